@@ -14,9 +14,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/textfile"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/bx"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/hdm"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/hdm"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"
 	"github.com/bloodline-sql/bloodline/parser"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/bloodline-sql/bloodline/internal/enginetest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/enginetest"
 	"github.com/bloodline-sql/bloodline/iqlbridge"
 )
 

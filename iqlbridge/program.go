@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/bx"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 	"github.com/bloodline-sql/bloodline/parser"

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/masking/internal/privilege"
 	"github.com/bloodline-sql/bloodline/parser"
 )

@@ -3,7 +3,7 @@ package parser
 import (
 	"encoding/json"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // Run is one run of a file of SQL by another file, such as `hive -f job.sql

@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/link"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/link"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 

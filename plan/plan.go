@@ -4,10 +4,10 @@ package plan
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/function"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan/internal/binder"
 	"github.com/bloodline-sql/bloodline/plan/internal/explain"

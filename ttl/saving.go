@@ -3,7 +3,7 @@ package ttl
 import (
 	"cmp"
 
-	"github.com/bloodline-sql/bloodline/internal/retention"
+	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 )
 
 // assumedDays is how much is taken to be stored of a table that has neither a retention nor a count of days.

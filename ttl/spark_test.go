@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bloodline-sql/bloodline/internal/enginetest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/enginetest"
 	"github.com/bloodline-sql/bloodline/ttl"
 )
 

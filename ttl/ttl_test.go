@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 	"github.com/bloodline-sql/bloodline/ttl"
 )
 

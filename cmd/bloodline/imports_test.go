@@ -9,21 +9,32 @@ import (
 
 const module = "github.com/bloodline-sql/bloodline/"
 
-// layers lists packages from the bottom up. None may depend, however indirectly, on one of a later layer.
+// layers lists folders from the bottom up. A package may import only from its own layer or a lower one.
 var layers = [][]string{
-	{"internal/source"},
-	{"internal/ast"},
-	{"parser"},
-	{"internal/catalog"},
-	{"internal/rel"},
-	{"plan", "internal/facts"},
-	{"iqlbridge", "internal/origin", "internal/graph"},
-	{"lineage"},
-	{"lineage/scan"},
-	{"tags", "ttl", "masking"},
-	{"internal/gate", "internal/explore", "internal/export"},
-	{"internal/web"},
+	{"internal/base"},
+	{"internal/sql"},
+	{"internal/analysis", "parser"},
+	{"internal/graph", "plan"},
+	{"iqlbridge", "lineage"},
+	{"internal/export", "internal/project"},
+	{"internal/governance", "lineage/scan"},
+	{"internal/drift", "internal/gate", "masking", "tags", "ttl"},
+	{"internal/explorer"},
 	{"internal/cli"},
+	{"cmd"},
+	{"internal/testkit"}, // last, so that only tests can import it
+}
+
+// placeOf gives the deepest listed folder that holds a package, and its layer.
+func placeOf(pkg string) (folder string, layer int) {
+	for i, folders := range layers {
+		for _, candidate := range folders {
+			if strings.HasPrefix(pkg+"/", candidate+"/") && len(candidate) > len(folder) {
+				folder, layer = candidate, i
+			}
+		}
+	}
+	return folder, layer
 }
 
 // listed gives a list that `go list` knows, for each package of the module.
@@ -42,17 +53,25 @@ func listed(t *testing.T, field string) map[string][]string {
 }
 
 func TestImportsPointDownwards(t *testing.T) {
-	dependencies := listed(t, "Deps")
-	for i, layer := range layers {
-		for _, lower := range layer {
-			if dependencies[lower] == nil {
-				t.Errorf("there is no package %s", lower)
+	imports := listed(t, "Imports")
+	used := map[string]bool{}
+	for pkg, paths := range imports {
+		folder, layer := placeOf(pkg)
+		if folder == "" {
+			t.Errorf("%s is in no layer; move it, or add its folder to the layers", pkg)
+			continue
+		}
+		used[folder] = true
+		for _, path := range paths {
+			_, ours := imports[path]
+			if _, higher := placeOf(path); ours && higher > layer {
+				t.Errorf("%s imports %s, which is in a higher layer", pkg, path)
 			}
-			for _, higher := range slices.Concat(layers[i+1:]...) {
-				if slices.Contains(dependencies[lower], higher) {
-					t.Errorf("%s depends on %s", lower, higher)
-				}
-			}
+		}
+	}
+	for _, folder := range slices.Concat(layers...) {
+		if !used[folder] {
+			t.Errorf("there is no package in %s", folder)
 		}
 	}
 }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/drift"
 	"github.com/bloodline-sql/bloodline/internal/drift/document"
 	"github.com/bloodline-sql/bloodline/internal/drift/schema"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 func (a *app) driftCommand() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/drift"
 	"github.com/bloodline-sql/bloodline/internal/drift/document"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 type driftCheckFlags struct {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/drift/diff"
 	"github.com/bloodline-sql/bloodline/internal/drift/document"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 type driftDiffFlags struct {

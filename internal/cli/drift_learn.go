@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/drift"
 	"github.com/bloodline-sql/bloodline/internal/drift/nodepath"
 	"github.com/bloodline-sql/bloodline/internal/drift/schema"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 // thinBaseline is the number of documents under which an optional key easily passes for a mandatory one.

@@ -3,11 +3,11 @@ package cli
 import (
 	"os"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/drift"
 	"github.com/bloodline-sql/bloodline/internal/drift/warehouse"
-	"github.com/bloodline-sql/bloodline/internal/facts"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/tagging"
+	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 )
 
 // driftLineage returns what --column looks keys up in.

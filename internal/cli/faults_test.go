@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 )
 
 // changing is a scanned project whose every file has since been edited.

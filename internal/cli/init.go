@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/survey"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/project/autoconfig"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -35,7 +35,7 @@ variables that need a value. A scan also works without one.`,
 		if _, err := os.Lstat(path); err == nil && !*force && !*dryRun {
 			return fmt.Errorf("%s already exists; add --dry-run to see a new one, or --force to replace it", path)
 		}
-		found, err := survey.Look(dir)
+		found, err := autoconfig.Look(dir)
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			return fmt.Errorf("cannot read the folder %s: %w", dir, cause.Err)
 		}
@@ -57,7 +57,7 @@ variables that need a value. A scan also works without one.`,
 	return cmd
 }
 
-func (a *app) printFindings(path, dir string, found *survey.Findings) {
+func (a *app) printFindings(path, dir string, found *autoconfig.Findings) {
 	if found.Files == 0 {
 		fmt.Fprintf(a.stdout, "Wrote %s, but found no SQL. A scan reads .sql, .hql, .q and .ddl files, shell scripts, Python and notebooks.\n", path)
 		return

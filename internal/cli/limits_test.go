@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 )
 
 // repeated joins n copies of a pattern, in which %[1]d is the copy's number and %[2]d the one before.

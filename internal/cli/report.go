@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bloodline-sql/bloodline/internal/explore"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/web"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/explorer"
+	"github.com/bloodline-sql/bloodline/internal/explorer/web"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -38,7 +38,7 @@ On a large warehouse its lists are cut short, and it says so.`,
 		if err != nil {
 			return err
 		}
-		snapshot, err := explore.Open(opts)
+		snapshot, err := explorer.Open(opts)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ On a large warehouse its lists are cut short, and it says so.`,
 	return cmd
 }
 
-func (a *app) writeReport(path string, digest *explore.Digest) error {
+func (a *app) writeReport(path string, digest *explorer.Digest) error {
 	if path == "-" {
 		return web.WriteReport(a.stdout, digest)
 	}

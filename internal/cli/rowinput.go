@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bloodline-sql/bloodline/internal/explore"
-	"github.com/bloodline-sql/bloodline/internal/web"
+	"github.com/bloodline-sql/bloodline/internal/explorer"
+	"github.com/bloodline-sql/bloodline/internal/explorer/web"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -74,13 +74,13 @@ func addSizesFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("sizes", "", "rank the TTL advice by storage saved, from a CSV `FILE` with the columns name and bytes_per_day")
 }
 
-func (a *app) exploreOptions(sizes string) (explore.Options, error) {
+func (a *app) exploreOptions(sizes string) (explorer.Options, error) {
 	project, err := a.project()
 	if err != nil {
-		return explore.Options{}, err
+		return explorer.Options{}, err
 	}
 	if _, err := os.Stat(sizes); sizes != "" && err != nil {
-		return explore.Options{}, unreadable(sizes, err)
+		return explorer.Options{}, unreadable(sizes, err)
 	}
-	return explore.Options{Root: project.Root, ConfigPath: project.ConfigPath, GraphPath: project.GraphPath, SizesPath: sizes}, nil
+	return explorer.Options{Root: project.Root, ConfigPath: project.ConfigPath, GraphPath: project.GraphPath, SizesPath: sizes}, nil
 }

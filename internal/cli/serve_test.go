@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 )
 
 func TestServeRunsUntilInterrupted(t *testing.T) {

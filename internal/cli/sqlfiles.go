@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/textfile"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 func (a *app) readFiles(project *config.Project, paths []string) ([]sqlFile, error) {

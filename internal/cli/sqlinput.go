@@ -6,12 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/link"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/link"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 

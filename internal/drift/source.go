@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/drift/document"
-	"github.com/bloodline-sql/bloodline/internal/source"
 )
 
 // maxLocated is how many malformed documents are listed; all are counted.

@@ -6,8 +6,8 @@ import (
 	"html"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 // DOT writes the graph for Graphviz. At the level of columns, each table is a card with a port for each of them.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/export"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 )
 
 // Graphviz must accept awkward names without a warning, and draw them as they are.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/report"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 )
 
 type jsonTable struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/export"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 	"github.com/bloodline-sql/bloodline/lineage"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/scantest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
 )
 

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/facts"
-	"github.com/bloodline-sql/bloodline/internal/glob"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/tagging"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // spreadTags finds the tags on each side, and on each change. Unless the

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/glob"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
 // clause is one thing that a configuration says, and the words by which to find its line.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/facts"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
-	"github.com/bloodline-sql/bloodline/internal/signature"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/gate/signature"
 )
 
 // write is a write of a changed file, with what it means.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/facts"
-	"github.com/bloodline-sql/bloodline/internal/loss"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // rowLosses compares the unaccounted losses of each accounted table whose jobs,

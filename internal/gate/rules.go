@@ -3,7 +3,7 @@ package gate
 import (
 	"cmp"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
 )
 
 // Rule is one kind of finding.

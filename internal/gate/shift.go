@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/facts"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/signature"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // columnShifts finds values that have moved from one column to another. One that

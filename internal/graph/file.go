@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 )
 
 // file is a file's facts. A large one gets indexes, so that a walk over all of a wide table stays linear.

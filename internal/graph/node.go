@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/keypath"
-	"github.com/bloodline-sql/bloodline/internal/suggest"
+	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
 // Node is a table if Column is "", and otherwise a column or a key within one.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // pattern is a table's name that holds a variable, such as ods.${t}. It is a

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // Walk says how to walk the graph.

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/origin"
+	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/link"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/origin"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
-	"github.com/bloodline-sql/bloodline/internal/reads"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/link"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
 	"github.com/bloodline-sql/bloodline/plan"
 )
@@ -57,7 +57,7 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	script := load.Plans(plan.Build(parsed, opts))
 	defer load.Recycle(parsed, script)
 	found, diagnostics := origin.File(script)
-	reads.Add(found, script)
+	partitions.Add(found, script)
 	info.Statements, info.Failed = len(script.Statements), countFailed(found)
 	for i := range found.Writes {
 		if w := &found.Writes[i]; w.Target != "" {

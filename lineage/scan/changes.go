@@ -12,10 +12,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
-	"github.com/bloodline-sql/bloodline/internal/textfile"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
 )
 

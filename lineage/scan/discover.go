@@ -10,10 +10,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/bloodline-sql/bloodline/internal/config"
-	"github.com/bloodline-sql/bloodline/internal/discover"
-	"github.com/bloodline-sql/bloodline/internal/load"
-	"github.com/bloodline-sql/bloodline/internal/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/discover"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // discover lists the files to scan, sorted by name.

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/load"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // storedLinks reads which file ran which at the last scan.

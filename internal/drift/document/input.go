@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 const (

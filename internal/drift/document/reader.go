@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Options say how a file is cut into documents.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/keypath"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
 // Root is the path of a whole document.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/drift"
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/keypath"
-	"github.com/bloodline-sql/bloodline/internal/tagging"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
 // Lineage implements drift.Lineage.

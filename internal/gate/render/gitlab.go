@@ -4,9 +4,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/source"
 )
 
 // GitLab writes a Code Quality report. Waived findings are in it as "info".

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/source"
 )
 
 // commentLimit is below the 65,536 characters that GitHub allows a comment.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/source"
 )
 
 const awkward = "<img src=x>|[a](b)\n# @all ```\x1b[2J\"{0}"

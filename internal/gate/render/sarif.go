@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/report"
 )
 
 // The part of SARIF 2.1.0 that code hosts read.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/source"
 )
 
 // tally sums up the findings, as in "2 errors, 1 warning".

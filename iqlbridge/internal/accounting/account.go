@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // Options say what to account for.
@@ -119,9 +119,9 @@ type part struct {
 	*batch
 	books  []*book
 	joins  *joinCounts
-	faults map[flow.Fault]int
+	faults map[rowflow.Fault]int
 	// aboutText holds the faults that only say that a measure is not a number, with a test for whether it holds none at all.
-	aboutText map[flow.Fault]func() bool
+	aboutText map[rowflow.Fault]func() bool
 }
 
 func prepareAudit(ctx context.Context, js *jobs, opts Options, emit sqlgen.Engine) (a *audit, err error) {
@@ -211,7 +211,7 @@ func (a *audit) addPart(ctx context.Context, p *pipeline, asked *choices) error 
 }
 
 func (a *audit) addLedgers(p *pipeline, b *batch, asked *choices) error {
-	added := &part{batch: b, joins: &joinCounts{map[int]*Join{}}, faults: map[flow.Fault]int{}, aboutText: map[flow.Fault]func() bool{}}
+	added := &part{batch: b, joins: &joinCounts{map[int]*Join{}}, faults: map[rowflow.Fault]int{}, aboutText: map[rowflow.Fault]func() bool{}}
 	outcome, counts := b.Settle(), newCounter(b.Program)
 	for _, s := range b.Sources {
 		measures, unit, err := asked.of(s, p.scopeOf(s))
@@ -226,7 +226,7 @@ func (a *audit) addLedgers(p *pipeline, b *batch, asked *choices) error {
 		added.addFailures(book)
 	}
 	joins := counts
-	if slices.ContainsFunc(b.Sources, (*flow.Source).Condensed) { // faults are counted row by row
+	if slices.ContainsFunc(b.Sources, (*rowflow.Source).Condensed) { // faults are counted row by row
 		joins = newCounter(b.Program)
 		joins.condensed = true
 	}
@@ -236,7 +236,7 @@ func (a *audit) addLedgers(p *pipeline, b *batch, asked *choices) error {
 	if joins != counts {
 		b.queries = append(b.queries, joins.queries()...)
 	}
-	counts.addFaults(b.Faults, func(f flow.Fault, rows int) error {
+	counts.addFaults(b.Faults, func(f rowflow.Fault, rows int) error {
 		added.faults[f] = rows
 		return stopsTheQuery(f)
 	})
@@ -248,7 +248,7 @@ func (a *audit) addLedgers(p *pipeline, b *batch, asked *choices) error {
 func (p *part) addFailures(b *book) {
 	for i, m := range b.measures {
 		if s := b.source; m.fails != "" {
-			f := flow.Fault{Kind: flow.FailedCast, File: s.File, Span: s.Span, Rows: s.Rows, When: m.fails,
+			f := rowflow.Fault{Kind: rowflow.FailedCast, File: s.File, Span: s.Span, Rows: s.Rows, When: m.fails,
 				Reason: fmt.Sprintf("the measure %s of %s: a value is not a number that can be added up", m.name, s.Table)}
 			p.Faults, p.aboutText[f] = append(p.Faults, f), func() bool { return b.holdsNoNumber(i) }
 		}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // query is one SELECT over a flow's relations, with what to make of its rows.
@@ -23,7 +23,7 @@ type query struct {
 
 // batch is the queries over one flow.
 type batch struct {
-	*flow.Flow
+	*rowflow.Flow
 	queries []query
 	script  sqlgen.Script
 }
@@ -36,7 +36,7 @@ func (b *batch) compose(at *write, addQueries func() error) (err error) {
 		}
 	})
 	if refusal != nil {
-		return &flow.Error{File: at.File, Span: at.Span, What: refusal.What}
+		return &rowflow.Error{File: at.File, Span: at.Span, What: refusal.What}
 	}
 	return err
 }
@@ -71,7 +71,7 @@ func (b *batch) print(out *strings.Builder) {
 		}
 	}
 	if len(b.Steps) > 0 {
-		comment("The steps. A row that gets to the output has the step " + flow.Used + ".")
+		comment("The steps. A row that gets to the output has the step " + rowflow.Used + ".")
 	}
 	for _, s := range b.Steps {
 		comment(fmt.Sprintf("  %s  %s:%d  %s: %s", s.Code(), s.File.Name, s.Line(), s.Kind, s.Reason))

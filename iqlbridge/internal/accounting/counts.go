@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // joinCounts gathers the joins of one flow, by the ID of the left side's step. The right side's is the next.
@@ -31,7 +31,7 @@ func partnerTotals(partners, weight string) []total {
 	}
 }
 
-func (j *joinCounts) add(step *flow.Step, c *cells) {
+func (j *joinCounts) add(step *rowflow.Step, c *cells) {
 	id := step.ID
 	if step.Side == "right" {
 		id--
@@ -46,7 +46,7 @@ func (j *joinCounts) add(step *flow.Step, c *cells) {
 	*side = JoinSide{step.Input, side.Only + only, side.Matched + rows - only, side.FanOut + fanOut, max(side.Most, most)}
 }
 
-func (j *joinCounts) list(steps []*flow.Step) (joins []Join) {
+func (j *joinCounts) list(steps []*rowflow.Step) (joins []Join) {
 	for _, id := range slices.Sorted(maps.Keys(j.joins)) {
 		join := *j.joins[id]
 		join.Left.Name, join.Right.Name = steps[id-1].Input, steps[id].Input
@@ -79,7 +79,7 @@ func (c *counter) add(rows *sqlgen.Relation, about string, aggregates []string, 
 	c.about, c.readers = append(c.about, "  "+item+"  "+about), append(c.readers, read)
 }
 
-func (c *counter) addJoin(fates flow.Fates, joins *joinCounts) {
+func (c *counter) addJoin(fates rowflow.Fates, joins *joinCounts) {
 	step := fates.Tally.Step
 	var aggregates []string
 	for _, t := range partnerTotals(fates.Tally.Column, fates.Tally.Weight) {
@@ -90,10 +90,10 @@ func (c *counter) addJoin(fates flow.Fates, joins *joinCounts) {
 }
 
 // addFaults counts faults in one pass over each relation.
-func (c *counter) addFaults(faults []flow.Fault, found func(flow.Fault, int) error) {
+func (c *counter) addFaults(faults []rowflow.Fault, found func(rowflow.Fault, int) error) {
 	const most = 100 // engines limit the depth of an expression
 	var relations []*sqlgen.Relation
-	over := map[*sqlgen.Relation][]flow.Fault{}
+	over := map[*sqlgen.Relation][]rowflow.Fault{}
 	for _, f := range faults {
 		if over[f.Rows] == nil {
 			relations = append(relations, f.Rows)
@@ -137,9 +137,9 @@ func (c *counter) queries() []query {
 }
 
 // stopsTheQuery is the error for a fault that any engine would stop at, or nil.
-func stopsTheQuery(f flow.Fault) error {
-	if f.Kind == flow.ManyRows {
-		return &flow.Error{File: f.File, Span: f.Span, What: f.Reason}
+func stopsTheQuery(f rowflow.Fault) error {
+	if f.Kind == rowflow.ManyRows {
+		return &rowflow.Error{File: f.File, Span: f.Span, What: f.Reason}
 	}
 	return nil
 }

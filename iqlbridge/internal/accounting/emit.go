@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // elsewhere is an engine that queries are only printed for. Its tables are taken to be as their
@@ -41,8 +41,8 @@ func (e *elsewhere) close() error {
 	return nil
 }
 
-func (e *elsewhere) describe(ctx context.Context, table *catalog.Table) (*flow.Table, error) {
-	var fields []flow.Field
+func (e *elsewhere) describe(ctx context.Context, table *catalog.Table) (*rowflow.Table, error) {
+	var fields []rowflow.Field
 	switch {
 	case table.Kind == catalog.Undeclared && e.sample != nil && e.sample.find(table.Name) == nil:
 		sampled, err := e.sample.describe(ctx, table)
@@ -63,12 +63,12 @@ func (e *elsewhere) describe(ctx context.Context, table *catalog.Table) (*flow.T
 }
 
 // tableOn names a table and its fields as an engine would have them.
-func tableOn(e sqlgen.Engine, name string, fields []flow.Field) (*flow.Table, error) {
+func tableOn(e sqlgen.Engine, name string, fields []rowflow.Field) (*rowflow.Table, error) {
 	quoted, err := tableName(e, name)
 	if err != nil {
 		return nil, err
 	}
-	table := &flow.Table{SQL: quoted}
+	table := &rowflow.Table{SQL: quoted}
 	for _, f := range fields {
 		if e.Native() && unsafeInShell.MatchString(f.Name) {
 			return nil, fmt.Errorf("the column name %q cannot be passed to the shell of %s", f.Name, e.Title())

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bloodline-sql/bloodline/internal/enginetest"
+	"github.com/bloodline-sql/bloodline/internal/testkit/enginetest"
 )
 
 var sparkSeeds = flag.Uint64("spark-seeds", 4, "how many generated queries are run on Spark")

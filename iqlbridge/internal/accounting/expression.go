@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )
@@ -22,10 +22,10 @@ type columnScope struct {
 	engine       sqlgen.Engine
 	dialect      ast.Dialect
 	table, alias string
-	fields       []flow.Field
+	fields       []rowflow.Field
 }
 
-func (p *pipeline) scopeOf(s *flow.Source) columnScope {
+func (p *pipeline) scopeOf(s *rowflow.Source) columnScope {
 	return columnScope{p.store.engine(), p.roots[0].Statement.Dialect, s.Table, s.Alias, s.Fields}
 }
 
@@ -41,7 +41,7 @@ func (e noColumnError) Error() string {
 
 // expression is a translated expression.
 type expression struct {
-	flow.Field
+	rowflow.Field
 	// failures are the conditions under which a cast in it fails.
 	failures []string
 }
@@ -56,7 +56,7 @@ func (s columnScope) value(text string) (expression, error) {
 		t.OnCast = func(_ source.Span, _ sqlgen.Kind, fails string) { result.failures = append(result.failures, fails) }
 		result.Value = t.Expr(e)
 	})
-	if i := slices.IndexFunc(s.fields, func(f flow.Field) bool { return f.Value == result.Value }); i >= 0 {
+	if i := slices.IndexFunc(s.fields, func(f rowflow.Field) bool { return f.Value == result.Value }); i >= 0 {
 		result.Field = s.fields[i]
 	}
 	return result, err

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
-	"github.com/bloodline-sql/bloodline/internal/suggest"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )
@@ -30,12 +30,12 @@ type job struct {
 	bound  *rel.Script
 	writes []*write
 	// contents holds a query for each table whose rows the file spells out.
-	contents map[string]flow.Write
+	contents map[string]rowflow.Write
 }
 
 // write is one write of a job.
 type write struct {
-	flow.Write
+	rowflow.Write
 	job *job
 	// position counts the statements before it in its file.
 	position int
@@ -95,13 +95,13 @@ func (j *job) bind(learnt map[string][]string) {
 	}
 	wrapped := plan.Catalog(catalog.Wrap(tables))
 	opts.Catalog = &wrapped
-	j.bound, j.writes, j.contents = bindScript(j.Script, opts), nil, map[string]flow.Write{}
+	j.bound, j.writes, j.contents = bindScript(j.Script, opts), nil, map[string]rowflow.Write{}
 	for position, statement := range j.bound.Statements {
 		if create, ok := statement.Syntax.(*ast.CreateTable); ok && create.Contents != nil {
 			j.spellOut(create, statement.Dialect)
 		}
 		for _, each := range statement.Writes {
-			w := &write{Write: flow.Write{Write: each, Statement: statement, File: j.bound.File}, job: j, position: position}
+			w := &write{Write: rowflow.Write{Write: each, Statement: statement, File: j.bound.File}, job: j, position: position}
 			rel.Walk(each, func(n rel.Node) {
 				if scan, ok := n.(*rel.TableScan); ok {
 					w.scans = append(w.scans, scan)
@@ -132,7 +132,7 @@ func (j *job) spellOut(create *ast.CreateTable, dialect ast.Dialect) {
 	statement := &ast.QueryStatement{Header: create.Header, Query: create.Contents}
 	script := parser.Script(ast.Wrap(&ast.Script{File: j.bound.File, Units: []*ast.Unit{{Dialect: dialect, Statements: []ast.Statement{statement}}}}))
 	if bound := bindScript(&script, plan.Options{}).Statements[0]; len(bound.Writes) == 1 {
-		j.contents[create.Name.Database+"."+create.Name.Name] = flow.Write{Write: bound.Writes[0], Statement: bound, File: j.bound.File}
+		j.contents[create.Name.Database+"."+create.Name.Name] = rowflow.Write{Write: bound.Writes[0], Statement: bound, File: j.bound.File}
 	}
 }
 

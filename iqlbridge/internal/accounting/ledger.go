@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 )
 
 // book gathers the rows of one ledger's queries.
 type book struct {
-	source   *flow.Source
+	source   *rowflow.Source
 	target   string
 	measures []measure
-	unit     flow.Field
+	unit     rowflow.Field
 	// exponents holds, for each measure that is summed, the powers of ten of its limbs.
 	exponents map[int][]int32
 	joins     *joinCounts
@@ -32,7 +32,7 @@ type keyTally struct {
 	tally
 }
 
-func newBook(source *flow.Source, target string, measures []measure, unit flow.Field, joins *joinCounts) *book {
+func newBook(source *rowflow.Source, target string, measures []measure, unit rowflow.Field, joins *joinCounts) *book {
 	return &book{source, target, measures, unit, map[int][]int32{}, joins, byUnit{}, map[string]byUnit{}, map[string][]keyTally{}}
 }
 
@@ -58,7 +58,7 @@ func (b *book) post(step string, unit Value, t tally) {
 	b.steps[step].add(byUnit{unit: t})
 }
 
-func (b *book) read(c *cells, partners *flow.Tally) error {
+func (b *book) read(c *cells, partners *rowflow.Tally) error {
 	kind, step, key, unit := c.next().String, c.next().String, c.next().String, valueOf(c.next(), b.unit.Value.Type.Kind)
 	switch t := b.readTally(c); kind {
 	case inRow:
@@ -110,17 +110,17 @@ func (b *book) publisher() publisher {
 }
 
 // close balances the book. judge says whether another write takes a step's rows.
-func (b *book) close(steps []*flow.Step, judge func(*flow.Step, string) Loss) Ledger {
+func (b *book) close(steps []*rowflow.Step, judge func(*rowflow.Step, string) Loss) Ledger {
 	s, p := b.source, b.publisher()
 	l := Ledger{
 		Table: s.Table, Alias: s.Alias, File: s.File.Name, Line: b.line(), Target: b.target, Branch: s.Branch, Scope: slices.Clone(s.Scope),
-		Columns: b.names(), Used: p.totals(b.steps[flow.Used]), Dropped: []Drop{}, Balanced: true,
+		Columns: b.names(), Used: p.totals(b.steps[rowflow.Used]), Dropped: []Drop{}, Balanced: true,
 	}
 	if b.split() {
 		l.By = cmp.Or(b.unit.Name, "unit")
 	}
 	posted, outside := byUnit{}, byUnit{}
-	posted.add(b.steps[flow.Used])
+	posted.add(b.steps[rowflow.Used])
 	for _, code := range slices.Sorted(maps.Keys(b.steps)) {
 		id, err := strconv.Atoi(code)
 		if err != nil || id < 1 || id > len(steps) { // the used rows; any others will fail to balance
@@ -146,7 +146,7 @@ func (b *book) close(steps []*flow.Step, judge func(*flow.Step, string) Loss) Le
 	return l
 }
 
-func (b *book) keysOf(step *flow.Step, p publisher) []Key {
+func (b *book) keysOf(step *rowflow.Step, p publisher) []Key {
 	keys, tallies := []Key{}, b.keys[step.Code()]
 	if len(step.KeyNames) == 0 {
 		return keys

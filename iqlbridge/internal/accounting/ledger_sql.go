@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // The kinds of row that the query of a ledger gives.
@@ -20,7 +20,7 @@ const (
 // mostKeys is how many of a step's keys are shown.
 const mostKeys = 5
 
-var isUsed = " = '" + flow.Used + "'"
+var isUsed = " = '" + rowflow.Used + "'"
 
 // ledgerSQL writes the queries of one ledger.
 type ledgerSQL struct {
@@ -117,9 +117,9 @@ func (l *ledgerSQL) unitOrNull() string {
 	return "NULL"
 }
 
-func stepOf(fate string) string { return fmt.Sprintf("substr(%s, 1, %d)", fate, flow.CodeWidth) }
+func stepOf(fate string) string { return fmt.Sprintf("substr(%s, 1, %d)", fate, rowflow.CodeWidth) }
 
-func (l *ledgerSQL) queries(fates flow.Fates) []query {
+func (l *ledgerSQL) queries(fates rowflow.Fates) []query {
 	items := append(slices.Clone(l.values), sqlgen.Item{Name: l.fate, SQL: l.engine.Bytewise(fates.Fate)})
 	if fates.Tally != nil {
 		items = append(items, sqlgen.Item{Name: fates.Tally.Column})
@@ -136,7 +136,7 @@ func (l *ledgerSQL) queries(fates flow.Fates) []query {
 }
 
 // groups sums up the entries by fate, which is a step and a key.
-func (l *ledgerSQL) groups(entries *sqlgen.Relation, fates flow.Fates) (*sqlgen.Relation, []total) {
+func (l *ledgerSQL) groups(entries *sqlgen.Relation, fates rowflow.Fates) (*sqlgen.Relation, []total) {
 	rows, totals := l.totals(entries, l.columns)
 	from, weight := rows.Name, ""
 	if l.source.Condensed() {
@@ -153,7 +153,7 @@ func (l *ledgerSQL) groups(entries *sqlgen.Relation, fates flow.Fates) (*sqlgen.
 	arms := []sqlgen.Select{{Items: items, From: l.groupBy(from, l.fate)}}
 	if l.engine == sqlgen.SQLite && fates.Streams && !l.split() && !rows.Fenced { // it sorts in order to group, which the used rows can be spared
 		used := slices.Clone(items)
-		used[0] = sqlgen.Item{Name: l.fate, SQL: "'" + flow.Used + "'"}
+		used[0] = sqlgen.Item{Name: l.fate, SQL: "'" + rowflow.Used + "'"}
 		arms = []sqlgen.Select{{Items: used, From: rows.Name + " WHERE " + l.fate + isUsed}, {Items: items, From: l.groupBy(rows.Name+" WHERE NOT "+l.fate+isUsed, l.fate)}}
 	}
 	groups := l.program.Add("groups", arms...)
@@ -175,7 +175,7 @@ func (l *ledgerSQL) byClass(entries *sqlgen.Relation) (from string, totals []tot
 }
 
 // ledger gives the totals of the table by itself, of each step, and of each step's commonest keys.
-func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates flow.Fates) query {
+func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates rowflow.Fates) query {
 	groups, totals := l.groups(entries, fates)
 	names := []string{l.program.NewName("entry"), l.program.NewName("step"), l.program.NewName("key"), l.program.NewName("unit")}
 	for _, t := range totals {
@@ -211,7 +211,7 @@ func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates flow.Fates) query {
 		order = append(order, l.unit+" NULLS FIRST")
 	}
 	ranked := l.program.Extend("ranked", stepped, sqlgen.Item{Name: place, SQL: "row_number()" + sqlgen.Over([]string{l.step}, order, "")})
-	keys := arm(keyRow, l.step, fmt.Sprintf("substr(%s, %d)", l.fate, flow.CodeWidth+1),
+	keys := arm(keyRow, l.step, fmt.Sprintf("substr(%s, %d)", l.fate, rowflow.CodeWidth+1),
 		fmt.Sprintf("%s WHERE %s <= %d AND NOT %s%s", ranked.Name, place, mostKeys, l.step, isUsed), func(_ int, t total) string { return t.name })
 	return query{
 		about:     []string{"The ledger of " + l.title() + ". It balances if its step rows add up to its in rows.", "Its key rows are the commonest keys of each step."},

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // measure is one thing that a ledger sums up. Its values are always counted.
@@ -34,7 +34,7 @@ var (
 )
 
 // defaultMeasures gives each column the summaries that suit its type. Adding up keys would mean nothing.
-func defaultMeasures(s *flow.Source, unit string) (list []measure) {
+func defaultMeasures(s *rowflow.Source, unit string) (list []measure) {
 	names := fieldNames(s.Fields)
 	for i, f := range s.Fields {
 		kind := f.Value.Type.Kind
@@ -109,7 +109,7 @@ type choices struct {
 }
 
 // of gives a source's measures and its unit, whose SQL is "" if it has none.
-func (c *choices) of(s *flow.Source, scope columnScope) (list []measure, unit flow.Field, err error) {
+func (c *choices) of(s *rowflow.Source, scope columnScope) (list []measure, unit rowflow.Field, err error) {
 	c.columns = append(c.columns, fieldNames(s.Fields)...)
 	applies := func(flag, text string, failure error) bool {
 		if _, other := errors.AsType[noColumnError](failure); failure != nil && !other && err == nil {

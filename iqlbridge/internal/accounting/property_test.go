@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bloodline-sql/bloodline/internal/dataset"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/dataset"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 

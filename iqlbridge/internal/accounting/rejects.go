@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/report"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 )
 
 // rejects writes each ledger's dropped rows to a CSV file of its own.
@@ -43,7 +43,7 @@ func checkRejectsFolder(dir, data string) error {
 
 var unsafeInFileName = regexp.MustCompile(`^\.|[^\pL\d_.-]`)
 
-func (r *rejects) query(b *batch, s *flow.Source, fates flow.Fates) query {
+func (r *rejects) query(b *batch, s *rowflow.Source, fates rowflow.Fates) query {
 	e, columns := b.Program.Engine, map[string]bool{}
 	name := claimName(r.taken, unsafeInFileName.ReplaceAllString(s.Table, "_"))
 	out := &rejectsFile{path: filepath.Join(r.dir, name+".csv")}

@@ -5,7 +5,7 @@ package accounting
 import (
 	"encoding/json"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Accounts is where rows can be lost and, given data, where they were.

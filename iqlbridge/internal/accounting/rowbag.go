@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 )
 
 // rowBag gathers rows of one table from all the references to it, so that none is
@@ -26,7 +26,7 @@ type equalRows struct {
 }
 
 // reader takes the rows of one reference.
-func (b *rowBag) reader(fields []flow.Field) func(step string, c *cells) {
+func (b *rowBag) reader(fields []rowflow.Field) func(step string, c *cells) {
 	names, reference := fieldNames(fields), b.readers
 	if b.readers++; b.rows == nil {
 		b.rows = map[string]*equalRows{}

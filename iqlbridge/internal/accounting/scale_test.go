@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/dataset"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/dataset"
 )
 
 // diamonds each read the level below twice, and keep x as it is.

@@ -5,18 +5,18 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // session is some jobs with their data.
 type session struct {
 	*jobs
 	store     store
-	described map[string]*flow.Table
+	described map[string]*rowflow.Table
 }
 
 func openSession(ctx context.Context, js *jobs, data Data, emit sqlgen.Engine) (*session, error) {
@@ -27,23 +27,23 @@ func openSession(ctx context.Context, js *jobs, data Data, emit sqlgen.Engine) (
 	if err := opened.survey(ctx, js.tablesRead()); err != nil {
 		return nil, errors.Join(err, opened.close())
 	}
-	return &session{js, opened, map[string]*flow.Table{}}, nil
+	return &session{js, opened, map[string]*rowflow.Table{}}, nil
 }
 
-func (s *session) describe(ctx context.Context, table *catalog.Table) (described *flow.Table, err error) {
+func (s *session) describe(ctx context.Context, table *catalog.Table) (described *rowflow.Table, err error) {
 	if s.described[table.Name] == nil {
 		s.described[table.Name], err = s.store.describe(ctx, table)
 	}
 	return s.described[table.Name], err
 }
 
-func (s *session) contents(table string) (flow.Write, bool) {
+func (s *session) contents(table string) (rowflow.Write, bool) {
 	for _, j := range s.all {
 		if w, ok := j.contents[table]; ok {
 			return w, true
 		}
 	}
-	return flow.Write{}, false
+	return rowflow.Write{}, false
 }
 
 // settle binds the jobs again with the columns that the data and the jobs upstream give to tables
@@ -125,12 +125,12 @@ func (p *pipeline) columnsOf(ctx context.Context, table *catalog.Table, from sup
 
 // translate builds the pipeline's queries. A table that is named in whole is not looked through, and keeps all its partitions.
 func (p *pipeline) translate(ctx context.Context, whole string) (*batch, error) {
-	built, err := flow.Build(flow.Options{Engine: p.store.engine(), WholeTables: whole != "", Supply: func(reader flow.Write, table *catalog.Table) (flow.Supply, error) {
+	built, err := rowflow.Build(rowflow.Options{Engine: p.store.engine(), WholeTables: whole != "", Supply: func(reader rowflow.Write, table *catalog.Table) (rowflow.Supply, error) {
 		if w, spelledOut := p.contents(table.Name); spelledOut {
-			return flow.Supply{Writes: []flow.Write{w}}, nil
+			return rowflow.Supply{Writes: []rowflow.Write{w}}, nil
 		}
 		from := p.supplies[reader.Write][table.Name]
-		result := flow.Supply{Writes: flowWrites(from.writes), Traced: p.traced && table.Name != whole}
+		result := rowflow.Supply{Writes: flowWrites(from.writes), Traced: p.traced && table.Name != whole}
 		var err error
 		if from.stored {
 			result.Stored, err = p.describe(ctx, table)
@@ -140,8 +140,8 @@ func (p *pipeline) translate(ctx context.Context, whole string) (*batch, error) 
 	return &batch{Flow: built}, err
 }
 
-func flowWrites(writes []*write) []flow.Write {
-	list := make([]flow.Write, len(writes))
+func flowWrites(writes []*write) []rowflow.Write {
+	list := make([]rowflow.Write, len(writes))
 	for i, w := range writes {
 		list[i] = w.Write
 	}

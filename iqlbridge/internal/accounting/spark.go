@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // sparkShell runs statements, and hands over each line that they print. With
@@ -32,7 +32,7 @@ const marker = "bloodline:"
 // spark is the tables of Spark's catalog. Each start of the shell is slow, so it describes all of them at once.
 type spark struct {
 	shell      sparkShell
-	tables     map[string][]flow.Field
+	tables     map[string][]rowflow.Field
 	complaints []string
 }
 
@@ -49,7 +49,7 @@ func (s *spark) survey(ctx context.Context, tables map[string][]string) (err err
 			statements = append(statements, fmt.Sprintf("SELECT '%s%d'", marker, i), "DESCRIBE TABLE "+quoted)
 		}
 	}
-	s.tables = map[string][]flow.Field{}
+	s.tables = map[string][]rowflow.Field{}
 	current := ""
 	s.complaints, err = s.shell(ctx, statements, true, func(line string) error {
 		number, marked := strings.CutPrefix(line, marker)
@@ -76,7 +76,7 @@ func (s *spark) find(table string) error {
 	return fmt.Errorf("spark-sql cannot describe %s%s", table, quoteComplaints(s.complaints))
 }
 
-func (s *spark) describe(_ context.Context, table *catalog.Table) (*flow.Table, error) {
+func (s *spark) describe(_ context.Context, table *catalog.Table) (*rowflow.Table, error) {
 	if err := s.find(table.Name); err != nil {
 		return nil, err
 	}

@@ -3,10 +3,10 @@ package accounting
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/loss"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 )
 
 // upstream lists some writes, and every write to a table that they read, however indirectly.
@@ -56,12 +56,12 @@ func (v verdicts) published() []Loss {
 	return losses
 }
 
-func publishStep(s *flow.Step) Step {
+func publishStep(s *rowflow.Step) Step {
 	return Step{string(s.Kind), string(s.Cause), s.File.Name, s.Line(), s.Write.TargetName(), s.Reason}
 }
 
 // judge says whether the rows of a table that a step drops are taken by another write.
-func (v verdicts) judge(s *flow.Step, table string) Loss {
+func (v verdicts) judge(s *rowflow.Step, table string) Loss {
 	for _, l := range v.accounted[s.Span] {
 		same := l.Write == s.Write.Write && l.Kind == s.Kind && l.Cause == s.Cause && l.File.Name == s.File.Name
 		if same && (s.Side == "" && s.Kind != loss.Except || l.TakenFrom == table) {

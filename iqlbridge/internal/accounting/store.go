@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/dataset"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/dataset"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // Data says where the rows are. They are only ever read.
@@ -33,7 +33,7 @@ type store interface {
 	survey(ctx context.Context, tables map[string][]string) error
 	// find says why a table cannot be read, or returns nil.
 	find(table string) error
-	describe(ctx context.Context, table *catalog.Table) (*flow.Table, error)
+	describe(ctx context.Context, table *catalog.Table) (*rowflow.Table, error)
 	// run runs the queries of a script, which give nothing but text.
 	run(ctx context.Context, script sqlgen.Script, each func(query int, row []sql.NullString) error) error
 	close() error
@@ -73,9 +73,9 @@ func splitName(table string) (database, name string) {
 	return "", table
 }
 
-func field(name, sql string, t sqlgen.Type) flow.Field {
+func field(name, sql string, t sqlgen.Type) rowflow.Field {
 	v := sqlgen.Value{SQL: sql, Type: t}
-	return flow.Field{Name: name, Value: v, Raw: v}
+	return rowflow.Field{Name: name, Value: v, Raw: v}
 }
 
 // database is SQLite or PostgreSQL.
@@ -86,13 +86,13 @@ func (database) survey(context.Context, map[string][]string) error { return nil 
 func (d database) find(table string) error                         { return d.Find(splitName(table)) }
 func (d database) close() error                                    { return d.Close() }
 
-func (d database) describe(ctx context.Context, table *catalog.Table) (*flow.Table, error) {
+func (d database) describe(ctx context.Context, table *catalog.Table) (*rowflow.Table, error) {
 	schema, name := splitName(table.Name)
 	described, err := d.Describe(ctx, schema, name)
 	if err != nil {
 		return nil, err
 	}
-	result := &flow.Table{SQL: described.SQL, RowID: sqlgen.Of(sqlgen.Int, described.RowID)}
+	result := &rowflow.Table{SQL: described.SQL, RowID: sqlgen.Of(sqlgen.Int, described.RowID)}
 	for _, column := range described.Columns {
 		f := field(column.Name, column.SQL, sqlgen.ParseType(column.Type))
 		f.Written, f.Varied = column.Written, column.Varied

@@ -9,8 +9,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // Value is one value of a row. The zero value is NULL.
@@ -105,7 +105,7 @@ func (c *cells) amount() decimal.Decimal {
 func (c *cells) count() int { return int(c.amount().IntPart()) }
 
 // values reads a row that asStored has selected.
-func (c *cells) values(fields []flow.Field) []Value {
+func (c *cells) values(fields []rowflow.Field) []Value {
 	row := make([]Value, len(fields))
 	for i, field := range fields {
 		row[i] = valueOf(c.next(), field.Value.Type.Kind)
@@ -114,7 +114,7 @@ func (c *cells) values(fields []flow.Field) []Value {
 }
 
 // asStored selects fields as their table has them, so that a value which failed its cast still shows.
-func asStored(e sqlgen.Engine, fields []flow.Field) []string {
+func asStored(e sqlgen.Engine, fields []rowflow.Field) []string {
 	list := make([]string, len(fields))
 	for i, field := range fields {
 		list[i] = asText(e, cmp.Or(field.Written, e.Show(field.Raw))) + " AS " + field.Value.SQL + "_shown" + strconv.Itoa(i+1)
@@ -127,7 +127,7 @@ func asText(e sqlgen.Engine, sql string) string {
 }
 
 // fieldNames numbers the repeats of a name.
-func fieldNames(fields []flow.Field) []string {
+func fieldNames(fields []rowflow.Field) []string {
 	names, taken := make([]string, len(fields)), map[string]bool{}
 	for i, field := range fields {
 		names[i] = claimName(taken, field.Name)

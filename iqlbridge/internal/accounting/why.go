@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen"
-	"github.com/bloodline-sql/bloodline/internal/sqlgen/flow"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // WhyOptions say which rows to explain.
@@ -152,7 +152,7 @@ func (s *session) inquire(ctx context.Context, output int, opts WhyOptions) (*in
 			return err
 		}
 		counts := newCounter(q.Program)
-		counts.addFaults(slices.DeleteFunc(q.Faults, func(f flow.Fault) bool { return stopsTheQuery(f) == nil }), func(f flow.Fault, _ int) error { return stopsTheQuery(f) })
+		counts.addFaults(slices.DeleteFunc(q.Faults, func(f rowflow.Fault) bool { return stopsTheQuery(f) == nil }), func(f rowflow.Fault, _ int) error { return stopsTheQuery(f) })
 		q.queries = append(q.queries, counts.queries()...)
 		return nil
 	})
@@ -164,10 +164,10 @@ func (q *inquiry) askSources(p *pipeline, opts WhyOptions) error {
 	if err != nil {
 		return fmt.Errorf("--row %s: %w", opts.Row, err)
 	}
-	gather := func(into *rowBag, fields []flow.Field, about, from string) {
+	gather := func(into *rowBag, fields []rowflow.Field, about, from string) {
 		read := into.reader(fields)
 		q.queries = append(q.queries, query{about: []string{about}, sql: "SELECT " + strings.Join(asStored(e, fields), ", ") + " FROM " + from, read: func(c *cells) error {
-			read(flow.Used, c)
+			read(rowflow.Used, c)
 			return nil
 		}})
 	}
@@ -181,10 +181,10 @@ func (q *inquiry) askSources(p *pipeline, opts WhyOptions) error {
 		}
 	}
 	q.finish = func() {
-		chosen := matched.pool(flow.Used)
+		chosen := matched.pool(rowflow.Used)
 		q.answer.Matched, q.answer.Pools = &chosen, []Pool{}
 		for _, table := range slices.Sorted(maps.Keys(pools)) {
-			if pool := pools[table].pool(flow.Used); len(pool.Rows) > 0 {
+			if pool := pools[table].pool(rowflow.Used); len(pool.Rows) > 0 {
 				q.answer.Pools = append(q.answer.Pools, pool)
 			}
 		}
@@ -227,7 +227,7 @@ func (q *inquiry) askMissing(p *pipeline, table string, opts WhyOptions) error {
 		})
 	}
 	q.finish = func() {
-		used := rows.pool(flow.Used)
+		used := rows.pool(rowflow.Used)
 		q.answer.Used, q.answer.Dropped = &used, []DroppedRows{}
 		for _, step := range q.Steps {
 			if pool := rows.pool(step.Code()); len(pool.Rows) > 0 {

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )
 

@@ -3,7 +3,7 @@ package bx
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bloodline-sql/bloodline/internal/dataset"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/dataset"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )

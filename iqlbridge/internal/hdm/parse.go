@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/internal/suggest"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/base/suggest"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Caps on evaluation.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // precedence lists the infix operators, loosest first. `not` binds just looser than comparisons.

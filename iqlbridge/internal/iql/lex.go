@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // TokenKind is the class of a token.

@@ -3,7 +3,7 @@ package iql
 import (
 	"fmt"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Caps on what is parsed.

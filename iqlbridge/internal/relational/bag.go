@@ -3,7 +3,7 @@ package relational
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )

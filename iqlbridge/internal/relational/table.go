@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/iql"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )

@@ -1,8 +1,8 @@
 package sqlpart
 
 import (
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // At builds nodes that all stand at one span of the file being lowered.

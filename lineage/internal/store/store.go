@@ -16,7 +16,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/bloodline-sql/bloodline/internal/codec"
+	"github.com/bloodline-sql/bloodline/internal/base/codec"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/bloodline-sql/bloodline/internal/codec"
-	"github.com/bloodline-sql/bloodline/internal/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/codec"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
-	"github.com/bloodline-sql/bloodline/internal/source"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 

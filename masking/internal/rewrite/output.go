@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // maskOutputs masks what a statement returns or writes. If its form leaves no place for that, it says why.
@@ -48,12 +48,12 @@ func (e *edition) maskOutputs() (obstacle string) {
 }
 
 func (e *edition) hasSources() bool {
-	return slices.ContainsFunc(e.flow.Reads, func(read *flow.Read) bool { return len(read.Sources) > 0 })
+	return slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool { return len(read.Sources) > 0 })
 }
 
 // protected leaves out the marks of variables, which have a warning of their own.
-func protected(marks flow.Marks) flow.Marks {
-	return slices.DeleteFunc(slices.Clone(marks), func(m flow.Mark) bool { return m.Source.Read == nil })
+func protected(marks taint.Marks) taint.Marks {
+	return slices.DeleteFunc(slices.Clone(marks), func(m taint.Mark) bool { return m.Source.Read == nil })
 }
 
 // maskAssignments masks the values of SET and VALUES where they stand.
@@ -72,9 +72,9 @@ func (e *edition) maskAssignments() (obstacle string) {
 				var of *ast.Type
 				if ref, ok := value.(*rel.ColumnRef); ok {
 					of = e.st.Columns[ref.ID].Type
-				} else if slices.ContainsFunc(marks, func(m flow.Mark) bool { return m.At != "" }) {
+				} else if slices.ContainsFunc(marks, func(m taint.Mark) bool { return m.At != "" }) {
 					// The plan may have rebuilt the value to fit its column, so its keys are not those of the text.
-					marks = flow.Marks{{Source: marks[0].Source, Form: flow.Opaque}}
+					marks = taint.Marks{{Source: marks[0].Source, Form: taint.Opaque}}
 				}
 				e.replace(e.main, at, e.maskValue(at, column.Name, operand(e.main.Render(at)), of, marks))
 			}
@@ -98,22 +98,22 @@ func operand(text sqltext.Text) sqltext.Text {
 }
 
 // maskValue hides what marks say is in a value.
-func (e *edition) maskValue(at rel.Span, name string, operand sqltext.Text, of *ast.Type, marks flow.Marks) sqltext.Text {
+func (e *edition) maskValue(at rel.Span, name string, operand sqltext.Text, of *ast.Type, marks taint.Marks) sqltext.Text {
 	value := sqltext.Value{Operand: operand, Type: of}
 	marks = protected(marks)
 	for _, m := range marks {
 		mask := m.Source.Mask
 		switch {
-		case m.Form == flow.Opaque, mask.NeedsRow: // the row's other columns are out of reach here
+		case m.Form == taint.Opaque, mask.NeedsRow: // the row's other columns are out of reach here
 			mask = policy.Mask{Method: policy.Nullify}
-		case m.Form == flow.Reshaped:
+		case m.Form == taint.Reshaped:
 			mask = mask.Whole()
 		}
 		value.Parts = append(value.Parts, sqltext.Part{Path: m.At, Mask: mask})
 	}
 	for i, m := range marks {
 		reason := m.Source.Rule.Reason()
-		if m.Form != flow.Copy {
+		if m.Form != taint.Copy {
 			reason += "; hidden whole, as it is not a plain copy"
 		}
 		if e.dialect.Loses(of, m.At) != sqltext.Nothing {

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // reference is one table name in a FROM clause. The arms of a multi-insert each read it.
 type reference struct {
-	*flow.Read
-	sources []*flow.Source
+	*taint.Read
+	sources []*taint.Source
 	cols    []rel.ColID
 }
 
@@ -39,7 +39,7 @@ func (e *edition) references(within *rel.CTE) (list []*reference) {
 
 // masks reports whether a reference needs masks of its own. A variable may name any column.
 func (e *edition) masks(ref *reference) bool {
-	return e.atReads && slices.ContainsFunc(ref.sources, func(s *flow.Source) bool {
+	return e.atReads && slices.ContainsFunc(ref.sources, func(s *taint.Source) bool {
 		return s.Column != catalog.Rest && (s.Seen || e.flow.Variable != nil)
 	})
 }
@@ -117,7 +117,7 @@ func (e *edition) aliasFor(editor *sqltext.Editor, ref *reference, names []ast.T
 
 // sharesName reports whether another table is read under the same name as this one.
 func (e *edition) sharesName(ref *reference) bool {
-	return slices.ContainsFunc(e.reads[ref.Within], func(other *flow.Read) bool {
+	return slices.ContainsFunc(e.reads[ref.Within], func(other *taint.Read) bool {
 		return other.Syntax != nil && other.Table.Name != ref.Table.Name && other.Syntax.Alias.Name.Name == "" && other.Syntax.Name.Name == ref.Syntax.Name.Name
 	})
 }
@@ -169,7 +169,7 @@ func (e *edition) selectList(ref *reference) sqltext.Text {
 
 func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
 	value := sqltext.Value{Operand: sqltext.Plain(sqltext.Name(column.Name)), Type: column.Type}
-	var sources []*flow.Source
+	var sources []*taint.Source
 	for _, s := range ref.sources {
 		if s.Column == column.Name {
 			sources = append(sources, s)
@@ -192,6 +192,6 @@ func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
 	return e.dialect.Mask(value).Between("", " AS "+value.Operand.SQL)
 }
 
-func (e *edition) losesArray(of *ast.Type) func(*flow.Source) bool {
-	return func(s *flow.Source) bool { return e.dialect.Loses(of, s.Rule.Path) == sqltext.Elements }
+func (e *edition) losesArray(of *ast.Type) func(*taint.Source) bool {
+	return func(s *taint.Source) bool { return e.dialect.Loses(of, s.Rule.Path) == sqltext.Elements }
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // made holds the tables and views that a script has made so far, and that hold only what its role may see.
@@ -40,7 +40,7 @@ func (m *made) note(st *rel.Statement) {
 
 // checkDefinitions refuses a script that gives a protected name another meaning. The
 // engine may keep the old one, as with IF NOT EXISTS, or keep the old values under new names.
-func (r *rewriter) checkDefinitions(st *rel.Statement, followed *flow.Result) {
+func (r *rewriter) checkDefinitions(st *rel.Statement, followed *taint.Result) {
 	if alter, ok := st.Syntax.(*ast.AlterTable); ok && slices.ContainsFunc(alter.Changes, mayUnmask) {
 		name := cmp.Or(alter.Name.Database, st.Database) + "." + alter.Name.Name
 		if r.protects(r.lookup(name)) {
@@ -82,7 +82,7 @@ func (r *rewriter) protects(table *catalog.Table) bool {
 const addDDL = "name the columns, or add the table's DDL to the repository or with --schema"
 
 // checkUnknowns refuses a statement that uses columns of which nothing is known.
-func (r *rewriter) checkUnknowns(followed *flow.Result) {
+func (r *rewriter) checkUnknowns(followed *taint.Result) {
 	for _, read := range followed.Reads {
 		if read.Table.View != nil && read.View == nil && read.Table.File != r.script.File.Name {
 			refuse(read.At, codeUnknownColumns, fmt.Sprintf("the view %s cannot be looked into: its query is not known, or reads the view itself", read.Table.Name), "")
@@ -93,7 +93,7 @@ func (r *rewriter) checkUnknowns(followed *flow.Result) {
 		if catalog.Unresolved(read.Table.Name) {
 			refuse(read.At, source.CodeUnboundVariable, fmt.Sprintf("this reads %s, which could be any table", read.Table.Name), "give the variable a value under vars in bloodline.yaml")
 		}
-		if slices.ContainsFunc(read.Sources, func(s *flow.Source) bool { return s.Seen && s.Column == catalog.Rest }) {
+		if slices.ContainsFunc(read.Sources, func(s *taint.Source) bool { return s.Seen && s.Column == catalog.Rest }) {
 			refuse(read.At, codeUnknownColumns, fmt.Sprintf("a star reads the columns of %s, which are not known and may be protected", read.Table.Name), addDDL)
 		}
 	}
@@ -104,7 +104,7 @@ func (r *rewriter) checkUnknowns(followed *flow.Result) {
 
 // checkTargets refuses to change the rows of a protected table. A target cannot be masked, and
 // how many rows change tells what they hold. An INSERT, or a MERGE that looks at nothing protected, is safe.
-func (r *rewriter) checkTargets(st *rel.Statement, followed *flow.Result) {
+func (r *rewriter) checkTargets(st *rel.Statement, followed *taint.Result) {
 	for _, w := range st.Writes {
 		if w.Kind != rel.WriteUpdate && w.Kind != rel.WriteDelete {
 			continue
@@ -123,9 +123,9 @@ func (r *rewriter) checkTargets(st *rel.Statement, followed *flow.Result) {
 	}
 }
 
-func isSeen(s *flow.Source) bool { return s.Seen }
+func isSeen(s *taint.Source) bool { return s.Seen }
 
 // protectsAny reports whether any view of a statement reads a protected table.
-func (r *rewriter) protectsAny(followed *flow.Result) bool {
-	return slices.ContainsFunc(followed.Reads, func(read *flow.Read) bool { return read.Within != nil && r.protects(read.Table) })
+func (r *rewriter) protectsAny(followed *taint.Result) bool {
+	return slices.ContainsFunc(followed.Reads, func(read *taint.Read) bool { return read.Within != nil && r.protects(read.Table) })
 }

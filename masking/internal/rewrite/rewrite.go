@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // The codes of a rewrite's own diagnostics.
@@ -98,7 +98,7 @@ func Script(script *rel.Script, opts Options) (result Result) {
 	r.Diagnostics = slices.Clone(script.Diagnostics)
 	made := newMade(script, opts.Tables)
 	for _, st := range script.Statements {
-		r.statement(st, flow.Options{Role: opts.Role, File: script.File, Filled: made.filled})
+		r.statement(st, taint.Options{Role: opts.Role, File: script.File, Filled: made.filled})
 		made.note(st)
 	}
 	if source.HasError(r.Diagnostics) {
@@ -139,7 +139,7 @@ func (r *rewriter) caution(at rel.Span, message, help string) {
 type edition struct {
 	*rewriter
 	st      *rel.Statement
-	flow    *flow.Result
+	flow    *taint.Result
 	dialect sqltext.Dialect
 	// atReads is true if the masks go on the reads.
 	atReads bool
@@ -148,15 +148,15 @@ type edition struct {
 	// warnings count only if this attempt is the one that is kept.
 	warnings []source.Diagnostic
 	// reads holds the reads in the text of each view, and under nil those in the statement's own.
-	reads map[*rel.CTE][]*flow.Read
+	reads map[*rel.CTE][]*taint.Read
 	// views holds the text of each view that has been looked at; it is empty for one that need not be inlined.
 	views map[*rel.CTE]sqltext.Text
 	// aliases are those that have been made up.
 	aliases map[string]bool
 }
 
-func (r *rewriter) statement(st *rel.Statement, opts flow.Options) {
-	followed := flow.Follow(st, opts)
+func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
+	followed := taint.Follow(st, opts)
 	r.checkDefinitions(st, followed)
 	r.checkUnknowns(followed)
 	r.checkTargets(st, followed)
@@ -187,10 +187,10 @@ func (r *rewriter) statement(st *rel.Statement, opts flow.Options) {
 }
 
 // edit starts on a statement, and rewrites its reads.
-func (r *rewriter) edit(st *rel.Statement, followed *flow.Result, atReads bool) *edition {
+func (r *rewriter) edit(st *rel.Statement, followed *taint.Result, atReads bool) *edition {
 	e := &edition{
 		rewriter: r, st: st, flow: followed, dialect: sqltext.Dialect(st.Dialect), atReads: atReads, main: &sqltext.Editor{File: r.script.File},
-		reads: map[*rel.CTE][]*flow.Read{}, views: map[*rel.CTE]sqltext.Text{}, aliases: map[string]bool{},
+		reads: map[*rel.CTE][]*taint.Read{}, views: map[*rel.CTE]sqltext.Text{}, aliases: map[string]bool{},
 	}
 	for _, read := range followed.Reads {
 		e.reads[read.Within] = append(e.reads[read.Within], read)
@@ -212,7 +212,7 @@ func (e *edition) note(change Change) {
 }
 
 // warnOfLoss says that a mask on a key takes other parts of the value with it, so that their NULLs are not taken for data.
-func (e *edition) warnOfLoss(at rel.Span, s *flow.Source) {
+func (e *edition) warnOfLoss(at rel.Span, s *taint.Source) {
 	d := e.script.File.Locate(source.Diagnostic{
 		Span: at, Severity: source.Warning, Code: codeHiddenWhole, Help: "read the keys that you need one by one",
 		Message: fmt.Sprintf("%s cannot be masked in place in %s, so what lies around it is hidden too", sourceName(s), e.st.Dialect),
@@ -238,7 +238,7 @@ func (e *edition) freshAlias(stem string, in *source.File) string {
 
 func (e *edition) is(dialect ast.Dialect) bool { return e.st.Dialect == dialect }
 
-func sourceName(s *flow.Source) string {
+func sourceName(s *taint.Source) string {
 	name := s.Read.Table.Name + "." + s.Column
 	if key := s.Rule.Path.Shown(); key != "" {
 		return name + ":" + key.String()

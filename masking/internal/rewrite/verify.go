@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // verify binds the rewritten text, and refuses it unless every protected value is
@@ -33,7 +33,7 @@ func (r *rewriter) verify(text sqltext.Text) {
 		if !sameShape(original, st) {
 			failCheck(original.Span, "it does not write the same columns")
 		}
-		followed := flow.Follow(st, flow.Options{Role: r.Role, File: again.File, Guards: guards, Filled: made.filled})
+		followed := taint.Follow(st, taint.Options{Role: r.Role, File: again.File, Guards: guards, Filled: made.filled})
 		if leak := leakIn(followed, r.post[i]); leak != "" {
 			failCheck(original.Span, leak)
 		}
@@ -51,8 +51,8 @@ func sameShape(a, b *rel.Statement) bool {
 	})
 }
 
-func leakIn(followed *flow.Result, post bool) string {
-	written := map[*flow.Source]bool{}
+func leakIn(followed *taint.Result, post bool) string {
+	written := map[*taint.Source]bool{}
 	for _, marks := range followed.Written {
 		for _, m := range marks {
 			written[m.Source] = true

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/masking/internal/flow"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
 // maxInlined bounds the text of one view. Views that each read the one before twice double at each level.
 const maxInlined = 1 << 20
 
 // inlined gives a view's query with its reads rewritten, or nothing if the view can be read as it is.
-func (e *edition) inlined(read *flow.Read) sqltext.Text {
+func (e *edition) inlined(read *taint.Read) sqltext.Text {
 	def := read.View
 	text, done := e.views[def]
 	if !done {
@@ -27,7 +27,7 @@ func (e *edition) inlined(read *flow.Read) sqltext.Text {
 	return text
 }
 
-func (e *edition) inline(read *flow.Read) sqltext.Text {
+func (e *edition) inline(read *taint.Read) sqltext.Text {
 	def := read.View
 	if !e.needsInlining(def) {
 		return sqltext.Text{}

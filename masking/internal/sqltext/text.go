@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Text is SQL that knows which of its parts are ours, so that a rewrite can be checked.

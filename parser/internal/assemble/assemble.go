@@ -5,13 +5,13 @@ package assemble
 import (
 	"cmp"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/parser/internal/embedded"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
-	"github.com/bloodline-sql/bloodline/parser/internal/jinja"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
-	"github.com/bloodline-sql/bloodline/parser/internal/vars"
 )
 
 // Input is a file with what is known of it from outside.
@@ -29,17 +29,17 @@ type Input struct {
 type assembler struct {
 	Input
 	env    *vars.Env
-	found  *embedded.Found
+	found  *host.Found
 	script *ast.Script
 }
 
 // Script parses a file.
 func Script(in Input) *ast.Script {
 	a := &assembler{Input: in, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}}
-	a.found = embedded.NewFound(a.env, in.Followed)
+	a.found = host.NewFound(a.env, in.Followed)
 	a.guard(source.Span{}, a.find)
-	var order []*embedded.Connection
-	pieces := map[*embedded.Connection][]*embedded.Piece{}
+	var order []*host.Connection
+	pieces := map[*host.Connection][]*host.Piece{}
 	for _, piece := range a.found.Pieces {
 		if pieces[piece.Connection] == nil {
 			order = append(order, piece.Connection)
@@ -96,14 +96,14 @@ func (a *assembler) finish() *ast.Script {
 }
 
 // mixed sorts pieces by the engine that each fits, as in a script that reads from Hive and writes to MySQL.
-func (a *assembler) mixed(c *embedded.Connection, pieces []*embedded.Piece) {
+func (a *assembler) mixed(c *host.Connection, pieces []*host.Piece) {
 	likely, other := cmp.Or(c.Likely, a.Dialect, ast.Hive), ast.MySQL
 	if likely == ast.MySQL {
 		other = ast.Hive
 	}
-	groups := map[ast.Dialect][]*embedded.Piece{}
+	groups := map[ast.Dialect][]*host.Piece{}
 	for _, piece := range pieces {
-		alone, first, second := []embedded.Piece{*piece}, likely, other
+		alone, first, second := []host.Piece{*piece}, likely, other
 		if second == ast.MySQL && showsMySQL(piece.Text.S) {
 			first, second = second, first
 		}
@@ -111,12 +111,12 @@ func (a *assembler) mixed(c *embedded.Connection, pieces []*embedded.Piece) {
 		groups[dialect] = append(groups[dialect], piece)
 	}
 	for _, dialect := range []ast.Dialect{likely, other} {
-		a.connection(&embedded.Connection{Dialect: dialect, Database: c.Database}, groups[dialect])
+		a.connection(&host.Connection{Dialect: dialect, Database: c.Database}, groups[dialect])
 	}
 }
 
 // connection makes a unit of the pieces of one connection, or several if their templates can go several ways.
-func (a *assembler) connection(c *embedded.Connection, pieces []*embedded.Piece) {
+func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 	renderings := make([][]text.Text, len(pieces))
 	ways := 0
 	for i, piece := range pieces {
@@ -131,7 +131,7 @@ func (a *assembler) connection(c *embedded.Connection, pieces []*embedded.Piece)
 		ways = max(ways, len(renderings[i]))
 	}
 	for way := range ways {
-		var texts []embedded.Piece
+		var texts []host.Piece
 		for i, piece := range pieces {
 			if n := len(renderings[i]); n > 0 {
 				texts = append(texts, *piece)

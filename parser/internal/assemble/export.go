@@ -3,12 +3,12 @@ package assemble
 import (
 	"cmp"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/parser/internal/dbt"
-	"github.com/bloodline-sql/bloodline/parser/internal/metastore"
-	"github.com/bloodline-sql/bloodline/parser/internal/querylog"
-	"github.com/bloodline-sql/bloodline/parser/internal/records"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/metastore"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/querylog"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
 )
 
 // export reads CSV or JSON as what its fields show it to be: a catalog, a query log or dbt's manifest.

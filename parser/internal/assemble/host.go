@@ -6,23 +6,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/dbtproject"
-	"github.com/bloodline-sql/bloodline/internal/textfile"
-	"github.com/bloodline-sql/bloodline/parser/internal/dbt"
-	"github.com/bloodline-sql/bloodline/parser/internal/embedded"
-	"github.com/bloodline-sql/bloodline/parser/internal/notebook"
-	"github.com/bloodline-sql/bloodline/parser/internal/python"
-	"github.com/bloodline-sql/bloodline/parser/internal/records"
-	"github.com/bloodline-sql/bloodline/parser/internal/shell"
+	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/notebook"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/python"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// host is the kind of file that holds the SQL.
-type host uint8
+// hostKind is the kind of file that holds the SQL.
+type hostKind uint8
 
 const (
-	unknownHost host = iota
+	unknownHost hostKind = iota
 	plainSQL
 	shellScript
 	pythonSource
@@ -32,8 +32,8 @@ const (
 // HoldsCode reports whether a name is that of SQL, a shell script, Python or a notebook.
 func HoldsCode(name string) bool { return hostOf(name) != unknownHost }
 
-func hostOf(name string) host {
-	if embedded.HasSQLExtension(name) {
+func hostOf(name string) hostKind {
+	if host.HasSQLExtension(name) {
 		return plainSQL
 	}
 	switch strings.ToLower(path.Ext(name)) {
@@ -50,23 +50,24 @@ func hostOf(name string) host {
 // find has the file's host find its SQL.
 func (a *assembler) find() {
 	file := text.Whole(a.File.Text)
-	switch host := hostOf(a.File.Name); {
+	kind := hostOf(a.File.Name)
+	switch {
 	case notebook.IsDatabricks(file.S):
 		notebook.ReadDatabricks(a.found, file)
-	case host == plainSQL:
+	case kind == plainSQL:
 		a.plain(file)
-	case host == shellScript, host == unknownHost && textfile.IsShellScript(file.S):
+	case kind == shellScript, kind == unknownHost && textfile.IsShellScript(file.S):
 		shell.Read(a.found, file)
-	case host == jupyterNotebook:
+	case kind == jupyterNotebook:
 		notebook.ReadJupyter(a.found, file)
 	case records.Handles(a.File.Name):
 		a.export()
 	case path.Base(a.File.Name) == dbtproject.FileName:
 		dbt.ReadProject(a.found, file)
-	case host == unknownHost:
+	case kind == unknownHost:
 		a.plain(file)
 	case python.MayHoldSQL(file.S):
-		reader := python.NewReader(a.found, &embedded.Connection{Dialect: ast.Spark, Values: map[string]string{}})
+		reader := python.NewReader(a.found, &host.Connection{Dialect: ast.Spark, Values: map[string]string{}})
 		reader.Read(file)
 		reader.Finish()
 	}
@@ -75,14 +76,14 @@ func (a *assembler) find() {
 // plain makes a piece of the whole file, once for each way in which it is run.
 func (a *assembler) plain(file text.Text) {
 	if len(a.RunBy) == 0 {
-		a.found.Pieces = append(a.found.Pieces, &embedded.Piece{Text: file, Connection: &embedded.Connection{}})
+		a.found.Pieces = append(a.found.Pieces, &host.Piece{Text: file, Connection: &host.Connection{}})
 	}
 	for _, run := range a.RunBy {
 		if run.Compiled != nil {
 			dbt.ReadModel(a.found, file, run)
 			continue
 		}
-		c := &embedded.Connection{Dialect: run.Dialect, Database: run.Database, Values: map[string]string{}}
+		c := &host.Connection{Dialect: run.Dialect, Database: run.Database, Values: map[string]string{}}
 		for _, name := range slices.Sorted(maps.Keys(run.Values)) {
 			c.Values[name] = a.env.Join(run.Values[name])
 		}

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
-	"github.com/bloodline-sql/bloodline/parser/internal/embedded"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/querylog"
 	"github.com/bloodline-sql/bloodline/parser/internal/mysql"
-	"github.com/bloodline-sql/bloodline/parser/internal/querylog"
-	"github.com/bloodline-sql/bloodline/parser/internal/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 )
 
 // codeNotSQL is for a string that looked like SQL, and turned out not to be SQL that we read.
@@ -30,11 +30,11 @@ type reading struct {
 }
 
 // bestReading reads pieces in the dialect of their engine, or else the configured one, or else the one that fits.
-func (a *assembler) bestReading(engine ast.Dialect, pieces []embedded.Piece) *reading {
+func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *reading {
 	if engine != "" {
 		return a.read(engine, pieces)
 	}
-	if a.Dialect == "" && slices.ContainsFunc(pieces, func(p embedded.Piece) bool { return showsMySQL(p.Text.S) }) {
+	if a.Dialect == "" && slices.ContainsFunc(pieces, func(p host.Piece) bool { return showsMySQL(p.Text.S) }) {
 		return a.better(a.read(ast.MySQL, pieces), ast.Hive, pieces)
 	}
 	first := a.read(cmp.Or(a.Dialect, ast.Hive), pieces)
@@ -55,7 +55,7 @@ func (a *assembler) bestReading(engine ast.Dialect, pieces []embedded.Piece) *re
 }
 
 // better tries another dialect if there were failures, and returns the reading with fewer.
-func (a *assembler) better(first *reading, other ast.Dialect, pieces []embedded.Piece) *reading {
+func (a *assembler) better(first *reading, other ast.Dialect, pieces []host.Piece) *reading {
 	if first.failures > 0 {
 		if second := a.read(other, pieces); second.failures < first.failures {
 			return second
@@ -85,7 +85,7 @@ func showsMySQL(sql string) bool {
 	return false
 }
 
-func (a *assembler) read(dialect ast.Dialect, pieces []embedded.Piece) *reading {
+func (a *assembler) read(dialect ast.Dialect, pieces []host.Piece) *reading {
 	r := &reading{dialect: dialect}
 	session := a.env.NewSession()
 	for _, piece := range pieces {
@@ -106,7 +106,7 @@ func (a *assembler) read(dialect ast.Dialect, pieces []embedded.Piece) *reading 
 	return r
 }
 
-func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *embedded.Piece) {
+func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host.Piece) {
 	failures := 0
 	for i, d := range out.Diagnostics {
 		if !d.Fails() {

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/slab"
+	"github.com/bloodline-sql/bloodline/internal/base/slab"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // nodes allocates the nodes that make up most of any tree.

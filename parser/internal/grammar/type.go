@@ -3,7 +3,7 @@ package grammar
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )

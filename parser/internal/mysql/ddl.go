@@ -3,7 +3,7 @@ package mysql
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )

@@ -10,8 +10,8 @@ package mysql
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )

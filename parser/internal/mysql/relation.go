@@ -5,7 +5,7 @@ import (
 
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // Text is a string that knows where it came from. The zero value is empty.

@@ -3,8 +3,8 @@ package binder
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 func isRest(o output) bool { return o.rest }

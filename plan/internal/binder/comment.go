@@ -3,8 +3,8 @@ package binder
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/catalog"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // tagComment returns the SQL comments beside a definition that hold tags: one

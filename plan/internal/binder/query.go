@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/source"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // query binds a query. outer is the environment around it, or nil.

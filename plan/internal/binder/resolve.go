@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/keypath"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // match is what a dotted name means in one scope: the columns that its first

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // schemaOf reads from_json's schema argument, written as a type or as a list of

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/rel"
-	"github.com/bloodline-sql/bloodline/internal/slab"
+	"github.com/bloodline-sql/bloodline/internal/base/slab"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // scratch is memory that one statement after another is bound in. Most of what

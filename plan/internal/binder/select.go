@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // selectBlock binds a SELECT over input, with the ordering that directly follows it.

@@ -3,10 +3,10 @@ package binder
 import (
 	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/function"
-	"github.com/bloodline-sql/bloodline/internal/keypath"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 var (

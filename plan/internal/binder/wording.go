@@ -3,8 +3,8 @@ package binder
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/ast"
-	"github.com/bloodline-sql/bloodline/internal/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // noteQualifier records that a prefix, which may be empty, was taken for a relation.

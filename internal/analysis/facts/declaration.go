@@ -1,0 +1,156 @@
+package facts
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/base/codec"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+)
+
+// Scripts gives the parsed form of a file that defines views, or nil if it cannot be had.
+type Scripts func(file string) *ast.Script
+
+// Pack stores a declaration. A view's query is not in it, but is parsed again from its file.
+func Pack(d *catalog.Declaration) Declared {
+	return Declared{File: d.File, Packed: codec.Encode(d, (&packer{}).declaration)}
+}
+
+// Unpack gives back what Pack stored.
+func (d Declared) Unpack(scripts Scripts) (catalog.Declaration, error) {
+	var declaration catalog.Declaration
+	err := codec.Decode(d.Packed, &declaration, (&packer{scripts: scripts}).declaration)
+	return declaration, err
+}
+
+type packer struct {
+	scripts Scripts
+	// temporaries are those that views have referred to so far. Each is stored once.
+	temporaries []*catalog.Table
+}
+
+func (p *packer) declaration(d *catalog.Declaration, c *codec.Codec) {
+	codec.String(c, &d.Name)
+	codec.String(c, &d.File)
+	codec.Int(c, &d.Span.Start)
+	codec.Int(c, &d.Span.End)
+	codec.Flags(c, &d.Dropped)
+	codec.Optional(c, &d.Table, p.table)
+	codec.List(c, &d.Changes, describeChange)
+	describeKeys(c, &d.Keys)
+}
+
+func describeKeys(c *codec.Codec, keys *[][]string) {
+	codec.List(c, keys, func(key *[]string, c *codec.Codec) { codec.Strings(c, key) })
+}
+
+func describeChange(change *ast.ColumnChange, c *codec.Codec) {
+	codec.Int(c, &change.Kind)
+	for _, text := range []*string{&change.Old, &change.After, &change.Column.Name.Name, &change.Column.Comment} {
+		codec.String(c, text)
+	}
+	codec.Flags(c, &change.First, &change.Column.NotNull)
+	describeType(c, &change.Column.Type)
+}
+
+func (p *packer) table(t *catalog.Table, c *codec.Codec) {
+	codec.String(c, &t.Name)
+	codec.String(c, &t.Comment)
+	codec.String(c, &t.File)
+	codec.Int(c, &t.Line)
+	codec.Int(c, &t.Kind)
+	located := t.Location != ""
+	if codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located); located {
+		codec.String(c, &t.Location)
+	}
+	codec.List(c, &t.Columns, func(column *catalog.Column, c *codec.Codec) {
+		codec.String(c, &column.Name)
+		codec.String(c, &column.Comment)
+		codec.Int(c, &column.Line)
+		codec.Flags(c, &column.Partition, &column.NotNull)
+		describeType(c, &column.Type)
+	})
+	describeKeys(c, &t.Keys)
+	codec.Optional(c, &t.View, p.view)
+	if c.Reading() && t.View != nil {
+		t.View.Load = func() (*ast.CreateView, *source.File) { return findView(p.scripts(t.File), t.View.Ordinal) }
+	}
+}
+
+func (p *packer) view(v *catalog.View, c *codec.Codec) {
+	codec.Int(c, &v.Ordinal)
+	codec.String(c, &v.Dialect)
+	codec.String(c, &v.Database)
+	codec.String(c, &v.Digest)
+	names := slices.Sorted(maps.Keys(v.Temporaries))
+	if codec.Strings(c, &names); c.Reading() && len(names) > 0 {
+		v.Temporaries = map[string]*catalog.Table{}
+	}
+	for _, name := range names {
+		table := v.Temporaries[name]
+		seen := slices.Index(p.temporaries, table)
+		if codec.Int(c, &seen); seen >= 0 && seen < len(p.temporaries) {
+			table = p.temporaries[seen]
+		} else {
+			codec.Optional(c, &table, p.table)
+			p.temporaries = append(p.temporaries, table)
+		}
+		if c.Reading() {
+			v.Temporaries[name] = table
+		}
+	}
+}
+
+func findView(script *ast.Script, ordinal int) (*ast.CreateView, *source.File) {
+	if script == nil {
+		return nil, nil
+	}
+	for _, unit := range script.Units {
+		for _, statement := range unit.Statements {
+			if view, ok := statement.(*ast.CreateView); ok {
+				if ordinal--; ordinal < 0 {
+					return view, script.File
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// plainTypes are shared, so that reading a table does not allocate for each column.
+var plainTypes = func() map[string]*ast.Type {
+	types := map[string]*ast.Type{}
+	for _, name := range []string{"string", "bigint", "int", "double", "float", "boolean", "date", "timestamp", "tinyint", "smallint"} {
+		types[name] = &ast.Type{Name: name}
+	}
+	return types
+}()
+
+func describeType(c *codec.Codec, t **ast.Type) {
+	var name string
+	var detailed bool
+	if *t != nil {
+		name, detailed = (*t).Name, (*t).Params != "" || (*t).Complex() || len((*t).Fields) > 0
+	}
+	if codec.String(c, &name); name == "" {
+		return
+	}
+	if codec.Flags(c, &detailed); c.Reading() {
+		if *t = plainTypes[name]; *t == nil || detailed {
+			*t = &ast.Type{Name: name}
+		}
+	}
+	if !detailed {
+		return
+	}
+	codec.String(c, &(*t).Params)
+	describeType(c, &(*t).Key)
+	describeType(c, &(*t).Element)
+	codec.List(c, &(*t).Fields, func(f *ast.TypeField, c *codec.Codec) {
+		codec.String(c, &f.Name)
+		codec.String(c, &f.Comment)
+		describeType(c, &f.Type)
+	})
+}

@@ -1,0 +1,116 @@
+package partitions
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// assurances lists what holds for every row of a plan that passes the conditions
+// from above. A join carries it to the other side.
+func (w *walker) assurances(n rel.Node, above []*term) []*term {
+	const mostEffort = 50_000
+	if w.effort++; w.effort > mostEffort {
+		return nil
+	}
+	switch n := n.(type) {
+	case *rel.Filter:
+		own := w.conditions(n.Condition)
+		return join(own, w.assurances(n.Input, join(own, above)))
+	case *rel.Project:
+		return join(w.assurances(n.Input, nil), w.definitions(n.Items))
+	case *rel.Values:
+		if len(n.Rows) == 1 {
+			var list []*term
+			for i := range min(len(n.Cols), len(n.Rows[0])) {
+				list = append(list, datefilter.Apply(same, slot(n.Cols[i]), w.value(n.Rows[0][i])))
+			}
+			return join(list)
+		}
+	case *rel.Aggregate:
+		if p := w.asProbe(n); p != nil {
+			return []*term{datefilter.Apply(same, slot(n.Aggregates[0].ID), p.value())}
+		} else if len(n.Keys) > 0 && n.Grouping == nil {
+			return join(w.assurances(n.Input, nil), w.definitions(n.Keys))
+		}
+	case *rel.Join:
+		return w.joinAssurances(n, above)
+	case *rel.SetOp:
+		return w.unionAssurances(n)
+	case *rel.CTERef:
+		return w.cteAssurances(n)
+	case *rel.Generate:
+		if !n.Script {
+			return w.assurances(n.Input, nil)
+		}
+	case *rel.Window, *rel.Sort, *rel.Limit, *rel.Distinct:
+		return w.assurances(rel.Inputs(n)[0], nil)
+	}
+	return nil
+}
+
+// definitions says what the dated items, and those that are plain numbers, are.
+func (w *walker) definitions(items []rel.Projection) (list []*term) {
+	for _, item := range items {
+		constant, _ := item.Expr.(*rel.Literal)
+		if !w.dated[item.ID] && (constant == nil || constant.Kind != ast.Int) {
+			continue
+		}
+		if value := w.value(item.Expr); !mentions(value, item.ID) {
+			list = append(list, datefilter.Apply(same, slot(item.ID), value))
+		}
+	}
+	return list
+}
+
+// padding says which sides of a join may be NULL in the rows that pass the conditions from above.
+func padding(n *rel.Join, above []*term) (left, right bool) {
+	left = (n.Kind == ast.Right || n.Kind == ast.Full) && (len(above) == 0 || !rejectsNull(above, setOf(rel.Outputs(n.Left))))
+	right = (n.Kind == ast.Left || n.Kind == ast.Full) && (len(above) == 0 || !rejectsNull(above, setOf(rel.Outputs(n.Right))))
+	return left, right || n.Kind == ast.Anti
+}
+
+func (w *walker) joinAssurances(n *rel.Join, above []*term) []*term {
+	switch left, right := padding(n, above); {
+	case left && right:
+		return nil
+	case left:
+		return w.assurances(n.Right, above)
+	case right:
+		return w.assurances(n.Left, above)
+	}
+	on := w.conditions(n.On)
+	above = join(on, above)
+	return join(on, w.assurances(n.Left, above), w.assurances(n.Right, above))
+}
+
+func (w *walker) unionAssurances(n *rel.SetOp) []*term {
+	const mostArms, largest = 64, 2_000
+	if len(n.Arms) > mostArms {
+		return nil
+	}
+	var arms []*term
+	for i, arm := range n.Arms {
+		if i == 0 || n.Kind == ast.Union {
+			list := w.solve(w.assurances(arm, nil), setOf(n.Inputs[i]))
+			arms = append(arms, datefilter.All(w.rename(list, n.Inputs[i], n.Cols)...))
+		}
+	}
+	arms, _ = distinct(arms)
+	if either := datefilter.Either(arms...); either.Size <= largest {
+		return either.Conjuncts()
+	}
+	return nil
+}
+
+func (w *walker) cteAssurances(n *rel.CTERef) []*term {
+	list, seen := w.assured[n.Def]
+	if !seen && !n.Def.Recursive {
+		list, _ = distinct(w.solve(w.assurances(n.Def.Input, nil), setOf(n.Def.Cols)))
+		if w.assured == nil {
+			w.assured = map[*rel.CTE][]*term{}
+		}
+		w.assured[n.Def] = list
+	}
+	return w.rename(list, n.Def.Cols, n.Cols)
+}

@@ -1,0 +1,354 @@
+package partitions
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+var (
+	runMoment = datefilter.Leaf(datefilter.Run, "")
+	runDate   = datefilter.Apply("to_date", runMoment)
+	// clocks are the functions that tell the time. The day on which a job runs is taken for its run date.
+	clocks = map[string]*term{
+		"current_date": runDate, "curdate": runDate, "utc_date": runDate,
+		"current_timestamp": runMoment, "now": runMoment, "sysdate": runMoment, "getdate": runMoment, "localtimestamp": runMoment,
+		"utc_timestamp": runMoment, "unix_timestamp": datefilter.Apply("unix_timestamp", runMoment),
+	}
+	aliases = map[string]string{"nvl": "coalesce", "ifnull": "coalesce", "iff": "if"}
+)
+
+// largestValue caps the nodes of a value, which substitution could double at each level of a plan.
+const largestValue = 300
+
+func slot(id rel.ColID) *term { return &term{Op: datefilter.Slot, ID: int32(id), Size: 1} }
+
+func number(n int) *term { return datefilter.Leaf(datefilter.Number, strconv.Itoa(n)) }
+
+// unknown stands for what cannot be evaluated. It keeps a column from the parts, to show what it may bound.
+func (w *walker) unknown(reason string, parts ...*term) *term {
+	t := datefilter.Leaf(datefilter.Unknown, reason)
+	for _, part := range parts {
+		if found := part.Find(func(t *term) bool { return t.Op == datefilter.Slot && w.dated[t.ID] }); found != nil {
+			return t.With(found)
+		}
+	}
+	return t
+}
+
+// conditions gives the things that hold when an expression, which may be nil, is true.
+func (w *walker) conditions(e rel.Expr) []*term {
+	if e == nil {
+		return nil
+	}
+	return w.condition(e, true).Conjuncts()
+}
+
+// condition gives a condition that holds whenever an expression has the wanted truth, and is not NULL.
+func (w *walker) condition(e rel.Expr, want bool) *term {
+	switch e := e.(type) {
+	case *rel.Operation:
+		if t := w.logic(e, want); t != nil {
+			return t
+		}
+	case *rel.Subquery:
+		if e.Kind == ast.SubqueryAny && want && len(e.Cols) == 1 && datefilter.Negated[string(e.Op)] != "" && rel.Contains(e.Left, w.isDated) {
+			return w.membership(e)
+		}
+		return datefilter.True
+	case *rel.Template:
+		return w.value(e)
+	case *rel.Case:
+		return w.chosen(e, want)
+	case *rel.Call:
+		if e.Name == "if" && len(e.Args) == 3 {
+			return w.chosen(&rel.Case{Whens: []rel.When{{Condition: e.Args[0], Result: e.Args[1]}}, Else: e.Args[2]}, want)
+		}
+	}
+	if !w.matters(e) {
+		return datefilter.True
+	}
+	return test(w.value(e), want)
+}
+
+// matters reports whether a test may bound a partition, or is constant.
+func (w *walker) matters(e rel.Expr) bool {
+	return rel.Contains(e, w.isDated) || onlyReads(e, func(rel.ColID) bool { return false })
+}
+
+// test makes a condition of a value.
+func test(t *term, want bool) *term {
+	switch opposite := datefilter.Negated[t.Op]; {
+	case want:
+		return t
+	case opposite != "":
+		return datefilter.Apply(opposite, t.Args...)
+	case t.Op == datefilter.Unknown:
+		return t
+	}
+	return datefilter.Apply(datefilter.Not, t)
+}
+
+// logic opens the operators that are made of other tests. It returns nil for the rest.
+func (w *walker) logic(e *rel.Operation, want bool) *term {
+	var parts []*term
+	conjunction := true
+	switch e.Op {
+	case ast.OpNot:
+		return w.condition(e.Args[0], !want)
+	case ast.OpIsTrue, ast.OpIsFalse:
+		if want {
+			return w.condition(e.Args[0], e.Op == ast.OpIsTrue)
+		}
+		return datefilter.True
+	case ast.OpAnd, ast.OpOr:
+		for _, arg := range e.Args {
+			parts = append(parts, w.condition(arg, want))
+		}
+		conjunction = e.Op == ast.OpAnd
+	case ast.OpBetween, ast.OpIn, ast.OpEq:
+		if !w.matters(e) {
+			return datefilter.True
+		}
+		for i, arg := range e.Args[1:] {
+			op := "="
+			if conjunction = e.Op == ast.OpBetween; conjunction {
+				op = []string{">=", "<="}[i]
+			}
+			parts = append(parts, w.comparison(op, e.Args[0], arg, want))
+		}
+	case ast.OpNullSafeEq:
+		if w.matters(e) && want {
+			left, right := w.value(e.Args[0]), w.value(e.Args[1])
+			return datefilter.Either(datefilter.Apply("=", left, right), datefilter.All(isNull(left), isNull(right)))
+		}
+		return datefilter.True
+	default:
+		return nil
+	}
+	if conjunction == want {
+		return datefilter.All(parts...)
+	}
+	return datefilter.Either(parts...)
+}
+
+func isNull(t *term) *term {
+	if t.Op == datefilter.Text || t.Op == "date_format" && !t.Has(datefilter.Slot) && !t.Has(datefilter.Unknown) {
+		return datefilter.False
+	}
+	return datefilter.Apply(datefilter.IsNull, t)
+}
+
+// comparison also takes two rows apart, as in (year, month) = (2024, 3).
+func (w *walker) comparison(op string, left, right rel.Expr, want bool) *term {
+	a, okA := left.(*rel.Call)
+	b, okB := right.(*rel.Call)
+	if !okA || !okB || a.Name != "named_struct" || b.Name != a.Name || len(a.Args) != len(b.Args) || op != "=" || !want {
+		return test(datefilter.Apply(op, w.value(left), w.value(right)), want)
+	}
+	var fields []*term
+	for i := 1; i < len(a.Args); i += 2 {
+		fields = append(fields, datefilter.Apply("=", w.value(a.Args[i]), w.value(b.Args[i])))
+	}
+	return datefilter.All(fields...)
+}
+
+// chosen gives the condition of a CASE that is used as one: some branch must have the wanted truth.
+func (w *walker) chosen(e *rel.Case, want bool) *term {
+	var branches []*term
+	for _, when := range e.Whens {
+		taken := datefilter.True
+		if e.Operand == nil {
+			taken = w.condition(when.Condition, true)
+		}
+		branches = append(branches, datefilter.All(taken, w.condition(when.Result, want)))
+	}
+	if e.Else != nil {
+		branches = append(branches, w.condition(e.Else, want))
+	}
+	return datefilter.Either(branches...)
+}
+
+// membership gives what x IN (query) says of x.
+func (w *walker) membership(e *rel.Subquery) *term {
+	left := w.value(e.Left)
+	link := datefilter.Apply(string(e.Op), left, slot(e.Cols[0]))
+	return datefilter.All(w.solve(append(w.assurances(e.Plan, nil), link), func(id rel.ColID) bool { return mentions(left, id) })...)
+}
+
+func (w *walker) values(list []rel.Expr) []*term {
+	terms := make([]*term, len(list))
+	for i, e := range list {
+		terms[i] = w.value(e)
+	}
+	return terms
+}
+
+func (w *walker) value(e rel.Expr) *term { return w.capped(w.convert(e)) }
+
+func (w *walker) capped(t *term) *term {
+	if t.Size > largestValue {
+		return w.unknown("an expression that is too large", t)
+	}
+	return t
+}
+
+func (w *walker) convert(e rel.Expr) *term {
+	switch e := e.(type) {
+	case *rel.ColumnRef:
+		return slot(e.ID)
+	case *rel.Literal:
+		return literal(e)
+	case *rel.Template:
+		return template(e)
+	case *rel.Parameter:
+		return w.unknown("the parameter " + e.Name)
+	case *rel.Cast:
+		return datefilter.Leaf(datefilter.Cast, e.Type.Name).With(w.value(e.Expr))
+	case *rel.Interval:
+		return datefilter.Leaf(datefilter.Interval, e.Unit).With(w.value(e.Value))
+	case *rel.Operation:
+		return w.operation(e)
+	case *rel.Call:
+		return w.call(e)
+	case *rel.Case:
+		return w.choice(e)
+	case *rel.Subquery:
+		return w.scalar(e)
+	}
+	var operands []*term
+	rel.EachOperand(e, func(operand rel.Expr) { operands = append(operands, w.value(operand)) })
+	return w.unknown("a value in the data", operands...)
+}
+
+func literal(e *rel.Literal) *term {
+	text := datefilter.Leaf(datefilter.Text, e.Value)
+	switch e.Kind {
+	case ast.Null:
+		return datefilter.Leaf(datefilter.Null, "")
+	case ast.Bool:
+		return datefilter.Leaf(datefilter.Bool, e.Value)
+	case ast.Int, ast.Decimal:
+		return datefilter.Leaf(datefilter.Number, e.Value)
+	case ast.String:
+		return text
+	case ast.Date:
+		return datefilter.Apply("to_date", text)
+	case ast.Timestamp:
+		return datefilter.Apply("to_timestamp", text)
+	}
+	return datefilter.Leaf(datefilter.Unknown, "a constant that is no date")
+}
+
+func template(e *rel.Template) *term {
+	parts := make([]*term, len(e.Parts))
+	for i, part := range e.Parts {
+		switch at := runMoment; {
+		case part.RunDate != nil:
+			if months := part.RunDate.OffsetMonths; months != 0 {
+				at = datefilter.Apply("+", at, datefilter.Leaf(datefilter.Interval, "month").With(number(months)))
+			}
+			if days := part.RunDate.OffsetDays; days != 0 {
+				at = datefilter.Apply("+", at, datefilter.Leaf(datefilter.Interval, "day").With(number(days)))
+			}
+			parts[i] = datefilter.Apply("date_format", at, datefilter.Leaf(datefilter.Text, part.RunDate.Pattern))
+		case part.Variable == "":
+			parts[i] = datefilter.Leaf(datefilter.Text, part.Text)
+		case part.Text != "":
+			return datefilter.Leaf(datefilter.Unknown, "the variable "+part.Variable+", whose only value is a usage example")
+		default:
+			return datefilter.Leaf(datefilter.Unknown, "the variable "+part.Variable+", which has no value")
+		}
+	}
+	t := datefilter.Apply("concat", parts...)
+	if len(parts) == 1 {
+		t = parts[0]
+	}
+	if !e.Quoted {
+		return datefilter.Apply(datefilter.Bare, t)
+	}
+	return t
+}
+
+func (w *walker) operation(e *rel.Operation) *term {
+	op, args := string(e.Op), w.values(e.Args)
+	switch e.Op {
+	case ast.OpIsNull:
+		op = datefilter.IsNull
+	case ast.OpILike:
+		op = datefilter.Like
+	case ast.OpAdd, ast.OpSub:
+		// In MySQL, a date plus a number is a sum of numbers.
+		if w.statement.Dialect == ast.MySQL && !slices.ContainsFunc(args, func(t *term) bool { return t.Op == datefilter.Interval }) {
+			args[0] = datefilter.Apply(datefilter.Numeric, args[0])
+		} else if args[0].Op == datefilter.Interval && e.Op == ast.OpAdd {
+			slices.Reverse(args)
+		}
+	case ast.OpBetween:
+		return datefilter.Apply(datefilter.And, datefilter.Apply(">=", args[0], args[1]), datefilter.Apply("<=", args[0], args[2]))
+	}
+	if !datefilter.Supports(op) {
+		return w.unknown("the operator "+op, args...)
+	}
+	return datefilter.Apply(op, args...)
+}
+
+func (w *walker) call(e *rel.Call) *term {
+	name, args := e.Name, w.values(e.Args)
+	if other := aliases[name]; other != "" {
+		name = other
+	}
+	switch {
+	case clocks[name] != nil && len(args) == 0:
+		return clocks[name]
+	case (name == "extract" || name == "date_part") && len(args) == 2 && slices.Contains([]string{"year", "quarter", "month", "day", "hour"}, args[0].Text):
+		return datefilter.Apply(args[0].Text, args[1])
+	case e.Aggregate || e.Over != nil || len(args) == 0 || !datefilter.Supports(name):
+		return w.unknown("the function "+name, args...)
+	}
+	return datefilter.Apply(name, args...)
+}
+
+func (w *walker) choice(e *rel.Case) *term {
+	result := datefilter.Leaf(datefilter.Null, "")
+	if e.Else != nil {
+		result = w.value(e.Else)
+	}
+	for _, when := range slices.Backward(e.Whens) {
+		holds := w.value(when.Condition)
+		if e.Operand != nil {
+			holds = datefilter.Apply("=", w.value(e.Operand), holds)
+		}
+		result = w.capped(datefilter.Apply("if", holds, w.value(when.Result), result))
+	}
+	return result
+}
+
+// scalar gives the value of a subquery that always has one row, of a constant or a max(dt) probe.
+func (w *walker) scalar(e *rel.Subquery) *term {
+	if e.Kind == ast.SubqueryScalar && len(e.Cols) == 1 && hasOneRow(e.Plan) {
+		for _, t := range w.solve(w.assurances(e.Plan, nil), func(id rel.ColID) bool { return id == e.Cols[0] }) {
+			if t.Op == same && t.Args[0].Op == datefilter.Slot && !t.Args[1].Has(datefilter.Slot) {
+				return t.Args[1]
+			}
+		}
+	}
+	return w.unknown("a subquery")
+}
+
+func hasOneRow(n rel.Node) bool {
+	switch n := n.(type) {
+	case *rel.Values:
+		return len(n.Rows) == 1
+	case *rel.Aggregate:
+		return len(n.Keys) == 0 && n.Grouping == nil
+	case *rel.Project:
+		return hasOneRow(n.Input)
+	case *rel.CTERef:
+		return !n.Def.Recursive && hasOneRow(n.Def.Input)
+	}
+	return false
+}

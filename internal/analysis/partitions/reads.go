@@ -1,0 +1,232 @@
+// Package partitions finds, for each scan of a partitioned table, the columns that a
+// statement needs from it and a condition that the partitions which matter must meet.
+//
+// Both flow from the write down to the scans. The condition is a list of things
+// that hold for every row that can affect the result. It may name columns from
+// elsewhere in the plan, which stand for some value; they are solved away at the scan.
+package partitions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+type term = datefilter.Term
+
+// Add puts a script's reads, and the partitions that it fills, into its facts.
+func Add(file *facts.File, script *rel.Script) {
+	// A temporary view counts where it is used. One that no statement uses may be read from code.
+	used := map[*catalog.Table]bool{}
+	for _, statement := range slices.Backward(script.Statements) {
+		for _, write := range statement.Writes {
+			target := write.Target
+			if write.Kind == rel.WriteGenerated || target != nil && target.Temporary && target.View != nil && isUsed(target, used, file) {
+				continue
+			}
+			w := &walker{script: script, statement: statement, write: write, used: used}
+			if err := w.run(file); err != nil {
+				file.Gaps = append(file.Gaps, facts.Gap{
+					Place: facts.PlaceIn(script.File, statement.Span), Gap: rel.Gap{Code: source.CodeInternal, Message: err.Error(), AnyTable: true},
+				})
+			}
+		}
+	}
+	slices.SortStableFunc(file.Reads, func(a, b facts.Read) int { return int(a.Start - b.Start) })
+}
+
+func isUsed(view *catalog.Table, used map[*catalog.Table]bool, file *facts.File) bool {
+	isGlobal := strings.Contains(view.Name, ".") // other files of its application may read it
+	return used[view] && !isGlobal && !slices.ContainsFunc(file.Gaps, func(gap facts.Gap) bool {
+		return gap.AnyTable || slices.ContainsFunc(gap.Tables, func(name string) bool { return name == view.Name || strings.HasSuffix(name, "."+view.Name) })
+	})
+}
+
+// walker walks one write.
+type walker struct {
+	script    *rel.Script
+	statement *rel.Statement
+	write     *rel.Write
+	// used collects the views that are read.
+	used map[*catalog.Table]bool
+
+	// needed marks the columns that something above uses, and dated those that may have to do with a partition.
+	needed, dated []bool
+	surveyed      map[rel.Node]bool
+	partitioned   bool
+	// entered holds, for each CTE and condition, the columns for which it has been walked.
+	entered map[*rel.CTE]map[string][]bool
+	// assured holds what is known of each CTE's rows, and effort counts the nodes that finding such things has cost.
+	assured map[*rel.CTE][]*term
+	effort  int
+	// view is the reference through which the walk has left the file, or nil.
+	view *rel.CTERef
+	// conjuncts are the subqueries that stand alone in a WHERE.
+	conjuncts []*rel.Subquery
+	reads     []facts.Read
+}
+
+func (w *walker) run(file *facts.File) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error while finding the partitions that this statement reads: %v", cause)
+		}
+	}()
+	marks := make([]bool, 2*len(w.statement.Columns))
+	w.needed, w.dated = marks[:len(marks)/2], marks[len(marks)/2:]
+	if w.write.Input != nil {
+		w.survey(w.write.Input)
+	}
+	w.write.EachExpr(func(e rel.Expr) { w.surveyExpr(e) })
+	w.addFills(file)
+	if !w.partitioned || w.isPurge() {
+		return nil
+	}
+	w.write.EachExpr(func(e rel.Expr) { w.needStandalone(e, w.write.Input, nil) })
+	if w.write.Input != nil {
+		w.visit(w.write.Input, nil)
+	}
+	file.Reads = append(file.Reads, w.merged()...)
+	return nil
+}
+
+// isPurge reports whether the write only deletes whole partitions. It does the same whichever of them are left.
+func (w *walker) isPurge() bool {
+	filter, ok := w.write.Input.(*rel.Filter)
+	if !ok || w.write.Kind != rel.WriteDelete {
+		return false
+	}
+	scan, ok := filter.Input.(*rel.TableScan)
+	return ok && onlyReads(filter.Condition, func(id rel.ColID) bool { return partitionColumn(scan, id) != "" })
+}
+
+// onlyReads reports whether an expression reads nothing but columns that pass a test.
+func onlyReads(e rel.Expr, allowed func(rel.ColID) bool) bool {
+	return !rel.Contains(e, func(part rel.Expr) bool {
+		switch part := part.(type) {
+		case *rel.ColumnRef:
+			return !allowed(part.ID)
+		case *rel.Subquery, *rel.Member, *rel.Unknown:
+			return true
+		}
+		return false
+	})
+}
+
+// partitionColumn names a scan's column if it is a partition column.
+func partitionColumn(scan *rel.TableScan, id rel.ColID) string {
+	if len(scan.Cols) == 0 {
+		return ""
+	}
+	if i := int(id - scan.Cols[0]); i >= 0 && i < len(scan.Table.Columns) && scan.Table.Columns[i].Partition {
+		return scan.Table.Columns[i].Name
+	}
+	return ""
+}
+
+// addFills notes the values that the write gives to partition columns, as far as they show a pattern.
+func (w *walker) addFills(file *facts.File) {
+	target := w.write.Target
+	if target == nil || target.Temporary {
+		return
+	}
+	for _, declared := range target.Columns {
+		if !declared.Partition {
+			continue
+		}
+		for _, c := range w.write.Columns {
+			if c.Name != declared.Name {
+				continue
+			}
+			value := w.value(c.Values[0])
+			if value.Op == datefilter.Slot && w.write.Input != nil {
+				value = w.definition(w.write.Input, rel.ColID(value.ID))
+			}
+			if (value.Op == "date_format" || value.Op == "from_unixtime") && len(value.Args) == 2 && value.Has(datefilter.Slot) {
+				value = datefilter.Apply("date_format", runDate, value.Args[1])
+			}
+			if !value.Has(datefilter.Slot) && !value.Has(datefilter.Unknown) && !value.Has(datefilter.Newest) {
+				test := datefilter.Apply("=", datefilter.Leaf(datefilter.Column, c.Name), value)
+				file.Fills = append(file.Fills, facts.Fill{Table: target.Name, Test: test.String()})
+			}
+		}
+	}
+}
+
+// definition gives the value of a column that the top of a plan computes.
+func (w *walker) definition(n rel.Node, id rel.ColID) *term {
+	if project, ok := n.(*rel.Project); ok {
+		if i := slices.IndexFunc(project.Items, func(item rel.Projection) bool { return item.ID == id }); i >= 0 {
+			return w.value(project.Items[i].Expr)
+		}
+	}
+	return slot(id)
+}
+
+// record notes a scan. If it lies in a view from elsewhere, the reference to that view stands for it.
+func (w *walker) record(scan *rel.TableScan, filter *term, names []string, view *rel.CTERef) {
+	at := scan.Span
+	if view != nil {
+		at = view.Span
+	}
+	read := facts.Read{Place: facts.PlaceIn(w.script.File, at), Table: scan.Table.Name, Columns: names, Filter: filter.String()}
+	switch target := w.write.Target; {
+	case target == nil:
+	case target.Temporary:
+		read.Staged = true
+	default:
+		read.Target, read.InView = target.Name, target.View != nil && w.write.Kind == rel.WriteView
+	}
+	if scan.Guessed {
+		w.reads = append(w.reads, facts.Read{Place: read.Place, Table: w.writtenName(scan, view != nil), Target: read.Target})
+	}
+	if isPartitioned(scan.Table) {
+		w.reads = append(w.reads, read)
+	}
+}
+
+// writtenName gives a guessed table's name with its variables left in, since the guess may be wrong.
+func (w *walker) writtenName(scan *rel.TableScan, inView bool) string {
+	written := ""
+	if !inView && scan.Syntax != nil {
+		written = strings.ToLower(strings.ReplaceAll(w.script.File.Slice(scan.Syntax.Name.Span), "`", ""))
+	}
+	_, table, _ := strings.Cut(scan.Table.Name, ".")
+	switch {
+	case written == table: // the database comes from a USE
+		return facts.AnyTable + "." + table
+	case !catalog.Unresolved(written):
+		return facts.AnyTable
+	case !strings.Contains(written, "."):
+		return facts.AnyTable + written
+	}
+	return written
+}
+
+func isPartitioned(table *catalog.Table) bool {
+	return !table.Temporary && slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Partition })
+}
+
+// merged joins the reads that differ only in their columns.
+func (w *walker) merged() (list []facts.Read) {
+	type key struct {
+		table, filter string
+		at            int32
+	}
+	positions := map[key]int{}
+	for _, read := range w.reads {
+		k := key{read.Table, read.Filter, read.Start}
+		if i, seen := positions[k]; seen {
+			list[i].Columns = slices.Compact(slices.Sorted(slices.Values(append(list[i].Columns, read.Columns...))))
+		} else {
+			positions[k], list = len(list), append(list, read)
+		}
+	}
+	return list
+}

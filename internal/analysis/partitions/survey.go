@@ -1,0 +1,97 @@
+package partitions
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// survey marks, from the scans upwards, the columns that may have to do with a
+// partition. Tests on the others are left out, which keeps conditions short.
+func (w *walker) survey(n rel.Node) {
+	for _, input := range rel.Inputs(n) {
+		w.survey(input)
+	}
+	switch n := n.(type) {
+	case *rel.TableScan:
+		w.partitioned = w.partitioned || n.Guessed || isPartitioned(n.Table)
+		for i, c := range n.Table.Columns {
+			w.dated[n.Cols[i]] = c.Partition
+		}
+	case *rel.CTERef:
+		if n.Def.View != nil {
+			w.used[n.Def.View] = true
+		}
+		w.surveyOnce(n.Def.Input)
+		w.inherit(n.Cols, n.Def.Cols)
+	case *rel.SetOp:
+		for _, inputs := range n.Inputs {
+			w.inherit(n.Cols, inputs)
+		}
+	case *rel.Project:
+		w.surveyItems(n.Items)
+	case *rel.Aggregate:
+		w.surveyItems(n.Keys)
+		w.surveyItems(n.Aggregates)
+	default:
+		rel.EachExpr(n, func(e rel.Expr) { w.surveyExpr(e) })
+	}
+}
+
+func (w *walker) surveyOnce(plan rel.Node) {
+	if w.surveyed == nil {
+		w.surveyed = map[rel.Node]bool{}
+	}
+	if plan != nil && !w.surveyed[plan] {
+		w.surveyed[plan] = true
+		w.survey(plan)
+	}
+}
+
+func (w *walker) inherit(ids, from []rel.ColID) {
+	for i := range min(len(ids), len(from)) {
+		w.dated[ids[i]] = w.dated[ids[i]] || w.dated[from[i]]
+	}
+}
+
+func (w *walker) surveyItems(items []rel.Projection) {
+	for _, item := range items {
+		w.dated[item.ID] = w.surveyExpr(item.Expr)
+	}
+}
+
+// surveyExpr reports whether an expression has to do with dates. A column that is compared with a date then does too.
+func (w *walker) surveyExpr(e rel.Expr) (dated bool) {
+	if sub, ok := e.(*rel.Subquery); ok {
+		w.surveyOnce(sub.Plan)
+	}
+	rel.EachOperand(e, func(operand rel.Expr) { dated = w.surveyExpr(operand) || dated })
+	if op, ok := e.(*rel.Operation); ok && dated && len(op.Args) > 1 {
+		if column, ok := op.Args[0].(*rel.ColumnRef); ok && rel.Contains(op.Args[1], isDate) {
+			w.dated[column.ID] = true
+		}
+	}
+	return dated || w.isDated(e)
+}
+
+// isDated looks at the top of an expression only.
+func (w *walker) isDated(e rel.Expr) bool {
+	switch e := e.(type) {
+	case *rel.ColumnRef:
+		return w.dated[e.ID]
+	case *rel.Subquery:
+		return len(e.Cols) == 1 && w.dated[e.Cols[0]]
+	}
+	return isDate(e)
+}
+
+func isDate(e rel.Expr) bool {
+	switch e := e.(type) {
+	case *rel.Literal:
+		return datefilter.IsDate(e.Value)
+	case *rel.Template:
+		return true
+	case *rel.Call:
+		return clocks[e.Name] != nil && len(e.Args) == 0
+	}
+	return false
+}

@@ -1,0 +1,143 @@
+package explorer
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+)
+
+// Digest is all that a report shows. It names files and lines, and holds none of their SQL.
+type Digest struct {
+	Status    Status                  `json:"status"`
+	Databases Page[*Database]         `json:"databases"`
+	Tags      Tags                    `json:"tags"`
+	Tagged    map[string]Page[Tagged] `json:"tagged"`
+	Retention Retention               `json:"ttl"`
+	Coverage  Coverage                `json:"coverage"`
+	// Graph has every kind of edge, and the neighbours that a card counts are outside the report.
+	Graph Diagram `json:"graph"`
+	// Gaps has, by table, the statements that may add to its lineage.
+	Gaps map[string]Gaps `json:"gaps"`
+}
+
+// The bounds of a digest.
+const (
+	digestRows = 1_000
+	// digestTagged is shared among the tags.
+	digestTagged = 5_000
+	// digestEdges is for each table that the graph may have.
+	digestEdges = 200
+)
+
+// Digest gathers a report. Its graph has at most limit tables: those that match a glob, and then what lies around them.
+func (s *Snapshot) Digest(ctx context.Context, tables string, limit int) (d *Digest, err error) {
+	seeds := s.graph.TableNames()
+	if tables != "" {
+		if seeds = s.graph.Matching(tables); len(seeds) == 0 {
+			return nil, Refuse(NotFound, "no table matches %q", tables)
+		}
+	}
+	s.staleness(ctx) // Status would not wait for it
+	all := Paging{Limit: digestRows}
+	d = &Digest{Status: s.Status(ctx), Databases: s.Databases(all), Tagged: map[string]Page[Tagged]{}, Gaps: map[string]Gaps{}}
+	if d.Retention, err = s.digestRetention(ctx); err != nil {
+		return nil, err
+	}
+	if d.Coverage, err = s.Coverage(ctx, "", all); err != nil {
+		return nil, err
+	}
+	if d.Tags, err = s.Tags(ctx); err != nil {
+		return nil, err
+	}
+	for _, tag := range d.Tags.Tags {
+		if d.Tagged[tag.Name], err = s.Tagged(ctx, tag.Name, Paging{Limit: max(20, digestTagged/len(d.Tags.Tags))}); err != nil {
+			return nil, err
+		}
+	}
+	v := s.newSurvey(Question{Upstream: true, Downstream: true, Mode: graph.Affect})
+	v.gather(seeds, tables != "", limit)
+	s.draw(&d.Graph, v)
+	s.addTags(ctx, &d.Graph)
+	v.connect(d, limit*digestEdges)
+	return d, s.Err()
+}
+
+// digestRetention adds, to the largest savings, the tables that are kept too briefly, which save nothing.
+func (s *Snapshot) digestRetention(ctx context.Context) (Retention, error) {
+	r, err := s.Retention(ctx, "", Paging{Limit: digestRows})
+	if err != nil {
+		return r, err
+	}
+	short, err := s.Retention(ctx, tooShort, Paging{Limit: digestRows})
+	for _, table := range short.Items {
+		if !slices.ContainsFunc(r.Items, func(listed Kept) bool { return listed.Name == table.Name }) {
+			r.Items = append(r.Items, table)
+		}
+	}
+	return r, err
+}
+
+// gather shows seeds, each with all that it is built from, and then all that is built from them.
+// Seeds that the user chose go before any of that.
+func (v *survey) gather(seeds []string, chosen bool, limit int) {
+	if chosen {
+		for _, seed := range firstOf(seeds, limit) {
+			v.shown[seed] = true
+		}
+	}
+	for _, down := range []bool{false, true} {
+		for _, seed := range seeds {
+			if len(v.shown) >= limit {
+				return
+			}
+			v.shown[seed] = true
+			for queue := []string{seed}; len(queue) > 0; queue = queue[1:] {
+				queue = append(queue, v.hop(Expansion{queue[0], down}, limit-len(v.shown))...)
+			}
+		}
+	}
+}
+
+// connect adds the edges that lead to each column of the tables that are shown, and each table's gaps.
+func (v *survey) connect(d *Digest, limit int) {
+	edges := newEdgeSet()
+	for _, name := range slices.Sorted(maps.Keys(v.shown)) {
+		t, reach := v.graph.Table(name), graph.Reach{Depths: map[graph.Node]int{{Table: name}: 0}}
+		if t == nil {
+			continue
+		}
+		columns := t.Columns
+		if t.MayHave(catalog.Rest) || len(columns) == 0 {
+			columns = append(slices.Clip(columns), catalog.Rest)
+		}
+		for _, column := range columns {
+			node := graph.Node{Table: name, Column: column}
+			reach.Depths[node] = 0
+			for _, edge := range v.edgesInto(node) {
+				if len(edges.list) < limit {
+					edges.add(edge)
+				} else if !edges.seen[edge] {
+					d.Graph.Truncated = true
+				}
+			}
+		}
+		if doubts := v.doubts(reach, reach); len(doubts) > 0 {
+			d.Gaps[name] = gapsOf(doubts)
+		}
+	}
+	d.Graph.Edges = edges.list
+}
+
+// edgesInto gives each edge the key that its statement fills, so that a page can tell the keys of a column apart.
+func (v *survey) edgesInto(n graph.Node) (edges []Edge) {
+	for _, step := range v.graph.Upstream(n, graph.Affect) {
+		if v.shown[step.From.Table] {
+			step.To.Path = step.Into
+			edges = append(edges, edgeOf(step))
+		}
+	}
+	return edges
+}

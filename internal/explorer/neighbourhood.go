@@ -1,0 +1,306 @@
+package explorer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+)
+
+// Question asks for the neighbourhood of a name.
+type Question struct {
+	// Name is a table, a column or a key; "" is all of a small graph, or some of a large one.
+	Name string
+	// Column is the column or key whose path is wanted, if that is not Name.
+	Column               string
+	Upstream, Downstream bool
+	Mode                 graph.Mode
+	// Depth is the hops to take from Name's table. Limit is the most tables that these add, and again the most that the path adds.
+	Depth, Limit int
+	// Expand adds some more neighbours of a table each time that it names it.
+	Expand []Expansion
+}
+
+// Expansion is one more hop from a table.
+type Expansion struct {
+	Table string
+	Down  bool
+}
+
+// Neighbourhood is the tables around a name, and the path of a column through them.
+type Neighbourhood struct {
+	// Table is the one in the middle, or "" for the whole graph.
+	Table  string `json:"table"`
+	Column *Ref   `json:"column"`
+	// Path lists the columns and keys that Column reaches, itself among them. Edges are the hops between them.
+	Path []Ref `json:"path"`
+	Diagram
+	Gaps Gaps `json:"gaps"`
+}
+
+// The bounds of a neighbourhood.
+const (
+	// wholeGraph is the most tables that are drawn all at once.
+	wholeGraph = 60
+	// fanOut is how many neighbours of one table a hop adds.
+	fanOut       = 8
+	linksPerPair = 20
+	pathNodes    = 1_000
+	pathEdges    = 500
+)
+
+// survey gathers one neighbourhood.
+type survey struct {
+	graph *graph.Graph
+	Question
+	shown map[string]bool
+	// refused holds the tables on the path for which there was no room.
+	refused map[string]bool
+	steps   map[Expansion][]graph.Step
+}
+
+func (s *Snapshot) newSurvey(q Question) *survey {
+	return &survey{s.graph, q, map[string]bool{}, map[string]bool{}, map[Expansion][]graph.Step{}}
+}
+
+// Neighbourhood waits only briefly for the tags.
+func (s *Snapshot) Neighbourhood(ctx context.Context, q Question) (*Neighbourhood, error) {
+	centre, column, err := s.resolve(q)
+	if err != nil {
+		return nil, err
+	}
+	v, n := s.newSurvey(q), &Neighbourhood{Table: centre, Path: []Ref{}, Diagram: Diagram{Edges: []Edge{}}}
+	if centre != "" {
+		v.surround(centre)
+	} else if q.Depth > 0 || column.Table == "" {
+		for _, name := range s.graph.TableNames() {
+			v.shown[name] = true
+		}
+	}
+	if column.Table != "" {
+		v.shown[column.Table] = true
+		for _, walk := range v.walks() {
+			v.follow(column, walk, max(1, q.Limit/len(v.walks())))
+		}
+	}
+	for _, e := range q.Expand {
+		if s.graph.Table(e.Table) != nil { // a link may be older than the graph
+			v.shown[e.Table] = true
+			v.hop(e, fanOut)
+		}
+	}
+	if column.Table != "" {
+		n.Gaps = gapsOf(v.light(n, column))
+	} else {
+		n.Gaps = gapsOf(v.tableDoubts())
+	}
+	s.draw(&n.Diagram, v)
+	ctx, cancel := context.WithTimeout(ctx, briefly/5)
+	defer cancel()
+	s.addTags(ctx, &n.Diagram)
+	return n, nil
+}
+
+// resolve finds the table in the middle and the column to follow. Either may be empty.
+func (s *Snapshot) resolve(q Question) (centre string, column graph.Node, err error) {
+	if names := s.graph.TableNames(); q.Name == "" && len(names) > wholeGraph {
+		example, _ := s.graph.Find(cmp.Or(q.Column, s.example())) // a graph without edges has none
+		centre = cmp.Or(example.Table, names[0])
+	}
+	for i, name := range []string{q.Name, q.Column} {
+		if name == "" {
+			continue
+		}
+		found, err := s.graph.Find(name)
+		if _, missing := errors.AsType[*graph.NotFoundError](err); missing {
+			return "", column, Refuse(NotFound, "%s", err.Error())
+		} else if err != nil {
+			return "", column, Refuse(Invalid, "%s", err.Error())
+		}
+		if i == 0 {
+			centre = found.Table
+		} else if found.Column == "" {
+			return "", column, Refuse(Invalid, "%s is a table, and not a column", name)
+		}
+		if found.Column != "" {
+			column = found
+		}
+	}
+	return centre, column, nil
+}
+
+func (v *survey) walks() (walks []graph.Walk) {
+	if v.Upstream {
+		walks = append(walks, graph.Walk{Mode: v.Mode})
+	}
+	if v.Downstream {
+		walks = append(walks, graph.Walk{Mode: v.Mode, Down: true})
+	}
+	return walks
+}
+
+func (v *survey) stepsOf(e Expansion) []graph.Step {
+	steps, known := v.steps[e]
+	if !known {
+		steps = v.graph.Steps(graph.Node{Table: e.Table}, graph.Walk{Down: e.Down, Mode: v.Mode})
+		slices.SortFunc(steps, graph.Step.Compare)
+		v.steps[e] = steps
+	}
+	return steps
+}
+
+// hidden lists, sorted, the neighbours of a table that are not shown.
+func (v *survey) hidden(e Expansion) (tables []string) {
+	for _, step := range v.stepsOf(e) {
+		if far := (graph.Walk{Down: e.Down}).Far(&step).Table; !v.shown[far] {
+			tables = append(tables, far)
+		}
+	}
+	return slices.Compact(tables)
+}
+
+// hop shows some more neighbours of a table, those on the path first, and lists them.
+func (v *survey) hop(e Expansion, most int) []string {
+	var first, rest []string
+	for _, table := range v.hidden(e) {
+		if v.refused[table] {
+			first = append(first, table)
+		} else {
+			rest = append(rest, table)
+		}
+	}
+	added := firstOf(append(first, rest...), most)
+	for _, table := range added {
+		v.shown[table] = true
+	}
+	return added
+}
+
+// surround shows a table and those around it, the nearest first.
+func (v *survey) surround(centre string) {
+	v.shown[centre] = true
+	var level []Expansion
+	for _, walk := range v.walks() {
+		level = append(level, Expansion{centre, walk.Down})
+	}
+	for range v.Depth {
+		var next []Expansion
+		for range fanOut { // the tables of a level take turns, so that the limit falls evenly
+			for _, e := range level {
+				for _, table := range v.hop(e, min(1, v.Limit+1-len(v.shown))) {
+					next = append(next, Expansion{table, e.Down})
+				}
+			}
+		}
+		level = next
+	}
+}
+
+// path is what one walk from a column has found.
+type path struct {
+	graph.Reach
+	edges *edgeSet
+	cut   bool
+}
+
+// follow walks from a column through the tables that are shown, and through as many more as there is room for.
+func (v *survey) follow(start graph.Node, walk graph.Walk, room int) path {
+	p := path{Reach: graph.Reach{Depths: map[graph.Node]int{start: 0}}, edges: newEdgeSet()}
+	for queue := []graph.Node{start}; len(queue) > 0; queue = queue[1:] {
+		steps := v.graph.Steps(queue[0], walk)
+		slices.SortFunc(steps, func(a, b graph.Step) int { // values first, so that a limit cuts what only decides rows
+			return cmp.Or(facts.CompareFlags(a.Kind.OfRows(), b.Kind.OfRows()), a.Compare(b))
+		})
+		for _, step := range steps {
+			far, edge := *walk.Far(&step), edgeOf(step)
+			_, seen := p.Depths[far]
+			if !seen && len(p.Depths) >= pathNodes || !p.edges.seen[edge] && len(p.edges.list) >= pathEdges {
+				p.cut = true
+				return p
+			}
+			if !v.shown[far.Table] && room == 0 {
+				p.cut, v.refused[far.Table] = true, true
+				continue
+			} else if !v.shown[far.Table] {
+				v.shown[far.Table], room = true, room-1
+			}
+			if p.edges.add(edge); !seen {
+				p.Depths[far], queue = p.Depths[queue[0]]+1, append(queue, far)
+			}
+		}
+	}
+	return p
+}
+
+// light fills in the path of a column, and lists the statements that may add to it.
+func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Doubt {
+	var up, down graph.Reach
+	edges, lit := newEdgeSet(), map[Ref]bool{}
+	for _, walk := range v.walks() {
+		p := v.follow(column, walk, 0)
+		if n.Truncated = n.Truncated || p.cut; walk.Down {
+			down = p.Reach
+		} else {
+			up = p.Reach
+		}
+		for _, edge := range p.edges.list {
+			edges.add(edge)
+		}
+		for node := range p.Depths {
+			lit[refOf(node)] = true
+		}
+	}
+	n.Column, n.Edges = new(refOf(column)), edges.list
+	n.Path = slices.SortedFunc(maps.Keys(lit), func(a, b Ref) int {
+		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Key, b.Key))
+	})
+	return v.doubts(up, down)
+}
+
+// tableDoubts lists the statements that may add to the links of the tables that are shown.
+func (v *survey) tableDoubts() []graph.Doubt {
+	reach := graph.Reach{Depths: map[graph.Node]int{}}
+	for table := range v.shown {
+		reach.Depths[graph.Node{Table: table}] = 0
+	}
+	return v.doubts(reach, reach)
+}
+
+func (v *survey) doubts(up, down graph.Reach) (doubts []graph.Doubt) {
+	for _, walk := range v.walks() {
+		if walk.Down {
+			doubts = append(doubts, v.graph.Doubts(down, walk)...)
+		} else {
+			doubts = append(doubts, v.graph.Doubts(up, walk)...)
+		}
+	}
+	slices.SortFunc(doubts, graph.Doubt.Compare)
+	return slices.Compact(doubts)
+}
+
+// draw gives a diagram the cards of the tables that are shown, and the links between them.
+func (s *Snapshot) draw(d *Diagram, v *survey) {
+	links := newEdgeSet()
+	d.Tables = []*Card{}
+	for _, name := range slices.Sorted(maps.Keys(v.shown)) {
+		card, up := s.card(name), Expansion{Table: name}
+		card.MoreUpstream, card.MoreDownstream = len(v.hidden(up)), len(v.hidden(Expansion{name, true}))
+		d.Tables = append(d.Tables, card)
+		from := map[string]int{}
+		for _, step := range v.stepsOf(up) {
+			if !v.shown[step.From.Table] {
+				continue
+			}
+			if from[step.From.Table]++; from[step.From.Table] > linksPerPair {
+				d.Truncated = true
+			} else {
+				links.add(edgeOf(step))
+			}
+		}
+	}
+	d.Links = links.list
+}

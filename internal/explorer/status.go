@@ -1,0 +1,74 @@
+package explorer
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+)
+
+// Status sums up a project.
+type Status struct {
+	Project string `json:"project"`
+	Version string `json:"version"`
+	Scanned string `json:"scanned"`
+	// Stale says why the graph is older than its sources, or is "".
+	Stale      string   `json:"stale"`
+	Files      int      `json:"files"`
+	Statements int      `json:"statements"`
+	Failed     int      `json:"failed"`
+	Tables     int      `json:"tables"`
+	Columns    int      `json:"columns"`
+	Edges      int      `json:"edges"`
+	Tags       []string `json:"tags"`
+	Roles      []string `json:"roles"`
+	// Example is a column that is worth tracing, or "".
+	Example string `json:"example"`
+}
+
+// briefly is how long an answer waits for a part that it can do without.
+const briefly = 250 * time.Millisecond
+
+// Status waits only briefly for a check of the sources.
+func (s *Snapshot) Status(ctx context.Context) Status {
+	ctx, cancel := context.WithTimeout(ctx, briefly)
+	defer cancel()
+	c, roles := s.counts(), slices.Collect(maps.Keys(s.project.Config.Roles))
+	for _, mask := range s.project.Config.Masks {
+		roles = append(roles, mask.Except...)
+	}
+	slices.Sort(roles)
+	return Status{
+		Project: filepath.Base(s.project.Root), Version: s.Version(), Scanned: s.scanned, Stale: s.staleness(ctx),
+		Files: c.Files, Statements: c.Statements, Failed: c.Failed, Tables: c.Tables, Columns: c.Columns, Edges: c.Edges,
+		Tags: report.List(s.tagNames()), Roles: report.List(slices.Compact(roles)), Example: s.example(),
+	}
+}
+
+// Database lists the first of a database's tables.
+type Database struct {
+	Name   string       `json:"name"`
+	Tables Page[string] `json:"tables"`
+}
+
+// Databases lists the databases by name.
+func (s *Snapshot) Databases(p Paging) Page[*Database] {
+	const most = 12
+	var list []*Database
+	byName := map[string]*Database{}
+	for _, table := range s.graph.TableNames() {
+		name := databaseOf(table)
+		if byName[name] == nil {
+			byName[name] = &Database{Name: name}
+			list = append(list, byName[name])
+		}
+		tables := &byName[name].Tables
+		if tables.Total++; tables.Total <= most {
+			tables.Items = append(tables.Items, table)
+		}
+	}
+	return paged(list, p, func(*Database) bool { return true }, func(d *Database) string { return d.Name }, func(d *Database) *Database { return d })
+}

@@ -1,0 +1,300 @@
+// Package signature hashes what a statement means. Layout, comments, aliases,
+// letter case, the order of ANDs and the use of CTEs leave a signature the same.
+package signature
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Hash is a signature. It means something only within one process.
+type Hash uint64
+
+var seed = maphash.MakeSeed()
+
+// Of hashes a label and some parts, in order.
+func Of(label string, parts ...Hash) Hash {
+	h := Hash(maphash.String(seed, label))
+	for _, part := range parts {
+		h = Hash(maphash.Comparable(seed, [2]Hash{h, part}))
+	}
+	return h
+}
+
+// OfSet is Of for parts whose order does not count.
+func OfSet(label string, parts []Hash) Hash { return Of(label, slices.Sorted(slices.Values(parts))...) }
+
+// Write is the signatures of one write.
+type Write struct {
+	// Rows stands for all that decides which rows there are.
+	Rows Hash
+	// Columns has, for each column by name, the values that fill it: one for each arm of a union.
+	Columns map[string][]Value
+}
+
+// Value is an expression, with the name that the query gives it.
+type Value struct {
+	Hash Hash
+	Name string
+}
+
+// signer remembers the hashes within one statement. A lasting view is taken for a table.
+type signer struct {
+	statement *rel.Statement
+	// makers has the node that makes each column, and exprs its expression, if it has one.
+	makers  []rel.Node
+	exprs   []rel.Expr
+	columns map[rel.ColID]Hash
+	rows    map[rel.Node]Hash
+	// ordinals tells apart the references to one table or CTE.
+	ordinals map[rel.Node]Hash
+}
+
+// Sign hashes one of a statement's writes.
+func Sign(statement *rel.Statement, write *rel.Write) Write {
+	count := len(statement.Columns)
+	s := &signer{statement, make([]rel.Node, count), make([]rel.Expr, count), map[rel.ColID]Hash{}, map[rel.Node]Hash{}, map[rel.Node]Hash{}}
+	seen := map[string]Hash{}
+	rel.Walk(write, func(n rel.Node) { s.index(n, seen) })
+	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: map[string][]Value{}}
+	for _, c := range write.Columns {
+		for _, value := range c.Values {
+			out.Columns[c.Name] = s.values(out.Columns[c.Name], value, c.From)
+		}
+	}
+	return out
+}
+
+func (s *signer) index(n rel.Node, seen map[string]Hash) {
+	outputs := func(ids []rel.ColID) {
+		for _, id := range ids {
+			s.makers[id] = n
+		}
+	}
+	items := func(list []rel.Projection) {
+		for _, item := range list {
+			if same, ok := item.Expr.(*rel.ColumnRef); !ok || same.ID != item.ID {
+				s.makers[item.ID], s.exprs[item.ID] = n, item.Expr
+			}
+		}
+	}
+	switch n := n.(type) {
+	case *rel.TableScan:
+		outputs(n.Cols)
+		s.ordinals[n] = Of(n.Table.Name, seen[n.Table.Name])
+		seen[n.Table.Name]++
+	case *rel.CTERef:
+		outputs(n.Cols)
+		key := fmt.Sprint(n.Def.First, n.Def.Name)
+		s.ordinals[n] = seen[key]
+		seen[key]++
+	case *rel.Values, *rel.SetOp:
+		outputs(rel.Outputs(n))
+	case *rel.Project:
+		items(n.Items)
+	case *rel.Aggregate:
+		items(n.Keys)
+		items(n.Aggregates)
+	case *rel.Window:
+		items(n.Functions)
+	case *rel.Generate:
+		items(n.Columns)
+	}
+}
+
+func isLasting(ref *rel.CTERef) bool { return ref.Def.View != nil && !ref.Def.View.Temporary }
+
+// values adds the values of an expression, looking through plain copies to the arms of a union.
+func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
+	const mostValues = 256
+	for ref, ok := e.(*rel.ColumnRef); ok && len(list) < mostValues; {
+		switch maker := s.makers[ref.ID].(type) {
+		case *rel.SetOp:
+			for _, inputs := range maker.Inputs {
+				id := inputs[slices.Index(maker.Cols, ref.ID)]
+				list = s.values(list, &rel.ColumnRef{ID: id}, s.statement.Columns[id].Name)
+			}
+			return list
+		case *rel.CTERef:
+			at := slices.Index(maker.Cols, ref.ID)
+			if ok = !isLasting(maker) && !maker.Def.Recursive && at < len(maker.Def.Cols); ok {
+				ref = &rel.ColumnRef{ID: maker.Def.Cols[at]}
+			}
+		default:
+			ref, ok = s.exprs[ref.ID].(*rel.ColumnRef)
+		}
+	}
+	return append(list, Value{s.expr(e), name})
+}
+
+func (s *signer) column(id rel.ColID) Hash {
+	h, seen := s.columns[id]
+	if !seen {
+		s.columns[id] = 0 // ends a recursive CTE
+		h = s.derive(id)
+		s.columns[id] = h
+	}
+	return h
+}
+
+func (s *signer) derive(id rel.ColID) Hash {
+	if e := s.exprs[id]; e != nil {
+		return s.expr(e)
+	}
+	name, parts := s.statement.Columns[id].Name, []Hash{}
+	switch n := s.makers[id].(type) {
+	case *rel.TableScan:
+		return Of(name, s.ordinals[n])
+	case *rel.CTERef:
+		at := slices.Index(n.Cols, id)
+		if isLasting(n) || at >= len(n.Def.Cols) {
+			return Of(name, Of(n.Def.Name, s.ordinals[n]))
+		} else if s.ordinals[n] == 0 {
+			return s.column(n.Def.Cols[at])
+		}
+		return Of("again", s.column(n.Def.Cols[at]), s.ordinals[n])
+	case *rel.SetOp:
+		for _, inputs := range n.Inputs {
+			parts = append(parts, s.column(inputs[slices.Index(n.Cols, id)]))
+		}
+	case *rel.Values:
+		for _, row := range n.Rows {
+			if at := slices.Index(n.Cols, id); at < len(row) {
+				parts = append(parts, s.expr(row[at]))
+			}
+		}
+	}
+	return OfSet("any", parts)
+}
+
+func (s *signer) all(ids []rel.ColID) Hash {
+	parts := make([]Hash, len(ids))
+	for i, id := range ids {
+		parts[i] = s.column(id)
+	}
+	return OfSet("columns", parts)
+}
+
+func (s *signer) list(exprs []rel.Expr) []Hash {
+	parts := make([]Hash, len(exprs))
+	for i, e := range exprs {
+		parts[i] = s.expr(e)
+	}
+	return parts
+}
+
+func (s *signer) expr(e rel.Expr) Hash {
+	var parts []Hash
+	rel.EachOperand(e, func(operand rel.Expr) { parts = append(parts, s.expr(operand)) })
+	label := fmt.Sprintf("%T", e)
+	switch e := e.(type) {
+	case *rel.ColumnRef:
+		return s.column(e.ID)
+	case *rel.Member:
+		return Of(e.Name, s.column(e.Rest))
+	case *rel.Operation:
+		if e.Op == ast.OpAnd || e.Op == ast.OpOr || e.Op == ast.OpEq {
+			return OfSet(string(e.Op), parts)
+		}
+		label += string(e.Op)
+	case *rel.Literal:
+		label += fmt.Sprint(e.Kind, e.Value)
+	case *rel.Template:
+		for _, part := range e.Parts {
+			label += fmt.Sprint(part.Text, part.Variable, part.RunDate)
+		}
+	case *rel.Parameter:
+		label += e.Name
+	case *rel.Unknown:
+		label += e.Name
+	case *rel.Call:
+		if label += fmt.Sprint(e.Name, len(e.Args), e.Distinct, e.IgnoreNulls, e.Schema, directions(e.OrderBy)); e.Over != nil {
+			label += fmt.Sprint(len(e.Over.PartitionBy), e.Over.Frame, directions(e.Over.OrderBy))
+		}
+	case *rel.Cast:
+		label += fmt.Sprint(e.Type, e.Try)
+	case *rel.Get:
+		label += string(e.Path)
+	case *rel.Interval:
+		label += e.Unit
+	case *rel.Subquery:
+		if label, parts = label+fmt.Sprint(e.Kind, e.Op), append(parts, s.node(e.Plan)); e.Kind != ast.SubqueryExists {
+			parts = append(parts, s.all(e.Cols))
+		}
+	}
+	return Of(label, parts...)
+}
+
+func directions(keys []rel.SortKey) (text string) {
+	for _, key := range keys {
+		text += fmt.Sprint(key.Descending, key.Nulls)
+	}
+	return text
+}
+
+// node hashes what decides the rows of a plan.
+func (s *signer) node(n rel.Node) Hash {
+	h, seen := s.rows[n]
+	if !seen && n != nil {
+		s.rows[n] = 0 // ends a recursive CTE
+		h = s.operator(n)
+		s.rows[n] = h
+	}
+	return h
+}
+
+func (s *signer) operator(n rel.Node) Hash {
+	var parts []Hash
+	for _, input := range rel.Inputs(n) {
+		parts = append(parts, s.node(input))
+	}
+	label := fmt.Sprintf("%T", n)
+	switch n := n.(type) {
+	case *rel.Project, *rel.Window:
+		return parts[0]
+	case *rel.TableScan:
+		return Of(n.Table.Name)
+	case *rel.CTERef:
+		if isLasting(n) {
+			return Of(n.Def.Name)
+		}
+		return s.node(n.Def.Input)
+	case *rel.Values:
+		return Of(label, Hash(len(n.Rows)))
+	case *rel.Aggregate:
+		var keys []rel.ColID
+		for _, key := range n.Keys {
+			keys = append(keys, key.ID)
+		}
+		return Of(label+grouping(n.Grouping), parts[0], s.all(keys))
+	case *rel.Distinct:
+		parts = append(parts, s.all(rel.Outputs(n)))
+	case *rel.SetOp:
+		if label += fmt.Sprint(n.Kind, n.All); n.Kind != ast.Union || !n.All {
+			parts = append(parts, s.all(n.Cols))
+		}
+	case *rel.Join:
+		if n.Kind != ast.Cross && n.Kind != ast.Inner {
+			label += string(n.Kind)
+		}
+	case *rel.Generate:
+		if label += fmt.Sprint(n.Outer); !n.Multiplies && !n.Script {
+			return parts[0]
+		}
+	case *rel.Sort:
+		label += directions(n.Keys)
+	}
+	rel.EachExpr(n, func(e rel.Expr) { parts = append(parts, s.expr(e)) })
+	return Of(label, parts...)
+}
+
+func grouping(elements []rel.GroupElement) (text string) {
+	for _, element := range elements {
+		text += fmt.Sprint("(", element.Kind, len(element.Keys), grouping(element.Elements), ")")
+	}
+	return text
+}

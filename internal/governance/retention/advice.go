@@ -1,0 +1,145 @@
+package retention
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+)
+
+// Verdict is how far back something is read, with the place that decides that. File is "" if there is none.
+type Verdict struct {
+	datefilter.Window
+	File string
+	Line int
+}
+
+func (v Verdict) or(other Verdict) Verdict {
+	if other.Exceeds(v.Window) {
+		v.File, v.Line = other.File, other.Line
+	}
+	v.Window = v.Or(other.Window)
+	return v
+}
+
+// Table is the advice for one table.
+type Table struct {
+	Name string
+	Verdict
+	// Longest is the reader that is known to read furthest back, whatever else is unknown.
+	Longest Verdict
+	Columns []Column
+}
+
+// Column is the advice for one column. A partition column has its table's.
+type Column struct {
+	Name string
+	Verdict
+	Partition bool
+	// InVain is true if it is read only to fill columns that nobody reads.
+	InVain bool
+}
+
+// Advice covers a whole graph.
+type Advice struct {
+	// Blind lists the statements that may read any table at all.
+	Blind  []graph.Doubt
+	survey *survey
+}
+
+// Advise judges every reader in the graph. With rebuild, windows add up along the paths.
+func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
+	s := newSurvey(g, c)
+	judge := datefilter.NewJudge()
+	for _, t := range s.tables {
+		if len(t.partitions) > 0 {
+			t.judge(judge)
+			t.readers = s.throughViews(t.readers)
+		}
+	}
+	if s.feeds.settle(s.tables); rebuild {
+		s.rebuild()
+	}
+	return &Advice{s.blind, s}, g.Err()
+}
+
+// throughViews drops the definitions of views whose readers are all known, since those count in their place.
+func (s *survey) throughViews(readers []Reader) []Reader {
+	return slices.DeleteFunc(readers, func(r Reader) bool {
+		view := s.byName[r.Target]
+		return r.InView && view != nil && view.read && view.doubt == nil
+	})
+}
+
+// Tables yields the advice for each time-partitioned table, in order of name. Columns is reused from one to the next.
+func (a *Advice) Tables(yield func(*Table) bool) {
+	var advice Table
+	for _, t := range a.survey.tables {
+		if t.layout != nil && !catalog.Unresolved(t.name) {
+			if a.survey.advise(t, &advice); !yield(&advice) {
+				return
+			}
+		}
+	}
+}
+
+func (s *survey) advise(t *table, advice *Table) {
+	var base Verdict
+	switch {
+	case t.doubt != nil:
+		base = *t.doubt
+	case len(t.readers) == 0:
+		base = *doubtful("", 0, "no known statement reads it")
+	}
+	*advice = Table{Name: t.name, Verdict: base, Columns: advice.Columns[:0]}
+	for i, name := range t.columns {
+		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), InVain: s.feeds.inVain(t.firstColumn + i)})
+	}
+	for _, r := range t.readers {
+		v := Verdict{r.Window, r.File, int(r.Line)}
+		if r.InView && v.Status == datefilter.Unbounded {
+			v.Status, v.Reason = datefilter.Uncertain, "not every reader of the view "+r.Target+" is known"
+		}
+		if advice.Verdict = advice.or(v); v.Status != datefilter.Uncertain {
+			advice.Longest = advice.Longest.or(v)
+		}
+		for _, name := range r.Columns {
+			first, end := t.declared, len(t.columns)
+			if name != catalog.Rest {
+				first = t.position(name)
+				end = first + 1
+			}
+			for i := max(first, 0); i < end; i++ {
+				advice.Columns[i].Verdict = advice.Columns[i].or(v)
+			}
+		}
+	}
+	for i := range advice.Columns {
+		if c := &advice.Columns[i]; c.Partition {
+			c.Verdict, c.InVain = advice.Verdict, false
+		}
+	}
+}
+
+// Unmatched warns of the entries under ttl that name no table.
+func Unmatched(g *graph.Graph, c *config.Config) (warnings []source.Diagnostic) {
+	for key, patterns := range map[string][]string{"retention": slices.Collect(maps.Keys(c.TTL.Retention)), "exported": c.TTL.Exported} {
+		for _, pattern := range patterns {
+			if len(g.Matching(pattern)) > 0 {
+				continue
+			}
+			d := source.Diagnostic{Severity: source.Warning, Code: source.CodeUnknownTable, Message: fmt.Sprintf("ttl.%s names %q, which matches no table", key, pattern)}
+			if near := suggest.Near(pattern, g.TableNames(), 1); len(near) > 0 {
+				d.Help = "did you mean " + near[0] + "?"
+			}
+			warnings = append(warnings, c.Locate(d, key+":", pattern))
+		}
+	}
+	return source.Sort(warnings)
+}

@@ -1,0 +1,85 @@
+package retention
+
+import "github.com/bloodline-sql/bloodline/internal/analysis/facts"
+
+// edge joins two columns by their numbers. A use whose worth cannot be doubted goes to wanted.
+type edge struct{ from, to int32 }
+
+const wanted = -1
+
+// feeds finds the columns whose values end only in columns that nobody reads.
+// The edges into a column are a linked list, which takes 8 bytes for each of millions.
+type feeds struct {
+	// last is one more than the position in links of each column's last edge.
+	last  []int32
+	links []hop
+	// useful marks the columns that reach a reader, and used those with any edge.
+	useful, used []bool
+}
+
+type hop struct{ from, previous int32 }
+
+func newFeeds(columns int) *feeds {
+	return &feeds{last: make([]int32, columns), useful: make([]bool, columns), used: make([]bool, columns)}
+}
+
+func (s *survey) edges(f *facts.File) (list []edge) {
+	add := func(sources []facts.Source, to int32) {
+		for i := range sources {
+			if t := s.byName[sources[i].Table]; t != nil {
+				if at := t.position(sources[i].Column); at >= 0 {
+					list = append(list, edge{int32(t.firstColumn + at), to})
+				}
+			}
+		}
+	}
+	for i := range f.Writes {
+		w := &f.Writes[i]
+		add(w.Rows, wanted)
+		target := s.byName[w.Target]
+		for j := range w.Columns {
+			to := int32(wanted)
+			if target != nil && !target.open && !target.isPartition(w.Columns[j].Name) {
+				if at := target.position(w.Columns[j].Name); at >= 0 {
+					to = int32(target.firstColumn + at)
+				}
+			}
+			add(w.Columns[j].Sources, to)
+		}
+	}
+	return list
+}
+
+func (f *feeds) add(edges []edge) {
+	for _, e := range edges {
+		if f.used[e.from] = true; e.to == wanted {
+			f.useful[e.from] = true
+		} else {
+			f.links = append(f.links, hop{e.from, f.last[e.to]})
+			f.last[e.to] = int32(len(f.links))
+		}
+	}
+}
+
+// settle spreads usefulness upstream. Every column is useful in a table whose readers are not all known.
+func (f *feeds) settle(tables []*table) {
+	var queue []int32
+	for _, t := range tables {
+		for column := t.firstColumn; column < t.firstColumn+len(t.columns); column++ {
+			if f.useful[column] = f.useful[column] || !t.read || t.doubt != nil; f.useful[column] {
+				queue = append(queue, int32(column))
+			}
+		}
+	}
+	for len(queue) > 0 {
+		column := queue[len(queue)-1]
+		queue = queue[:len(queue)-1]
+		for at := f.last[column]; at > 0; at = f.links[at-1].previous {
+			if from := f.links[at-1].from; !f.useful[from] {
+				f.useful[from], queue = true, append(queue, from)
+			}
+		}
+	}
+}
+
+func (f *feeds) inVain(column int) bool { return f.used[column] && !f.useful[column] }

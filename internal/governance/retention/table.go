@@ -1,0 +1,192 @@
+// Package retention works out how long each column of a time-partitioned table must be kept.
+package retention
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/codec"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Reader is one scan of a table, with the partitions that it reads.
+type Reader struct {
+	File string
+	facts.Read
+	Window datefilter.Window
+}
+
+// table is what the advice needs of a table or view: little, since all are held at once.
+type table struct {
+	name    string
+	columns []string
+	// declared counts the columns, from the first, that are in its DDL.
+	declared   int
+	partitions []datefilter.PartitionColumn
+	view, open bool
+	// read is true if a statement or a view reads it directly.
+	read bool
+	// doubt is set if something unseen may read it.
+	doubt *Verdict
+	// undefined is true if nothing declares or writes it, so that its name may stand for another table's data.
+	undefined bool
+	location  string
+	// firstRead is kept only for a table that is undefined or has a location.
+	firstRead *graph.Doubt
+
+	readers []Reader
+	fills   []string
+	layout  *datefilter.Layout
+	// number is its place among the tables, and firstColumn that of its first column among all columns.
+	number, firstColumn int
+	positions           map[string]int
+}
+
+func newTable(t *graph.Table) *table {
+	made := &table{name: t.Name, columns: t.Columns, view: t.IsView(), open: t.Open()}
+	made.read = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return m.Roles&facts.Reads != 0 })
+	made.undefined = t.Declared == nil && len(t.Files(facts.Writes)) == 0
+	if t.Declared != nil {
+		made.declared, made.location = len(t.Declared.Columns), t.Declared.Location
+		for _, c := range t.Declared.Columns {
+			if c.Partition && !made.view {
+				made.partitions = append(made.partitions, datefilter.PartitionColumn{Name: c.Name, Type: strings.Split(c.Type.String(), "(")[0]})
+			}
+		}
+	}
+	const wide = 64
+	if len(t.Columns) > wide {
+		made.positions = make(map[string]int, len(t.Columns))
+		for i, name := range t.Columns {
+			made.positions[name] = i
+		}
+	}
+	return made
+}
+
+// keep lets go of the records that the table was read from.
+func (t *table) keep(k *codec.Keeper) {
+	k.Keep(&t.name, &t.location)
+	t.columns = k.List(t.columns)
+	for i := range t.partitions {
+		k.Keep(&t.partitions[i].Name, &t.partitions[i].Type)
+	}
+}
+
+func (t *table) position(column string) int {
+	if t.positions == nil {
+		return slices.Index(t.columns, column)
+	} else if i, ok := t.positions[column]; ok {
+		return i
+	}
+	return -1
+}
+
+func (t *table) isPartition(column string) bool {
+	return slices.ContainsFunc(t.partitions, func(c datefilter.PartitionColumn) bool { return c.Name == column })
+}
+
+// addReader keeps a read. One that fills a temporary table is taken to feed the table itself, if its file writes that.
+func (t *table) addReader(f *facts.File, read facts.Read) {
+	if read.Staged && slices.ContainsFunc(f.Writes, func(w facts.Write) bool { return w.Target == t.name }) {
+		read.Target = t.name
+	}
+	t.readers = append(t.readers, Reader{File: f.Name, Read: read})
+}
+
+// judge finds the table's layout and the window of each reader. The layout stays nil if it is not partitioned by time.
+func (t *table) judge(j *datefilter.Judge) {
+	filters := make([]string, len(t.readers))
+	for i, r := range t.readers {
+		filters[i] = r.Filter
+	}
+	slices.Sort(filters)
+	slices.Sort(t.fills)
+	if t.layout = j.Infer(t.partitions, slices.Compact(filters), slices.Compact(t.fills)); t.layout == nil {
+		return
+	}
+	for i := range t.readers {
+		r := &t.readers[i]
+		r.Window = j.Window(t.layout, r.Filter)
+		// After a pause, a job that builds on its own previous partition needs the last one that it wrote.
+		r.Window.Latest = r.Window.Latest || r.Target == t.name && r.Window.Lookback > 0
+		if t.layout.Conflict && r.Window.Status == datefilter.Bounded {
+			r.Window = datefilter.Window{Status: datefilter.Uncertain, Reason: "jobs write the partitions in more than one pattern"}
+		}
+	}
+}
+
+// Readers judges the statements that scan one table, without a pass over the
+// graph. It gives none for a table that is not partitioned by time.
+func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
+	found := g.Table(name)
+	if found == nil {
+		return nil
+	}
+	t := newTable(found)
+	if len(t.partitions) == 0 {
+		return nil
+	}
+	for _, file := range found.Files(facts.LooksUp | facts.Reads | facts.Writes) {
+		f := g.Facts(file)
+		for _, read := range f.Reads {
+			if read.Table == name {
+				t.addReader(f, read)
+			}
+		}
+		for _, fill := range f.Fills {
+			if fill.Table == name {
+				t.fills = append(t.fills, fill.Test)
+			}
+		}
+	}
+	if t.judge(j); t.layout == nil {
+		return nil
+	}
+	return slices.DeleteFunc(t.readers, func(r Reader) bool { return r.InView })
+}
+
+// Kept gives the days for which a table is kept today, or 0. Its own name wins over a glob, and a longer glob over a shorter.
+func Kept(c config.TTL, name string) int {
+	if days, ok := c.Retention[name]; ok {
+		return days
+	}
+	best := ""
+	for _, pattern := range slices.Sorted(maps.Keys(c.Retention)) {
+		if glob.MatchTable(pattern, name) && (glob.Literal(pattern) || len(pattern) > len(best) && (best == "" || !glob.Literal(best))) {
+			best = pattern
+		}
+	}
+	return c.Retention[best]
+}
+
+func doubtful(file string, line int32, reason string) *Verdict {
+	return &Verdict{Window: datefilter.Window{Status: datefilter.Uncertain, Reason: reason}, File: file, Line: int(line)}
+}
+
+func (t *table) suspect(doubt *Verdict) { t.doubt = cmp.Or(t.doubt, doubt) }
+
+// unresolvedReads lists the reads of a file whose table's name holds a variable.
+func unresolvedReads(f *facts.File) (list []facts.TableSource) {
+	for i := range f.Writes {
+		for _, t := range f.Writes[i].Tables {
+			if catalog.Unresolved(t.Name) && f.Writes[i].Kind != rel.WriteGenerated {
+				list = append(list, t)
+			}
+		}
+	}
+	for _, read := range f.Reads {
+		if catalog.Unresolved(read.Table) {
+			list = append(list, facts.TableSource{Name: read.Table, Place: read.Place})
+		}
+	}
+	return list
+}

@@ -1,0 +1,149 @@
+package tagging
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+)
+
+// Declaration puts a tag on the columns that match a pattern or, if the pattern's Name is "", on the tables.
+type Declaration struct {
+	Tag     string
+	Pattern glob.Column
+	// At is the place where it is written.
+	At source.Diagnostic
+	// Doubt is set if nobody wrote it, and says what it is inferred from.
+	Doubt string
+}
+
+func (d Declaration) String() string {
+	return graph.Node{Table: d.Pattern.Table, Column: d.Pattern.Name, Path: d.Pattern.Path}.String()
+}
+
+// Declared lists the declarations of the configuration and of its `tag_files`.
+func Declared(c *config.Config, project fs.FS) ([]Declaration, error) {
+	var list []Declaration
+	for _, name := range slices.Sorted(maps.Keys(c.Tags)) {
+		for _, pattern := range c.Tags[name].Columns {
+			column, err := glob.ParseColumn(pattern)
+			if err != nil {
+				return nil, configError(c, err, name, pattern)
+			}
+			list = append(list, Declaration{Tag: name, Pattern: column, At: c.Locate(source.Diagnostic{}, "tags", name, pattern)})
+		}
+		for _, pattern := range c.Tags[name].Tables {
+			list = append(list, Declaration{Tag: name, Pattern: glob.Column{Table: strings.ToLower(pattern)}, At: c.Locate(source.Diagnostic{}, "tags", name, pattern)})
+		}
+	}
+	for _, name := range c.TagFiles {
+		more, err := readCSV(project, name)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, more...)
+	}
+	return list, nil
+}
+
+func readCSV(project fs.FS, name string) (list []Declaration, err error) {
+	var content []byte
+	if clean := path.Clean(filepath.ToSlash(name)); fs.ValidPath(clean) {
+		content, err = fs.ReadFile(project, clean)
+	} else if content, err = os.ReadFile(name); !filepath.IsAbs(name) {
+		err = errors.New("a relative path must lie within the project")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("tag_files: cannot read %s: %w", name, err)
+	}
+	table, err := csvfile.Parse(name, content)
+	if err != nil {
+		return nil, err
+	}
+	tags, full := table.Column("tag", "tags", "label", "标签"), table.Column("name", "full_name")
+	database, tableName := table.Column("database", "db", "schema", "table_schema", "库名"), table.Column("table", "table_name", "表名")
+	column, key := table.Column("column", "column_name", "field", "字段", "字段名"), table.Column("key", "path")
+	if tags < 0 || max(full, tableName, column) < 0 {
+		return nil, fmt.Errorf(`%s: the header needs a column "tag", and either "name" or "table" and "column"`, name)
+	}
+	for row, err := range table.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		parts := slices.DeleteFunc([]string{row.Text(database), row.Text(tableName), row.Text(column)}, func(s string) bool { return s == "" })
+		written, isTable := strings.Join(parts, "."), row.Text(column) == ""
+		if whole := row.Text(full); whole != "" && row.Text(tableName)+row.Text(column) == "" {
+			written, isTable = whole, strings.Count(whole, ".") < 2 && !strings.Contains(whole, ":$")
+		}
+		if row.Text(key) != "" {
+			written += ":$." + strings.TrimLeft(row.Text(key), "$.")
+		}
+		pattern := glob.Column{Table: strings.ToLower(written)}
+		if !isTable || written == "" {
+			if pattern, err = glob.ParseColumn(written); err != nil && row.Text(tags) != "" {
+				return nil, fmt.Errorf("%s:%d: %w", name, row.Line, err)
+			}
+		}
+		for _, tag := range splitTags(row.Text(tags)) {
+			list = append(list, Declaration{Tag: tag, Pattern: pattern, At: source.Diagnostic{File: name, Line: row.Line, Column: 1}})
+		}
+	}
+	return list, nil
+}
+
+func splitTags(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;| \t'\"，；", r) })
+}
+
+var tagInComment = regexp.MustCompile(`@tag\(([^()]*)\)`)
+
+// Commented lists the tags in the comments of tables, columns and struct fields.
+func Commented(g *graph.Graph) (list []Declaration) {
+	for _, name := range g.Listed(facts.Annotated) {
+		table := g.Lookup(name)
+		if table == nil {
+			continue
+		}
+		add := func(comment, column string, key keypath.Path, line int) {
+			for _, match := range tagInComment.FindAllStringSubmatch(comment, -1) {
+				for _, tag := range splitTags(match[1]) {
+					list = append(list, Declaration{Tag: tag, Pattern: glob.Column{Table: name, Name: column, Path: key}, At: source.Diagnostic{File: table.File, Line: line, Column: 1}})
+				}
+			}
+		}
+		add(table.Comment, "", "", table.Line)
+		for _, c := range table.Columns {
+			line := max(int(c.Line), table.Line)
+			add(c.Comment, c.Name, "", line)
+			eachField(c.Type, "", func(key keypath.Path, f ast.TypeField) { add(f.Comment, c.Name, key, line) })
+		}
+	}
+	return list
+}
+
+// eachField visits the struct fields within a type, at any depth.
+func eachField(of *ast.Type, above keypath.Path, visit func(keypath.Path, ast.TypeField)) {
+	if of.Is("struct") {
+		for _, f := range of.Fields {
+			visit(above+keypath.Key(f.Name), f)
+			eachField(f.Type, above+keypath.Key(f.Name), visit)
+		}
+	} else if of.Complex() {
+		eachField(of.Element, above+keypath.Any, visit)
+	}
+}

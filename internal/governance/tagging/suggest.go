@@ -1,0 +1,139 @@
+package tagging
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Suggestion is an untagged source column, or a key of one, that looks personal.
+type Suggestion struct {
+	Node        graph.Node
+	Tag, Reason string
+}
+
+// sign is what one kind of personal data is called: in whole words of a name or an English comment, and in Chinese.
+type sign struct {
+	tag     string
+	pattern *regexp.Regexp
+}
+
+func newSign(tag, words, chinese string) sign {
+	return sign{tag, regexp.MustCompile(`\b(` + strings.ReplaceAll(words, " ", " ?") + `)\b|` + chinese)}
+}
+
+// signs are in order: "email address" and "ip address" are not postal addresses.
+var signs = []sign{
+	newSign("pii.email", "e mail|mail|e mail addr(ess)?|you xiang", "邮箱|郵箱|电子邮件|電子郵件"),
+	newSign("pii.phone", "(tele|cell|mobile)? phone( no| num| number)?|mobile|tel|msisdn|fax|shou ji( hao)?|dian hua", "手机号|手機號|手机$|电话|電話|联系方式"),
+	newSign("pii.national_id", "ssn|social security|national id|id card( no)?|id (no|number)|identity (card|no|number)|passport|cert no|tax (id|number)|"+
+		"driver s? licen[cs]e|sfz|shen fen zheng", "身份证|身份證|证件号|證件號|护照|護照|驾驶证|社保号"),
+	newSign("pii.bank", "(credit|debit|bank) card( no)?|card (no|num|number)|bank account|account (no|number)|iban|cvv", "银行卡|銀行卡|信用卡|卡号|银行账[号户]"),
+	newSign("pii.credential", "pass word|passwd|pwd|access token", "密码|密碼|口令"),
+	newSign("pii.ip", "ip|ip addr(ess)?|ipv[46]|remote addr", "ip地址"),
+	newSign("pii.device", "imei|imsi|idfa|oaid|android id|device id|mac addr(ess)?|open id", "设备号|设备标识|设备id"),
+	newSign("pii.name", "(full|first|last|given|family|middle|real|true|nick|user|login|customer|contact|buyer|receiver|recipient|employee|patient|person) name|"+
+		"surname|consignee|xing ming", "姓名|昵称|暱稱|用户名|收货人|收件人|联系人"),
+	newSign("pii.birthday", "birth( day| date)?|date of birth|dob|sheng ri", "生日|出生"),
+	newSign("pii.address", "address|addr|street|post code|postal code|zip code|di zhi", "住址|收货地址|家庭地址|详细地址|联系地址|通讯地址|送货地址|^地址$|邮编"),
+	newSign("pii.location", "latitude|longitude|lat|lng|gps", "经度|纬度|經度|緯度"),
+	newSign("pii.sensitive", "gender|sex|ethnicity|religion|salary|diagnosis|marital status", "性别|性別|民族|宗教|工资|薪资|病历|婚姻"),
+}
+
+var (
+	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[_\-.']|(\pL)(\d+$)`)
+	// aboutValue marks a column that says something of such data, and holds none: phone_count, has_email.
+	aboutValue = regexp.MustCompile(`^(is|has|num|count) | (cnt|count|flag|type|status|verified|len|length|model|brand|os)$|^(address|addr|email|phone) id$`)
+)
+
+func words(name string) string {
+	return strings.ToLower(wordBreak.ReplaceAllString(name, "$1$3 $2"))
+}
+
+// looksPersonal gives the tag that a name or its comment suggests, with the reason.
+func looksPersonal(name, comment string) (tag, reason string) {
+	name, comment = strings.TrimSpace(words(name)), strings.ToLower(comment)
+	if aboutValue.MatchString(name) && name != "marital status" {
+		return "", ""
+	}
+	for _, text := range []struct{ kind, value string }{{"name", name}, {"comment", comment}} {
+		for _, s := range signs {
+			if found := s.pattern.FindString(text.value); found != "" {
+				return s.tag, "its " + text.kind + ` has "` + strings.TrimSpace(found) + `"`
+			}
+		}
+	}
+	return "", ""
+}
+
+// Suggest lists the columns, fields and keys that look personal and have no tag,
+// in the tables that nothing in the repository fills from another table.
+func Suggest(g *graph.Graph, tagged *Result) []Suggestion {
+	var list []Suggestion
+	type verdict struct{ tag, reason string }
+	verdicts := map[[2]string]verdict{} // names repeat from table to table
+	for _, name := range g.TableNames() {
+		if slices.ContainsFunc(g.Writers(name), func(w graph.Write) bool {
+			return len(w.Tables) > 0 && w.Kind != rel.WriteGenerated && !readsOnlyItself(w)
+		}) {
+			continue
+		}
+		eachCandidate(g, g.Table(name), func(n graph.Node, label, comment string) {
+			v, seen := verdicts[[2]string{label, comment}]
+			if !seen {
+				v.tag, v.reason = looksPersonal(label, comment)
+				verdicts[[2]string{label, comment}] = v
+			}
+			if v.tag != "" && len(tagged.Names(n)) == 0 {
+				list = append(list, Suggestion{n, v.tag, v.reason})
+			}
+		})
+	}
+	slices.SortStableFunc(list, func(a, b Suggestion) int { return cmp.Compare(a.Node.String(), b.Node.String()) })
+	return slices.CompactFunc(list, func(a, b Suggestion) bool { return a.Node.String() == b.Node.String() })
+}
+
+func readsOnlyItself(w graph.Write) bool { return len(w.Tables) == 1 && w.Tables[0].Name == w.Target }
+
+// eachCandidate visits a table's columns, their struct fields, and the keys that statements read from them.
+func eachCandidate(g *graph.Graph, table *graph.Table, visit func(n graph.Node, label, comment string)) {
+	for i, column := range table.Columns {
+		n := graph.Node{Table: table.Name, Column: column}
+		if !table.Declares(column) {
+			visit(n, column, "")
+			continue
+		}
+		declared := table.Declared.Columns[i]
+		visit(n, column, declared.Comment)
+		eachField(declared.Type, "", func(key keypath.Path, f ast.TypeField) {
+			visit(graph.Node{Table: table.Name, Column: column, Path: key}, f.Name, f.Comment)
+		})
+	}
+	keys := func(sources []facts.Source) {
+		for _, s := range sources {
+			label := ""
+			for rest := s.Path; rest != "" && s.Table == table.Name; {
+				var step keypath.Path
+				step, rest = rest.Cut()
+				name, _ := step.Name()
+				label = cmp.Or(name, label)
+			}
+			if label != "" {
+				visit(graph.Node{Table: table.Name, Column: s.Column, Path: s.Path}, label, "")
+			}
+		}
+	}
+	for _, w := range g.Readers(table.Name) {
+		keys(w.Rows)
+		for _, c := range w.Columns {
+			keys(c.Sources)
+		}
+	}
+}

@@ -1,0 +1,173 @@
+// Package tagging spreads tags downstream through the graph.
+package tagging
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+)
+
+// Hit is one tag on one table, column or key. A column of "*" is any undeclared column of its table.
+type Hit struct {
+	Tag  string
+	Node graph.Node
+	// From is the hit before this one on a shortest path, and is nil if the tag is declared here.
+	From *Hit
+	// File and Place are where the last hop, or the declaration, is written.
+	File string
+	facts.Place
+	Kind facts.Kind
+	// Doubt is "" unless every path here rests on a guess or a gap. It then says what the first such is.
+	Doubt string
+	rule  *Rule
+}
+
+// Path lists the hits from the declared one to this one.
+func (h *Hit) Path() []*Hit {
+	var path []*Hit
+	for ; h != nil; h = h.From {
+		path = append(path, h)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// Rule returns the rule by which the tag goes on from here.
+func (h *Hit) Rule() *Rule { return h.rule }
+
+// Result is where every tag has spread. It is safe for concurrent use.
+type Result struct {
+	// Hits are sorted by tag and name.
+	Hits []*Hit
+	// Declarations lists all that was declared, whether it matched anything or not.
+	Declarations []Declaration
+	// Warnings are about declarations that match nothing.
+	Warnings []source.Diagnostic
+	// Doubts are the statements that may carry a tag to a place that cannot be named.
+	Doubts []graph.Doubt
+	Rules  *Rules
+
+	once    sync.Once
+	byTable map[string][]*Hit
+	// byColumn holds the same lists, sorted by column.
+	byColumn graph.Cache[[]*Hit]
+}
+
+// Propagate finds every tag's reach. The files of `tag_files` are read from project, and more adds to their declarations.
+func Propagate(g *graph.Graph, c *config.Config, project fs.FS, more ...Declaration) (*Result, error) {
+	return propagate(g, c, project, nil, more...)
+}
+
+// PropagateTo is Propagate for the tags on some nodes only. It looks no further than what lies upstream of them, where it can.
+func PropagateTo(g *graph.Graph, c *config.Config, project fs.FS, nodes []graph.Node) (*Result, error) {
+	return propagate(g, c, project, append([]graph.Node{}, nodes...))
+}
+
+// sources gives the tables that tags may pass on their way to some nodes. It returns nil if guesses or gaps could add more.
+func sources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
+	walk, starts := graph.Walk{}, slices.Clone(nodes)
+	if !slices.ContainsFunc(r.Declarations, func(d Declaration) bool { return d.Pattern.Name == "" }) {
+		starts = slices.DeleteFunc(starts, func(n graph.Node) bool { return n.Column == "" })
+	}
+	for _, rule := range r.Rules.byTag {
+		walk.Mode = max(walk.Mode, rule.mode())
+	}
+	reach, tables := g.Reach(starts, walk), map[string]bool{}
+	for n := range reach.Depths {
+		if t := g.Table(n.Table); t == nil || t.Open() {
+			return nil
+		}
+		tables[n.Table] = true
+	}
+	if len(g.Unresolved())+len(g.Doubts(reach, walk)) > 0 {
+		return nil
+	}
+	return tables
+}
+
+func propagate(g *graph.Graph, c *config.Config, project fs.FS, to []graph.Node, more ...Declaration) (*Result, error) {
+	rules, err := NewRules(c)
+	if err != nil {
+		return nil, err
+	}
+	declarations, err := Declared(c, project)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Rules: rules, Declarations: slices.Concat(declarations, Commented(g), more)}
+	s := newSpreader(g, rules)
+	if to != nil {
+		s.within = sources(g, r, to)
+	}
+	for _, d := range r.Declarations {
+		if !s.seed(d) && to == nil {
+			r.Warnings = append(r.Warnings, unmatched(g, d))
+		}
+	}
+	r.Hits, r.Warnings, r.Doubts = s.run(), source.Sort(r.Warnings), unnamedTargets(g)
+	return r, g.Err()
+}
+
+// On lists the hits on a table, and on its columns and keys.
+func (r *Result) On(table string) []*Hit {
+	r.once.Do(func() {
+		r.byTable, r.byColumn.Limit = map[string][]*Hit{}, 1<<20
+		r.byColumn.Load = func(table string) ([]*Hit, int) {
+			return slices.SortedStableFunc(slices.Values(r.byTable[table]), func(a, b *Hit) int { return cmp.Compare(a.Node.Column, b.Node.Column) }), len(r.byTable[table])
+		}
+		for _, h := range r.Hits {
+			r.byTable[h.Node.Table] = append(r.byTable[h.Node.Table], h)
+		}
+	})
+	return r.byTable[table]
+}
+
+// Names lists, sorted, the tags on a table, or on a column or key and on what lies within or around it.
+func (r *Result) Names(n graph.Node) []string {
+	names := []string{}
+	for _, h := range r.OnColumn(n) {
+		if _, _, overlaps := keypath.Overlap(h.Node.Path, n.Path); overlaps {
+			names = append(names, h.Tag)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// unnamedTargets lists the statements that may write a table which cannot be told.
+func unnamedTargets(g *graph.Graph) []graph.Doubt {
+	var doubts []graph.Doubt
+	for _, gap := range g.Gaps(facts.AnyTable) {
+		doubts = append(doubts, graph.NotAnalysed(gap.File, gap.Gap))
+	}
+	for _, name := range g.Unresolved() {
+		for _, w := range g.Writers(name) {
+			if catalog.CouldBeAnything(name) {
+				doubts = append(doubts, graph.Doubt{File: w.File, Line: int(w.Line), Message: "a statement that writes " + name + ", which could be any table"})
+			}
+		}
+	}
+	slices.SortFunc(doubts, func(a, b graph.Doubt) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return doubts
+}
+
+// OnColumn lists the hits on a node's column, whatever their keys.
+func (r *Result) OnColumn(n graph.Node) []*Hit {
+	if len(r.On(n.Table)) == 0 {
+		return nil
+	}
+	hits := r.byColumn.Get(n.Table)
+	first, _ := slices.BinarySearchFunc(hits, n.Column, func(h *Hit, column string) int { return cmp.Compare(h.Node.Column, column) })
+	end := first
+	for end < len(hits) && hits[end].Node.Column == n.Column {
+		end++
+	}
+	return hits[first:end]
+}

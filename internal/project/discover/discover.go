@@ -1,0 +1,176 @@
+// Package discover lists the files of a repository that may hold SQL.
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
+
+// File is a file to read, or a place that cannot be read.
+type File struct {
+	Name string
+	Err  error
+}
+
+// Options say where to look.
+type Options struct {
+	FS fs.FS
+	// Root is the folder that FS stands for. Without it, links to folders are passed over.
+	Root    string
+	Exclude []string
+	// Other, if it is not nil, is told of each file that is neither listed nor left out on purpose.
+	Other func(name string)
+}
+
+// Files walks a repository. It leaves out what .gitignore or Exclude names, and other people's code.
+func Files(opts Options) ([]File, error) {
+	entries, err := fs.ReadDir(opts.FS, ".")
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{Options: opts, skipped: map[string]bool{}}
+	w.folder(".", entries, place{})
+	return w.files, nil
+}
+
+type walker struct {
+	Options
+	files []File
+	// skipped are the folders that a dbt project has for its output, packages and macros.
+	skipped map[string]bool
+}
+
+// place is what a folder hands down to those in it.
+type place struct {
+	ignores
+	inDbt bool
+}
+
+// toolFolders hold the state of tools, and installed libraries.
+var toolFolders = []string{".git", ".hg", ".svn", config.StateDir, "node_modules", "site-packages", "__pycache__", ".ipynb_checkpoints", "__MACOSX"}
+
+func (w *walker) folder(folder string, entries []fs.DirEntry, at place) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	if folder != "." && has("pyvenv.cfg") {
+		return
+	}
+	if has(".gitignore") {
+		at.ignores = at.with(folder, w.text(path.Join(folder, ".gitignore")))
+	}
+	if project := path.Join(folder, dbtproject.FileName); has(dbtproject.FileName) && !config.Matches(w.Exclude, project) {
+		at.inDbt = true
+		w.dbtProject(project)
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		switch {
+		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), at.hide(name, entry.IsDir()), config.Matches(w.Exclude, name):
+		case entry.IsDir():
+			inner, err := fs.ReadDir(w.FS, name)
+			if err != nil {
+				w.files = append(w.files, File{name, err})
+			}
+			w.folder(name, inner, at)
+		case entry.Type()&fs.ModeSymlink != 0 && !w.leadsToFile(name):
+		case w.wanted(name, entry, at):
+			w.files = append(w.files, File{Name: name})
+		case w.Other != nil:
+			w.Other(name)
+		}
+	}
+}
+
+// dbtProject adds dbt's own files, which .gitignore nearly always hides.
+func (w *walker) dbtProject(project string) {
+	folder, layout := path.Dir(project), dbtproject.Parse(w.text(project))
+	w.files = append(w.files, File{Name: project})
+	for _, inner := range layout.NoJobs {
+		w.skipped[path.Join(folder, inner)] = true
+	}
+	for _, output := range []string{dbtproject.Manifest, dbtproject.Catalog} {
+		name := path.Join(folder, layout.Target, output)
+		if _, err := fs.Stat(w.FS, name); err == nil {
+			w.files = append(w.files, File{Name: name})
+		}
+	}
+}
+
+var queryLog = regexp.MustCompile(`(?i)quer(?:y|ies)[-_. ]?(?:log|history).*\.(?:csv|tsv|jsonl|ndjson)$`)
+
+func (w *walker) wanted(name string, entry fs.DirEntry, at place) bool {
+	switch base := entry.Name(); {
+	case load.Handles(name):
+		return true
+	case !entry.Type().IsRegular():
+		return false
+	case base == dbtproject.Manifest, base == dbtproject.Catalog:
+		return !at.inDbt && strings.Contains(w.start(name), `"dbt_schema_version"`)
+	case !strings.Contains(base, "."):
+		return textfile.IsShellScript(w.start(name))
+	}
+	return load.HandlesExport(name) && queryLog.MatchString(name)
+}
+
+// leadsToFile reports whether a link is to be treated as a file. Folders are never
+// entered through links: one inside the repository is read where it lies.
+func (w *walker) leadsToFile(link string) bool {
+	refuse := func(why string) { w.files = append(w.files, File{link, fmt.Errorf("%s; %w", why, ast.ErrNotFollowed)}) }
+	info, err := fs.Stat(w.FS, link)
+	switch {
+	case errors.Is(err, syscall.ELOOP):
+		refuse("this symbolic link is part of a loop")
+		return false
+	case err != nil || !info.IsDir():
+		return true
+	case w.Root == "":
+		return false
+	}
+	root, rootErr := filepath.EvalSymlinks(w.Root)
+	target, targetErr := filepath.EvalSymlinks(filepath.Join(w.Root, link))
+	switch {
+	case rootErr != nil || targetErr != nil, holds(target, filepath.Join(root, link)):
+		refuse("this symbolic link makes a loop, by leading to a folder that holds it")
+	case !holds(root, target):
+		refuse("this symbolic link leads to a folder outside the repository")
+	}
+	return false
+}
+
+func holds(folder, name string) bool {
+	relative, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// text reads a file of settings. One that cannot be read sets nothing.
+func (w *walker) text(name string) string {
+	content, _ := fs.ReadFile(w.FS, name)
+	text, _ := textfile.Decode(content)
+	return text
+}
+
+// start reads enough of a file to tell its kind.
+func (w *walker) start(name string) string {
+	file, err := w.FS.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, 512))
+	return string(content)
+}

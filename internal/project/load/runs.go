@@ -1,0 +1,128 @@
+package load
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/iqlbridge"
+	"github.com/bloodline-sql/bloodline/parser"
+)
+
+// Link is a run with the files that its path has been found to name.
+type Link struct {
+	Run   parser.Run
+	Files []string
+	// Guessed is true if the run may be of only some of them, or of none.
+	Guessed bool
+}
+
+// Links holds the links of each file that runs others.
+type Links map[string][]Link
+
+// Resolve finds, among files, those that each run names.
+func Resolve(runs map[string][]parser.Run, files []string) Links {
+	links := make(Links, len(runs))
+	if len(runs) == 0 {
+		return links
+	}
+	finder := newFinder(files)
+	for caller, list := range runs {
+		for _, run := range list {
+			link := Link{Run: run}
+			link.Files, link.Guessed = finder.find(caller, run.Path(), open(run).Exact)
+			links[caller] = append(links[caller], link)
+		}
+	}
+	return links
+}
+
+func open(run parser.Run) ast.Invocation { return ast.OpenInvocation(ast.InvocationHandle(run)) }
+
+// Runs is the reverse of Resolve.
+func (links Links) Runs() map[string][]parser.Run {
+	runs := make(map[string][]parser.Run, len(links))
+	for caller, list := range links {
+		for _, link := range list {
+			runs[caller] = append(runs[caller], link.Run)
+		}
+	}
+	return runs
+}
+
+// Context is all that other files add to the reading of one. The zero value is that of a file by itself.
+type Context struct {
+	RunBy    []parser.Run
+	Followed []string
+}
+
+// Contexts gives the context of each file that has one. A guess counts only for a file that nothing is known to run.
+func (links Links) Contexts() map[string]Context {
+	contexts := map[string]Context{}
+	certain, guessed := map[string]runSet{}, map[string]runSet{}
+	for caller, list := range links {
+		followed := map[string]bool{}
+		for _, link := range list {
+			run, into := link.Run, certain
+			if link.Guessed {
+				run, into = doubted(run), guessed
+			}
+			key, _ := json.Marshal(run) // plain data, which cannot fail
+			for _, file := range link.Files {
+				if into[file] == nil {
+					into[file] = runSet{}
+				}
+				into[file][string(key)], followed[run.Path()] = run, true
+			}
+		}
+		if len(followed) > 0 {
+			contexts[caller] = Context{Followed: slices.Sorted(maps.Keys(followed))}
+		}
+	}
+	maps.Copy(guessed, certain)
+	for file, runs := range guessed {
+		c := contexts[file]
+		for _, key := range slices.Sorted(maps.Keys(runs)) {
+			c.RunBy = append(c.RunBy, runs[key])
+		}
+		contexts[file] = c
+	}
+	return contexts
+}
+
+// runSet holds runs by their JSON.
+type runSet map[string]parser.Run
+
+// doubted keeps of a run only its fixed values, and those as examples.
+func doubted(run parser.Run) parser.Run {
+	weak := ast.Invocation{Path: run.Path(), Values: map[string][]ast.TemplatePart{}}
+	for name, parts := range open(run).Values {
+		if len(parts) == 1 && parts[0].RunDate == nil && parts[0].Text != "" {
+			weak.Values[name] = []ast.TemplatePart{{Variable: name, Text: parts[0].Text}}
+		}
+	}
+	return parser.Run(ast.WrapInvocation(weak))
+}
+
+// Key is the same for two contexts only if they give the same reading.
+func (c Context) Key() string {
+	key, _ := json.Marshal(c) // plain data, which cannot fail
+	return string(key)
+}
+
+// Options gives the parser's options for a file in this context.
+func (c Context) Options(settings config.Settings) parser.Options {
+	opts := settings.ParserOptions()
+	opts.RunBy, opts.Followed = c.RunBy, c.Followed
+	return opts
+}
+
+// Parse reads a file of any kind in this context.
+func (c Context) Parse(name string, content []byte, settings config.Settings) *parser.Script {
+	if iqlbridge.Handles(name) {
+		return iqlbridge.Parse(name, content, iqlbridge.ParseOptions{PutEdges: settings.PutEdges, Vars: settings.ParserOptions().Vars})
+	}
+	return parser.Parse(name, content, c.Options(settings))
+}

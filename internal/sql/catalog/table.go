@@ -1,0 +1,176 @@
+// Package catalog describes tables and views, and settles which of several
+// declarations of one name holds.
+package catalog
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
+
+// Rest is the name of the column that stands for all of an open table's unknown columns.
+const Rest = "*"
+
+// Kind says how a table came to be known.
+type Kind uint8
+
+// The kinds, from the least trusted to the most.
+const (
+	// Undeclared is a table that is used but never created.
+	Undeclared Kind = iota
+	// Derived takes its columns from a query or another table.
+	Derived
+	// Declared has its columns written out.
+	Declared
+)
+
+// Table is a table or view. It is not changed once it has been shared.
+type Table struct {
+	// Name is "db.table", or a bare name for a temporary view. Treat it as opaque.
+	Name    string
+	Kind    Kind
+	Columns []Column
+	// Open is true if it may have more columns than Columns lists.
+	Open bool
+	// Temporary is true if it ends with the connection that made it.
+	Temporary bool
+	// Restated is true if any other definition holds over this one.
+	Restated bool
+	// View is nil for a table that stores its rows, a materialised view included.
+	View *View
+	// Keys are the primary key, first if there is one, and the unique keys.
+	Keys    [][]string
+	Comment string
+	// Location is the folder that holds its files, or "" if its DDL names none.
+	Location string
+	// File and Line are where it is declared.
+	File string
+	Line int
+}
+
+// Column is a column of a table.
+type Column struct {
+	Name      string
+	Type      *ast.Type
+	Comment   string
+	Line      int32
+	Partition bool
+	NotNull   bool
+}
+
+// View is what is needed to bind a view's query where the view is read.
+type View struct {
+	// Load returns the CREATE VIEW statement and its file, or nil if they cannot be had.
+	Load func() (*ast.CreateView, *source.File)
+	// Ordinal counts the CREATE VIEW statements before this one in its file.
+	Ordinal  int
+	Dialect  ast.Dialect
+	Database string
+	// Digest changes whenever the view's meaning may have.
+	Digest string
+	// Temporaries are the temporary objects that it read when it was made.
+	Temporaries map[string]*Table
+}
+
+// Column finds a column's position by name, or returns -1.
+func (t *Table) Column(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// ColumnNames lists the known columns in order.
+func (t *Table) ColumnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// SameColumns reports whether two tables, either of which may be nil, have the same columns and types.
+func SameColumns(a, b *Table) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Open == b.Open && slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool {
+		return x.Name == y.Name && x.Partition == y.Partition && (x.Type == y.Type || x.Type.String() == y.Type.String())
+	})
+}
+
+// Unresolved reports whether a table's name holds a variable, as "ods.${t}" does.
+func Unresolved(name string) bool { return strings.Contains(name, "${") }
+
+var variable = regexp.MustCompile(`\$\{[^}]*\}`)
+
+// CouldBeAnything reports whether a name is nothing but variables, as "${src}" and "${db}.${t}" are.
+func CouldBeAnything(name string) bool {
+	return Unresolved(name) && strings.Trim(variable.ReplaceAllString(name, ""), ".") == ""
+}
+
+// Glob puts a star in place of each variable of a name.
+func Glob(unresolved string) string { return variable.ReplaceAllString(unresolved, "*") }
+
+// Pattern gives a test for the names that an unresolved name may stand for.
+func Pattern(unresolved string) func(name string) bool {
+	parts := variable.Split(unresolved, -1)
+	for i, part := range parts {
+		parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(part, "?"))
+	}
+	return regexp.MustCompile("^(?s)" + strings.Join(parts, ".*") + "$").MatchString
+}
+
+// Source finds tables by name. It must be safe for concurrent use.
+type Source interface {
+	// Lookup returns nil for a table that is not declared.
+	Lookup(name string) *Table
+}
+
+// Map is a Source in memory. A nil entry is a table known to be gone.
+type Map map[string]*Table
+
+// Lookup implements Source.
+func (m Map) Lookup(name string) *Table { return m[name] }
+
+// Func is a Source that is a function.
+type Func func(name string) *Table
+
+// Lookup implements Source.
+func (f Func) Lookup(name string) *Table { return f(name) }
+
+// Layered looks in Top, and then in Base if there is one.
+type Layered struct {
+	Top  Map
+	Base Source
+}
+
+// Lookup implements Source.
+func (l Layered) Lookup(name string) *Table {
+	if table, ok := l.Top[name]; ok || l.Base == nil {
+		return table
+	}
+	return l.Base.Lookup(name)
+}
+
+// Connection is what a script leaves behind in its connection to the engine.
+type Connection struct {
+	// Database is the one that its last USE names, or "".
+	Database    string
+	Temporaries Map
+}
+
+// Connected is a Source for scripts that start with some temporary objects in place.
+type Connected struct {
+	Source
+	Temporaries Map
+}
+
+// Handle hides a Source inside a public type, as ast.Handle hides a script.
+type Handle struct{ source Source }
+
+// Wrap hides a source.
+func Wrap(s Source) Handle { return Handle{s} }
+
+// Open gives back the source that Wrap hid.
+func Open(h Handle) Source { return h.source }

@@ -1,0 +1,174 @@
+// Package rel is the logical plan: the statement as written, with every name
+// resolved. Plans hold column ids and no names, and are never rewritten:
+// pruning and constant folding are analyses over them.
+package rel
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+)
+
+// Span is a range of the file as written. Inside a view, it is a range of the view's own file.
+type Span = source.Span
+
+// Script is the plans of one file.
+type Script struct {
+	File       *source.File
+	Statements []*Statement
+	// Declarations are what the file leaves in the catalog, sorted by name.
+	Declarations []catalog.Declaration
+	// Diagnostics are the parser's and the binder's, sorted.
+	Diagnostics []source.Diagnostic
+	// Connection is what its last unit ends with.
+	Connection catalog.Connection
+	// Functions are the user's rules that it was bound with.
+	Functions function.Rules
+	// Recycle hands its memory on to a later script, after which no part of it may be used.
+	Recycle func()
+}
+
+// Handle hides a Script inside a public type, as ast.Handle hides a syntax tree.
+type Handle struct{ script *Script }
+
+// Wrap hides a script.
+func Wrap(script *Script) Handle { return Handle{script} }
+
+// Open gives back the script that Wrap hid.
+func Open(h Handle) *Script { return h.script }
+
+// ColID is a column of one statement: an index into Statement.Columns. Ids are
+// fresh for each scan, CTE reference and set operation, and are never stored.
+type ColID int32
+
+// Column describes a ColID.
+type Column struct {
+	Name string
+	// Type is nil if it is not known.
+	Type *ast.Type
+	// Rest is true if it stands for any number of columns that are not known by
+	// name, as `*` over a table without DDL gives. Member reads one of them.
+	Rest bool
+}
+
+// Statement is one bound statement.
+type Statement struct {
+	Span
+	Syntax  ast.Statement
+	Dialect ast.Dialect
+	// Unit counts the connections in the file; temporary objects are private to one.
+	Unit    int
+	Columns []Column
+	// Writes has one entry for each target, and none for a statement that moves no data.
+	Writes []*Write
+	// Gap is set if the statement failed. It then has no Writes.
+	Gap *Gap
+	// Missing lists the names that resolved to nothing.
+	Missing []Missing
+	// ReadsViews is true if a lasting view is bound anywhere in it.
+	ReadsViews bool
+	// Database is the current database where it starts.
+	Database string
+	Wording  Wording
+}
+
+// Wording is what the plan forgets of how names were written, and an edit of the text must know.
+type Wording struct {
+	// Qualifiers are the prefixes that name a table without an alias, in views too.
+	Qualifiers []Qualifier
+	// AliasUses are the names and positions, outside views, that stand for a select item.
+	AliasUses []AliasUse
+	// Recased are the MySQL aliases and CTE names, outside views, that are used in
+	// another letter case than they were given. Some servers take those for other names.
+	Recased []Span
+	// TableFunctions are the calls, outside views, that stand where a table would.
+	TableFunctions []*ast.Call
+}
+
+// Qualifier is the `t` or `db.t` before a column or a star.
+type Qualifier struct {
+	Span
+	Table        *ast.Table
+	WithDatabase bool
+}
+
+// AliasUse is a place that stands for the select item at Item.
+type AliasUse struct {
+	Span
+	Item Span
+}
+
+// Gap is what is known of a statement that could not be analysed.
+type Gap struct {
+	Code, Message string
+	// Tables may be read or written; Targets are those of them that seem to be written.
+	Tables, Targets []string
+	// AnyTable is true if it may touch tables that it does not name.
+	AnyTable bool
+}
+
+// Failed reports whether the statement counts as failed. Dynamic SQL leaves a gap, and does not.
+func (g *Gap) Failed() bool { return source.Diagnostic{Code: g.Code}.Fails() }
+
+// Missing is a column, or a struct field, that the tables in reach do not have.
+type Missing struct {
+	Span
+	// Tables are where it was looked for.
+	Tables []string
+	// Column is dotted for a field: "address.city".
+	Column string
+}
+
+// WriteKind is the statement that a write comes from.
+type WriteKind string
+
+// The kinds of write.
+const (
+	WriteQuery     WriteKind = "query" // a bare query, or one that fills variables
+	WriteDirectory WriteKind = "directory"
+	WriteInsert    WriteKind = "insert"
+	WriteCreate    WriteKind = "create" // CREATE TABLE AS, or a materialised view
+	WriteView      WriteKind = "view"
+	WriteUpdate    WriteKind = "update"
+	WriteDelete    WriteKind = "delete"
+	WriteMerge     WriteKind = "merge"
+	WriteLoad      WriteKind = "load"      // from files: it has no Input
+	WriteCopy      WriteKind = "copy"      // a rename or an exchange of partitions
+	WriteGenerated WriteKind = "generated" // columns that the table computes from its others
+)
+
+// Write sends the rows of a plan to one target.
+type Write struct {
+	Span
+	Kind WriteKind
+	// Target is nil for a bare query or a directory.
+	Target    *catalog.Table
+	Directory string
+	// Guessed is true if the target's name rests on a guess.
+	Guessed   bool
+	Overwrite bool
+	// Positional is true if values go to columns by the order of the target's DDL.
+	Positional bool
+	// Input is nil if nothing is read.
+	Input   Node
+	Columns []WriteColumn
+	// Conditions also decide which rows are written: a MERGE's WHEN ... AND, a REPLACE WHERE.
+	Conditions []Expr
+}
+
+// WriteColumn is one column that a write assigns.
+type WriteColumn struct {
+	// Span is the expression's place, or the first one's if there are several.
+	Span
+	// Name is catalog.Rest for columns that are not known by name.
+	Name string
+	// Values are over the columns of Input. A MERGE or an upsert may have several.
+	Values []Expr
+	// From is the name that the query gave the value.
+	From string
+	// Guessed is true if the target has no DDL and the query's name was taken for its own.
+	Guessed bool
+	// Static is true for a partition column with a fixed value.
+	Static bool
+}

@@ -1,0 +1,209 @@
+// Package rowflow turns a plan into SQL, one named query for each operator, in which
+// every row has a key. With the keys, each row's fate and each output row's
+// sources are themselves queries: see Settle and Picks.
+package rowflow
+
+import (
+	"fmt"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
+)
+
+type opKind uint8
+
+const (
+	// opLeaf has no inputs that rows are traced to: a table, constants, or a helper's result.
+	opLeaf opKind = iota
+	opMap
+	opWindow
+	opSelect
+	opJoin
+	opGroup
+	opUnion
+	opExplode
+)
+
+// op is one operator. Except for a group and a union, its relation keeps all the
+// columns of its inputs, their keys included.
+type op struct {
+	kind   opKind
+	inputs []*op
+	rel    *sqlgen.Relation
+	// key is a column that is never NULL, differs on every row, and is the same each time the relation is computed.
+	key sqlgen.Value
+	// pairings counts the joins that have made the key longer.
+	pairings int
+	// items are the columns that it computes.
+	items []sqlgen.Item
+	// correlated is true inside a subquery, once its rows have been paired with the outer values.
+	correlated bool
+	// depth counts the operators since rows were last stored.
+	depth int
+	// readAside is true if a Source's own rows depend on these, which is not by way of inputs.
+	readAside bool
+	// ways counts the paths by which rows get here with nothing on the way that could drop them.
+	ways int
+
+	// A select keeps the rows that pass its test.
+	test              string
+	ifFalse, ifAbsent *Step
+
+	// A join has a condition, and an explode has only a first side.
+	on     string
+	sides  [2]joinSide
+	lookup lookup
+
+	// A group or a window reads several input rows for each of its own.
+	reads []read
+	// duplicate is set for a group that only removes duplicates.
+	duplicate *Step
+
+	// armKeys gives a union's key in terms of each arm's.
+	armKeys []string
+}
+
+type joinSide struct {
+	// unmatched is nil if rows without a partner are kept.
+	unmatched *Step
+	// tally is set if the side's partners are counted.
+	tally *Step
+}
+
+// lookup says why a join consults its right side, of which it takes one row at most.
+type lookup uint8
+
+const (
+	notLookup lookup = iota
+	member
+	nonMember
+	scalar
+)
+
+// read says which input rows, i, lie behind a row p of a group or a window.
+type read struct {
+	// peers holds for the rows that affect p. Its result comes from those for which origin also holds.
+	peers, origin string
+	// result is the column computed, or "" if the rows themselves are the result.
+	result string
+}
+
+// Step is one way in which one operator drops rows.
+type Step struct {
+	// ID grows along every path from a table to the output.
+	ID     int
+	Kind   loss.Kind
+	Cause  loss.Cause
+	File   *source.File
+	Span   source.Span
+	Write  Write
+	Reason string
+	// Side is "left" or "right" at a join, and Input then names that side's rows.
+	Side, Input string
+	// Scope is true if the rows belong to other runs, and so are not lost. Condition then picks this run's.
+	Scope     bool
+	Condition string
+	// KeyNames are the values that decide a row's fate here, and key is the SQL that shows them.
+	KeyNames []string
+	key      string
+}
+
+// Line is where the step is in its File.
+func (s *Step) Line() int { return s.File.Line(s.Span.Start) }
+
+// A fate is text: a step's ID in CodeWidth digits, then the row's key at that step.
+// Of several fates, the greatest is the one that got farthest.
+const (
+	CodeWidth = 5
+	// Used is the fate of a row that reaches the output.
+	Used = "99999"
+)
+
+// Code is how the fates of the step's rows begin.
+func (s *Step) Code() string { return fmt.Sprintf("%0*d", CodeWidth, s.ID) }
+
+func (s *Step) fate(e sqlgen.Engine) string {
+	if s.key == "" {
+		return e.Quote(s.Code())
+	}
+	return e.Concat(e.Quote(s.Code()), s.key)
+}
+
+// Field is a named column.
+type Field struct {
+	Name  string
+	Value sqlgen.Value
+	// Raw is the value as it is stored, before it was converted to the declared type.
+	Raw sqlgen.Value
+	// Written is the text of a number in a CSV file, or "".
+	Written string
+	// Varied is true if few rows are known to share a value. It bears only on speed.
+	Varied bool
+}
+
+// Table is a table as an engine holds it.
+type Table struct {
+	// SQL is its name in a FROM clause.
+	SQL    string
+	Fields []Field
+	// RowID tells its rows apart. Its SQL is "" if nothing does.
+	RowID sqlgen.Value
+}
+
+// Source is one reference to a table.
+type Source struct {
+	Table, Alias string
+	// Keys are the table's declared keys.
+	Keys [][]string
+	File *source.File
+	Span source.Span
+	// Branch is the arm, counted from 1, of the nearest union around the reference, or 0.
+	Branch int
+	// Remainder is true for the stored rows of a table whose other rows are computed.
+	Remainder bool
+	// Scope holds the conditions that confine it to the run's partitions.
+	Scope  []string
+	Fields []Field
+	// Rows reads the table by itself, apart from the flow.
+	Rows *sqlgen.Relation
+	op   *op
+	// weight is the column that counts the table's rows behind each of op's, or "". It is 1 but in a condensed query.
+	weight string
+}
+
+// Key is the column that tells the rows apart in the relations of Settle and Picks.
+func (s *Source) Key() string { return s.op.key.SQL }
+
+// FaultKind is a way for a value to go missing without its row.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	FailedCast  FaultKind = "failed-cast"
+	SkippedNull FaultKind = "skipped-null"
+	// ManyRows is a scalar subquery with more than one row, which any engine would reject.
+	ManyRows FaultKind = "many-rows"
+)
+
+// Fault is a condition to count among the rows of a relation.
+type Fault struct {
+	Kind   FaultKind
+	File   *source.File
+	Span   source.Span
+	Reason string
+	Rows   *sqlgen.Relation
+	When   string
+}
+
+// Error is a refusal, with its place.
+type Error struct {
+	File *source.File
+	Span source.Span
+	What string
+}
+
+func (e *Error) Error() string {
+	line, column := e.File.Position(e.Span.Start)
+	return fmt.Sprintf("%s:%d:%d: %s", e.File.Name, line, column, e.What)
+}

@@ -1,0 +1,207 @@
+package dataset
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
+)
+
+// valuesPerInsert batches rows, which loads them about three times as fast.
+const valuesPerInsert = 900
+
+// writtenSuffix ends the name of a column that keeps another's text. No header ends in a space.
+const writtenSuffix = " as written "
+
+var describedTypes = map[string]string{"INTEGER": "bigint", "REAL": "double", "TEXT": "string"}
+
+func isCSV(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".csv" || extension == ".tsv"
+}
+
+func (d *Dataset) openCSV(ctx context.Context, location string, isFolder bool) error {
+	paths := []string{location}
+	if isFolder {
+		entries, err := os.ReadDir(location)
+		if err != nil {
+			return err
+		}
+		paths = nil
+		for _, entry := range entries {
+			if isCSV(entry.Name()) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+				paths = append(paths, filepath.Join(location, entry.Name()))
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return errors.New("the folder holds no .csv files")
+	}
+	for _, path := range paths {
+		t := namedTable(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		t.csvPath = path
+		d.tables = append(d.tables, t)
+	}
+	// Without a name, SQLite makes a private database that spills to disk when it is large.
+	return d.connectSQLite(ctx, "file:?_journal_mode=MEMORY&_synchronous=OFF")
+}
+
+func (d *Dataset) load(ctx context.Context, t *table) error {
+	file, err := csvfile.Read(t.csvPath)
+	if err != nil {
+		return err
+	}
+	columns, err := inferColumns(file)
+	if err != nil {
+		return err
+	}
+	for i, c := range columns {
+		described := Column{Name: file.Header[i], Type: describedTypes[c.sqlType()], SQL: Quote(file.Header[i])}
+		if columns[i].keepsText = d.KeepText && c.sqlType() == "REAL"; columns[i].keepsText {
+			described.Written = Quote(file.Header[i] + writtenSuffix)
+		}
+		t.loaded = append(t.loaded, described)
+	}
+	tx, err := d.Conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := fill(ctx, tx, t.sql, file, columns); err != nil {
+		return errors.Join(fmt.Errorf("loading %s: %w", t.csvPath, err), tx.Rollback())
+	}
+	return tx.Commit()
+}
+
+func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, columns []column) error {
+	var definitions []string
+	for i, c := range columns {
+		if definitions = append(definitions, Quote(file.Header[i])+" "+c.sqlType()); c.keepsText {
+			definitions = append(definitions, Quote(file.Header[i]+writtenSuffix)+" TEXT")
+		}
+	}
+	if _, err := tx.ExecContext(ctx, "CREATE TABLE "+name+" ("+strings.Join(definitions, ", ")+")"); err != nil {
+		return err
+	}
+	insert := func(rows int) string {
+		row := ",(" + strings.Repeat(",?", len(definitions))[1:] + ")"
+		return "INSERT INTO " + name + " VALUES " + strings.Repeat(row, rows)[1:]
+	}
+	batchRows := max(1, valuesPerInsert/len(definitions))
+	batch, err := tx.PrepareContext(ctx, insert(batchRows))
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	var values []any
+	for row, err := range file.Rows() {
+		if err != nil {
+			return err
+		}
+		for i, field := range row.Fields {
+			value := columns[i].value(field, file.Spaced)
+			if values = append(values, value); columns[i].keepsText {
+				values = append(values, value)
+			}
+		}
+		if len(values) == batchRows*len(definitions) {
+			if _, err := batch.ExecContext(ctx, values...); err != nil {
+				return err
+			}
+			values = values[:0]
+		}
+	}
+	if len(values) > 0 {
+		_, err = tx.ExecContext(ctx, insert(len(values)/len(definitions)), values...)
+	}
+	return err
+}
+
+// column records which forms of value a column holds.
+type column struct{ integers, points, commas, text, keepsText bool }
+
+// Leading zeros mark a code, such as 007, and not a number.
+var (
+	pointNumber = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)?\.\d+|(0|[1-9]\d*)(\.\d+)?[eE][-+]?\d{1,2})$`)
+	commaNumber = regexp.MustCompile(`^[-+]?(0|[1-9]\d*),\d+$`)
+	// thousandsOrComma reads as 1250 in some countries and as 1.25 in others.
+	thousandsOrComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+)
+
+func inferColumns(file *csvfile.Table) ([]column, error) {
+	columns := make([]column, len(file.Header))
+	doubts := make([]error, len(columns))
+	for row, err := range file.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		for i, field := range row.Fields {
+			switch c := &columns[i]; {
+			case c.text || field.Text == "":
+			case isInteger(field.Text):
+				c.integers = true
+			case pointNumber.MatchString(field.Text):
+				c.points = true
+			case thousandsOrComma.MatchString(field.Text):
+				if doubts[i] == nil {
+					doubts[i] = &csvfile.Error{File: file.Name, Line: row.Line, Message: fmt.Sprintf(
+						"the comma in %s (column %s) could mark thousands or decimals; save numbers without thousands separators, and with a decimal point",
+						field.Text, file.Header[i])}
+				}
+			case commaNumber.MatchString(field.Text) && file.Separator != ',':
+				c.commas = true
+			default:
+				c.text = true
+			}
+		}
+	}
+	for i, c := range columns {
+		if doubts[i] != nil && !c.text && !c.commas {
+			return nil, doubts[i]
+		}
+	}
+	return columns, nil
+}
+
+func isInteger(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	if digits == "" || digits[0] < '0' || digits[0] > '9' || digits[0] == '0' && len(digits) > 1 {
+		return false
+	}
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil
+}
+
+func (c column) numeric() bool {
+	return !c.text && (c.points != c.commas || c.integers && !c.points)
+}
+
+func (c column) sqlType() string {
+	switch {
+	case !c.numeric():
+		return "TEXT"
+	case c.points || c.commas:
+		return "REAL"
+	}
+	return "INTEGER"
+}
+
+// value leaves the conversion of numbers to the column's type in SQLite.
+// Text keeps its spaces unless they are the file's layout: one may be why a join loses a row.
+func (c column) value(field csvfile.Field, spaced bool) any {
+	switch {
+	case !spaced && !c.numeric() && field.Exact != "":
+		return field.Exact
+	case field.Null(), field.Text == "" && c.numeric():
+		return nil
+	case c.commas && c.numeric():
+		return strings.Replace(field.Text, ",", ".", 1)
+	}
+	return field.Text
+}

@@ -1,0 +1,209 @@
+package sqlgen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// statistics are the aggregates of one double that every engine but SQLite has.
+var statistics = strings.Fields("stddev_pop stddev_samp var_pop var_samp")
+
+// nativeAggregates are passed on to Spark and Hive as they are.
+var nativeAggregates = strings.Fields(`approx_count_distinct approx_percentile corr covar_pop covar_samp kurtosis median
+	percentile percentile_approx skewness std stddev variance`)
+
+// Ranks reports whether a window function numbers rows, and reads no values.
+func Ranks(c *rel.Call) bool {
+	return slices.Contains([]string{"row_number", "rank", "dense_rank", "ntile", "percent_rank", "cume_dist"}, c.Name)
+}
+
+// Picks reports whether a window function returns the value of one other row.
+func Picks(c *rel.Call) bool {
+	return c.Over != nil && slices.Contains([]string{"lag", "lead", "first_value", "last_value", "nth_value", "first", "last"}, c.Name)
+}
+
+// Arguments translates the arguments of an aggregate or a window function. FILTER turns them to NULL.
+func (t *Translator) Arguments(c *rel.Call) []Value {
+	name, outer := canonical(c.Name), t.guards
+	defer func() { t.guards = outer }()
+	filter := ""
+	if c.Filter != nil {
+		filter = t.Condition(c.Filter)
+		t.guards = append(slices.Clip(outer), filter)
+	}
+	args := t.list(c.Args)
+	if len(args) == 0 && filter != "" {
+		args = []Value{Of(Int, "1")}
+	}
+	for i, v := range args {
+		switch {
+		case name == "sum" || name == "avg" || slices.Contains(statistics, name):
+			v = t.Number(v, c.Span)
+		case name == "count_if" || name == "bool_and" || name == "bool_or":
+			v = t.as(v, Bool, c.Span)
+		}
+		if filter != "" && (i == 0 || name == "count") {
+			v.SQL = "CASE WHEN " + filter + " THEN " + v.SQL + " END"
+		}
+		args[i] = v
+	}
+	return args
+}
+
+// Aggregate applies an aggregate or a window function to its Arguments. over is "" or an OVER clause.
+func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
+	name, e := canonical(c.Name), t.Engine
+	if len(c.OrderBy) > 0 || c.Distinct && over != "" && !e.Native() {
+		e.cannot(c.Span, "the function "+c.Name+" with DISTINCT or WITHIN GROUP")
+	}
+	apply := func(name string, args ...string) string {
+		if c.Distinct {
+			return name + "(DISTINCT " + strings.Join(args, ", ") + ")" + over
+		}
+		return name + "(" + strings.Join(args, ", ") + ")" + over
+	}
+	switch {
+	case Ranks(c) && over != "":
+		return t.rank(c, over)
+	case Picks(c):
+		return t.pick(c, args, over)
+	case name == "count":
+		return Of(Int, apply(name, t.counted(args, c.Distinct)...))
+	case e.Native() && slices.Contains(nativeAggregates, name):
+		return Of(Unknown, apply(name, SQLs(args)...))
+	case len(args) != 1:
+		e.cannot(c.Span, "the function "+c.Name)
+	}
+	v := args[0]
+	v.Type.Size = 0
+	switch {
+	case name == "sum" && v.Type.Kind == Int && e == Postgres:
+		return e.Plain(apply(name, v.SQL), v.Type)
+	case name == "sum":
+		return e.exact(Value{apply(name, v.SQL), v.Type})
+	case name == "avg" || slices.Contains(statistics, name) && e != SQLite:
+		return e.Plain(apply(name, v.SQL), Type{Kind: Double})
+	case name == "count_if":
+		return Of(Int, apply("count", "CASE WHEN "+v.SQL+" THEN 1 END"))
+	case name == "min" || name == "max":
+		return Value{apply(e.Extreme(name, v.Type), v.SQL), v.Type}
+	case name == "bool_and" || name == "any_value": // any value will do, but it must be the same each time
+		return Value{apply(e.Extreme("min", v.Type), v.SQL), v.Type}
+	case name == "bool_or":
+		return Value{apply(e.Extreme("max", v.Type), v.SQL), v.Type}
+	case name == "collect_list" || name == "collect_set":
+		return t.collect(name, c, v, over)
+	}
+	e.cannot(c.Span, "the function "+c.Name)
+	return Value{}
+}
+
+// Extreme is the engine's name for min or max over a type.
+func (e Engine) Extreme(name string, of Type) string {
+	if e == Postgres && of.Kind == Bool {
+		return map[string]string{"min": "bool_and", "max": "bool_or"}[name]
+	}
+	return name
+}
+
+// counted gives the arguments of count, which skips a row if any of them is NULL.
+func (t *Translator) counted(args []Value, distinct bool) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"*"}
+	case len(args) == 1 || t.Engine.Native() && distinct:
+		return SQLs(args)
+	}
+	present, quoted := SQLs(args), SQLs(args)
+	for i, v := range args {
+		present[i], quoted[i] = v.SQL+" IS NOT NULL", "quote("+v.SQL+")"
+	}
+	row := t.Engine.pick(strings.Join(quoted, " || ',' || "), "ROW("+strings.Join(SQLs(args), ", ")+")", "1")
+	return []string{"CASE WHEN " + All(present...) + " THEN " + row + " END"}
+}
+
+func (t *Translator) collect(name string, c *rel.Call, v Value, over string) Value {
+	e, distinct := t.Engine, ""
+	if c.Distinct || name == "collect_set" && !e.Native() {
+		distinct = "DISTINCT "
+	}
+	if !e.Native() && (v.Type.Kind >= Array || distinct != "" && over != "") {
+		e.cannot(c.Span, "this use of "+c.Name)
+	}
+	return Value{fill(e.pick("json_group_array($2$1) FILTER (WHERE $1 IS NOT NULL)$3",
+		"coalesce(array_agg($2$1) FILTER (WHERE $1 IS NOT NULL)$3, '{}')", name+"($2$1)$3"), v.SQL, distinct, over),
+		Type{Kind: Array, Element: v.Type.Kind}}
+}
+
+func (t *Translator) rank(c *rel.Call, over string) Value {
+	kind, tiles := Int, ""
+	if c.Name == "percent_rank" || c.Name == "cume_dist" {
+		kind = Double
+	} else if c.Name == "ntile" && len(c.Args) == 1 {
+		tiles = t.count(c.Args[0], "the argument of ntile")
+	}
+	return t.Engine.Plain(c.Name+"("+tiles+")"+over, Type{Kind: kind})
+}
+
+var digits = regexp.MustCompile(`^\d{1,9}$`)
+
+func (t *Translator) count(e rel.Expr, role string) string {
+	text := t.constant(e, role)
+	if !digits.MatchString(text) {
+		Refuse(e.Range(), "%s must be a whole number", role)
+	}
+	return text
+}
+
+func (t *Translator) pick(c *rel.Call, args []Value, over string) Value {
+	name := c.Name
+	if name == "first" || name == "last" {
+		name += "_value"
+	}
+	edge := name == "first_value" || name == "last_value"
+	if c.IgnoreNulls || len(args) == 0 || edge && len(c.Args) > 1 && t.constant(c.Args[1], "ignoreNulls") != "false" {
+		t.Engine.cannot(c.Span, c.Name+" with IGNORE NULLS")
+	}
+	values, result := t.Unify(slices.Concat(args[:1], args[min(2, len(args)):]), c.Span)
+	if len(c.Args) > 1 && !edge {
+		values = slices.Insert(values, 1, t.count(c.Args[1], "the offset of "+c.Name))
+	}
+	return Value{name + "(" + strings.Join(values, ", ") + ")" + over, result}
+}
+
+// Order writes a sort key. NULL is the least value in Hive, Spark and MySQL.
+func Order(sql string, key rel.SortKey) string {
+	direction, nulls := " ASC", "first"
+	if key.Descending {
+		direction, nulls = " DESC", "last"
+	}
+	if key.Nulls != "" {
+		nulls = key.Nulls
+	}
+	return sql + direction + " NULLS " + strings.ToUpper(nulls)
+}
+
+var plainFrame = regexp.MustCompile(`^(ROWS|RANGE)( BETWEEN| AND| CURRENT ROW| (UNBOUNDED|\d+) (PRECEDING|FOLLOWING))+$`)
+
+// Frame returns a window's frame clause, which may be "".
+func (t *Translator) Frame(c *rel.Call) string {
+	if frame := c.Over.Frame; frame != "" && !plainFrame.MatchString(frame) {
+		t.Engine.cannot(c.Span, "the window frame "+frame)
+	}
+	return c.Over.Frame
+}
+
+// Over writes an OVER clause.
+func Over(partition, order []string, frame string) string {
+	var parts []string
+	if len(partition) > 0 {
+		parts = append(parts, "PARTITION BY "+strings.Join(partition, ", "))
+	}
+	if len(order) > 0 {
+		parts = append(parts, "ORDER BY "+strings.Join(order, ", "))
+	}
+	return " OVER (" + strings.TrimSpace(strings.Join(append(parts, frame), " ")) + ")"
+}

@@ -1,0 +1,86 @@
+package sqlgen
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// shift adds or subtracts an interval.
+func (t *Translator) shift(v Value, op ast.Op, interval *rel.Interval) Value {
+	e, at := t.Engine, interval.Span
+	amount := "(" + string(op) + " " + t.as(t.Expr(interval.Value), Int, at).SQL + ")"
+	unit, factor := interval.Unit, "1"
+	switch unit {
+	case "week":
+		unit, factor = "day", "7"
+	case "year":
+		unit, factor = "month", "12"
+	case "day", "month":
+	case "hour", "minute", "second":
+		v = t.as(v, Timestamp, at)
+	default:
+		e.cannot(at, "an interval of this unit")
+	}
+	if v.Type.Kind != Date {
+		v = t.convert(v, Type{Kind: Timestamp}, at)
+	}
+	amount = "(" + amount + " * " + factor + ")"
+	if e == SQLite { // the tail keeps any fraction of a second
+		function := map[Kind]string{Date: "date", Timestamp: "datetime"}[v.Type.Kind]
+		return Value{fill("($4(substr($1, 1, 19), $2 || ' $3s', 'floor') || substr($1, 20))", v.SQL, amount, unit, function), v.Type}
+	}
+	if e == Hive {
+		return e.Plain(fill("$1 + INTERVAL (CAST($2 AS INT)) $3", v.SQL, amount, unit), v.Type)
+	}
+	return e.Plain(fill(e.pick("", "$1 + $2 * INTERVAL '1 $3'", "$1 + $2 * INTERVAL '1' $3"), v.SQL, amount, unit), v.Type)
+}
+
+// hiveAddMonths keeps the last day of a month the last, as Hive does and Spark does not.
+func (t *Translator) hiveAddMonths(c *rel.Call) Value {
+	spark := *t
+	spark.Dialect = ast.Spark
+	call := func(name string, arg rel.Expr) rel.Expr {
+		return &rel.Call{Span: c.Span, Name: name, Args: []rel.Expr{arg}}
+	}
+	isLast := &rel.Operation{Span: c.Span, Op: ast.OpEq, Args: []rel.Expr{call("to_date", c.Args[0]), call("last_day", c.Args[0])}}
+	return spark.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: call("last_day", c)}}, Else: c})
+}
+
+var (
+	patternPart = regexp.MustCompile(`y+|M+|d+|H+|m+|s+|[-/:. _]|.`)
+	// patternParts gives SQLite's and PostgreSQL's spelling of each part of a Java date pattern.
+	patternParts = map[string][2]string{
+		"yyyy": {"%Y", "YYYY"}, "MM": {"%m", "MM"}, "dd": {"%d", "DD"}, "HH": {"%H", "HH24"}, "mm": {"%M", "MI"}, "ss": {"%S", "SS"},
+		"-": {"-", "-"}, "/": {"/", "/"}, ":": {":", ":"}, ".": {".", "."}, " ": {" ", " "}, "_": {"_", "_"},
+	}
+)
+
+func (t *Translator) formatDate(c *rel.Call) Value {
+	e, pattern := t.Engine, t.constant(c.Args[1], "the pattern of date_format")
+	v := t.as(t.Expr(c.Args[0]), Timestamp, c.Span)
+	if e.Native() && t.Dialect != ast.MySQL {
+		return Of(Text, "date_format("+v.SQL+", "+e.Quote(pattern)+")")
+	}
+	var spelled strings.Builder
+	for _, part := range patternPart.FindAllString(pattern, -1) {
+		spellings, ok := patternParts[part]
+		if !ok || t.Dialect == ast.MySQL {
+			e.cannot(c.Span, "date_format with the pattern "+pattern)
+		}
+		spelled.WriteString(e.pick(spellings[0], spellings[1], ""))
+	}
+	return Of(Text, fill(e.pick("strftime($2, $1)", "to_char($1, $2)", ""), v.SQL, e.Quote(spelled.String())))
+}
+
+func (t *Translator) truncateDate(c *rel.Call) Value {
+	written := t.constant(c.Args[1], "the unit of trunc")
+	unit, ok := map[string]string{"mm": "month", "mon": "month", "month": "month", "yy": "year", "yyyy": "year", "year": "year"}[strings.ToLower(written)]
+	if !ok {
+		t.Engine.cannot(c.Span, "trunc to "+written)
+	}
+	return Of(Date, fill(t.Engine.pick("date($1, 'start of $2')", "CAST(date_trunc('$2', CAST($1 AS timestamp)) AS date)", "CAST(trunc($1, '$3') AS DATE)"),
+		t.as(t.Expr(c.Args[0]), Date, c.Span).SQL, unit, strings.ToUpper(unit)))
+}

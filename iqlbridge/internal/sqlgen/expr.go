@@ -1,0 +1,253 @@
+package sqlgen
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Translator writes the expressions of one statement. Its methods panic with a *Refusal.
+type Translator struct {
+	Engine Engine
+	// Dialect is what the statement was written in.
+	Dialect ast.Dialect
+	Column  func(*rel.ColumnRef) Value
+	// Subquery may be nil, and subqueries are then refused.
+	Subquery func(*rel.Subquery) Value
+	// OnCast, if it is set, is told the condition under which each cast fails.
+	OnCast func(at source.Span, to Kind, fails string)
+
+	// guards are the tests of the CASEs around the expression in hand.
+	guards []string
+	// constants counts those that have been compared, and guarded the bytes given to OnCast.
+	constants, guarded int
+}
+
+// Expr translates an expression.
+func (t *Translator) Expr(e rel.Expr) Value {
+	switch e := e.(type) {
+	case *rel.ColumnRef:
+		return t.Column(e)
+	case *rel.Literal:
+		return t.literal(e)
+	case *rel.Operation:
+		return t.operation(e)
+	case *rel.Call:
+		return t.call(e)
+	case *rel.Case:
+		return t.choice(e)
+	case *rel.Cast:
+		return t.cast(e)
+	case *rel.Get:
+		return t.get(e)
+	case *rel.Subquery:
+		if t.Subquery == nil {
+			Refuse(e.Span, "a subquery cannot be used here")
+		}
+		return t.Subquery(e)
+	case *rel.Template:
+		name := e.Parts[max(0, slices.IndexFunc(e.Parts, func(p ast.TemplatePart) bool { return p.Variable != "" }))].Variable
+		Refuse(e.Span, "${%s} has no value; give it one with --var %[1]s=VALUE", name)
+	case *rel.Parameter:
+		Refuse(e.Span, "the parameter %s has no value", e.Name)
+	case *rel.Unknown:
+		Refuse(e.Span, "there is no column %s", e.Name)
+	case *rel.Member:
+		Refuse(e.Span, "the column %s is read through * from a table whose columns are not known; give its DDL with --schema", e.Name)
+	case *rel.OneOf:
+		Refuse(e.Range(), "it cannot be told which table this column comes from; qualify it, or give the tables' DDL with --schema")
+	case *rel.Lambda:
+		t.Engine.cannot(e.Span, "a lambda function")
+	}
+	t.Engine.cannot(e.Range(), "an interval that is not added to a date")
+	return Value{}
+}
+
+func (t *Translator) list(list []rel.Expr) []Value {
+	values := make([]Value, len(list))
+	for i, e := range list {
+		values[i] = t.Expr(e)
+	}
+	return values
+}
+
+// Condition translates an expression that is tested.
+func (t *Translator) Condition(e rel.Expr) string { return t.as(t.Expr(e), Bool, e.Range()).SQL }
+
+// as is the implicit conversion of an argument.
+func (t *Translator) as(v Value, kind Kind, at source.Span) Value {
+	if v.Type.Kind == kind || v.Type.Kind == Unknown && (t.Engine.Native() || kind == Bool) {
+		return v
+	}
+	return t.convert(v, Type{Kind: kind}, at)
+}
+
+func (t *Translator) convert(v Value, to Type, at source.Span) Value {
+	if t.Dialect == ast.MySQL && to.Kind.Numeric() && (v.Type.Kind == Text || to.Kind == Int && v.Type.Kind > Int) {
+		t.Engine.cannot(at, "MySQL's conversion of "+v.Type.Kind.String()+" to "+to.Kind.String())
+	}
+	result := t.Engine.Convert(v, to, at)
+	if CanFail(v.Type, to) {
+		t.reportCast(at, to.Kind, v, result)
+	}
+	return result
+}
+
+// reportCast tells OnCast of a cast that may fail. Each in a CASE repeats the tests before it.
+func (t *Translator) reportCast(at source.Span, to Kind, v, result Value) {
+	if t.OnCast == nil {
+		return
+	}
+	fails := All(append(slices.Clone(t.guards), v.SQL+" IS NOT NULL", result.SQL+" IS NULL")...)
+	if t.guarded += len(fails); t.guarded > longestScript {
+		Refuse(at, "there are too many casts that could fail: the SQL to count them would take over %d MB", longestScript>>20)
+	}
+	t.OnCast(at, to, fails)
+}
+
+// CanFail reports whether a cast can turn a value into NULL.
+func CanFail(from, to Type) bool {
+	return to.Kind > Null && to.Kind != Text && from.Kind != Null && !fits(from, to) &&
+		(from.Kind == Text || from.Kind == Unknown || to.Kind == Decimal && to.Size > 0)
+}
+
+func (t *Translator) cast(e *rel.Cast) Value {
+	v, to := t.Expr(e.Expr), TypeOf(e.Type)
+	switch {
+	case to.Kind >= Array && t.Engine.Native():
+		return Value{"CAST(" + v.SQL + " AS " + e.Type.String() + ")", to}
+	case to.Kind >= Array || to.Kind == Text && e.Type.Params != "" && t.Dialect != ast.Spark:
+		if length, err := strconv.Atoi(e.Type.Params); err == nil && to.Kind == Text {
+			return Of(Text, "substr("+t.convert(v, to, e.Span).SQL+", 1, "+strconv.Itoa(length)+")")
+		}
+		t.Engine.cannot(e.Span, "a cast to "+e.Type.String())
+	case e.Try && t.Engine == Spark:
+		tried := Value{"try_cast(" + v.SQL + " AS " + e.Type.String() + ")", to}
+		t.reportCast(e.Span, to.Kind, v, tried)
+		return tried
+	case e.Try && to.Kind == Int && v.Type.Kind == Text: // unlike CAST, it does not read past a point
+		result := t.convert(v, to, e.Span)
+		return Value{fill("CASE WHEN $1 NOT LIKE '%.%' THEN $2 END", v.SQL, result.SQL), to}
+	case e.Try && to.Kind == Int && v.Type.Kind.Numeric():
+		low, high := integerRange(to.Size)
+		return Value{fill("CASE WHEN $1 BETWEEN $2 AND $3 THEN $4 END", v.SQL, low, high, t.convert(v, to, e.Span).SQL), to}
+	}
+	return t.convert(v, to, e.Span)
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d*\.?(\d*)([eE][-+]?\d+)?$`)
+
+func (t *Translator) literal(e *rel.Literal) Value {
+	switch e.Kind {
+	case ast.Null:
+		return Of(Null, "NULL")
+	case ast.Bool:
+		return Of(Bool, strings.ToUpper(e.Value))
+	case ast.Int, ast.Decimal:
+		return t.number(e)
+	case ast.String:
+		return t.Engine.Text(e.Value)
+	case ast.Date:
+		return t.Engine.Convert(t.Engine.Text(e.Value), Type{Kind: Date}, e.Span)
+	case ast.Timestamp:
+		return t.Engine.Convert(t.Engine.Text(e.Value), Type{Kind: Timestamp}, e.Span)
+	}
+	t.Engine.cannot(e.Span, "a binary literal or DEFAULT")
+	return Value{}
+}
+
+// Text is a constant string.
+func (e Engine) Text(text string) Value {
+	if e == Postgres {
+		return Of(Text, "(CAST("+e.Quote(text)+` AS text) COLLATE "C")`)
+	}
+	return Of(Text, e.Quote(text))
+}
+
+func (t *Translator) number(e *rel.Literal) Value {
+	parts, sql := plainNumber.FindStringSubmatch(e.Value), e.Value
+	if strings.HasPrefix(sql, "-") {
+		sql = "(" + sql + ")"
+	}
+	_, err := strconv.ParseInt(e.Value, 10, 64)
+	switch {
+	case parts == nil:
+		t.Engine.cannot(e.Span, "the number "+e.Value)
+	case err == nil && t.Engine == Postgres:
+		return t.Engine.Plain(sql, Type{Kind: Int})
+	case err == nil:
+		return Of(Int, sql)
+	case parts[2] != "":
+		return t.Engine.Plain(sql, Type{Kind: Double})
+	}
+	return Value{sql, Type{Kind: Decimal, Scale: len(parts[1])}}
+}
+
+// Unify converts values to the type that they share.
+func (t *Translator) Unify(values []Value, at source.Span) ([]string, Type) {
+	common := Type{Kind: Null}
+	for _, v := range values {
+		common = Common(common, v.Type)
+	}
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = t.Engine.Convert(v, common, at).SQL
+	}
+	return texts, common
+}
+
+func (t *Translator) choice(e *rel.Case) Value {
+	outer := t.guards
+	defer func() { t.guards = outer }()
+	var tests []string
+	var results []Value
+	for _, when := range e.Whens {
+		test := when.Condition
+		if e.Operand != nil {
+			test = &rel.Operation{Span: test.Range(), Op: ast.OpEq, Args: []rel.Expr{e.Operand, test}}
+		}
+		sql := t.Condition(test)
+		t.guards = append(t.guards, sql)
+		tests, results = append(tests, sql), append(results, t.Expr(when.Result))
+		t.guards[len(t.guards)-1] = "NOT coalesce(" + sql + ", FALSE)"
+	}
+	if e.Else != nil {
+		results = append(results, t.Expr(e.Else))
+	}
+	texts, common := t.Unify(results, e.Span)
+	for i, test := range tests {
+		tests[i] = " WHEN " + test + " THEN " + texts[i]
+	}
+	sql := "CASE" + strings.Join(tests, "")
+	if e.Else != nil {
+		sql += " ELSE " + texts[len(tests)]
+	}
+	if common.Kind == Null {
+		return Of(Null, "NULL")
+	}
+	return Value{sql + " END", common}
+}
+
+var plainField = regexp.MustCompile(`^\.\w+$`)
+
+func (t *Translator) get(e *rel.Get) Value {
+	base, result := t.Expr(e.Base), TypeOf(e.Type)
+	if base.Type.Kind == Array {
+		result = Type{Kind: base.Type.Element}
+	}
+	switch {
+	case t.Engine.Native() && e.Key != nil:
+		return Value{base.SQL + "[" + t.Expr(e.Key).SQL + "]", result}
+	case t.Engine.Native() && plainField.MatchString(string(e.Path)):
+		return Value{base.SQL + "." + t.Engine.Name(string(e.Path[1:])), result}
+	case base.Type.Kind != Array || e.Key == nil:
+		t.Engine.cannot(e.Span, "a read inside a map or a struct")
+	}
+	return Value{fill(t.Engine.pick("CASE WHEN $2 >= 0 THEN json_extract($1, '$[' || $2 || ']') END", "($1)[$2 + 1]", ""),
+		base.SQL, t.as(t.Expr(e.Key), Int, e.Span).SQL), result}
+}

@@ -1,0 +1,139 @@
+package taint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+)
+
+// keyCall follows the functions that read or build keys. It returns false for any other call.
+func (f *follower) keyCall(c *rel.Call) (Marks, bool) {
+	if c.Aggregate || len(c.Args) == 0 {
+		return nil, false
+	}
+	switch c.Name {
+	case "named_struct":
+		return f.build(c), true
+	case "get_json_object", "json_value":
+		return f.readJSON(c)
+	case "json_unquote":
+		if inner, ok := c.Args[0].(*rel.Call); ok && inner.Name == "json_extract" && len(c.Args) == 1 {
+			return f.readJSON(inner)
+		}
+	case "json_extract":
+		marks, ok := f.readJSON(c)
+		return marks.changed(func(m Mark) Mark {
+			if m.At == "" { // its quotes would count towards the characters that are shown
+				return reshaped(m)
+			}
+			return m
+		}), ok
+	case "from_json":
+		if c.Schema.Is("struct") && len(c.Args) == 2 {
+			return f.parseJSON(c), true
+		}
+	}
+	return nil, false
+}
+
+func (f *follower) build(c *rel.Call) (marks Marks) {
+	for i := 0; i < len(c.Args); i += 2 {
+		name, ok := c.Args[i].(*rel.Literal)
+		if !ok || name.Kind != ast.String || i+1 == len(c.Args) {
+			return marks.changed(opaque).with(f.obscure(c.Args[i:]...))
+		}
+		marks = marks.with(f.expr(c.Args[i+1]).changed(func(m Mark) Mark {
+			m.At = keypath.Key(strings.ToLower(name.Value)) + m.At
+			return m
+		}))
+	}
+	return marks
+}
+
+func (f *follower) readJSON(c *rel.Call) (marks Marks, ok bool) {
+	if len(c.Args) != 2 || c.Aggregate {
+		return nil, false
+	}
+	written, ok := c.Args[1].(*rel.Literal)
+	if !ok || written.Kind != ast.String {
+		return nil, false
+	}
+	path, exact := keypath.Parse(written.Value)
+	if strings.ContainsAny(written.Value, `\*`) || strings.TrimSpace(written.Value) != written.Value {
+		// Engines differ on escapes and wildcards, so only the names before them are certain.
+		exact = false
+		before := written.Value[:max(0, strings.IndexAny(written.Value, `\*`))]
+		path, _ = keypath.Parse(before[:max(0, strings.LastIndexAny(before, ".["))])
+	}
+	for _, m := range f.expr(c.Args[0]) {
+		noteKey(m, path, exact)
+		rest, beyond, overlaps := keypath.Overlap(sqltext.NamedPrefix(m.At), sqltext.NamedPrefix(path))
+		switch {
+		case !overlaps && isStoredKey(m):
+		case !isStoredKey(m) || !exact || beyond != "" || path+rest != m.At:
+			marks = marks.with(f.computed(Marks{opaque(m)}))
+		default:
+			m.At = rest
+			marks = marks.adding(m)
+		}
+	}
+	return marks, true
+}
+
+// isStoredKey reports whether a mark is for a key of the value as it was stored, and not of one that the statement built.
+func isStoredKey(m Mark) bool {
+	return m.Form == Copy && m.At != "" && strings.HasSuffix(string(m.Source.Rule.Path), string(m.At))
+}
+
+// noteKey remembers a key that is read from a marked document, as a path from its column.
+func noteKey(m Mark, path keypath.Path, exact bool) {
+	if !isStoredKey(m) {
+		return
+	}
+	if !exact {
+		path += keypath.Any
+	}
+	s := m.Source
+	if key := s.Rule.Path[:len(s.Rule.Path)-len(m.At)] + path; !slices.Contains(s.Keys, key) {
+		s.Keys = append(s.Keys, key)
+	}
+}
+
+// parseJSON drops the marks of the keys that from_json's schema leaves out.
+func (f *follower) parseJSON(c *rel.Call) (marks Marks) {
+	for _, m := range f.expr(c.Args[0]) {
+		if !isStoredKey(m) || mayHold(c.Schema, sqltext.NamedPrefix(m.At)) {
+			marks = marks.with(f.computed(Marks{opaque(m)}))
+			continue
+		}
+		noteLeaves(m, c.Schema, "")
+	}
+	return marks
+}
+
+func mayHold(of *ast.Type, path keypath.Path) bool {
+	if path == "" || !of.Is("struct") {
+		return true
+	}
+	step, rest := path.Cut()
+	name, _ := step.Name()
+	return slices.ContainsFunc(of.Fields, func(f ast.TypeField) bool {
+		// Spark puts the whole of a record that it cannot parse in this field.
+		return f.Name == "_corrupt_record" || strings.EqualFold(f.Name, name) && mayHold(f.Type, rest)
+	})
+}
+
+func noteLeaves(m Mark, of *ast.Type, at keypath.Path) {
+	if !of.Is("struct") {
+		noteKey(m, at, !of.Complex())
+		return
+	}
+	for _, field := range of.Fields {
+		noteLeaves(m, field.Type, at+keypath.Key(cmp.Or(field.Key, field.Name)))
+	}
+}

@@ -1,0 +1,237 @@
+package pyeval
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// Render gives the text of a value. What has no place in the file is put at span.
+func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
+	switch v.Kind {
+	case String:
+		return v.Text
+	case None:
+		return text.At("None", span)
+	case Bool:
+		return text.At([...]string{"False", "True"}[v.Int], span)
+	case Int:
+		return text.At(strconv.Itoa(v.Int), span)
+	case Date:
+		return text.At(e.Env.Date(v.Name, v.Date), span)
+	case List:
+		// As a tuple is written: the way in which lists get into an IN.
+		e.Enter()
+		defer e.Leave()
+		items := make([]string, len(v.Items))
+		for i, item := range v.Items {
+			if items[i] = e.Render(item, span).S; item.Is(String) {
+				items[i] = "'" + items[i] + "'"
+			}
+			e.Env.Spend(len(items[i]))
+		}
+		return text.At("("+strings.Join(items, ", ")+")", span)
+	}
+	return text.At(e.Env.Unknown(v.Name), span)
+}
+
+// unquote adds the value of a string literal.
+func (e *Evaluator) unquote(b *text.Builder, src *text.Text, token Token) {
+	prefix := strings.ToLower(token.Text[:strings.IndexAny(token.Text, `'"`)])
+	quote := openingQuote(token.Text[len(prefix):])
+	start := token.Start + len(prefix) + len(quote)
+	body := src.Slice(start, max(start, token.Start+len(strings.TrimSuffix(token.Text, quote))))
+	if !strings.Contains(prefix, "r") {
+		body = unescape(&body)
+	}
+	if strings.Contains(prefix, "f") {
+		body = e.fields(&body, e.Eval)
+	}
+	b.Append(body)
+}
+
+func unescape(t *text.Text) text.Text {
+	var b text.Builder
+	done := 0
+	for i := 0; i+1 < len(t.S); i++ {
+		if t.S[i] != '\\' {
+			continue
+		}
+		value, width := "", 2
+		if t.S[i+1] == '\'' || t.S[i+1] == '"' {
+			value = t.S[i+1 : i+2]
+		} else if t.S[i+1] != '\n' {
+			r, _, rest, err := strconv.UnquoteChar(t.S[i:], 0)
+			if err != nil {
+				continue
+			}
+			value, width = string(r), len(t.S)-i-len(rest)
+		}
+		b.Copy(t, done, i)
+		b.Put(value, t.Span(int32(i), int32(i+width)))
+		done, i = i+width, i+width-1
+	}
+	b.Copy(t, done, len(t.S))
+	return b.Text()
+}
+
+// fields fills in the braces of an f-string or of str.format.
+func (e *Evaluator) fields(t *text.Text, value func(expression Code) *Value) text.Text {
+	var b text.Builder
+	s, done := t.S, 0
+	for i := 0; i < len(s); i++ {
+		switch end := vars.MarkEnd(s, i); {
+		case end > 0:
+			i = end - 1
+		case strings.HasPrefix(s[i:], "{{"), strings.HasPrefix(s[i:], "}}"):
+			b.Copy(t, done, i+1)
+			done, i = i+2, i+1
+		case s[i] == '{':
+			code, stop, closed := Scan(t, i+1, func(rest string) bool {
+				return rest[0] == '}' || rest[0] == ':' || rest[0] == '!' && !strings.HasPrefix(rest, "!=")
+			})
+			width := strings.IndexByte(s[stop:], '}')
+			e.Env.Spend(stop - i + max(width, 0))
+			if !closed || width < 0 {
+				e.Env.Spend(len(s) - stop)
+				continue
+			}
+			span := t.Span(int32(i), int32(stop+width+1))
+			b.Copy(t, done, i)
+			b.Insert(e.formatted(value(code), s[stop:stop+width], span), span)
+			done, i = stop+width+1, stop+width
+		}
+	}
+	b.Copy(t, done, len(s))
+	e.Env.Spend(b.Len())
+	return b.Text()
+}
+
+// formatted renders a value by a specification such as "!r", ":02d" or ":%Y%m%d".
+func (e *Evaluator) formatted(v *Value, spec string, span source.Span) text.Text {
+	padded := strings.HasPrefix(spec, ":02") || strings.HasPrefix(spec, ":0>2")
+	date, isDate := e.Env.DateOf(v.Str())
+	switch {
+	case v.Is(Date) && strings.HasPrefix(spec, ":"):
+		return e.Render(e.strftime(v, spec[1:], v.Name, span), span)
+	case isDate && padded && len(date.Pattern) == 1:
+		part, _ := e.Env.Part(v.Str())
+		return e.dateText(part.Variable, date, date.Pattern+date.Pattern, span).Text
+	case v.Is(Int) && padded:
+		return text.At(fmt.Sprintf("%02d", v.Int), span)
+	case spec == "!r" && !v.Is(Int) && !v.Is(List):
+		return text.At("'"+e.Render(v, span).S+"'", span)
+	}
+	e.Env.Spend(len(v.Str()))
+	return e.Render(v, span)
+}
+
+// format is str.format.
+func (e *Evaluator) format(t *text.Text, call *Call) *Value {
+	next := 0
+	return NewString(e.fields(t, func(field Code) *Value {
+		position, err := strconv.Atoi(field.At(0))
+		if len(field.Tokens) == 0 {
+			position, err = next, nil
+			next++
+		}
+		if err == nil {
+			if len(field.Tokens) <= 1 && call.Arg(position) != nil {
+				return call.Arg(position)
+			}
+			return &Value{Name: strconv.Itoa(position)}
+		}
+		return e.named(call.Named, field)
+	}))
+}
+
+// named looks a field up among keyword arguments. The user's value for its name wins.
+func (e *Evaluator) named(arguments *Value, field Code) (result *Value) {
+	name, value := field.At(0), arguments.Get(field.At(0))
+	if value == nil && (arguments.Name == "locals()" || arguments.Name == "globals()" || arguments.Name == "vars()") {
+		return e.Eval(field)
+	}
+	if value == nil {
+		value = &Value{}
+	}
+	if len(field.Tokens) == 1 {
+		if given, ok := e.Env.Given(name); ok {
+			return NewString(text.At(given, field.Span()))
+		}
+		return e.nameAfter(name, value)
+	}
+	e.Scope.Local(func(string) bool { return false }, func() {
+		e.Set(name, value)
+		result = e.Eval(field)
+	})
+	return result
+}
+
+// percentFormat is the operator % on a string.
+func (e *Evaluator) percentFormat(t *text.Text, arguments *Value) *Value {
+	positional := arguments.Items
+	if !arguments.Is(List) {
+		positional = []*Value{arguments}
+	}
+	var b text.Builder
+	s, done := t.S, 0
+	for i := 0; i+1 < len(s); i++ {
+		if s[i] != '%' {
+			continue
+		}
+		key, at := Code{}, i+1
+		if s[at] == '(' {
+			key, at, _ = Scan(t, at+1, func(rest string) bool { return !lex.IsWordByte(rest[0]) })
+			at++
+		}
+		flags := min(at, len(s))
+		for at < len(s) && (lex.IsDigit(s[at]) || s[at] == '.') {
+			at++
+		}
+		if at >= len(s) || strings.IndexByte("%sdifr", s[at]) < 0 {
+			continue
+		}
+		value := &Value{Name: s[i : at+1]}
+		switch {
+		case s[at] == '%':
+			value = NewString(text.Text{S: "%"})
+		case len(key.Tokens) > 0:
+			value = e.named(arguments, key)
+		case len(positional) > 0:
+			value, positional = positional[0], positional[1:]
+		}
+		spec := ":" + s[flags:at]
+		if s[at] == 'r' {
+			spec = "!r"
+		} else if spec == ":" {
+			spec = ""
+		}
+		span := t.Span(int32(i), int32(at+1))
+		b.Copy(t, done, i)
+		b.Insert(e.formatted(value, spec, span), span)
+		done, i = at+1, at
+	}
+	b.Copy(t, done, len(s))
+	e.Env.Spend(b.Len())
+	return NewString(b.Text())
+}
+
+func (e *Evaluator) dateText(name string, date ast.RunDate, pattern string, span source.Span) *Value {
+	date.Pattern = pattern
+	return NewString(text.At(e.Env.Date(name, date), span))
+}
+
+func (e *Evaluator) strftime(date *Value, format, name string, span source.Span) *Value {
+	pattern, ok := rundate.FromStrftime(format)
+	if !ok {
+		return &Value{Name: name}
+	}
+	return e.dateText(name, date.Date, pattern, span)
+}

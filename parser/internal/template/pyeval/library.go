@@ -1,0 +1,254 @@
+package pyeval
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// maxRange is the longest range() whose numbers are gone through one by one.
+const maxRange = 400
+
+// function calls one of the library's functions, or returns nil.
+func (e *Evaluator) function(call *Call, c Code) *Value {
+	first := call.Arg(0)
+	switch call.Method {
+	case "range":
+		return numberRange(call)
+	case "dict":
+		return call.Named
+	case "get":
+		if first.Is(String) && call.Receiver != nil {
+			return e.entry(call.Receiver, strings.TrimSuffix(call.Path, ".get"), first.Str(), c)
+		}
+	case "str":
+		if first != nil {
+			return NewString(e.Render(first, call.Span))
+		}
+	case "int":
+		if n, ok := first.AsInt(); ok {
+			return NewInt(n)
+		}
+		return first
+	case "list", "tuple", "dedent", "cleandoc", "text", "Template", "Path":
+		if len(call.Args) == 1 && (first.Is(List) || first.Is(String) || first.Is(File)) {
+			return first
+		}
+	case "len":
+		if first.Is(List) || first.Is(Dict) {
+			return NewInt(len(first.Items))
+		}
+	case "enumerate":
+		if first.Is(List) && len(call.Args) == 1 && len(call.Named.Keys) == 0 {
+			return pairs(first, NewInt)
+		}
+	}
+	return e.dateFunction(call, c)
+}
+
+func pairs(of *Value, key func(i int) *Value) *Value {
+	list := &Value{Kind: List}
+	for i, item := range of.Items {
+		list.Items = append(list.Items, &Value{Kind: List, Items: []*Value{key(i), item}})
+	}
+	return list
+}
+
+func numberRange(call *Call) *Value {
+	bounds := []int{0, 0, 1}
+	for i, arg := range call.Args {
+		n, ok := arg.AsInt()
+		if !ok || i >= len(bounds) {
+			return nil
+		}
+		bounds[i] = n
+	}
+	if len(call.Args) == 1 {
+		bounds[0], bounds[1] = 0, bounds[0]
+	}
+	list := &Value{Kind: List}
+	for n := bounds[0]; bounds[2] > 0 && n < bounds[1] || bounds[2] < 0 && n > bounds[1]; n += bounds[2] {
+		if list.Items = append(list.Items, NewInt(n)); len(list.Items) > maxRange {
+			return nil
+		}
+	}
+	return list
+}
+
+// method calls a method of a known value, or returns nil.
+func (e *Evaluator) method(call *Call, c Code) *Value {
+	switch v := call.Receiver; v.Kind {
+	case String:
+		return e.stringMethod(call, c)
+	case Date:
+		return e.dateMethod(call, c)
+	case File:
+		return fileMethod(call)
+	case List, Dict:
+		return e.collectionMethod(call, c)
+	}
+	return nil
+}
+
+func (e *Evaluator) stringMethod(call *Call, c Code) *Value {
+	v, first, second := call.Receiver, call.Arg(0), call.Arg(1)
+	e.Env.Spend(len(v.Text.S))
+	date, isDate := e.Env.DateOf(v.Text.S)
+	switch call.Method {
+	case "format":
+		return e.format(&v.Text, call)
+	case "format_map":
+		if first != nil {
+			return e.format(&v.Text, &Call{Named: first})
+		}
+	case "substitute", "safe_substitute":
+		return e.substitute(v.Text, call)
+	case "join":
+		return e.join(v.Text, first, call.Span)
+	case "strip", "lstrip", "rstrip":
+		return strip(&v.Text, call)
+	case "lower", "upper", "encode", "decode":
+		return v // names are compared without case
+	case "zfill":
+		if width, _ := first.AsInt(); width == 2 && isDate {
+			return NewString(e.formatted(v, ":02", call.Span))
+		}
+	case "split":
+		return split(&v.Text, first)
+	case "replace":
+		switch {
+		case first.Str() == "" || second == nil:
+		case isDate:
+			if changed, ok := rundate.Replace(date, first.Str(), second.Str(), -1); ok && second.Is(String) {
+				return e.dateText(c.String(), changed, changed.Pattern, call.Span)
+			}
+		case !e.Env.IsUnknown(v.Text.S) && !vars.MayCutMark(v.Text.S, first.Str()):
+			replacement := e.Render(second, call.Span)
+			e.Env.Spend(strings.Count(v.Text.S, first.Str()) * (len(replacement.S) + vars.StepCost))
+			return NewString(v.Text.Replace(first.Str(), replacement, -1))
+		}
+	}
+	return nil
+}
+
+func strip(t *text.Text, call *Call) *Value {
+	cut := " \t\r\n"
+	if call.Arg(0).Is(String) {
+		cut = call.Arg(0).Str()
+	}
+	start, end := 0, len(t.S)
+	if call.Method != "lstrip" {
+		end = len(strings.TrimRight(t.S, cut))
+	}
+	if call.Method != "rstrip" {
+		start = end - len(strings.TrimLeft(t.S[:end], cut))
+	}
+	return NewString(t.Slice(start, end))
+}
+
+func split(t *text.Text, separator *Value) *Value {
+	if separator.Str() == "" || vars.HasMark(t.S) && separator.Str() != ";" {
+		return nil
+	}
+	list, at := &Value{Kind: List}, 0
+	for part := range strings.SplitSeq(t.S, separator.Str()) {
+		list.Items = append(list.Items, NewString(t.Slice(at, at+len(part))))
+		at += len(part) + len(separator.Str())
+	}
+	return list
+}
+
+func (e *Evaluator) join(separator text.Text, list *Value, span source.Span) *Value {
+	if !list.Is(List) {
+		return nil
+	}
+	var b text.Builder
+	for i, item := range list.Items {
+		if i > 0 {
+			b.Put(separator.S, span)
+		}
+		part := e.Render(item, span)
+		e.Env.Spend(len(part.S) + len(separator.S) + vars.StepCost)
+		b.Insert(part, span)
+	}
+	return NewString(b.Text())
+}
+
+// substitute is the method of string.Template.
+func (e *Evaluator) substitute(t text.Text, call *Call) *Value {
+	values := call.Named
+	if call.Arg(0).Is(Dict) {
+		values = call.Arg(0).With(values)
+	}
+	return NewString(e.Env.Substitute(&t, func(name string) (text.Text, bool) {
+		value := values.Get(name)
+		if value == nil {
+			return text.Text{}, false
+		}
+		return e.Render(e.nameAfter(name, value), call.Span), true
+	}))
+}
+
+// fileMethod follows the content of a file, and notes the values that are put into it.
+func fileMethod(call *Call) *Value {
+	switch call.Method {
+	case "read", "read_text", "strip", "decode":
+		return call.Receiver
+	case "split":
+		return &Value{Kind: List, Items: []*Value{call.Receiver}}
+	case "replace":
+		if name := strings.Trim(call.Arg(0).Str(), "${} "); call.Arg(1) != nil && name != call.Arg(0).Str() && name != "" {
+			return call.Receiver.With(&Value{Keys: []string{name}, Items: call.Args[1:2]})
+		}
+		return call.Receiver
+	case "format", "format_map", "substitute", "safe_substitute", "render":
+		if call.Arg(0).Is(Dict) {
+			return call.Receiver.With(call.Arg(0))
+		}
+		return call.Receiver.With(call.Named).With(numbered(call.Args))
+	}
+	return nil
+}
+
+// numbered makes a Dict whose keys are 0, 1, 2...
+func numbered(items []*Value) *Value {
+	dict := &Value{Kind: Dict, Items: items}
+	for i := range items {
+		dict.Keys = append(dict.Keys, strconv.Itoa(i))
+	}
+	return dict
+}
+
+func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
+	v, first := call.Receiver, call.Arg(0)
+	name := strings.TrimSuffix(call.Path, "."+call.Method)
+	key := func(i int) *Value { return NewString(text.At(v.Keys[i], call.Span)) }
+	e.Env.Spend(len(v.Items))
+	switch {
+	case call.Method == "append" && v.Is(List) && first != nil:
+		e.Scope.Set(name, v.With(&Value{Items: call.Args[:1]}))
+	case call.Method == "extend" && v.Is(List) && first.Is(List), call.Method == "update" && v.Is(Dict) && first.Is(Dict):
+		e.Env.Spend(vars.StepCost * len(first.Items))
+		e.Scope.Set(name, v.With(first))
+	case call.Method == "extend", call.Method == "insert":
+		e.Set(name, &Value{})
+	case call.Method == "items" && v.Is(Dict):
+		return pairs(v, key)
+	case call.Method == "keys" && v.Is(Dict):
+		return v
+	case call.Method == "values":
+		return &Value{Kind: List, Items: v.Items}
+	case call.Method == "get" && first.Is(String) && isFixed(first):
+		if value := e.entry(v, name, first.Str(), c); value != nil {
+			return value
+		}
+		return call.Arg(1)
+	default:
+		return nil
+	}
+	return NewString(text.Text{})
+}
