@@ -178,7 +178,8 @@ func (p *Pathways) Trace(ctx context.Context, construct string, items []string, 
 
 // construct finds a construct by its name, with or without the brackets.
 func (p *Pathways) construct(schema *hdm.Schema, name string) (*hdm.Construct, error) {
-	if name = strings.TrimSpace(name); !strings.HasPrefix(name, "<<") && !strings.HasPrefix(name, "«") {
+	name = strings.TrimSpace(name)
+	if !strings.HasPrefix(name, "<<") && !strings.HasPrefix(name, "«") {
 		name = "<<" + name + ">>"
 	}
 	var scheme iql.Scheme

@@ -155,7 +155,8 @@ func (l lens) obeyLaws(t *testing.T, db database, engine string, changes int) {
 		case after["v"] != db.rows(l.meaning) || after["v"] != db.rows(derived):
 			fail("the view differs from its query")
 		case table == "v" && err == nil:
-			if db.run(fmt.Sprintf(change, "wanted")); after["v"] != db.rows("SELECT * FROM wanted") {
+			db.run(fmt.Sprintf(change, "wanted"))
+			if after["v"] != db.rows("SELECT * FROM wanted") {
 				fail("PutGet fails")
 			}
 			if after["v"] != before["v"] {

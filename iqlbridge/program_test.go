@@ -72,7 +72,8 @@ func (d database) rows(query string) string {
 		}
 		texts := make([]string, len(cells))
 		for i, cell := range cells {
-			if texts[i] = cell.String; !cell.Valid {
+			texts[i] = cell.String
+			if !cell.Valid {
 				texts[i] = "-"
 			}
 		}

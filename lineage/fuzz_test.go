@@ -21,7 +21,8 @@ func FuzzExtract(f *testing.F) {
 			f.Fatal(err)
 		}
 		for _, m := range regexp.MustCompile(`(?ms)^(schema|lineage)[^\n]*\n(.*?)\n----$`).FindAllStringSubmatch(string(content), -1) {
-			if f.Add(m[2]); m[1] == "schema" {
+			f.Add(m[2])
+			if m[1] == "schema" {
 				schema = parser.Parse("schema.sql", []byte(m[2]), parser.Options{})
 			}
 		}

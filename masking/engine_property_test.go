@@ -28,7 +28,8 @@ func (e *engine) testHiddenData(t *testing.T, count int) {
 			told++
 		}
 	}
-	if t.Logf("%d of %d queries tell the databases apart until they are masked", told, count); told < count/4 {
+	t.Logf("%d of %d queries tell the databases apart until they are masked", told, count)
+	if told < count/4 {
 		t.Error("that is too few to show anything")
 	}
 }
@@ -77,13 +78,15 @@ func (e *engine) testScopes(t *testing.T, count int) {
 				scoped++
 				want := e.run(t, query).sorted()
 				got := e.run(t, "BEGIN", "DELETE FROM "+table.Table+" WHERE ("+column+" IN ('"+strings.Join(values, "', '")+"')) IS NOT TRUE", query).sorted()
-				if e.run(t, "ROLLBACK"); !slices.Equal(got, want) {
+				e.run(t, "ROLLBACK")
+				if !slices.Equal(got, want) {
 					t.Fatalf("seed %d: %s\nis not confined to %s.%s in %q", seed, query, table.Table, column, values)
 				}
 			}
 		}
 	}
-	if t.Logf("%d scopes in %d queries", scoped, count); scoped < count/20 {
+	t.Logf("%d scopes in %d queries", scoped, count)
+	if scoped < count/20 {
 		t.Error("that is too few to show anything")
 	}
 }

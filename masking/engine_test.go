@@ -27,7 +27,8 @@ func (r result) sorted() []string { return slices.Sorted(slices.Values(r.rows)) 
 func joinRow(values []sql.NullString) string {
 	cells := make([]string, len(values))
 	for i, v := range values {
-		if cells[i] = v.String; !v.Valid {
+		cells[i] = v.String
+		if !v.Valid {
 			cells[i] = null
 		}
 	}
@@ -45,7 +46,8 @@ func (e *engine) run(t *testing.T, statements ...string) (last result) {
 	t.Helper()
 	for _, statement := range statements {
 		var err error
-		if last, err = e.try(t, statement); err != nil {
+		last, err = e.try(t, statement)
+		if err != nil {
 			t.Fatalf("%v\n%s", err, statement)
 		}
 	}
@@ -81,7 +83,8 @@ func startMariaDB(t *testing.T) *engine {
 			return r, err
 		}
 		defer rows.Close()
-		if r.columns, err = rows.Columns(); err != nil {
+		r.columns, err = rows.Columns()
+		if err != nil {
 			return r, err
 		}
 		values, into := make([]sql.NullString, len(r.columns)), make([]any, len(r.columns))

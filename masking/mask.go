@@ -70,7 +70,8 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 		bind := p.binder(r)
 		script := bind(sql)
 		done := rewrite.Script(script, rewrite.Options{Role: role, Post: r.Timing == Post, Strict: r.Strict, Tables: p.tables(r), Bind: bind})
-		if result.Diagnostics = done.Diagnostics; done.Edited {
+		result.Diagnostics = done.Diagnostics
+		if done.Edited {
 			result.SQL = done.SQL
 		}
 		for _, c := range done.Changes {

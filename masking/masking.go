@@ -59,16 +59,19 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 	var tags *tagging.Result
 	if g != nil {
 		p.graph = graph.Open(graph.Handle(*g))
-		if p.stale, err = p.staleness(opts); err != nil {
+		p.stale, err = p.staleness(opts)
+		if err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(c.Masks, func(m config.Mask) bool { return m.Tag != "" }) {
-			if tags, err = tagging.Propagate(p.graph, c, files); err != nil {
+			tags, err = tagging.Propagate(p.graph, c, files)
+			if err != nil {
 				return nil, err
 			}
 		}
 	}
-	if p.set, err = policy.New(c, tags); err != nil {
+	p.set, err = policy.New(c, tags)
+	if err != nil {
 		return nil, err
 	}
 	p.warnings, p.spills = p.unmatchedMasks(), p.findSpills()

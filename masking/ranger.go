@@ -88,7 +88,8 @@ func (p *Policy) ExportRanger(opts RangerOptions) (*Conversion, error) {
 		e.Add(cmp.Or(table.Declared, &catalog.Table{Name: name, Open: true}), columns)
 	}
 	text, err := e.JSON()
-	if err = cmp.Or(err, p.graphErr()); err != nil {
+	err = cmp.Or(err, p.graphErr())
+	if err != nil {
 		return nil, err
 	}
 	return conversion(text, e.Notes), nil

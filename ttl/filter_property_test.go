@@ -116,13 +116,15 @@ func TestAdviceNeverDropsAPartitionThatIsRead(t *testing.T) {
 				}
 			}
 		}
-		if bounded++; oldest > *table.LookbackDays {
+		bounded++
+		if oldest > *table.LookbackDays {
 			t.Errorf("%s reads %d days back, but the advice says %d", filters[i].sql, oldest, *table.LookbackDays)
 		} else if oldest == *table.LookbackDays {
 			exact++
 		}
 	}
-	if t.Logf("%d of %d filters are bounded, %d of them exactly", bounded, len(filters), exact); bounded < len(filters)/3 || exact < bounded*8/10 {
+	t.Logf("%d of %d filters are bounded, %d of them exactly", bounded, len(filters), exact)
+	if bounded < len(filters)/3 || exact < bounded*8/10 {
 		t.Error("the advice is safe only by being vague")
 	}
 }

@@ -146,7 +146,8 @@ func TestResultsSurvivePruning(t *testing.T) {
 			t.Errorf("pruning changed the result of %s", jobs[i])
 		}
 	}
-	if t.Logf("%d of %d tables were pruned", len(prunings), len(advice)); len(prunings) < len(advice)/3 {
+	t.Logf("%d of %d tables were pruned", len(prunings), len(advice))
+	if len(prunings) < len(advice)/3 {
 		t.Error("the advice is safe only by being vague")
 	}
 }

@@ -50,7 +50,8 @@ GROUP BY o.dt`
 	if after := output(); len(before) == 0 || !slices.Equal(before, after) {
 		t.Errorf("the output was %v, and after pruning is %v", before, after)
 	}
-	if drop("payments", 9, 10); slices.Equal(before, output()) {
+	drop("payments", 9, 10)
+	if slices.Equal(before, output()) {
 		t.Error("the output did not change when a partition within the advice was dropped")
 	}
 }

@@ -111,7 +111,8 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	var sizes map[string]retention.Size
 	if opts.SizesPath != "" {
 		var warnings []parser.Diagnostic
-		if sizes, warnings, err = retention.ReadSizes(opts.SizesPath, inner); err != nil {
+		sizes, warnings, err = retention.ReadSizes(opts.SizesPath, inner)
+		if err != nil {
 			return nil, err
 		}
 		r.Diagnostics = append(r.Diagnostics, warnings...)
@@ -126,7 +127,8 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	}
 	for t := range advice.Tables {
 		if opts.Tables == "" || glob.MatchTable(opts.Tables, t.Name) {
-			if r.add(t, c.TTL, sizes); opts.EachTable != nil {
+			r.add(t, c.TTL, sizes)
+			if opts.EachTable != nil {
 				opts.EachTable(r.Tables[len(r.Tables)-1], r.Columns)
 				r.Columns = r.Columns[:0]
 			}

@@ -47,7 +47,8 @@ func brief(v *ttl.Verdict) string {
 	if v.Status == ttl.Bounded {
 		parts[0] = fmt.Sprint(*v.LookbackDays)
 	}
-	if parts = append(parts, v.Pinned...); v.KeepLatest {
+	parts = append(parts, v.Pinned...)
+	if v.KeepLatest {
 		parts = append(parts, "latest")
 	}
 	return strings.Join(parts, " ")
@@ -268,7 +269,8 @@ func TestDoubtKeeps(t *testing.T) {
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			report := advise(t, map[string]string{"ddl.sql": tables, "job.sql": reader, c.file: c.content}, ttl.Options{})
-			if expect(t, report, c.want); report.Complete != c.complete || c.complete != (len(report.Gaps) == 0) {
+			expect(t, report, c.want)
+			if report.Complete != c.complete || c.complete != (len(report.Gaps) == 0) {
 				t.Errorf("complete is %v, with the gaps %v", report.Complete, report.Gaps)
 			}
 		})

@@ -42,7 +42,8 @@ loses more than --max-loss.`,
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if opts.Data, opts.Spark, opts.Target = flags.data, in.spark, in.target; flags.emit.value != "" {
+		opts.Data, opts.Spark, opts.Target = flags.data, in.spark, in.target
+		if flags.emit.value != "" {
 			return a.printEmitted(iqlbridge.AccountSQL(ctx, in.jobs, flags.emit.value, opts))
 		}
 		accounts, err := iqlbridge.Account(ctx, in.jobs, opts)

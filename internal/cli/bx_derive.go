@@ -29,7 +29,8 @@ func (a *app) bxDeriveCommand() *cobra.Command {
 			return err
 		}
 		if views := program.Views(); view == "" {
-			if view = views[len(views)-1].Name; len(views) > 1 {
+			view = views[len(views)-1].Name
+			if len(views) > 1 {
 				fmt.Fprintf(a.stderr, "note: this is %s, the last of %d views; --view chooses another\n", report.Plain(view), len(views))
 			}
 		}

@@ -44,7 +44,8 @@ func (a *app) driftDiff(paths []string, flags driftDiffFlags) (err error) {
 	}
 	options := diff.Options{Identifiers: flags.identifiers}
 	if flags.baseline != "" {
-		if options.Baseline, err = readBaseline(flags.baseline); err != nil {
+		options.Baseline, err = readBaseline(flags.baseline)
+		if err != nil {
 			return err
 		}
 	}
@@ -52,12 +53,14 @@ func (a *app) driftDiff(paths []string, flags driftDiffFlags) (err error) {
 	for i, path := range paths {
 		raw := io.NopCloser(a.stdin)
 		if path != document.Stdin {
-			if raw, err = os.Open(path); err != nil {
+			raw, err = os.Open(path)
+			if err != nil {
 				return err
 			}
 		}
 		defer raw.Close()
-		if versions[i], err = document.NewStream(path, raw, int64(flags.maxMiB)<<20); err != nil {
+		versions[i], err = document.NewStream(path, raw, int64(flags.maxMiB)<<20)
+		if err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,8 @@ func (a *app) driftLearn(cmd *cobra.Command, paths []string, flags driftLearnFla
 	if err != nil {
 		return err
 	}
-	if source.Files, err = withoutOutput(source.Files, flags.out); err != nil {
+	source.Files, err = withoutOutput(source.Files, flags.out)
+	if err != nil {
 		return err
 	}
 	source.GuessRecord = len(source.Files) == 1 && !cmd.Flags().Changed("record")

@@ -92,7 +92,8 @@ func (p *changing) requireWhole() {
 
 func (p *changing) requireTheNextScanRight() {
 	p.Helper()
-	if p.run("scan"); p.export() != p.after {
+	p.run("scan")
+	if p.export() != p.after {
 		p.Fatal("the next scan is wrong")
 	}
 }
@@ -134,7 +135,8 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	for _, blocks := range []int{1, 80, 200} {
 		limited := exec.Command("sh", "-c", fmt.Sprintf("ulimit -f %d; exec bloodline scan", blocks))
 		limited.Dir = p.dir
-		if p.requireRefusal(limited, "is the disk full?"); p.export() != p.before {
+		p.requireRefusal(limited, "is the disk full?")
+		if p.export() != p.before {
 			t.Fatalf("the graph has changed, with %d blocks", blocks)
 		}
 	}
@@ -177,7 +179,8 @@ func TestAScanSaysThatItWaits(t *testing.T) {
 		t.Fatalf("while it waits, it says %q", note[:n])
 	}
 	p.must(other.Rollback())
-	if p.must(scan.Wait()); p.export() != p.after {
+	p.must(scan.Wait())
+	if p.export() != p.after {
 		t.Fatal("the graph is wrong")
 	}
 }
@@ -202,7 +205,8 @@ func TestAGraphThatCannotBeReadIsLeftAlone(t *testing.T) {
 	} {
 		p.must(os.WriteFile(p.graph, c.content, 0o666))
 		p.requireRefusal(p.command("trace", "t9.a"), c.message)
-		if p.requireRefusal(p.command("scan"), c.message); !bytes.Equal(p.bytes(), c.content) {
+		p.requireRefusal(p.command("scan"), c.message)
+		if !bytes.Equal(p.bytes(), c.content) {
 			t.Fatalf("the graph that %s was overwritten", c.message)
 		}
 	}

@@ -52,7 +52,8 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 		}
 		root, rootErr := config.FindRoot(".")
 		vars, err := flags.variables()
-		if err = errors.Join(err, rootErr); err != nil {
+		err = errors.Join(err, rootErr)
+		if err != nil {
 			return err
 		}
 		ctx, stop := interruptible(cmd)
@@ -63,7 +64,8 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 			Dialect: parser.Dialect(flags.dialect.value), Vars: vars, Progress: progress.show,
 		}
 		verdict, err := gate.Run(ctx, opts)
-		if progress.clear(); err != nil {
+		progress.clear()
+		if err != nil {
 			return err
 		}
 		return cmp.Or(gateFormats[format.value](a.stdout, verdict), saveReports(*saves, verdict), answer(verdict.Passed))

@@ -29,7 +29,8 @@ func (a *app) iqlDataFlags(cmd *cobra.Command, opts *iqlbridge.EvalOptions) {
 		if err != nil {
 			return err
 		}
-		if opts.Vars, err = flags.variables(); err != nil {
+		opts.Vars, err = flags.variables()
+		if err != nil {
 			return err
 		}
 		for name, v := range project.Config.For(project.Relative(args[0])).Vars {

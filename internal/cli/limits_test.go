@@ -59,7 +59,8 @@ func TestLargeStatementsAreQuickInEveryCommand(t *testing.T) {
 				defer cancel()
 				var stderr bytes.Buffer
 				cmd := exec.CommandContext(ctx, program, args...)
-				if cmd.Dir, cmd.Stderr = dir, &stderr; cmd.Run() != nil {
+				cmd.Dir, cmd.Stderr = dir, &stderr
+				if cmd.Run() != nil {
 					t.Fatalf("%v: %v\n%.500s", args, cmd.ProcessState, &stderr)
 				}
 				return cmd.ProcessState.UserTime()

@@ -115,7 +115,8 @@ func printWrites(out io.Writer, writes []lineage.Write) {
 			}
 		}
 		for _, c := range w.Columns {
-			if add(c.Name, c.Sources, c.Incomplete); len(c.Sources) == 0 && !c.Incomplete {
+			add(c.Name, c.Sources, c.Incomplete)
+			if len(c.Sources) == 0 && !c.Incomplete {
 				table.Add(c.Name, "  (no source)", "")
 			}
 		}

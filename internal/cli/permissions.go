@@ -88,7 +88,8 @@ func (a *app) policyCall(cmd *cobra.Command, flags *sqlFlags, paths []string, ro
 	}
 	binding := in.options(call.request.File, in.tables)
 	call.request.Catalog, call.request.Database = binding.Catalog, binding.Database
-	if call.request.Vars, err = flags.variables(); err != nil {
+	call.request.Vars, err = flags.variables()
+	if err != nil {
 		return nil, err
 	}
 	g, err := a.optionalGraph(in.project)

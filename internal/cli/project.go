@@ -36,7 +36,8 @@ func (a *app) projectGraph() (*config.Project, *lineage.Graph, error) {
 // optionalGraph opens the project's graph, or returns nil if there has been no scan.
 func (a *app) optionalGraph(project *config.Project) (g *lineage.Graph, err error) {
 	if a.opened == nil {
-		if a.opened, err = lineage.Open(project.GraphPath); errors.Is(err, lineage.ErrNoGraph) {
+		a.opened, err = lineage.Open(project.GraphPath)
+		if errors.Is(err, lineage.ErrNoGraph) {
 			return nil, nil
 		}
 	}

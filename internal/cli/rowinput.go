@@ -83,17 +83,20 @@ func (a *app) readJobs(cmd *cobra.Command, f *rowFlags, args []string) (in *rowI
 		return nil, errors.New("--data is empty; give a folder of CSV files, a SQLite file or a postgres:// URL")
 	}
 	in = &rowInput{target: f.target}
-	if in.spark, err = f.spark(); err != nil {
+	in.spark, err = f.spark()
+	if err != nil {
 		return nil, err
 	}
 	named := len(args) == 1 && f.target == "" && isTableName(args[0])
 	if named {
-		if in.target, err = a.findWritten(args[0]); err != nil {
+		in.target, err = a.findWritten(args[0])
+		if err != nil {
 			return nil, err
 		}
 		args = nil
 	}
-	if in.sqlInput, err = a.readSQL(f.sqlFlags, args); err != nil {
+	in.sqlInput, err = a.readSQL(f.sqlFlags, args)
+	if err != nil {
 		return nil, err
 	}
 	for i := range in.files {

@@ -37,7 +37,8 @@ them. Nothing that is read is ever run.`,
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "show every diagnostic, not only the first few errors")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		opts := scan.Options{ConfigPath: a.configPath, GraphPath: a.dbPath, Dialect: parser.Dialect(flags.dialect.value)}
-		if opts.Vars, err = flags.variables(); err != nil {
+		opts.Vars, err = flags.variables()
+		if err != nil {
 			return err
 		}
 		if len(args) > 0 {
@@ -84,7 +85,8 @@ func (a *app) printScanDiagnostics(all []source.Diagnostic, verbose bool) {
 		shown = slices.DeleteFunc(slices.Clone(all), func(d source.Diagnostic) bool { return d.Severity != source.Error })
 		shown = shown[:min(len(shown), shownErrors)]
 	}
-	if report.Diagnostics(a.stderr, shown); len(shown) > 0 {
+	report.Diagnostics(a.stderr, shown)
+	if len(shown) > 0 {
 		fmt.Fprintln(a.stderr)
 	}
 }
@@ -121,7 +123,8 @@ func printScanSummary(out io.Writer, s *scan.Summary, verbose bool) {
 }
 
 func (a *app) printNextSteps(opts scan.Options, args []string) (err error) {
-	if a.opened, err = lineage.Open(cmp.Or(opts.GraphPath, config.DefaultGraphPath(opts.Dir))); err != nil {
+	a.opened, err = lineage.Open(cmp.Or(opts.GraphPath, config.DefaultGraphPath(opts.Dir)))
+	if err != nil {
 		return err
 	}
 	example := inner(a.opened).Example()

@@ -17,7 +17,8 @@ func (a *app) readFiles(project *config.Project, paths []string) ([]sqlFile, err
 	files := make([]sqlFile, len(paths))
 	for i, path := range paths {
 		var err error
-		if files[i].name = stdinName; path == stdinName {
+		files[i].name = stdinName
+		if path == stdinName {
 			files[i].content, err = io.ReadAll(a.stdin)
 		} else {
 			files[i].name = project.Relative(path)

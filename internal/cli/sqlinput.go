@@ -64,14 +64,16 @@ func (a *app) readUnlinked(flags *sqlFlags, paths []string) (*sqlInput, error) {
 	}
 	project.Config = project.Config.With(flags.dialect.value, vars)
 	in := &sqlInput{project: project}
-	if in.files, err = a.readFiles(project, paths); err != nil {
+	in.files, err = a.readFiles(project, paths)
+	if err != nil {
 		return nil, err
 	}
 	schemas, err := a.readSchemas(project, flags.schemas)
 	if err != nil {
 		return nil, err
 	}
-	if in.tables, err = a.projectTables(in); err != nil {
+	in.tables, err = a.projectTables(in)
+	if err != nil {
 		return nil, err
 	}
 	if err := a.readStoredRuns(in); err != nil {
@@ -85,7 +87,8 @@ func (a *app) readUnlinked(flags *sqlFlags, paths []string) (*sqlInput, error) {
 }
 
 func (in *sqlInput) linkFiles() {
-	if in.linkRuns(); len(in.files) > 1 { // a lone file sees its own tables as it goes
+	in.linkRuns()
+	if len(in.files) > 1 { // a lone file sees its own tables as it goes
 		in.tables = in.link(in.files, in.tables)
 	}
 }

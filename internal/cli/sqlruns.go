@@ -34,7 +34,8 @@ func (in *sqlInput) linkRuns() {
 	parallel.Each(len(in.files), func(i int) { in.parse(&in.files[i]) })
 	runs, names := map[string][]parser.Run{}, make([]string, len(in.files))
 	for i, file := range in.files {
-		if names[i] = file.name; len(file.script.Runs()) > 0 {
+		names[i] = file.name
+		if len(file.script.Runs()) > 0 {
 			runs[file.name] = file.script.Runs()
 		}
 	}

@@ -136,7 +136,8 @@ func addTagged(rows *report.Table, table string, t tags.Tagged, wholePath bool) 
 		if i > 0 {
 			how = "← " + t.Via[i-1]
 		}
-		if rows.Add(table, column, how, fmt.Sprintf("%s:%d%s", t.Places[i].File, t.Places[i].Line, doubt)); !wholePath {
+		rows.Add(table, column, how, fmt.Sprintf("%s:%d%s", t.Places[i].File, t.Places[i].Line, doubt))
+		if !wholePath {
 			return
 		}
 		table, column, doubt = "", "", ""

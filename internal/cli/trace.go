@@ -31,7 +31,8 @@ also follows conditions, window keys, filters, joins, groups and sorts.`,
 	mode := choiceFlag(cmd, "mode", "origin", "which edges to follow", "origin", "affect")
 	format := formatFlag(cmd, "csv", "markdown", "dot", "mermaid")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if opts.Mode = lineage.Mode(mode.value); opts.Depth < 0 {
+		opts.Mode = lineage.Mode(mode.value)
+		if opts.Depth < 0 {
 			return errors.New("--depth cannot be negative")
 		}
 		_, g, err := a.projectGraph()
@@ -89,7 +90,8 @@ func traceTree(trace *lineage.Trace, opts lineage.TraceOptions) *report.Tree {
 		t.hops[near] = append(t.hops[near], hop{far, edge})
 	}
 	root := &report.Tree{Label: trace.Start}
-	if t.grow(root, trace.Start); len(root.Children) == 0 {
+	t.grow(root, trace.Start)
+	if len(root.Children) == 0 {
 		nothing := "(nothing upstream)"
 		if opts.Down {
 			nothing = "(nothing downstream)"

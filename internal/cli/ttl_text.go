@@ -85,7 +85,8 @@ func addColumnRows(rows *report.Table, columns []*ttl.Column) {
 		lines, saved := []string{""}, int64(0)
 		for _, c := range group {
 			name, last := strings.TrimPrefix(c.Name, c.Table+"."), &lines[len(lines)-1]
-			if saved += c.SavedBytes; *last != "" && len(*last)+len(name) > width {
+			saved += c.SavedBytes
+			if *last != "" && len(*last)+len(name) > width {
 				lines = append(lines, name+", ")
 			} else {
 				*last += name + ", "

@@ -42,14 +42,16 @@ given or, for a TABLE of a scanned project, through all its jobs upstream.`,
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		if opts.Data, opts.Spark, opts.Target, opts.Affect = flags.data, in.spark, in.target, mode.value == "affect"; flags.emit.value != "" {
+		opts.Data, opts.Spark, opts.Target, opts.Affect = flags.data, in.spark, in.target, mode.value == "affect"
+		if flags.emit.value != "" {
 			return a.printEmitted(iqlbridge.WhySQL(ctx, in.jobs, flags.emit.value, opts))
 		}
 		found, err := iqlbridge.Why(ctx, in.jobs, opts)
 		if err != nil {
 			return err
 		}
-		if found.Diagnostics = source.Sort(append(found.Diagnostics, in.schemaDiagnostics...)); format.value == "json" {
+		found.Diagnostics = source.Sort(append(found.Diagnostics, in.schemaDiagnostics...))
+		if format.value == "json" {
 			err = report.JSON(a.stdout, found)
 		} else if found.Used != nil {
 			err = a.printFates(found, opts.Row)
@@ -110,7 +112,8 @@ func (a *app) printRows(title string, pool iqlbridge.RowPool) error {
 	for _, row := range pool.Rows[:min(len(pool.Rows), most)] {
 		cells := make([]string, len(pool.Columns))
 		for i, column := range pool.Columns {
-			if cells[i] = row[column].String(); row[column].IsNumber() && !numeric[i] {
+			cells[i] = row[column].String()
+			if row[column].IsNumber() && !numeric[i] {
 				numeric[i], table.Numeric = true, append(table.Numeric, i)
 			}
 		}

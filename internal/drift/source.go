@@ -35,7 +35,8 @@ type Intake struct {
 }
 
 func (in *Intake) skip(malformed *document.Malformed) {
-	if in.Malformed++; len(in.Diagnostics) < maxLocated {
+	in.Malformed++
+	if len(in.Diagnostics) < maxLocated {
 		in.Diagnostics = append(in.Diagnostics, malformed.Diagnostic())
 	}
 }
@@ -83,7 +84,8 @@ func (s *Source) readFile(ctx context.Context, path string, intake *Intake, take
 				Message: fmt.Sprintf("the document is %s, but the schema is of %s documents", doc.Format, s.Format)})
 		default:
 			s.Format = doc.Format
-			if intake.Documents++; doc.Record != "" {
+			intake.Documents++
+			if doc.Record != "" {
 				intake.Record = doc.Record
 			}
 			take(doc)

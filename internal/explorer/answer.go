@@ -107,7 +107,8 @@ func paged[From, To any](list []From, p Paging, keep func(From) bool, text func(
 		if !keep(item) || query != "" && !strings.Contains(strings.ToLower(text(item)), query) {
 			continue
 		}
-		if page.Total++; page.Total > p.Offset && len(page.Items) < p.Limit {
+		page.Total++
+		if page.Total > p.Offset && len(page.Items) < p.Limit {
 			page.Items = append(page.Items, show(item))
 		}
 	}

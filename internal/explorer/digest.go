@@ -36,24 +36,29 @@ const (
 func (s *Snapshot) Digest(ctx context.Context, tables string, limit int) (d *Digest, err error) {
 	seeds := s.graph.TableNames()
 	if tables != "" {
-		if seeds = s.graph.Matching(tables); len(seeds) == 0 {
+		seeds = s.graph.Matching(tables)
+		if len(seeds) == 0 {
 			return nil, Refuse(NotFound, "no table matches %q", tables)
 		}
 	}
 	s.staleness(ctx) // Status would not wait for it
 	all := Paging{Limit: digestRows}
 	d = &Digest{Status: s.Status(ctx), Databases: s.Databases(all), Tagged: map[string]Page[Tagged]{}, Gaps: map[string]Gaps{}}
-	if d.Retention, err = s.digestRetention(ctx); err != nil {
+	d.Retention, err = s.digestRetention(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if d.Coverage, err = s.Coverage(ctx, "", all); err != nil {
+	d.Coverage, err = s.Coverage(ctx, "", all)
+	if err != nil {
 		return nil, err
 	}
-	if d.Tags, err = s.Tags(ctx); err != nil {
+	d.Tags, err = s.Tags(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for _, tag := range d.Tags.Tags {
-		if d.Tagged[tag.Name], err = s.Tagged(ctx, tag.Name, Paging{Limit: max(20, digestTagged/len(d.Tags.Tags))}); err != nil {
+		d.Tagged[tag.Name], err = s.Tagged(ctx, tag.Name, Paging{Limit: max(20, digestTagged/len(d.Tags.Tags))})
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -140,7 +140,8 @@ func TestNeighbourhoodIsBoundedAndSaysSo(t *testing.T) {
 	n = ask(explorer.Question{Name: "a.hub.id", Limit: 2, Expand: []explorer.Expansion{more}})
 	equal(t, "expanded along the path", fmt.Sprint(len(n.Tables), len(n.Edges)), "11 10")
 
-	if n = ask(explorer.Question{Depth: 2, Limit: 10}); n.Table == "" || len(n.Tables) > 11 {
+	n = ask(explorer.Question{Depth: 2, Limit: 10})
+	if n.Table == "" || len(n.Tables) > 11 {
 		t.Errorf("a large graph without a name has the centre %q and %d tables", n.Table, len(n.Tables))
 	}
 	_, err := s.Neighbourhood(t.Context(), explorer.Question{Name: "a.hubb"})

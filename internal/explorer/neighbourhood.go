@@ -228,7 +228,8 @@ func (v *survey) follow(start graph.Node, walk graph.Walk, room int) path {
 			} else if !v.shown[far.Table] {
 				v.shown[far.Table], room = true, room-1
 			}
-			if p.edges.add(edge); !seen {
+			p.edges.add(edge)
+			if !seen {
 				p.Depths[far], queue = p.Depths[queue[0]]+1, append(queue, far)
 			}
 		}
@@ -242,7 +243,8 @@ func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Doubt {
 	edges, lit := newEdgeSet(), map[Ref]bool{}
 	for _, walk := range v.walks() {
 		p := v.follow(column, walk, 0)
-		if n.Truncated = n.Truncated || p.cut; walk.Down {
+		n.Truncated = n.Truncated || p.cut
+		if walk.Down {
 			down = p.Reach
 		} else {
 			up = p.Reach
@@ -295,7 +297,8 @@ func (s *Snapshot) draw(d *Diagram, v *survey) {
 			if !v.shown[step.From.Table] {
 				continue
 			}
-			if from[step.From.Table]++; from[step.From.Table] > linksPerPair {
+			from[step.From.Table]++
+			if from[step.From.Table] > linksPerPair {
 				d.Truncated = true
 			} else {
 				links.add(edgeOf(step))

@@ -120,7 +120,8 @@ func (r *ranking) counts(quality rank, kind string, length int) bool {
 	if quality == nowhere {
 		return false
 	}
-	if r.Total++; len(r.Items) < r.limit {
+	r.Total++
+	if len(r.Items) < r.limit {
 		return true
 	}
 	worst := &r.Items[len(r.Items)-1]
@@ -180,7 +181,8 @@ func (x *index) search(r *ranking, tables []string, phrase string) {
 	qualifiers, last := strings.Fields(phrase[:max(cut, 0)]), phrase[cut+1:]
 	fits := make([]rank, len(tables))
 	for i, name := range tables {
-		if fits[i] = rankWords(name, qualifiers); fits[i] != nowhere && len(qualifiers) > 0 && !strings.HasSuffix(name, qualifiers[len(qualifiers)-1]) {
+		fits[i] = rankWords(name, qualifiers)
+		if fits[i] != nowhere && len(qualifiers) > 0 && !strings.HasSuffix(name, qualifiers[len(qualifiers)-1]) {
 			fits[i] = inside
 		}
 	}

@@ -124,7 +124,8 @@ func (s *Snapshot) staleness(ctx context.Context) string {
 			}
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			if s.recheck = time.Now().Add(rest * time.Since(began)); reason != s.stale {
+			s.recheck = time.Now().Add(rest * time.Since(began))
+			if reason != s.stale {
 				s.stale, s.policy = reason, nil
 			}
 		}()

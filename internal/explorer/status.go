@@ -66,7 +66,8 @@ func (s *Snapshot) Databases(p Paging) Page[*Database] {
 			list = append(list, byName[name])
 		}
 		tables := &byName[name].Tables
-		if tables.Total++; tables.Total <= most {
+		tables.Total++
+		if tables.Total <= most {
 			tables.Items = append(tables.Items, table)
 		}
 	}

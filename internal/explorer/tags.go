@@ -105,7 +105,8 @@ func (s *Snapshot) sumUpTag(name string, hits []*tagging.Hit) Tag {
 			databases[database], tag.Databases = len(tag.Databases), append(tag.Databases, Share{Name: database})
 		}
 		tag.Databases[databases[database]].Names++
-		if tables[hit.Node.Table] = true; hit.From == nil {
+		tables[hit.Node.Table] = true
+		if hit.From == nil {
 			tag.Declared++
 		}
 		if hit.Doubt != "" {

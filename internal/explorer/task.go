@@ -27,7 +27,8 @@ func (t *task[T]) start() {
 		go func() {
 			began := time.Now()
 			defer func() {
-				if close(t.done); time.Since(began) > time.Second { // a long pass leaves gigabytes that an idle server would keep
+				close(t.done)
+				if time.Since(began) > time.Second { // a long pass leaves gigabytes that an idle server would keep
 					debug.FreeOSMemory()
 				}
 			}()

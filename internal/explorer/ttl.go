@@ -83,7 +83,8 @@ func (s *Snapshot) advise() (*advice, error) {
 	}}
 	for _, t := range r.Tables {
 		a.SavedBytes += t.SavedBytes
-		if a.Counts[string(t.Status)]++; t.ReadBeyondRetention != nil {
+		a.Counts[string(t.Status)]++
+		if t.ReadBeyondRetention != nil {
 			a.Counts[tooShort]++
 		}
 	}

@@ -42,7 +42,8 @@ func (e *Exporter) files(yield func(*facts.File) bool) {
 		for i := range file.Writes {
 			gaps = append(gaps, doubts(file.Name, &file.Writes[i])...)
 		}
-		if e.Gaps = append(e.Gaps, sortGaps(gaps)...); !yield(file) {
+		e.Gaps = append(e.Gaps, sortGaps(gaps)...)
+		if !yield(file) {
 			return
 		}
 	}
@@ -150,7 +151,8 @@ type column struct {
 func columnsOf(t *graph.Table) []column {
 	list := make([]column, len(t.Columns))
 	for i, name := range t.Columns {
-		if list[i].Name = name; t.Declared != nil && i < len(t.Declared.Columns) {
+		list[i].Name = name
+		if t.Declared != nil && i < len(t.Declared.Columns) {
 			declared := t.Declared.Columns[i]
 			list[i] = column{name, declared.Type.String(), declared.Comment, declared.Partition}
 		}

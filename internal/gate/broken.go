@@ -51,7 +51,8 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 	at, removed := c.editUpstream(tables, func(change *Change) bool {
 		return change.node.Column == column && (change.Change == Removed || isField && change.Change == Redefined)
 	})
-	if f.at, f.message = at, fmt.Sprintf("%s is gone, but %s still uses it at %s", name, subject(w.Target), f.victim); !removed {
+	f.at, f.message = at, fmt.Sprintf("%s is gone, but %s still uses it at %s", name, subject(w.Target), f.victim)
+	if !removed {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
 	}
 }

@@ -153,7 +153,8 @@ func (s *side) declarationsOf(table string) (map[string]Place, int) {
 func (c *comparison) declarationChange(n graph.Node) (at Place, edited bool) {
 	at, ok := c.head.declaredAt(n)
 	if !ok {
-		if at, ok = c.base.declaredAt(n); !ok {
+		at, ok = c.base.declaredAt(n)
+		if !ok {
 			at, _ = c.head.declaredAt(graph.Node{Table: n.Table})
 		} else if at = c.whereWas(at); !c.head.has(at.File) {
 			return at, true
@@ -236,7 +237,8 @@ func (c *comparison) follow(change *Change) {
 	}
 	reach := g.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect})
 	for n, depth := range reach.Depths {
-		if n.Path = ""; depth > 0 && !slices.Contains(starts, n) {
+		n.Path = ""
+		if depth > 0 && !slices.Contains(starts, n) {
 			change.Downstream = append(change.Downstream, n.String())
 		}
 		change.reaches = append(change.reaches, n)

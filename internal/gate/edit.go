@@ -134,7 +134,8 @@ func (c *comparison) onChange(at Place) (Place, bool) {
 func (c *comparison) statementLines(at Place) (first, last int) {
 	script := c.head.scripts.Get(at.File)
 	for _, statement := range script.Statements {
-		if first, last = lines(script.File, statement.Span); first <= at.Line && at.Line <= last {
+		first, last = lines(script.File, statement.Span)
+		if first <= at.Line && at.Line <= last {
 			return first, last
 		}
 	}

@@ -83,7 +83,8 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 		return nil, err
 	}
 	r = &Report{Prefix: repository.Prefix, LineLengths: map[Place]int{}}
-	if r.MergeBase, err = repository.MergeBase(opts.Base, cmp.Or(opts.Head, "HEAD")); err != nil {
+	r.MergeBase, err = repository.MergeBase(opts.Base, cmp.Or(opts.Head, "HEAD"))
+	if err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp("", "bloodline-gate")
@@ -150,7 +151,8 @@ func (c *comparison) judge(r *Report) {
 			} else if f.victim.File != "" {
 				finding.Victim = &f.victim
 			}
-			if finding.Waiver = waivers.reason(rule.Name, f.at, f.victim); finding.Waiver != "" && rule.waivable() {
+			finding.Waiver = waivers.reason(rule.Name, f.at, f.victim)
+			if finding.Waiver != "" && rule.waivable() {
 				r.Waived = append(r.Waived, finding)
 			} else {
 				finding.Waiver, r.Findings = "", append(r.Findings, finding)

@@ -42,7 +42,8 @@ func (c *comparison) spreadTags() error {
 			}
 		})
 	}
-	if both.Wait(); errs[0] != nil {
+	both.Wait()
+	if errs[0] != nil {
 		return errs[0]
 	} else if errs[1] != nil { // the change mends the declarations: all that it leaks counts as new
 		c.base.tags = &tagging.Result{}
@@ -52,7 +53,8 @@ func (c *comparison) spreadTags() error {
 		if change.Change == Removed {
 			s = c.base
 		}
-		if change.Tags = s.tags.Names(change.node); change.Change == Rows {
+		change.Tags = s.tags.Names(change.node)
+		if change.Change == Rows {
 			for _, hit := range s.tags.On(change.Table) {
 				change.Tags = append(change.Tags, hit.Tag)
 			}
@@ -152,7 +154,8 @@ func (c *comparison) leak(hit *tagging.Hit, key, pattern string) fault {
 			anyEdit = changed
 		}
 	}
-	if f.at = cmp.Or(culprit, anyEdit); f.at.File == "" {
+	f.at = cmp.Or(culprit, anyEdit)
+	if f.at.File == "" {
 		f.at = c.blame(f.victim, tables...)
 	}
 	f.message = fmt.Sprintf("%s reaches %s, and is forbidden in %s: %s", hit.Tag, hit.Node, pattern, strings.Join(names, " → "))

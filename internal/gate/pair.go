@@ -110,7 +110,8 @@ func (c *comparison) pairWrites() {
 			taken := map[*write]bool{}
 			for _, w := range head {
 				if old := waiting[key(w)]; len(old) > 0 {
-					if waiting[key(w)], taken[w], taken[old[0]] = old[1:], true, true; keep {
+					waiting[key(w)], taken[w], taken[old[0]] = old[1:], true, true
+					if keep {
 						c.pairs = append(c.pairs, pair{target, old[0], w})
 					}
 				}

@@ -37,7 +37,8 @@ func (s *side) jobsAround(table string) (files []string) {
 			files = append(files, w.File)
 			for _, name := range tablesOf(w.Write) {
 				if t := s.graph.Table(name); t != nil && !seen[name] {
-					if seen[name], files = true, append(files, t.Files(facts.Reads)...); t.IsView() {
+					seen[name], files = true, append(files, t.Files(facts.Reads)...)
+					if t.IsView() {
 						queue = append(queue, name)
 					}
 				}

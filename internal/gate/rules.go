@@ -79,7 +79,8 @@ func fresh(base, head []fault) (list []fault) {
 		}
 	}
 	for _, f := range moved {
-		if anywhere[f.key]--; anywhere[f.key] < 0 {
+		anywhere[f.key]--
+		if anywhere[f.key] < 0 {
 			list = append(list, f)
 		}
 	}

@@ -35,7 +35,8 @@ func (c *comparison) columnShifts() (list []fault) {
 				if len(column.Sources) == 0 && !slices.ContainsFunc(p.head.values[before[left]], meant) {
 					continue
 				}
-				if moves = append(moves, fmt.Sprintf("%s goes into %s instead of %s", describe(value, column), column.Name, before[left])); first == nil {
+				moves = append(moves, fmt.Sprintf("%s goes into %s instead of %s", describe(value, column), column.Name, before[left]))
+				if first == nil {
 					first = column
 				}
 			}

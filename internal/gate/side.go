@@ -47,7 +47,8 @@ type side struct {
 func (c *comparison) build(ctx context.Context, repository *gittree.Repository, mergeBase string, opts Options, scratch string) (err error) {
 	base, head := opts.Scan, opts.Scan
 	base.GraphPath, head.GraphPath = filepath.Join(scratch, "base.db"), filepath.Join(scratch, "head.db")
-	if c.head.files = os.DirFS(opts.Scan.Dir); opts.Head != "" {
+	c.head.files = os.DirFS(opts.Scan.Dir)
+	if opts.Head != "" {
 		commit, err := repository.Resolve(opts.Head)
 		if err == nil {
 			err = c.head.open(repository, commit)
@@ -61,7 +62,8 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 		return err
 	}
 	// A change that brings in the configuration, or mends it, is not to blame for what that shows in old files.
-	if base.FS = c.base.files; c.base.configure(base) != nil || c.base.own == nil && base.ConfigPath == "" {
+	base.FS = c.base.files
+	if c.base.configure(base) != nil || c.base.own == nil && base.ConfigPath == "" {
 		content, _ := fs.ReadFile(c.head.files, config.FileName) // without one, both sides have the defaults
 		base.ConfigPath, c.base.config = filepath.Join(scratch, config.FileName), c.head.config
 		if err := os.WriteFile(base.ConfigPath, content, 0o600); err != nil {
@@ -84,7 +86,8 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 }
 
 func (s *side) open(repository *gittree.Repository, commit string) (err error) {
-	if s.tree, err = repository.Tree(commit); err != nil {
+	s.tree, err = repository.Tree(commit)
+	if err != nil {
 		return err
 	}
 	// Files that are made, not committed, are the same on both sides.
@@ -99,7 +102,8 @@ func (s *side) configure(opts scan.Options) (err error) {
 	if _, err := fs.Stat(s.files, config.FileName); err == nil {
 		s.own, _ = config.Read(s.files, "") // reported below, if it is the one in use
 	}
-	if s.config, err = config.Read(s.files, opts.ConfigPath); err == nil {
+	s.config, err = config.Read(s.files, opts.ConfigPath)
+	if err == nil {
 		s.config = s.config.With(string(opts.Dialect), opts.Vars)
 	}
 	return err

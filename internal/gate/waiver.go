@@ -49,7 +49,8 @@ func (s *waiverSet) in(file string) []waiver {
 		if owner != nil && owner.Start < offset && offset < owner.End && inString(text[owner.Start:offset]) {
 			continue
 		}
-		if w.first, w.last = w.line, w.line; owner != nil {
+		w.first, w.last = w.line, w.line
+		if owner != nil {
 			w.first, w.last = lines(script.File, *owner)
 		}
 		list = append(list, w)

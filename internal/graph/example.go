@@ -19,7 +19,8 @@ func (g *Graph) Example() string {
 				}
 			}
 		}
-		if tried++; tried == tables {
+		tried++
+		if tried == tables {
 			break
 		}
 	}

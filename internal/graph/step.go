@@ -88,7 +88,8 @@ func tableStep(w Write, t *facts.TableSource) Step {
 // writtenAs lists the columns of a write that may fill the named one. They are exact if they have its name.
 func (g *Graph) writtenAs(w Write, target *Table, name string) (columns []*facts.Column, exact bool) {
 	f := g.files.Get(w.File)
-	if columns = f.written(w.Write, name); len(columns) > 0 || !target.Open() {
+	columns = f.written(w.Write, name)
+	if len(columns) > 0 || !target.Open() {
 		return columns, true
 	}
 	for i := range w.Columns {
@@ -185,7 +186,8 @@ func (g *Graph) usesOf(w Write, table *Table, column string, visit func(use)) {
 		return
 	}
 	f := g.files.Get(w.File)
-	if f.uses(w.Write, table.Name, column, visit); table.Open() && !table.Declares(column) {
+	f.uses(w.Write, table.Name, column, visit)
+	if table.Open() && !table.Declares(column) {
 		f.uses(w.Write, table.Name, catalog.Rest, visit)
 	}
 }
@@ -201,7 +203,8 @@ func (g *Graph) stepsFrom(steps []Step, n Node, w Write, u use) []Step {
 	if u.column == nil {
 		return g.rowsFrom(steps, step, w, map[string]bool{})
 	}
-	if step.To = (Node{w.Target, u.column.Name, s.Into}); s.Copy {
+	step.To = (Node{w.Target, u.column.Name, s.Into})
+	if s.Copy {
 		step.To.Path, _ = s.Into.Join(below)
 	}
 	if s.Column == catalog.Rest && u.column.Name == catalog.Rest && s.Copy {

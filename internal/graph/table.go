@@ -162,7 +162,8 @@ func (g *Graph) Listed(key string) []string {
 
 // Matching lists the tables whose names match a pattern, sorted.
 func (g *Graph) Matching(pattern string) []string {
-	if pattern = strings.ToLower(pattern); !glob.Literal(pattern) {
+	pattern = strings.ToLower(pattern)
+	if !glob.Literal(pattern) {
 		return slices.DeleteFunc(slices.Clone(g.TableNames()), func(name string) bool { return !glob.MatchTable(pattern, name) })
 	}
 	for _, name := range []string{pattern, "default." + pattern} {

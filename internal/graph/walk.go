@@ -37,7 +37,8 @@ type Keys map[Node]int
 // Admit counts a node that a walk has not met before, and returns it or its whole column.
 func (k Keys) Admit(n Node) Node {
 	if whole := (Node{Table: n.Table, Column: n.Column}); n.Path != "" {
-		if k[whole]++; k[whole] > maxKeys {
+		k[whole]++
+		if k[whole] > maxKeys {
 			return whole
 		}
 	}
@@ -126,7 +127,8 @@ func (g *Graph) Doubts(r Reach, w Walk) []Doubt {
 	found := map[Doubt]bool{}
 	tables := map[string]bool{facts.AnyTable: true}
 	for n := range r.Depths {
-		if tables[n.Table] = true; !w.Down {
+		tables[n.Table] = true
+		if !w.Down {
 			g.incompleteWrites(n, w.Mode, found)
 		}
 	}

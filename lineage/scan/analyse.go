@@ -50,7 +50,8 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	}
 	tables := &link.Recorder{Source: s.index}
 	opts := s.options(f.name, tables)
-	if opts.Migration = s.migrations.has(f); opts.Migration {
+	opts.Migration = s.migrations.has(f)
+	if opts.Migration {
 		tables.Source = s.migrations.catalog(s, f)
 	}
 	parsed := s.parse(f.name, content, err)
@@ -154,7 +155,8 @@ func (m *mentioner) add(name string, role facts.Role) *mention {
 		found = &mention{Mention: facts.Mention{File: m.file}}
 		m.mentions[name] = found
 	}
-	if found.Roles |= role; found.declares == nil && role&(facts.Reads|facts.Writes) != 0 {
+	found.Roles |= role
+	if found.declares == nil && role&(facts.Reads|facts.Writes) != 0 {
 		found.declares = columnTest(m.tables.Lookup(name))
 	}
 	return found

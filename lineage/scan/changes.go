@@ -86,7 +86,8 @@ func suspects(files []*file, stored map[string]graph.FileInfo) (list []*file, re
 	gone := maps.Clone(stored)
 	for _, f := range files {
 		old, known := stored[f.name]
-		if delete(gone, f.name); known && (f.hash == old.Hash && f.hash != "" || f.stamp == old.Stamp && f.stamp != 0) {
+		delete(gone, f.name)
+		if known && (f.hash == old.Hash && f.hash != "" || f.stamp == old.Stamp && f.stamp != 0) {
 			f.hash = old.Hash
 		} else {
 			list = append(list, f)
@@ -101,11 +102,13 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 	err = parallel.Ordered(ctx, len(list), func(i int) (differs bool) {
 		f := list[i]
 		content, hash, err := s.content(f)
-		if f.hash = hash; hash == stored[f.name].Hash {
+		f.hash = hash
+		if hash == stored[f.name].Hash {
 			return false
 		}
 		script := s.parse(f.name, content, err)
-		if f.runs = script.Runs(); !s.migrations.has(f) {
+		f.runs = script.Runs()
+		if !s.migrations.has(f) {
 			s.declareAlone(f, script)
 		}
 		return true

@@ -75,7 +75,8 @@ func stamp(info fs.FileInfo) int64 {
 
 // content reads a file and gives its hash. For one that cannot be read, the cause stands in for the hash.
 func (r *repository) content(f *file) (content []byte, hash string, err error) {
-	if err = f.err; err == nil {
+	err = f.err
+	if err == nil {
 		content, err = r.read(f.name)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {

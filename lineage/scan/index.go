@@ -50,13 +50,15 @@ func (x *index) entry(name string) *entry {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if e = x.entries[name]; e != nil {
+	e = x.entries[name]
+	if e != nil {
 		return e
 	}
 	e = &entry{Entry: facts.Entry{Name: strings.Clone(name)}} // a copy, which does not hold a whole file's text
 	if !x.cold {
 		found, err := x.writer.Entry(name)
-		if x.err = cmp.Or(x.err, err); err == nil && found != nil {
+		x.err = cmp.Or(x.err, err)
+		if err == nil && found != nil {
 			e.Entry, e.stored = *found, true
 		}
 	}

@@ -146,7 +146,8 @@ func TestARescanGivesTheGraphOfAColdScan(t *testing.T) {
 		for step := range 12 {
 			for range 1 + a.IntN(3) {
 				name, content := a.file()
-				if files[name] = content; a.IntN(5) == 0 {
+				files[name] = content
+				if a.IntN(5) == 0 {
 					delete(files, name)
 				}
 			}

@@ -50,7 +50,8 @@ func openRepository(opts Options) (*repository, error) {
 		}
 		r.fsys, r.disk = os.DirFS(root), root
 	}
-	if r.config, err = config.Read(r.fsys, opts.ConfigPath); err != nil {
+	r.config, err = config.Read(r.fsys, opts.ConfigPath)
+	if err != nil {
 		return nil, err
 	}
 	r.config = r.config.With(r.overrides.Dialect, r.overrides.Vars)

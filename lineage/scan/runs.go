@@ -29,7 +29,8 @@ func (s *scanner) relink(before load.Links, files, changed []*file, removed []st
 		delete(runs, name)
 	}
 	for _, f := range changed {
-		if delete(runs, f.name); len(f.runs) > 0 {
+		delete(runs, f.name)
+		if len(f.runs) > 0 {
 			runs[f.name] = f.runs
 		}
 	}

@@ -68,12 +68,14 @@ func Run(ctx context.Context, opts Options) (summary *Summary, err error) {
 	if s.progress == nil {
 		s.progress = func(Progress) {}
 	}
-	if s.writer, err = store.Begin(ctx, repo.graphPath, func() { s.progress(Progress{Stage: "waiting"}) }); err != nil {
+	s.writer, err = store.Begin(ctx, repo.graphPath, func() { s.progress(Progress{Stage: "waiting"}) })
+	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.writer.Close()) }()
 	repo.ignoreState()
-	if summary, err = s.run(ctx); err != nil {
+	summary, err = s.run(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return summary, s.writer.Commit()

@@ -144,7 +144,8 @@ func joined(args []value, separator string) value {
 	parts := make([]string, len(args))
 	for i, arg := range args {
 		var ok bool
-		if parts[i], ok = arg.text(); !ok {
+		parts[i], ok = arg.text()
+		if !ok {
 			return value{}
 		}
 	}

@@ -81,7 +81,8 @@ func (j *Judge) bestPattern(c PartitionColumn, patterns []string, reads, writes 
 		perfect := score == float64(len(reads))
 		for _, test := range writes {
 			fit := j.fit(layout, test)
-			if score, perfect = score+fit*float64(len(reads)+1), perfect && fit == 1; fit > 0 && test.Has(Run) {
+			score, perfect = score+fit*float64(len(reads)+1), perfect && fit == 1
+			if fit > 0 && test.Has(Run) {
 				everFitted[test], fitted = true, fitted+1
 			}
 		}

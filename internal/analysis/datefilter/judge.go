@@ -48,7 +48,8 @@ func (w Window) Or(other Window) Window {
 	if other.Status == Unbounded && other.Start.Before(w.Start) {
 		w.Start = other.Start
 	}
-	if w.Latest = w.Latest || other.Latest; len(other.Pinned) > 0 {
+	w.Latest = w.Latest || other.Latest
+	if len(other.Pinned) > 0 {
 		w.Pinned = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Pinned, other.Pinned))))
 	}
 	return w
@@ -123,7 +124,8 @@ func (j *Judge) try(layout *Layout, test *Term, c calendar) []days {
 		r := &trial{calendar: c, layout: layout, instants: layout.instants(test)}
 		r.root = r.prepare(test, j)
 		// A test that nothing passes has been misread, or reaches past the candidates.
-		if passed = r.run(); !slices.ContainsFunc(passed, func(set days) bool { return len(set) > 0 }) {
+		passed = r.run()
+		if !slices.ContainsFunc(passed, func(set days) bool { return len(set) > 0 }) {
 			passed = nil
 		}
 		j.trials[key] = passed
@@ -178,7 +180,8 @@ func (b *branches) split(tests, rest []*Term) {
 			continue
 		}
 		for _, arm := range t.Args {
-			if b.left--; b.left < 0 {
+			b.left--
+			if b.left < 0 {
 				b.window = b.window.Or(Window{Status: Uncertain, Reason: "its filter has too many alternatives to evaluate"})
 				return
 			}
@@ -211,7 +214,8 @@ func (j *Judge) judge(layout *Layout, tests []*Term) Window {
 			doubt = cmp.Or(doubt, "its bound rests on "+unclear.Text)
 		case unclear != nil:
 		case !test.Has(Run):
-			if fixed = append(fixed, test); !dated && j.hasStart(layout, test) {
+			fixed = append(fixed, test)
+			if !dated && j.hasStart(layout, test) {
 				started = true
 			} else if !dated {
 				rolling = append(rolling, test)
@@ -227,7 +231,8 @@ func (j *Judge) judge(layout *Layout, tests []*Term) Window {
 		return Window{Status: Bounded, Lookback: oldest}
 	}
 	partitions, unpinned := j.pinned(layout, fixed)
-	switch doubt = cmp.Or(doubt, unclear, unpinned); {
+	doubt = cmp.Or(doubt, unclear, unpinned)
+	switch {
 	case partitions != nil:
 		return Window{Status: Bounded, Pinned: partitions}
 	case doubt != "":
@@ -298,7 +303,8 @@ func (j *Judge) newest(layout *Layout, probe *Term) Window {
 		return Window{Status: Bounded, Lookback: age, Latest: true}
 	}
 	w := j.Window(layout, filter.String())
-	if w.Latest = true; w.Status == Unbounded {
+	w.Latest = true
+	if w.Status == Unbounded {
 		w.Status, w.Reason = Uncertain, "it reads the newest partition that passes a filter, which may be of any age"
 	}
 	return w

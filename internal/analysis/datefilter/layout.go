@@ -29,7 +29,8 @@ const asDate, asTimestamp, asEpoch = "DATE", "TIMESTAMP", "EPOCH"
 func newLayout(columns ...timeColumn) *Layout {
 	l := &Layout{columns: columns}
 	for _, c := range columns {
-		if l.key += c.name + "\x00" + c.pattern + "\x00"; c.numeric {
+		l.key += c.name + "\x00" + c.pattern + "\x00"
+		if c.numeric {
 			l.key += "#"
 		}
 	}

@@ -34,7 +34,8 @@ func fields(pattern string) ([]field, bool) {
 
 func split(pattern string) (list []field) {
 	if strings.Contains(pattern, "%") {
-		if pattern = mysqlFields.Replace(pattern); strings.Contains(pattern, "%") {
+		pattern = mysqlFields.Replace(pattern)
+		if strings.Contains(pattern, "%") {
 			return nil
 		}
 	}

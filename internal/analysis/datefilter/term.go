@@ -177,7 +177,8 @@ func (t *Term) Has(op string) bool {
 func (t *Term) String() string { return string(t.appendTo(make([]byte, 0, 12*t.Size))) }
 
 func (t *Term) appendTo(out []byte) []byte {
-	if out = append(out, t.Op...); t.Op == Slot {
+	out = append(out, t.Op...)
+	if t.Op == Slot {
 		out = strconv.AppendInt(out, int64(t.ID), 10)
 	}
 	if t.Text != "" {
@@ -217,7 +218,8 @@ func parse(text string) (t *Term, rest string) {
 	var args []*Term
 	for !strings.HasPrefix(rest, ")") {
 		var arg *Term
-		if arg, rest = parse(rest[1:]); arg == nil || rest == "" {
+		arg, rest = parse(rest[1:])
+		if arg == nil || rest == "" {
 			return nil, ""
 		}
 		args = append(args, arg)

@@ -55,7 +55,8 @@ func (r *trial) prepare(t *Term, j *Judge) *node {
 	case !t.Has(Run) && (r.root != nil || satisfies[t.Op] == [3]bool{}):
 		n.series, n.trend = j.series(t, r)
 	default:
-		if n.buffer = make([]value, len(t.Args)); r.root == nil {
+		n.buffer = make([]value, len(t.Args))
+		if r.root == nil {
 			r.root = n
 		}
 		for i, arg := range t.Args {
@@ -74,7 +75,8 @@ func (r *trial) computeSeries(t *Term) (values []value, trend Trend) {
 			return nil, Erratic
 		}
 		order, ok := compare(values[i], values[max(i-1, 0)], true)
-		if trend = trend.Plus(Trend(order)); !ok {
+		trend = trend.Plus(Trend(order))
+		if !ok {
 			trend = Erratic
 		}
 	}
@@ -127,7 +129,8 @@ func (r *trial) run() []days {
 			key := append(values, value{})[0]
 			found, ok := seen[key]
 			if !ok {
-				if found, ok = r.search(); !ok {
+				found, ok = r.search()
+				if !ok {
 					work += r.count()
 					found, ok = r.sweep()
 				}

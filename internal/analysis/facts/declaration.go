@@ -62,7 +62,8 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
 	located := t.Location != ""
-	if codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located); located {
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located)
+	if located {
 		codec.String(c, &t.Location)
 	}
 	codec.List(c, &t.Columns, func(column *catalog.Column, c *codec.Codec) {
@@ -85,13 +86,15 @@ func (p *packer) view(v *catalog.View, c *codec.Codec) {
 	codec.String(c, &v.Database)
 	codec.String(c, &v.Digest)
 	names := slices.Sorted(maps.Keys(v.Temporaries))
-	if codec.Strings(c, &names); c.Reading() && len(names) > 0 {
+	codec.Strings(c, &names)
+	if c.Reading() && len(names) > 0 {
 		v.Temporaries = map[string]*catalog.Table{}
 	}
 	for _, name := range names {
 		table := v.Temporaries[name]
 		seen := slices.Index(p.temporaries, table)
-		if codec.Int(c, &seen); seen >= 0 && seen < len(p.temporaries) {
+		codec.Int(c, &seen)
+		if seen >= 0 && seen < len(p.temporaries) {
 			table = p.temporaries[seen]
 		} else {
 			codec.Optional(c, &table, p.table)
@@ -110,7 +113,8 @@ func findView(script *ast.Script, ordinal int) (*ast.CreateView, *source.File) {
 	for _, unit := range script.Units {
 		for _, statement := range unit.Statements {
 			if view, ok := statement.(*ast.CreateView); ok {
-				if ordinal--; ordinal < 0 {
+				ordinal--
+				if ordinal < 0 {
 					return view, script.File
 				}
 			}
@@ -134,11 +138,14 @@ func describeType(c *codec.Codec, t **ast.Type) {
 	if *t != nil {
 		name, detailed = (*t).Name, (*t).Params != "" || (*t).Complex() || len((*t).Fields) > 0
 	}
-	if codec.String(c, &name); name == "" {
+	codec.String(c, &name)
+	if name == "" {
 		return
 	}
-	if codec.Flags(c, &detailed); c.Reading() {
-		if *t = plainTypes[name]; *t == nil || detailed {
+	codec.Flags(c, &detailed)
+	if c.Reading() {
+		*t = plainTypes[name]
+		if *t == nil || detailed {
 			*t = &ast.Type{Name: name}
 		}
 	}

@@ -56,7 +56,8 @@ func Merge(packed []Declared, scripts Scripts) (*catalog.Table, error) {
 	declarations := make([]catalog.Declaration, len(packed))
 	for i, d := range packed {
 		var err error
-		if declarations[i], err = d.Unpack(scripts); err != nil {
+		declarations[i], err = d.Unpack(scripts)
+		if err != nil {
 			return nil, err
 		}
 	}

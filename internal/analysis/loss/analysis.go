@@ -154,7 +154,8 @@ func (a *analysis) renameKeys(keys [][]rel.ColID, copies map[rel.ColID]rel.ColID
 		renamed := make([]rel.ColID, len(key))
 		for i, id := range key {
 			var ok bool
-			if renamed[i], ok = copies[id]; !ok {
+			renamed[i], ok = copies[id]
+			if !ok {
 				return nil, false
 			}
 		}

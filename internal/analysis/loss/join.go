@@ -105,7 +105,8 @@ func (a *analysis) separate(l side, r *side) {
 		for left[other.text] {
 			other = opaque(other.text + "'")
 		}
-		if other.whole = t.whole; !possible(t.null) {
+		other.whole = t.whole
+		if !possible(t.null) {
 			other.null = never
 		}
 		a.terms[id] = other

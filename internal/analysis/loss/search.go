@@ -44,7 +44,8 @@ func satisfy(f *formula, budget int) (found, certain bool) {
 	}
 	rest := and(s.require(f, true, nil)...)
 	for _, v := range s.variables {
-		if v.first = v.next(v.first); v.first > v.last {
+		v.first = v.next(v.first)
+		if v.first > v.last {
 			return false, true
 		}
 		for v.excluded[v.last] {
@@ -151,7 +152,8 @@ func (s *search) solve(f *formula) bool {
 
 // evaluate gives a formula's value, or else a variable that it waits for.
 func (s *search) evaluate(f *formula) (value bool, open *variable) {
-	if s.budget--; s.budget < 0 {
+	s.budget--
+	if s.budget < 0 {
 		return false, nil
 	}
 	switch f.kind {

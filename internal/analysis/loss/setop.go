@@ -52,7 +52,8 @@ func (a *analysis) compareRows(n *rel.SetOp, arms []shape, word string) shape {
 		a.report(Except, cause, OperatorSpan(n, i, a.file), word+" drops rows of "+s.name+which+arms[i].name).of(s.paths, kept, not(kept))
 		s.signature, s.paths = digest(word, test, s.signature), narrowed(s.paths, kept)
 	}
-	if s.keys, s.outer = nil, nil; !n.All {
+	s.keys, s.outer = nil, nil
+	if !n.All {
 		s.keys = [][]rel.ColID{n.Cols}
 	}
 	return s

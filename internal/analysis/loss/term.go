@@ -108,7 +108,8 @@ func (a *analysis) newTerm(e rel.Expr) term {
 	}
 	switch e := e.(type) {
 	case *rel.Literal:
-		if t.null, t.choices = never, []*rel.Literal{e}; e.Kind == ast.Null {
+		t.null, t.choices = never, []*rel.Literal{e}
+		if e.Kind == ast.Null {
 			t.null, t.choices = always, []*rel.Literal{}
 		}
 	case *rel.Template, *rel.Interval:

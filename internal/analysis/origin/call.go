@@ -129,7 +129,8 @@ func (w *Walker) readJSON(c *rel.Call) bool {
 	start := len(w.stack)
 	path, exact := keypath.Parse(written)
 	w.expr(c.Args[0])
-	if w.readKey(start, path, c.Span); !exact {
+	w.readKey(start, path, c.Span)
+	if !exact {
 		w.computed(start, facts.Transformation, c.Span)
 	}
 	return true
@@ -141,7 +142,8 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 	for i := 0; i < len(c.Args); i += 2 {
 		key := keypath.Any
 		if literal, ok := c.Args[i].(*rel.Literal); ok && literal.Kind != ast.Null {
-			if key = keypath.Key(literal.Value); c.Name == "named_struct" && !asJSON {
+			key = keypath.Key(literal.Value)
+			if c.Name == "named_struct" && !asJSON {
 				key = keypath.Key(strings.ToLower(literal.Value))
 			}
 		}
@@ -155,7 +157,8 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 		} else {
 			w.expr(value)
 		}
-		if w.passed(start, facts.Identity, value.Range()); key == keypath.Any || w.Wary && c.Name != "named_struct" {
+		w.passed(start, facts.Identity, value.Range())
+		if key == keypath.Any || w.Wary && c.Name != "named_struct" {
 			w.computed(start, facts.Transformation, c.Span)
 		}
 		w.nest(start, key)

@@ -76,7 +76,8 @@ func (w *Walker) exprs(list []rel.Expr) {
 func (w *Walker) passed(start int, kind facts.Kind, at rel.Span) {
 	for i := start; i < len(w.stack); i++ {
 		if o := &w.stack[i]; o.column >= 0 {
-			if o.kind = o.kind.Then(kind); o.at.End == 0 {
+			o.kind = o.kind.Then(kind)
+			if o.at.End == 0 {
 				o.at = at
 			}
 		}
@@ -123,7 +124,8 @@ func (w *Walker) readKey(start int, key keypath.Path, at rel.Span) {
 			}
 			continue
 		}
-		if o.into = w.texts.id(string(into)); o.copy && below != "" {
+		o.into = w.texts.id(string(into))
+		if o.copy && below != "" {
 			path, exact := w.texts.path(o.path).Join(below)
 			o.path, o.copy, o.at = w.texts.id(string(path)), exact, at
 		}
@@ -187,7 +189,8 @@ func (w *Walker) subquery(e *rel.Subquery) {
 	for _, id := range e.Cols {
 		w.push(w.column(id))
 	}
-	if w.expr(e.Left); e.Kind != ast.SubqueryScalar || len(e.Cols) > 1 {
+	w.expr(e.Left)
+	if e.Kind != ast.SubqueryScalar || len(e.Cols) > 1 {
 		w.computed(start, facts.Transformation, e.Span)
 	}
 }

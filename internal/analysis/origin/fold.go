@@ -103,7 +103,8 @@ func (w *Walker) foldOperation(e *rel.Operation) *constant {
 	against := func(op ast.Op, i int) *constant { return w.compareConstants(op, first, w.fold(e.Args[i])) }
 	switch e.Op {
 	case ast.OpNot:
-		if first = truth(first); first != nil && first.kind == ast.Bool {
+		first = truth(first)
+		if first != nil && first.kind == ast.Bool {
 			return boolean(first.is(falseValue))
 		}
 		return first

@@ -22,7 +22,8 @@ func (r *rowWalk) enter(m marker) {
 		return
 	}
 	r.visited[m] = true
-	if r.indexPlan(m.plan); m.counted {
+	r.indexPlan(m.plan)
+	if m.counted {
 		r.count(m.plan)
 	} else {
 		r.node(m.plan)
@@ -127,7 +128,8 @@ func (r *rowWalk) node(n rel.Node) {
 func (r *rowWalk) setOp(n *rel.SetOp) {
 	kind := facts.Filter
 	if n.Kind == ast.Union {
-		if kind = facts.GroupBy; n.All {
+		kind = facts.GroupBy
+		if n.All {
 			return
 		}
 	}

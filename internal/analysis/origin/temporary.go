@@ -149,7 +149,8 @@ func compose(inner, outer facts.Source) (facts.Source, bool) {
 
 // bounded sorts sources, and blurs them if a chain of tables has multiplied their variants.
 func bounded(sources []facts.Source) []facts.Source {
-	if sources = facts.SortSources(sources); len(sources) <= maxVariants {
+	sources = facts.SortSources(sources)
+	if len(sources) <= maxVariants {
 		return sources
 	}
 	for i := maxVariants; i < len(sources); i++ {

@@ -49,7 +49,8 @@ func (w *Walker) Write(write *rel.Write) facts.Write {
 	sources := func(set []origin, at rel.Span) (list []facts.Source, incomplete bool) {
 		list = space[len(space):]
 		for _, o := range set {
-			if incomplete = incomplete || o.column == unresolved; o.column >= 0 && o.kind != facts.Touch {
+			incomplete = incomplete || o.column == unresolved
+			if o.column >= 0 && o.kind != facts.Touch {
 				o.uncertain = o.uncertain || out.Guessed
 				list = append(list, w.source(o, at))
 			}

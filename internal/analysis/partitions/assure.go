@@ -10,7 +10,8 @@ import (
 // from above. A join carries it to the other side.
 func (w *walker) assurances(n rel.Node, above []*term) []*term {
 	const mostEffort = 50_000
-	if w.effort++; w.effort > mostEffort {
+	w.effort++
+	if w.effort > mostEffort {
 		return nil
 	}
 	switch n := n.(type) {

@@ -115,7 +115,8 @@ func (w *walker) logic(e *rel.Operation, want bool) *term {
 		}
 		for i, arg := range e.Args[1:] {
 			op := "="
-			if conjunction = e.Op == ast.OpBetween; conjunction {
+			conjunction = e.Op == ast.OpBetween
+			if conjunction {
 				op = []string{">=", "<="}[i]
 			}
 			parts = append(parts, w.comparison(op, e.Args[0], arg, want))

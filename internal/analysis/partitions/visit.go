@@ -147,7 +147,8 @@ func (w *walker) scan(n *rel.TableScan, holds []*term) {
 		return
 	}
 	if n.Syntax == nil && w.write.Kind == rel.WriteInsert { // an upsert's read of its target
-		if holds = []*term{w.unknown("the keys of the inserted rows")}; len(w.write.Conditions) > 0 {
+		holds = []*term{w.unknown("the keys of the inserted rows")}
+		if len(w.write.Conditions) > 0 {
 			holds = w.conditions(w.write.Conditions[0])
 		}
 	}

@@ -34,7 +34,8 @@ func Encode[T any](record *T, describe func(*T, *Codec)) []byte {
 	c, _ := writers.Get().(*Codec)
 	describe(record, c)
 	blob := append(make([]byte, 0, len(c.data)+crc32.Size), c.data...)
-	if c.data = c.data[:0]; len(c.ids) < 4096 { // clearing a map costs as much as its largest size
+	c.data = c.data[:0]
+	if len(c.ids) < 4096 { // clearing a map costs as much as its largest size
 		clear(c.ids)
 		writers.Put(c)
 	}
@@ -57,7 +58,8 @@ func Decode[T any](blob []byte, record *T, describe func(*T, *Codec)) error {
 	}
 	end := len(blob) - crc32.Size
 	c := &Codec{reading: true, data: blob[:end], text: string(blob[:end]), strings: make([]string, 0, min(end/16, 128))}
-	if describe(record, c); c.damaged || len(c.data) > 0 {
+	describe(record, c)
+	if c.damaged || len(c.data) > 0 {
 		return ErrDamaged
 	}
 	return nil
@@ -110,7 +112,8 @@ func Flags(c *Codec, flags ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	if bits = c.number(bits); c.reading {
+	bits = c.number(bits)
+	if c.reading {
 		for i, flag := range flags {
 			*flag = bits&(1<<i) != 0
 		}
@@ -175,7 +178,8 @@ func Strings(c *Codec, list *[]string) {
 // Optional describes a record that may be nil.
 func Optional[T any](c *Codec, record **T, describe func(*T, *Codec)) {
 	present := *record != nil
-	if Flags(c, &present); !present {
+	Flags(c, &present)
+	if !present {
 		return
 	}
 	if c.reading {

@@ -34,7 +34,8 @@ func locateHeader(s scanner) scanner {
 		return best
 	}
 	// One column. Its header cannot be told from a title by width, only by wording and a gap.
-	if s.separator = ','; len(separators) == 1 {
+	s.separator = ','
+	if len(separators) == 1 {
 		s.separator = separators[0]
 	}
 	records := sample(s)

@@ -27,7 +27,8 @@ type scanner struct {
 // nextFilled reads the next record that is not blank.
 func (s *scanner) nextFilled(buffer []Field) (row Row, ok bool, err error) {
 	for s.rest != "" {
-		if row, err = s.next(buffer); err != nil || !blank(row.Fields) {
+		row, err = s.next(buffer)
+		if err != nil || !blank(row.Fields) {
 			return row, err == nil, err
 		}
 		buffer = row.Fields

@@ -27,7 +27,8 @@ func NewObject(out *bufio.Writer) *Object {
 
 func (o *Object) name(name string) {
 	before := ",\n  \""
-	if o.fields++; o.fields == 1 {
+	o.fields++
+	if o.fields == 1 {
 		before = "{\n  \""
 	}
 	o.write(before + name + `": `)

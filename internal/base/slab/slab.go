@@ -26,7 +26,8 @@ func (s *Of[T]) Take(n int) []T {
 // Reset readies it to hand out as much again without allocating. Nothing that it gave may be used afterwards.
 func (s *Of[T]) Reset() {
 	const largest = 4096
-	if clear(s.chunk); s.taken > cap(s.chunk) && cap(s.chunk) < largest {
+	clear(s.chunk)
+	if s.taken > cap(s.chunk) && cap(s.chunk) < largest {
 		s.chunk = make([]T, min(2*s.taken, largest))
 	}
 	s.chunk, s.taken = s.chunk[:0], 0

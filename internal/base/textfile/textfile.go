@@ -38,7 +38,8 @@ func Decode(data []byte) (string, error) {
 	}
 	if from != nil {
 		var err error
-		if data, err = from.NewDecoder().Bytes(data); err != nil || isBinary(data) {
+		data, err = from.NewDecoder().Bytes(data)
+		if err != nil || isBinary(data) {
 			return "", ErrBinary
 		}
 	}

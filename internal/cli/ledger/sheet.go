@@ -29,7 +29,8 @@ func sheets(accounts *iqlbridge.Accounts, summaries bool) (list []sheet) {
 		return []sheet{lossSheet(accounts)}
 	}
 	for i := range accounts.Ledgers {
-		if list = append(list, ledgerSheet(&accounts.Ledgers[i])); summaries {
+		list = append(list, ledgerSheet(&accounts.Ledgers[i]))
+		if summaries {
 			list = append(list, summarySheet(&accounts.Ledgers[i]))
 		}
 	}

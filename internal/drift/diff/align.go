@@ -55,7 +55,8 @@ func uniquePairs(a, b []uint64) []int {
 	}
 	pairs := make([]int, len(b))
 	for j, value := range b {
-		if pairs[j] = unmatched; seen[value].inA == 1 && seen[value].inB == 1 {
+		pairs[j] = unmatched
+		if seen[value].inA == 1 && seen[value].inB == 1 {
 			pairs[j] = seen[value].position
 		}
 	}
@@ -138,7 +139,8 @@ func increasing(positions []int) []bool {
 			continue
 		}
 		length := sort.Search(len(tails), func(k int) bool { return positions[tails[k]] > position })
-		if previous[i] = unmatched; length > 0 {
+		previous[i] = unmatched
+		if length > 0 {
 			previous[i] = tails[length-1]
 		}
 		if length == len(tails) {

@@ -175,7 +175,8 @@ func (d *differ) members(at place, before, after *document.Value) error {
 			groups[child.Name] = &group{}
 		}
 		g := groups[child.Name]
-		if g.met++; g.met == 1 {
+		g.met++
+		if g.met == 1 {
 			newNames = append(newNames, child.Name)
 		}
 		return d.member(below(child.Name), g, child)

@@ -36,7 +36,8 @@ func (d *differ) newList(at place, before []*document.Value) *list {
 	if at.node != nil {
 		preferred = append(slices.Clip(preferred), at.node.Identifier)
 	}
-	if l.field = document.Identifier(before, preferred...); l.field != "" {
+	l.field = document.Identifier(before, preferred...)
+	if l.field != "" {
 		l.byID = make(map[string]int, len(before))
 		for i, item := range before {
 			l.byID[item.Field(l.field).Text] = i
@@ -200,7 +201,8 @@ func (l *list) matchByFields(taken []bool) {
 		votes, best := map[int]int{}, unmatched
 		for _, field := range item.Children {
 			if old, found := owner[l.hash(field)]; found && old != unmatched && !taken[old] {
-				if votes[old]++; votes[old] > votes[best] {
+				votes[old]++
+				if votes[old] > votes[best] {
 					best = old
 				}
 			}

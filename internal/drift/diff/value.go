@@ -71,7 +71,8 @@ func canonical(v *document.Value) (document.Type, string) {
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := strings.TrimRight(whole+fraction, "0")
 	exponent += int64(len(whole) - len(digits))
-	if digits = strings.TrimLeft(digits, "0"); digits == "" {
+	digits = strings.TrimLeft(digits, "0")
+	if digits == "" {
 		return document.Number, "0"
 	}
 	if negative {

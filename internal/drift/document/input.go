@@ -133,7 +133,8 @@ func (in *input) admit(depth int) error {
 	if depth > MaxDepth {
 		return &Malformed{in.Place, source.CodeLimit, fmt.Sprintf("the document nests more than %d levels deep", MaxDepth)}
 	}
-	if in.budget -= valueCharge; in.budget < 0 {
+	in.budget -= valueCharge
+	if in.budget < 0 {
 		return in.tooLarge()
 	}
 	return nil

@@ -82,7 +82,8 @@ func numberType(text string) (Type, bool) {
 		digits, rest = cutDigits(rest[1:])
 	}
 	if digits != "" && len(rest) > 1 && (rest[0] == 'e' || rest[0] == 'E') {
-		if rest = rest[1:]; rest[0] == '+' || rest[0] == '-' {
+		rest = rest[1:]
+		if rest[0] == '+' || rest[0] == '-' {
 			rest = rest[1:]
 		}
 		digits, rest = cutDigits(rest)

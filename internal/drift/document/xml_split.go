@@ -51,7 +51,8 @@ func (s *xmlSplitter) next() (*Document, error) {
 	element, err := s.element(tag)
 	if err == nil && s.guess {
 		s.guess = false
-		if err = s.guessRecord(element); len(s.queue) > 0 {
+		err = s.guessRecord(element)
+		if len(s.queue) > 0 {
 			return s.next()
 		}
 	}

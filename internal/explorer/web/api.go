@@ -108,7 +108,8 @@ func endpoint[T any](s *Server, answer func(call) (T, error)) http.HandlerFunc {
 		p := &params{values: r.URL.Query()}
 		value, err := answer(call{held.Snapshot, p, ctx, body})
 		// What was worked out from a damaged graph, or a misread question, must not pass for an answer.
-		if err = cmp.Or(held.Err(), p.err, err); err != nil {
+		err = cmp.Or(held.Err(), p.err, err)
+		if err != nil {
 			writeFailure(w, err)
 			return
 		}

@@ -91,7 +91,8 @@ func keyboard(p *tab) {
 	p.search("dwd.users" + kb.Enter)
 	p.shows(".toolbar h1", "dwd.users")
 	for range 40 {
-		if p.press(kb.Tab); p.eval(focused) == "table dwd.users" {
+		p.press(kb.Tab)
+		if p.eval(focused) == "table dwd.users" {
 			break
 		}
 	}

@@ -54,11 +54,13 @@ func ask(server *web.Server, request, body string, headers ...string) *httptest.
 		r, w := httptest.NewRequest(method, target, strings.NewReader(body)), httptest.NewRecorder()
 		r.Host = "localhost:8080"
 		for i := 0; i < len(headers); i += 2 {
-			if r.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+			r.Header.Set(headers[i], headers[i+1])
+			if headers[i] == "Host" {
 				r.Host = headers[i+1]
 			}
 		}
-		if server.ServeHTTP(w, r); w.Code != http.StatusAccepted {
+		server.ServeHTTP(w, r)
+		if w.Code != http.StatusAccepted {
 			return w
 		}
 	}
@@ -125,7 +127,8 @@ func TestOtherSitesAreTurnedAway(t *testing.T) {
 	} {
 		for _, request := range []string{"GET /", "GET /api/status"} {
 			w := ask(server, request, "", "Host", host)
-			if expect(t, w, host, status, ""); !strings.Contains(w.Header().Get("Content-Security-Policy"), "default-src 'none'") {
+			expect(t, w, host, status, "")
+			if !strings.Contains(w.Header().Get("Content-Security-Policy"), "default-src 'none'") {
 				t.Errorf("%s: no content security policy", request)
 			}
 		}

@@ -62,7 +62,8 @@ func (r *Repository) Tree(commit string) (*Tree, error) {
 			continue
 		}
 		e := &entry{path: name, id: fields[2]}
-		switch e.size, _ = strconv.ParseInt(fields[3], 10, 64); fields[0] { // a submodule has no size
+		e.size, _ = strconv.ParseInt(fields[3], 10, 64)
+		switch fields[0] { // a submodule has no size
 		case "120000":
 			e.mode = fs.ModeSymlink
 		case "160000":

@@ -26,7 +26,8 @@ func GitLab(w io.Writer, r *gate.Report) error {
 	issues := []issue{}
 	for _, f := range slices.Concat(r.Findings, r.Waived) {
 		one := issue{Description: report.Plain(f.Message), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: "minor"}
-		if one.Location.Path, one.Location.Lines.Begin = r.Prefix+f.File, f.Line; f.Waiver != "" {
+		one.Location.Path, one.Location.Lines.Begin = r.Prefix+f.File, f.Line
+		if f.Waiver != "" {
 			one.Severity, one.Description = "info", report.Plain("waived ("+f.Waiver+"): "+f.Message)
 		} else if f.Severity == source.Error {
 			one.Severity = "critical"

@@ -102,7 +102,8 @@ func picture(r *gate.Report) (d report.Diagram) {
 				d.Arrows = append(d.Arrows, report.Arrow{From: queue[i], To: "more", Weak: true})
 				return d
 			}
-			if d.Arrows = append(d.Arrows, report.Arrow{From: queue[i], To: to}); !slices.Contains(queue, to) {
+			d.Arrows = append(d.Arrows, report.Arrow{From: queue[i], To: to})
+			if !slices.Contains(queue, to) {
 				queue = append(queue, to)
 			}
 		}

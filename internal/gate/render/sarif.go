@@ -83,7 +83,8 @@ func sarifMessage(text string) sarifText {
 func SARIF(w io.Writer, r *gate.Report) error {
 	locate := func(at gate.Place, label string) (l sarifLocation) {
 		l.Physical.Artifact.URI = (&url.URL{Path: r.Prefix + at.File}).String()
-		if l.Physical.Region = (sarifRegion{at.Line, 1, at.Line, max(r.LineLengths[at], 1) + 1}); label != "" {
+		l.Physical.Region = (sarifRegion{at.Line, 1, at.Line, max(r.LineLengths[at], 1) + 1})
+		if label != "" {
 			l.Message = new(sarifMessage(label))
 		}
 		return l

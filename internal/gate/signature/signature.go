@@ -121,7 +121,8 @@ func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
 			return list
 		case *rel.CTERef:
 			at := slices.Index(maker.Cols, ref.ID)
-			if ok = !isLasting(maker) && !maker.Def.Recursive && at < len(maker.Def.Cols); ok {
+			ok = !isLasting(maker) && !maker.Def.Recursive && at < len(maker.Def.Cols)
+			if ok {
 				ref = &rel.ColumnRef{ID: maker.Def.Cols[at]}
 			}
 		default:
@@ -212,7 +213,8 @@ func (s *signer) expr(e rel.Expr) Hash {
 	case *rel.Unknown:
 		label += e.Name
 	case *rel.Call:
-		if label += fmt.Sprint(e.Name, len(e.Args), e.Distinct, e.IgnoreNulls, e.Schema, directions(e.OrderBy)); e.Over != nil {
+		label += fmt.Sprint(e.Name, len(e.Args), e.Distinct, e.IgnoreNulls, e.Schema, directions(e.OrderBy))
+		if e.Over != nil {
 			label += fmt.Sprint(len(e.Over.PartitionBy), e.Over.Frame, directions(e.Over.OrderBy))
 		}
 	case *rel.Cast:
@@ -222,7 +224,8 @@ func (s *signer) expr(e rel.Expr) Hash {
 	case *rel.Interval:
 		label += e.Unit
 	case *rel.Subquery:
-		if label, parts = label+fmt.Sprint(e.Kind, e.Op), append(parts, s.node(e.Plan)); e.Kind != ast.SubqueryExists {
+		label, parts = label+fmt.Sprint(e.Kind, e.Op), append(parts, s.node(e.Plan))
+		if e.Kind != ast.SubqueryExists {
 			parts = append(parts, s.all(e.Cols))
 		}
 	}
@@ -274,7 +277,8 @@ func (s *signer) operator(n rel.Node) Hash {
 	case *rel.Distinct:
 		parts = append(parts, s.all(rel.Outputs(n)))
 	case *rel.SetOp:
-		if label += fmt.Sprint(n.Kind, n.All); n.Kind != ast.Union || !n.All {
+		label += fmt.Sprint(n.Kind, n.All)
+		if n.Kind != ast.Union || !n.All {
 			parts = append(parts, s.all(n.Cols))
 		}
 	case *rel.Join:
@@ -282,7 +286,8 @@ func (s *signer) operator(n rel.Node) Hash {
 			label += string(n.Kind)
 		}
 	case *rel.Generate:
-		if label += fmt.Sprint(n.Outer); !n.Multiplies && !n.Script {
+		label += fmt.Sprint(n.Outer)
+		if !n.Multiplies && !n.Script {
 			return parts[0]
 		}
 	case *rel.Sort:

@@ -63,7 +63,8 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
 			t.readers = s.throughViews(t.readers)
 		}
 	}
-	if s.feeds.settle(s.tables); rebuild {
+	s.feeds.settle(s.tables)
+	if rebuild {
 		s.rebuild()
 	}
 	return &Advice{s.blind, s}, g.Err()
@@ -82,7 +83,8 @@ func (a *Advice) Tables(yield func(*Table) bool) {
 	var advice Table
 	for _, t := range a.survey.tables {
 		if t.layout != nil && !catalog.Unresolved(t.name) {
-			if a.survey.advise(t, &advice); !yield(&advice) {
+			a.survey.advise(t, &advice)
+			if !yield(&advice) {
 				return
 			}
 		}
@@ -106,7 +108,8 @@ func (s *survey) advise(t *table, advice *Table) {
 		if r.InView && v.Status == datefilter.Unbounded {
 			v.Status, v.Reason = datefilter.Uncertain, "not every reader of the view "+r.Target+" is known"
 		}
-		if advice.Verdict = advice.or(v); v.Status != datefilter.Uncertain {
+		advice.Verdict = advice.or(v)
+		if v.Status != datefilter.Uncertain {
 			advice.Longest = advice.Longest.or(v)
 		}
 		for _, name := range r.Columns {

@@ -18,7 +18,8 @@ func (s *survey) suspectAliases(database string) {
 		_, bare, _ := strings.Cut(t.name, ".")
 		byBareName[bare] = append(byBareName[bare], t)
 		for i, folder := range enclosing(t.location) {
-			if within[folder] = append(within[folder], t); i == 0 {
+			within[folder] = append(within[folder], t)
+			if i == 0 {
 				byFolder[folder] = append(byFolder[folder], t)
 			}
 		}
@@ -42,7 +43,8 @@ func (s *survey) suspectAliases(database string) {
 			suspects = byBareName[prefix]
 		}
 		for i, folder := range enclosing(location) {
-			if suspects = slices.Concat(suspects, byFolder[folder]); i == 0 {
+			suspects = slices.Concat(suspects, byFolder[folder])
+			if i == 0 {
 				suspects = append(suspects, within[folder]...)
 			}
 		}
@@ -65,7 +67,8 @@ func isVersionName(name string) bool {
 func enclosing(location string) (folders []string) {
 	location = strings.ToLower(location)
 	if scheme, rest, ok := strings.Cut(location, "://"); ok {
-		if location = rest; scheme == "hdfs" { // the name node may be left out
+		location = rest
+		if scheme == "hdfs" { // the name node may be left out
 			_, location, _ = strings.Cut(rest, "/")
 		}
 	}

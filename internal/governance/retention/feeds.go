@@ -52,7 +52,8 @@ func (s *survey) edges(f *facts.File) (list []edge) {
 
 func (f *feeds) add(edges []edge) {
 	for _, e := range edges {
-		if f.used[e.from] = true; e.to == wanted {
+		f.used[e.from] = true
+		if e.to == wanted {
 			f.useful[e.from] = true
 		} else {
 			f.links = append(f.links, hop{e.from, f.last[e.to]})
@@ -66,7 +67,8 @@ func (f *feeds) settle(tables []*table) {
 	var queue []int32
 	for _, t := range tables {
 		for column := t.firstColumn; column < t.firstColumn+len(t.columns); column++ {
-			if f.useful[column] = f.useful[column] || !t.read || t.doubt != nil; f.useful[column] {
+			f.useful[column] = f.useful[column] || !t.read || t.doubt != nil
+			if f.useful[column] {
 				queue = append(queue, int32(column))
 			}
 		}

@@ -11,7 +11,8 @@ import (
 func (s *survey) rebuild() {
 	successors := make([][]int, len(s.tables))
 	for i, t := range s.tables {
-		if successors[i] = s.builds[i]; t.layout != nil {
+		successors[i] = s.builds[i]
+		if t.layout != nil {
 			successors[i] = nil
 			for _, r := range t.readers {
 				successors[i] = append(successors[i], s.targets(t, &r)...)

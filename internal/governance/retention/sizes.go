@@ -40,10 +40,12 @@ func ReadSizes(path string, g *graph.Graph) (sizes map[string]Size, warnings []s
 		}
 		var size Size
 		var ok bool
-		if size.BytesPerDay, ok = parseBytes(row.Text(bytesAt)); !ok {
+		size.BytesPerDay, ok = parseBytes(row.Text(bytesAt))
+		if !ok {
 			return nil, nil, fail("%q is not a size; write a number of bytes, or one such as 1.5 GB", row.Text(bytesAt))
 		}
-		if size.Days, err = strconv.Atoi(strings.TrimSuffix(row.Text(daysAt), ".0")); row.Text(daysAt) != "" && (err != nil || size.Days < 0) {
+		size.Days, err = strconv.Atoi(strings.TrimSuffix(row.Text(daysAt), ".0"))
+		if row.Text(daysAt) != "" && (err != nil || size.Days < 0) {
 			return nil, nil, fail("%q is not a number of days", row.Text(daysAt))
 		}
 		node, err := g.Find(strings.Trim(row.Text(databaseAt)+"."+row.Text(nameAt)+"."+row.Text(columnAt), "."))

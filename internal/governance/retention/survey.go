@@ -32,7 +32,8 @@ func newSurvey(g *graph.Graph, c *config.Config) *survey {
 	names := g.TableNames()
 	s := &survey{tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), patterns: map[string]bool{}, builds: make([][]int, len(names))}
 	parallel.Each(len(names), func(i int) {
-		if s.tables[i] = (&table{name: names[i]}); g.Err() == nil {
+		s.tables[i] = (&table{name: names[i]})
+		if g.Err() == nil {
 			if found := g.ReadTable(names[i]); found != nil {
 				s.tables[i] = newTable(found)
 				s.tables[i].keep(&s.keeper)

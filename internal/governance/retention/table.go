@@ -110,7 +110,8 @@ func (t *table) judge(j *datefilter.Judge) {
 	}
 	slices.Sort(filters)
 	slices.Sort(t.fills)
-	if t.layout = j.Infer(t.partitions, slices.Compact(filters), slices.Compact(t.fills)); t.layout == nil {
+	t.layout = j.Infer(t.partitions, slices.Compact(filters), slices.Compact(t.fills))
+	if t.layout == nil {
 		return
 	}
 	for i := range t.readers {
@@ -148,7 +149,8 @@ func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
 			}
 		}
 	}
-	if t.judge(j); t.layout == nil {
+	t.judge(j)
+	if t.layout == nil {
 		return nil
 	}
 	return slices.DeleteFunc(t.readers, func(r Reader) bool { return r.InView })

@@ -95,7 +95,8 @@ func readCSV(project fs.FS, name string) (list []Declaration, err error) {
 		}
 		pattern := glob.Column{Table: strings.ToLower(written)}
 		if !isTable || written == "" {
-			if pattern, err = glob.ParseColumn(written); err != nil && row.Text(tags) != "" {
+			pattern, err = glob.ParseColumn(written)
+			if err != nil && row.Text(tags) != "" {
 				return nil, fmt.Errorf("%s:%d: %w", name, row.Line, err)
 			}
 		}

@@ -127,7 +127,8 @@ func within(inner, outer keypath.Path) bool {
 	for outer != "" {
 		var a, b keypath.Path
 		a, inner = inner.Cut()
-		if b, outer = outer.Cut(); a == "" || a != b && b != keypath.Any {
+		b, outer = outer.Cut()
+		if a == "" || a != b && b != keypath.Any {
 			return false
 		}
 	}

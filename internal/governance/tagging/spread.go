@@ -75,7 +75,8 @@ func (s *spreader) take(h *Hit) {
 		return
 	}
 	s.keeper.Keep(&h.Node.Table, &h.Node.Column, (*string)(&h.Node.Path), &h.File)
-	if h.Node = s.keys.Admit(h.Node); s.found[hitKey{h.Tag, h.Node}] == nil {
+	h.Node = s.keys.Admit(h.Node)
+	if s.found[hitKey{h.Tag, h.Node}] == nil {
 		s.found[hitKey{h.Tag, h.Node}], s.next = h, append(s.next, h)
 	}
 }

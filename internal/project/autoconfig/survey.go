@@ -75,7 +75,8 @@ func Look(root string) (*Findings, error) {
 	parallel.Each(len(files), func(i int) { samples[i] = look(fsys, files[i].Name, load.Context{}) })
 	runs := map[string][]parser.Run{}
 	for i, s := range samples {
-		if names[i] = s.name; len(s.runs) > 0 {
+		names[i] = s.name
+		if len(s.runs) > 0 {
 			runs[s.name] = s.runs
 		}
 	}
@@ -135,7 +136,8 @@ func variables(samples []sample) []Variable {
 			if !seen {
 				v = use
 			}
-			if v.Files, v.Example = v.Files+1, cmp.Or(v.Example, use.Example); settable.MatchString(v.Name) {
+			v.Files, v.Example = v.Files+1, cmp.Or(v.Example, use.Example)
+			if settable.MatchString(v.Name) {
 				byName[v.Name] = v
 			}
 		}

@@ -91,7 +91,8 @@ func (d *decoder) fail(node *yaml.Node, message string) {
 
 // spend counts one node, and reports whether decoding may go on.
 func (d *decoder) spend(node *yaml.Node) bool {
-	if d.nodes++; d.nodes == maxNodes {
+	d.nodes++
+	if d.nodes == maxNodes {
 		d.fail(node, "the aliases expand to too much")
 	}
 	return d.nodes < maxNodes
@@ -105,7 +106,8 @@ func resolve(node *yaml.Node) *yaml.Node {
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, at place) {
-	if node = resolve(node); !d.spend(node) || node.Tag == "!!null" {
+	node = resolve(node)
+	if !d.spend(node) || node.Tag == "!!null" {
 		return
 	}
 	switch into.Kind() {

@@ -57,7 +57,8 @@ func Open(root, configPath, graphPath string) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Root: root, ConfigPath: configPath, GraphPath: cmp.Or(graphPath, DefaultGraphPath(root))}
-	if p.workingDir, err = os.Getwd(); err == nil {
+	p.workingDir, err = os.Getwd()
+	if err == nil {
 		p.Config, err = Read(os.DirFS(root), configPath)
 	}
 	return p, err

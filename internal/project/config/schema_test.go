@@ -44,7 +44,8 @@ func schemaOf(t *testing.T, of reflect.Type, tag reflect.StructTag) *schema {
 		for field := range of.Fields() {
 			if key := field.Tag.Get("yaml"); key != "-" {
 				s.Properties[key] = schemaOf(t, field.Type, field.Tag)
-				if s.Properties[key].Description = field.Tag.Get("doc"); field.Tag.Get("doc") == "" {
+				s.Properties[key].Description = field.Tag.Get("doc")
+				if field.Tag.Get("doc") == "" {
 					t.Errorf("%s.%s has no doc tag", of.Name(), field.Name)
 				}
 				if field.Tag.Get("required") != "" {
@@ -77,7 +78,8 @@ func TestTheSchemaIsUpToDate(t *testing.T) {
 	s := schemaOf(t, reflect.TypeFor[Config](), "")
 	s.Dialect, s.Description = "http://json-schema.org/draft-07/schema#", "The configuration of a Bloodline project."
 	got, err := json.MarshalIndent(s, "", "  ")
-	if got = append(got, '\n'); err == nil && *update {
+	got = append(got, '\n')
+	if err == nil && *update {
 		err = os.WriteFile(schemaPath, got, 0o666)
 	}
 	if want, _ := os.ReadFile(schemaPath); err != nil || !bytes.Equal(got, want) {

@@ -54,7 +54,8 @@ func Plans(p *plan.Plan) *rel.Script { return rel.Open(rel.Handle(*p)) }
 // Recycle hands on the memory of a script and its plans, which saves a pass over many files
 // half of what it would allocate. Only strings that came from them may be used afterwards.
 func Recycle(script *parser.Script, plans *rel.Script) {
-	if plans.Recycle(); Tree(script).Recycle != nil {
+	plans.Recycle()
+	if Tree(script).Recycle != nil {
 		Tree(script).Recycle()
 	}
 }

@@ -119,10 +119,12 @@ func Parse(text string) (Path, bool) {
 	var path Path
 	for ok && rest != "" {
 		var step Path
-		if step, rest = parseStep(rest); step == "" {
+		step, rest = parseStep(rest)
+		if step == "" {
 			break
 		}
-		if path, ok = path.Join(step); ok && rest == "" {
+		path, ok = path.Join(step)
+		if ok && rest == "" {
 			return path, true
 		}
 	}

@@ -92,7 +92,8 @@ func (f Formatter) write(out *strings.Builder, e Expr) {
 		f.wrap(out, map[bool]string{false: "CAST(", true: "TRY_CAST("}[e.Try], e.Expr, " AS "+e.Type.String()+")")
 	case *Get:
 		f.write(out, e.Base)
-		if f.wrap(out, "[", e.Key, "]"); e.Key == nil {
+		f.wrap(out, "[", e.Key, "]")
+		if e.Key == nil {
 			out.WriteString(string(e.Path))
 		}
 	case *Lambda:

@@ -126,13 +126,15 @@ type part struct {
 
 func prepareAudit(ctx context.Context, js *jobs, opts Options, emit sqlgen.Engine) (a *audit, err error) {
 	a = &audit{rejects: &rejects{dir: opts.Rejects, taken: map[string]bool{}}}
-	if a.limits, err = parseLimits(opts.MaxLoss); err != nil {
+	a.limits, err = parseLimits(opts.MaxLoss)
+	if err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(checkRejectsFolder(opts.Rejects, opts.Data.Location), js.unreadable(opts.Target)); err != nil {
 		return nil, err
 	}
-	if a.session, err = openSession(ctx, js, opts.Data, emit); err != nil {
+	a.session, err = openSession(ctx, js, opts.Data, emit)
+	if err != nil {
 		return nil, err
 	}
 	if err := a.prepare(ctx, opts); err != nil {
@@ -160,7 +162,8 @@ func (a *audit) prepare(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	if a.notes, a.diagnostics = a.remarks(pipelines...); source.HasError(a.diagnostics) {
+	a.notes, a.diagnostics = a.remarks(pipelines...)
+	if source.HasError(a.diagnostics) {
 		return invalid(a.diagnostics)
 	}
 	asked := &choices{measures: opts.Measures, by: opts.By, applied: map[string]bool{}}

@@ -31,7 +31,8 @@ type batch struct {
 // compose adds queries to the batch and completes its script. Any step of that may be refused, and is then placed at a write.
 func (b *batch) compose(at *write, addQueries func() error) (err error) {
 	refusal := sqlgen.Try(func() {
-		if err = addQueries(); err == nil {
+		err = addQueries()
+		if err == nil {
 			b.complete()
 		}
 	})

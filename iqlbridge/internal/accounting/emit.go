@@ -24,7 +24,8 @@ func (e *elsewhere) engine() sqlgen.Engine { return e.target }
 func (e *elsewhere) find(string) error     { return nil }
 
 func (e *elsewhere) survey(ctx context.Context, tables map[string][]string) error {
-	if e.named = tables; e.sample != nil {
+	e.named = tables
+	if e.sample != nil {
 		return e.sample.survey(ctx, tables)
 	}
 	return nil
@@ -75,7 +76,8 @@ func tableOn(e sqlgen.Engine, name string, fields []rowflow.Field) (*rowflow.Tab
 		}
 		column, t := e.Name(f.Name), f.Value.Type
 		if e == sqlgen.Postgres && t.Kind > sqlgen.Null && t.Kind <= sqlgen.Array {
-			if column = e.Plain(column, t).SQL; t.Kind == sqlgen.Text {
+			column = e.Plain(column, t).SQL
+			if t.Kind == sqlgen.Text {
 				column = e.Bytewise(column)
 			}
 		}

@@ -57,7 +57,8 @@ func agreesOnExpressions(t *testing.T, spark engine) {
 				t.Errorf("%s on %s: %s", expression, name, strings.Join(wrong, "; "))
 			}
 		}
-		if t.Logf("%s refuses %d of %d", name, refused, len(expressions)); refused > len(expressions)/5 {
+		t.Logf("%s refuses %d of %d", name, refused, len(expressions))
+		if refused > len(expressions)/5 {
 			t.Errorf("%s refuses too many", name)
 		}
 	}

@@ -147,7 +147,8 @@ func (e engine) runsGenerated(t *testing.T, seed uint64) {
 		accounts[isEmbedded] = must(Account(t.Context(), list, Options{Data: data, Measures: []string{"m"}}))(t)
 		g.checkLedgers(t, accounts[isEmbedded])
 		found := must(Why(t.Context(), list, WhyOptions{Data: data, Row: "true", Affect: seed%2 == 0}))(t)
-		if pools[isEmbedded] = found.Pools; !slices.Equal(found.Matched.sorted(), want) {
+		pools[isEmbedded] = found.Pools
+		if !slices.Equal(found.Matched.sorted(), want) {
 			t.Errorf("the accepted path gives %q (on SQLite: %v), and the query %q", found.Matched.sorted(), isEmbedded, want)
 		}
 	}
@@ -204,7 +205,8 @@ func (e engine) settlesClasses(t *testing.T) {
 	}
 	ddl := "CREATE TABLE o (k INT, s STRING) PARTITIONED BY (m INT);"
 	for name, text := range tables {
-		if e.load(t, name, text, "INT", "STRING", "INT"); name != "o" {
+		e.load(t, name, text, "INT", "STRING", "INT")
+		if name != "o" {
 			ddl += "CREATE TABLE " + name + " (k INT, s STRING, m INT);"
 		}
 	}

@@ -65,7 +65,8 @@ func newGenerator(seed uint64) *generator {
 		for range g.IntN(9) {
 			var row columnsOfRow
 			for c := range row {
-				if row[c] = g.value(c); g.IntN(5) == 0 {
+				row[c] = g.value(c)
+				if g.IntN(5) == 0 {
 					row[c] = null
 				}
 			}

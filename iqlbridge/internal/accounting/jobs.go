@@ -121,7 +121,8 @@ func closed(table *catalog.Table, name string, columns []string) *catalog.Table 
 	result := *table
 	result.Open, result.Columns = false, make([]catalog.Column, len(columns))
 	for i, column := range columns {
-		if result.Columns[i].Name = column; table.Column(column) >= 0 {
+		result.Columns[i].Name = column
+		if table.Column(column) >= 0 {
 			result.Columns[i] = table.Columns[table.Column(column)]
 		}
 	}

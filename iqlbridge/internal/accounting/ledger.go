@@ -66,7 +66,8 @@ func (b *book) read(c *cells, partners *rowflow.Tally) error {
 	case keyRow:
 		b.keys[step] = append(b.keys[step], keyTally{key, unit, t})
 	case stepRow:
-		if b.post(step, unit, t); partners != nil {
+		b.post(step, unit, t)
+		if partners != nil {
 			b.joins.add(partners.Step, c)
 		}
 	}

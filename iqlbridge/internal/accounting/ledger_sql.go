@@ -230,7 +230,8 @@ func (l *ledgerSQL) identifiers(entries *sqlgen.Relation) query {
 	for i, m := range l.columns {
 		if v, n := m.identifier, strconv.Itoa(i); v.SQL != "" {
 			numbers = append(numbers, sqlgen.Select{Items: []sqlgen.Item{{Name: which, SQL: n}}})
-			if shown += " WHEN " + n + " THEN " + e.Bytewise(e.Show(v)); v.Type.Kind.Numeric() {
+			shown += " WHEN " + n + " THEN " + e.Bytewise(e.Show(v))
+			if v.Type.Kind.Numeric() {
 				asNumber += " WHEN " + n + " THEN " + v.SQL
 			}
 		}

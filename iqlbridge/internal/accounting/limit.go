@@ -47,7 +47,8 @@ func (ls limits) resolve(tables []string) (err error) {
 	tables = slices.Compact(tables)
 	for i, l := range ls {
 		if l.table != "" {
-			if ls[i].table, err = findName(l.table, tables, "there is no ledger of"); err != nil {
+			ls[i].table, err = findName(l.table, tables, "there is no ledger of")
+			if err != nil {
 				return fmt.Errorf("--max-loss %s: %w", l.written, err)
 			}
 		}

@@ -74,7 +74,8 @@ func askedMeasure(scope columnScope, asked string) (measure, error) {
 		return measure{}, err
 	}
 	if name == "" {
-		if name = x.Name; name == "" {
+		name = x.Name
+		if name == "" {
 			name = strings.TrimSpace(asked)
 		}
 	}
@@ -87,7 +88,8 @@ func askedMeasure(scope columnScope, asked string) (measure, error) {
 		m = summed(name, e.Convert(v, sqlgen.Type{Kind: sqlgen.Int}, noPlace), "")
 	case kind == sqlgen.Text || kind == sqlgen.Unknown:
 		m = summed(name, e.Convert(v, sqlgen.Type{Kind: sqlgen.Double}, noPlace), e.Show(v))
-		if m.fails = sqlgen.All(v.SQL+" IS NOT NULL", m.value.SQL+" IS NULL"); kind == sqlgen.Text {
+		m.fails = sqlgen.All(v.SQL+" IS NOT NULL", m.value.SQL+" IS NULL")
+		if kind == sqlgen.Text {
 			m.identifier, m.tentative = v, true
 		}
 	default:

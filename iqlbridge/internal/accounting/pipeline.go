@@ -55,7 +55,8 @@ func (p *pipeline) resolve(w *write) error {
 	p.failures[w], p.supplies[w.Write.Write] = errCycle, map[string]supply{}
 	var err error
 	for _, scan := range w.scans {
-		if p.supplies[w.Write.Write][scan.Table.Name], err = p.choose(w, scan.Table.Name); err != nil {
+		p.supplies[w.Write.Write][scan.Table.Name], err = p.choose(w, scan.Table.Name)
+		if err != nil {
 			if _, placed := errors.AsType[placedError](err); !placed {
 				err = placedError{fmt.Errorf("%s: %w", w.place(), err)}
 			}
@@ -123,7 +124,8 @@ func (p *pipeline) run(writes []*write, missing error) (supply, error) {
 			return s, err
 		}
 	}
-	if s.stored = s.stored && missing == nil; !s.stored && len(s.writes) == 0 {
+	s.stored = s.stored && missing == nil
+	if !s.stored && len(s.writes) == 0 {
 		if missing != nil {
 			return s, missing
 		}

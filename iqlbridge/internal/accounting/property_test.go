@@ -195,7 +195,8 @@ func TestGeneratedQueries(t *testing.T) {
 			modelled++
 		}
 	}
-	if t.Logf("%d queries were modelled, and %d gave rows", modelled, filled); !t.Failed() && min(modelled, filled) < int(*seeds)/4 {
+	t.Logf("%d queries were modelled, and %d gave rows", modelled, filled)
+	if !t.Failed() && min(modelled, filled) < int(*seeds)/4 {
 		t.Error("too few queries test anything")
 	}
 }

@@ -78,7 +78,8 @@ func (r *rejects) open() error {
 	}
 	for _, out := range r.files {
 		var err error
-		if out.file, err = os.CreateTemp(r.dir, ".rejects-*"); err != nil {
+		out.file, err = os.CreateTemp(r.dir, ".rejects-*")
+		if err != nil {
 			return fmt.Errorf("--rejects: %w", err)
 		}
 		out.rows = report.NewCSV(out.file)

@@ -28,7 +28,8 @@ type equalRows struct {
 // reader takes the rows of one reference.
 func (b *rowBag) reader(fields []rowflow.Field) func(step string, c *cells) {
 	names, reference := fieldNames(fields), b.readers
-	if b.readers++; b.rows == nil {
+	b.readers++
+	if b.rows == nil {
 		b.rows = map[string]*equalRows{}
 	}
 	for _, name := range names {

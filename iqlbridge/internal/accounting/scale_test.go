@@ -106,7 +106,8 @@ func benchmarkLedgers(b *testing.B, data Data) {
 				must(0, set.Close())(b)
 				plain, start = min(plain, time.Since(start)), time.Now()
 				l := must(Account(b.Context(), jobsOf(each[1]), Options{Data: data, Measures: []string{"qty"}}))(b).Ledgers[0]
-				if ledger = min(ledger, time.Since(start)); !l.Balanced || l.In.Rows != 1e6 || !strings.HasSuffix(l.Table, "cargo") {
+				ledger = min(ledger, time.Since(start))
+				if !l.Balanced || l.In.Rows != 1e6 || !strings.HasSuffix(l.Table, "cargo") {
 					b.Fatalf("got %+v", l)
 				}
 			}

@@ -92,7 +92,8 @@ func (s *spark) run(ctx context.Context, script sqlgen.Script, each func(int, []
 	finished := false
 	complaints, err := s.shell(ctx, append(statements, "SELECT '"+marker+"end'"), false, func(line string) error {
 		answer, marked := strings.CutPrefix(line, marker)
-		if finished = finished || marked && answer == "end"; !marked || finished {
+		finished = finished || marked && answer == "end"
+		if !marked || finished {
 			return nil
 		}
 		i, row, err := decodeAnswer(answer)
@@ -172,7 +173,8 @@ func runProgram(cmd *exec.Cmd, line func(string) error) (string, error) {
 	for err == nil && lines.Scan() {
 		err = line(lines.Text())
 	}
-	if err = errors.Join(err, lines.Err()); err != nil {
+	err = errors.Join(err, lines.Err())
+	if err != nil {
 		_, _ = cmd.Process.Kill(), cmd.Wait() // the first failure is the one to report
 		return "", err
 	}

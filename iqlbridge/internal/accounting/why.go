@@ -139,12 +139,14 @@ func (s *session) inquire(ctx context.Context, output int, opts WhyOptions) (*in
 	}
 	ask, missing := q.askSources, ""
 	if opts.Missing != "" {
-		if missing, err = q.findRead(p, opts.Missing); err != nil {
+		missing, err = q.findRead(p, opts.Missing)
+		if err != nil {
 			return nil, err
 		}
 		ask = func(p *pipeline, opts WhyOptions) error { return q.askMissing(p, missing, opts) }
 	}
-	if q.batch, err = p.translate(ctx, missing); err != nil {
+	q.batch, err = p.translate(ctx, missing)
+	if err != nil {
 		return nil, err
 	}
 	return q, q.compose(root, func() error {

@@ -145,7 +145,8 @@ func (c *viewChecker) hsplit(n *Node) {
 }
 
 func (c *viewChecker) update(n *Node) {
-	if n.source = c.table(n.sourceName); n.source == nil {
+	n.source = c.table(n.sourceName)
+	if n.source == nil {
 		return
 	}
 	if len(n.attributes) != len(n.targets) {
@@ -214,7 +215,8 @@ func (c *viewChecker) check(n *Node) {
 	if names == nil {
 		return
 	}
-	if n.outputs = c.viewColumns(n, names); n.outputs == nil || !c.coversKey(n, n.Span, "CHECK", n.outputs) || !c.coversColumns(n, "CHECK", n.outputs) {
+	n.outputs = c.viewColumns(n, names)
+	if n.outputs == nil || !c.coversKey(n, n.Span, "CHECK", n.outputs) || !c.coversColumns(n, "CHECK", n.outputs) {
 		return
 	}
 	c.view.checks = append(c.view.checks, n)

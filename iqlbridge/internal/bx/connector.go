@@ -98,7 +98,8 @@ func (p *Program) place(urls map[*View]string) (map[*View]*site, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the site of %s: %w", view.Name(), err)
 		}
-		if s.name = view.Name(); byAddress[s.address()] == nil {
+		s.name = view.Name()
+		if byAddress[s.address()] == nil {
 			byAddress[s.address()] = s
 		}
 		sites[view] = byAddress[s.address()]

@@ -84,7 +84,8 @@ func (v *viewCompiler) keysTracked(check *Node, t *tracker, row string) string {
 	var rest string
 	for _, b := range slices.Backward(t.blocks) {
 		rest = " FROM " + v.sql(b.from) + whereClause(append(each(b.conditions, bracketed), reaches))
-		if reaches = exists("SELECT 1" + rest); b.in != nil {
+		reaches = exists("SELECT 1" + rest)
+		if b.in != nil {
 			reaches = bracketed(b.in.left) + " IN (SELECT " + v.sql(b.in.item) + rest + ")"
 		}
 	}

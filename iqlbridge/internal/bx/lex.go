@@ -49,11 +49,13 @@ func (p *parser) lex() {
 		case strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "//"):
 			length = len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' }))
 		case strings.HasPrefix(rest, "/*"):
-			if length = strings.Index(rest[2:], "*/") + 4; length < 4 {
+			length = strings.Index(rest[2:], "*/") + 4
+			if length < 4 {
 				p.failf(t.Span, source.CodeSyntax, "this comment is never closed")
 			}
 		case first == '\'' || first == '"' || first == '`':
-			if length = quotedLength(rest); length == 0 {
+			length = quotedLength(rest)
+			if length == 0 {
 				p.failf(t.Span, source.CodeSyntax, "this quote is never closed")
 			}
 			t.kind, t.text = stringLiteral, strings.ReplaceAll(rest[1:length-1], rest[:1]+rest[:1], rest[:1])
@@ -69,7 +71,8 @@ func (p *parser) lex() {
 		default:
 			t.kind, t.text = symbol, rest[:length]
 		}
-		if t.End = int32(offset + length); t.kind != endOfFile {
+		t.End = int32(offset + length)
+		if t.kind != endOfFile {
 			p.tokens = append(p.tokens, t)
 		} else if first != '\n' {
 			copy(clean[offset:], strings.Repeat(" ", length))
@@ -84,7 +87,8 @@ func (p *parser) lex() {
 func quotedLength(s string) int {
 	for i := 1; i < len(s); i++ {
 		if s[i] == s[0] {
-			if i++; i == len(s) || s[i] != s[0] {
+			i++
+			if i == len(s) || s[i] != s[0] {
 				return i
 			}
 		}

@@ -40,7 +40,8 @@ type checker struct {
 
 // errorf reports an error, and returns it so that help can be added.
 func (c *checker) errorf(span source.Span, code, format string, args ...any) *source.Diagnostic {
-	if c.errors++; c.errors > maxErrors {
+	c.errors++
+	if c.errors > maxErrors {
 		return &source.Diagnostic{}
 	}
 	c.diagnostics = append(c.diagnostics, c.errorAt(span, code, format, args...))
@@ -125,12 +126,14 @@ func elements(tokens []token) [][]token {
 			if i > start {
 				list = append(list, tokens[start:i])
 			}
-			if start = i + 1; t.is(")") {
+			start = i + 1
+			if t.is(")") {
 				break
 			}
 		}
 		if t.is("(") {
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = i + 1
 			}
 		} else if t.is(")") {

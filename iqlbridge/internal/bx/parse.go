@@ -138,7 +138,8 @@ func (p *parser) atNode() bool {
 
 func (p *parser) node(expected string) *Node {
 	start := p.peek().Start
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.failf(p.peek().Span, source.CodeLimit, "nested more than %d levels deep", maxNesting)
 	}
 	n := &Node{}
@@ -194,7 +195,8 @@ func (p *parser) children(parent *Node) {
 		p.accept(";")
 		p.expect("}")
 		child.listed, child.constant, child.label, child.parent = listed, value, label, parent
-		if parent.Children = append(parent.Children, child); len(parent.Children) > maxChildren {
+		parent.Children = append(parent.Children, child)
+		if len(parent.Children) > maxChildren {
 			p.failf(label, source.CodeLimit, "a split has more than %d parts", maxChildren)
 		}
 	}
@@ -223,7 +225,8 @@ func (p *parser) name(expected string) name {
 func (p *parser) names(expected string) []name {
 	var names []name
 	for more := true; more; more = p.accept(",") {
-		if names = append(names, p.name(expected)); len(names) > maxColumns {
+		names = append(names, p.name(expected))
+		if len(names) > maxColumns {
 			p.failf(names[0].Span, source.CodeLimit, "a list has more than %d columns", maxColumns)
 		}
 	}
@@ -240,7 +243,8 @@ func (p *parser) constant() *constant {
 		if negative {
 			value = value.Neg()
 		}
-		if c.kind, c.value = ast.Decimal, value.String(); value.IsInteger() {
+		c.kind, c.value = ast.Decimal, value.String()
+		if value.IsInteger() {
 			c.kind = ast.Int
 		}
 	case negative:

@@ -64,7 +64,8 @@ func (d *Dataset) load(ctx context.Context, t *table) error {
 	}
 	for i, c := range columns {
 		described := Column{Name: file.Header[i], Type: describedTypes[c.sqlType()], SQL: Quote(file.Header[i])}
-		if columns[i].keepsText = d.KeepText && c.sqlType() == "REAL"; columns[i].keepsText {
+		columns[i].keepsText = d.KeepText && c.sqlType() == "REAL"
+		if columns[i].keepsText {
 			described.Written = Quote(file.Header[i] + writtenSuffix)
 		}
 		t.loaded = append(t.loaded, described)
@@ -82,7 +83,8 @@ func (d *Dataset) load(ctx context.Context, t *table) error {
 func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, columns []column) error {
 	var definitions []string
 	for i, c := range columns {
-		if definitions = append(definitions, Quote(file.Header[i])+" "+c.sqlType()); c.keepsText {
+		definitions = append(definitions, Quote(file.Header[i])+" "+c.sqlType())
+		if c.keepsText {
 			definitions = append(definitions, Quote(file.Header[i]+writtenSuffix)+" TEXT")
 		}
 	}
@@ -106,7 +108,8 @@ func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, col
 		}
 		for i, field := range row.Fields {
 			value := columns[i].value(field, file.Spaced)
-			if values = append(values, value); columns[i].keepsText {
+			values = append(values, value)
+			if columns[i].keepsText {
 				values = append(values, value)
 			}
 		}

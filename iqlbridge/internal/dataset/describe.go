@@ -131,7 +131,8 @@ func (d *Dataset) findForms(ctx context.Context, table string, columns []Column)
 		for _, form := range sqliteForms[narrowestForm(c.Type):] {
 			misfits := false
 			if mixed && form.misfit != "" {
-				if misfits, err = d.exists(ctx, table, fmt.Sprintf(form.misfit, c.SQL)); err != nil {
+				misfits, err = d.exists(ctx, table, fmt.Sprintf(form.misfit, c.SQL))
+				if err != nil {
 					return err
 				}
 			}
@@ -189,7 +190,8 @@ func (d *Dataset) postgresColumns(ctx context.Context, table string) ([]Column, 
 		if !known {
 			form = [2]string{"string", `(CAST(%s AS text) COLLATE "C")`}
 		}
-		if columns[i].Type, columns[i].SQL = form[0], fmt.Sprintf(form[1], c.SQL); form[0] == "decimal" {
+		columns[i].Type, columns[i].SQL = form[0], fmt.Sprintf(form[1], c.SQL)
+		if form[0] == "decimal" {
 			var scale sql.NullInt64 // each value has its own, unless the column fixes one
 			if err := d.Conn.QueryRowContext(ctx, "SELECT max(scale("+columns[i].SQL+")) FROM "+table).Scan(&scale); err != nil {
 				return nil, err

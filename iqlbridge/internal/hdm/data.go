@@ -160,7 +160,8 @@ func (c *cell) Scan(raw any) (err error) {
 	case []byte:
 		return c.Scan(string(raw))
 	case string:
-		if c.value = iql.String(raw); c.postgresType == "NUMERIC" {
+		c.value = iql.String(raw)
+		if c.postgresType == "NUMERIC" {
 			c.value, err = iql.ParseNumber(raw)
 		}
 	default:

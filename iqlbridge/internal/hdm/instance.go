@@ -101,7 +101,8 @@ func (in *Instance) compute(ctx context.Context, c *Construct) (iql.Bag, error) 
 	}
 	items := make(iql.Bag, len(rows))
 	for i, row := range rows {
-		if items[i] = row; len(row) == c.width {
+		items[i] = row
+		if len(row) == c.width {
 			items[i], _ = c.nest(row)
 		} else if len(row) == 1 {
 			items[i] = row[0]

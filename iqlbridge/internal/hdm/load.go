@@ -91,7 +91,8 @@ func (l *loader) follow(b *block) {
 		l.report(err)
 		return
 	}
-	if l.tables += len(from.names) + len(from.constraints); l.tables > maxTables {
+	l.tables += len(from.names) + len(from.constraints)
+	if l.tables > maxTables {
 		l.report(l.errorf(b.span, source.CodeLimit, "the schemas hold more than %d constructs in all", maxTables))
 		return
 	}
@@ -150,11 +151,13 @@ func (m *Model) Find(file *source.File, schema *Schema, scheme iql.Scheme) (*Con
 	err = iql.Errorf(file, scheme.Span, CodeUnknownConstruct, "there is no %s at this point in %s", spaced(scheme), schema.Name)
 	var near, sameName []string
 	for _, c := range schema.Constructs() {
-		if near = append(near, spaced(schema.SchemeOf(c))); schema.names[c] == scheme.Name && len(sameName) == 0 {
+		near = append(near, spaced(schema.SchemeOf(c)))
+		if schema.names[c] == scheme.Name && len(sameName) == 0 {
 			sameName = near[len(near)-1:]
 		}
 	}
-	if err.Help = suggest.Hint(spaced(scheme), near); err.Help == "" && scheme.Name != unnamed && len(sameName) > 0 {
+	err.Help = suggest.Hint(spaced(scheme), near)
+	if err.Help == "" && scheme.Name != unnamed && len(sameName) > 0 {
 		err.Help = "did you mean " + sameName[0] + "?"
 	}
 	return nil, err

@@ -64,7 +64,8 @@ func (l *lowering) nameTables(schema *Schema) map[string]string {
 	for _, c := range constructs {
 		scheme := schema.SchemeOf(c)
 		name := taken.claim(TableName(scheme))
-		if names[scheme.String()] = name; name != TableName(scheme) {
+		names[scheme.String()] = name
+		if name != TableName(scheme) {
 			l.report(l.warning(c.Span, CodeDuplicate, "%s.%s is taken, so the table of %s is %[1]s.%[4]s",
 				graphName(schema.Name), TableName(scheme), spaced(scheme), name))
 		}
@@ -96,7 +97,8 @@ func endShape(c *Construct) *relational.Shape {
 // translate returns nil after an error.
 func (l *lowering) translate(c *Construct, columns []string, tables func(*Construct) relational.Table) *ast.Query {
 	query, shape, err := relational.Translate(c.Query, columns, func(id int) relational.Table { return tables(l.Constructs[id]) })
-	if l.shapes[c] = shape; err != nil {
+	l.shapes[c] = shape
+	if err != nil {
 		l.shapes[c] = endShape(c)
 	}
 	l.report(err)
@@ -204,7 +206,8 @@ func (l *lowering) with(step *Step, ctes map[int]*ast.CTE) *ast.With {
 	if len(needed) == 0 {
 		return nil
 	}
-	if l.inlined += len(needed); l.inlined > maxInlined {
+	l.inlined += len(needed)
+	if l.inlined > maxInlined {
 		l.report(l.errorf(step.Span, source.CodeLimit, "too many steps rest on constructs that are deleted later; split the pathway"))
 	}
 	with := &ast.With{Span: step.Span}

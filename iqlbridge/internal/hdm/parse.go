@@ -103,7 +103,8 @@ func parseStep(p *iql.Parser, step *Step) {
 		p.Unexpected(`a step or "}"`)
 	}
 	word := p.Next()
-	if step.Primitive = word.Text; !slices.Contains(primitives, word.Text) {
+	step.Primitive = word.Text
+	if !slices.Contains(primitives, word.Text) {
 		hint := suggest.Hint(word.Text, primitives)
 		if hint == "" {
 			hint = "the steps are " + strings.Join(primitives, ", ")

@@ -23,7 +23,8 @@ func (m *Model) apply(s *Schema, step *Step) *iql.Error {
 		return m.release(s, step)
 	}
 	var err *iql.Error
-	if step.Construct, err = m.Find(m.File, s, step.Scheme); err != nil {
+	step.Construct, err = m.Find(m.File, s, step.Scheme)
+	if err != nil {
 		return err
 	}
 	if len(step.Construct.Ends) != len(step.Scheme.Ends) {
@@ -47,7 +48,8 @@ func (m *Model) add(s *Schema, step *Step) *iql.Error {
 	for _, end := range ends {
 		c.width += end.width
 	}
-	if c.width = max(c.width, 1); c.width > maxEdgeWidth {
+	c.width = max(c.width, 1)
+	if c.width > maxEdgeWidth {
 		return m.errorf(step.Scheme.Span, source.CodeLimit, "an edge links more than %d nodes", maxEdgeWidth)
 	}
 	err = m.Bind(s, step.Query)

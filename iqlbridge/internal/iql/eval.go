@@ -77,7 +77,8 @@ func attempt(f func()) bool {
 
 func (r *run) spend(at Expr, steps int) {
 	before := r.Budget
-	if r.Budget -= steps; r.Budget < 0 {
+	r.Budget -= steps
+	if r.Budget < 0 {
 		r.failf(at, source.CodeLimit, "this takes too many steps; does a join lack its condition?")
 	}
 	if before/cancelInterval != r.Budget/cancelInterval && r.ctx.Err() != nil {

@@ -107,7 +107,8 @@ func (p *Parser) skipSpace(offset int32) int32 {
 			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*"):
 			var closed bool
-			if _, rest, closed = strings.Cut(rest[2:], "*/"); !closed {
+			_, rest, closed = strings.Cut(rest[2:], "*/")
+			if !closed {
 				p.Failf(source.Span{Start: offset, End: offset + 2}, "this comment is never closed")
 			}
 		default:

@@ -108,7 +108,8 @@ func (p *Parser) limit(span source.Span, format string, args ...any) {
 }
 
 func (p *Parser) descend() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.limit(p.Token.Span, "nested more than %d levels deep", maxNesting)
 	}
 }

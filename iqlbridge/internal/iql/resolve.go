@@ -109,7 +109,8 @@ func (r *resolver) pattern(e Expr, binds *[]int, implied *[]Qualifier) Expr {
 		return tuple
 	}
 	slot := r.query.Slots
-	if r.query.Slots++; r.query.Slots > maxVariables {
+	r.query.Slots++
+	if r.query.Slots > maxVariables {
 		r.parser.limit(e.Range(), "a query has more than %d variables", maxVariables)
 	}
 	*binds = append(*binds, slot)
@@ -119,7 +120,8 @@ func (r *resolver) pattern(e Expr, binds *[]int, implied *[]Qualifier) Expr {
 	case *Literal:
 	case *Variable:
 		if _, repeated := scope[e.Name]; !repeated {
-			if fresh.Name = e.Name; e.Name != "_" {
+			fresh.Name = e.Name
+			if e.Name != "_" {
 				scope[e.Name] = slot
 			}
 			return fresh

@@ -69,7 +69,8 @@ func (t *tracer) request(e Expr, d demand) {
 		gathered = &demand{items: Set{}}
 		t.pending[e], t.queue = gathered, append(t.queue, e)
 	}
-	if gathered.all = gathered.all || d.all; !gathered.all {
+	gathered.all = gathered.all || d.all
+	if !gathered.all {
 		maps.Copy(gathered.items, d.items)
 	}
 }

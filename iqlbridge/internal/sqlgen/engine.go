@@ -58,7 +58,8 @@ func Try(translate func()) (refusal *Refusal) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			var refused bool
-			if refusal, refused = failure.(*Refusal); !refused {
+			refusal, refused = failure.(*Refusal)
+			if !refused {
 				panic(failure)
 			}
 		}

@@ -104,7 +104,8 @@ func (t *Translator) reportCast(at source.Span, to Kind, v, result Value) {
 		return
 	}
 	fails := All(append(slices.Clone(t.guards), v.SQL+" IS NOT NULL", result.SQL+" IS NULL")...)
-	if t.guarded += len(fails); t.guarded > longestScript {
+	t.guarded += len(fails)
+	if t.guarded > longestScript {
 		Refuse(at, "there are too many casts that could fail: the SQL to count them would take over %d MB", longestScript>>20)
 	}
 	t.OnCast(at, to, fails)

@@ -312,7 +312,8 @@ func (t *Translator) roundCall(c *rel.Call) Value {
 	v, scale := t.Number(t.Expr(c.Args[0]), c.Span), 0
 	if len(c.Args) > 1 {
 		var err error
-		if scale, err = strconv.Atoi(t.constant(c.Args[1], "the scale of round")); err != nil || scale < 0 && !t.Engine.Native() {
+		scale, err = strconv.Atoi(t.constant(c.Args[1], "the scale of round"))
+		if err != nil || scale < 0 && !t.Engine.Native() {
 			t.Engine.cannot(c.Span, "round to this scale")
 		}
 	}

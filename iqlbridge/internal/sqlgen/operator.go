@@ -66,7 +66,8 @@ const mostHoisted = 1000
 func (t *Translator) compared(e rel.Expr) Value {
 	v := t.Expr(e)
 	if _, constant := e.(*rel.Literal); constant && t.Engine == SQLite && v.Type.Kind >= Int && v.Type.Kind <= Text {
-		if t.constants++; t.constants > mostHoisted {
+		t.constants++
+		if t.constants > mostHoisted {
 			v.SQL = "ifnull(" + v.SQL + ",random())" // never called, but no longer a constant
 		}
 	}
@@ -101,7 +102,8 @@ func (t *Translator) Comparable(a, b Value, at source.Span) (Value, Value) {
 
 // Compare writes a comparison.
 func (t *Translator) Compare(a Value, op ast.Op, b Value, at source.Span) string {
-	if a, b = t.Comparable(a, b, at); op == ast.OpNullSafeEq {
+	a, b = t.Comparable(a, b, at)
+	if op == ast.OpNullSafeEq {
 		return t.Engine.Same(a.SQL, b.SQL)
 	}
 	return "(" + a.SQL + " " + string(op) + " " + b.SQL + ")"
@@ -163,7 +165,8 @@ func (t *Translator) arithmetic(a Value, op ast.Op, b Value) Value {
 		result = Type{Kind: Int}
 		template = e.pick("CAST($1 / $2 AS INTEGER)", "CAST(div(CAST($1 AS numeric), NULLIF(CAST($2 AS numeric), 0)) AS bigint)", "($1 DIV $2)")
 	case ast.OpMod:
-		if template = e.pick("($1 % $2)", "($1 % NULLIF($2, 0))", "($1 % $2)"); result.Kind != Int {
+		template = e.pick("($1 % $2)", "($1 % NULLIF($2, 0))", "($1 % $2)")
+		if result.Kind != Int {
 			template = e.pick("($1 - $2 * CAST(round(CAST($1 AS REAL) / $2, 12) AS INTEGER))", "($1 - $2 * trunc($1 / NULLIF($2, 0)))", template)
 		}
 	}

@@ -33,7 +33,8 @@ func (p *Program) Script(queries ...Query) Script {
 	length := 0
 	complete := func(query string, bodies map[*Relation]body) string {
 		query = p.with(query, bodies)
-		if length += len(query); length > longestScript {
+		length += len(query)
+		if length > longestScript {
 			Refuse(source.Span{}, "there is too much to follow: the SQL for %s would take over %d MB", p.Engine.Title(), longestScript>>20)
 		}
 		return query
@@ -73,7 +74,8 @@ func (r *Relation) write(e Engine, needed map[string]bool, condensed bool) (b bo
 		}
 		arms = append(arms, arm.write(needed))
 	}
-	if b.sql = strings.Join(arms, "\n  UNION ALL "); r.Fenced && e == SQLite {
+	b.sql = strings.Join(arms, "\n  UNION ALL ")
+	if r.Fenced && e == SQLite {
 		b.sql += " LIMIT -1 OFFSET 0"
 	}
 	switch {

@@ -25,7 +25,8 @@ type Limb struct {
 
 // SumWhere adds up a value over the rows that pass some tests, any of which may be "".
 func (e Engine) SumWhere(sql string, tests ...string) string {
-	if tests = slices.DeleteFunc(tests, func(test string) bool { return test == "" }); len(tests) == 0 {
+	tests = slices.DeleteFunc(tests, func(test string) bool { return test == "" })
+	if len(tests) == 0 {
 		return "sum(" + sql + ")"
 	}
 	return fill(e.pick("sum($1) FILTER (WHERE $2)", "sum($1) FILTER (WHERE $2)", "sum(CASE WHEN $2 THEN $1 END)"), sql, All(tests...))

@@ -37,7 +37,8 @@ func openReader(path, parameters string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = d.script("BEGIN"); err == nil {
+	err = d.script("BEGIN")
+	if err == nil {
 		err = d.checkFormat()
 	}
 	if err != nil {
@@ -137,7 +138,8 @@ func (r *Reader) Diagnostics() ([]source.Diagnostic, error) {
 // ViewFile returns what is needed to parse a file that defines views. The content is nil for any other file.
 func (r *Reader) ViewFile(file string) (content []byte, opts parser.Options, err error) {
 	var options []byte
-	if err = r.row("SELECT content, options FROM views WHERE file = ?", values{file}, &content, &options); err == nil && content != nil {
+	err = r.row("SELECT content, options FROM views WHERE file = ?", values{file}, &content, &options)
+	if err == nil && content != nil {
 		err = r.explain(json.Unmarshal(options, &opts))
 	}
 	return content, opts, err

@@ -60,10 +60,12 @@ func connect(path, parameters string) (*database, error) {
 	}
 	d := &database{path: path, prepared: map[string]*sql.Stmt{}}
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(absolute), RawQuery: parameters + "&_mutex=no"}
-	if d.pool, err = sql.Open("sqlite3", address.String()); err != nil {
+	d.pool, err = sql.Open("sqlite3", address.String())
+	if err != nil {
 		return nil, d.explain(err)
 	}
-	if d.conn, err = d.pool.Conn(context.Background()); err != nil {
+	d.conn, err = d.pool.Conn(context.Background())
+	if err != nil {
 		return nil, errors.Join(d.explain(err), d.pool.Close())
 	}
 	return d, nil
@@ -173,7 +175,8 @@ func (d *database) each(query string, args, columns values, visit func() error) 
 	}
 	defer rows.Close()
 	for err == nil && rows.Next() {
-		if err = rows.Scan(columns...); err == nil {
+		err = rows.Scan(columns...)
+		if err == nil {
 			err = visit()
 		}
 	}

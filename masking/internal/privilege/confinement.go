@@ -160,7 +160,8 @@ func (v values) intersect(other values) values {
 		folded[strings.ToLower(value)] = true
 	}
 	common := maps.Clone(v)
-	if maps.DeleteFunc(common, func(value string, _ bool) bool { return !folded[strings.ToLower(value)] }); len(common) == 0 {
+	maps.DeleteFunc(common, func(value string, _ bool) bool { return !folded[strings.ToLower(value)] })
+	if len(common) == 0 {
 		return v
 	}
 	return common

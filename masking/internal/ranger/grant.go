@@ -30,7 +30,8 @@ func (m *importer) actions(i item, restricts bool) (actions []string) {
 	}
 	switch {
 	case has("update") || restricts && has("create", "alter", "drop"):
-		if actions = append(actions, write); !restricts && (!has("create") || !has("alter") || !has("drop")) {
+		actions = append(actions, write)
+		if !restricts && (!has("create") || !has("alter") || !has("drop")) {
 			m.note("update becomes write, which also allows CREATE, ALTER and DROP of these tables")
 		}
 	case !restricts:
@@ -130,7 +131,8 @@ func (m *importer) revoke(role, action string, tables []string) (narrowed []conf
 			if g.Actions[0] != action || !mayOverlap(g.Table, table) || slices.Contains(g.Except, table) {
 				continue
 			}
-			if gone = gone || g.Table == table || glob.Literal(g.Table); !gone {
+			gone = gone || g.Table == table || glob.Literal(g.Table)
+			if !gone {
 				g.Except = append(slices.Clip(g.Except), table)
 			}
 		}

@@ -75,7 +75,8 @@ func (m *importer) usable(e *export) (policies []*rangerPolicy) {
 			case p.Type < accessPolicy || p.Type > rowFilterPolicy:
 				m.note(fmt.Sprintf("its type %d is not known, and it is left out", p.Type))
 			default:
-				if policies = append(policies, &p); p.Priority > 0 {
+				policies = append(policies, &p)
+				if p.Priority > 0 {
 					m.note("its priority cannot be expressed: a denial, and the stricter mask, always win")
 				}
 			}
@@ -149,7 +150,8 @@ func (m *importer) patterns(values []string, restricts bool) (globs []string) {
 	for _, value := range values {
 		if isMacro(value) {
 			m.note(value + " depends on who asks; nothing is granted on it, and what is hidden there is hidden everywhere")
-			if value = "*"; !restricts {
+			value = "*"
+			if !restricts {
 				continue
 			}
 		}

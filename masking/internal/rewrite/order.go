@@ -104,7 +104,8 @@ func (o ordering) clause(outer *enclosure) string {
 	}
 	keys := make([]string, len(o.keys))
 	for i, key := range o.keys {
-		if keys[i] = outer.column(key.column); key.Descending {
+		keys[i] = outer.column(key.column)
+		if key.Descending {
 			keys[i] += " DESC"
 		}
 		if key.Nulls != "" {

@@ -66,7 +66,8 @@ func (e *edition) maskAssignments() (obstacle string) {
 				if marks == nil || done[at] {
 					continue
 				}
-				if done[at] = true; e.hasPlaceholder(at) {
+				done[at] = true
+				if e.hasPlaceholder(at) {
 					return placeholderObstacle
 				}
 				var of *ast.Type
@@ -192,7 +193,8 @@ func (q *query) maskAround(masked []int) (obstacle string) {
 		if q.project != nil {
 			at = q.project.Items[i].Span
 		}
-		if items[i] = sqltext.Plain(outer.column(i)); slices.Contains(masked, i) {
+		items[i] = sqltext.Plain(outer.column(i))
+		if slices.Contains(masked, i) {
 			items[i] = q.maskValue(at, name, items[i], c.Type, q.flow.Columns[c.id])
 		} else if name == outer.names[i] {
 			continue
@@ -210,7 +212,8 @@ func (e *edition) warnOfExposures() {
 		for _, s := range protected(exposure.Marks).Sources() {
 			names = append(names, sourceName(s))
 		}
-		if slices.Sort(names); names != nil {
+		slices.Sort(names)
+		if names != nil {
 			e.caution(exposure.At, fmt.Sprintf("this %s sees the raw values of %s, so the rows of the result can give them away", exposure.Clause, strings.Join(slices.Compact(names), ", ")),
 				"with --timing pre it would see masked values")
 		}

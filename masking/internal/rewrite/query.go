@@ -36,7 +36,8 @@ func (e *edition) newQuery(editor *sqltext.Editor, syntax *ast.Query, plan rel.N
 	for _, id := range rel.Outputs(plan) {
 		q.columns = append(q.columns, column{Column: e.st.Columns[id], id: id, named: true})
 	}
-	if q.project = firstProject(plan); q.first == nil || q.project == nil || len(q.project.Items) != len(q.columns) {
+	q.project = firstProject(plan)
+	if q.first == nil || q.project == nil || len(q.project.Items) != len(q.columns) {
 		q.first, q.project = nil, nil
 		return q
 	}
@@ -106,7 +107,8 @@ func (q *query) enclose(extra []sqltext.Text) (*enclosure, bool) {
 	stem := q.freshAlias("masked_col", q.editor.File)
 	count := map[string]int{}
 	for _, c := range q.columns {
-		if count[c.Name]++; c.Rest {
+		count[c.Name]++
+		if c.Rest {
 			return nil, false
 		}
 	}
@@ -197,7 +199,8 @@ func resultQueries(statement ast.Statement) []*ast.Query {
 	case *ast.Insert:
 		queries := make([]*ast.Query, len(st.Arms))
 		for i, arm := range st.Arms {
-			if queries[i] = arm.Query; len(arm.OnDuplicate) > 0 || arm.ReplaceWhere != nil {
+			queries[i] = arm.Query
+			if len(arm.OnDuplicate) > 0 || arm.ReplaceWhere != nil {
 				return nil
 			}
 		}

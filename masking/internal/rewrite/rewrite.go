@@ -105,7 +105,8 @@ func Script(script *rel.Script, opts Options) (result Result) {
 		return Result{Diagnostics: r.Diagnostics}
 	}
 	whole := rel.Span{End: int32(len(script.File.Text))}
-	if r.Edited = r.editor.Edited(whole); r.Edited {
+	r.Edited = r.editor.Edited(whole)
+	if r.Edited {
 		text := r.editor.Render(whole)
 		r.verify(text)
 		r.SQL = text.SQL

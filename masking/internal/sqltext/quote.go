@@ -59,7 +59,8 @@ func (d Dialect) RowFilter(filter policy.RowFilter, table *catalog.Table) (Text,
 			}
 			either[j] = strings.Join(tests, " AND ")
 		}
-		if all[i] = strings.Join(either, " OR "); len(either) > 1 && len(filter) > 1 {
+		all[i] = strings.Join(either, " OR ")
+		if len(either) > 1 && len(filter) > 1 {
 			all[i] = "(" + all[i] + ")"
 		}
 	}

@@ -181,7 +181,8 @@ func (f *follower) get(e *rel.Get) Marks {
 	marks := f.obscure(e.Key)
 	for _, m := range base {
 		rest, beyond, overlaps := keypath.Overlap(m.At, path)
-		if noteKey(m, path, true); path == keypath.Any && isStoredKey(m) && !strings.HasPrefix(string(m.At), string(keypath.Any)) {
+		noteKey(m, path, true)
+		if path == keypath.Any && isStoredKey(m) && !strings.HasPrefix(string(m.At), string(keypath.Any)) {
 			m.Source.Enclosed = true // it may be any key
 		}
 		switch {

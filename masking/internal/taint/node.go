@@ -95,7 +95,8 @@ func (f *follower) setOp(n *rel.SetOp) {
 		}
 		marks = marks.changed(func(m Mark) Mark {
 			// The arms take one type, which may rename fields or respell digits.
-			if m.Mixed = m.Mixed || mixed; coerced || m.At != "" && f.statement.Columns[id].Type == nil && !m.Source.textual {
+			m.Mixed = m.Mixed || mixed
+			if coerced || m.At != "" && f.statement.Columns[id].Type == nil && !m.Source.textual {
 				return reshaped(m)
 			}
 			return m

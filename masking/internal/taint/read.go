@@ -12,7 +12,8 @@ import (
 
 // read returns the Read of a node, and whether this is the first pass over it.
 func (f *follower) read(n rel.Node, table *catalog.Table, syntax *ast.Table) (read *Read, first bool) {
-	if read = f.reads[n]; read != nil {
+	read = f.reads[n]
+	if read != nil {
 		return read, false
 	}
 	read = &Read{At: f.place(n.Range()), Table: table, Syntax: syntax, Within: f.view, Cols: rel.Outputs(n), Protection: f.Role.Of(table)}
@@ -33,7 +34,8 @@ func (f *follower) addSource(read *Read, id rel.ColID, column string, rule polic
 func holdsText(of *ast.Type, path keypath.Path) bool {
 	for path != "" && of.Complex() {
 		var step keypath.Path
-		if step, path = path.Cut(); of.Is("struct") {
+		step, path = path.Cut()
+		if of.Is("struct") {
 			name, _ := step.Name()
 			of, _ = of.Field(name)
 		} else {
@@ -82,7 +84,8 @@ func (f *follower) reference(n *rel.CTERef) {
 		f.view, f.viewAt = view, viewAt
 	}
 	for i, id := range n.Cols {
-		if f.define(id, nil); lookInto && i < len(def.Cols) {
+		f.define(id, nil)
+		if lookInto && i < len(def.Cols) {
 			f.define(id, f.column(def.Cols[i]))
 		}
 	}

@@ -77,7 +77,8 @@ func showsMySQL(sql string) bool {
 			if n < 0 {
 				break
 			}
-			if at += n; mysqlOnly().MatchString(sql[max(0, at-around):min(len(sql), at+around)]) {
+			at += n
+			if mysqlOnly().MatchString(sql[max(0, at-around):min(len(sql), at+around)]) {
 				return true
 			}
 		}
@@ -112,7 +113,8 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 		if !d.Fails() {
 			continue
 		}
-		if failures++; piece.Doubtful && d.Code != source.CodeLimit {
+		failures++
+		if piece.Doubtful && d.Code != source.CodeLimit {
 			out.Diagnostics[i].Severity, out.Diagnostics[i].Code = source.Warning, codeNotSQL
 			out.Diagnostics[i].Message = "this text looks like SQL but cannot be read: " + d.Message
 		}
@@ -160,7 +162,8 @@ func (r *reading) unfollowed(save ast.Statement) ast.Statement {
 	// The gap before this one has all that came before it.
 	for _, statement := range slices.Backward(r.Statements) {
 		for _, name := range statement.Mentions() {
-			if name.Span = save.Range(); !seen[name] {
+			name.Span = save.Range()
+			if !seen[name] {
 				seen[name], gap.Tables = true, append(gap.Tables, name)
 			}
 		}

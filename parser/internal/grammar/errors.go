@@ -21,7 +21,8 @@ const (
 )
 
 func (p *parser) enter() {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.tooDeep()
 	}
 }
@@ -38,7 +39,8 @@ func (p *parser) link(n int) {
 	if n < freeLinks {
 		return
 	}
-	if p.links++; p.links > MaxLinks {
+	p.links++
+	if p.links > MaxLinks {
 		p.fail(source.CodeLimit, fmt.Sprintf("the statement chains more than %d operators", MaxLinks),
 			"split it into several statements")
 	}

@@ -126,7 +126,8 @@ func ParseRange(in Input, tokens []lex.Token, start, end int) (statement ast.Sta
 	closing := tokens[end]
 	tokens[end].Kind = lex.EOF
 	defer func() {
-		if tokens[end] = closing; recover() != nil || p.kind != lex.EOF {
+		tokens[end] = closing
+		if recover() != nil || p.kind != lex.EOF {
 			statement = nil
 		}
 	}()

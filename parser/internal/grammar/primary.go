@@ -68,7 +68,8 @@ func (p *parser) number() *ast.Literal {
 		digits++
 	}
 	if digits < len(s) {
-		if s = strings.TrimRight(s, "lsyLSY"); digits < len(s) {
+		s = strings.TrimRight(s, "lsyLSY")
+		if digits < len(s) {
 			kind, s = ast.Decimal, strings.TrimRight(s, "bdfBDF")
 		}
 	}

@@ -13,7 +13,8 @@ func (p *parser) clientCommand(lexer *lex.Lexer) bool {
 	start := lexer.Pos
 	verb := "!"
 	if p.src[start] != '!' {
-		if verb = lexer.PeekWord(); len(verb) > len("delete") {
+		verb = lexer.PeekWord()
+		if len(verb) > len("delete") {
 			return false
 		}
 		verb = p.fold(verb)

@@ -205,12 +205,14 @@ func (p *parser) mergeClause() (c ast.MergeClause) {
 	case p.accept(lex.Delete):
 		c.Action = ast.MergeDelete
 	case p.acceptPair(lex.Update, lex.Set):
-		if c.Star = p.accept(lex.Star); !c.Star {
+		c.Star = p.accept(lex.Star)
+		if !c.Star {
 			c.Set = p.assignments()
 		}
 	case p.accept(lex.Insert):
 		c.Action = ast.MergeInsert
-		if c.Star = p.accept(lex.Star); c.Star {
+		c.Star = p.accept(lex.Star)
+		if c.Star {
 			break
 		}
 		if p.kind == lex.LParen {

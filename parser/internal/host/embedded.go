@@ -83,7 +83,8 @@ func (f *Found) Run(path string, c *Connection, span source.Span) {
 			run.Values[name] = f.Env.Split(value)
 		}
 	}
-	if f.Env.Spend(vars.StepCost * (1 + len(c.Values))); !f.Hand(run) {
+	f.Env.Spend(vars.StepCost * (1 + len(c.Values)))
+	if !f.Hand(run) {
 		f.Faults = append(f.Faults, source.Diagnostic{
 			Severity: source.Warning, Code: source.CodeDynamicSQL, Span: span,
 			Message: "this runs " + run.Path + ", which matches none of the files that are analysed",

@@ -104,7 +104,8 @@ func HasStatement(code string) bool {
 		}
 		// A method such as .select( starts no statement.
 		spaced := at < len(code) && code[at] != '(' && (start == 0 || code[start-1] != '.')
-		switch sinceVerb++; {
+		sinceVerb++
+		switch {
 		case selected && is("from"), sinceVerb <= reach && is("into", "overwrite", "table", "view", "from", "set", "data"):
 			return true
 		case spaced && is("select"):

@@ -209,7 +209,8 @@ func (l *Lexer) commentEnd() int {
 				i++
 			case pair == "*/":
 				i++
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}
@@ -273,7 +274,8 @@ func (l *Lexer) dollarQuoted() bool {
 		return false
 	}
 	n := strings.Index(l.Src[l.Pos+2:], "$$")
-	if l.neverClosed['$'] = n < 0; n >= 0 {
+	l.neverClosed['$'] = n < 0
+	if n >= 0 {
 		l.Pos += n + len("$$$$")
 	}
 	return n >= 0

@@ -92,12 +92,14 @@ func (l *Lexer) Raw() (end int) {
 			return end
 		case c == '\n' || c == '\r':
 			continued := strings.ContainsRune("=(", rune(l.Src[max(end, 1)-1]))
-			if l.Skip(); !continued && l.atStatement() {
+			l.Skip()
+			if !continued && l.atStatement() {
 				return end
 			}
 			continue
 		case c == ' ' || c == '\t':
-			if l.Pos++; strings.HasPrefix(l.Src[l.Pos:], "-- ") {
+			l.Pos++
+			if strings.HasPrefix(l.Src[l.Pos:], "-- ") {
 				l.Pos = LineEnd(l.Src, l.Pos)
 			}
 			continue

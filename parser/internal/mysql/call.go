@@ -49,7 +49,8 @@ func (p *parser) call(start int, n tidb.ExprNode) ast.Expr {
 
 // passCall passes a name, and the parentheses after it if there are any.
 func (p *parser) passCall() {
-	if p.dotted(); p.kind() == lex.LParen {
+	p.dotted()
+	if p.kind() == lex.LParen {
 		p.pos = p.after(p.pos)
 	}
 }

@@ -98,7 +98,8 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 		case notOptions[p.word(p.pos)], p.spells(p.pos, "row format") > 0:
 			p.unexpected("an option of the table, or the end of the statement")
 		case p.words("comment"):
-			if p.accept(lex.Eq); p.accept(lex.String) {
+			p.accept(lex.Eq)
+			if p.accept(lex.String) {
 				t.Comment = lex.Unquote(p.text(p.pos-1), true)
 			}
 		case p.words("partition by range", "partition by list"):
@@ -141,7 +142,8 @@ func (p *parser) constraint(keys *[][]string, end int) bool {
 	var key []string
 	plain := true
 	p.eachInGroup(func(int) {
-		if plain = plain && p.kind().IsName(); plain {
+		plain = plain && p.kind().IsName()
+		if plain {
 			key = append(key, p.ident().Name)
 		}
 	})
@@ -210,7 +212,8 @@ func (p *parser) alterTable() {
 		return
 	}
 	p.eachItem(p.pos, p.last(), func(end int) { p.change(a, end) })
-	if a.Header = p.header(); a.Changes == nil && a.Keys == nil && a.RenameTo == nil {
+	a.Header = p.header()
+	if a.Changes == nil && a.Keys == nil && a.RenameTo == nil {
 		p.inert()
 	} else {
 		p.add(a)
@@ -227,7 +230,8 @@ func (p *parser) change(a *ast.AlterTable, end int) {
 	switch verb := p.word(p.pos); {
 	case p.words("add partition", "add system", "drop partition", "drop index", "drop key", "drop primary", "drop foreign", "drop check", "drop constraint", "rename index", "rename key"):
 	case p.words("add column", "add"):
-		if p.words("if not exists"); p.kind() == lex.LParen {
+		p.words("if not exists")
+		if p.kind() == lex.LParen {
 			p.eachInGroup(add)
 		} else {
 			add(end)
@@ -255,7 +259,8 @@ func (p *parser) change(a *ast.AlterTable, end int) {
 }
 
 func (p *parser) rename() {
-	if p.pos++; !p.words("table", "tables") {
+	p.pos++
+	if !p.words("table", "tables") {
 		p.inert()
 		return
 	}
@@ -273,7 +278,8 @@ func (p *parser) rename() {
 
 func (p *parser) drop() {
 	p.pos++
-	if p.words("temporary"); !p.words("table", "tables", "view") {
+	p.words("temporary")
+	if !p.words("table", "tables", "view") {
 		p.inert()
 		return
 	}

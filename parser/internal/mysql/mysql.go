@@ -83,7 +83,8 @@ func (p *parser) clientCommand(lexer *lex.Lexer) bool {
 	}
 	switch semicolon := strings.IndexByte(argument, ';'); {
 	case verb == "delimiter" && argument != "":
-		if lexer.Delimiter = strings.Trim(strings.Fields(argument)[0], `'"`); lexer.Delimiter == ";" {
+		lexer.Delimiter = strings.Trim(strings.Fields(argument)[0], `'"`)
+		if lexer.Delimiter == ";" {
 			lexer.Delimiter = ""
 		}
 		p.leaveRoutine()
@@ -135,7 +136,8 @@ func (p *parser) guarded() {
 	}
 	if next := stumble.Break(); next > 0 && f.Code == source.CodeSyntax {
 		whole := false
-		if grammar.UpTo(&p.tokens, next, func() { whole = again() }); whole {
+		grammar.UpTo(&p.tokens, next, func() { whole = again() })
+		if whole {
 			p.Diagnostics = append(p.Diagnostics, stumble.MissingSemicolon(next))
 			return
 		}
@@ -192,7 +194,8 @@ func (p *parser) checkTokens(end int) {
 		case token.Kind == lex.LParen:
 			open++
 		case token.Kind == lex.RParen:
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				p.fail(i, source.CodeSyntax, "this parenthesis closes nothing", "")
 			}
 		}

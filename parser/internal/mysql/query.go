@@ -88,7 +88,8 @@ func (p *parser) setOperations(end int, onlyIntersect bool) ast.QueryBody {
 		p.pos++
 		all := !p.accept(lex.Distinct) && p.accept(lex.All)
 		if run == nil || run.Kind != kind || run.All != all {
-			if runs++; runs > grammar.MaxLinks {
+			runs++
+			if runs > grammar.MaxLinks {
 				p.tooLong(p.pos)
 			}
 			run = &ast.SetOp{Kind: kind, All: all, Arms: []ast.QueryBody{left}}
@@ -238,7 +239,8 @@ func (p *parser) ordering(end int) (o ast.Ordering) {
 			}
 			return p.expression(min(p.pos+1, end))
 		}
-		if o.Limit = amount(); p.accept(lex.Comma) {
+		o.Limit = amount()
+		if p.accept(lex.Comma) {
 			o.Offset, o.Limit = o.Limit, amount()
 		} else if p.accept(lex.Offset) {
 			o.Offset = amount()

@@ -53,7 +53,8 @@ func (p *parser) control() bool {
 		p.test("then", "do")
 		p.expectWords("then", "do")
 	case p.words("case"):
-		if p.openBlock(); p.kind() != lex.When {
+		p.openBlock()
+		if p.kind() != lex.When {
 			p.test("when")
 		}
 	case p.words("elseif", "when"):
@@ -64,7 +65,8 @@ func (p *parser) control() bool {
 	case p.words("else"):
 	case p.words("end"):
 		p.blocks = p.blocks[:max(0, len(p.blocks)-1)]
-		if p.words("if", "while", "loop", "repeat", "case"); p.kind().IsName() && p.tokens[p.pos].Flags&lex.LineStart == 0 {
+		p.words("if", "while", "loop", "repeat", "case")
+		if p.kind().IsName() && p.tokens[p.pos].Flags&lex.LineStart == 0 {
 			p.pos++
 		}
 	case p.words("declare continue handler for", "declare exit handler for", "declare undo handler for"):
@@ -81,7 +83,8 @@ func (p *parser) control() bool {
 }
 
 func (p *parser) openBlock() {
-	if p.blocks = append(p.blocks, nil); len(p.blocks) > grammar.MaxDepth {
+	p.blocks = append(p.blocks, nil)
+	if len(p.blocks) > grammar.MaxDepth {
 		p.blocks = nil
 		p.tooDeep(p.pos)
 	}
@@ -128,7 +131,8 @@ func (p *parser) routineHead() bool {
 		p.pos = p.find(p.pos, p.last(), "on")
 		p.expect(lex.On)
 		p.trigger = new(p.qualifiedName())
-		if p.expectWords("for each row"); p.words("follows", "precedes") {
+		p.expectWords("for each row")
+		if p.words("follows", "precedes") {
 			p.aliasName()
 		}
 	default:

@@ -245,7 +245,8 @@ func (p *parser) tooLong(at int) {
 
 // enter counts one level of the tree. Parentheses have been checked, so only a chain can go too far.
 func (p *parser) enter() {
-	if p.depth++; p.depth > 2*grammar.MaxDepth+grammar.MaxLinks {
+	p.depth++
+	if p.depth > 2*grammar.MaxDepth+grammar.MaxLinks {
 		p.tooLong(p.pos)
 	}
 }

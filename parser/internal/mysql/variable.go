@@ -100,7 +100,8 @@ func (p *parser) declare() {
 		return
 	}
 	var value ast.Expr
-	if p.pos = p.find(p.pos, p.last(), "default"); p.words("default") {
+	p.pos = p.find(p.pos, p.last(), "default")
+	if p.words("default") {
 		value = p.expression(p.last())
 	}
 	if len(p.blocks) == 0 {

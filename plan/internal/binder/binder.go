@@ -146,7 +146,8 @@ func (b *binder) define(name string, e rel.Expr) rel.Projection {
 }
 
 func (b *binder) write(w *rel.Write) {
-	if b.out.Writes = append(b.out.Writes, w); w.Target != nil && w.Input != nil && w.Target.View == nil {
+	b.out.Writes = append(b.out.Writes, w)
+	if w.Target != nil && w.Input != nil && w.Target.View == nil {
 		put(&b.filled, w.Target.Name, true)
 	}
 }

@@ -17,7 +17,8 @@ func (b *binder) tagComment(def rel.Span) string {
 	add := func(text string) (isComment bool) {
 		for _, opener := range []string{"--", "/*", "#"} {
 			comment, ok := strings.CutPrefix(strings.TrimSpace(text), opener)
-			if comment, _, _ = strings.Cut(comment, "*/"); ok && strings.Contains(comment, catalog.TagMark) {
+			comment, _, _ = strings.Cut(comment, "*/")
+			if ok && strings.Contains(comment, catalog.TagMark) {
 				found += " " + strings.TrimSpace(comment)
 			}
 			isComment = isComment || ok

@@ -163,7 +163,8 @@ func (b *binder) generatedColumns(table *catalog.Table, st *ast.CreateTable) {
 
 func (b *binder) createView(st *ast.CreateView) {
 	table := b.newTable(st.Name, catalog.Derived, st.Comment)
-	if table.Temporary = st.Temporary; st.Temporary && st.Name.Database == "" {
+	table.Temporary = st.Temporary
+	if st.Temporary && st.Name.Database == "" {
 		table.Name = st.Name.Name
 	}
 	for _, def := range st.Columns {
@@ -275,7 +276,8 @@ func (b *binder) carryRenamed(st *ast.AlterTable, before, after *catalog.Table) 
 
 func (b *binder) copyRows(at rel.Span, from, to *catalog.Table) {
 	w := b.resultWrite(at, rel.WriteCopy, b.impliedRead(at, from))
-	if w.Target = to; to == nil {
+	w.Target = to
+	if to == nil {
 		w.Kind = rel.WriteDirectory
 	}
 	b.write(w)

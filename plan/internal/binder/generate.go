@@ -53,7 +53,8 @@ func (b *binder) nameGenerated(values []output, names []ast.Ident, c *rel.Call) 
 	named := namedTargets(names)
 	exact := len(values) == len(names) && !slices.ContainsFunc(values, isRest)
 	for i := range named {
-		if named[i].expr = c; exact {
+		named[i].expr = c
+		if exact {
 			named[i].expr = values[i].expr
 		}
 	}

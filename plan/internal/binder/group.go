@@ -67,7 +67,8 @@ func (k *block) isComputed(value rel.Expr) bool {
 func (b *binder) addKey(k *block, value rel.Expr) rel.ColID {
 	key := rel.Projection{Span: value.Range(), Expr: value}
 	if column, plain := value.(*rel.ColumnRef); plain {
-		if key.ID = column.ID; k.grouped[key.ID] {
+		key.ID = column.ID
+		if k.grouped[key.ID] {
 			return key.ID
 		}
 	} else if id, ok := k.keyFor(value); ok {

@@ -64,7 +64,8 @@ func (b *binder) generatedName(word ast.Ident, e *env) rel.Expr {
 		names = append(names, e.block.items[i].name)
 	}
 	wanted := punctuation.Replace(word.Name)
-	if names = slices.DeleteFunc(names, func(name string) bool { return punctuation.Replace(name) != wanted }); len(names) != 1 {
+	names = slices.DeleteFunc(names, func(name string) bool { return punctuation.Replace(name) != wanted })
+	if len(names) != 1 {
 		return nil
 	}
 	word.Name = names[0]

@@ -171,7 +171,8 @@ func (b *binder) field(base rel.Expr, at rel.Span, name ast.Ident, e *env) rel.E
 	if !found && holder.Is("struct") && len(holder.Fields) > 0 || isColumnOrKey(base) && hasNoFields(holder) {
 		return b.unknownField(base, name, holder, e)
 	}
-	if get.Type = fieldType; of.Is("array") {
+	get.Type = fieldType
+	if of.Is("array") {
 		get.Path, get.Type = keypath.Any+get.Path, arrayOf(fieldType)
 	}
 	return get
@@ -221,7 +222,8 @@ func (b *binder) alias(name *ast.ColumnRef, e *env, m match) rel.Expr {
 		return nil // in "SELECT trim(a) AS a, length(a)" the table must have an a
 	}
 	value := item.Expr
-	if b.exprCount += min(item.size, maxSharedSize); item.size > maxSharedSize {
+	b.exprCount += min(item.size, maxSharedSize)
+	if item.size > maxSharedSize {
 		value = ref(name.Span, item.ID)
 	}
 	if len(open) > 0 && e.aliases == aliasLateral {

@@ -54,7 +54,8 @@ func (r *schemaReader) word() string {
 func (r *schemaReader) readType(depth int) *ast.Type {
 	const maxDepth = 100
 	t := &ast.Type{Name: fold(r.word())}
-	if r.failed = r.failed || depth > maxDepth; r.failed {
+	r.failed = r.failed || depth > maxDepth
+	if r.failed {
 		return nil
 	}
 	if r.accept("(") {

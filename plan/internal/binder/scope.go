@@ -69,7 +69,8 @@ func (b *binder) columnFor(id rel.ColID, from *qualifier) column {
 // named appends the positions of the columns called name.
 func (s *scope) named(name string, found []int32) []int32 {
 	const wide, often = 200, 128
-	if s.searches++; s.index == nil && len(s.cols) > wide && s.searches > often {
+	s.searches++
+	if s.index == nil && len(s.cols) > wide && s.searches > often {
 		s.index = make(map[string][]int32, len(s.cols))
 		for i, c := range s.cols {
 			s.index[c.name] = append(s.index[c.name], int32(i))
@@ -89,7 +90,8 @@ func (s *scope) named(name string, found []int32) []int32 {
 		if next < 0 {
 			return found
 		}
-		if i += next; s.cols[i].name == name {
+		i += next
+		if s.cols[i].name == name {
 			found = append(found, int32(i))
 		}
 	}

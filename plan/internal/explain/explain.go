@@ -64,7 +64,8 @@ func (x *explainer) write(w *rel.Write) *report.Tree {
 	}
 	columns := make([]string, len(w.Columns))
 	for i, c := range w.Columns {
-		if columns[i] = x.format.List(c.Values); !strings.HasPrefix(columns[i], c.Name+"#") {
+		columns[i] = x.format.List(c.Values)
+		if !strings.HasPrefix(columns[i], c.Name+"#") {
 			columns[i] = c.Name + " = " + columns[i]
 		}
 	}

@@ -219,7 +219,8 @@ func (f *Flow) beforeJoin(o *op, i int, fates Fates) Fates {
 	side, partners := o.sides[i], ""
 	if o.kind == opJoin {
 		other := o.inputs[1-i]
-		if partners = "count(" + other.key.SQL + ")"; f.weight(other) != "" {
+		partners = "count(" + other.key.SQL + ")"
+		if f.weight(other) != "" {
 			partners = f.engine.SumWhere(f.weight(other), other.key.SQL+" IS NOT NULL")
 		}
 	}

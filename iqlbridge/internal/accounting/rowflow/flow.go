@@ -228,7 +228,8 @@ func (f *Flow) add(o *op) *op {
 		if o.key.SQL == input.key.SQL || o.kind == opGroup || o.kind == opUnion {
 			o.pairings = max(o.pairings, input.pairings)
 		}
-		if o.correlated = o.correlated || input.correlated; !input.rel.Stored {
+		o.correlated = o.correlated || input.correlated
+		if !input.rel.Stored {
 			o.depth = max(o.depth, input.depth+1)
 		}
 	}

@@ -168,7 +168,8 @@ func (l *lowerer) aggregateBy(n *rel.Aggregate, r rows, keys []sqlgen.Value, arg
 	}
 	result, values, next := g.rows(r, len(by)), make([]sqlgen.Value, len(keys)), g.keys
 	for i, key := range n.Keys {
-		if values[i] = l.engine.Null(keys[i].Type); leftOut == nil || !leftOut(key.ID) {
+		values[i] = l.engine.Null(keys[i].Type)
+		if leftOut == nil || !leftOut(key.ID) {
 			values[i], next = next[0], next[1:]
 		}
 	}
@@ -185,7 +186,8 @@ func groupingBits(n *rel.Aggregate, call *rel.Call, leftOut func(rel.ColID) bool
 		if i < 0 {
 			sqlgen.Refuse(call.Span, "%s reads something that is not grouped", call.Name)
 		}
-		if bits *= 2; leftOut != nil && leftOut(n.Keys[i].ID) {
+		bits *= 2
+		if leftOut != nil && leftOut(n.Keys[i].ID) {
 			bits++
 		}
 	}

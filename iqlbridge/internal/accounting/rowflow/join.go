@@ -30,7 +30,8 @@ func (l *lowerer) join(n *rel.Join) rows {
 	preserved := [2]bool{n.Kind == ast.Left || n.Kind == ast.Full, n.Kind == ast.Right || n.Kind == ast.Full}
 	for i, side := range [2]string{"left", "right"} {
 		s := l.keyedByColumns(l.step(loss.Join, loss.Unmatched, at, "no match in "+names[1-i]), conditions, ids[i])
-		if s.Side, s.Input, o.sides[i].tally = side, names[i], s; !preserved[i] {
+		s.Side, s.Input, o.sides[i].tally = side, names[i], s
+		if !preserved[i] {
 			o.sides[i].unmatched = s
 		}
 	}
@@ -75,7 +76,8 @@ func (l *lowerer) rightSide(n *rel.Join, left *rows) (rows, []string) {
 func (l *lowerer) joinCondition(left, right *rows, conditions []rel.Expr, ids [2][]rel.ColID) (tests []string) {
 	for _, e := range conditions {
 		op, ok := e.(*rel.Operation)
-		if l.enter(*left); !ok || op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
+		l.enter(*left)
+		if !ok || op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
 			tests = append(tests, l.translator.Condition(e))
 			continue
 		}

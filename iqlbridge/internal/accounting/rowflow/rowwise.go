@@ -105,7 +105,8 @@ func (l *lowerer) columns(r *rows, hints []string, values []sqlgen.Value) []sqlg
 		if i < len(hints) {
 			hint = hints[i]
 		}
-		if result[i].SQL = l.Program.NewName(hint); v.Type.Kind == sqlgen.Null && l.engine.Native() {
+		result[i].SQL = l.Program.NewName(hint)
+		if v.Type.Kind == sqlgen.Null && l.engine.Native() {
 			v.SQL = "CAST(NULL AS STRING)" // a column must have a type there
 		}
 		items = append(items, sqlgen.Item{Name: result[i].SQL, SQL: v.SQL})

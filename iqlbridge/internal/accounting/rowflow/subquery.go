@@ -92,7 +92,8 @@ func (l *lowerer) nested(r *rows, run func() rows, plan rel.Node) (rows, []sqlge
 	}
 	l.enter(*r)
 	free := l.values(ids, plan.Range())
-	if l.domain = nil; len(ids) > 0 {
+	l.domain = nil
+	if len(ids) > 0 {
 		r.rel.Stored = true
 		l.domain = &domain{ids, l.countBy(*r, free), plan.Range()}
 	}
@@ -126,7 +127,8 @@ func (l *lowerer) correlate(r *rows, by *correlation) {
 	}
 	outer, unmatched := l.outerRows(), l.unconsulted(l.domain.at, enclosing)
 	var tests []string
-	if l.enter(outer); by != nil && len(by.conditions) > 0 {
+	l.enter(outer)
+	if by != nil && len(by.conditions) > 0 {
 		unmatched.Span = by.conditions[0].Range()
 		l.keyedByColumns(unmatched, by.conditions, by.own)
 		tests = l.joinCondition(r, &outer, by.conditions, [2][]rel.ColID{by.own, l.domain.ids})

@@ -16,7 +16,8 @@ import (
 func (l *lowerer) pushScope(n rel.Node, e rel.Expr) (pushed, padded bool) {
 	switch n := n.(type) {
 	case *rel.TableScan:
-		if pushed = loss.Within(e, n.Cols) && !l.options.WholeTables; pushed {
+		pushed = loss.Within(e, n.Cols) && !l.options.WholeTables
+		if pushed {
 			l.scopes[n] = append(l.scopes[n], e)
 		}
 	case *rel.Generate:
@@ -142,7 +143,8 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 		case to.Kind == sqlgen.Text && v.Type.Kind == sqlgen.Double && l.engine == sqlgen.Postgres:
 			fields[i].Value = l.engine.Plain(v.SQL, to)
 		case to.Kind != sqlgen.Other:
-			if fields[i].Value = l.engine.Convert(v, to, n.Span); v.Type.Kind == sqlgen.Text && to.Kind.Numeric() {
+			fields[i].Value = l.engine.Convert(v, to, n.Span)
+			if v.Type.Kind == sqlgen.Text && to.Kind.Numeric() {
 				fields[i].Written = v.SQL
 			}
 		}
@@ -279,7 +281,8 @@ func (l *lowerer) reference(n *rel.CTERef) rows {
 		def = l.copy(def)
 	} else {
 		file, dialect, domain := l.file, l.translator.Dialect, l.domain
-		if l.domain = nil; n.Def.View != nil {
+		l.domain = nil
+		if n.Def.View != nil {
 			l.file, l.translator.Dialect = n.Def.File, n.Def.View.View.Dialect
 		}
 		def.op = l.lower(n.Def.Input).op

@@ -115,7 +115,8 @@ func (l *lowerer) setOp(n *rel.SetOp) rows {
 			sqlgen.Refuse(loss.OperatorSpan(n, 1, l.file), "this UNION ALL, with those that it reads, makes over %d copies of rows, which are too many to follow", mostCopies)
 		}
 		l.bind(n.Cols, united)
-		if r = (rows{op: o}); arms[0].outer != nil {
+		r = (rows{op: o})
+		if arms[0].outer != nil {
 			r.outer = united[len(n.Cols):]
 		}
 	} else {

@@ -100,7 +100,8 @@ func (v Value) Items() (items []Value) {
 // next finds the value that follows an offset inside v.
 func (v Value) next(at int) Value {
 	s := v.file.S
-	if at = skipBlanks(s, at); s[at] == ']' || s[at] == '}' {
+	at = skipBlanks(s, at)
+	if s[at] == ']' || s[at] == '}' {
 		return Value{}
 	}
 	end, depth := at, 0

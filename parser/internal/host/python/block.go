@@ -50,7 +50,8 @@ func parse(src *text.Text) (statements []*statement, lost int) {
 		if !closed && end == len(src.S) {
 			lost = at
 		}
-		if at = end; len(code.Tokens) == 0 || !closed {
+		at = end
+		if len(code.Tokens) == 0 || !closed {
 			continue
 		}
 		for open[len(open)-1].indent >= indent {

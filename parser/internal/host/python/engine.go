@@ -203,7 +203,8 @@ func (r *Reader) operator(call *pyeval.Call) {
 	c := &host.Connection{Dialect: dialectIn(call.Method), Database: call.Arg(-1, "schema", "database").Str(), Values: map[string]string{}}
 	if c.Dialect == "" {
 		id := strings.ToLower(call.Arg(-1, "conn_id").Str())
-		if c.Dialect = dialectIn(id); isOtherEngine(id) {
+		c.Dialect = dialectIn(id)
+		if isOtherEngine(id) {
 			r.dismiss(call)
 			return
 		}

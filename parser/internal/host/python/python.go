@@ -224,7 +224,8 @@ func (r *Reader) loop(s *statement) {
 	ran := false
 	r.values(func() *pyeval.Value {
 		r.Loop(s.code, s.showsSQL(), func(_, count int) {
-			if ran = true; count == 1 {
+			ran = true
+			if count == 1 {
 				r.forgetCounters(s.body)
 			}
 			r.block(s.body, false)

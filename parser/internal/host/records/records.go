@@ -160,7 +160,8 @@ func hasLines(file *text.Text) bool {
 
 func readLines(file *text.Text, yield func(*Record, *source.Diagnostic) bool) {
 	for start, end := 0, 0; start < len(file.S); start = end + 1 {
-		if end = lex.LineEnd(file.S, start); strings.TrimSpace(file.S[start:end]) == "" {
+		end = lex.LineEnd(file.S, start)
+		if strings.TrimSpace(file.S[start:end]) == "" {
 			continue
 		}
 		if value, fault := jsontext.Parse("this line", file, start, end); fault != nil && !yield(nil, fault) || fault == nil && !yield(Of(value), nil) {
@@ -206,7 +207,8 @@ type lineCursor struct {
 
 func (c *lineCursor) seek(line int) source.Span {
 	for ; c.line < line && c.at < len(c.text); c.line++ {
-		if c.at = lex.LineEnd(c.text, c.at); strings.HasPrefix(c.text[c.at:], "\r\n") {
+		c.at = lex.LineEnd(c.text, c.at)
+		if strings.HasPrefix(c.text[c.at:], "\r\n") {
 			c.at++
 		}
 		c.at = min(c.at+1, len(c.text))

@@ -264,7 +264,8 @@ func (c *script) forgetCounters(loop syntax.Node) {
 		if name, ok := changed.(*syntax.Word); ok {
 			forget(name.Lit())
 		}
-		if depth++; depth > maxDepth {
+		depth++
+		if depth > maxDepth {
 			panic(errTooDeep)
 		}
 		return true

@@ -97,7 +97,8 @@ func newState(found *host.Found) *state {
 
 // eval parses code and goes through it. The commands before a syntax error still count.
 func (s *state) eval(code text.Text) (printed text.Text) {
-	if s.evals++; s.evals > vars.MaxNesting {
+	s.evals++
+	if s.evals > vars.MaxNesting {
 		panic(errTooDeep)
 	}
 	defer func() { s.evals-- }()
@@ -107,7 +108,8 @@ func (s *state) eval(code text.Text) (printed text.Text) {
 	var statements []*syntax.Stmt
 	var failure error
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(c.src.S)) {
-		if failure = err; err != nil {
+		failure = err
+		if err != nil {
 			break
 		}
 		statements = append(statements, statement)
@@ -180,7 +182,8 @@ var foreignVariable = sync.OnceValue(func() *regexp.Regexp {
 
 func (s *state) enter() {
 	s.env.Spend(vars.StepCost)
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		panic(errTooDeep)
 	}
 }

@@ -65,7 +65,8 @@ func (s *Scope[V]) try(work func()) (changed map[string][]V) {
 			if _, seen := changed[old.name]; !seen {
 				changed[old.name] = s.values[old.name]
 			}
-			if s.values[old.name] = old.values; old.values == nil {
+			s.values[old.name] = old.values
+			if old.values == nil {
 				delete(s.values, old.name)
 			}
 		}

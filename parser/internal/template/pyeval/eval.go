@@ -49,7 +49,8 @@ func New(env *vars.Env) *Evaluator {
 func (e *Evaluator) Enter() {
 	e.Env.Spend(vars.StepCost)
 	e.steps++
-	if e.depth++; e.depth > MaxDepth {
+	e.depth++
+	if e.depth > MaxDepth {
 		panic(TooDeep)
 	}
 }
@@ -161,7 +162,8 @@ func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (
 		from, condition = from.Cut(0, at), from.From(at+1)
 	}
 	items, known := e.items(e.Eval(from), from.Span())
-	if known = known && (important || !e.Tired()); !known {
+	known = known && (important || !e.Tired())
+	if !known {
 		items = []*Value{{}}
 	}
 	var kept []*Value

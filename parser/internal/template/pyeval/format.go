@@ -32,7 +32,8 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 		defer e.Leave()
 		items := make([]string, len(v.Items))
 		for i, item := range v.Items {
-			if items[i] = e.Render(item, span).S; item.Is(String) {
+			items[i] = e.Render(item, span).S
+			if item.Is(String) {
 				items[i] = "'" + items[i] + "'"
 			}
 			e.Env.Spend(len(items[i]))

@@ -72,7 +72,8 @@ func numberRange(call *Call) *Value {
 	}
 	list := &Value{Kind: List}
 	for n := bounds[0]; bounds[2] > 0 && n < bounds[1] || bounds[2] < 0 && n > bounds[1]; n += bounds[2] {
-		if list.Items = append(list.Items, NewInt(n)); len(list.Items) > maxRange {
+		list.Items = append(list.Items, NewInt(n))
+		if len(list.Items) > maxRange {
 			return nil
 		}
 	}

@@ -213,7 +213,8 @@ func (e *Evaluator) filter(c Code, i int, input *Value) (*Value, int) {
 	case "safe", "sqlsafe", "as_text", "as_number", "list", "indent", "trim", "bind", "inclause":
 		result = input
 	case "default", "d":
-		if result = input; input.Is(Unknown) || input.Is(None) {
+		result = input
+		if input.Is(Unknown) || input.Is(None) {
 			result = call.Arg(0)
 		}
 	case "string", "int", "length", "count":

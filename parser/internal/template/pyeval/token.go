@@ -116,7 +116,8 @@ func Scan(src *text.Text, at int, stop func(rest string) bool) (code Code, end i
 		closed = closed && whole
 		switch {
 		case strings.ContainsRune("([{", r):
-			if open = append(open, len(code.Tokens)); len(open) > MaxDepth {
+			open = append(open, len(code.Tokens))
+			if len(open) > MaxDepth {
 				panic(TooDeep)
 			}
 		case !strings.ContainsRune(")]}", r):

@@ -82,7 +82,8 @@ func Dolphin(s string) (d ast.RunDate, length int, ok bool) {
 
 // fraction works out a product such as -7*2 or -1/24/60. Nothing at all is zero.
 func fraction(s string) (numerator, denominator int, ok bool) {
-	if s = strings.ReplaceAll(s, " ", ""); s == "" {
+	s = strings.ReplaceAll(s, " ", "")
+	if s == "" {
 		return 0, 1, true
 	}
 	numerator, denominator = 1, 1

@@ -228,7 +228,8 @@ type Exceeded string
 
 // Spend counts bytes of work, and panics once there have been too many.
 func (e *Env) Spend(bytes int) {
-	if e.spent += bytes; e.spent > MaxGrowth || bytes < 0 {
+	e.spent += bytes
+	if e.spent > MaxGrowth || bytes < 0 {
 		panic(Exceeded("variables, loops and templates expand to more than " + strconv.Itoa(MaxGrowth>>20) + " MB"))
 	}
 }

@@ -34,7 +34,8 @@ func (s *Session) Verbatim(in *text.Text) *Expansion {
 // Expand fills in the variables outside comments, and carries out each SET as it comes.
 func (x *Expansion) Expand(settings lex.Settings) {
 	in := x.in
-	if x.settings = settings; !mayHoldReference(in.S) && !x.opensWithSet() {
+	x.settings = settings
+	if !mayHoldReference(in.S) && !x.opensWithSet() {
 		return
 	}
 	lexer := lex.Lexer{Settings: settings, Src: in.S}
@@ -73,7 +74,8 @@ func followedBy(s string, first byte, second func(byte) bool) bool {
 		if at < 0 || at == len(s)-1 {
 			return false
 		}
-		if s = s[at+1:]; second(s[0]) {
+		s = s[at+1:]
+		if second(s[0]) {
 			return true
 		}
 	}

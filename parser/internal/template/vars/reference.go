@@ -66,7 +66,8 @@ func braced(s string, open int) (reference, bool) {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				name, fallback, found := strings.Cut(s[open+1:i], ":-")
 				ref := reference{end: i + 1, name: strings.TrimSpace(name)}
 				if found {
