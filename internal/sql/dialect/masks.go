@@ -1,0 +1,57 @@
+package dialect
+
+// Template is an SQL expression in which $1 stands for a value. It is "" if the
+// dialect has no way to write it, and a mask that needs it is then refused.
+type Template string
+
+// Masks holds the SQL that hides values. It uses none of the engines' own mask
+// functions, which leave letters of some scripts readable.
+type Masks struct {
+	// AsText converts any simple value to text.
+	AsText Template
+	// CharAsText converts a CHAR, whose padding must not count towards the characters shown.
+	CharAsText Template
+	// These four take text; Hash also takes bytes.
+	Redact, ShowFirst4, ShowLast4, Hash Template
+	// These give the first day of the year, in the type of the value. Text that does not start with a date becomes NULL.
+	YearOfDate, YearOfTimestamp, YearOfLocalTimestamp, YearOfText Template
+
+	Documents   DocumentMasks
+	Collections CollectionMasks
+	// Hazards are the texts that the engine reads otherwise than the parser does.
+	Hazards []Hazard
+}
+
+// DocumentMasks is a way to mask a key of a JSON document.
+type DocumentMasks uint8
+
+// The ways.
+const (
+	// HideDocuments makes the whole document NULL.
+	HideDocuments DocumentMasks = iota
+	// RebuildDocuments writes a new one from the keys that the statement reads, with get_json_object.
+	RebuildDocuments
+	// EditDocuments replaces the key in place, with json_replace.
+	EditDocuments
+)
+
+// CollectionMasks is a way to mask a key of a struct, an array or a map.
+type CollectionMasks uint8
+
+// The ways. All but the first rebuild a struct with named_struct.
+const (
+	// HideCollections makes the whole value NULL.
+	HideCollections CollectionMasks = iota
+	// RebuildMaps writes a new map from the keys that the statement reads, and hides an array whole.
+	RebuildMaps
+	// TransformCollections masks each element in a lambda.
+	TransformCollections
+)
+
+// Hazard is text that the parser, to be of use on a repository, reads more leniently than an engine does.
+type Hazard struct {
+	// Hint is in every match, and is quick to look for.
+	Hint    string
+	Pattern Pattern
+	Message string
+}

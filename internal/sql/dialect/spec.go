@@ -1,0 +1,162 @@
+// Package dialect holds all that differs from one flavour of SQL to another.
+//
+// Each dialect is one Spec, in a file of its own. Other packages ask a Spec
+// what holds, and never which dialect it is.
+package dialect
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
+
+// Spec describes a dialect. It is never changed once the package is loaded.
+type Spec struct {
+	Name ast.Dialect
+	// Title is the name for people.
+	Title string
+	// Family is shared by dialects that can read each other's SQL.
+	Family ast.Dialect
+
+	Lexing  Lexing
+	Quoting Quoting
+	Names   Names
+	Grammar Grammar
+	Binding Binding
+	Values  Values
+	Masks   Masks
+	Clues   Clues
+	Clients Clients
+}
+
+// Lexing says how text is cut into tokens.
+type Lexing struct {
+	// NestedComments lets /* */ nest.
+	NestedComments bool
+	// HashComments makes # start a comment anywhere. Otherwise it does so only before a line or a statement.
+	HashComments bool
+	// SlashComments makes // start a comment at the start of a line.
+	SlashComments bool
+	// DashesNeedSpace makes -- within a statement start a comment only before a space.
+	DashesNeedSpace bool
+	// VersionedComments reads the inside of /*!50001 ... */ as SQL.
+	VersionedComments bool
+	// QuotesNames makes "text" a name, as the standard has it, instead of a string.
+	QuotesNames bool
+	// BackslashEscapes makes a backslash in a string escape the next character.
+	BackslashEscapes bool
+	// DoubledQuotes makes '' inside a string one quote, instead of the joint of two strings.
+	DoubledQuotes bool
+	// RawStrings reads r'text', in which nothing is escaped.
+	RawStrings bool
+	// DollarQuotes reads $$ ... $$ as a string.
+	DollarQuotes bool
+	// WideNames lets a bare name hold any character beyond ASCII, punctuation included.
+	WideNames bool
+	// GoCommand makes \g and \G end a statement.
+	GoCommand bool
+	// SetDefinesVariables makes SET name=text give a value to ${name}.
+	SetDefinesVariables bool
+}
+
+// Names says how tables are named. Bloodline folds every name to lower case.
+type Names struct {
+	// DefaultDatabase holds the tables whose database is not given.
+	DefaultDatabase string
+	// CaseMayMatter is true if a server may take two spellings of a table's name for two tables.
+	CaseMayMatter bool
+}
+
+// Parser names the parser that reads a dialect.
+type Parser uint8
+
+// The parsers.
+const (
+	// CommonParser is the project's own grammar, which the flags of Grammar steer.
+	CommonParser Parser = iota
+	// TiDBParser is the adapter of TiDB's parser.
+	TiDBParser
+)
+
+// Grammar settles the places where the same tokens mean different things.
+type Grammar struct {
+	Parser Parser
+	// IntersectFirst makes INTERSECT bind more tightly than UNION and EXCEPT.
+	IntersectFirst bool
+	// XorFirst makes ^ bind more tightly than *, instead of between & and |.
+	XorFirst bool
+	// ConcatLast makes || bind less tightly than +, instead of equally.
+	ConcatLast bool
+	// PipesAreOr makes || mean OR.
+	PipesAreOr bool
+	// JSONArrows makes -> read a key of a document, instead of starting a lambda.
+	JSONArrows bool
+	// Pipelines makes a materialized view part of a pipeline, in which live.t means t.
+	Pipelines bool
+}
+
+// Naming is a way to name a select item that has no alias and is not a column.
+type Naming uint8
+
+// The ways.
+const (
+	// ByPosition gives _c0, _c1 and so on.
+	ByPosition Naming = iota
+	// ByExpression prints the analysed expression, so that count(*) is named count(1).
+	ByExpression
+	// ByText takes the item as it is written.
+	ByText
+)
+
+// ColumnLists says where a list of names may rename the columns of a query.
+type ColumnLists uint8
+
+// The places.
+const (
+	NoColumnLists ColumnLists = iota
+	// ListsOnSubqueries allows (SELECT ...) t (a, b).
+	ListsOnSubqueries
+	// ListsOnCTEs allows only WITH t (a, b) AS (SELECT ...).
+	ListsOnCTEs
+)
+
+// Binding holds the rules by which names are given and resolved.
+type Binding struct {
+	Unaliased   Naming
+	ColumnLists ColumnLists
+	// CastKeepsName names CAST(a AS t) after a.
+	CastKeepsName bool
+	// ValuesPrefix and ValuesFrom name the columns of VALUES: "col" and 1 give col1, col2 and so on.
+	ValuesPrefix string
+	ValuesFrom   int
+	// StructKeepsNames names a field of struct(a) after its column, instead of by position.
+	StructKeepsNames bool
+	// ForwardCTEs lets a CTE read one that is defined after it.
+	ForwardCTEs bool
+	// LateralAliases lets a select item read the alias of an earlier one.
+	LateralAliases bool
+	// WindowsSeeAliases lets a window read the alias of a select item.
+	WindowsSeeAliases bool
+	// ImplicitNames gives a meaning to names that no column has, such as `count(1)`.
+	ImplicitNames bool
+	// ColumnsHideKeywords makes a bare current_date mean a column of that name, if there is one.
+	ColumnsHideKeywords bool
+	// BareVariables lets a declared variable be read by its bare name.
+	BareVariables bool
+	// LooseGrouping lets a grouped query select a column that is not a key.
+	LooseGrouping bool
+	// UsingKeysFirst puts the keys of JOIN ... USING first in t.* too.
+	UsingKeysFirst bool
+	// AssignmentsInOrder lets an assignment of a one-table UPDATE see the new values of those before it.
+	AssignmentsInOrder bool
+	// CreateMergesColumns makes CREATE TABLE t (a) AS SELECT add the query's columns to the listed ones, by name.
+	CreateMergesColumns bool
+	// PartitionsLast moves partition columns to the end of a table, unless its format keeps their order.
+	PartitionsLast bool
+}
+
+// Values says how values compare and convert.
+type Values struct {
+	// Collations is true if text that differs in case, accents or trailing spaces may be equal.
+	Collations bool
+	// TinyintIsBoolean is true if BOOLEAN is another name for TINYINT.
+	TinyintIsBoolean bool
+}
