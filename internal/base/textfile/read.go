@@ -25,7 +25,9 @@ func ReadFile(path string) ([]byte, error) {
 		n, err := syscall.Read(fd, buffer[size:])
 		if err != nil {
 			break
-		} else if size += n; n == 0 {
+		}
+		size += n
+		if n == 0 {
 			return bytes.Clone(buffer[:size]), syscall.Close(fd)
 		}
 	}

@@ -12,7 +12,9 @@ func Components(graph [][]int) [][]int {
 	low, count := make([]int, len(graph)), 0
 	enter := func(v int) {
 		count++
-		low[v], open, calls = count, append(open, v), append(calls, frame{v, 0, count})
+		low[v] = count
+		open = append(open, v)
+		calls = append(calls, frame{vertex: v, order: count})
 	}
 	for root := range graph {
 		if low[root] == 0 {

@@ -1,7 +1,7 @@
 // Package link settles the catalog from many files, whatever their order. A
 // table made from a query takes its columns from other tables, so files are
-// declared after those that they need, and files in a cycle are declared again
-// and again until their tables stand still.
+// declared after those that they need, and files in a cycle are iterated
+// to a fixed point.
 package link
 
 import (
@@ -22,7 +22,7 @@ type Unit struct {
 // reports whether that differs from what the unit gave before.
 type Declare func(unit int) (publish func() (changed bool))
 
-// maxRounds ends a cycle whose tables never stand still.
+// maxRounds ends a cycle that reaches no fixed point.
 const maxRounds = 100
 
 // Run declares the units that need other tables. The catalog must already hold
