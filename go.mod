@@ -13,6 +13,7 @@ require (
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/jedib0t/go-pretty/v6 v6.9.6
 	github.com/mattn/go-sqlite3 v1.14.55
+	github.com/ncruces/go-strftime v1.2.2
 	github.com/owenrumney/go-sarif/v3 v3.3.1
 	github.com/pingcap/tidb/pkg/parser v0.0.0-20260418072757-ce92298d1124
 	github.com/rogpeppe/go-internal v1.16.0

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
@@ -93,10 +95,15 @@ func (v *viewWriter) writeAll() {
 }
 
 func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
+	r := v.request
+	if r.Dialect == "" {
+		r.Dialect = parser.Dialect(v.config.For(table.File).Dialect)
+	}
+	quote := sqltext.Dialect{Spec: dialect.Of(ast.Dialect(r.Dialect))}
 	var columns []string
 	for _, c := range table.Columns {
 		if slices.ContainsFunc(grants, func(g policy.Grant) bool { return g.Covers(c.Name) }) {
-			columns = append(columns, sqltext.Name(c.Name))
+			columns = append(columns, quote.Name(c.Name))
 		}
 	}
 	protection := v.role.Of(table)
@@ -104,12 +111,8 @@ func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
 	if columns == nil || !narrowed && table.View == nil && protection.Rules == nil && protection.Rows == nil {
 		return
 	}
-	r := v.request
-	if r.Dialect == "" {
-		r.Dialect = parser.Dialect(v.config.For(table.File).Dialect)
-	}
 	r.File, r.Timing = table.Name+".sql", Pre
-	query := v.rewrite("SELECT "+strings.Join(columns, ", ")+"\nFROM "+sqltext.TableName(table.Name), v.role, r)
+	query := v.rewrite("SELECT "+strings.Join(columns, ", ")+"\nFROM "+quote.TableName(table.Name), v.role, r)
 	for _, d := range query.Diagnostics {
 		if d.Severity == source.Error {
 			v.remark(d.Severity, d.Code, "in the view of "+table.Name+": "+d.Message, d.Help)
@@ -126,7 +129,7 @@ func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
 		change.Line = v.lines + 1
 		v.result.Changes = append(v.result.Changes, change)
 	}
-	statement := "CREATE OR REPLACE VIEW " + sqltext.TableName(v.viewName(table.Name)) + " AS\n" + query.SQL + ";\n"
+	statement := "CREATE OR REPLACE VIEW " + quote.TableName(v.viewName(table.Name)) + " AS\n" + query.SQL + ";\n"
 	v.sql.WriteString(statement)
 	v.lines += strings.Count(statement, "\n")
 }

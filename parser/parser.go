@@ -6,6 +6,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/assemble"
 )
 
@@ -89,9 +90,7 @@ func parse(name string, content []byte, opts Options) *ast.Script {
 		return ast.Unread(name, err)
 	}
 	in := assemble.Input{File: source.NewFile(name, decoded), Followed: opts.Followed, Given: make(map[string]ast.TemplatePart, len(opts.Vars))}
-	if dialect := ast.Dialect(opts.Dialect); dialect.Valid() {
-		in.Dialect = dialect
-	}
+	in.Dialect = dialect.Find(ast.Dialect(opts.Dialect)).NameOrNone()
 	for name, v := range opts.Vars {
 		part := ast.TemplatePart{Text: v.Value}
 		if v.RunDate != "" {

@@ -1,46 +1,54 @@
 package autoconfig
 
 import (
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // vote is what a file says of its dialect.
 type vote struct {
-	// dialect is "" for SQL that all three would take.
+	// dialect is "" for SQL that any would take.
 	dialect ast.Dialect
 	// decides is true if the configuration decides how the file is read, since it does not show its engine.
 	decides bool
 }
 
-var (
-	sparkOnly = regexp.MustCompile(`(?i)\bset\s+spark\.|\busing\s+(?:delta|parquet|iceberg|hudi|orc|csv|json)\b|\btemp(?:orary)?\s+view\b|\bcache\s+table\b|spark\d*-sql`)
-	hiveOnly  = regexp.MustCompile(`(?i)\bset\s+(?:hive|mapred|mapreduce|tez)\.|\bstored\s+(?:as|by)\b|\brow\s+format\b|\$\{hive(?:var|conf):|\binsert\s+overwrite\b|\blateral\s+view\b`)
-)
-
 // voteOf takes a file as it is read without a dialect, and a way to read it with one.
 func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
-	has := func(script *ast.Script, dialect ast.Dialect) bool {
-		return slices.ContainsFunc(script.Units, func(u *ast.Unit) bool { return u.Dialect == dialect })
+	usual := dialect.Default
+	if read := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && has(tree, spec) }); read != nil {
+		// Either the file names its engine, or the parser fell back on it.
+		fellBack := read.Clues.Fallback && !has(parse(usual.Name), read)
+		return vote{dialect: read.Name, decides: fellBack}
 	}
 	start := tree.File.Text[:min(len(tree.File.Text), 64<<10)]
-	switch {
-	case has(tree, ast.MySQL):
-		return vote{ast.MySQL, !has(parse(ast.Hive), ast.MySQL)}
-	case has(tree, ast.Spark):
-		return vote{ast.Spark, false}
-	case sparkOnly.MatchString(start):
-		return vote{ast.Spark, true}
-	case hiveOnly.MatchString(start), strings.EqualFold(path.Ext(tree.File.Name), ".hql"):
-		return vote{ast.Hive, has(parse(ast.Spark), ast.Spark)}
-	case failures(parse(ast.MySQL)) > failures(tree):
-		return vote{ast.Hive, true}
+	extension := strings.ToLower(path.Ext(tree.File.Name))
+	shown := dialect.Detect(func(spec *dialect.Spec) bool {
+		return spec.Clues.Typical.Matches(start) || slices.Contains(spec.Clues.Extensions, extension)
+	})
+	if shown == usual {
+		// The file follows the configuration if it is read in any other dialect that is asked for.
+		other := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && !spec.Clues.Fallback })
+		return vote{dialect: usual.Name, decides: has(parse(other.Name), other)}
 	}
-	return vote{}
+	if shown != nil {
+		return vote{dialect: shown.Name, decides: true}
+	}
+	for _, other := range usual.Fallbacks() {
+		if failures(parse(other.Name)) <= failures(tree) {
+			return vote{}
+		}
+	}
+	return vote{dialect: usual.Name, decides: true}
+}
+
+func has(script *ast.Script, spec *dialect.Spec) bool {
+	return slices.ContainsFunc(script.Units, func(u *ast.Unit) bool { return u.Dialect == spec.Name })
 }
 
 func failures(script *ast.Script) (n int) {
@@ -52,30 +60,31 @@ func failures(script *ast.Script) (n int) {
 	return n
 }
 
-var allDialects = []ast.Dialect{ast.Hive, ast.Spark, ast.MySQL}
-
-// dialects picks the dialect that most files show, and lists those that need another. Hive and Spark read each other's files.
+// dialects picks the commonest dialect of the commonest family, and lists the files that need another family.
 func dialects(samples []sample) (string, []Override) {
-	votes := map[ast.Dialect]int{}
+	votes, familyVotes := map[ast.Dialect]int{}, map[ast.Dialect]int{}
 	for _, s := range samples {
-		votes[s.dialect]++
+		if spec := dialect.Find(s.dialect); spec != nil {
+			votes[spec.Name]++
+			familyVotes[spec.Family]++
+		}
 	}
-	chosen := ast.Hive
-	if votes[ast.MySQL] > votes[ast.Hive]+votes[ast.Spark] {
-		chosen = ast.MySQL
-	} else if votes[ast.Spark] > votes[ast.Hive] {
-		chosen = ast.Spark
-	}
+	chosen := slices.MaxFunc(dialect.All, func(a, b *dialect.Spec) int {
+		if a.Family == b.Family {
+			return cmp.Compare(votes[a.Name], votes[b.Name])
+		}
+		return cmp.Compare(familyVotes[a.Family], familyVotes[b.Family])
+	})
 	overrides := []Override{}
-	for _, other := range allDialects {
-		if (other == ast.MySQL) == (chosen == ast.MySQL) {
+	for _, other := range dialect.All {
+		if other.Family == chosen.Family {
 			continue
 		}
-		if globs := cover(samples, other); len(globs) > 0 {
-			overrides = append(overrides, Override{globs, string(other)})
+		if globs := cover(samples, other.Name); len(globs) > 0 {
+			overrides = append(overrides, Override{globs, string(other.Name)})
 		}
 	}
-	return string(chosen), overrides
+	return string(chosen.Name), overrides
 }
 
 // cover names the files that need a dialect, by their folder where no file in that shows another.

@@ -16,6 +16,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -152,17 +153,17 @@ func variables(samples []sample) []Variable {
 
 func runDate(v Variable, all map[string]Variable) string {
 	if _, split := all["year"]; split {
-		if pattern := map[string]string{"year": "yyyy", "month": "M", "day": "d"}[v.Name]; pattern != "" {
+		if pattern := datefmt.OfUnit(v.Name); pattern != "" && v.Name != "hour" {
 			return pattern
 		}
 	}
 	switch {
 	case !dateName.MatchString(v.Name):
 		return ""
-	case len(v.Example) == len("yyyyMMdd"):
-		return "yyyyMMdd"
+	case len(v.Example) == len(datefmt.Plain):
+		return datefmt.Plain
 	}
-	return "yyyy-MM-dd"
+	return datefmt.Dashed
 }
 
 // addExport lists a file if it turns out to be a catalog or a query log.

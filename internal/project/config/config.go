@@ -9,7 +9,7 @@ import "github.com/bloodline-sql/bloodline/internal/base/source"
 // a further test (see checkScalar); both also apply to the entries of a list or map.
 // A `doc` tag is the key's description in the JSON Schema.
 type Config struct {
-	Dialect    string              `yaml:"dialect" enum:"hive,spark,mysql" doc:"The dialect of SQL whose engine its file does not show."`
+	Dialect    string              `yaml:"dialect" check:"dialect" doc:"The dialect of SQL whose engine its file does not show."`
 	Database   string              `yaml:"database" doc:"The database of names that have none."`
 	Exclude    []string            `yaml:"exclude" check:"glob" doc:"Globs of files not to scan."`
 	Schemas    []string            `yaml:"schemas" doc:"Files, folders or globs of DDL or metastore exports."`
@@ -47,7 +47,7 @@ func (v *Variable) setScalar(text string) { v.Value = text }
 // Override changes settings for the files that match. Later entries win.
 type Override struct {
 	Files    []string            `yaml:"files" check:"glob" required:"true" doc:"Globs of the files."`
-	Dialect  string              `yaml:"dialect" enum:"hive,spark,mysql" doc:"Their dialect."`
+	Dialect  string              `yaml:"dialect" check:"dialect" doc:"Their dialect."`
 	Database string              `yaml:"database" doc:"Their database."`
 	Vars     map[string]Variable `yaml:"vars" doc:"The values of their variables."`
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // maxNodes bounds the work that YAML aliases can multiply.
@@ -224,12 +225,23 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, at place) {
 	}
 }
 
+// choices lists the values that a field may have, or returns nil if it may have any.
+func choices(tag reflect.StructTag) []string {
+	if tag.Get("check") == "dialect" {
+		return dialect.List()
+	}
+	if words := tag.Get("enum"); words != "" {
+		return strings.Split(words, ",")
+	}
+	return nil
+}
+
 // checkScalar returns what the value should have been, or "" if it is fine.
 func checkScalar(value reflect.Value, tag reflect.StructTag) string {
-	if words := tag.Get("enum"); words != "" {
+	if words := choices(tag); words != nil {
 		value.SetString(strings.ToLower(value.String()))
-		if !slices.Contains(strings.Split(words, ","), value.String()) {
-			return "one of " + strings.ReplaceAll(words, ",", ", ")
+		if !slices.Contains(words, value.String()) {
+			return "one of " + strings.Join(words, ", ")
 		}
 	}
 	switch check := tag.Get("check"); {

@@ -73,8 +73,11 @@ func Read(project fs.FS, path string) (*Config, error) {
 	var err error
 	if path != "" {
 		content, err = os.ReadFile(path)
-	} else if content, err = fs.ReadFile(project, FileName); errors.Is(err, fs.ErrNotExist) {
-		return &Config{}, nil
+	} else {
+		content, err = fs.ReadFile(project, FileName)
+		if errors.Is(err, fs.ErrNotExist) {
+			return &Config{}, nil
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"os"
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -68,8 +67,8 @@ func schemaOf(t *testing.T, of reflect.Type, tag reflect.StructTag) *schema {
 	case reflect.Bool:
 		return &schema{Type: []string{"boolean"}}
 	}
-	if words := tag.Get("enum"); words != "" {
-		return &schema{Enum: strings.Split(words, ",")}
+	if words := choices(tag); words != nil {
+		return &schema{Enum: words}
 	}
 	return &schema{Type: scalar}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -22,7 +24,7 @@ type Settings struct {
 
 // For gives the settings of a file, named from the project root with forward slashes.
 func (c *Config) For(file string) Settings {
-	s := Settings{Dialect: c.Dialect, Database: cmp.Or(c.Database, "default"), Vars: c.Vars, PutEdges: c.BX.PutEdges}
+	s := Settings{Dialect: c.Dialect, Database: c.Database, Vars: c.Vars, PutEdges: c.BX.PutEdges}
 	for _, o := range c.Overrides {
 		if o.Files != nil && !Matches(o.Files, file) {
 			continue
@@ -36,6 +38,7 @@ func (c *Config) For(file string) Settings {
 		}
 	}
 	s.Database = strings.ToLower(s.Database)
+	s.Database = cmp.Or(s.Database, dialect.Of(ast.Dialect(s.Dialect)).Names.DefaultDatabase)
 	return s
 }
 

@@ -26,7 +26,7 @@ func Unread(name string, cause error) *Script {
 		d.Code, d.Message, d.Help = source.CodeLimit, cause.Error(), "split it, or list it under exclude in bloodline.yaml; for a dump, use mysqldump --no-data"
 		fallthrough
 	default:
-		script.Units = []*Unit{{Dialect: Hive, Statements: []Statement{&Failed{Code: d.Code, Message: d.Message, AnyTable: true}}}}
+		script.Units = []*Unit{{Statements: []Statement{&Failed{Code: d.Code, Message: d.Message, AnyTable: true}}}}
 	}
 	script.Diagnostics = []source.Diagnostic{script.File.Locate(d)}
 	return script

@@ -1,6 +1,11 @@
 package dialect
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+)
 
 var hive = &Spec{
 	Name:   "hive",
@@ -18,7 +23,7 @@ var hive = &Spec{
 		Escapes:       strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\{`),
 		ScriptEscapes: strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\x00", `\000`, ";", `\073`, "$", `\044`),
 	},
-	Names:   Names{DefaultDatabase: "default"},
+	Names:   Names{DefaultDatabase: "default", SplitsQuoted: true},
 	Grammar: Grammar{XorFirst: true, ConcatLast: true},
 	Binding: Binding{
 		Unaliased:      ByPosition,
@@ -30,7 +35,9 @@ var hive = &Spec{
 		BareVariables:  true,
 		PartitionsLast: true,
 	},
-	Masks: hiveMasks(RebuildMaps),
+	Values: Values{CastsTruncate: true},
+	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday},
+	Masks:  hiveMasks(RebuildMaps),
 	Clues: Clues{
 		Typical:    NewPattern(`(?i)\bset\s+(?:hive|mapred|mapreduce|tez)\.|\bstored\s+(?:as|by)\b|\brow\s+format\b|\$\{hive(?:var|conf):|\binsert\s+overwrite\b|\blateral\s+view\b`),
 		Extensions: []string{".hql"},

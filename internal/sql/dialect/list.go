@@ -17,6 +17,8 @@ var (
 	Default = hive
 	// OfDataFrames reads notebooks, and the SQL that a program gives to its session of DataFrames.
 	OfDataFrames = spark
+	// OfPathways reads the SQL within IQL pathways and BX programs.
+	OfPathways = spark
 	// OfRanger writes the expressions of Ranger's policies.
 	OfRanger = hive
 )
@@ -47,6 +49,14 @@ func Detect(fits func(*Spec) bool) *Spec {
 		}
 	}
 	return nil
+}
+
+// NameOrNone gives the name of a dialect, or "" for nil.
+func (s *Spec) NameOrNone() ast.Dialect {
+	if s == nil {
+		return ""
+	}
+	return s.Name
 }
 
 // List gives the names of the dialects.

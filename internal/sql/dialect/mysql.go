@@ -1,6 +1,11 @@
 package dialect
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+)
 
 var mysql = &Spec{
 	Name:   "mysql",
@@ -20,7 +25,7 @@ var mysql = &Spec{
 		// A doubled quote ends no string in any sql_mode.
 		Escapes: strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\0`, "{", `\{`),
 	},
-	Names: Names{DefaultDatabase: "default", CaseMayMatter: true},
+	Names: Names{DefaultDatabase: "default", SplitsQuoted: true, CaseMayMatter: true},
 	Grammar: Grammar{
 		Parser:         TiDBParser,
 		IntersectFirst: true,
@@ -39,7 +44,8 @@ var mysql = &Spec{
 		AssignmentsInOrder:  true,
 		CreateMergesColumns: true,
 	},
-	Values: Values{Collations: true, TinyintIsBoolean: true},
+	Values: Values{Collations: true, LooseNumbers: true, CastsTruncate: true, TinyintIsBoolean: true},
+	Dates:  Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Masks: Masks{
 		AsText:               "CAST($1 AS CHAR)",
 		CharAsText:           "$1",

@@ -16,7 +16,7 @@ var spark = &Spec{
 		SetDefinesVariables: true,
 	},
 	Quoting: hive.Quoting,
-	Names:   Names{DefaultDatabase: "default"},
+	Names:   Names{DefaultDatabase: "default", SplitsQuoted: true},
 	Grammar: Grammar{IntersectFirst: true, Pipelines: true},
 	Binding: Binding{
 		Unaliased:           ByExpression,
@@ -32,6 +32,8 @@ var spark = &Spec{
 		UsingKeysFirst:      true,
 		PartitionsLast:      true,
 	},
+	Values: Values{TextBecomesInteger: true, ListsCompareAsText: true},
+	Dates:  hive.Dates,
 	Masks: hiveMasks(TransformCollections, Hazard{
 		Hint:    `\`,
 		Pattern: NewPattern(`--[^\n]*\\\r?\n`),

@@ -5,7 +5,10 @@
 package dialect
 
 import (
+	"time"
+
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 )
 
 // Spec describes a dialect. It is never changed once the package is loaded.
@@ -22,6 +25,7 @@ type Spec struct {
 	Grammar Grammar
 	Binding Binding
 	Values  Values
+	Dates   Dates
 	Masks   Masks
 	Clues   Clues
 	Clients Clients
@@ -61,6 +65,8 @@ type Lexing struct {
 type Names struct {
 	// DefaultDatabase holds the tables whose database is not given.
 	DefaultDatabase string
+	// SplitsQuoted makes `db.table` a name of two parts.
+	SplitsQuoted bool
 	// CaseMayMatter is true if a server may take two spellings of a table's name for two tables.
 	CaseMayMatter bool
 }
@@ -157,6 +163,24 @@ type Binding struct {
 type Values struct {
 	// Collations is true if text that differs in case, accents or trailing spaces may be equal.
 	Collations bool
+	// LooseNumbers is true if a conversion to a number reads the digits that text starts with, and rounds a fraction.
+	LooseNumbers bool
+	// TextBecomesInteger is true if text that is compared with an integer is converted to one, instead of both to doubles.
+	TextBecomesInteger bool
+	// ListsCompareAsText is true if IN compares a list of numbers and text as text.
+	ListsCompareAsText bool
+	// CastsTruncate is true if a cast to VARCHAR(n) cuts its text to n characters.
+	CastsTruncate bool
 	// TinyintIsBoolean is true if BOOLEAN is another name for TINYINT.
 	TinyintIsBoolean bool
+}
+
+// Dates says how dates are written and counted.
+type Dates struct {
+	// Notation is that of the patterns that date functions take.
+	Notation datefmt.Notation
+	// WeekStart is the day to which a date is truncated by the unit of a week.
+	WeekStart time.Weekday
+	// AddAsNumbers is true if a date plus a number is a sum of numbers, as in 20240131 + 1, instead of a later day.
+	AddAsNumbers bool
 }

@@ -3,10 +3,12 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
@@ -16,8 +18,8 @@ import (
 // row, in whichever dialect accepts it. The statement names its columns.
 func BindExpression(text string) (e rel.Expr, in *rel.Statement, err error) {
 	const before, after = "SELECT ", " AS v FROM t"
-	for _, dialect := range []parser.Dialect{parser.MySQL, parser.Spark} {
-		script := load.Plans(plan.Build(parser.Parse("expression.sql", []byte(before+text+after), parser.Options{Dialect: dialect}), plan.Options{}))
+	for _, spec := range slices.Backward(dialect.All) {
+		script := load.Plans(plan.Build(parser.Parse("expression.sql", []byte(before+text+after), parser.Options{Dialect: parser.Dialect(spec.Name)}), plan.Options{}))
 		if len(script.Statements) > 0 && script.Statements[0].Gap != nil {
 			err = errors.New(script.Statements[0].Gap.Message)
 			continue

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 )
@@ -97,7 +98,12 @@ func (e *Exporter) info(name string, of *ast.Type, rules []policy.Rule) maskInfo
 		e.note(name, "Ranger cannot mask inside this column, so all of it is nullified")
 		return maskInfo{Type: maskTypes[policy.Nullify]}
 	case of.Is("struct") || e.Exact && mask.Method != policy.Nullify:
-		return maskInfo{maskTypes[policy.Custom], sqltext.Dialect(ast.Hive).Mask(value).SQL}
+		text, err := sqltext.Dialect{Spec: dialect.OfRanger}.Mask(value)
+		if err != nil {
+			e.note(name, err.Error()+", so all of it is nullified")
+			return maskInfo{Type: maskTypes[policy.Nullify]}
+		}
+		return maskInfo{maskTypes[policy.Custom], text.SQL}
 	case mask.Method == policy.Redact || mask.Method == policy.ShowFirst4 || mask.Method == policy.ShowLast4:
 		e.note("Ranger's mask types", "they call Hive's functions, which leave short values and some scripts readable; an exact export does not")
 	}

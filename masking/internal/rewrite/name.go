@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 )
@@ -30,12 +31,12 @@ func asWritten(file *source.File, name ast.Ident) string {
 }
 
 // writtenName gives the name that a select item takes from its alias or its column, or "".
-func writtenName(editor *sqltext.Editor, item *ast.SelectItem, dialect ast.Dialect) string {
+func writtenName(editor *sqltext.Editor, item *ast.SelectItem, rules *dialect.Binding) string {
 	if len(item.Aliases) > 0 {
 		return asWritten(editor.File, item.Aliases[0])
 	}
 	x := item.Expr
-	if cast, ok := x.(*ast.Cast); ok && dialect != ast.MySQL {
+	if cast, ok := x.(*ast.Cast); ok && rules.CastKeepsName {
 		x = cast.Expr
 	}
 	switch x := x.(type) {
@@ -47,8 +48,8 @@ func writtenName(editor *sqltext.Editor, item *ast.SelectItem, dialect ast.Diale
 	return ""
 }
 
-// mysqlName gives the name that MySQL makes up for an item: its text, or a string's value.
-func mysqlName(file *source.File, item *ast.SelectItem) string {
+// nameByText gives the name that MySQL makes up for an item: its text, or a string's value.
+func nameByText(file *source.File, item *ast.SelectItem) string {
 	const longest = 255
 	name := file.Slice(item.Span)
 	if literal, ok := item.Expr.(*ast.Literal); ok && literal.Kind == ast.String {
@@ -62,12 +63,12 @@ var sparkInfix = map[ast.Op]string{
 	ast.OpAdd: "+", ast.OpSub: "-", ast.OpMul: "*", ast.OpDiv: "/", ast.OpMod: "%", ast.OpIntDiv: "div",
 }
 
-// sparkName gives the name that Spark makes up for an expression. For forms that it does not know, it gives their text.
-func sparkName(file *source.File, x ast.Expr) string {
+// nameByExpression gives the name that Spark makes up for an expression. For forms that it does not know, it gives their text.
+func nameByExpression(file *source.File, x ast.Expr) string {
 	list := func(args []ast.Expr) string {
 		names := make([]string, len(args))
 		for i, arg := range args {
-			names[i] = sparkName(file, arg)
+			names[i] = nameByExpression(file, arg)
 		}
 		return strings.Join(names, ", ")
 	}
@@ -86,9 +87,9 @@ func sparkName(file *source.File, x ast.Expr) string {
 			return "scalarsubquery()"
 		}
 	case *ast.Index:
-		return sparkName(file, x.Base) + "[" + sparkName(file, x.Key) + "]"
+		return nameByExpression(file, x.Base) + "[" + nameByExpression(file, x.Key) + "]"
 	case *ast.Cast:
-		return "CAST(" + sparkName(file, x.Expr) + " AS " + strings.ToUpper(x.Type.String()) + ")"
+		return "CAST(" + nameByExpression(file, x.Expr) + " AS " + strings.ToUpper(x.Type.String()) + ")"
 	case *ast.Call:
 		if x.Distinct && x.Over == nil {
 			return x.Name + "(DISTINCT " + list(x.Args) + ")"
@@ -115,14 +116,14 @@ func sparkName(file *source.File, x ast.Expr) string {
 func sparkCaseName(file *source.File, x *ast.Case) string {
 	name := "CASE"
 	for _, when := range x.Whens {
-		condition := sparkName(file, when.Condition)
+		condition := nameByExpression(file, when.Condition)
 		if x.Operand != nil {
-			condition = "(" + sparkName(file, x.Operand) + " = " + condition + ")"
+			condition = "(" + nameByExpression(file, x.Operand) + " = " + condition + ")"
 		}
-		name += " WHEN " + condition + " THEN " + sparkName(file, when.Result)
+		name += " WHEN " + condition + " THEN " + nameByExpression(file, when.Result)
 	}
 	if x.Else != nil {
-		name += " ELSE " + sparkName(file, x.Else)
+		name += " ELSE " + nameByExpression(file, x.Else)
 	}
 	return name + " END"
 }

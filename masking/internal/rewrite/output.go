@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
@@ -122,7 +123,16 @@ func (e *edition) maskValue(at rel.Span, name string, operand sqltext.Text, of *
 		}
 		e.note(Change{At: at, Kind: "mask", Name: sourceName(m.Source), Output: name, Method: value.MethodAt(value.Parts[i].Path), Reason: reason})
 	}
-	return e.dialect.Mask(value)
+	return e.mask(at, value)
+}
+
+// mask writes a value's mask, or refuses if the dialect cannot.
+func (e *edition) mask(at source.Span, value sqltext.Value) sqltext.Text {
+	text, err := e.dialect.Mask(value)
+	if err != nil {
+		refuse(at, codeCannotRewrite, err.Error(), "choose another method in bloodline.yaml, such as nullify or custom")
+	}
+	return text
 }
 
 // mask masks the result columns of a query.
@@ -155,7 +165,7 @@ func (q *query) canMaskInPlace(masked []int) bool {
 		len(q.syntax.OrderBy)+len(q.syntax.SortBy)+len(q.syntax.DistributeBy) > 0 {
 		return false
 	}
-	if _, windowed := q.project.Input.(*rel.Window); windowed && q.is(ast.MySQL) { // its windows may name select items
+	if _, windowed := q.project.Input.(*rel.Window); windowed && q.dialect.Binding.WindowsSeeAliases {
 		return false
 	}
 	return !slices.ContainsFunc(masked, func(i int) bool {
@@ -171,8 +181,8 @@ func (q *query) maskInPlace(masked []int) {
 		at := c.item.Expr.Range()
 		text := q.maskValue(c.item.Span, name, operand(q.editor.Render(at)), c.Type, q.flow.Columns[c.id])
 		q.replace(q.editor, at, text)
-		if len(c.item.Aliases) == 0 && (c.named || !q.is(ast.Hive)) {
-			q.replace(q.editor, c.item.Span, q.editor.Render(c.item.Span).Between("", " AS "+sqltext.Name(name)))
+		if len(c.item.Aliases) == 0 && (c.named || !q.names(dialect.ByPosition)) {
+			q.replace(q.editor, c.item.Span, q.editor.Render(c.item.Span).Between("", " AS "+q.dialect.Name(name)))
 		}
 	}
 }
@@ -199,7 +209,7 @@ func (q *query) maskAround(masked []int) (obstacle string) {
 		} else if name == outer.names[i] {
 			continue
 		}
-		items[i] = items[i].Between("", " AS "+sqltext.Name(name))
+		items[i] = items[i].Between("", " AS "+q.dialect.Name(name))
 	}
 	outer.finish(items, order.clause(outer))
 	return ""

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 )
@@ -47,7 +48,7 @@ func (e *edition) newQuery(editor *sqltext.Editor, syntax *ast.Query, plan rel.N
 	}
 	for i, projection := range q.project.Items {
 		if item := items[projection.Span]; item != nil && givesOneColumn(item) {
-			q.columns[i].item, q.columns[i].named = item, writtenName(editor, item, e.st.Dialect) != ""
+			q.columns[i].item, q.columns[i].named = item, writtenName(editor, item, &e.dialect.Binding) != ""
 		}
 	}
 	return q
@@ -81,14 +82,14 @@ func firstProject(n rel.Node) *rel.Project {
 func (q *query) resultName(i int) string {
 	c := q.columns[i]
 	switch {
-	case c.item == nil || !c.named && q.is(ast.Hive):
+	case c.item == nil || !c.named && q.names(dialect.ByPosition):
 		return c.Name
 	case c.named:
-		return writtenName(q.editor, c.item, q.st.Dialect)
-	case q.is(ast.Spark):
-		return sparkName(q.editor.File, c.item.Expr)
+		return writtenName(q.editor, c.item, &q.dialect.Binding)
+	case q.names(dialect.ByExpression):
+		return nameByExpression(q.editor.File, c.item.Expr)
 	}
-	return mysqlName(q.editor.File, c.item)
+	return nameByText(q.editor.File, c.item)
 }
 
 // enclosure is a query on its way to becoming a subquery.
@@ -119,11 +120,11 @@ func (q *query) enclose(extra []sqltext.Text) (*enclosure, bool) {
 	for _, c := range q.columns {
 		if !renamed(c) {
 			// A star may pass on a name that an inner query's engine made up.
-			o.listed = o.listed || taken[c.Name] || c.item == nil && !q.is(ast.Hive) && strings.ContainsAny(c.Name, "() +-*/'")
+			o.listed = o.listed || taken[c.Name] || c.item == nil && !q.names(dialect.ByPosition) && strings.ContainsAny(c.Name, "() +-*/'")
 			taken[c.Name] = true
 		}
 	}
-	if o.listed && q.is(ast.Hive) {
+	if o.listed && q.dialect.Binding.ColumnLists == dialect.NoColumnLists {
 		return nil, false
 	}
 	for i, c := range q.columns {
@@ -145,13 +146,13 @@ func (q *query) enclose(extra []sqltext.Text) (*enclosure, bool) {
 }
 
 // column reads one of the enclosed query's columns.
-func (o *enclosure) column(i int) string { return o.alias + "." + sqltext.Name(o.names[i]) }
+func (o *enclosure) column(i int) string { return o.alias + "." + o.dialect.Name(o.names[i]) }
 
 // finish puts a SELECT of items around the query, and tail after it. WITH stays outside, where older Hive needs it.
 func (o *enclosure) finish(items []sqltext.Text, tail string) {
 	at, list := o.syntax.Span, " ("+strings.Join(o.names, ", ")+")"
 	head := sqltext.Join(", ", items...).Between("SELECT ", " FROM ")
-	if o.listed && o.is(ast.MySQL) { // MariaDB takes a column list only on a CTE
+	if o.listed && o.dialect.Binding.ColumnLists == dialect.ListsOnCTEs {
 		o.replace(o.editor, at, sqltext.Join("", o.editor.Render(at).Between("WITH "+o.alias+list+" AS (\n", "\n) "), head, sqltext.Plain(o.alias+tail)))
 		return
 	}
@@ -165,9 +166,9 @@ func (o *enclosure) finish(items []sqltext.Text, tail string) {
 	o.replace(o.editor, at, sqltext.Join("", head, o.editor.Render(at).Between("(\n", "\n) "+o.alias+list+tail)))
 }
 
-// keepOutputNames gives an alias to each result column that MySQL names after text which has been edited.
+// keepOutputNames gives an alias to each result column that the engine names after text which has been edited.
 func (e *edition) keepOutputNames() {
-	if !e.is(ast.MySQL) {
+	if !e.names(dialect.ByText) {
 		return
 	}
 	for i, syntax := range resultQueries(e.st.Syntax) {
@@ -181,8 +182,8 @@ func (e *edition) keepOutputNames() {
 func (q *query) keepNames(masked []int) {
 	_, inserts := q.st.Syntax.(*ast.Insert)
 	for i, c := range q.columns {
-		if q.is(ast.MySQL) && !inserts && !c.named && q.editor.Edited(c.item.Span) && !slices.Contains(masked, i) {
-			q.replace(q.editor, c.item.Span, q.editor.Render(c.item.Span).Between("", " AS "+sqltext.Name(q.resultName(i))))
+		if q.names(dialect.ByText) && !inserts && !c.named && q.editor.Edited(c.item.Span) && !slices.Contains(masked, i) {
+			q.replace(q.editor, c.item.Span, q.editor.Render(c.item.Span).Between("", " AS "+q.dialect.Name(q.resultName(i))))
 		}
 	}
 }

@@ -106,9 +106,9 @@ func (e *edition) aliasFor(editor *sqltext.Editor, ref *reference, names []ast.T
 		}
 	}
 	if !withDatabase && (!clash || !e.sharesName(ref)) {
-		return bareName(editor.File, t.Name)
+		return e.bareName(editor.File, t.Name)
 	}
-	alias := sqltext.Name(e.freshAlias(strings.ReplaceAll(ref.Table.Name, ".", "_"), editor.File))
+	alias := e.dialect.Name(e.freshAlias(strings.ReplaceAll(ref.Table.Name, ".", "_"), editor.File))
 	for _, at := range uses {
 		e.replace(editor, at, sqltext.Plain(alias))
 	}
@@ -123,12 +123,12 @@ func (e *edition) sharesName(ref *reference) bool {
 }
 
 // bareName gives a table's name without its database, in its written letter case, which counts in MySQL.
-func bareName(file *source.File, name ast.TableName) string {
+func (e *edition) bareName(file *source.File, name ast.TableName) string {
 	written := strings.TrimRight(file.Slice(name.Span), "`")
 	if start := len(written) - len(name.Name); start >= 0 && strings.EqualFold(written[start:], name.Name) {
-		return sqltext.Name(written[start:])
+		return e.dialect.Name(written[start:])
 	}
-	return sqltext.Name(name.Name)
+	return e.dialect.Name(name.Name)
 }
 
 func (e *edition) where(ref *reference) sqltext.Text {
@@ -168,7 +168,7 @@ func (e *edition) selectList(ref *reference) sqltext.Text {
 }
 
 func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
-	value := sqltext.Value{Operand: sqltext.Plain(sqltext.Name(column.Name)), Type: column.Type}
+	value := sqltext.Value{Operand: sqltext.Plain(e.dialect.Name(column.Name)), Type: column.Type}
 	var sources []*taint.Source
 	for _, s := range ref.sources {
 		if s.Column == column.Name {
@@ -189,7 +189,7 @@ func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
 			e.note(Change{At: ref.At, Kind: "mask", Name: sourceName(s), Method: value.MethodAt(s.Rule.Path), Reason: s.Rule.Reason()})
 		}
 	}
-	return e.dialect.Mask(value).Between("", " AS "+value.Operand.SQL)
+	return e.mask(ref.At, value).Between("", " AS "+value.Operand.SQL)
 }
 
 func (e *edition) losesArray(of *ast.Type) func(*taint.Source) bool {

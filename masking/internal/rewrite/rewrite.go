@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
@@ -190,7 +190,7 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 // edit starts on a statement, and rewrites its reads.
 func (r *rewriter) edit(st *rel.Statement, followed *taint.Result, atReads bool) *edition {
 	e := &edition{
-		rewriter: r, st: st, flow: followed, dialect: sqltext.Dialect(st.Dialect), atReads: atReads, main: &sqltext.Editor{File: r.script.File},
+		rewriter: r, st: st, flow: followed, dialect: sqltext.Dialect{Spec: dialect.Of(st.Dialect)}, atReads: atReads, main: &sqltext.Editor{File: r.script.File},
 		reads: map[*rel.CTE][]*taint.Read{}, views: map[*rel.CTE]sqltext.Text{}, aliases: map[string]bool{},
 	}
 	for _, read := range followed.Reads {
@@ -237,7 +237,8 @@ func (e *edition) freshAlias(stem string, in *source.File) string {
 	return alias
 }
 
-func (e *edition) is(dialect ast.Dialect) bool { return e.st.Dialect == dialect }
+// names reports whether the engine names unaliased select items in a given way.
+func (e *edition) names(way dialect.Naming) bool { return e.dialect.Binding.Unaliased == way }
 
 func sourceName(s *taint.Source) string {
 	name := s.Read.Table.Name + "." + s.Column

@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 	"github.com/bloodline-sql/bloodline/masking/internal/taint"
@@ -39,7 +40,7 @@ func (e *edition) inline(read *taint.Read) sqltext.Text {
 	switch {
 	case isHosted(file):
 		cannot("it is written inside " + file.Name)
-	case (def.View.View.Dialect == ast.MySQL) != e.is(ast.MySQL):
+	case dialect.Of(def.View.View.Dialect).Family != e.dialect.Family:
 		cannot("it is written in " + string(def.View.View.Dialect))
 	}
 	editor := &sqltext.Editor{File: file}
@@ -91,9 +92,9 @@ func (e *edition) qualify(editor *sqltext.Editor, def *rel.CTE, syntax *ast.Crea
 		switch {
 		case table == nil || table.Temporary || name.Start < syntax.Query.Start:
 		case strings.Contains(written, "{"):
-			e.replace(editor, name.Span, sqltext.Plain(sqltext.TableName(table.Name)))
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.TableName(table.Name)))
 		case name.Database == "":
-			e.replace(editor, name.Span, sqltext.Plain(sqltext.Name(database)+"."+written))
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.Name(database)+"."+written))
 		}
 	}
 }
@@ -113,7 +114,7 @@ func (e *edition) withNames(editor *sqltext.Editor, def *rel.CTE, syntax *ast.Cr
 	}
 	items := make([]sqltext.Text, len(q.columns))
 	for i, c := range def.View.Columns {
-		items[i] = sqltext.Plain(outer.column(i) + " AS " + sqltext.Name(c.Name))
+		items[i] = sqltext.Plain(outer.column(i) + " AS " + e.dialect.Name(c.Name))
 	}
 	outer.finish(items, "")
 	return editor.Render(syntax.Query.Span)

@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -81,7 +82,7 @@ func (s *screener) statement(st *rel.Statement) {
 		}
 	}
 	for _, at := range st.Wording.Recased {
-		s.fault(at, CodeUnverifiable, "this name was given in another letter case, and a MySQL server may take it for another table", "spell it as it was given")
+		s.fault(at, CodeUnverifiable, "this name was given in another letter case, and a "+dialect.Of(st.Dialect).Title+" server may take it for another table", "spell it as it was given")
 	}
 }
 
@@ -104,39 +105,28 @@ func (s *screener) inert(st *rel.Statement, verb string) {
 	}
 }
 
-// hazard is text that the parser, to be of use on a repository, reads more kindly than an engine does.
-type hazard struct {
-	// clue is in every match, and is quick to look for.
-	clue    string
-	pattern *regexp.Regexp
-	// dialect is "" for any.
-	dialect ast.Dialect
-	message string
-}
-
-var hazards = []hazard{
-	{"{", regexp.MustCompile(`\{[%#]|\{\{[\w. ]*[^\w. }]`), "", "a template may render to other SQL than was analysed; render it first"},
-	{"${", regexp.MustCompile("\\$\\{[^}]*['\"`*/,\\\\]"), "", "a variable's name cannot hold quotes, commas or comments"},
-	{"Databricks notebook source", regexp.MustCompile(`Databricks notebook source`), "", "a notebook's cells must be given one at a time"},
-	{"\r", regexp.MustCompile(`(--|#)[^\r\n]*\r[^\n]`), "", "engines differ on whether a lone carriage return ends this comment"},
-	{"\\", regexp.MustCompile(`--[^\n]*\\\r?\n`), ast.Spark, "Spark carries this comment on past its backslash"},
-	{"/*", regexp.MustCompile(`/\*M?!`), ast.MySQL, "only some servers run the text of this comment"},
+// commonHazards hold in every dialect.
+var commonHazards = []dialect.Hazard{
+	{Hint: "{", Pattern: dialect.NewPattern(`\{[%#]|\{\{[\w. ]*[^\w. }]`), Message: "a template may render to other SQL than was analysed; render it first"},
+	{Hint: "${", Pattern: dialect.NewPattern("\\$\\{[^}]*['\"`*/,\\\\]"), Message: "a variable's name cannot hold quotes, commas or comments"},
+	{Hint: "Databricks notebook source", Pattern: dialect.NewPattern(`Databricks notebook source`), Message: "a notebook's cells must be given one at a time"},
+	{Hint: "\r", Pattern: dialect.NewPattern(`(--|#)[^\r\n]*\r[^\n]`), Message: "engines differ on whether a lone carriage return ends this comment"},
 }
 
 // doubleMinus is a comment to MySQL's client before a statement, and two signs to the server within one.
 var doubleMinus = regexp.MustCompile(`[\r\n][ \t]*--\S`)
 
 func (s *screener) text(statements []*rel.Statement) {
-	dialect := statements[0].Dialect
-	for _, h := range hazards {
-		if h.dialect != "" && h.dialect != dialect || !strings.Contains(s.file.Text, h.clue) {
+	spec := dialect.Of(statements[0].Dialect)
+	for _, h := range slices.Concat(commonHazards, spec.Masks.Hazards) {
+		if !strings.Contains(s.file.Text, h.Hint) {
 			continue
 		}
-		if at := h.pattern.FindStringIndex(s.file.Text); at != nil {
-			s.fault(source.Span{Start: int32(at[0]), End: int32(at[1])}, CodeUnverifiable, h.message, "")
+		if at := h.Pattern().FindStringIndex(s.file.Text); at != nil {
+			s.fault(source.Span{Start: int32(at[0]), End: int32(at[1])}, CodeUnverifiable, h.Message, "")
 		}
 	}
-	if dialect != ast.MySQL || !strings.Contains(s.file.Text, "--") {
+	if !spec.Lexing.DashesNeedSpace || !strings.Contains(s.file.Text, "--") {
 		return
 	}
 	for i, st := range statements {
@@ -149,7 +139,7 @@ func (s *screener) text(statements []*rel.Statement) {
 			end = st.End
 		}
 		if at := doubleMinus.FindStringIndex(s.file.Slice(source.Span{Start: st.Start, End: end})); at != nil {
-			s.fault(source.Span{Start: st.Start + int32(at[1]) - 3, End: st.Start + int32(at[1])}, CodeUnverifiable, "a MySQL server reads this as two minus signs, not as a comment", "put a space after --")
+			s.fault(source.Span{Start: st.Start + int32(at[1]) - 3, End: st.Start + int32(at[1])}, CodeUnverifiable, "a "+spec.Title+" server reads this as two minus signs, not as a comment", "put a space after --")
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
@@ -49,13 +50,13 @@ func (d Dialect) Loses(of *ast.Type, path keypath.Path) Loss {
 		switch {
 		case of.Is("struct"):
 			of, _ = of.Field(name)
-		case of.Complex() && d.is(ast.Spark):
+		case of.Complex() && d.Masks.Collections == dialect.TransformCollections:
 			of = of.Element
 		case of.Is("map") && policy.Textual(of.Key):
 			return UnreadKeys
 		case of.Complex():
 			return Elements
-		case d.is(ast.MySQL) && policy.Textual(of) && NamedPrefix(path) == path:
+		case d.Masks.Documents == dialect.EditDocuments && policy.Textual(of) && NamedPrefix(path) == path:
 			return Nothing
 		default:
 			return UnreadKeys
@@ -65,7 +66,7 @@ func (d Dialect) Loses(of *ast.Type, path keypath.Path) Loss {
 	return Nothing
 }
 
-// complex masks keys of a struct, an array or a map. Hive has no lambdas, so there an
+// complex masks keys of a struct, an array or a map. In a dialect without lambdas an
 // array is hidden whole, and a map keeps only the keys that the statement reads.
 func (d Dialect) complex(v string, of *ast.Type, parts []Part, keys []keypath.Path, depth int) string {
 	key, element := "masked_key"+strconv.Itoa(depth), "masked_element"+strconv.Itoa(depth)
@@ -78,16 +79,18 @@ func (d Dialect) complex(v string, of *ast.Type, parts []Part, keys []keypath.Pa
 		return d.hide(element, of.Element, inner, keysBelow(keys, step), depth+1)
 	}
 	switch {
+	case d.Masks.Collections == dialect.HideCollections:
+		return nullOf(v)
 	case of.Is("struct") && len(of.Fields) > 0:
 		fields := make([]string, len(of.Fields))
 		for i, f := range of.Fields {
 			step := keypath.Key(f.Name)
-			fields[i] = d.Literal(f.Name) + ", " + d.hide(v+"."+Name(f.Name), f.Type, below(parts, step), keysBelow(keys, step), depth)
+			fields[i] = d.Literal(f.Name) + ", " + d.hide(v+"."+d.Name(f.Name), f.Type, below(parts, step), keysBelow(keys, step), depth)
 		}
 		return unlessNull(v, "named_struct("+strings.Join(fields, ", ")+")")
-	case d.is(ast.Hive) && of.Is("map") && policy.Textual(of.Key):
+	case d.Masks.Collections == dialect.RebuildMaps && of.Is("map") && policy.Textual(of.Key):
 		return d.rebuildMap(v, of, parts, keys)
-	case !d.is(ast.Spark) || of.Is("struct"):
+	case d.Masks.Collections == dialect.RebuildMaps || of.Is("struct"):
 		return nullOf(v)
 	case of.Is("array"):
 		return "transform(" + v + ", " + element + " -> " + hideElement(keypath.Any) + ")"
@@ -168,7 +171,7 @@ func withinJSON(parts []Part) []Part {
 
 var textType = &ast.Type{Name: "string"}
 
-// replaceInJSON masks keys of a document in place, as only MySQL can. Text that is not a JSON object becomes NULL.
+// replaceInJSON masks keys of a document in place. Text that is not a JSON object becomes NULL.
 func (d Dialect) replaceInJSON(v string, parts []Part) string {
 	parts = withinJSON(parts)
 	paths := slices.Compact(slices.Sorted(slices.Values(pathsOf(parts))))
@@ -195,7 +198,7 @@ func (d Dialect) replaceInJSON(v string, parts []Part) string {
 var jsonEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // rebuildJSON writes a new document with only the keys that the statement reads.
-// Hive and Spark cannot change one key of JSON text, and a pattern could miss it.
+// It is for dialects that cannot change one key of JSON text, where a pattern could miss it.
 func (d Dialect) rebuildJSON(v string, parts []Part, keys []keypath.Path) string {
 	parts = withinJSON(parts)
 	if object := d.object(v, "", parts, keys); object != "" && !slices.Contains(pathsOf(parts), "") {
@@ -213,12 +216,14 @@ func (d Dialect) object(v string, at keypath.Path, parts []Part, keys []keypath.
 			continue
 		}
 		member := d.member(v, at+step, below(parts, step), keysBelow(keys, step))
-		if opening := ","; member != "" {
-			if members == nil {
-				opening = "{"
-			}
-			members = append(members, d.Literal(opening+`"`+jsonEscapes.Replace(name)+`":`), member)
+		if member == "" {
+			continue
 		}
+		opening := ","
+		if members == nil {
+			opening = "{"
+		}
+		members = append(members, d.Literal(opening+`"`+jsonEscapes.Replace(name)+`":`), member)
 	}
 	if members == nil {
 		return ""

@@ -1,10 +1,12 @@
 package sqltext
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
@@ -42,17 +44,33 @@ func (v Value) MethodAt(path keypath.Path) policy.Method {
 	return mask.Method
 }
 
-// slot holds the operand's place while a mask is written.
-const slot = "\x00operand\x00"
+const (
+	// slot holds the operand's place while a mask is written.
+	slot = "\x00operand\x00"
+	// missing takes the place of a template that the dialect does not have.
+	missing = "\x00missing\x00"
+)
 
 // Mask writes the expression that hides a value's protected parts. It is NULL where the value is.
-func (d Dialect) Mask(v Value) Text {
-	around := strings.Split(d.hide(slot, v.Type, v.Parts, v.Keys, 0), slot)
+// It fails if the dialect has no template for one of the masks.
+func (d Dialect) Mask(v Value) (Text, error) {
+	hidden := d.hide(slot, v.Type, v.Parts, v.Keys, 0)
+	if strings.Contains(hidden, missing) {
+		return Text{}, fmt.Errorf("the mask of %s cannot be written in %s", v.Operand.SQL, d.Title)
+	}
+	around := strings.Split(hidden, slot)
 	parts := make([]Text, 0, 2*len(around))
 	for _, sql := range around {
 		parts = append(parts, Plain(sql), v.Operand)
 	}
-	return Join("", parts[:len(parts)-1]...).guarded(false)
+	return Join("", parts[:len(parts)-1]...).guarded(false), nil
+}
+
+func fill(template dialect.Template, v string) string {
+	if template == "" {
+		return missing
+	}
+	return strings.ReplaceAll(string(template), "$1", v)
 }
 
 // hide masks v. depth counts the lambdas around it.
@@ -72,9 +90,9 @@ func (d Dialect) hide(v string, of *ast.Type, parts []Part, keys []keypath.Path,
 		return d.scalar(v, of, mask)
 	case of.Complex():
 		return d.complex(v, of, parts, keys, depth)
-	case policy.Textual(of) && d.is(ast.MySQL):
+	case policy.Textual(of) && d.Masks.Documents == dialect.EditDocuments:
 		return d.replaceInJSON(v, parts)
-	case policy.Textual(of) || of == nil && !d.is(ast.MySQL):
+	case (policy.Textual(of) || of == nil) && d.Masks.Documents == dialect.RebuildDocuments:
 		return d.rebuildJSON(v, parts, keys)
 	}
 	return nullOf(v)
@@ -87,29 +105,21 @@ func unlessNull(v, masked string) string {
 	return "CASE WHEN " + v + " IS NOT NULL THEN " + masked + " END"
 }
 
-// scalar masks a simple value. It uses none of the engines' mask functions, which leave letters of some scripts readable.
+// scalar masks a simple value.
 func (d Dialect) scalar(v string, of *ast.Type, mask policy.Mask) string {
-	text, length := d.asText(v, of), "length("
-	if d.is(ast.MySQL) {
-		length = "char_length("
-	}
-	length += text + ")"
-	crosses := "repeat('x', " + length + ")"
-	partly := func(first, second string) string {
-		return "CASE WHEN " + length + " > 4 THEN concat(" + first + ", " + second + ") ELSE " + crosses + " END"
-	}
-	switch hidden := "repeat('x', " + length + " - 4)"; mask.Method {
+	text := d.asText(v, of)
+	switch mask.Method {
 	case policy.Redact:
-		return crosses
+		return fill(d.Masks.Redact, text)
 	case policy.ShowFirst4:
-		return partly("substr("+text+", 1, 4)", hidden)
+		return fill(d.Masks.ShowFirst4, text)
 	case policy.ShowLast4:
-		return partly(hidden, "substr("+text+", -4)")
+		return fill(d.Masks.ShowLast4, text)
 	case policy.Hash:
 		if of != nil && (strings.HasSuffix(of.Name, "binary") || strings.HasSuffix(of.Name, "blob")) {
 			text = v
 		}
-		return "sha2(" + text + ", 256)"
+		return fill(d.Masks.Hash, text)
 	case policy.Year:
 		return d.year(v, of)
 	case policy.Custom:
@@ -120,35 +130,27 @@ func (d Dialect) scalar(v string, of *ast.Type, mask policy.Mask) string {
 
 func (d Dialect) asText(v string, of *ast.Type) string {
 	switch {
-	case of.Is("char") && !d.is(ast.MySQL): // its padding would count towards the four characters
-		return "rtrim(" + v + ")"
+	case of.Is("char"):
+		return fill(d.Masks.CharAsText, v)
 	case policy.Textual(of):
 		return v
-	case d.is(ast.MySQL):
-		return "CAST(" + v + " AS CHAR)"
 	}
-	return "CAST(" + v + " AS STRING)"
+	return fill(d.Masks.AsText, v)
 }
 
 // year gives the first day of a date's year. Text that does not start with a date becomes NULL.
 func (d Dialect) year(v string, of *ast.Type) string {
-	timed := of != nil && (strings.HasPrefix(of.Name, "timestamp") || of.Name == "datetime")
 	switch {
+	case of == nil || policy.Textual(of):
+		return fill(d.Masks.YearOfText, d.asText(v, of))
 	case of.Is("year"):
 		return unlessNull(v, v)
-	case of.Is("date") && d.is(ast.MySQL):
-		return "makedate(year(" + v + "), 1)"
-	case timed && d.is(ast.MySQL):
-		return "CAST(makedate(year(" + v + "), 1) AS DATETIME)"
 	case of.Is("date"):
-		return "CAST(trunc(" + v + ", 'YEAR') AS DATE)"
+		return fill(d.Masks.YearOfDate, v)
 	case of.Is("timestamp_ntz"):
-		return "CAST(trunc(" + v + ", 'YEAR') AS TIMESTAMP_NTZ)"
-	case timed:
-		return "CAST(trunc(" + v + ", 'YEAR') AS TIMESTAMP)"
-	case of == nil || policy.Textual(of):
-		text := d.asText(v, of)
-		return "CASE WHEN " + text + " RLIKE '^[0-9]{4}-[01][0-9]-[0-3][0-9]' THEN concat(substr(" + text + ", 1, 4), '-01-01') END"
+		return fill(d.Masks.YearOfLocalTimestamp, v)
+	case strings.HasPrefix(of.Name, "timestamp") || of.Name == "datetime":
+		return fill(d.Masks.YearOfTimestamp, v)
 	}
 	return nullOf(v)
 }

@@ -7,39 +7,26 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
 
-// Name quotes a name. Engines and their versions reserve different words, so every name is quoted.
-func Name(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+// Dialect writes SQL for one engine.
+type Dialect struct{ *dialect.Spec }
+
+// Name quotes a name.
+func (d Dialect) Name(name string) string { return d.Quoting.Name(name) }
 
 // TableName quotes db.table.
-func TableName(name string) string {
+func (d Dialect) TableName(name string) string {
 	if database, table, ok := strings.Cut(name, "."); ok {
-		return Name(database) + "." + Name(table)
+		return d.Name(database) + "." + d.Name(table)
 	}
-	return Name(name)
+	return d.Name(name)
 }
-
-// A brace is escaped so that no client takes it for the start of a variable or a
-// template. MySQL's quote is doubled, which ends no string in any sql_mode.
-var (
-	hiveEscapes  = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\{`)
-	mysqlEscapes = strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\0`, "{", `\{`)
-)
-
-// Dialect writes SQL for one engine.
-type Dialect ast.Dialect
-
-func (d Dialect) is(other ast.Dialect) bool { return ast.Dialect(d) == other }
 
 // Literal quotes a string.
-func (d Dialect) Literal(value string) string {
-	if d.is(ast.MySQL) {
-		return "'" + mysqlEscapes.Replace(value) + "'"
-	}
-	return "'" + hiveEscapes.Replace(value) + "'"
-}
+func (d Dialect) Literal(value string) string { return d.Quoting.Literal(value) }
 
 var number = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
@@ -76,7 +63,7 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 	}
 	list := make([]string, len(values))
 	for i, value := range values {
-		truth := (of.Is("boolean") || of.Is("bool") || d.is(ast.MySQL) && of.Is("tinyint")) && (strings.EqualFold(value, "true") || strings.EqualFold(value, "false"))
+		truth := (of.Is("boolean") || of.Is("bool") || d.Values.TinyintIsBoolean && of.Is("tinyint")) && (strings.EqualFold(value, "true") || strings.EqualFold(value, "false"))
 		switch {
 		// Compared with text, a number is rounded to a double, or the text is taken for 0.
 		case truth || policy.Numeric(of) && number.MatchString(value):
@@ -90,5 +77,5 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 	if len(list) == 0 {
 		return "1 = 0", nil
 	}
-	return Name(column) + " IN (" + strings.Join(list, ", ") + ")", nil
+	return d.Name(column) + " IN (" + strings.Join(list, ", ") + ")", nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
@@ -83,7 +84,7 @@ func (a *assembler) guard(span source.Span, work func()) {
 func (a *assembler) fault(d source.Diagnostic) {
 	a.script.Diagnostics = append(a.script.Diagnostics, d)
 	gap := &ast.Failed{Header: ast.Header{Span: d.Span}, Code: d.Code, Message: d.Message, AnyTable: true}
-	a.script.Units = append(a.script.Units, &ast.Unit{Dialect: cmp.Or(a.Dialect, ast.Hive), Statements: []ast.Statement{gap}})
+	a.script.Units = append(a.script.Units, &ast.Unit{Dialect: dialect.Of(a.Dialect).Name, Statements: []ast.Statement{gap}})
 }
 
 func (a *assembler) finish() *ast.Script {
@@ -97,21 +98,21 @@ func (a *assembler) finish() *ast.Script {
 
 // mixed sorts pieces by the engine that each fits, as in a script that reads from Hive and writes to MySQL.
 func (a *assembler) mixed(c *host.Connection, pieces []*host.Piece) {
-	likely, other := cmp.Or(c.Likely, a.Dialect, ast.Hive), ast.MySQL
-	if likely == ast.MySQL {
-		other = ast.Hive
+	likely := dialect.Of(cmp.Or(c.Likely, a.Dialect))
+	candidates := append([]*dialect.Spec{likely}, likely.Fallbacks()...)
+	if likely.Family != dialect.Default.Family {
+		candidates = append(candidates, dialect.Default)
 	}
-	groups := map[ast.Dialect][]*host.Piece{}
+	groups := map[*dialect.Spec][]*host.Piece{}
 	for _, piece := range pieces {
-		alone, first, second := []host.Piece{*piece}, likely, other
-		if second == ast.MySQL && showsMySQL(piece.Text.S) {
-			first, second = second, first
-		}
-		dialect := a.better(a.read(first, alone), second, alone).dialect
-		groups[dialect] = append(groups[dialect], piece)
+		alone := []host.Piece{*piece}
+		first := cmp.Or(wouldBeMisread(alone), likely)
+		fitting := a.better(a.read(first, alone), candidates, alone).dialect
+		groups[fitting] = append(groups[fitting], piece)
 	}
-	for _, dialect := range []ast.Dialect{likely, other} {
-		a.connection(&host.Connection{Dialect: dialect, Database: c.Database}, groups[dialect])
+	for _, spec := range append([]*dialect.Spec{likely}, dialect.All...) {
+		a.connection(&host.Connection{Dialect: spec.Name, Database: c.Database}, groups[spec])
+		delete(groups, spec)
 	}
 }
 
@@ -121,10 +122,13 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 	ways := 0
 	for i, piece := range pieces {
 		a.found.Guard(piece.Text.Span(0, 0), func() {
-			var complete bool
 			if piece.Rendered {
 				renderings[i] = []text.Text{piece.Text}
-			} else if renderings[i], complete = jinja.Render(a.env, &piece.Text, piece.Values); !complete {
+				return
+			}
+			var complete bool
+			renderings[i], complete = jinja.Render(a.env, &piece.Text, piece.Values)
+			if !complete {
 				a.found.TooManyBranches(piece.Text.Span(0, 0))
 			}
 		})
@@ -142,7 +146,7 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 		if len(read.Statements) == 0 {
 			continue
 		}
-		unit := &ast.Unit{Dialect: read.dialect, Statements: read.Statements}
+		unit := &ast.Unit{Dialect: read.dialect.Name, Statements: read.Statements}
 		if !vars.HasMark(c.Database) {
 			unit.Database = grammar.Fold(c.Database)
 		}

@@ -1,10 +1,9 @@
 package assemble
 
 import (
-	"cmp"
-
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/metastore"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/querylog"
@@ -42,7 +41,7 @@ func (a *assembler) export() {
 	statements := tables.Statements()
 	a.found.Faults = append(a.found.Faults, tables.Faults...)
 	if len(statements) > 0 {
-		a.script.Units = append(a.script.Units, &ast.Unit{Dialect: cmp.Or(a.Dialect, ast.Hive), Statements: statements})
+		a.script.Units = append(a.script.Units, &ast.Unit{Dialect: dialect.Of(a.Dialect).Name, Statements: statements})
 	} else if !fromDbt && len(a.found.Pieces)+len(a.found.Faults) == 0 {
 		a.script.Diagnostics = append(a.script.Diagnostics, source.Diagnostic{
 			Severity: source.Warning, Code: source.CodeUnreadable,

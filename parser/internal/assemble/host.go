@@ -8,7 +8,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/notebook"
@@ -67,7 +67,7 @@ func (a *assembler) find() {
 	case kind == unknownHost:
 		a.plain(file)
 	case python.MayHoldSQL(file.S):
-		reader := python.NewReader(a.found, &host.Connection{Dialect: ast.Spark, Values: map[string]string{}})
+		reader := python.NewReader(a.found, &host.Connection{Dialect: dialect.OfDataFrames.Name, Values: map[string]string{}})
 		reader.Read(file)
 		reader.Finish()
 	}

@@ -1,15 +1,12 @@
 package assemble
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"sort"
-	"strings"
-	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/querylog"
@@ -23,7 +20,7 @@ const codeNotSQL = "unrecognised-sql"
 // reading is what one dialect makes of the pieces of a connection.
 type reading struct {
 	grammar.Output
-	dialect  ast.Dialect
+	dialect  *dialect.Spec
 	unbound  []ast.Unbound
 	failures int
 	lastSave ast.Statement
@@ -32,75 +29,72 @@ type reading struct {
 // bestReading reads pieces in the dialect of their engine, or else the configured one, or else the one that fits.
 func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *reading {
 	if engine != "" {
-		return a.read(engine, pieces)
+		return a.read(dialect.Of(engine), pieces)
 	}
-	if a.Dialect == "" && slices.ContainsFunc(pieces, func(p host.Piece) bool { return showsMySQL(p.Text.S) }) {
-		return a.better(a.read(ast.MySQL, pieces), ast.Hive, pieces)
+	if a.Dialect == "" {
+		if shown := wouldBeMisread(pieces); shown != nil {
+			return a.better(a.read(shown, pieces), []*dialect.Spec{dialect.Default}, pieces)
+		}
 	}
-	first := a.read(cmp.Or(a.Dialect, ast.Hive), pieces)
-	// MySQL would take "a，b" for a name, which is no reason to think it MySQL.
-	if first.dialect == ast.MySQL || !slices.ContainsFunc(first.Diagnostics, func(d source.Diagnostic) bool { return d.Code != source.CodeLimit && d.Help != grammar.HelpASCII }) {
+	first := a.read(dialect.Of(a.Dialect), pieces)
+	if !slices.ContainsFunc(first.Diagnostics, mayFitAnotherDialect) {
 		return first
 	}
-	best := a.better(first, ast.MySQL, pieces)
+	best := a.better(first, first.dialect.Fallbacks(), pieces)
 	if a.Dialect == "" {
 		return best
 	}
 	for i, d := range first.Diagnostics {
 		if best.failures == 0 && d.Fails() {
-			first.Diagnostics[i].Help = "this file reads as MySQL; say so with --dialect, or under overrides in bloodline.yaml"
+			first.Diagnostics[i].Help = "this file reads as " + best.dialect.Title + "; say so with --dialect, or under overrides in bloodline.yaml"
 		}
 	}
 	return first
 }
 
-// better tries another dialect if there were failures, and returns the reading with fewer.
-func (a *assembler) better(first *reading, other ast.Dialect, pieces []host.Piece) *reading {
-	if first.failures > 0 {
-		if second := a.read(other, pieces); second.failures < first.failures {
-			return second
-		}
-	}
-	return first
+// mayFitAnotherDialect is false for a limit, and for full-width punctuation: a dialect
+// with wide names would take "a，b" for one name, which is no reason to choose it.
+func mayFitAnotherDialect(d source.Diagnostic) bool {
+	return d.Code != source.CodeLimit && d.Help != grammar.HelpASCII
 }
 
-var mysqlOnly = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)/\*!\d|\w\x60?\s*->>?\s*['"]\$|\b(?:set|into)\s+@\w`)
-})
-
-// showsMySQL finds what Hive would accept and misread: versioned comments, JSON arrows and user variables.
-func showsMySQL(sql string) bool {
-	const around = 24
-	for _, clue := range [...]string{"/*!", "->", "@"} {
-		for at := 0; ; at++ {
-			n := strings.Index(sql[at:], clue)
-			if n < 0 {
-				break
-			}
-			at += n
-			if mysqlOnly().MatchString(sql[max(0, at-around):min(len(sql), at+around)]) {
-				return true
-			}
+// better tries other dialects for as long as there are failures, and returns the first reading with the fewest.
+func (a *assembler) better(first *reading, others []*dialect.Spec, pieces []host.Piece) *reading {
+	best := first
+	for _, other := range others {
+		if best.failures == 0 || other == first.dialect {
+			continue
+		}
+		if next := a.read(other, pieces); next.failures < best.failures {
+			best = next
 		}
 	}
-	return false
+	return best
 }
 
-func (a *assembler) read(dialect ast.Dialect, pieces []host.Piece) *reading {
-	r := &reading{dialect: dialect}
+// wouldBeMisread finds a dialect whose syntax the pieces hold, and the default dialect would accept with another meaning.
+func wouldBeMisread(pieces []host.Piece) *dialect.Spec {
+	return dialect.Detect(func(spec *dialect.Spec) bool {
+		return slices.ContainsFunc(pieces, func(p host.Piece) bool { return spec.Clues.WouldBeMisread(p.Text.S) })
+	})
+}
+
+var parsers = [...]func(grammar.Input) grammar.Output{
+	dialect.CommonParser: grammar.Parse,
+	dialect.TiDBParser:   mysql.Parse,
+}
+
+func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
+	r := &reading{dialect: spec}
 	session := a.env.NewSession()
 	for _, piece := range pieces {
 		session.Passed = piece.Values
 		expansion := session.Verbatim(&piece.Text)
 		if !piece.Rendered {
-			expansion.Expand(grammar.Lexing(dialect))
+			expansion.Expand(spec.Lexing)
 		}
-		in := grammar.Input{Text: expansion.Text, Holes: session.Holes, Dialect: dialect, Parameter: expansion.Parameter}
-		parse := grammar.Parse
-		if dialect == ast.MySQL {
-			parse = mysql.Parse
-		}
-		out := parse(in)
+		in := grammar.Input{Text: expansion.Text, Holes: session.Holes, Dialect: spec, Parameter: expansion.Parameter}
+		out := parsers[spec.Grammar.Parser](in)
 		a.script.Recycle = out.Recycle // of several, one is enough
 		r.add(out, expansion, &piece)
 	}

@@ -15,7 +15,7 @@ func (p *parser) create() ast.Statement {
 		case p.words("global"):
 			global = true
 		case p.words("materialized"):
-			materialized, p.inPipeline = true, p.Dialect == ast.Spark
+			materialized, p.inPipeline = true, p.Dialect.Grammar.Pipelines
 		case p.words("streaming", "live", "incremental"):
 			p.inPipeline = true
 		case p.words("external", "transactional", "managed", "remote", "private"):

@@ -56,14 +56,14 @@ func (p *parser) infix() (operator, int) {
 			return operator{ast.OpShiftRight, levelShift}, 2
 		}
 	case lex.Caret:
-		if p.xorFirst {
+		if p.Dialect.Grammar.XorFirst {
 			return operator{ast.OpBitXor, levelTightXor}, 1
 		}
 	case lex.Concat:
-		if p.MySQL {
+		if p.Dialect.Grammar.PipesAreOr {
 			return operators[lex.Or], 1
 		}
-		if p.concatLast {
+		if p.Dialect.Grammar.ConcatLast {
 			return operator{ast.OpConcat, levelConcat}, 1
 		}
 	case lex.Not, lex.Bang:
@@ -194,7 +194,7 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			to := p.dataType()
 			e = &ast.Cast{Span: p.since(start), Expr: e, Type: to}
 		case lex.Arrow:
-			if !p.MySQL {
+			if !p.Dialect.Grammar.JSONArrows {
 				return e
 			}
 			p.next()

@@ -105,13 +105,13 @@ func (p *parser) looseTableName(i int) (ast.TableName, bool) {
 		p.next()
 		parts = append(parts, p.plainIdent())
 	}
-	return TableName(p.Holes, p.since(start), parts), true
+	return p.TableName(p.since(start), parts), true
 }
 
 func (p *parser) quotedTableName(i int) (ast.TableName, bool) {
 	if p.kindAt(i) != lex.String {
 		return ast.TableName{}, false
 	}
-	written := strings.ToLower(lex.Unquote(p.textAt(i), p.doubledQuotes))
-	return TableName(p.Holes, p.tokenSpan(i), []ast.Ident{{Name: strings.ReplaceAll(written, "`", ""), Quoted: true}}), true
+	written := strings.ToLower(lex.Unquote(p.textAt(i), p.Dialect.Lexing.DoubledQuotes))
+	return p.TableName(p.tokenSpan(i), []ast.Ident{{Name: strings.ReplaceAll(written, "`", ""), Quoted: true}}), true
 }

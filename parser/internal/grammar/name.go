@@ -192,7 +192,7 @@ func (p *parser) tableName() ast.TableName {
 	}
 	start := p.pos
 	parts := p.dotted()
-	name := TableName(p.Holes, p.since(start), parts)
+	name := p.TableName(p.since(start), parts)
 	if p.inPipeline && name.Database == "live" {
 		name.Database = ""
 	}
@@ -204,14 +204,14 @@ func (p *parser) atTableNamedFrom() bool { return p.kind == lex.From && p.kindAt
 
 // TableName makes a table's name from its parts. It splits `db.table`, and
 // fills in the variables for which there is a usage example.
-func TableName(holes text.Holes, span source.Span, parts []ast.Ident) ast.TableName {
+func (in *Input) TableName(span source.Span, parts []ast.Ident) ast.TableName {
 	name := ast.TableName{Span: span}
 	var room [3]string
 	names := room[:0]
 	for _, part := range parts {
-		filled, guessed := fillExamples(holes, part.Name)
+		filled, guessed := fillExamples(in.Holes, part.Name)
 		name.Guessed = name.Guessed || guessed
-		if guessed || len(parts) == 1 && part.Quoted && !strings.Contains(filled, "/") {
+		if guessed || in.Dialect.Names.SplitsQuoted && len(parts) == 1 && part.Quoted && !strings.Contains(filled, "/") {
 			names = append(names, splitName(filled)...)
 		} else {
 			names = append(names, filled)

@@ -12,41 +12,16 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
-
-// settings are the places where the same text means different things.
-type settings struct {
-	lex.Settings
-	// intersectFirst makes INTERSECT bind more tightly than UNION and EXCEPT.
-	intersectFirst bool
-	// xorFirst makes ^ bind more tightly than *, instead of between & and |.
-	xorFirst bool
-	// concatLast makes || bind less tightly than +, instead of equally.
-	concatLast bool
-	// doubledQuotes makes '' inside a string one quote, instead of nothing.
-	doubledQuotes bool
-}
-
-// Lexing gives the lexer's settings for a dialect.
-func Lexing(dialect ast.Dialect) lex.Settings { return settingsFor(dialect).Settings }
-
-func settingsFor(dialect ast.Dialect) settings {
-	if dialect == ast.MySQL {
-		return settings{Settings: lex.Settings{MySQL: true}, intersectFirst: true, xorFirst: true, doubledQuotes: true}
-	}
-	if dialect == ast.Spark {
-		return settings{Settings: lex.Settings{NestedComments: true}, intersectFirst: true, doubledQuotes: true}
-	}
-	return settings{xorFirst: true, concatLast: true}
-}
 
 // Input is SQL whose variables have been filled in as far as they can be.
 type Input struct {
 	Text    text.Text
 	Holes   text.Holes
-	Dialect ast.Dialect
+	Dialect *dialect.Spec
 	// Parameter gives the value of :name, as text that may hold holes. It may be nil.
 	Parameter func(name string, span source.Span) string
 	// nested is true inside the string of an EXECUTE IMMEDIATE.
@@ -62,7 +37,6 @@ type Output struct {
 }
 
 type parser struct {
-	settings
 	Input
 	Output
 	*scratch
@@ -98,13 +72,13 @@ var scratches = sync.Pool{New: func() any { return &scratch{tokens: make([]lex.T
 
 // Parse reads every statement. One that cannot be read becomes an ast.Failed.
 func Parse(in Input) Output {
-	p := &parser{settings: settingsFor(in.Dialect), Input: in, src: in.Text.S, scratch: scratches.Get().(*scratch)}
+	p := &parser{Input: in, src: in.Text.S, scratch: scratches.Get().(*scratch)}
 	defer scratches.Put(p.scratch)
 	if spare, ok := spareNodes.Get().(*nodes); ok {
 		p.nodes = *spare
 	}
 	p.Recycle = p.recycle
-	lexer := lex.Lexer{Settings: p.Settings, Src: p.src}
+	lexer := lex.Lexer{Lexing: in.Dialect.Lexing, Src: p.src}
 	for lexer.Skip(); lexer.Pos < len(p.src); lexer.Skip() {
 		if p.clientCommand(&lexer) {
 			continue
@@ -122,7 +96,7 @@ func Parse(in Input) Output {
 
 // ParseRange reads tokens[start:end] as one statement, or returns nil.
 func ParseRange(in Input, tokens []lex.Token, start, end int) (statement ast.Statement) {
-	p := &parser{settings: settingsFor(in.Dialect), Input: in, src: in.Text.S, scratch: &scratch{tokens: tokens[:end+1]}, first: start, itemDepth: -1}
+	p := &parser{Input: in, src: in.Text.S, scratch: &scratch{tokens: tokens[:end+1]}, first: start, itemDepth: -1}
 	closing := tokens[end]
 	tokens[end].Kind = lex.EOF
 	defer func() {

@@ -79,13 +79,13 @@ func (p *parser) number() *ast.Literal {
 // stringValue reads adjacent string literals as one.
 func (p *parser) stringValue() string {
 	p.expect(lex.String)
-	s := lex.Unquote(p.textAt(p.pos-1), p.doubledQuotes)
+	s := lex.Unquote(p.textAt(p.pos-1), p.Dialect.Lexing.DoubledQuotes)
 	if p.kind != lex.String {
 		return s
 	}
 	joined := []byte(s)
 	for p.accept(lex.String) {
-		joined = append(joined, lex.Unquote(p.textAt(p.pos-1), p.doubledQuotes)...)
+		joined = append(joined, lex.Unquote(p.textAt(p.pos-1), p.Dialect.Lexing.DoubledQuotes)...)
 	}
 	return string(joined)
 }
@@ -135,7 +135,7 @@ func (p *parser) named() ast.Expr {
 	start := p.pos
 	switch p.peek(1) {
 	case lex.Arrow:
-		if p.MySQL {
+		if p.Dialect.Grammar.JSONArrows {
 			break
 		}
 		params := p.idents.List(p.ident())

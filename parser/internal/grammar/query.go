@@ -141,7 +141,7 @@ func (p *parser) setOperations(start int, left ast.QueryBody, onlyIntersect bool
 		all := p.setQuantifier()
 		at := p.pos
 		right := p.queryPrimary()
-		if p.intersectFirst && kind != ast.Intersect {
+		if p.Dialect.Grammar.IntersectFirst && kind != ast.Intersect {
 			right = p.setOperations(at, right, true)
 		}
 		if run == nil || run.Kind != kind || run.All != all {

@@ -169,6 +169,6 @@ func (p *parser) use() ast.Statement {
 	}
 	start := p.pos
 	parts := p.dotted()
-	database := TableName(p.Holes, p.since(start), parts)
+	database := p.TableName(p.since(start), parts)
 	return &ast.Use{Header: p.header(), Database: database.Name, Guessed: database.Guessed}
 }

@@ -6,23 +6,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// Settings are the ways in which dialects differ to the lexer.
-type Settings struct {
-	// NestedComments lets /* */ nest, as in Spark.
-	NestedComments bool
-	// MySQL makes # start a comment anywhere and -- only before a space, and
-	// reads the inside of /*!50001 ... */ as SQL.
-	MySQL bool
-	// QuotesNames makes "text" a name, as the standard has it, instead of a string.
-	QuotesNames bool
-}
-
 // Lexer reads one text, a statement at a time.
 type Lexer struct {
-	Settings
+	dialect.Lexing
 	Src string
 	// Pos is where the next token is looked for.
 	Pos int
@@ -114,7 +104,7 @@ func (l *Lexer) delimiter() int {
 	switch c := l.byteAt(l.Pos); {
 	case c == ';':
 		return 1
-	case c == '\\' && (l.byteAt(l.Pos+1) == ';' || l.MySQL && l.byteAt(l.Pos+1)|caseBit == 'g'):
+	case c == '\\' && (l.byteAt(l.Pos+1) == ';' || l.GoCommand && l.byteAt(l.Pos+1)|caseBit == 'g'):
 		return 2
 	}
 	return 0
@@ -166,11 +156,11 @@ func (l *Lexer) afterSemicolon() bool {
 func (l *Lexer) skipComment(c byte, flags Flags) bool {
 	next := l.byteAt(l.Pos + 1)
 	switch {
-	case c == '-' && next == '-' && (!l.MySQL || flags == LineStart || l.byteAt(l.Pos+2) <= ' ' || l.afterSemicolon()),
-		c == '#' && (l.MySQL || flags == LineStart || l.afterSemicolon()),
-		c == '/' && next == '/' && !l.MySQL && flags == LineStart:
+	case c == '-' && next == '-' && (!l.DashesNeedSpace || flags == LineStart || l.byteAt(l.Pos+2) <= ' ' || l.afterSemicolon()),
+		c == '#' && (l.HashComments || flags == LineStart || l.afterSemicolon()),
+		c == '/' && next == '/' && l.SlashComments && flags == LineStart:
 		l.Pos = LineEnd(l.Src, l.Pos)
-	case c == '/' && next == '*' && l.MySQL && l.byteAt(l.Pos+2) == '!':
+	case c == '/' && next == '*' && l.VersionedComments && l.byteAt(l.Pos+2) == '!':
 		l.Pos += 3
 		for IsDigit(l.byteAt(l.Pos)) {
 			l.Pos++
@@ -231,7 +221,7 @@ func (l *Lexer) scan() (Kind, Flags) {
 	c, next := l.Src[l.Pos], l.byteAt(l.Pos+1)
 	switch {
 	case classes[c]&wordStart != 0:
-		if c|caseBit == 'r' && (next == '\'' || next == '"') && !l.MySQL {
+		if c|caseBit == 'r' && (next == '\'' || next == '"') && l.RawStrings {
 			l.Pos++
 			return l.quoted(String, false), 0
 		}
@@ -241,7 +231,7 @@ func (l *Lexer) scan() (Kind, Flags) {
 	case c == '`' || c == '"' && l.QuotesNames:
 		return l.quoted(QuotedName, false), 0
 	case c == '\'' || c == '"':
-		return l.quoted(String, true), 0
+		return l.quoted(String, l.BackslashEscapes), 0
 	case c == '@' && (IsWordByte(next) || next == '@' || next >= utf8.RuneSelf):
 		l.Pos++
 		for l.byteAt(l.Pos) == '@' {
@@ -270,7 +260,7 @@ func (l *Lexer) scan() (Kind, Flags) {
 
 // dollarQuoted reads the $$ ... $$ around the body of a function in another language.
 func (l *Lexer) dollarQuoted() bool {
-	if l.MySQL || l.neverClosed['$'] || l.byteAt(l.Pos+2) > ' ' {
+	if !l.DollarQuotes || l.neverClosed['$'] || l.byteAt(l.Pos+2) > ' ' {
 		return false
 	}
 	n := strings.Index(l.Src[l.Pos+2:], "$$")
@@ -308,7 +298,7 @@ func (l *Lexer) word() (Kind, Flags) {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(l.Src[i:])
-		inName := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '$' && i > start || l.MySQL && r != '$' && !isBlank(r)
+		inName := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '$' && i > start || l.WideNames && r != '$' && !isBlank(r)
 		if !inName || l.Delimiter != "" && strings.HasPrefix(l.Src[i:], l.Delimiter) {
 			break
 		}

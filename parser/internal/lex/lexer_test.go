@@ -4,10 +4,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
-func texts(src string, settings Settings) (list []string) {
-	for l := (Lexer{Settings: settings, Src: src}); l.Pos < len(src); {
+var hive, spark, mysql = dialect.Of("hive").Lexing, dialect.Of("spark").Lexing, dialect.Of("mysql").Lexing
+
+func texts(src string, settings dialect.Lexing) (list []string) {
+	for l := (Lexer{Lexing: settings, Src: src}); l.Pos < len(src); {
 		if token := l.Next(); token.End > token.Start {
 			list = append(list, src[token.Start:token.End])
 		}
@@ -17,23 +21,23 @@ func texts(src string, settings Settings) (list []string) {
 
 func TestTokens(t *testing.T) {
 	for _, c := range []struct {
-		settings  Settings
+		settings  dialect.Lexing
 		src, want string
 	}{
-		{Settings{}, "t.1st+.5e3-1d_x", "t . 1st + .5e3 - 1d_x"},
-		{Settings{}, "a..1", "a . . 1"},
-		{Settings{}, "a; # it's done\nb", "a ; b"},
-		{Settings{MySQL: true}, "a--1; --it's done\nb", "a - - 1 ; b"},
-		{Settings{}, "a<=>b||c>>1", "a <=> b || c > > 1"},
-		{Settings{}, `'a\';'"b"` + "`c``d`", `'a\';' "b" ` + "`c``d`"},
-		{Settings{}, "a\u00a0b\u3000名字，c", "a b 名字 ， c"},
-		{Settings{}, "x_${a.b}_y.z", "x_${a.b}_y . z"},
-		{Settings{}, "1--2\r3", "1 3"},
-		{Settings{MySQL: true}, "1--2 # c", "1 - - 2"},
-		{Settings{MySQL: true}, "/*!50001 a */ /* b */", "a"},
-		{Settings{}, "/* /* */ a", "a"},
-		{Settings{NestedComments: true}, "/* /* */ a */ b", "b"},
-		{Settings{NestedComments: true}, "/* /data/*.csv */ b", "b"},
+		{hive, "t.1st+.5e3-1d_x", "t . 1st + .5e3 - 1d_x"},
+		{hive, "a..1", "a . . 1"},
+		{hive, "a; # it's done\nb", "a ; b"},
+		{mysql, "a--1; --it's done\nb", "a - - 1 ; b"},
+		{hive, "a<=>b||c>>1", "a <=> b || c > > 1"},
+		{hive, `'a\';'"b"` + "`c``d`", `'a\';' "b" ` + "`c``d`"},
+		{hive, "a\u00a0b\u3000名字，c", "a b 名字 ， c"},
+		{hive, "x_${a.b}_y.z", "x_${a.b}_y . z"},
+		{hive, "1--2\r3", "1 3"},
+		{mysql, "1--2 # c", "1 - - 2"},
+		{mysql, "/*!50001 a */ /* b */", "a"},
+		{hive, "/* /* */ a", "a"},
+		{spark, "/* /* */ a */ b", "b"},
+		{spark, "/* /data/*.csv */ b", "b"},
 	} {
 		if got := texts(c.src, c.settings); !slices.Equal(got, strings.Fields(c.want)) {
 			t.Errorf("%q: got %q, want %s", c.src, got, c.want)
@@ -45,9 +49,13 @@ func TestTokens(t *testing.T) {
 func FuzzLexer(f *testing.F) {
 	f.Add("SELECT (a, ('b;')) -- c\nFROM `t`; (1.e", false)
 	f.Add("/*!50001 x */ @a := \"b\\\"\" \\G ${c} $$ d $$", true)
-	f.Fuzz(func(t *testing.T, src string, mysql bool) {
+	f.Fuzz(func(t *testing.T, src string, isMySQL bool) {
+		lexing := spark
+		if isMySQL {
+			lexing = mysql
+		}
 		end := int32(0)
-		for l := (Lexer{Settings: Settings{MySQL: mysql, NestedComments: !mysql}, Src: src}); l.Pos < len(src); {
+		for l := (Lexer{Lexing: lexing, Src: src}); l.Pos < len(src); {
 			tokens := l.Statement(nil)
 			for i, token := range tokens {
 				if token.Start < end || int(token.End) > len(src) || token.End <= token.Start != (token.Kind == EOF) {

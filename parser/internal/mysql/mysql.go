@@ -50,7 +50,7 @@ func Parse(in grammar.Input) grammar.Output {
 
 func (p *parser) script() grammar.Output {
 	p.src, p.procedures, p.strings = p.Text.S, map[string]bool{}, map[string][]ast.Expr{}
-	lexer := lex.Lexer{Settings: grammar.Lexing(ast.MySQL), Src: p.src}
+	lexer := lex.Lexer{Lexing: p.Dialect.Lexing, Src: p.src}
 	for lexer.Skip(); lexer.Pos < len(p.src); lexer.Skip() {
 		if p.clientCommand(&lexer) {
 			continue
@@ -91,7 +91,7 @@ func (p *parser) clientCommand(lexer *lex.Lexer) bool {
 	case verb == "use" && (semicolon >= 0 || argument == "" || lexer.Delimiter != "" && strings.Contains(argument, lexer.Delimiter)):
 		return false
 	case verb == "use":
-		line := lex.Lexer{Settings: lexer.Settings, Src: p.src[:end], Pos: start}
+		line := lex.Lexer{Lexing: lexer.Lexing, Src: p.src[:end], Pos: start}
 		p.tokens, p.pos = line.Statement(p.tokens[:0]), 0
 		p.guarded()
 	default:
@@ -234,7 +234,7 @@ func (p *parser) statement() {
 		p.load()
 	case "use":
 		p.pos++
-		name := grammar.TableName(p.Holes, p.tokenSpan(p.pos), []ast.Ident{p.ident()})
+		name := p.TableName(p.tokenSpan(p.pos), []ast.Ident{p.ident()})
 		p.expectEnd(p.last())
 		p.database = name.Name
 		p.add(&ast.Use{Header: p.header(), Database: name.Name, Guessed: name.Guessed})

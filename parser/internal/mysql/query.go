@@ -204,8 +204,11 @@ func (p *parser) selectItem(field *tidb.SelectField) (item ast.SelectItem) {
 		}
 		p.expect(lex.Star)
 		star.Span, item.Expr = p.since(start), star
-	} else if item.Expr = p.expr(field.Expr); p.accept(lex.As) || field.AsName.O != "" {
-		item.Aliases = []ast.Ident{p.aliasName()}
+	} else {
+		item.Expr = p.expr(field.Expr)
+		if p.accept(lex.As) || field.AsName.O != "" {
+			item.Aliases = []ast.Ident{p.aliasName()}
+		}
 	}
 	item.Span = p.since(start)
 	return item

@@ -193,7 +193,7 @@ func (p *parser) identList() (list []ast.Ident) {
 func (p *parser) qualifiedName() ast.TableName {
 	start := p.pos
 	parts := p.dotted()
-	return grammar.TableName(p.Holes, p.since(start), parts)
+	return p.TableName(p.since(start), parts)
 }
 
 // tableName reads a table's name and notes that the statement mentions it.

@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -55,7 +56,7 @@ type binder struct {
 // site is what the meaning of a name depends on, beside its scope.
 type site struct {
 	file        *source.File
-	dialect     ast.Dialect
+	dialect     *dialect.Spec
 	database    string
 	temporaries map[string]*catalog.Table
 	// depth counts the views entered. Their faults are reported where they are made, not here.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -137,18 +138,18 @@ func (b *binder) itemName(it ast.SelectItem, position int) string {
 	if name := nameOf(it.Expr); name != "" {
 		return name
 	}
-	if cast, ok := it.Expr.(*ast.Cast); ok && b.site.dialect != ast.MySQL && nameOf(cast.Expr) != "" {
+	if cast, ok := it.Expr.(*ast.Cast); ok && b.site.dialect.Binding.CastKeepsName && nameOf(cast.Expr) != "" {
 		return nameOf(cast.Expr)
 	}
 	const longest = 200
-	if b.site.dialect == ast.Hive || it.End-it.Start > longest {
+	if b.site.dialect.Binding.Unaliased == dialect.ByPosition || it.End-it.Start > longest {
 		return "_c" + strconv.Itoa(position)
 	}
 	if literal, ok := it.Expr.(*ast.Literal); ok && literal.Kind == ast.String && literal.Value != "" && literal.Value != "*" {
 		return fold(literal.Value)
 	}
 	written := strings.Join(strings.Fields(fold(b.site.file.Slice(it.Span))), " ")
-	if b.site.dialect == ast.Spark && written == "count(*)" {
+	if b.site.dialect.Binding.Unaliased == dialect.ByExpression && written == "count(*)" {
 		return "count(1)"
 	}
 	return cmp.Or(written, "_c"+strconv.Itoa(position))

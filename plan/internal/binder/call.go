@@ -20,7 +20,7 @@ func (b *binder) call(x *ast.Call, e *env) rel.Expr {
 	switch {
 	case x.Name == "struct" && x.Over == nil:
 		return b.structOf(x.Span, x.Args, e)
-	case strings.HasPrefix(x.Name, "current_") && int(x.End-x.Start) == len(x.Name) && b.site.dialect == ast.Spark:
+	case strings.HasPrefix(x.Name, "current_") && int(x.End-x.Start) == len(x.Name) && b.site.dialect.Binding.ColumnsHideKeywords:
 		// Without parentheses, Spark prefers a column of that name.
 		name := &ast.ColumnRef{Span: x.Span, Parts: []ast.Ident{{Span: x.Span, Name: x.Name}}}
 		if len(e.scope.lookup(name.Parts, nil).cols) > 0 {
@@ -161,7 +161,7 @@ func (b *binder) structOf(at rel.Span, args []ast.Expr, e *env) rel.Expr {
 			continue
 		}
 		name := nameOf(arg)
-		if _, aliased := arg.(*ast.Aliased); !aliased && b.site.dialect == ast.Hive {
+		if _, aliased := arg.(*ast.Aliased); !aliased && !b.site.dialect.Binding.StructKeepsNames {
 			name = ""
 		}
 		fields = append(fields, output{name: name, expr: b.value(arg, e)})

@@ -41,7 +41,7 @@ func (b *binder) with(with *ast.With, outer *env) *env {
 	list := make([]*cteEntry, len(with.CTEs))
 	for i, cte := range with.CTEs {
 		visible := i
-		if with.Recursive || b.site.dialect == ast.Hive { // Hive lets a CTE read a later one
+		if with.Recursive || b.site.dialect.Binding.ForwardCTEs {
 			visible = len(with.CTEs)
 		}
 		if entries[cte.Name.Name] != nil {

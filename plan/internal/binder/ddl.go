@@ -47,7 +47,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		}
 	case st.Query != nil:
 		result := b.query(st.Query, nil)
-		if b.site.dialect != ast.MySQL { // MySQL adds the query's columns to the listed ones, by name
+		if !b.site.dialect.Binding.CreateMergesColumns {
 			result = b.renamed(result, columnNames(st.Columns))
 		}
 		w = b.derive(table, st.Span, rel.WriteCreate, result)
@@ -117,7 +117,7 @@ func (b *binder) derive(table *catalog.Table, at rel.Span, kind rel.WriteKind, r
 
 // partition marks the partition columns. Hive's own formats keep them last.
 func (b *binder) partition(table *catalog.Table, st *ast.CreateTable) {
-	keepsOrder := st.Exported || b.site.dialect == ast.MySQL || slices.Contains([]string{"delta", "iceberg", "paimon"}, st.Provider)
+	keepsOrder := st.Exported || !b.site.dialect.Binding.PartitionsLast || slices.Contains([]string{"delta", "iceberg", "paimon"}, st.Provider)
 	for _, def := range st.PartitionBy {
 		column, at := b.declaredColumn(def), table.Column(def.Name.Name)
 		switch {
@@ -186,7 +186,7 @@ func (b *binder) createView(st *ast.CreateView) {
 		w.Kind = rel.WriteView
 		table.View = &catalog.View{
 			Load:    func() (*ast.CreateView, *source.File) { return st, file },
-			Ordinal: b.viewOrdinal, Dialect: b.site.dialect, Database: b.site.database,
+			Ordinal: b.viewOrdinal, Dialect: b.site.dialect.Name, Database: b.site.database,
 			Digest: b.fileDigest(), Temporaries: b.usedTemporaries,
 		}
 	}

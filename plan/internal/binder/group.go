@@ -125,7 +125,7 @@ func (g *grouper) regroup(e rel.Expr) rel.Expr {
 		return e
 	}
 	e = g.useKeys(e)
-	if g.binder.site.dialect != ast.MySQL {
+	if !g.binder.site.dialect.Binding.LooseGrouping {
 		e = g.findAggregates(e)
 	}
 	rel.Contains(e, func(part rel.Expr) bool {

@@ -35,7 +35,7 @@ func (b *binder) timeWindow(name *ast.ColumnRef, e *env) rel.Expr {
 
 // implicitName binds a name that no column has, but that the engine gives a meaning. It returns nil if there is none.
 func (b *binder) implicitName(name *ast.ColumnRef, e *env) rel.Expr {
-	if variable := b.sessionVariable(name, e); variable != nil || len(name.Parts) > 1 || b.site.dialect != ast.Spark {
+	if variable := b.sessionVariable(name, e); variable != nil || len(name.Parts) > 1 || !b.site.dialect.Binding.ImplicitNames {
 		return variable
 	}
 	switch word := name.Parts[0]; {

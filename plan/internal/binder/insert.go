@@ -130,7 +130,10 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 	for _, p := range arm.Partition {
 		if p.Value == nil && strings.HasPrefix(p.Column.Name, "${") {
 			unnamed = true
-		} else if a.check(p.Column.Span, p.Column.Name); p.Value == nil {
+			continue
+		}
+		a.check(p.Column.Span, p.Column.Name)
+		if p.Value == nil {
 			dynamic = append(dynamic, p.Column)
 		} else {
 			static[p.Column.Name] = true

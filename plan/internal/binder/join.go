@@ -83,7 +83,7 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 		node.On = operation(at, ast.OpAnd, conditions...)
 	}
 	result := &scope{node: node, cols: slices.Concat(merged, both.cols)}
-	if b.site.dialect == ast.Spark {
+	if b.site.dialect.Binding.UsingKeysFirst {
 		keysFirst(result.cols[len(merged):], merged, used)
 	}
 	for i := len(merged); i < len(result.cols); i++ {

@@ -35,9 +35,8 @@ func (b *binder) update(st *ast.Update) {
 	if len(tables) == 0 {
 		b.fail(st.Span, source.CodeUnsupported, "this UPDATE names no table to change")
 	}
-	// In MySQL an assignment sees the new values of those before it.
 	k, e := b.newBlock(rows, outer)
-	if b.site.dialect == ast.MySQL && len(tables) == 1 {
+	if b.site.dialect.Binding.AssignmentsInOrder && len(tables) == 1 {
 		e.aliases = aliasFirst
 	}
 	assigners := map[*qualifier]*assigner{}

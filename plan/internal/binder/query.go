@@ -115,10 +115,7 @@ func (b *binder) values(values *ast.Values, outer *env) *scope {
 	}
 	result := &scope{node: node}
 	for i := range width {
-		name := "col" + strconv.Itoa(i+1)
-		if b.site.dialect == ast.MySQL {
-			name = "column_" + strconv.Itoa(i)
-		}
+		name := b.site.dialect.Binding.ValuesPrefix + strconv.Itoa(b.site.dialect.Binding.ValuesFrom+i)
 		if aliased, ok := values.Rows[0][i].(*ast.Aliased); ok {
 			name = aliased.Alias.Name
 		}

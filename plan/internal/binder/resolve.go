@@ -227,7 +227,7 @@ func (b *binder) alias(name *ast.ColumnRef, e *env, m match) rel.Expr {
 		value = ref(name.Span, item.ID)
 	}
 	if len(open) > 0 && e.aliases == aliasLateral {
-		if b.site.dialect != ast.Spark {
+		if !b.site.dialect.Binding.LateralAliases {
 			return nil
 		}
 		guess := &rel.OneOf{Span: name.Span, Choices: []rel.Expr{value}}

@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -49,7 +50,7 @@ type session struct {
 // connection is the state that ends with an ast.Unit.
 type connection struct {
 	unit        int
-	dialect     ast.Dialect
+	dialect     *dialect.Spec
 	database    string
 	temporaries map[string]*catalog.Table
 	variables   map[string][]*assignment
@@ -73,8 +74,9 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 	bound := &rel.Script{File: script.File, Functions: opts.Functions, Recycle: s.recycle}
 	views := 0
 	for i, unit := range script.Units {
+		spec := dialect.Of(unit.Dialect)
 		s.connection = connection{
-			unit: i, dialect: unit.Dialect, database: cmp.Or(unit.Database, opts.Database, "default"),
+			unit: i, dialect: spec, database: cmp.Or(unit.Database, opts.Database, spec.Names.DefaultDatabase),
 			temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
 		}
 		if connected, ok := s.Catalog.(catalog.Connected); ok {
@@ -111,7 +113,7 @@ func declares(statement ast.Statement) bool {
 type bailout struct{ source.Diagnostic }
 
 func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Statement) {
-	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect, Unit: s.unit, Database: s.database}
+	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect.Name, Unit: s.unit, Database: s.database}
 	b := &binder{session: s, out: bound, viewOrdinal: viewOrdinal}
 	b.site = site{file: s.script.File, dialect: s.dialect, database: s.database, temporaries: s.temporaries}
 	b.borrowScratch()
@@ -151,7 +153,7 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Failed:
 		b.out.Gap = b.gap(st)
 	case *ast.Use:
-		b.database = cmp.Or(st.Database, b.script.Units[b.unit].Database, b.Database, "default")
+		b.database = cmp.Or(st.Database, b.script.Units[b.unit].Database, b.Database, b.site.dialect.Names.DefaultDatabase)
 	case *ast.Set:
 		b.applySetting(st)
 	case *ast.QueryStatement:

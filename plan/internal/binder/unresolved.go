@@ -117,7 +117,10 @@ func (b *binder) ambiguousColumn(at rel.Span, name string, cols []column) {
 }
 
 func (b *binder) wrongCount(at rel.Span, what string, want, got int) {
-	plural := map[bool]string{true: "column", false: "columns"}
+	noun := "columns"
+	if want == 1 {
+		noun = "column"
+	}
 	b.remark(source.Error, at, source.CodeColumnCount,
-		fmt.Sprintf("%s takes %d %s, but the query gives %d", what, want, plural[want == 1], got), "")
+		fmt.Sprintf("%s takes %d %s, but the query gives %d", what, want, noun, got), "")
 }

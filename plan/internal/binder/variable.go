@@ -43,7 +43,7 @@ func (b *binder) sessionVariable(name *ast.ColumnRef, e *env) rel.Expr {
 			parts = parts[1:]
 		}
 	}
-	if b.site.dialect == ast.MySQL || b.variables[parts[0].Name] == nil {
+	if !b.site.dialect.Binding.BareVariables || b.variables[parts[0].Name] == nil {
 		return nil
 	}
 	return b.fields(b.parameter(&ast.Parameter{Span: name.Span, Name: parts[0].Name}), name.Span, parts[1:], e)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -28,7 +29,13 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 	def := &rel.CTE{Name: table.Name, View: table, File: file, First: b.nextID()}
 	put(&b.views, table, def)
 	outside := b.site
-	b.site = site{file, table.View.Dialect, table.View.Database, table.View.Temporaries, outside.depth + 1}
+	b.site = site{
+		file:        file,
+		dialect:     dialect.Of(table.View.Dialect),
+		database:    table.View.Database,
+		temporaries: table.View.Temporaries,
+		depth:       outside.depth + 1,
+	}
 	result := b.renamed(b.query(syntax.Query, nil), columnNames(syntax.Columns))
 	b.site = outside
 

@@ -22,7 +22,7 @@ func (b *binder) noteQualifier(prefix []ast.Ident, from *qualifier) {
 
 // noteCase records a name that is used in another letter case than it was given, where that may matter.
 func (b *binder) noteCase(used, given rel.Span) {
-	if b.site.dialect != ast.MySQL || b.site.depth > 0 {
+	if !b.site.dialect.Names.CaseMayMatter || b.site.depth > 0 {
 		return
 	}
 	bare := func(at rel.Span) string {

@@ -10,11 +10,13 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/jsontext"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
@@ -43,15 +45,15 @@ func IsManifest(document *records.Record) bool {
 	return strings.Contains(document.Member("metadata").Get("dbt_schema_version").Scalar(), "manifest")
 }
 
-var dialects = map[string]ast.Dialect{
-	"spark": ast.Spark, "databricks": ast.Spark, "glue": ast.Spark, "fabricspark": ast.Spark, "hive": ast.Hive, "impala": ast.Hive,
-	"mysql": ast.MySQL, "mysql5": ast.MySQL, "mariadb": ast.MySQL, "tidb": ast.MySQL,
+// dialectOf gives the dialect of an adapter, or "" if it is not known.
+func dialectOf(adapter string) ast.Dialect {
+	return dialect.Detect(func(spec *dialect.Spec) bool { return slices.Contains(spec.Clients.DbtAdapters, adapter) }).NameOrNone()
 }
 
 // ReadManifest adds the models, snapshots, analyses and tests that have files of SQL.
 func ReadManifest(found *host.Found, manifest *records.Record) {
 	metadata := records.Of(manifest.Member("metadata"))
-	dialect, project := dialects[metadata.String("adaptertype")], metadata.String("projectname")
+	engine, project := dialectOf(metadata.String("adaptertype")), metadata.String("projectname")
 	var uncompiled []string
 	for id, value := range manifest.Member("nodes").Members() {
 		node := records.Of(value)
@@ -75,7 +77,7 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 			uncompiled = append(uncompiled, id)
 			continue
 		case kind == "model" || kind == "snapshot":
-			compiled.Head = head(node, config, materialized)
+			compiled.Head = head(dialect.Of(engine).Quoting, node, config, materialized)
 			fallthrough
 		default:
 			compiled.Query = query.S
@@ -86,7 +88,7 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 		if pkg := node.String("packagename"); project != "" && pkg != "" && pkg != project {
 			file = path.Join("dbt_packages", pkg, file)
 		}
-		if run := (ast.Invocation{Path: file, Exact: true, Dialect: dialect, Compiled: compiled}); !host.HasSQLExtension(file) || !found.Hand(run) {
+		if run := (ast.Invocation{Path: file, Exact: true, Dialect: engine, Compiled: compiled}); !host.HasSQLExtension(file) || !found.Hand(run) {
 			found.Pieces = append(found.Pieces, piece(run, query))
 		}
 	}
@@ -96,8 +98,8 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 }
 
 // head gives the words with which dbt would make a table or a view of a node's query.
-func head(node *records.Record, config jsontext.Value, materialized string) string {
-	quote := func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+func head(quoting dialect.Quoting, node *records.Record, config jsontext.Value, materialized string) string {
+	quote := quoting.Name
 	name := quote(cmp.Or(node.String("alias"), node.String("name")))
 	if schema := node.String("schema"); schema != "" {
 		name = quote(schema) + "." + name

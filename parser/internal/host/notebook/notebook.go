@@ -5,7 +5,7 @@ package notebook
 import (
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/python"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
@@ -27,7 +27,7 @@ type reader struct {
 }
 
 func newReader(found *host.Found) *reader {
-	spark := &host.Connection{Dialect: ast.Spark, Values: map[string]string{}}
+	spark := &host.Connection{Dialect: dialect.OfDataFrames.Name, Values: map[string]string{}}
 	return &reader{found: found, python: python.NewReader(found, spark), spark: spark, sql: spark}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
@@ -30,15 +31,7 @@ func onlyShows(path string) bool {
 // dialectIn finds the engine that the name of a module or an operator speaks of.
 func dialectIn(name string) ast.Dialect {
 	name = strings.ToLower(name)
-	switch {
-	case strings.HasPrefix(name, "mysql"), strings.Contains(name, ".mysql"), strings.Contains(name, "pymysql"), strings.Contains(name, "mariadb"):
-		return ast.MySQL
-	case strings.Contains(name, "spark"), strings.Contains(name, "databricks"):
-		return ast.Spark
-	case strings.Contains(name, "hive") && !strings.Contains(name, "archive"), strings.Contains(name, "impala"):
-		return ast.Hive
-	}
-	return ""
+	return dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.IsModule != nil && spec.Clients.IsModule(name) }).NameOrNone()
 }
 
 // imports are what a module's imports say of the engines that it uses.
@@ -63,7 +56,7 @@ func (r *Reader) guess(sql text.Text, executed bool) {
 		return
 	}
 	// Spark is reached by spark.sql, so a cursor belongs to any other engine that there is.
-	drivers := slices.DeleteFunc(slices.Clone(r.imports.dialects), func(d ast.Dialect) bool { return d == ast.Spark })
+	drivers := slices.DeleteFunc(slices.Clone(r.imports.dialects), func(d ast.Dialect) bool { return d == dialect.OfDataFrames.Name })
 	switch {
 	case len(drivers) == 1:
 		r.cursor.Likely = drivers[0]
@@ -112,7 +105,7 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		r.spark.Values[first.Str()] = r.Render(call.Arg(1), call.Span).S
 	case isOtherEngine(path):
 		r.dismiss(call)
-	case call.Method == "sql" && call.Arg(0, "sqlQuery") != nil && (call.Receiver != nil || slices.Contains(r.imports.dialects, ast.Spark)):
+	case call.Method == "sql" && call.Arg(0, "sqlQuery") != nil && (call.Receiver != nil || slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name)):
 		return r.sparkSQL(call)
 	case call.Arg(-1, "hql", "sql", "bash_command") != nil && strings.Contains(path, "operator"):
 		r.operator(call)
@@ -157,7 +150,7 @@ func (r *Reader) widget(call *pyeval.Call) *pyeval.Value {
 }
 
 func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
-	if r.imports.foreign && !slices.Contains(r.imports.dialects, ast.Spark) && !strings.Contains(strings.ToLower(call.Path), "spark") {
+	if r.imports.foreign && !slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) && !strings.Contains(strings.ToLower(call.Path), "spark") {
 		r.dismiss(call)
 		return nil
 	}

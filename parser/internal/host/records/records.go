@@ -192,7 +192,10 @@ func readCSV(file *text.Text) Rows {
 		for row, err := range table.Rows() {
 			if err != nil {
 				fail(err)
-			} else if record.Span, record.cells = lines.seek(row.Line), row.Fields; !yield(record, nil) {
+				continue
+			}
+			record.Span, record.cells = lines.seek(row.Line), row.Fields
+			if !yield(record, nil) {
 				return
 			}
 		}

@@ -1,23 +1,19 @@
 package shell
 
 import (
-	"regexp"
+	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 var (
-	clientName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(hive|beeline|impala-shell)|(spark\d*-sql)|(mysql|mariadb))(?:\.exe|\.cmd|\.sh)?$` +
-			`|^\$\{\w*(?:(hive|beeline)|(spark_?sql)|(mysql))(?:_?(?:cmd|bin|cli|client|exec|exe|command|conn|path))?\}$`)
-	})
-	jdbcDatabase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^jdbc:\w+://[^/;]*/(\w+)`) })
+	clientVariable = dialect.NewPattern(`^\$\{(\w+?)(?:_?(?:cmd|bin|cli|client|exec|exe|command|conn|path))?\}$`)
+	jdbcDatabase   = dialect.NewPattern(`^jdbc:\w+://[^/;]*/(\w+)`)
 )
 
 // isOtherEngine reports whether a name is that of a program whose SQL is not ours.
@@ -35,13 +31,15 @@ func onlyShows(name string) bool {
 }
 
 // clientOf knows the programs that run SQL, and variables such as $HIVE_CMD that hold them.
-func clientOf(name string) (ast.Dialect, bool) {
-	m := clientName().FindStringSubmatch(strings.ToLower(name))
-	if m == nil {
-		return "", false
+func clientOf(name string) *dialect.Spec {
+	name = strings.ToLower(name)
+	if m := clientVariable().FindStringSubmatch(name); m != nil {
+		return dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.Variables.Matches(m[1]) })
 	}
-	dialects := [...]ast.Dialect{ast.Hive, ast.Spark, ast.MySQL}
-	return dialects[slices.IndexFunc(m[1:], func(group string) bool { return group != "" })%len(dialects)], true
+	if extension := path.Ext(name); extension == ".exe" || extension == ".cmd" || extension == ".sh" {
+		name = strings.TrimSuffix(name, extension)
+	}
+	return dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.Programs.Matches(name) })
 }
 
 // session is what the arguments of a client say.
@@ -55,17 +53,18 @@ type session struct {
 
 // client notes the SQL that a command is given.
 func (c *script) client(cmd command) {
-	dialect, known := clientOf(cmd.name)
+	engine := clientOf(cmd.name)
+	known := engine != nil
 	if !known && (isOtherEngine(cmd.name) || onlyShows(cmd.name)) {
 		return
 	}
-	s := &session{Connection: host.Connection{Dialect: dialect, Values: map[string]string{}}, reads: true}
+	s := &session{Connection: host.Connection{Dialect: engine.NameOrNone(), Values: map[string]string{}}, reads: true}
 	switch {
 	case !known:
 		c.otherOptions(s, cmd.args)
-	case dialect == ast.MySQL:
+	case engine.Clients.Options == dialect.MySQLOptions:
 		mysqlOptions(s, cmd.args)
-	default:
+	case engine.Clients.Options == dialect.HiveOptions:
 		c.hiveOptions(s, cmd)
 	}
 	if cmd.input != nil && s.reads && (known || host.LooksLikeSQL(cmd.input.S)) {

@@ -148,7 +148,7 @@ func (c *script) wrapped(cmd command) outcome {
 	foreign := slices.ContainsFunc(cmd.args, func(arg text.Text) bool { return !strings.Contains(arg.S, " ") && isOtherEngine(path.Base(arg.S)) })
 	for i, arg := range cmd.args {
 		first, _, several := strings.Cut(strings.TrimSpace(arg.S), " ")
-		switch _, isClient := clientOf(path.Base(c.env.Show(first))); {
+		switch isClient := clientOf(path.Base(c.env.Show(first))) != nil; {
 		case several && (isClient || i > 0 && cmd.args[i-1].S == "-c" && !foreign):
 			return outcome{printed: c.eval(arg)}
 		case isClient && !namesClient(c.env, cmd.args[i+1:]): // in "sudo -u hive hive", the first is a user
@@ -165,7 +165,7 @@ func namesClient(env *vars.Env, args []text.Text) bool {
 	if len(args) == 0 {
 		return false
 	}
-	_, isClient := clientOf(path.Base(env.Show(args[0].S)))
+	isClient := clientOf(path.Base(env.Show(args[0].S))) != nil
 	return isClient && !strings.HasPrefix(args[0].S, "-") || args[0].S == "bash" || args[0].S == "sh"
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -146,7 +147,7 @@ func (c *script) date(args []text.Text) string {
 		}
 	}
 	date, known := c.moment(when)
-	pattern, ok := rundate.FromStrftime(format)
+	pattern, ok := datefmt.FromStrftime(format)
 	if !known || !ok {
 		return c.env.Unknown("output of date")
 	}
@@ -162,7 +163,7 @@ func (c *script) moment(when string) (date ast.RunDate, ok bool) {
 		switch {
 		case part.Variable == "":
 			relative.WriteString(part.Text)
-		case part.RunDate == nil || based || !rundate.IsWholeDate(*part.RunDate):
+		case part.RunDate == nil || based || !datefmt.IsWholeDate(part.RunDate.Pattern):
 			return date, false
 		default:
 			date, based = *part.RunDate, true

@@ -5,19 +5,18 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
-
-const dateAndTime = "yyyy-MM-dd HH:mm:ss"
 
 // AirflowValue gives one of the dates that Airflow passes to templates and tasks, or nil.
 func AirflowValue(env *vars.Env, name string, span source.Span) *Value {
 	if date, ok := rundate.Airflow(name); ok {
 		return NewString(text.At(env.Date(name, date), span))
 	}
-	date := &Value{Kind: Date, Name: name, Date: ast.RunDate{Pattern: "yyyy-MM-dd'T'HH:mm:ss"}}
+	date := &Value{Kind: Date, Name: name, Date: ast.RunDate{Pattern: datefmt.ISO}}
 	switch name {
 	case "execution_date", "logical_date", "data_interval_start", "dag_run.logical_date", "dag_run.execution_date", "run_started_at":
 	case "prev_execution_date":
@@ -32,7 +31,7 @@ func AirflowValue(env *vars.Env, name string, span source.Span) *Value {
 
 // asDate reads a Date, or the text of a whole one, as a Date. Otherwise it returns nil.
 func (e *Evaluator) asDate(v *Value) *Value {
-	if date, ok := e.Env.DateOf(v.Str()); ok && rundate.IsWholeDate(date) {
+	if date, ok := e.Env.DateOf(v.Str()); ok && datefmt.IsWholeDate(date.Pattern) {
 		return &Value{Kind: Date, Date: date}
 	}
 	if v.Is(Date) {
@@ -45,9 +44,9 @@ func (e *Evaluator) asDate(v *Value) *Value {
 func (e *Evaluator) dateFunction(call *Call, c Code) *Value {
 	switch call.Method {
 	case "now", "utcnow", "today":
-		pattern := dateAndTime
+		pattern := datefmt.DateAndTime
 		if strings.HasSuffix(call.Path, "date.today") {
-			pattern = rundate.Dashed
+			pattern = datefmt.Dashed
 		}
 		return &Value{Kind: Date, Name: c.String(), Date: ast.RunDate{Pattern: pattern}}
 	case "timedelta", "relativedelta", "duration":
@@ -62,7 +61,7 @@ func (e *Evaluator) dateFunction(call *Call, c Code) *Value {
 	}
 	switch call.Method {
 	case "strptime", "parse", "fromisoformat", "to_datetime":
-		return &Value{Kind: Date, Name: c.String(), Date: ast.RunDate{Pattern: dateAndTime, OffsetMonths: date.Date.OffsetMonths, OffsetDays: date.Date.OffsetDays}}
+		return &Value{Kind: Date, Name: c.String(), Date: ast.RunDate{Pattern: datefmt.DateAndTime, OffsetMonths: date.Date.OffsetMonths, OffsetDays: date.Date.OffsetDays}}
 	case "strftime":
 		return e.strftime(date, call.Arg(1).Str(), c.String(), call.Span)
 	case "ds_format":
@@ -70,7 +69,7 @@ func (e *Evaluator) dateFunction(call *Call, c Code) *Value {
 	case "ds_add":
 		if days, ok := call.Arg(1, "days").AsInt(); ok {
 			moved, _ := rundate.Shift(date.Date, 0, days)
-			return e.dateText(c.String(), moved, rundate.Dashed, call.Span)
+			return e.dateText(c.String(), moved, datefmt.Dashed, call.Span)
 		}
 	}
 	return nil
@@ -101,17 +100,17 @@ func (e *Evaluator) dateMethod(call *Call, c Code) *Value {
 	case "strftime":
 		return e.strftime(date, call.Arg(0).Str(), c.String(), call.Span)
 	case "format":
-		format := strings.NewReplacer("YYYY", "%Y", "MM", "%m", "DD", "%d", "HH", "%H", "mm", "%M", "ss", "%S").Replace(call.Arg(0).Str())
+		format := datefmt.MomentToStrftime(call.Arg(0).Str())
 		return e.strftime(date, format, c.String(), call.Span)
 	case "isoformat":
 		return e.dateText(c.String(), date.Date, strings.Replace(date.Date.Pattern, " ", "'T'", 1), call.Span)
 	case "ds", "to_date_string":
-		return e.dateText(c.String(), date.Date, rundate.Dashed, call.Span)
+		return e.dateText(c.String(), date.Date, datefmt.Dashed, call.Span)
 	case "ds_nodash":
-		return e.dateText(c.String(), date.Date, rundate.Plain, call.Span)
+		return e.dateText(c.String(), date.Date, datefmt.Plain, call.Span)
 	case "date":
 		day := *date
-		day.Date.Pattern = rundate.Dashed
+		day.Date.Pattern = datefmt.Dashed
 		return &day
 	case "in_timezone", "in_tz", "astimezone":
 		return date

@@ -7,8 +7,8 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -230,7 +230,7 @@ func (e *Evaluator) dateText(name string, date ast.RunDate, pattern string, span
 }
 
 func (e *Evaluator) strftime(date *Value, format, name string, span source.Span) *Value {
-	pattern, ok := rundate.FromStrftime(format)
+	pattern, ok := datefmt.FromStrftime(format)
 	if !ok {
 		return &Value{Name: name}
 	}

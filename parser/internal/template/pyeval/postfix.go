@@ -3,6 +3,7 @@ package pyeval
 import (
 	"strconv"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -77,7 +78,7 @@ func (e *Evaluator) attribute(of *Value, name string, c Code) *Value {
 	if value := of.Get(name); value != nil && of.Is(Dict) {
 		return value
 	}
-	if pattern := map[string]string{"year": "yyyy", "month": "M", "day": "d", "hour": "H"}[name]; pattern != "" && of.Is(Date) {
+	if pattern := datefmt.OfUnit(name); pattern != "" && of.Is(Date) {
 		return e.dateText(c.String(), of.Date, pattern, c.Span())
 	}
 	return unknown(c)

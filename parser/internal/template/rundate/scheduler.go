@@ -7,14 +7,15 @@ import (
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 )
 
 // Airflow gives the date in one of Airflow's text variables. A run is taken to be daily.
 func Airflow(name string) (ast.RunDate, bool) {
 	name, plain := strings.CutSuffix(name, "_nodash")
-	d := ast.RunDate{Pattern: Dashed}
+	d := ast.RunDate{Pattern: datefmt.Dashed}
 	if plain {
-		d.Pattern = Plain
+		d.Pattern = datefmt.Plain
 	}
 	switch name {
 	case "ds":
@@ -23,7 +24,7 @@ func Airflow(name string) (ast.RunDate, bool) {
 	case "next_ds", "tomorrow_ds":
 		d.OffsetDays = 1
 	case "ts":
-		d.Pattern = "yyyy-MM-dd'T'HH:mm:ss"
+		d.Pattern = datefmt.ISO
 		if plain {
 			d.Pattern = "yyyyMMdd'T'HHmmss"
 		}
@@ -37,9 +38,9 @@ func Airflow(name string) (ast.RunDate, bool) {
 func System(name string) (ast.RunDate, bool) {
 	switch name {
 	case "system.biz.date", "bdp.system.bizdate":
-		return ast.RunDate{Pattern: Plain, OffsetDays: -1}, true
+		return ast.RunDate{Pattern: datefmt.Plain, OffsetDays: -1}, true
 	case "system.biz.curdate":
-		return ast.RunDate{Pattern: Plain}, true
+		return ast.RunDate{Pattern: datefmt.Plain}, true
 	case "system.datetime", "bdp.system.cyctime":
 		return ast.RunDate{Pattern: "yyyyMMddHHmmss"}, true
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -13,9 +14,9 @@ var exampleOption = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // usageExamples finds the values in comments such as "hive -f job.hql -d day=1". The first for a name holds.
-func usageExamples(sql string, settings lex.Settings) map[string]string {
+func usageExamples(sql string, settings dialect.Lexing) map[string]string {
 	examples := map[string]string{}
-	lexer := lex.Lexer{Settings: settings, Src: sql}
+	lexer := lex.Lexer{Lexing: settings, Src: sql}
 	for lexer.Pos < len(sql) {
 		start := lexer.Pos
 		comment := sql[start:lexer.Next().Start]

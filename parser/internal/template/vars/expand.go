@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -19,7 +20,7 @@ type Expansion struct {
 
 	session  *Session
 	in       *text.Text
-	settings lex.Settings
+	settings dialect.Lexing
 	examples map[string]string
 	out      text.Builder
 	// done is how much of the input is in out.
@@ -32,19 +33,19 @@ func (s *Session) Verbatim(in *text.Text) *Expansion {
 }
 
 // Expand fills in the variables outside comments, and carries out each SET as it comes.
-func (x *Expansion) Expand(settings lex.Settings) {
+func (x *Expansion) Expand(settings dialect.Lexing) {
 	in := x.in
 	x.settings = settings
 	if !mayHoldReference(in.S) && !x.opensWithSet() {
 		return
 	}
-	lexer := lex.Lexer{Settings: settings, Src: in.S}
+	lexer := lex.Lexer{Lexing: settings, Src: in.S}
 	previous := lex.Token{Kind: lex.EOF}
 	for lexer.Pos < len(in.S) {
 		token := lexer.Next()
 		start, end := int(token.Start), int(token.End)
 		switch {
-		case token.Kind == lex.Set && previous.Kind == lex.EOF && !settings.MySQL:
+		case token.Kind == lex.Set && previous.Kind == lex.EOF && settings.SetDefinesVariables:
 			x.set(end, lexer.Raw())
 			token.Kind = lex.EOF
 		case token.Kind == lex.Percent && x.placeholder(start, previous):
@@ -83,7 +84,7 @@ func followedBy(s string, first byte, second func(byte) bool) bool {
 
 // opensWithSet catches the notebook cell that only sets variables for later cells.
 func (x *Expansion) opensWithSet() bool {
-	lexer := lex.Lexer{Settings: x.settings, Src: x.in.S}
+	lexer := lex.Lexer{Lexing: x.settings, Src: x.in.S}
 	return lexer.Next().Kind == lex.Set
 }
 
