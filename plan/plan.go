@@ -50,7 +50,7 @@ func bind(script *parser.Script, opts Options, declareOnly bool) *Plan {
 	if len(opts.Functions) > 0 {
 		rules = make(function.Rules, len(opts.Functions))
 		for name, f := range opts.Functions {
-			rules[strings.ToLower(name)] = function.Rule(f)
+			rules[strings.ToLower(name)] = new(function.Rule(f))
 		}
 	}
 	p := Plan(rel.Wrap(binder.Bind(ast.Open(ast.Handle(*script)), binder.Options{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/lineage"
 )
 
@@ -213,13 +214,10 @@ func (e *Exporter) inputFields(sources []facts.Source) []inputField {
 	return fields
 }
 
-// hiding lists the functions whose result does not show their argument.
-var hiding = []string{"count", "crc32", "hash", "mask", "mask_hash", "md5", "sha", "sha1", "sha2", "xxhash64"}
-
 func transformationOf(s facts.Source) transformation {
 	t, functions := transformation{Type: "INDIRECT", Subtype: strings.ToUpper(s.Kind.String())}, facts.Functions(s.Via)
 	if s.Kind.Origin() {
-		t.Type, t.Masking = "DIRECT", slices.ContainsFunc(functions, func(name string) bool { return slices.Contains(hiding, name) })
+		t.Type, t.Masking = "DIRECT", slices.ContainsFunc(functions, func(name string) bool { return function.Named(name).Has(function.Hides) })
 	}
 	var notes []string
 	if key := s.Path.Shown(); key != "" {

@@ -39,9 +39,9 @@ func shift(from, by value) value {
 	return timestampOf(t)
 }
 
-// onTime makes a function whose first argument is read as a date or a timestamp.
-func onTime(least, most int, f func(t time.Time, rest []value) value) function {
-	return function{least, most, func(a []value) value {
+// onTime makes an evaluator whose first argument is read as a date or a timestamp.
+func onTime(least, most int, f func(t time.Time, rest []value) value) evaluator {
+	return evaluator{least: least, most: most, apply: func(a []value) value {
 		if t, ok := a[0].time(); ok {
 			return f(t, a[1:])
 		}
@@ -49,13 +49,13 @@ func onTime(least, most int, f func(t time.Time, rest []value) value) function {
 	}}
 }
 
-func part(f func(time.Time) int) function {
+func part(f func(time.Time) int) evaluator {
 	return onTime(1, 1, func(t time.Time, _ []value) value { return numberOf(f(t)) })
 }
 
-// parsed makes a function that reads text, in the pattern of its second argument if it has one.
-func parsed(result func(time.Time) value) function {
-	return function{1, 2, func(a []value) value {
+// parsed makes an evaluator that reads text, in the pattern of its second argument if it has one.
+func parsed(result func(time.Time) value) evaluator {
+	return evaluator{least: 1, most: 2, apply: func(a []value) value {
 		t, ok := a[0].time()
 		if written, isText := a[0].text(); len(a) > 1 && !a[0].isTime() {
 			t, ok = parseAs(written, a[1].s)
@@ -65,51 +65,57 @@ func parsed(result func(time.Time) value) function {
 	}}
 }
 
-var dateFunctions = map[string]function{
-	"date_add adddate dateadd timestampadd": {2, 3, func(a []value) value { return addDays(a, 1) }},
-	"date_sub subdate":                      {2, 2, func(a []value) value { return addDays(a, -1) }},
-	"add_months":                            onTime(2, 2, func(t time.Time, a []value) value { return shift(dateOf(t), interval(a[0], "month")) }),
-	"datediff date_diff timestampdiff":      {2, 3, difference},
-	"months_between":                        onTime(2, 2, monthsBetween),
-	"trunc":                                 onTime(2, 2, func(t time.Time, a []value) value { return cast(truncate(t, a[0].s), "date") }),
-	"date_trunc":                            {2, 2, func(a []value) value { t, ok := a[1].time(); return known(truncate(t, a[0].s), ok) }},
-	"last_day":                              onTime(1, 1, func(t time.Time, _ []value) value { return dateOf(lastDay(t)) }),
-	"next_day":                              onTime(2, 2, nextDay),
-	"date_format":                           onTime(2, 2, func(t time.Time, a []value) value { return known(format(t, a[0].s), a[0].kind == text) }),
-	"to_date date":                          parsed(dateOf),
-	"to_timestamp timestamp str_to_date":    parsed(timestampOf),
-	"unix_timestamp to_unix_timestamp":      parsed(func(t time.Time) value { return numberOf(t.Unix()) }),
-	"from_unixtime":                         {1, 2, fromUnixTime},
-	"make_date":                             {3, 3, makeDate},
-	"to_days":                               part(func(t time.Time) int { return int(dateOf(t).n/secondsPerDay) + 719_528 }),
-	"year":                                  part(time.Time.Year),
-	"quarter":                               part(func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
-	"month":                                 part(func(t time.Time) int { return int(t.Month()) }),
-	"day dayofmonth":                        part(time.Time.Day),
-	"dayofyear":                             part(time.Time.YearDay),
-	"hour":                                  part(time.Time.Hour),
-	"dayofweek":                             part(func(t time.Time) int { return int(t.Weekday()) + 1 }),
-	"weekday":                               part(func(t time.Time) int { return isoWeekday(t) - 1 }),
-	"weekofyear":                            part(func(t time.Time) int { _, week := t.ISOWeek(); return week }),
+var dateEvaluators = map[string]evaluator{
+	"date_add":          {least: 2, most: 2, apply: func(a []value) value { return addDays(a, 1) }},
+	"date_sub":          {least: 2, most: 2, apply: func(a []value) value { return addDays(a, -1) }},
+	"timestampadd":      {least: 3, most: 3, apply: func(a []value) value { return shift(a[2], interval(a[1], a[0].s)) }},
+	"add_months":        onTime(2, 2, func(t time.Time, a []value) value { return shift(dateOf(t), interval(a[0], "month")) }),
+	"datediff":          {least: 2, most: 2, apply: daysBetween},
+	"timestampdiff":     {least: 3, most: 3, apply: unitsBetween},
+	"months_between":    onTime(2, 2, monthsBetween),
+	"trunc":             onTime(2, 2, func(t time.Time, a []value) value { return cast(truncate(t, a[0].s), "date") }),
+	"date_trunc":        {least: 2, most: 2, apply: func(a []value) value { t, ok := a[1].time(); return known(truncate(t, a[0].s), ok) }},
+	"last_day":          onTime(1, 1, func(t time.Time, _ []value) value { return dateOf(lastDay(t)) }),
+	"next_day":          onTime(2, 2, nextDay),
+	"date_format":       onTime(2, 2, func(t time.Time, a []value) value { return known(format(t, a[0].s), a[0].kind == text) }),
+	"to_date":           parsed(dateOf),
+	"to_timestamp":      parsed(timestampOf),
+	"timestamp":         parsed(timestampOf),
+	"str_to_date":       parsed(timestampOf),
+	"unix_timestamp":    parsed(epochSeconds),
+	"to_unix_timestamp": parsed(epochSeconds),
+	"from_unixtime":     {least: 1, most: 2, apply: fromUnixTime},
+	"make_date":         {least: 3, most: 3, apply: makeDate},
+	"to_days":           part(func(t time.Time) int { return int(dateOf(t).n/secondsPerDay) + 719_528 }),
+	"year":              part(time.Time.Year),
+	"quarter":           part(func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
+	"month":             part(func(t time.Time) int { return int(t.Month()) }),
+	"day":               part(time.Time.Day),
+	"dayofyear":         part(time.Time.YearDay),
+	"hour":              part(time.Time.Hour),
+	"dayofweek":         part(func(t time.Time) int { return int(t.Weekday()) + 1 }),
+	"weekday":           part(func(t time.Time) int { return isoWeekday(t) - 1 }),
+	"weekofyear":        part(func(t time.Time) int { _, week := t.ISOWeek(); return week }),
 }
 
-// addDays is date_add(date, days), date_add(date, interval) or date_add(unit, count, date).
+func epochSeconds(t time.Time) value { return numberOf(t.Unix()) }
+
+// addDays is date_add(date, days) or date_add(date, interval).
 func addDays(a []value, sign float64) value {
-	switch {
-	case len(a) == 3:
-		return shift(a[2], interval(a[1], a[0].s))
-	case a[1].kind >= seconds:
+	if a[1].kind >= seconds {
 		return add(a[0], a[1], sign)
 	}
 	return add(cast(a[0], "date"), interval(a[1], "day"), sign)
 }
 
-// difference is datediff(end, start) in days, or datediff(unit, start, end) in whole units.
-func difference(a []value) value {
-	if len(a) == 2 {
-		end, start := cast(a[0], "date"), cast(a[1], "date")
-		return known(numberOf((end.n-start.n)/secondsPerDay), end.kind == date && start.kind == date)
-	}
+// daysBetween is datediff(end, start).
+func daysBetween(a []value) value {
+	end, start := cast(a[0], "date"), cast(a[1], "date")
+	return known(numberOf((end.n-start.n)/secondsPerDay), end.kind == date && start.kind == date)
+}
+
+// unitsBetween is timestampdiff(unit, start, end), in whole units.
+func unitsBetween(a []value) value {
 	start, okA := a[1].time()
 	end, okB := a[2].time()
 	unit, span := units[strings.ToLower(a[0].s)], float64(end.Unix()-start.Unix())

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // fixedYears lists the years that the constants of a term may name.
@@ -20,10 +22,10 @@ func fixedYears(t *Term) (years []int) {
 		}
 	}
 	args := t.Args
-	switch t.Op {
-	case "pmod", "%", "mod", Interval: // pmod(datediff(d, '1970-01-05'), 7) is a weekday
+	switch {
+	case t.isRemainder(), t.Op == Interval: // pmod(datediff(d, '1970-01-05'), 7) is a weekday
 		return nil
-	case "date_add", "date_sub", "add_months":
+	case function.Named(t.Op).Has(function.Shifts):
 		args = args[:min(len(args), 1)]
 	}
 	for _, arg := range args {
@@ -31,6 +33,8 @@ func fixedYears(t *Term) (years []int) {
 	}
 	return years
 }
+
+func (t *Term) isRemainder() bool { return t.Op == "%" || function.Named(t.Op).Has(function.Remainder) }
 
 // fixedMargin is how many years of candidates lie on each side of the fixed dates that are named.
 const fixedMargin = 5
@@ -45,7 +49,7 @@ func calendarFor(tests []*Term) (c calendar, fixed bool) {
 		return calendar{runs: 1, firstDay: dayOf(first), days: dayOf(end) - dayOf(first)}, true
 	}
 	weekly := all.Find(func(t *Term) bool {
-		return slices.Contains([]string{"next_day", "dayofweek", "weekday", "weekofyear", "pmod", "%", "mod"}, t.Op) ||
+		return t.isRemainder() || function.Named(t.Op).Has(function.Weekly) ||
 			t.Op == Text && slices.Contains([]string{"week", "WEEK", "Week", "u"}, t.Text)
 	})
 	if weekly != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Status is how far back a filter reads. Of several, the greatest holds.
@@ -103,7 +105,7 @@ func normalise(test *Term) *Term {
 	return Either(each...)
 }
 
-func (j *Judge) series(t *Term, r *trial) ([]value, Trend) {
+func (j *Judge) series(t *Term, r *trial) ([]value, function.Trend) {
 	const mostKept = 64
 	key := trialKey{t.String() + strings.Repeat("+", len(r.instants)), r.layout.key, r.calendar}
 	if j.values[key] == nil {

@@ -7,6 +7,8 @@ package datefilter
 import (
 	"strconv"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Term is a condition or a value. It is never changed once made.
@@ -14,7 +16,7 @@ import (
 // A condition is in negation normal form: And and Or over tests, with Not only
 // right above a test. So putting True for any test can only let more through.
 type Term struct {
-	// Op is one of the constants below, a comparison, an operator or a function's name.
+	// Op is one of the constants below, a comparison, an operator or a function's canonical name.
 	Op   string
 	Text string
 	// ID is the plan's column, for Slot.
@@ -223,6 +225,10 @@ func parse(text string) (t *Term, rest string) {
 			return nil, ""
 		}
 		args = append(args, arg)
+	}
+	// Graphs of format 1 have the names of functions as they were written.
+	if def := function.Overlay(nil).Resolve(t.Op, len(args)).Is; def != function.Unknown {
+		t.Op = def.Name
 	}
 	return t.With(args...), rest[1:]
 }

@@ -1,66 +1,31 @@
 package datefilter
 
-// Trend is how a value moves as something that it depends on grows.
-type Trend int8
-
-// The trends. Rising and Falling allow a value to stay level.
-const (
-	Falling Trend = -1
-	Level   Trend = 0
-	Rising  Trend = 1
-	Erratic Trend = 2
-)
-
-// Plus gives the trend of a sum.
-func (t Trend) Plus(other Trend) Trend {
-	switch {
-	case t == Level:
-		return other
-	case other == Level || other == t:
-		return t
-	}
-	return Erratic
-}
-
-// Times gives the trend of a value that has the trend outer in something whose trend is t.
-func (t Trend) Times(outer Trend) Trend {
-	switch {
-	case t == Level:
-		return Level
-	case t == Erratic || outer == Erratic:
-		return Erratic
-	}
-	return t * outer
-}
+import "github.com/bloodline-sql/bloodline/internal/sql/function"
 
 // TrendIn gives the trend of a term in its argument i.
-func (t *Term) TrendIn(i int) Trend {
+func (t *Term) TrendIn(i int) function.Trend {
 	switch t.Op {
-	case "-", "date_sub", "subdate", "datediff", "date_diff", "timestampdiff":
-		if i == 1 { // also the start in datediff(unit, start, end)
-			return Falling
+	case "+", Numeric, Interval:
+		return function.Rising
+	case "-":
+		if i == 1 {
+			return function.Falling
 		}
-		return Rising
-	case "+", "date_add", "adddate", "dateadd", "timestampadd", "add_months", "floor", "ceil", "greatest", "least", Numeric, Interval:
-		return Rising
-	case "trunc", "last_day", "next_day", "to_date", "date", "to_days", "unix_timestamp", "year":
-		if i == 0 && (len(t.Args) == 1 || t.Op == "trunc" || t.Op == "next_day" || sortable(t.Args[1])) {
-			return Rising
-		}
-	case "date_format", "from_unixtime":
-		if i == 0 && len(t.Args) == 2 && sortable(t.Args[1]) {
-			return Rising
-		}
+		return function.Rising
 	case "*", "/", "div":
-		if by := t.Args[1]; i == 0 && by.Op == Number && by.Text[0] != '-' {
-			return Rising
+		if by := t.Args[len(t.Args)-1]; i == 0 && by.Op == Number && by.Text[0] != '-' {
+			return function.Rising
 		}
 	case Cast:
 		if t.Text == "date" || t.Text == "timestamp" {
-			return Rising
+			return function.Rising
 		}
 	}
-	return Erratic
+	def := function.Named(t.Op)
+	if def.Has(function.Patterned) && len(t.Args) > 1 && !sortable(t.Args[1]) {
+		return function.Erratic
+	}
+	return def.Trend(i)
 }
 
 // sortable reports whether dates written in a pattern sort as the dates do.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // trial tries one test on each run date and candidate of a calendar.
@@ -25,7 +27,7 @@ type node struct {
 	buffer []value
 	series []value
 	now    value
-	trend  Trend
+	trend  function.Trend
 }
 
 // evaluate gives the value of a term for one run and one partition.
@@ -67,17 +69,17 @@ func (r *trial) prepare(t *Term, j *Judge) *node {
 	return n
 }
 
-func (r *trial) computeSeries(t *Term) (values []value, trend Trend) {
+func (r *trial) computeSeries(t *Term) (values []value, trend function.Trend) {
 	values = make([]value, r.count())
 	for i := range values {
 		values[i] = evaluate(t, r.layout, value{}, timestampOf(moment(r.firstDay+i/len(r.instants), r.instants[i%len(r.instants)])))
 		if values[i].kind == unknown {
-			return nil, Erratic
+			return nil, function.Erratic
 		}
 		order, ok := compare(values[i], values[max(i-1, 0)], true)
-		trend = trend.Plus(Trend(order))
+		trend = trend.Plus(function.Trend(order))
 		if !ok {
-			trend = Erratic
+			trend = function.Erratic
 		}
 	}
 	return values, trend
@@ -171,7 +173,7 @@ func (r *trial) search() (found days, ok bool) {
 		return nil, false
 	}
 	op, left, right := r.root.term.Op, r.root.args[0], r.root.args[1]
-	trend := left.trend.Plus(right.trend.Times(Falling))
+	trend := left.trend.Plus(right.trend.Times(function.Falling))
 	holds, ok := satisfies[op]
 	order := func(i int) int {
 		sign, comparable := compare(left.at(i), right.at(i), isOrdering(op))
@@ -182,7 +184,7 @@ func (r *trial) search() (found days, ok bool) {
 		holds, ok = satisfies["="], true
 		order = func(i int) int { s := left.at(i).s; return strings.Compare(s[:min(len(s), len(prefix))], prefix) }
 	}
-	if !ok || trend != Rising && trend != Falling {
+	if !ok || trend != function.Rising && trend != function.Falling {
 		return nil, false
 	}
 	equal := sort.Search(r.count(), func(i int) bool { return order(i)*int(trend) >= 0 })

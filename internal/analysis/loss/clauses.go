@@ -3,10 +3,10 @@ package loss
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -236,7 +236,7 @@ func isOutsideValue(e rel.Expr) bool {
 	case *rel.Template, *rel.Parameter:
 		return true
 	case *rel.Call:
-		return strings.HasPrefix(e.Name, "current_") || e.Name == "now" || e.Name == "curdate"
+		return e.Clock() != 0 || e.Def.Has(function.Session)
 	}
 	return false
 }

@@ -1,9 +1,11 @@
 package loss
 
 import (
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/shopspring/decimal"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // condition says when a predicate is true and when it is false. Otherwise it is NULL.
@@ -53,9 +55,11 @@ func (a *analysis) predicate(e rel.Expr) (condition, bool) {
 			return a.membership(e), true
 		}
 	case *rel.Call:
-		if len(e.Args) == 1 && (e.Name == "isnull" || e.Name == "isnotnull") {
-			isNull := twoValued(a.anyNull(e.Args...))
-			return map[string]condition{"isnull": isNull, "isnotnull": isNull.negated()}[e.Name], true
+		if len(e.Args) == 1 && e.Def == function.IsNull {
+			return twoValued(a.anyNull(e.Args...)), true
+		}
+		if len(e.Args) == 1 && e.Def == function.NotNull {
+			return twoValued(a.anyNull(e.Args...)).negated(), true
 		}
 	case *rel.Operation:
 		return a.operation(e)

@@ -1,10 +1,10 @@
 package loss
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -20,7 +20,7 @@ func (a *analysis) aggregate(n *rel.Aggregate) shape {
 	for _, item := range n.Aggregates {
 		t := a.term(item.Expr)
 		if call, _ := item.Expr.(*rel.Call); len(key) > 0 && len(call.Args) == 1 && call.Filter == nil &&
-			slices.Contains([]string{"sum", "min", "max", "avg"}, call.Name) && !possible(a.anyNull(call.Args...)) {
+			call.Def.Nulls == function.Skipping && !possible(a.anyNull(call.Args...)) {
 			t.null = never
 		}
 		a.terms[item.ID] = t
@@ -53,11 +53,11 @@ func (a *analysis) window(n *rel.Window) shape {
 	input := a.shape(n.Input)
 	for _, item := range n.Functions {
 		a.terms[item.ID] = a.term(item.Expr)
-		if call, _ := item.Expr.(*rel.Call); call.Name == "row_number" || call.Name == "rank" || call.Name == "dense_rank" {
+		if call, _ := item.Expr.(*rel.Call); call.Def.Has(function.Ordinal) {
 			t := a.terms[item.ID]
 			t.counts = true
 			a.terms[item.ID] = t
-			if key, plain := plainColumns(call.Over.PartitionBy); plain && call.Name == "row_number" {
+			if key, plain := plainColumns(call.Over.PartitionBy); plain && call.Def == function.RowNumber {
 				a.rowNumbers[item.ID] = key
 			}
 		}

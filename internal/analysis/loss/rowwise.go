@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -38,7 +39,8 @@ func (a *analysis) generate(n *rel.Generate) shape {
 	if !n.Multiplies {
 		return s
 	}
-	if !n.Outer && len(n.Call.Args) > 0 && n.Call.Name != "stack" && n.Call.Name != "range" && !isFilledList(n.Call.Args[0]) {
+	takesList := len(n.Call.Args) > 0 && n.Call.Def.Output != function.Stacked && n.Call.Def.Output != function.Sequence
+	if !n.Outer && takesList && !isFilledList(n.Call.Args[0]) {
 		list := a.term(n.Call.Args[0])
 		size := term{text: shorten("size(" + list.text + ")"), whole: true}
 		zero := &rel.Literal{Kind: ast.Int, Value: "0"}
@@ -56,5 +58,5 @@ func (a *analysis) generate(n *rel.Generate) shape {
 
 func isFilledList(e rel.Expr) bool {
 	call, ok := e.(*rel.Call)
-	return ok && (call.Name == "array" || call.Name == "map") && len(call.Args) > 0
+	return ok && (call.Def == function.Array || call.Def == function.Map) && len(call.Args) > 0
 }

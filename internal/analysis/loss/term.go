@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -67,23 +68,6 @@ func (a *analysis) formatter() rel.Formatter {
 
 func (a *analysis) text(e rel.Expr) string { return shorten(a.formatter().Expr(e)) }
 
-// nullPreserving lists the functions that are NULL exactly when an argument is.
-var nullPreserving = map[string]bool{
-	"lower": true, "upper": true, "trim": true, "ltrim": true, "rtrim": true, "length": true, "abs": true,
-	"concat": true, "substr": true, "substring": true, "round": true, "floor": true, "ceil": true, "md5": true,
-}
-
-// nullPassing lists the other functions that are NULL whenever an argument is.
-var nullPassing = map[string]bool{
-	"year": true, "month": true, "day": true, "to_date": true, "datediff": true, "date_add": true, "date_sub": true,
-	"date_format": true, "get_json_object": true, "regexp_extract": true, "regexp_replace": true, "split": true,
-}
-
-var neverNull = map[string]bool{
-	"count": true, "row_number": true, "rank": true, "dense_rank": true, "ntile": true, "current_date": true,
-	"current_timestamp": true, "array": true, "map": true, "named_struct": true, "rand": true, "grouping": true,
-}
-
 func (a *analysis) term(e rel.Expr) term {
 	if ref, ok := e.(*rel.ColumnRef); ok {
 		return a.column(ref.ID)
@@ -133,7 +117,7 @@ func (a *analysis) newTerm(e rel.Expr) term {
 
 func isRandom(e rel.Expr) bool {
 	call, ok := e.(*rel.Call)
-	return ok && (call.Name == "rand" || call.Name == "random" || call.Name == "randn" || call.Name == "uuid")
+	return ok && call.Def.Has(function.Volatile)
 }
 
 func (a *analysis) anyNull(args ...rel.Expr) *formula {
@@ -145,16 +129,17 @@ func (a *analysis) anyNull(args ...rel.Expr) *formula {
 }
 
 func (a *analysis) call(t term, c *rel.Call) term {
+	if choice := c.AsCase(); choice != nil {
+		return a.choice(t, choice)
+	}
 	switch {
-	case neverNull[c.Name]:
+	case c.Def.Nulls == function.NeverNull:
 		t.null, t.whole = never, c.Aggregate
-	case nullPreserving[c.Name]:
+	case c.Def.Nulls == function.Preserving:
 		t.null = a.anyNull(c.Args...)
-	case nullPassing[c.Name]:
+	case c.Def.Nulls == function.Strict:
 		t.null = or(t.null, a.anyNull(c.Args...))
-	case c.Name == "if" && len(c.Args) == 3:
-		return a.choice(t, &rel.Case{Whens: []rel.When{{Condition: c.Args[0], Result: c.Args[1]}}, Else: c.Args[2]})
-	case c.Name == "coalesce" || c.Name == "nvl" || c.Name == "ifnull":
+	case c.Def == function.Coalesce:
 		t.null = always
 		for _, arg := range c.Args {
 			value := a.term(arg)

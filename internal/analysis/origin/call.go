@@ -13,12 +13,13 @@ import (
 
 func (w *Walker) call(c *rel.Call) {
 	start := len(w.stack)
-	if _, own := w.functions.Find(c.Name); own || c.Aggregate || !w.builtin(c) {
+	walked := c.Rule == nil && !c.Aggregate && w.builtin(c)
+	if !walked {
 		w.arguments(c)
 	}
 	w.computedFrom(c.Filter, facts.Conditional, c.Span)
 	orderKind := facts.Window
-	if c.Name == "percentile_cont" || c.Name == "percentile_disc" || c.Name == "mode" {
+	if c.Def.Has(function.OrdersValues) {
 		orderKind = facts.Aggregation // WITHIN GROUP holds their values
 	}
 	for _, key := range c.OrderBy {
@@ -56,7 +57,7 @@ func (w *Walker) arguments(c *rel.Call) {
 		if len(w.stack) == start {
 			continue
 		}
-		switch w.functions.RoleOf(c.Name, i, len(c.Args)) {
+		switch c.Role(i) {
 		case function.Computed:
 			w.computed(start, kind, c.Span)
 		case function.Passed:
@@ -74,44 +75,38 @@ func (w *Walker) arguments(c *rel.Call) {
 
 // builtin walks the functions that read or build keys, and IF. It returns false for any other call.
 func (w *Walker) builtin(c *rel.Call) bool {
+	if choice := c.AsCase(); choice != nil {
+		w.choice(choice)
+		return true
+	}
 	start, count := len(w.stack), len(c.Args)
-	switch c.Name {
-	case "if", "iff":
-		if count == 3 {
-			w.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: c.Args[0], Result: c.Args[1]}}, Else: c.Args[2]})
-		}
-		return count == 3
-	case "get_json_object", "json_extract", "json_value", "variant_get", "try_variant_get":
+	switch c.Def.Key {
+	case function.ReadText, function.ReadJSON, function.ReadVariant:
 		return count >= 2 && w.readJSON(c)
-	case "json_unquote", "parse_json", "try_parse_json":
+	case function.Unquote, function.Parse:
 		w.exprs(c.Args)
-		if count != 1 || !isCall(c.Args[0], "json_extract") { // ->> is still a plain key read
+		if count != 1 || rel.CallOf(c.Args[0], function.JSONExtract) == nil { // ->> is still a plain key read
 			w.passed(start, facts.Transformation, c.Span)
 		}
-	case "named_struct", "map", "json_object":
+	case function.BuildStruct, function.BuildMap:
 		w.build(c, false)
-	case "from_json":
+	case function.ParseBySchema:
 		if c.Schema == nil {
 			return false
 		}
 		w.parseJSON(c)
-	case "to_json":
+	case function.Serialise:
 		if count == 0 {
 			return false
 		}
 		w.serialise(c.Args[0])
 		w.passed(start, facts.Transformation, c.Span)
-	case "transform":
+	case function.MapElements:
 		return count == 2 && w.transform(c)
 	default:
 		return false
 	}
 	return true
-}
-
-func isCall(e rel.Expr, name string) bool {
-	c, ok := e.(*rel.Call)
-	return ok && c.Name == name
 }
 
 func stringOf(e rel.Expr) (string, bool) {
@@ -123,7 +118,7 @@ func stringOf(e rel.Expr) (string, bool) {
 
 func (w *Walker) readJSON(c *rel.Call) bool {
 	written, ok := stringOf(c.Args[1])
-	if !ok || c.Name == "json_extract" && len(c.Args) > 2 {
+	if !ok || c.Def.Key == function.ReadJSON && len(c.Args) > 2 {
 		return false
 	}
 	start := len(w.stack)
@@ -143,7 +138,7 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 		key := keypath.Any
 		if literal, ok := c.Args[i].(*rel.Literal); ok && literal.Kind != ast.Null {
 			key = keypath.Key(literal.Value)
-			if c.Name == "named_struct" && !asJSON {
+			if c.Def.Key == function.BuildStruct && !asJSON {
 				key = keypath.Key(strings.ToLower(literal.Value))
 			}
 		}
@@ -158,7 +153,7 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 			w.expr(value)
 		}
 		w.passed(start, facts.Identity, value.Range())
-		if key == keypath.Any || w.Wary && c.Name != "named_struct" {
+		if key == keypath.Any || w.Wary && c.Def.Key != function.BuildStruct {
 			w.computed(start, facts.Transformation, c.Span)
 		}
 		w.nest(start, key)
@@ -168,7 +163,7 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 // serialise walks a value that becomes JSON. Only keys that are written right
 // here can be followed: the letter case of any other struct's fields is not known.
 func (w *Walker) serialise(e rel.Expr) {
-	if c, ok := e.(*rel.Call); ok && (c.Name == "named_struct" || c.Name == "map") && c.Over == nil && !w.namedAfterColumns(c) {
+	if c, ok := e.(*rel.Call); ok && (c.Def == function.NamedStruct || c.Def == function.Map) && c.Over == nil && !w.namedAfterColumns(c) {
 		w.build(c, true)
 		return
 	}

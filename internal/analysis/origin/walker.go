@@ -10,7 +10,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/slab"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -38,7 +37,6 @@ type Walker struct {
 	Options
 	script    *rel.Script
 	statement *rel.Statement
-	functions function.Rules
 
 	columns []columnState
 	indexed map[rel.Node]bool
@@ -82,7 +80,7 @@ func (w *Walker) Reset(script *rel.Script, statement *rel.Statement) {
 	}
 	*w = Walker{
 		sources: w.sources,
-		Options: w.Options, script: script, statement: statement, functions: script.Functions,
+		Options: w.Options, script: script, statement: statement,
 		columns: columns, indexed: map[rel.Node]bool{}, stack: w.stack[:0], arena: w.arena[:0],
 	}
 	for _, write := range statement.Writes {

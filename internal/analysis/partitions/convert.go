@@ -6,19 +6,19 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 var (
 	runMoment = datefilter.Leaf(datefilter.Run, "")
 	runDate   = datefilter.Apply("to_date", runMoment)
-	// clocks are the functions that tell the time. The day on which a job runs is taken for its run date.
-	clocks = map[string]*term{
-		"current_date": runDate, "curdate": runDate, "utc_date": runDate,
-		"current_timestamp": runMoment, "now": runMoment, "sysdate": runMoment, "getdate": runMoment, "localtimestamp": runMoment,
-		"utc_timestamp": runMoment, "unix_timestamp": datefilter.Apply("unix_timestamp", runMoment),
+	// clocks has the term for each way to tell the time. The day on which a job runs is taken for its run date.
+	clocks = [...]*term{
+		function.Today:        runDate,
+		function.Now:          runMoment,
+		function.EpochSeconds: datefilter.Apply("unix_timestamp", runMoment),
 	}
-	aliases = map[string]string{"nvl": "coalesce", "ifnull": "coalesce", "iff": "if"}
 )
 
 // largestValue caps the nodes of a value, which substitution could double at each level of a plan.
@@ -64,8 +64,8 @@ func (w *walker) condition(e rel.Expr, want bool) *term {
 	case *rel.Case:
 		return w.chosen(e, want)
 	case *rel.Call:
-		if e.Name == "if" && len(e.Args) == 3 {
-			return w.chosen(&rel.Case{Whens: []rel.When{{Condition: e.Args[0], Result: e.Args[1]}}, Else: e.Args[2]}, want)
+		if choice := e.AsCase(); choice != nil {
+			return w.chosen(choice, want)
 		}
 	}
 	if !w.matters(e) {
@@ -145,9 +145,8 @@ func isNull(t *term) *term {
 
 // comparison also takes two rows apart, as in (year, month) = (2024, 3).
 func (w *walker) comparison(op string, left, right rel.Expr, want bool) *term {
-	a, okA := left.(*rel.Call)
-	b, okB := right.(*rel.Call)
-	if !okA || !okB || a.Name != "named_struct" || b.Name != a.Name || len(a.Args) != len(b.Args) || op != "=" || !want {
+	a, b := rel.CallOf(left, function.NamedStruct), rel.CallOf(right, function.NamedStruct)
+	if a == nil || b == nil || len(a.Args) != len(b.Args) || op != "=" || !want {
 		return test(datefilter.Apply(op, w.value(left), w.value(right)), want)
 	}
 	var fields []*term
@@ -298,19 +297,16 @@ func (w *walker) operation(e *rel.Operation) *term {
 }
 
 func (w *walker) call(e *rel.Call) *term {
-	name, args := e.Name, w.values(e.Args)
-	if other := aliases[name]; other != "" {
-		name = other
-	}
+	args := w.values(e.Args)
 	switch {
-	case clocks[name] != nil && len(args) == 0:
-		return clocks[name]
-	case (name == "extract" || name == "date_part") && len(args) == 2 && slices.Contains([]string{"year", "quarter", "month", "day", "hour"}, args[0].Text):
-		return datefilter.Apply(args[0].Text, args[1])
-	case e.Aggregate || e.Over != nil || len(args) == 0 || !datefilter.Supports(name):
-		return w.unknown("the function "+name, args...)
+	case e.Clock() != 0:
+		return clocks[e.Clock()]
+	case e.Def.Has(function.Extracts) && len(args) == 2 && function.Named(args[0].Text).Has(function.DatePart):
+		return datefilter.Apply(function.Named(args[0].Text).Name, args[1])
+	case e.Aggregate || e.Over != nil || len(args) == 0 || !datefilter.Supports(e.Def.Name):
+		return w.unknown("the function "+e.Name, args...)
 	}
-	return datefilter.Apply(name, args...)
+	return datefilter.Apply(e.Def.Name, args...)
 }
 
 func (w *walker) choice(e *rel.Case) *term {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -22,7 +23,7 @@ func (w *walker) asProbe(n *rel.Aggregate) *probe {
 		return nil
 	}
 	call, ok := n.Aggregates[0].Expr.(*rel.Call)
-	if !ok || call.Name != "max" || len(call.Args) != 1 || call.Filter != nil {
+	if !ok || call.Def != function.Max || len(call.Args) != 1 || call.Filter != nil {
 		return nil
 	}
 	column, ok := call.Args[0].(*rel.ColumnRef)

@@ -15,6 +15,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -148,7 +149,7 @@ func (w *walker) addFills(file *facts.File) {
 			if value.Op == datefilter.Slot && w.write.Input != nil {
 				value = w.definition(w.write.Input, rel.ColID(value.ID))
 			}
-			if (value.Op == "date_format" || value.Op == "from_unixtime") && len(value.Args) == 2 && value.Has(datefilter.Slot) {
+			if function.Named(value.Op).Has(function.Formats) && len(value.Args) == 2 && value.Has(datefilter.Slot) {
 				value = datefilter.Apply("date_format", runDate, value.Args[1])
 			}
 			if !value.Has(datefilter.Slot) && !value.Has(datefilter.Unknown) && !value.Has(datefilter.Newest) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -179,12 +180,12 @@ func (w *walker) relax(test, column *term, known []*term) *term {
 	}
 	if bound := lowerBound(datefilter.All(known...), id); bound != nil && datefilter.Mirrored[test.Op] != "" {
 		// The test must get no harder to pass as the column gets smaller.
-		switch gap := trend(test.Args[0], id).Plus(trend(test.Args[1], id).Times(datefilter.Falling)); {
-		case test.Op == "=" && gap == datefilter.Falling:
+		switch gap := trend(test.Args[0], id).Plus(trend(test.Args[1], id).Times(function.Falling)); {
+		case test.Op == "=" && gap == function.Falling:
 			return put(datefilter.Apply(">=", test.Args...), bound)
-		case test.Op == "=" && gap == datefilter.Rising:
+		case test.Op == "=" && gap == function.Rising:
 			return put(datefilter.Apply("<=", test.Args...), bound)
-		case test.Op[0] == '>' && gap == datefilter.Falling, (test.Op == "<" || test.Op == "<=") && gap == datefilter.Rising:
+		case test.Op[0] == '>' && gap == function.Falling, (test.Op == "<" || test.Op == "<=") && gap == function.Rising:
 			return put(test, bound)
 		}
 	}
@@ -198,9 +199,9 @@ func (w *walker) valuesOf(id rel.ColID) *term {
 	return w.unknown("the values of " + w.statement.Columns[id].Name)
 }
 
-func trend(t *term, id rel.ColID) (result datefilter.Trend) {
+func trend(t *term, id rel.ColID) (result function.Trend) {
 	if t.Op == datefilter.Slot && rel.ColID(t.ID) == id {
-		return datefilter.Rising
+		return function.Rising
 	}
 	for i, arg := range t.Args {
 		result = result.Plus(trend(arg, id).Times(t.TrendIn(i)))

@@ -91,7 +91,7 @@ func isDate(e rel.Expr) bool {
 	case *rel.Template:
 		return true
 	case *rel.Call:
-		return clocks[e.Name] != nil && len(e.Args) == 0
+		return e.Clock() != 0
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
@@ -29,7 +30,7 @@ type Rule struct {
 type Rules struct{ byTag map[string]*Rule }
 
 // counts stop a tag by default: how many values there are tells none of them.
-var counts = []string{"count", "approx_count_distinct", "approx_distinct", "count_if", "regr_count"}
+var counts = function.NamesWith(function.Counts)
 
 var weakestKind = map[string]facts.Kind{"identity": facts.Identity, "": facts.Aggregation, "origin": facts.Aggregation, "affect": facts.Sort}
 
@@ -50,12 +51,12 @@ func NewRules(c *config.Config) (*Rules, error) {
 		rules.byTag[name] = rule
 	}
 	for _, name := range names {
-		for _, function := range slices.Sorted(maps.Keys(c.Tags[name].Becomes)) {
-			next := c.Tags[name].Becomes[function]
+		for _, called := range slices.Sorted(maps.Keys(c.Tags[name].Becomes)) {
+			next := c.Tags[name].Becomes[called]
 			if rules.byTag[next] == nil { // a tag with no rule of its own goes on by the edges of the one that it came from
 				rules.byTag[next] = newRule(next, config.Tag{Follow: c.Tags[name].Follow})
 			}
-			rules.byTag[name].becomes[strings.ToLower(function)] = rules.byTag[next]
+			rules.byTag[name].becomes[strings.ToLower(called)] = rules.byTag[next]
 		}
 	}
 	return rules, nil
@@ -68,11 +69,11 @@ func configError(c *config.Config, err error, texts ...string) error {
 
 func newRule(name string, tag config.Tag) *Rule {
 	rule := &Rule{Tag: name, weakest: weakestKind[tag.Follow], stops: map[string]bool{}, stopTables: tag.Stop.Columns, becomes: map[string]*Rule{}}
-	for _, function := range slices.Concat(counts, tag.Stop.Functions) {
-		rule.stops[strings.ToLower(function)] = true
+	for _, called := range slices.Concat(counts, tag.Stop.Functions) {
+		rule.stops[strings.ToLower(called)] = true
 	}
-	for _, function := range tag.Stop.Except {
-		delete(rule.stops, strings.ToLower(function))
+	for _, called := range tag.Stop.Except {
+		delete(rule.stops, strings.ToLower(called))
 	}
 	return rule
 }
@@ -96,13 +97,13 @@ func (r *Rule) mode() graph.Mode {
 // does. via is a facts.Source's: each function acts on what the one before left.
 func (r *Rule) Through(kind facts.Kind, via string) *Rule {
 	current := r
-	for _, function := range facts.Functions(via) {
-		bare := function[strings.LastIndex(function, ".")+1:]
-		if next := current.becomes[function]; next != nil {
+	for _, called := range facts.Functions(via) {
+		bare := called[strings.LastIndex(called, ".")+1:]
+		if next := current.becomes[called]; next != nil {
 			current = next
 		} else if next := current.becomes[bare]; next != nil {
 			current = next
-		} else if current.stops[function] || current.stops[bare] {
+		} else if current.stops[called] || current.stops[bare] {
 			return nil
 		}
 	}

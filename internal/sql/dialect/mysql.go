@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 var mysql = &Spec{
@@ -44,8 +45,9 @@ var mysql = &Spec{
 		AssignmentsInOrder:  true,
 		CreateMergesColumns: true,
 	},
-	Values: Values{Collations: true, LooseNumbers: true, CastsTruncate: true, TinyintIsBoolean: true},
-	Dates:  Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
+	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, TinyintIsBoolean: true},
+	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
+	Functions: function.Overlay{"length": {{Is: function.OctetLength}}},
 	Masks: Masks{
 		AsText:               "CAST($1 AS CHAR)",
 		CharAsText:           "$1",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Spec describes a dialect. It is never changed once the package is loaded.
@@ -26,9 +27,11 @@ type Spec struct {
 	Binding Binding
 	Values  Values
 	Dates   Dates
-	Masks   Masks
-	Clues   Clues
-	Clients Clients
+	// Functions are the names that mean something else than in the catalogue.
+	Functions function.Overlay
+	Masks     Masks
+	Clues     Clues
+	Clients   Clients
 }
 
 // Lexing says how text is cut into tokens.

@@ -1,65 +1,49 @@
-// Package function says how functions treat their arguments: which work across
-// rows, which make rows, and which only test an argument or pass it on whole.
+// Package function is the catalogue of SQL functions: one Def for each, which holds
+// all that any analysis knows of it. The binder resolves each call to a Def once, and
+// analyses ask that Def, never the name as it was written.
 package function
 
-import (
-	"slices"
-	"strings"
+// Def describes one function. The zero value of each field claims nothing.
+type Def struct {
+	// Name is the canonical name, under which evaluators list it and graphs store it.
+	Name string
+	// Aliases are its other names in every dialect, with the same arguments in the same order.
+	Aliases []string
+	Class   Class
+	// Roles has the role of each argument; the last one repeats.
+	Roles []Role
+	// RoleIn replaces Roles where they depend on the number of arguments.
+	RoleIn func(i, count int) Role
+	Nulls  Nulls
+	Key    KeyOperation
+	Clock  Clock
+	// Trends says how the result moves as each argument grows; the last one repeats.
+	Trends []Trend
+	Result Result
+	Length Length
+	Lambda Lambda
+	Output Output
+	Traits Traits
+}
+
+// Class says over what a function works.
+type Class uint8
+
+// The classes.
+const (
+	// Scalar works within one row.
+	Scalar Class = iota
+	// Aggregate works across the rows of a group or a window.
+	Aggregate
+	// Ranking numbers the rows of a window, and reads no values.
+	Ranking
+	// Generator makes rows or several columns, even in a select list.
+	Generator
+	// Table stands where a table would, and reads nothing but its arguments.
+	Table
+	// VirtualColumn is a name that every table has without declaring it.
+	VirtualColumn
 )
-
-// Rule is what a user has said of a function. Arguments are counted from 1.
-type Rule struct {
-	// Conditions are only tested, and Ignore give no edge at all.
-	Conditions, Ignore []int
-	Aggregate          bool
-}
-
-// Rules are a user's rules, by the function's name in lower case.
-type Rules map[string]Rule
-
-// Find returns the rule for a name, or for that name without its database.
-func (r Rules) Find(name string) (Rule, bool) {
-	if len(r) == 0 {
-		return Rule{}, false
-	}
-	if rule, ok := r[name]; ok {
-		return rule, true
-	}
-	rule, ok := r[name[strings.LastIndex(name, ".")+1:]]
-	return rule, ok
-}
-
-func set(words string) map[string]bool {
-	names := map[string]bool{}
-	for name := range strings.FieldsSeq(words) {
-		names[name] = true
-	}
-	return names
-}
-
-var aggregates = set(`any any_value approx_count_distinct approx_distinct approx_percentile approx_top_k
-	approx_top_k_accumulate approx_top_k_combine array_agg avg bit_and bit_or bit_xor bitmap_and_agg
-	bitmap_construct_agg bitmap_or_agg bloom_filter bool_and bool_or collect_list collect_set compute_stats
-	context_ngrams corr count count_if count_min_sketch covar_pop covar_samp every first first_value group_concat
-	grouping grouping_id histogram_numeric hll_sketch_agg hll_union_agg json_arrayagg json_objectagg
-	kll_merge_agg_bigint kll_merge_agg_double kll_merge_agg_float kll_sketch_agg_bigint kll_sketch_agg_double
-	kll_sketch_agg_float kurtosis last last_value listagg max max_by mean median min min_by mode ngrams percentile
-	percentile_approx percentile_cont percentile_disc regr_avgx regr_avgy regr_count regr_intercept regr_r2
-	regr_slope regr_sxx regr_sxy regr_syy schema_of_json_agg schema_of_variant_agg skewness some std stddev
-	stddev_pop stddev_samp string_agg sum theta_intersection_agg theta_sketch_agg theta_union_agg try_avg try_sum
-	var_pop var_samp variance wm_concat`)
-
-// IsAggregate reports whether a function works across the rows of a group.
-func (r Rules) IsAggregate(name string) bool {
-	rule, _ := r.Find(name)
-	return aggregates[name] || rule.Aggregate
-}
-
-var generators = set(`explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple
-	parse_url_tuple replicate_rows variant_explode variant_explode_outer`)
-
-// IsGenerator reports whether a function makes rows or several columns.
-func IsGenerator(name string) bool { return generators[name] }
 
 // Role is what a function does with one argument.
 type Role uint8
@@ -78,42 +62,202 @@ const (
 	Ignored
 )
 
-// roles lists the role of each argument of a built-in function; the last one repeats.
-var roles = map[string][]Role{
-	"if": {Tested, Passed}, "iff": {Tested, Passed}, "nvl2": {Tested, Passed}, "elt": {Tested, Passed},
-	"nullif": {Passed, Tested}, "coalesce": {Passed}, "nvl": {Passed}, "ifnull": {Passed},
-	"max": {Passed}, "min": {Passed}, "greatest": {Passed}, "least": {Passed},
-	"any_value": {Passed, Tested}, "first": {Passed, Tested}, "last": {Passed, Tested},
-	"first_value": {Passed, Tested}, "last_value": {Passed, Tested}, "nth_value": {Passed, Tested},
-	"lag": {Passed, Tested, Passed}, "lead": {Passed, Tested, Passed},
-	"max_by": {Passed, Tested}, "min_by": {Passed, Tested},
-	"array": {Collected}, "collect_list": {Collected}, "collect_set": {Collected}, "array_agg": {Collected},
-	"filter": {Computed, Tested}, "map_filter": {Passed, Tested}, "array_sort": {Computed, Tested},
-	"map_concat": {Passed}, "stacked": {Passed}, // a column of stack() or UNPIVOT
-}
+// Nulls says when the result is NULL.
+type Nulls uint8
 
-// RoleOf gives the role of argument i, counted from 0, of a call with count arguments.
-func (r Rules) RoleOf(name string, i, count int) Role {
-	if rule, ok := r.Find(name); ok {
-		switch {
-		case slices.Contains(rule.Ignore, i+1):
-			return Ignored
-		case slices.Contains(rule.Conditions, i+1):
-			return Tested
-		}
+// The rules for NULL.
+const (
+	// NeverNull functions always give a value.
+	NeverNull Nulls = iota + 1
+	// Strict functions give NULL for a NULL argument, and perhaps for others.
+	Strict
+	// Preserving functions give NULL exactly when an argument is NULL.
+	Preserving
+	// Skipping aggregates give NULL only for a group that has nothing else.
+	Skipping
+)
+
+// KeyOperation is what a function does with the keys inside a value.
+type KeyOperation uint8
+
+// The key operations. Those that read take the value first and the path or key second.
+const (
+	// ReadText gives the value at a JSON path, as text without quotes.
+	ReadText KeyOperation = iota + 1
+	// ReadJSON gives the value at a JSON path, as JSON. With more paths it gives a list.
+	ReadJSON
+	// ReadVariant gives the value at a JSON path, cast to the type in a third argument.
+	ReadVariant
+	// ReadElement is a subscript that counts from 1.
+	ReadElement
+	// Unquote takes the quotes off a JSON string.
+	Unquote
+	// Parse turns JSON text into a value with the same keys.
+	Parse
+	// ParseBySchema turns JSON text into the type that its second argument spells.
+	ParseBySchema
+	// Serialise turns a value into JSON text.
+	Serialise
+	// BuildStruct takes names and values by turns. The names are read in any letter case.
+	BuildStruct
+	// BuildMap takes keys and values by turns.
+	BuildMap
+	// MapElements gives a list of what its lambda makes of each element.
+	MapElements
+)
+
+// Clock is the time that a function tells when it is called without arguments.
+type Clock uint8
+
+// The clocks.
+const (
+	Today Clock = iota + 1
+	Now
+	EpochSeconds
+)
+
+// Result is as much of the result's type as names depend on. Without one, the type
+// follows from the Passed or Collected arguments.
+type Result uint8
+
+// The results.
+const (
+	Text Result = iota + 1
+	BigInt
+	TextList
+	AnyList
+	TextMap
+	AnyMap
+	// LikeFirst is the type of the first argument.
+	LikeFirst
+	// ValuesOfFirst is a list of the values of the first argument.
+	ValuesOfFirst
+)
+
+// Length names the arguments of which the result's length tells no more than their
+// own lengths. Masking may then hide the result's characters and keep its length.
+type Length uint8
+
+// The rules for length.
+const (
+	OfAll Length = iota + 1
+	OfFirst
+	// OfPassed is the arguments whose role is Passed.
+	OfPassed
+	// OfExtreme is the one value that a comparison of them all picks.
+	OfExtreme
+)
+
+// Lambda is what a higher-order function passes to its lambda.
+type Lambda uint8
+
+// The inputs of a lambda.
+const (
+	EachElement Lambda = iota + 1
+	// TwoElements are both from the first argument, as for a comparator.
+	TwoElements
+	// ZippedElements are one from each of the first two arguments.
+	ZippedElements
+	EachEntry
+)
+
+// Output is the columns that a Generator or a Table function gives.
+type Output uint8
+
+// The outputs.
+const (
+	// Elements are those of a list, or the keys and values of a map.
+	Elements Output = iota + 1
+	// ZippedLists are the elements of each argument, side by side.
+	ZippedLists
+	NumberedElements
+	VariantEntries
+	// Fields are those of each struct in a list.
+	Fields
+	// Sequence is one column of numbers.
+	Sequence
+	// Tuple is one row, with a column for each key after the first argument.
+	Tuple
+	// Stacked deals the arguments into as many rows as the first says.
+	Stacked
+)
+
+// Traits is a set of facts that are true of few functions.
+type Traits uint32
+
+// The traits.
+const (
+	// Internal functions are made by the binder, or reached through an Overlay. No SQL names them.
+	Internal Traits = 1 << iota
+	// Bare functions may be called by their canonical name without parentheses.
+	Bare
+	// Native functions are in Spark and Hive under their canonical name, and repeat their results.
+	Native
+	// Volatile functions give another value at each call.
+	Volatile
+	// Session functions tell something of the connection, such as its user.
+	Session
+	// Counts gives the number of values, and so 0 for none.
+	Counts
+	// ComparesOnly learns no more of values than which are equal, or NULL.
+	ComparesOnly
+	// Hides gives a result that does not show its argument.
+	Hides
+	// Grouping tells which keys a grouping set leaves out.
+	Grouping
+	// OrdersValues takes its values from WITHIN GROUP (ORDER BY ...).
+	OrdersValues
+	// Statistic is a measure of the spread of one number.
+	Statistic
+	// PicksRow gives, in a window, the value of one other row.
+	PicksRow
+	// ByPosition tells apart rows that tie in a window's order.
+	ByPosition
+	// Ordinal gives whole numbers that start at 1 in each partition.
+	Ordinal
+	// Outer keeps, with NULLs, a row from which it generates none.
+	Outer
+	// TimeWindow is a grouping key that may be referred to by the function's name.
+	TimeWindow
+	// RaisesInput may fail with a message that quotes its whole argument.
+	RaisesInput
+	// Patterned takes a date pattern second. Its Trends hold only for one that sorts as dates do.
+	Patterned
+	// Formats writes a time as text, in that pattern.
+	Formats
+	// Shifts moves the date in its first argument by an amount.
+	Shifts
+	// Weekly depends on the day of the week.
+	Weekly
+	// Remainder repeats as its first argument grows.
+	Remainder
+	// DatePart is a field of EXTRACT, of the same name.
+	DatePart
+	// Extracts takes the name of a DatePart, and then a date.
+	Extracts
+)
+
+// Has reports whether the function has any of some traits.
+func (d *Def) Has(traits Traits) bool { return d.Traits&traits != 0 }
+
+// Role gives the role of argument i, counted from 0, in a call with count arguments.
+func (d *Def) Role(i, count int) Role {
+	switch {
+	case d.RoleIn != nil:
+		return d.RoleIn(i, count)
+	case len(d.Roles) == 0:
 		return Computed
 	}
-	switch {
-	case name == "decode" && count > 2: // decode(value, search, result, ..., default)
-		if i == 0 || i%2 == 1 && i < count-1 {
-			return Tested
-		}
-		return Passed
-	case name == "trim" && count == 1:
-		return Passed
-	}
-	if list := roles[name]; list != nil {
-		return list[min(i, len(list)-1)]
-	}
-	return Computed
+	return d.Roles[min(i, len(d.Roles)-1)]
 }
+
+// Trend gives the trend of the result in argument i, counted from 0.
+func (d *Def) Trend(i int) Trend {
+	if len(d.Trends) == 0 {
+		return Erratic
+	}
+	return d.Trends[min(i, len(d.Trends)-1)]
+}
+
+// IsStrict reports whether any NULL argument makes the result NULL.
+func (d *Def) IsStrict() bool { return d.Nulls == Strict || d.Nulls == Preserving }

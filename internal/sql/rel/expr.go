@@ -2,6 +2,7 @@ package rel
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
@@ -57,8 +58,15 @@ type Operation struct {
 // Call applies a function. struct(...) and a row used as a value become named_struct.
 type Call struct {
 	Span
+	// Name is as it was written, for messages and for a user's rules. Analyses ask Def.
 	Name string
-	Args []Expr
+	// Def is never nil: it is function.Unknown for a function that the catalogue lacks.
+	Def *function.Def
+	// Rule is what the user has said of the function, or nil.
+	Rule *function.Rule
+	// Args are in Def's order. If they were written in another, Order has the written place of each.
+	Args  []Expr
+	Order []int
 	// Aggregate is true for a function across rows, in a window or not. count(*) has no Args.
 	Aggregate   bool
 	Distinct    bool
@@ -68,6 +76,58 @@ type Call struct {
 	Over        *WindowSpec
 	// Schema is the type that from_json parses into, if it could be read.
 	Schema *ast.Type
+}
+
+// NewCall makes a call that no one wrote.
+func NewCall(at Span, def *function.Def, args ...Expr) *Call {
+	return &Call{Span: at, Name: def.Name, Def: def, Args: args}
+}
+
+// CallOf returns e as a call if it calls a given function, and otherwise nil.
+func CallOf(e Expr, def *function.Def) *Call {
+	if c, ok := e.(*Call); ok && c.Def == def {
+		return c
+	}
+	return nil
+}
+
+// Role gives the role of Args[i], by the user's rule if there is one.
+func (c *Call) Role(i int) function.Role {
+	switch {
+	case c.Rule == nil:
+		return c.Def.Role(i, len(c.Args))
+	case c.Order != nil:
+		return c.Rule.Role(c.Order[i])
+	}
+	return c.Rule.Role(i)
+}
+
+// WrittenArgs lists the arguments in the order in which they were written.
+func (c *Call) WrittenArgs() []Expr {
+	if c.Order == nil {
+		return c.Args
+	}
+	written := make([]Expr, len(c.Args))
+	for i, place := range c.Order {
+		written[place] = c.Args[i]
+	}
+	return written
+}
+
+// AsCase gives IF(test, a, b) as a CASE. It returns nil for any other call.
+func (c *Call) AsCase() *Case {
+	if c.Def != function.If || len(c.Args) != 3 {
+		return nil
+	}
+	return &Case{Span: c.Span, Whens: []When{{Condition: c.Args[0], Result: c.Args[1]}}, Else: c.Args[2]}
+}
+
+// Clock gives the time that the call tells, or 0.
+func (c *Call) Clock() function.Clock {
+	if len(c.Args) > 0 {
+		return 0
+	}
+	return c.Def.Clock
 }
 
 // WindowSpec is an OVER clause, with named windows resolved.

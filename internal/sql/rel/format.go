@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Formatter writes expressions for people to read. The text is not meant to run.
@@ -137,10 +138,10 @@ func (f Formatter) writeCall(out *strings.Builder, e *Call) {
 	if e.Distinct {
 		out.WriteString("DISTINCT ")
 	}
-	if e.Name == "count" && len(e.Args) == 0 {
+	if e.Def == function.Count && len(e.Args) == 0 {
 		out.WriteString("*")
 	}
-	f.writeList(out, "", e.Args, ", ", ")")
+	f.writeList(out, "", e.WrittenArgs(), ", ", ")")
 	if e.IgnoreNulls {
 		out.WriteString(" IGNORE NULLS")
 	}

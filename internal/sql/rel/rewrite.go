@@ -1,6 +1,10 @@
 package rel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+)
 
 // MapOperands returns a copy of an expression with each direct operand
 // replaced by f's result. A leaf is returned as it is.
@@ -13,7 +17,7 @@ func MapOperands(e Expr, f func(Expr) Expr) Expr {
 	}
 	switch e := e.(type) {
 	case *OneOf:
-		return &OneOf{e.Span, mapList(e.Choices, f), e.ByPosition}
+		return &OneOf{Span: e.Span, Choices: mapList(e.Choices, f), ByPosition: e.ByPosition}
 	case *Operation:
 		return &Operation{e.Span, e.Op, mapList(e.Args, f)}
 	case *Call:
@@ -108,7 +112,7 @@ func equalCompounds(a, b Expr) bool {
 		return ok && a.Op == b.Op && slices.EqualFunc(a.Args, b.Args, Equal)
 	case *Call:
 		b, ok := b.(*Call)
-		return ok && a.Name == b.Name && a.Distinct == b.Distinct && a.IgnoreNulls == b.IgnoreNulls && a.Over == b.Over &&
+		return ok && sameFunction(a, b) && a.Distinct == b.Distinct && a.IgnoreNulls == b.IgnoreNulls && a.Over == b.Over &&
 			len(a.OrderBy)+len(b.OrderBy) == 0 && Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, Equal)
 	case *Case:
 		b, ok := b.(*Case)
@@ -118,6 +122,10 @@ func equalCompounds(a, b Expr) bool {
 			})
 	}
 	return false
+}
+
+func sameFunction(a, b *Call) bool {
+	return a.Def == b.Def && a.Rule == b.Rule && (a.Def != function.Unknown || a.Name == b.Name)
 }
 
 func equalTemplates(a, b *Template) bool {

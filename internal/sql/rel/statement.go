@@ -7,7 +7,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Span is a range of the file as written. Inside a view, it is a range of the view's own file.
@@ -23,8 +22,6 @@ type Script struct {
 	Diagnostics []source.Diagnostic
 	// Connection is what its last unit ends with.
 	Connection catalog.Connection
-	// Functions are the user's rules that it was bound with.
-	Functions function.Rules
 	// Recycle hands its memory on to a later script, after which no part of it may be used.
 	Recycle func()
 }
@@ -83,7 +80,7 @@ type Wording struct {
 	// another letter case than they were given. Some servers take those for other names.
 	Recased []Span
 	// TableFunctions are the calls, outside views, that stand where a table would.
-	TableFunctions []*ast.Call
+	TableFunctions []*Call
 }
 
 // Qualifier is the `t` or `db.t` before a column or a star.

@@ -5,29 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// statistics are the aggregates of one double that every engine but SQLite has.
-var statistics = strings.Fields("stddev_pop stddev_samp var_pop var_samp")
-
-// nativeAggregates are passed on to Spark and Hive as they are.
-var nativeAggregates = strings.Fields(`approx_count_distinct approx_percentile corr covar_pop covar_samp kurtosis median
-	percentile percentile_approx skewness std stddev variance`)
-
 // Ranks reports whether a window function numbers rows, and reads no values.
 func Ranks(c *rel.Call) bool {
-	return slices.Contains([]string{"row_number", "rank", "dense_rank", "ntile", "percent_rank", "cume_dist"}, c.Name)
+	return c.Def.Class == function.Ranking
 }
 
 // Picks reports whether a window function returns the value of one other row.
 func Picks(c *rel.Call) bool {
-	return c.Over != nil && slices.Contains([]string{"lag", "lead", "first_value", "last_value", "nth_value", "first", "last"}, c.Name)
+	return c.Over != nil && c.Def.Has(function.PicksRow)
 }
 
 // Arguments translates the arguments of an aggregate or a window function. FILTER turns them to NULL.
 func (t *Translator) Arguments(c *rel.Call) []Value {
-	name, outer := canonical(c.Name), t.guards
+	name, outer := c.Def.Name, t.guards
 	defer func() { t.guards = outer }()
 	filter := ""
 	if c.Filter != nil {
@@ -40,7 +34,7 @@ func (t *Translator) Arguments(c *rel.Call) []Value {
 	}
 	for i, v := range args {
 		switch {
-		case name == "sum" || name == "avg" || slices.Contains(statistics, name):
+		case name == "sum" || name == "avg" || c.Def.Has(function.Statistic):
 			v = t.Number(v, c.Span)
 		case name == "count_if" || name == "bool_and" || name == "bool_or":
 			v = t.as(v, Bool, c.Span)
@@ -55,7 +49,7 @@ func (t *Translator) Arguments(c *rel.Call) []Value {
 
 // Aggregate applies an aggregate or a window function to its Arguments. over is "" or an OVER clause.
 func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
-	name, e := canonical(c.Name), t.Engine
+	name, e := c.Def.Name, t.Engine
 	if len(c.OrderBy) > 0 || c.Distinct && over != "" && !e.Native() {
 		e.cannot(c.Span, "the function "+c.Name+" with DISTINCT or WITHIN GROUP")
 	}
@@ -72,7 +66,7 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 		return t.pick(c, args, over)
 	case name == "count":
 		return Of(Int, apply(name, t.counted(args, c.Distinct)...))
-	case e.Native() && slices.Contains(nativeAggregates, name):
+	case e.Native() && c.Def.Has(function.Native) && c.Def.Class == function.Aggregate:
 		return Of(Unknown, apply(name, SQLs(args)...))
 	case len(args) != 1:
 		e.cannot(c.Span, "the function "+c.Name)
@@ -84,7 +78,7 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 		return e.Plain(apply(name, v.SQL), v.Type)
 	case name == "sum":
 		return e.exact(Value{apply(name, v.SQL), v.Type})
-	case name == "avg" || slices.Contains(statistics, name) && e != SQLite:
+	case name == "avg" || c.Def.Has(function.Statistic) && e != SQLite:
 		return e.Plain(apply(name, v.SQL), Type{Kind: Double})
 	case name == "count_if":
 		return Of(Int, apply("count", "CASE WHEN "+v.SQL+" THEN 1 END"))
@@ -140,12 +134,12 @@ func (t *Translator) collect(name string, c *rel.Call, v Value, over string) Val
 
 func (t *Translator) rank(c *rel.Call, over string) Value {
 	kind, tiles := Int, ""
-	if c.Name == "percent_rank" || c.Name == "cume_dist" {
+	if c.Def.Name == "percent_rank" || c.Def.Name == "cume_dist" {
 		kind = Double
-	} else if c.Name == "ntile" && len(c.Args) == 1 {
+	} else if c.Def.Name == "ntile" && len(c.Args) == 1 {
 		tiles = t.count(c.Args[0], "the argument of ntile")
 	}
-	return t.Engine.Plain(c.Name+"("+tiles+")"+over, Type{Kind: kind})
+	return t.Engine.Plain(c.Def.Name+"("+tiles+")"+over, Type{Kind: kind})
 }
 
 var digits = regexp.MustCompile(`^\d{1,9}$`)
@@ -159,10 +153,7 @@ func (t *Translator) count(e rel.Expr, role string) string {
 }
 
 func (t *Translator) pick(c *rel.Call, args []Value, over string) Value {
-	name := c.Name
-	if name == "first" || name == "last" {
-		name += "_value"
-	}
+	name := c.Def.Name
 	edge := name == "first_value" || name == "last_value"
 	if c.IgnoreNulls || len(args) == 0 || edge && len(c.Args) > 1 && t.constant(c.Args[1], "ignoreNulls") != "false" {
 		t.Engine.cannot(c.Span, c.Name+" with IGNORE NULLS")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -29,8 +30,11 @@ func (t *Translator) shift(v Value, op ast.Op, interval *rel.Interval) Value {
 	}
 	amount = "(" + amount + " * " + factor + ")"
 	if e == SQLite { // the tail keeps any fraction of a second
-		function := map[Kind]string{Date: "date", Timestamp: "datetime"}[v.Type.Kind]
-		return Value{fill("($4(substr($1, 1, 19), $2 || ' $3s', 'floor') || substr($1, 20))", v.SQL, amount, unit, function), v.Type}
+		constructor := "datetime"
+		if v.Type.Kind == Date {
+			constructor = "date"
+		}
+		return Value{fill("($4(substr($1, 1, 19), $2 || ' $3s', 'floor') || substr($1, 20))", v.SQL, amount, unit, constructor), v.Type}
 	}
 	if e == Hive {
 		return e.Plain(fill("$1 + INTERVAL (CAST($2 AS INT)) $3", v.SQL, amount, unit), v.Type)
@@ -42,11 +46,8 @@ func (t *Translator) shift(v Value, op ast.Op, interval *rel.Interval) Value {
 func (t *Translator) hiveAddMonths(c *rel.Call) Value {
 	spark := *t
 	spark.Dialect = ast.Spark
-	call := func(name string, arg rel.Expr) rel.Expr {
-		return &rel.Call{Span: c.Span, Name: name, Args: []rel.Expr{arg}}
-	}
-	isLast := &rel.Operation{Span: c.Span, Op: ast.OpEq, Args: []rel.Expr{call("to_date", c.Args[0]), call("last_day", c.Args[0])}}
-	return spark.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: call("last_day", c)}}, Else: c})
+	isLast := &rel.Operation{Span: c.Span, Op: ast.OpEq, Args: []rel.Expr{rel.NewCall(c.Span, function.ToDate, c.Args[0]), rel.NewCall(c.Span, function.LastDay, c.Args[0])}}
+	return spark.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: rel.NewCall(c.Span, function.LastDay, c)}}, Else: c})
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -30,7 +31,7 @@ func datePart(kind Kind, sqlite, postgres string) []form {
 	return []form{{takes(kind), Int, "CAST(strftime('" + sqlite + "', $1) AS INTEGER)", "CAST(floor(extract(" + postgres + " FROM $1)) AS bigint)"}}
 }
 
-// functions lists the functions that SQLite or PostgreSQL can compute, with the types to which arguments are converted.
+// functions lists, by canonical name, the functions that SQLite or PostgreSQL can compute, with the types to which arguments are converted.
 var functions = map[string][]form{
 	"lower":  {{takes(Text), Text, "lower($1)", postgresCase("lower")}},
 	"upper":  {{takes(Text), Text, "upper($1)", postgresCase("upper")}},
@@ -93,48 +94,20 @@ var functions = map[string][]form{
 		"CAST(date_trunc('month', CAST($1 AS timestamp)) + INTERVAL '1 month -1 day' AS date)"}},
 }
 
-var synonyms = map[string]string{
-	"lcase": "lower", "ucase": "upper", "char_length": "length", "character_length": "length", "substring": "substr",
-	"regexp": "rlike", "regexp_like": "rlike", "ceiling": "ceil", "signum": "sign", "power": "pow", "date": "to_date",
-	"dayofmonth": "day", "curdate": "current_date", "nvl": "coalesce", "ifnull": "coalesce", "cardinality": "size",
-	"mean": "avg", "every": "bool_and", "any": "bool_or", "some": "bool_or", "array_agg": "collect_list",
-}
-
-// nativeOnly lists the functions that are passed on to Spark and Hive as they are.
-// Those whose result differs from one evaluation to the next, such as rand, are left out.
-var nativeOnly = strings.Fields(`acos array_contains array_distinct array_except array_intersect array_join array_max
-	array_min array_position array_union ascii asin atan base64 bin bround cbrt chr conv cos crc32 date_trunc
-	dayofyear decode degrees elt encode endswith exp factorial find_in_set flatten format_number from_unixtime
-	from_utc_timestamp hash hex initcap isnan levenshtein log log10 log2 make_date map map_keys map_values
-	months_between named_struct next_day parse_url pi printf radians repeat sequence sha sha1 sha2 shiftleft
-	shiftright sin slice sort_array soundex space split_part str_to_map tan to_json to_timestamp to_unix_timestamp
-	to_utc_timestamp translate unbase64 unhex unix_timestamp weekday xxhash64 array_remove array_repeat array_size
-	array_sort arrays_overlap arrays_zip bit_length btrim date_part element_at format_string from_json json_array_length
-	json_object_keys map_concat map_contains_key map_entries map_from_arrays octet_length overlay regexp_count
-	regexp_extract_all timestamp_millis timestamp_seconds to_char to_number try_add try_divide try_element_at
-	try_to_timestamp unix_date unix_millis url_decode url_encode`)
-
-func canonical(name string) string {
-	if other, ok := synonyms[name]; ok {
-		return other
-	}
-	return name
-}
-
 func (t *Translator) call(c *rel.Call) Value {
-	name := canonical(c.Name)
-	if v, ok := t.special(name, c); ok {
-		return v
-	} else if v, ok := t.mysqlCall(c); ok {
+	if v, ok := t.special(c); ok {
 		return v
 	}
-	return t.listedCall(name, c)
+	if v, ok := t.mysqlCall(c); ok {
+		return v
+	}
+	return t.listedCall(c)
 }
 
-func (t *Translator) listedCall(name string, c *rel.Call) Value {
-	e := t.Engine
+func (t *Translator) listedCall(c *rel.Call) Value {
+	name, e := c.Def.Name, t.Engine
 	forms, listed := functions[name]
-	if !listed && (!e.Native() || !slices.Contains(nativeOnly, name)) || c.Aggregate {
+	if !listed && (!e.Native() || !c.Def.Has(function.Native)) || c.Aggregate {
 		e.cannot(c.Span, "the function "+c.Name)
 	}
 	args := t.list(c.Args)
@@ -196,21 +169,18 @@ func (t *Translator) checkEmptyMatches(name string, args []rel.Expr) {
 func (t *Translator) mysqlCall(c *rel.Call) (Value, bool) {
 	switch {
 	case t.Dialect != ast.MySQL:
-	case c.Name == "length" && len(c.Args) == 1:
-		bytes := "octet_length(" + t.as(t.Expr(c.Args[0]), Text, c.Span).SQL + ")"
-		return t.Engine.Plain(bytes, Type{Kind: Int}), true
-	case canonical(c.Name) == "substr" && len(c.Args) > 1:
+	case c.Def.Name == "substr" && len(c.Args) > 1:
 		// From 0, or from before the start, it gives nothing.
 		text, start := t.as(t.Expr(c.Args[0]), Text, c.Span), t.as(t.Expr(c.Args[1]), Int, c.Span)
-		cut := t.listedCall("substr", c).SQL
+		cut := t.listedCall(c).SQL
 		return Of(Text, fill("CASE WHEN $2 = 0 OR $2 < -length($1) THEN substr($3, 1, 0) ELSE $3 END", text.SQL, start.SQL, cut)), true
 	}
 	return Value{}, false
 }
 
 // special translates the functions whose type or arguments no form describes.
-func (t *Translator) special(name string, c *rel.Call) (Value, bool) {
-	at, args, e := c.Span, c.Args, t.Engine
+func (t *Translator) special(c *rel.Call) (Value, bool) {
+	name, at, args, e := c.Def.Name, c.Span, c.Args, t.Engine
 	op := func(op ast.Op, args ...rel.Expr) rel.Expr { return &rel.Operation{Span: at, Op: op, Args: args} }
 	choose := func(test, yes, no rel.Expr) Value {
 		return t.choice(&rel.Case{Span: at, Whens: []rel.When{{Condition: test, Result: yes}}, Else: no})
@@ -234,6 +204,12 @@ func (t *Translator) special(name string, c *rel.Call) (Value, bool) {
 	case "abs/1":
 		v := t.Number(t.Expr(args[0]), at)
 		return Value{"abs(" + v.SQL + ")", v.Type}, true
+	case "octet_length/1":
+		v := t.Expr(args[0])
+		if !e.Native() || v.Type.Kind < Array {
+			v = t.as(v, Text, at)
+		}
+		return e.Plain("octet_length("+v.SQL+")", Type{Kind: Int}), true
 	case "round/1", "round/2":
 		return t.roundCall(c), true
 	case "date_format/2":
@@ -241,35 +217,42 @@ func (t *Translator) special(name string, c *rel.Call) (Value, bool) {
 	case "trunc/2":
 		return t.truncateDate(c), true
 	case "extract/2":
-		return t.call(&rel.Call{Span: at, Name: t.constant(args[0], "the field of EXTRACT"), Args: args[1:]}), true
+		field := t.constant(args[0], "the field of EXTRACT")
+		return t.call(&rel.Call{Span: at, Name: field, Def: function.Named(field), Args: args[1:]}), true
+	case "timestampadd/3", "timestampdiff/3":
+		e.cannot(at, "the function "+c.Name+" with 3 arguments")
 	case "array_contains/2":
 		if list, item := t.Expr(args[0]), t.Expr(args[1]); !e.Native() && list.Type.Kind == Array {
 			return Of(Bool, fill(e.pick("CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN $2 IN (SELECT value FROM json_each($1)) END", "($2 = ANY($1))", ""),
 				list.SQL, t.as(item, list.Type.Element, at).SQL)), true
 		}
 	}
-	return t.variadic(name, c)
-}
-
-func (t *Translator) variadic(name string, c *rel.Call) (Value, bool) {
-	if len(c.Args) == 0 || !slices.Contains([]string{"coalesce", "array", "greatest", "least", "concat", "concat_ws"}, name) {
+	if len(args) == 0 {
 		return Value{}, false
 	}
-	e, values := t.Engine, t.list(c.Args)
-	if name == "concat" || name == "concat_ws" {
-		return t.concat(name, values, c), true
+	switch name {
+	case "concat", "concat_ws":
+		return t.concat(name, t.list(args), c), true
+	case "coalesce", "array", "greatest", "least":
+		return t.unified(name, c), true
 	}
+	return Value{}, false
+}
+
+// unified translates a function of any number of arguments that take one type.
+func (t *Translator) unified(name string, c *rel.Call) Value {
+	e, values := t.Engine, t.list(c.Args)
 	texts, common := t.Unify(values, c.Span)
 	list := strings.Join(texts, ", ")
 	switch {
 	case name == "array" && common.Kind < Array:
-		return Value{fill(e.pick("json_array($1)", "(ARRAY[$1])", "array($1)"), list), Type{Kind: Array, Element: common.Kind}}, true
+		return Value{fill(e.pick("json_array($1)", "(ARRAY[$1])", "array($1)"), list), Type{Kind: Array, Element: common.Kind}}
 	case name == "array":
 		e.cannot(c.Span, "an array of complex values")
 	case len(texts) == 1:
-		return Value{texts[0], common}, true
+		return Value{texts[0], common}
 	case name == "coalesce":
-		return Value{"coalesce(" + list + ")", common}, true
+		return Value{"coalesce(" + list + ")", common}
 	}
 	// Spark skips NULLs, and Hive and MySQL do not.
 	present := make([]string, len(texts))
@@ -280,9 +263,9 @@ func (t *Translator) variadic(name string, c *rel.Call) (Value, bool) {
 		name = map[string]string{"greatest": "max", "least": "min"}[name]
 	}
 	if t.Dialect == ast.Spark {
-		return Value{name + "(" + strings.Join(texts, ", ") + ")", common}, true
+		return Value{name + "(" + strings.Join(texts, ", ") + ")", common}
 	}
-	return Value{"CASE WHEN " + All(present...) + " THEN " + name + "(" + list + ") END", common}, true
+	return Value{"CASE WHEN " + All(present...) + " THEN " + name + "(" + list + ") END", common}
 }
 
 func (t *Translator) concat(name string, values []Value, c *rel.Call) Value {

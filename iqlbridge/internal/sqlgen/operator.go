@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -38,9 +39,9 @@ func (t *Translator) operation(e *rel.Operation) Value {
 	case ast.OpLike, ast.OpILike:
 		return t.like(e)
 	case ast.OpRLike:
-		return t.call(&rel.Call{Span: e.Span, Name: "rlike", Args: e.Args})
+		return t.call(rel.NewCall(e.Span, function.RLike, e.Args...))
 	case ast.OpConcat:
-		return t.call(&rel.Call{Span: e.Span, Name: "concat", Args: e.Args})
+		return t.call(rel.NewCall(e.Span, function.Concat, e.Args...))
 	case ast.OpNeg:
 		v := t.Number(t.Expr(e.Args[0]), e.Span)
 		return Value{"(- " + v.SQL + ")", v.Type}

@@ -18,7 +18,7 @@ func givesOneColumn(item *ast.SelectItem) bool {
 	case *ast.ColumnRef:
 		return !strings.ContainsAny(x.Parts[len(x.Parts)-1].Name, `.*+?|([\^`)
 	case *ast.Call:
-		return !function.IsGenerator(x.Name) && len(item.Aliases) < 2
+		return function.Named(x.Name).Class != function.Generator && len(item.Aliases) < 2
 	}
 	return true
 }

@@ -2,8 +2,6 @@ package screen
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -47,13 +45,10 @@ func (s *screener) storage(st *rel.Statement) {
 	}
 }
 
-// selfContained are the table functions, beside the generators, that read nothing but their arguments.
-var selfContained = strings.Fields("range unnest json_table sql_keywords collations")
-
 // tableFunctions refuses those that may read a table which they are given as text, as table_changes and read_files do.
 func (s *screener) tableFunctions(st *rel.Statement) {
 	for _, call := range st.Wording.TableFunctions {
-		if !function.IsGenerator(call.Name) && !slices.Contains(selfContained, call.Name) {
+		if call.Def.Class != function.Generator && call.Def.Class != function.Table {
 			s.fault(call.Span, CodeUnverifiable, "what the table function "+call.Name+" reads cannot be seen", "read the table itself, or through a view")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
@@ -129,22 +130,20 @@ func (f *follower) subquery(e *rel.Subquery) Marks {
 	return marks
 }
 
-func words(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
+// keepsLength reports whether the length of a call's result tells no more of argument i than its length.
+func keepsLength(c *rel.Call, i int, value Marks) bool {
+	switch c.Def.Length {
+	case function.OfAll:
+		return true
+	case function.OfFirst:
+		return i == 0
+	case function.OfPassed:
+		return c.Def.Role(i, len(c.Args)) == function.Passed
+	case function.OfExtreme:
+		return value.plain()
 	}
-	return set
+	return false
 }
-
-var (
-	// The length of what these give depends only on the lengths of all their arguments, or of their first.
-	reshapeAll   = words("concat concat_ws coalesce nvl ifnull stacked")
-	reshapeFirst = words("substr substring left right mid upper ucase lower lcase reverse lpad rpad md5 sha sha1 sha2 first last first_value last_value any_value lag lead")
-	// These compare their values, which tells nothing as long as all of them are protected.
-	counts   = words("count approx_count_distinct grouping grouping_id")
-	extremes = words("min max")
-)
 
 func (f *follower) call(c *rel.Call) Marks {
 	if marks, ok := f.keyCall(c); ok {
@@ -161,8 +160,10 @@ func (f *follower) call(c *rel.Call) Marks {
 	for i, arg := range c.Args {
 		value := f.computed(f.expr(arg))
 		switch {
-		case len(value) == 0, counts[c.Name] && value.plain():
-		case reshapeAll[c.Name], reshapeFirst[c.Name] && i == 0, c.Name == "if" && i > 0, c.Name == "trim" && len(c.Args) == 1, extremes[c.Name] && value.plain():
+		case len(value) == 0:
+		case c.Def.Has(function.ComparesOnly) && value.plain():
+			// To compare values tells nothing, as long as all of them are protected.
+		case keepsLength(c, i, value):
 			marks = marks.with(value.changed(reshaped))
 		default:
 			marks = marks.with(value.changed(opaque))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
@@ -16,29 +17,76 @@ func (f *follower) keyCall(c *rel.Call) (Marks, bool) {
 	if c.Aggregate || len(c.Args) == 0 {
 		return nil, false
 	}
-	switch c.Name {
-	case "named_struct":
+	switch c.Def.Key {
+	case function.BuildStruct:
 		return f.build(c), true
-	case "get_json_object", "json_value":
-		return f.readJSON(c)
-	case "json_unquote":
-		if inner, ok := c.Args[0].(*rel.Call); ok && inner.Name == "json_extract" && len(c.Args) == 1 {
-			return f.readJSON(inner)
+	case function.ReadText:
+		return f.readText(c)
+	case function.Unquote:
+		if inner := rel.CallOf(c.Args[0], function.JSONExtract); inner != nil && len(c.Args) == 1 {
+			return f.readText(inner)
 		}
-	case "json_extract":
-		marks, ok := f.readJSON(c)
-		return marks.changed(func(m Mark) Mark {
-			if m.At == "" { // its quotes would count towards the characters that are shown
-				return reshaped(m)
-			}
-			return m
-		}), ok
-	case "from_json":
+	case function.ReadJSON:
+		marks, ok := f.readText(c)
+		return marks.changed(quoted), ok
+	case function.ReadVariant:
+		return f.readVariant(c)
+	case function.Parse:
+		if len(c.Args) == 1 {
+			return f.parse(c), true
+		}
+	case function.ParseBySchema:
 		if c.Schema.Is("struct") && len(c.Args) == 2 {
 			return f.parseJSON(c), true
 		}
 	}
 	return nil, false
+}
+
+// quoted allows for the quotes of a JSON string, which would count towards the characters that are shown.
+func quoted(m Mark) Mark {
+	if m.At == "" {
+		return reshaped(m)
+	}
+	return m
+}
+
+// parse follows parse_json, which leaves the keys of a stored document where they are.
+func (f *follower) parse(c *rel.Call) (marks Marks) {
+	for _, m := range f.expr(c.Args[0]) {
+		if !isStoredKey(m) {
+			marks = marks.with(f.computed(Marks{opaque(m)}))
+			continue
+		}
+		if c.Def.Has(function.RaisesInput) {
+			f.computed(Marks{opaque(m)})
+		}
+		marks = marks.adding(m)
+	}
+	return marks
+}
+
+// readVariant follows variant_get(value, path, type). Only a cast to text leaves a value as it is stored.
+func (f *follower) readVariant(c *rel.Call) (Marks, bool) {
+	if len(c.Args) != 2 && len(c.Args) != 3 {
+		return nil, false
+	}
+	marks, ok := f.readPath(c.Args[0], c.Args[1])
+	if !ok {
+		return nil, false
+	}
+	if len(c.Args) == 2 {
+		return marks.changed(func(m Mark) Mark {
+			if m.At == "" {
+				return opaque(m)
+			}
+			return m
+		}), true
+	}
+	if to, isLiteral := c.Args[2].(*rel.Literal); isLiteral && strings.EqualFold(to.Value, "string") {
+		return marks, true
+	}
+	return f.computed(marks).changed(opaque).with(f.obscure(c.Args[2])), true
 }
 
 func (f *follower) build(c *rel.Call) (marks Marks) {
@@ -55,11 +103,16 @@ func (f *follower) build(c *rel.Call) (marks Marks) {
 	return marks
 }
 
-func (f *follower) readJSON(c *rel.Call) (marks Marks, ok bool) {
+func (f *follower) readText(c *rel.Call) (Marks, bool) {
 	if len(c.Args) != 2 || c.Aggregate {
 		return nil, false
 	}
-	written, ok := c.Args[1].(*rel.Literal)
+	return f.readPath(c.Args[0], c.Args[1])
+}
+
+// readPath follows the read of a document at a JSON path. It returns false unless the path is a constant.
+func (f *follower) readPath(document, at rel.Expr) (marks Marks, ok bool) {
+	written, ok := at.(*rel.Literal)
 	if !ok || written.Kind != ast.String {
 		return nil, false
 	}
@@ -70,7 +123,7 @@ func (f *follower) readJSON(c *rel.Call) (marks Marks, ok bool) {
 		before := written.Value[:max(0, strings.IndexAny(written.Value, `\*`))]
 		path, _ = keypath.Parse(before[:max(0, strings.LastIndexAny(before, ".["))])
 	}
-	for _, m := range f.expr(c.Args[0]) {
+	for _, m := range f.expr(document) {
 		noteKey(m, path, exact)
 		rest, beyond, overlaps := keypath.Overlap(sqltext.NamedPrefix(m.At), sqltext.NamedPrefix(path))
 		switch {

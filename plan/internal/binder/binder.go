@@ -179,7 +179,3 @@ func operation(at rel.Span, op ast.Op, args ...rel.Expr) rel.Expr {
 	}
 	return &rel.Operation{Span: at, Op: op, Args: args}
 }
-
-func call(at rel.Span, name string, args ...rel.Expr) *rel.Call {
-	return &rel.Call{Span: at, Name: name, Args: args}
-}

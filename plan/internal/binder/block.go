@@ -105,7 +105,7 @@ func (b *binder) expandItem(it ast.SelectItem, e *env) ([]output, bool) {
 	case *ast.ColumnRef:
 		return b.patternColumns(x, e)
 	case *ast.Call:
-		if x.Over == nil && (function.IsGenerator(x.Name) || len(it.Aliases) > 1) {
+		if x.Over == nil && (b.meaning(x).Is.Class == function.Generator || len(it.Aliases) > 1) {
 			generate, cols := b.generate(x, ast.Alias{Columns: it.Aliases}, e)
 			e.block.generators = append(e.block.generators, generate)
 			for _, c := range cols {

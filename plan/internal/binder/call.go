@@ -9,6 +9,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -17,10 +18,11 @@ func fold(name string) string { return strings.ToLower(name) }
 
 // call binds a call and leaves it in place; see hoist.
 func (b *binder) call(x *ast.Call, e *env) rel.Expr {
+	c := b.resolveCall(x)
 	switch {
 	case x.Name == "struct" && x.Over == nil:
 		return b.structOf(x.Span, x.Args, e)
-	case strings.HasPrefix(x.Name, "current_") && int(x.End-x.Start) == len(x.Name) && b.site.dialect.Binding.ColumnsHideKeywords:
+	case c.Def.Has(function.Bare) && int(x.End-x.Start) == len(x.Name) && b.site.dialect.Binding.ColumnsHideKeywords:
 		// Without parentheses, Spark prefers a column of that name.
 		name := &ast.ColumnRef{Span: x.Span, Parts: []ast.Ident{{Span: x.Span, Name: x.Name}}}
 		if len(e.scope.lookup(name.Parts, nil).cols) > 0 {
@@ -31,50 +33,75 @@ func (b *binder) call(x *ast.Call, e *env) rel.Expr {
 			return inserted
 		}
 	}
-	c := &rel.Call{Span: x.Span, Name: x.Name, Distinct: x.Distinct, IgnoreNulls: x.IgnoreNulls}
-	c.Aggregate = x.Over != nil || x.Distinct || x.Filter != nil || len(x.OrderBy) > 0 || b.Functions.IsAggregate(x.Name)
+	c.Distinct, c.IgnoreNulls = x.Distinct, x.IgnoreNulls
+	writtenAsAggregate := x.Over != nil || x.Distinct || x.Filter != nil || len(x.OrderBy) > 0
+	c.Aggregate = writtenAsAggregate || c.Def.Class == function.Aggregate || c.Rule != nil && c.Rule.Aggregate
 	inner := e
 	if c.Aggregate && x.Over == nil {
 		copied := *e
 		copied.inAggregate, inner = true, &copied
 	}
-	if !countsRows(x) {
-		c.Args = b.arguments(x, inner)
+	if c.Def != function.Count || !isBareStar(x) {
+		b.bindArguments(c, x, inner)
 	}
 	c.Filter, c.OrderBy = b.expr(x.Filter, inner), b.sortKeys(x.OrderBy, inner)
 	if x.Over != nil {
 		c.Over = b.window(x.Over, e)
 	}
 	switch {
-	case (x.Name == "element_at" || x.Name == "try_element_at") && len(c.Args) == 2:
+	case c.Def.Key == function.ReadElement && len(c.Args) == 2:
 		return b.elementAt(c)
-	case x.Name == "from_json" && len(c.Args) >= 2:
+	case c.Def.Key == function.ParseBySchema && len(c.Args) >= 2:
 		c.Schema = schemaOf(c.Args[1])
 	}
 	return c
 }
 
-func countsRows(x *ast.Call) bool {
-	if x.Name != "count" || len(x.Args) != 1 || x.Distinct {
+// meaning finds what a call stands for in the dialect of the text around it.
+func (b *binder) meaning(x *ast.Call) function.Meaning {
+	return b.site.dialect.Functions.Resolve(x.Name, len(x.Args))
+}
+
+// resolveCall starts on a call by finding its function, which no later stage looks up again.
+func (b *binder) resolveCall(x *ast.Call) *rel.Call {
+	meaning := b.meaning(x)
+	return &rel.Call{Span: x.Span, Name: x.Name, Def: meaning.Is, Order: meaning.Order, Rule: b.Functions.Find(x.Name)}
+}
+
+// isBareStar reports whether the only argument is *, as in count(*).
+func isBareStar(x *ast.Call) bool {
+	if len(x.Args) != 1 || x.Distinct {
 		return false
 	}
 	star, ok := x.Args[0].(*ast.Star)
 	return ok && len(star.Qualifier) == 0
 }
 
-func (b *binder) arguments(x *ast.Call, e *env) []rel.Expr {
+// bindArguments gives a call its arguments, in the catalogue's order.
+func (b *binder) bindArguments(c *rel.Call, x *ast.Call, e *env) {
 	args := make([]rel.Expr, 0, len(x.Args))
 	for i, arg := range x.Args {
 		switch arg := arg.(type) {
 		case *ast.Star:
 			args = append(args, b.exprs(x.Args[i:i+1], e)...)
 		case *ast.Lambda:
-			args = append(args, b.lambda(arg, b.lambdaInputs(x.Name, arg, args), e))
+			args = append(args, b.lambda(arg, b.lambdaInputs(c.Def.Lambda, arg, args), e))
 		default:
 			args = append(args, b.value(arg, e))
 		}
 	}
-	return args
+	c.Args = args
+	if c.Order == nil {
+		return
+	}
+	if len(args) != len(c.Order) { // a star stood for several
+		c.Def, c.Order = function.Unknown, nil
+		return
+	}
+	c.Args = make([]rel.Expr, len(args))
+	for i, place := range c.Order {
+		c.Args[i] = args[place]
+	}
 }
 
 // elementAt turns element_at, which counts from 1, into a subscript.
@@ -84,12 +111,12 @@ func (b *binder) elementAt(c *rel.Call) rel.Expr {
 		of := b.typeOf(c.Args[0])
 		n, err := strconv.Atoi(literal.Value)
 		if !of.Complex() || err != nil || n < 1 && of.Is("array") {
-			key = call(c.Span, "element_position", key) // not known to be a map's key or an index from the front
+			key = rel.NewCall(c.Span, function.ElementPosition, key) // not known to be a map's key or an index from the front
 		} else if of.Is("array") {
 			key = &rel.Literal{Span: literal.Span, Kind: ast.Int, Value: strconv.Itoa(n - 1)}
 		}
 	} else if !ok && !b.typeOf(c.Args[0]).Is("map") {
-		key = call(c.Span, "element_position", key)
+		key = rel.NewCall(c.Span, function.ElementPosition, key)
 	}
 	return b.index(c.Span, c.Args[0], key)
 }
@@ -166,7 +193,7 @@ func (b *binder) structOf(at rel.Span, args []ast.Expr, e *env) rel.Expr {
 		}
 		fields = append(fields, output{name: name, expr: b.value(arg, e)})
 	}
-	built := call(at, "named_struct")
+	built := rel.NewCall(at, function.NamedStruct)
 	for i, f := range fields {
 		var key rel.Expr = text(at, cmp.Or(f.name, "col"+strconv.Itoa(i+1)))
 		if f.rest {
@@ -196,18 +223,18 @@ func (b *binder) lambda(x *ast.Lambda, inputs []rel.Expr, e *env) rel.Expr {
 
 // lambdaInputs describes what a higher-order function passes to each parameter,
 // given the arguments before the lambda.
-func (b *binder) lambdaInputs(function string, x *ast.Lambda, before []rel.Expr) []rel.Expr {
+func (b *binder) lambdaInputs(passes function.Lambda, x *ast.Lambda, before []rel.Expr) []rel.Expr {
 	switch {
 	case len(before) == 0:
 		return nil
-	case function == "transform" || function == "filter" || function == "exists" || function == "forall":
+	case passes == function.EachElement:
 		return []rel.Expr{b.element(before[0])}
-	case function == "array_sort":
+	case passes == function.TwoElements:
 		return []rel.Expr{b.element(before[0]), b.element(before[0])}
-	case function == "zip_with" && len(before) == 2:
+	case passes == function.ZippedElements && len(before) == 2:
 		return []rel.Expr{b.element(before[0]), b.element(before[1])}
-	case function == "transform_keys" || function == "transform_values" || function == "map_filter":
-		return []rel.Expr{call(x.Span, "map_key", before[0]), b.element(before[0])}
+	case passes == function.EachEntry:
+		return []rel.Expr{rel.NewCall(x.Span, function.MapKey, before[0]), b.element(before[0])}
 	}
 	values := slices.DeleteFunc(slices.Clone(before), func(e rel.Expr) bool { _, is := e.(*rel.Lambda); return is })
 	return slices.Repeat([]rel.Expr{operation(x.Span, ast.OpRow, values...)}, len(x.Params))

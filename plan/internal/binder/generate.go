@@ -3,11 +3,11 @@ package binder
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -18,13 +18,13 @@ func (b *binder) lateralView(input *scope, view *ast.LateralView, outer *env) *s
 	return &scope{node: node, cols: slices.Concat(input.cols, cols)}
 }
 
-func (b *binder) tableFunction(input *scope, function *ast.TableFunction, outer *env) *scope {
-	node, cols := b.generate(function.Call, function.Alias, outer.enter(input))
+func (b *binder) tableFunction(input *scope, table *ast.TableFunction, outer *env) *scope {
+	node, cols := b.generate(table.Call, table.Alias, outer.enter(input))
 	node.Input = input.node
-	b.noteTableFunction(function.Call)
-	for i, path := range function.Paths {
+	b.noteTableFunction(node.Call)
+	for i, path := range table.Paths {
 		if i < len(node.Columns) && path != "" {
-			node.Columns[i].Expr = call(node.Span, "json_extract", node.Call.Args[0], text(node.Span, path))
+			node.Columns[i].Expr = rel.NewCall(node.Span, function.JSONExtract, node.Call.Args[0], text(node.Span, path))
 		}
 	}
 	return &scope{node: node, cols: slices.Concat(input.cols, cols)}
@@ -32,10 +32,10 @@ func (b *binder) tableFunction(input *scope, function *ast.TableFunction, outer 
 
 // generate binds a call that makes rows. The caller sets the node's Input.
 func (b *binder) generate(x *ast.Call, alias ast.Alias, e *env) (*rel.Generate, []column) {
-	name, outer := strings.CutSuffix(x.Name, "_outer")
-	node := &rel.Generate{Span: x.Span, Call: call(x.Span, x.Name, b.arguments(x, e)...), Outer: outer}
-	node.Multiplies = name != "json_tuple" && name != "parse_url_tuple"
-	values := b.generated(name, node.Call, len(alias.Columns))
+	c := b.resolveCall(x)
+	b.bindArguments(c, x, e)
+	node := &rel.Generate{Span: x.Span, Call: c, Outer: c.Def.Has(function.Outer), Multiplies: c.Def.Output != function.Tuple}
+	values := b.generated(c, len(alias.Columns))
 	if len(alias.Columns) > 0 {
 		values = b.nameGenerated(values, alias.Columns, node.Call)
 	}
@@ -63,24 +63,24 @@ func (b *binder) nameGenerated(values []output, names []ast.Ident, c *rel.Call) 
 
 // generated describes the columns that a generator gives. named is how many
 // names were given for them, which tells a map from an array of unknown type.
-func (b *binder) generated(name string, c *rel.Call, named int) []output {
-	at := c.Span
+func (b *binder) generated(c *rel.Call, named int) []output {
+	at, gives := c.Span, c.Def.Output
 	switch {
 	case len(c.Args) == 0:
-	case name == "explode" || name == "unnest" && len(c.Args) == 1:
+	case gives == function.Elements, gives == function.ZippedLists && len(c.Args) == 1:
 		return b.exploded(c.Args[0], named == 2)
-	case name == "posexplode":
-		position := output{name: "pos", expr: call(at, "element_position", c.Args[0])}
+	case gives == function.NumberedElements:
+		position := output{name: "pos", expr: rel.NewCall(at, function.ElementPosition, c.Args[0])}
 		return append([]output{position}, b.exploded(c.Args[0], named == 3)...)
-	case name == "variant_explode":
+	case gives == function.VariantEntries:
 		return []output{{name: "pos", expr: c}, {name: "key", expr: c}, {name: "value", expr: b.element(c.Args[0])}}
-	case name == "inline":
+	case gives == function.Fields:
 		return b.fieldsOf(at, b.element(c.Args[0]))
-	case name == "range":
+	case gives == function.Sequence:
 		return []output{{name: "id", expr: c}}
-	case name == "json_tuple" || name == "parse_url_tuple":
-		return tuple(name, c)
-	case name == "stack":
+	case gives == function.Tuple:
+		return tuple(c)
+	case gives == function.Stacked:
 		if list := stacked(c); list != nil {
 			return list
 		}
@@ -91,17 +91,18 @@ func (b *binder) generated(name string, c *rel.Call, named int) []output {
 
 func (b *binder) exploded(value rel.Expr, isMap bool) []output {
 	if isMap || b.typeOf(value).Is("map") {
-		return []output{{name: "key", expr: call(value.Range(), "map_key", value)}, {name: "value", expr: b.element(value)}}
+		return []output{{name: "key", expr: rel.NewCall(value.Range(), function.MapKey, value)}, {name: "value", expr: b.element(value)}}
 	}
 	return []output{{name: "col", expr: b.element(value)}}
 }
 
-func tuple(name string, c *rel.Call) []output {
+func tuple(c *rel.Call) []output {
 	var list []output
 	for i, key := range c.Args[1:] {
-		value := call(c.Span, name, c.Args[0], key)
-		if literal, ok := key.(*rel.Literal); ok && name == "json_tuple" && literal.Kind == ast.String {
-			value = call(c.Span, "get_json_object", c.Args[0], text(literal.Span, keypath.Key(literal.Value).String()))
+		value := rel.NewCall(c.Span, c.Def, c.Args[0], key)
+		value.Rule = c.Rule
+		if literal, ok := key.(*rel.Literal); ok && c.Def == function.JSONTuple && literal.Kind == ast.String {
+			value = rel.NewCall(c.Span, function.GetJSONObject, c.Args[0], text(literal.Span, keypath.Key(literal.Value).String()))
 		}
 		list = append(list, output{name: "c" + strconv.Itoa(i), expr: value})
 	}
@@ -121,7 +122,7 @@ func stacked(c *rel.Call) []output {
 	values := c.Args[1:]
 	list := make([]output, (len(values)+rows-1)/rows)
 	for i := range list {
-		column := call(c.Span, "stacked")
+		column := rel.NewCall(c.Span, function.StackedColumn)
 		for j := i; j < len(values); j += len(list) {
 			column.Args = append(column.Args, values[j])
 		}
@@ -132,7 +133,7 @@ func stacked(c *rel.Call) []output {
 
 // transform pipes rows through a script, whose every output may come from any input.
 func (b *binder) transform(t *ast.Transform, input *scope) *scope {
-	node := &rel.Generate{Span: t.Span, Input: input.node, Call: call(t.Span, "script"), Script: true}
+	node := &rel.Generate{Span: t.Span, Input: input.node, Call: rel.NewCall(t.Span, function.Script), Script: true}
 	for _, c := range input.cols {
 		node.Call.Args = append(node.Call.Args, ref(c.span, c.id))
 	}

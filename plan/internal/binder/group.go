@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -100,7 +101,7 @@ func (b *binder) aggregate(k *block, at rel.Span) rel.Node {
 	g.computedKeys = slices.ContainsFunc(k.keys, func(key rel.Projection) bool { _, plain := key.Expr.(*rel.ColumnRef); return !plain })
 	k.mapExprs(g.regroup)
 	for _, aggregate := range k.aggregates {
-		if c, _ := aggregate.Expr.(*rel.Call); c.Name == "grouping_id" && len(c.Args) == 0 {
+		if c, _ := aggregate.Expr.(*rel.Call); c.Def == function.GroupingID && len(c.Args) == 0 {
 			for _, key := range k.keys {
 				c.Args = append(c.Args, key.Expr)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -12,7 +13,7 @@ import (
 func timeWindowKey(group *ast.GroupBy) *ast.Call {
 	for i := 0; group != nil && i < len(group.Elements); i++ {
 		for _, key := range group.Elements[i].Keys {
-			if c, ok := key.(*ast.Call); ok && (c.Name == "window" || c.Name == "session_window") {
+			if c, ok := key.(*ast.Call); ok && function.Named(c.Name).Has(function.TimeWindow) {
 				return c
 			}
 		}
@@ -42,9 +43,9 @@ func (b *binder) implicitName(name *ast.ColumnRef, e *env) rel.Expr {
 	case word.Quoted:
 		return b.generatedName(word, e)
 	case word.Name == "user":
-		return call(name.Span, "current_user")
+		return rel.NewCall(name.Span, function.CurrentUser)
 	case word.Name == "default" && b.inserting && e.parent == nil:
-		return call(name.Span, "default")
+		return rel.NewCall(name.Span, function.Default)
 	}
 	return nil
 }

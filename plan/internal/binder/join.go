@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -70,7 +71,7 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 		case ast.Right:
 			value = r
 		case ast.Full:
-			value = call(name.Span, "coalesce", l, r)
+			value = rel.NewCall(name.Span, function.Coalesce, l, r)
 		}
 		id := columnOf(value)
 		if _, plain := value.(*rel.ColumnRef); !plain {

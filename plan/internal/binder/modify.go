@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -105,7 +106,7 @@ func (a *assigner) setPath(path []ast.Ident, value rel.Expr) {
 		return
 	}
 	for _, field := range slices.Backward(path[1:]) {
-		value = call(value.Range(), "named_struct", text(field.Span, field.Name), value)
+		value = rel.NewCall(value.Range(), function.NamedStruct, text(field.Span, field.Name), value)
 	}
 	a.add(path[0].Name, value, "")
 }

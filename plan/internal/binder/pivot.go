@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -105,7 +106,7 @@ func (b *binder) pivotName(value ast.SelectItem) string {
 // unpivot stacks each group of columns into a row, beside the columns that it does not mention.
 func (b *binder) unpivot(input *scope, u *ast.Unpivot, outer *env) *scope {
 	at, e := u.Span, outer.enter(input)
-	stack := call(at, "stack", &rel.Literal{Span: at, Kind: ast.Int, Value: strconv.Itoa(len(u.Groups))})
+	stack := rel.NewCall(at, function.Stack, &rel.Literal{Span: at, Kind: ast.Int, Value: strconv.Itoa(len(u.Groups))})
 	for _, group := range u.Groups {
 		if len(group.Columns) != len(u.Values) {
 			b.fail(at, source.CodeSyntax, "each group of an UNPIVOT needs one column for each value column")

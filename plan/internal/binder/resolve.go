@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -258,22 +259,18 @@ func (b *binder) pseudoColumn(name *ast.ColumnRef, e *env) rel.Expr {
 	if len(name.Parts) != 1 || name.Parts[0].Name != "grouping__id" || e.block == nil || len(e.scope.named("grouping__id", nil)) > 0 {
 		return nil
 	}
-	return b.hoist(&rel.Call{Span: name.Span, Name: "grouping_id", Aggregate: true}, e)
+	id := rel.NewCall(name.Span, function.GroupingID)
+	id.Aggregate = true
+	return b.hoist(id, e)
 }
 
 // builtinValue resolves the names that engines supply when no column has them.
 func builtinValue(name *ast.ColumnRef) rel.Expr {
-	first, last := name.Parts[0], name.Parts[len(name.Parts)-1]
 	for _, part := range name.Parts {
-		switch part.Name {
-		case "input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id", "raw__data__size", "_metadata":
-			return call(name.Span, part.Name)
-		}
-	}
-	if len(name.Parts) == 1 && !first.Quoted {
-		switch last.Name {
-		case "current_date", "current_timestamp", "current_time", "current_user", "session_user", "sysdate":
-			return call(name.Span, last.Name)
+		def := function.Named(part.Name)
+		isBare := def.Has(function.Bare) && def.Name == part.Name && len(name.Parts) == 1 && !part.Quoted
+		if isBare || def.Class == function.VirtualColumn {
+			return rel.NewCall(name.Span, def)
 		}
 	}
 	return nil

@@ -71,7 +71,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		s.Catalog = catalog.Map{}
 	}
 	s.nodes, _ = spareNodes.Get().(*nodes)
-	bound := &rel.Script{File: script.File, Functions: opts.Functions, Recycle: s.recycle}
+	bound := &rel.Script{File: script.File, Recycle: s.recycle}
 	views := 0
 	for i, unit := range script.Units {
 		spec := dialect.Of(unit.Dialect)

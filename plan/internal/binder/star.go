@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -100,7 +101,7 @@ func (b *binder) withoutField(value rel.Expr, path []ast.Ident) rel.Expr {
 	if !b.typeOf(value).Is("struct") {
 		return value
 	}
-	built := call(at, "named_struct")
+	built := rel.NewCall(at, function.NamedStruct)
 	for _, f := range b.fieldsOf(at, value) {
 		if f.name != path[0].Name {
 			built.Args = append(built.Args, text(at, f.name), f.expr)

@@ -16,12 +16,16 @@ var (
 	literalType = map[ast.LiteralKind]*ast.Type{
 		ast.String: stringType, ast.Int: intType, ast.Bool: {Name: "boolean"}, ast.Date: {Name: "date"}, ast.Timestamp: {Name: "timestamp"},
 	}
-	resultType = map[string]*ast.Type{
-		"count": bigintType, "get_json_object": stringType, "concat_ws": stringType, "date_format": stringType,
-		"lower": stringType, "upper": stringType, "md5": stringType, "sha2": stringType, "to_json": stringType,
-		"split": arrayOf(stringType), "regexp_extract_all": arrayOf(stringType), "sequence": arrayOf(nil),
-		"map_keys": arrayOf(nil), "str_to_map": {Name: "map", Key: stringType, Element: stringType},
-		"map_from_arrays": {Name: "map"}, "map_from_entries": {Name: "map"},
+	resultType = [...]*ast.Type{
+		function.Text:     stringType,
+		function.BigInt:   bigintType,
+		function.TextList: arrayOf(stringType),
+		function.AnyList:  arrayOf(nil),
+		function.TextMap:  {Name: "map", Key: stringType, Element: stringType},
+		function.AnyMap:   {Name: "map"},
+		// These two depend on the arguments.
+		function.LikeFirst:     nil,
+		function.ValuesOfFirst: nil,
 	}
 )
 
@@ -79,26 +83,26 @@ func (b *binder) commonType(values []rel.Expr) *ast.Type {
 }
 
 func (b *binder) typeOfCall(c *rel.Call) *ast.Type {
-	if t, ok := resultType[c.Name]; ok || len(c.Args) == 0 {
+	if t := resultType[c.Def.Result]; t != nil || len(c.Args) == 0 {
 		return t
 	}
-	switch c.Name {
-	case "from_json":
+	switch {
+	case c.Def.Key == function.ParseBySchema:
 		return c.Schema
-	case "named_struct":
+	case c.Def.Key == function.BuildStruct:
 		return b.typeOfStruct(c)
-	case "map":
+	case c.Def == function.Map:
 		return &ast.Type{Name: "map", Key: bounded(b.typeOf(c.Args[0])), Element: bounded(b.typeOf(c.Args[len(c.Args)-1]))}
-	case "transform":
+	case c.Def.Key == function.MapElements:
 		return arrayOf(bounded(b.typeOf(c.Args[len(c.Args)-1])))
-	case "filter", "array_sort", "sort_array", "array_distinct", "slice", "array_union", "array_except", "array_compact", "shuffle":
+	case c.Def.Result == function.LikeFirst:
 		return b.typeOf(c.Args[0])
-	case "map_values":
+	case c.Def.Result == function.ValuesOfFirst:
 		return arrayOf(b.typeOf(b.element(c.Args[0])))
 	}
 	var passed []rel.Expr
 	for i, arg := range c.Args {
-		switch b.Functions.RoleOf(c.Name, i, len(c.Args)) {
+		switch c.Role(i) {
 		case function.Collected:
 			return arrayOf(bounded(b.typeOf(arg)))
 		case function.Passed:
@@ -146,12 +150,12 @@ func (b *binder) convert(value rel.Expr, to *ast.Type) rel.Expr {
 		return value
 	}
 	if !from.Is("struct") || len(from.Fields) != len(to.Fields) {
-		return call(at, "rename_fields", value)
+		return rel.NewCall(at, function.RenamedFields, value)
 	}
-	built := call(at, "named_struct")
+	built := rel.NewCall(at, function.NamedStruct)
 	for i, f := range from.Fields {
 		var field rel.Expr = &rel.Get{Span: at, Base: value, Path: keypath.Key(f.Name), Type: f.Type}
-		if c, ok := value.(*rel.Call); ok && c.Name == "named_struct" {
+		if c := rel.CallOf(value, function.NamedStruct); c != nil {
 			field = c.Args[2*i+1]
 		}
 		built.Args = append(built.Args, text(at, to.Fields[i].Name), b.convert(field, to.Fields[i].Type))

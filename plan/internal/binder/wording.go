@@ -34,7 +34,7 @@ func (b *binder) noteCase(used, given rel.Span) {
 	}
 }
 
-func (b *binder) noteTableFunction(call *ast.Call) {
+func (b *binder) noteTableFunction(call *rel.Call) {
 	if b.site.depth == 0 {
 		b.out.Wording.TableFunctions = append(b.out.Wording.TableFunctions, call)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -64,9 +65,9 @@ func (g grouped) rows(input rows, keys int) rows {
 // origin says which rows, i, an aggregate's result in p was taken from.
 func origin(call *rel.Call, args []sqlgen.Value, result string) string {
 	switch {
-	case call.Name == "sum" && len(args) == 1:
+	case call.Def == function.Sum && len(args) == 1:
 		return "i." + args[0].SQL + " <> 0"
-	case (call.Name == "min" || call.Name == "max") && len(args) == 1:
+	case (call.Def == function.Min || call.Def == function.Max) && len(args) == 1:
 		return "i." + args[0].SQL + " = p." + result
 	case call.Filter != nil:
 		return "i." + args[0].SQL + " IS NOT NULL"
@@ -94,7 +95,7 @@ func (l *lowerer) arguments(r *rows, calls []rel.Projection) [][]sqlgen.Value {
 	return lists
 }
 
-func isGrouping(call *rel.Call) bool { return call.Name == "grouping" || call.Name == "grouping_id" }
+func isGrouping(call *rel.Call) bool { return call.Def.Has(function.Grouping) }
 
 func (l *lowerer) aggregate(n *rel.Aggregate) rows {
 	r := l.lower(n.Input)
@@ -125,7 +126,7 @@ func (l *lowerer) aggregate(n *rel.Aggregate) rows {
 
 // isConditional recognises count(CASE WHEN ... END), whose NULLs are meant.
 func isConditional(e rel.Expr) bool {
-	if call, ok := e.(*rel.Call); ok && call.Name == "if" && len(call.Args) == 3 {
+	if call := rel.CallOf(e, function.If); call != nil && len(call.Args) == 3 {
 		return isNull(call.Args[1]) || isNull(call.Args[2])
 	}
 	choice, ok := e.(*rel.Case)
@@ -160,7 +161,7 @@ func (l *lowerer) aggregateBy(n *rel.Aggregate, r rows, keys []sqlgen.Value, arg
 		}
 	}
 	for _, id := range n.Carried {
-		compute(l.name(id), l.translator.Aggregate(&rel.Call{Name: "any_value"}, []sqlgen.Value{l.value(id, n.Span)}, ""))
+		compute(l.name(id), l.translator.Aggregate(rel.NewCall(n.Span, function.AnyValue), []sqlgen.Value{l.value(id, n.Span)}, ""))
 	}
 	g := l.group(r, slices.Concat(by, r.outer), items)
 	for _, each := range reads {

@@ -7,6 +7,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -243,16 +244,17 @@ func (l *lowerer) describe(n rel.Node) string {
 
 func (l *lowerer) generate(n *rel.Generate) rows {
 	r := l.lower(n.Input)
-	name := strings.TrimSuffix(n.Call.Name, "_outer")
-	if name == "json_tuple" {
+	name, gives := strings.TrimSuffix(n.Call.Name, "_outer"), n.Call.Def.Output
+	if n.Call.Def == function.JSONTuple {
 		l.project(&r, n.Columns)
 		return r
-	} else if name != "explode" && name != "posexplode" || len(n.Call.Args) != 1 {
+	}
+	if gives != function.Elements && gives != function.NumberedElements || len(n.Call.Args) != 1 {
 		sqlgen.Refuse(n.Span, "the generator %s cannot be expressed on %s", strings.Replace(name, "script", "TRANSFORM", 1), l.engine.Title())
 	}
 	list := l.columns(&r, []string{"list"}, l.translate(&r, n.Call.Args[0]))[0]
 	position, made := sqlgen.Of(sqlgen.Int, l.Program.NewName("pos")), n.Columns
-	if name == "posexplode" {
+	if gives == function.NumberedElements {
 		l.env[made[0].ID], made = position, made[1:]
 	}
 	if !l.engine.Native() && (list.Type.Kind != sqlgen.Array || len(made) != 1) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -144,10 +145,11 @@ func (l *lowerer) forEveryOuterRow(groups rows, n *rel.Aggregate, results []sqlg
 	l.consult(&r, groups.op, l.sameValues(r.outer, groups.outer), member, l.unconsulted(n.Span, enclosing))
 	r.correlated, results = true, slices.Clone(results)
 	for i, item := range n.Aggregates {
-		switch call, _ := item.Expr.(*rel.Call); call.Name {
-		case "count", "count_if", "approx_count_distinct":
+		call, _ := item.Expr.(*rel.Call)
+		switch {
+		case call.Def.Has(function.Counts):
 			results[i].SQL = "coalesce(" + results[i].SQL + ", 0)"
-		case "collect_list", "collect_set", "array_agg", "grouping", "grouping_id":
+		case isGrouping(call), call.Def.Role(0, len(call.Args)) == function.Collected:
 			sqlgen.Refuse(call.Span, "%s in a correlated subquery cannot be followed", call.Name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -54,7 +55,7 @@ func (l *lowerer) window(n *rel.Window) rows {
 		partition := slices.Concat(l.columns(&r, nil, l.translate(&r, call.Over.PartitionBy...)), r.outer)
 		order, frame := l.sortKeys(&r, call.Over.OrderBy), l.translator.Frame(call)
 		total := order
-		if strings.HasPrefix(frame, "ROWS") || slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, call.Name) {
+		if strings.HasPrefix(frame, "ROWS") || call.Def.Has(function.ByPosition) {
 			total = append(slices.Clip(order), r.key.SQL)
 		}
 		over := sqlgen.Over(sqlgen.SQLs(partition), total, frame)
