@@ -3,6 +3,7 @@ package lineage
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
@@ -112,8 +113,8 @@ func (g *Graph) Trace(name string, opts TraceOptions) (*Trace, error) {
 	}
 	reach := g.open().Reach([]graph.Node{start}, walk)
 	trace := &Trace{Start: start.String(), Nodes: traceNodes(reach, start.String()), Edges: traceEdges(reach), Gaps: []Gap{}}
-	for _, doubt := range g.open().Doubts(reach, walk) {
-		trace.Gaps = append(trace.Gaps, Gap(doubt))
+	for _, gap := range g.open().GapsAround(maps.Keys(reach.Depths), walk) {
+		trace.Gaps = append(trace.Gaps, Gap(gap))
 	}
 	if err := g.open().Err(); err != nil {
 		return nil, err

@@ -41,8 +41,8 @@ type Policy struct {
 	// stale says why the graph is older than its sources, or is "".
 	stale    string
 	warnings []parser.Diagnostic
-	// spills are the statements that may carry a tag to a table which cannot be named.
-	spills []spill
+	// gaps are the statements that may carry a tag to a table which cannot be named.
+	gaps []anyTableWrite
 }
 
 // Load reads a project's masks and roles, and spreads its tags through g, which
@@ -74,7 +74,7 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.warnings, p.spills = p.unmatchedMasks(), p.findSpills()
+	p.warnings, p.gaps = p.unmatchedMasks(), p.findGaps()
 	return p, p.graphErr()
 }
 

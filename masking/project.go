@@ -12,7 +12,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
@@ -105,37 +104,31 @@ func (p *Policy) matchesAnything(e *policy.Entry, tags map[string]bool) bool {
 	})
 }
 
-// spill is a statement of the repository whose target could be any table.
-type spill struct {
+// anyTableWrite is a statement of the repository whose target could be any table.
+type anyTableWrite struct {
 	place string
 	// tags are those that it is known to read.
 	tags []string
 }
 
-func (p *Policy) findSpills() (spills []spill) {
+func (p *Policy) findGaps() (gaps []anyTableWrite) {
 	if p.set.Tags == nil {
 		return nil
 	}
-	add := func(file string, line int32, tables ...string) {
-		s := spill{place: fmt.Sprintf("%s:%d", file, line)}
+	for _, touch := range p.graph.WritersOfAnyTable() {
+		gap := anyTableWrite{place: fmt.Sprintf("%s:%d", touch.File, touch.Line)}
+		tables := []string{touch.Name} // what an analysed statement reads has spread to its target
+		if touch.Unanalysed != nil {
+			tables = slices.DeleteFunc(slices.Clone(touch.Unanalysed.Tables), func(table string) bool { return table == touch.Name })
+		}
 		for _, table := range tables {
 			for _, hit := range p.set.Tags.On(table) {
-				s.tags = append(s.tags, hit.Tag)
+				gap.tags = append(gap.tags, hit.Tag)
 			}
 		}
-		spills = append(spills, s)
+		gaps = append(gaps, gap)
 	}
-	for _, gap := range p.graph.Gaps(facts.AnyTable) {
-		add(gap.File, gap.Line, gap.Tables...)
-	}
-	for _, name := range p.graph.Unresolved() {
-		for _, w := range p.graph.Writers(name) {
-			if catalog.CouldBeAnything(name) {
-				add(w.File, w.Line, name)
-			}
-		}
-	}
-	return spills
+	return gaps
 }
 
 // trust says what is wrong with the graph as a source of a role's masks. An error rules out any rewrite.
@@ -153,14 +146,14 @@ func (p *Policy) trust(role *policy.Role, r Request) []parser.Diagnostic {
 	}
 	const help = "give its variables values, or exclude its file, and scan again"
 	var places []string
-	for _, s := range p.spills {
-		for _, tag := range s.tags {
+	for _, gap := range p.gaps {
+		for _, tag := range gap.tags {
 			if slices.ContainsFunc(role.Entries, func(e *policy.Entry) bool { return e.Tag != "" && glob.Match(e.Tag, tag) }) {
-				message := fmt.Sprintf("the statement at %s reads %s and may write any table, so any column could hold it", s.place, tag)
+				message := fmt.Sprintf("the statement at %s reads %s and may write any table, so any column could hold it", gap.place, tag)
 				return []parser.Diagnostic{r.remark(source.Error, codeGap, message, help)}
 			}
 		}
-		places = append(places, s.place)
+		places = append(places, gap.place)
 	}
 	if places == nil {
 		return nil

@@ -84,7 +84,7 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 		}
 		path := hit.Path()
 		t := Tagged{
-			Tag: hit.Tag, Name: hit.Node.String(), Table: hit.Node.Table, Declared: hit.From == nil, Guessed: hit.Doubt != "", Doubt: hit.Doubt,
+			Tag: hit.Tag, Name: hit.Node.String(), Table: hit.Node.Table, Declared: hit.From == nil, Guessed: hit.Gap != "", Doubt: hit.Gap,
 			Via: make([]string, len(path)), Places: make([]Place, len(path)),
 		}
 		for i, hop := range path {
@@ -94,8 +94,8 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 			report.Tags = append(report.Tags, t)
 		}
 	}
-	for _, doubt := range result.Doubts {
-		report.Gaps = append(report.Gaps, lineage.Gap(doubt))
+	for _, gap := range result.Gaps {
+		report.Gaps = append(report.Gaps, lineage.Gap(gap))
 	}
 	return report, nil
 }

@@ -1,5 +1,5 @@
 // Package ttl advises how long each column of a time-partitioned table must be
-// kept, from the oldest partition that any statement reads it from. When in doubt, it keeps.
+// kept, from the oldest partition that any statement reads it from. When in gap, it keeps.
 package ttl
 
 import (
@@ -121,9 +121,9 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Complete = len(advice.Blind) == 0
-	for _, doubt := range advice.Blind {
-		r.Gaps = append(r.Gaps, lineage.Gap(doubt))
+	r.Complete = len(advice.Gaps) == 0
+	for _, gap := range advice.Gaps {
+		r.Gaps = append(r.Gaps, lineage.Gap(gap))
 	}
 	for t := range advice.Tables {
 		if opts.Tables == "" || glob.MatchTable(opts.Tables, t.Name) {
@@ -150,7 +150,7 @@ func (r *Report) add(t *retention.Table, c config.TTL, sizes map[string]retentio
 	slices.SortFunc(t.Columns, func(a, b retention.Column) int { return cmp.Compare(a.Name, b.Name) })
 	first := len(r.Columns)
 	for _, column := range t.Columns {
-		r.Columns = append(r.Columns, Column{Name: t.Name + "." + column.Name, Table: t.Name, Verdict: shared.of(column.Verdict), FeedsOnlyUnread: column.InVain})
+		r.Columns = append(r.Columns, Column{Name: t.Name + "." + column.Name, Table: t.Name, Verdict: shared.of(column.Verdict), FeedsOnlyUnread: column.FeedsOnlyUnread})
 	}
 	if sizes != nil {
 		estimateSavings(&table, r.Columns[first:], t.Columns, sizes)

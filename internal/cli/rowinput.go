@@ -152,13 +152,9 @@ const mostReaders = 200
 
 // addRelated adds the other jobs that take rows from some tables and, with upstream, all those that lead to them.
 func (in *rowInput) addRelated(g *graph.Graph, tables []string, upstream bool) error {
-	needed, seen := map[string]bool{}, map[string]bool{}
-	for i := 0; i < len(tables); i++ {
-		table := tables[i]
-		if seen[table] {
-			continue
-		}
-		seen[table] = true
+	needed := map[string]bool{}
+	search := graph.NewSearch(tables...)
+	for table := range search.Nodes {
 		if readers := g.Readers(table); len(readers) <= mostReaders {
 			for _, w := range readers {
 				if w.Kind != rel.WriteQuery && !needed[w.File] {
@@ -169,13 +165,13 @@ func (in *rowInput) addRelated(g *graph.Graph, tables []string, upstream bool) e
 		if !upstream {
 			continue
 		}
-		for _, gap := range g.Gaps(table) {
+		for _, gap := range g.UnanalysedNaming(table) {
 			needed[gap.File] = true
 		}
 		for _, w := range g.Writers(table) {
 			needed[w.File] = true
 			for _, read := range w.Tables {
-				tables = append(tables, read.Name)
+				search.Add(read.Name)
 			}
 		}
 	}

@@ -77,10 +77,10 @@ type Gap struct {
 	Message string `json:"message"`
 }
 
-func gapsOf(doubts []graph.Doubt) Gaps {
+func gapsOf(all []graph.Gap) Gaps {
 	const most = 20
-	gaps := Gaps{Total: len(doubts), First: []Gap{}}
-	for _, d := range firstOf(doubts, most) {
+	gaps := Gaps{Total: len(all), First: []Gap{}}
+	for _, d := range firstOf(all, most) {
 		gaps.First = append(gaps.First, Gap{Place{File: d.File, Line: d.Line, Scanned: true}, d.Message})
 	}
 	return gaps

@@ -99,8 +99,9 @@ func (v *survey) gather(seeds []string, chosen bool, limit int) {
 				return
 			}
 			v.shown[seed] = true
-			for queue := []string{seed}; len(queue) > 0; queue = queue[1:] {
-				queue = append(queue, v.hop(Expansion{queue[0], down}, limit-len(v.shown))...)
+			search := graph.NewSearch(seed)
+			for table := range search.Nodes {
+				search.Add(v.hop(Expansion{Table: table, Down: down}, limit-len(v.shown))...)
 			}
 		}
 	}
@@ -110,7 +111,7 @@ func (v *survey) gather(seeds []string, chosen bool, limit int) {
 func (v *survey) connect(d *Digest, limit int) {
 	edges := newEdgeSet()
 	for _, name := range slices.Sorted(maps.Keys(v.shown)) {
-		t, reach := v.graph.Table(name), graph.Reach{Depths: map[graph.Node]int{{Table: name}: 0}}
+		t, nodes := v.graph.Table(name), []graph.Node{{Table: name}}
 		if t == nil {
 			continue
 		}
@@ -120,7 +121,7 @@ func (v *survey) connect(d *Digest, limit int) {
 		}
 		for _, column := range columns {
 			node := graph.Node{Table: name, Column: column}
-			reach.Depths[node] = 0
+			nodes = append(nodes, node)
 			for _, edge := range v.edgesInto(node) {
 				if len(edges.list) < limit {
 					edges.add(edge)
@@ -129,8 +130,8 @@ func (v *survey) connect(d *Digest, limit int) {
 				}
 			}
 		}
-		if doubts := v.doubts(reach, reach); len(doubts) > 0 {
-			d.Gaps[name] = gapsOf(doubts)
+		if gaps := v.gapsAround(nodes); len(gaps) > 0 {
+			d.Gaps[name] = gapsOf(gaps)
 		}
 	}
 	d.Graph.Edges = edges.list

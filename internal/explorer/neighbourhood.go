@@ -96,7 +96,7 @@ func (s *Snapshot) Neighbourhood(ctx context.Context, q Question) (*Neighbourhoo
 	if column.Table != "" {
 		n.Gaps = gapsOf(v.light(n, column))
 	} else {
-		n.Gaps = gapsOf(v.tableDoubts())
+		n.Gaps = gapsOf(v.tableGaps())
 	}
 	s.draw(&n.Diagram, v)
 	ctx, cancel := context.WithTimeout(ctx, briefly/5)
@@ -202,23 +202,22 @@ func (v *survey) surround(centre string) {
 
 // path is what one walk from a column has found.
 type path struct {
-	graph.Reach
+	*graph.Search[graph.Node]
 	edges *edgeSet
 	cut   bool
 }
 
 // follow walks from a column through the tables that are shown, and through as many more as there is room for.
 func (v *survey) follow(start graph.Node, walk graph.Walk, room int) path {
-	p := path{Reach: graph.Reach{Depths: map[graph.Node]int{start: 0}}, edges: newEdgeSet()}
-	for queue := []graph.Node{start}; len(queue) > 0; queue = queue[1:] {
-		steps := v.graph.Steps(queue[0], walk)
+	p := path{Search: graph.NewSearch(start), edges: newEdgeSet()}
+	for node := range p.Nodes {
+		steps := v.graph.Steps(node, walk)
 		slices.SortFunc(steps, func(a, b graph.Step) int { // values first, so that a limit cuts what only decides rows
 			return cmp.Or(facts.CompareFlags(a.Kind.OfRows(), b.Kind.OfRows()), a.Compare(b))
 		})
 		for _, step := range steps {
 			far, edge := *walk.Far(&step), edgeOf(step)
-			_, seen := p.Depths[far]
-			if !seen && len(p.Depths) >= pathNodes || !p.edges.seen[edge] && len(p.edges.list) >= pathEdges {
+			if !p.Has(far) && len(p.Depths) >= pathNodes || !p.edges.seen[edge] && len(p.edges.list) >= pathEdges {
 				p.cut = true
 				return p
 			}
@@ -229,26 +228,20 @@ func (v *survey) follow(start graph.Node, walk graph.Walk, room int) path {
 				v.shown[far.Table], room = true, room-1
 			}
 			p.edges.add(edge)
-			if !seen {
-				p.Depths[far], queue = p.Depths[queue[0]]+1, append(queue, far)
-			}
+			p.Add(far)
 		}
 	}
 	return p
 }
 
 // light fills in the path of a column, and lists the statements that may add to it.
-func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Doubt {
-	var up, down graph.Reach
+func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Gap {
+	var gaps []graph.Gap
 	edges, lit := newEdgeSet(), map[Ref]bool{}
 	for _, walk := range v.walks() {
 		p := v.follow(column, walk, 0)
 		n.Truncated = n.Truncated || p.cut
-		if walk.Down {
-			down = p.Reach
-		} else {
-			up = p.Reach
-		}
+		gaps = append(gaps, v.graph.GapsAround(maps.Keys(p.Depths), walk)...)
 		for _, edge := range p.edges.list {
 			edges.add(edge)
 		}
@@ -260,28 +253,29 @@ func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Doubt {
 	n.Path = slices.SortedFunc(maps.Keys(lit), func(a, b Ref) int {
 		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Key, b.Key))
 	})
-	return v.doubts(up, down)
+	return sortGaps(gaps)
 }
 
-// tableDoubts lists the statements that may add to the links of the tables that are shown.
-func (v *survey) tableDoubts() []graph.Doubt {
-	reach := graph.Reach{Depths: map[graph.Node]int{}}
+// tableGaps lists the statements that may add to the links of the tables that are shown.
+func (v *survey) tableGaps() []graph.Gap {
+	var tables []graph.Node
 	for table := range v.shown {
-		reach.Depths[graph.Node{Table: table}] = 0
+		tables = append(tables, graph.Node{Table: table})
 	}
-	return v.doubts(reach, reach)
+	return v.gapsAround(tables)
 }
 
-func (v *survey) doubts(up, down graph.Reach) (doubts []graph.Doubt) {
+func (v *survey) gapsAround(nodes []graph.Node) []graph.Gap {
+	var gaps []graph.Gap
 	for _, walk := range v.walks() {
-		if walk.Down {
-			doubts = append(doubts, v.graph.Doubts(down, walk)...)
-		} else {
-			doubts = append(doubts, v.graph.Doubts(up, walk)...)
-		}
+		gaps = append(gaps, v.graph.GapsAround(slices.Values(nodes), walk)...)
 	}
-	slices.SortFunc(doubts, graph.Doubt.Compare)
-	return slices.Compact(doubts)
+	return sortGaps(gaps)
+}
+
+func sortGaps(gaps []graph.Gap) []graph.Gap {
+	slices.SortFunc(gaps, graph.Gap.Compare)
+	return slices.Compact(gaps)
 }
 
 // draw gives a diagram the cards of the tables that are shown, and the links between them.

@@ -71,7 +71,7 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &spread{result, Tags{[]Tag{}, gapsOf(result.Doubts), firstOf(result.Warnings, mostWarnings)}, map[string][]*tagging.Hit{}}
+	x := &spread{result, Tags{[]Tag{}, gapsOf(result.Gaps), firstOf(result.Warnings, mostWarnings)}, map[string][]*tagging.Hit{}}
 	for _, name := range s.tagNames() {
 		x.byTag[name] = nil
 	}
@@ -109,7 +109,7 @@ func (s *Snapshot) sumUpTag(name string, hits []*tagging.Hit) Tag {
 		if hit.From == nil {
 			tag.Declared++
 		}
-		if hit.Doubt != "" {
+		if hit.Gap != "" {
 			tag.Uncertain++
 		}
 	}
@@ -145,7 +145,7 @@ func (s *Snapshot) Tagged(ctx context.Context, tag string, p Paging) (Page[Tagge
 }
 
 func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
-	t := Tagged{Name: hit.Node.String(), Doubt: hit.Doubt}
+	t := Tagged{Name: hit.Node.String(), Doubt: hit.Gap}
 	for _, step := range hit.Path() {
 		hop := Hop{step.Node.String(), step.Tag, "declared", s.lineOf(step.File, int(step.Line))}
 		if step.From != nil {

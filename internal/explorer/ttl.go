@@ -73,13 +73,13 @@ func (s *Snapshot) advise() (*advice, error) {
 	if err != nil {
 		return nil, err
 	}
-	var doubts []graph.Doubt
+	var gaps []graph.Gap
 	for _, gap := range r.Gaps {
-		doubts = append(doubts, graph.Doubt(gap))
+		gaps = append(gaps, graph.Gap(gap))
 	}
 	a := &advice{tables: tables, Retention: Retention{
 		Counts: map[string]int{string(ttl.Bounded): 0, string(ttl.Unbounded): 0, string(ttl.Unknown): 0, tooShort: 0},
-		Sized:  s.opts.SizesPath != "", Gaps: gapsOf(doubts), Diagnostics: firstOf(r.Diagnostics, mostWarnings),
+		Sized:  s.opts.SizesPath != "", Gaps: gapsOf(gaps), Diagnostics: firstOf(r.Diagnostics, mostWarnings),
 	}}
 	for _, t := range r.Tables {
 		a.SavedBytes += t.SavedBytes

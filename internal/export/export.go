@@ -40,7 +40,7 @@ func (e *Exporter) files(yield func(*facts.File) bool) {
 			gaps = append(gaps, failure(file.Name, gap))
 		}
 		for i := range file.Writes {
-			gaps = append(gaps, doubts(file.Name, &file.Writes[i])...)
+			gaps = append(gaps, gapsOf(file.Name, &file.Writes[i])...)
 		}
 		e.Gaps = append(e.Gaps, sortGaps(gaps)...)
 		if !yield(file) {
@@ -58,7 +58,7 @@ func (e *Exporter) tables(yield func(*graph.Table) bool) {
 }
 
 func sortGaps(gaps []lineage.Gap) []lineage.Gap {
-	slices.SortFunc(gaps, func(a, b lineage.Gap) int { return graph.Doubt(a).Compare(graph.Doubt(b)) })
+	slices.SortFunc(gaps, func(a, b lineage.Gap) int { return graph.Gap(a).Compare(graph.Gap(b)) })
 	return slices.Compact(gaps)
 }
 
@@ -66,8 +66,8 @@ func failure(file string, gap facts.Gap) lineage.Gap {
 	return lineage.Gap(graph.NotAnalysed(file, &gap))
 }
 
-// doubts lists what keeps the edges of a write from being all of its lineage.
-func doubts(file string, w *facts.Write) (gaps []lineage.Gap) {
+// gapsOf lists what keeps the edges of a write from being all of its lineage.
+func gapsOf(file string, w *facts.Write) (gaps []lineage.Gap) {
 	add := func(at facts.Place, message string) {
 		gaps = append(gaps, lineage.Gap{File: file, Line: int(at.Line), Message: message})
 	}

@@ -123,7 +123,7 @@ func jobsOf(file *facts.File) map[string]*job {
 		for _, c := range w.Columns {
 			j.columns[c.Name] = append(j.columns[c.Name], c.Sources...)
 		}
-		j.rows, j.gaps = append(j.rows, w.Rows...), append(j.gaps, doubts(file.Name, w)...)
+		j.rows, j.gaps = append(j.rows, w.Rows...), append(j.gaps, gapsOf(file.Name, w)...)
 	}
 	for _, gap := range file.Gaps {
 		targets := gap.Targets

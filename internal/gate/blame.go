@@ -30,13 +30,8 @@ func (c *comparison) blame(victim Place, tables ...string) Place {
 // editUpstream finds the nearest edit that passes a test: to one of some tables or, where
 // their columns come from a query, to what they are built from.
 func (c *comparison) editUpstream(tables []string, test func(*Change) bool) (Place, bool) {
-	seen := map[string]bool{}
-	for queue := slices.Clone(tables); len(queue) > 0; queue = queue[1:] {
-		table := queue[0]
-		if seen[table] {
-			continue
-		}
-		seen[table] = true
+	search := graph.NewSearch(tables...)
+	for table := range search.Nodes {
 		first, _ := slices.BinarySearchFunc(c.changes, graph.Node{Table: table}, func(change Change, n graph.Node) int { return change.node.Compare(n) })
 		for i := first; i < len(c.changes) && c.changes[i].Table == table; i++ {
 			if change := &c.changes[i]; change.edited && test(change) {
@@ -45,7 +40,7 @@ func (c *comparison) editUpstream(tables []string, test func(*Change) bool) (Pla
 		}
 		for _, w := range slices.Concat(c.head.graph.Writers(table), c.base.graph.Writers(table)) {
 			if t := c.head.graph.Table(table); t == nil || t.Open() || w.Kind == rel.WriteView || w.Kind == rel.WriteCreate {
-				queue = append(queue, tablesOf(w.Write)...)
+				search.Add(tablesOf(w.Write)...)
 			}
 		}
 	}

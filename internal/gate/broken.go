@@ -198,7 +198,7 @@ func (c *comparison) isDropped(name string) bool {
 	} else if base != nil {
 		return true
 	}
-	return c.head.graph.Lookup(name) == nil && len(c.base.graph.Writers(name)) > 0 && len(c.head.graph.Writers(name))+len(c.head.graph.Gaps(name)) == 0
+	return c.head.graph.Lookup(name) == nil && len(c.base.graph.Writers(name)) > 0 && len(c.head.graph.Writers(name))+len(c.head.graph.UnanalysedNaming(name)) == 0
 }
 
 // dropper finds a changed file that ends with a table dropped.
@@ -216,7 +216,7 @@ func (c *comparison) dropper(s *side, table string) string {
 func (c *comparison) droppedTables() (list []fault) {
 	for _, name := range c.changedTables() {
 		// A statement that no longer parses declares nothing, and is reported as that.
-		if !c.isDropped(name) || len(c.head.graph.Gaps(name)) > len(c.base.graph.Gaps(name)) {
+		if !c.isDropped(name) || len(c.head.graph.UnanalysedNaming(name)) > len(c.base.graph.UnanalysedNaming(name)) {
 			continue
 		}
 		at, _ := c.declarationChange(graph.Node{Table: name})

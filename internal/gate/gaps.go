@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 )
 
 var layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\s+`)
@@ -46,12 +45,8 @@ func (c *comparison) unanalyzable() []fault {
 func (c *comparison) notes() (notes []string) {
 	unresolved := func(s *side) (list []fault) {
 		for _, file := range c.files {
-			for _, w := range s.graph.Facts(file).Writes {
-				for _, t := range append(slices.Clip(w.Tables), facts.TableSource{Name: w.Target, Place: w.Place}) {
-					if catalog.Unresolved(t.Name) {
-						list = append(list, fault{key: t.Name, victim: placeOf(file, t.Place), message: "it is not known which table " + t.Name + " is"})
-					}
-				}
+			for _, touch := range graph.UnresolvedUses(s.graph.Facts(file)) {
+				list = append(list, fault{key: touch.Name, victim: placeOf(file, touch.At), message: "it is not known which table " + touch.Name + " is"})
 			}
 		}
 		return append(list, c.gaps(s, false)...)

@@ -107,17 +107,8 @@ func (c *comparison) mayBeBarred(n graph.Node) bool {
 // barredBy gives the pattern under a rule's `in` that matches a node's table or column, or "".
 func barredBy(f config.Forbid, n graph.Node) string {
 	for _, pattern := range f.In {
-		if glob.MatchTable(pattern, n.Table) || n.Column != "" && glob.MatchTable(pattern, n.Table+"."+n.Column) {
+		if graph.MayMatch(pattern, n) {
 			return pattern
-		}
-		// A name with a variable in it may turn out to be a barred one.
-		if name := catalog.Glob(n.Table); name != n.Table {
-			if strings.Count(pattern, ".") == 2 {
-				name += "." + n.Column
-			}
-			if glob.MayOverlap(pattern, name) {
-				return pattern
-			}
 		}
 	}
 	return ""
@@ -159,12 +150,12 @@ func (c *comparison) leak(hit *tagging.Hit, key, pattern string) fault {
 		f.at = c.blame(f.victim, tables...)
 	}
 	f.message = fmt.Sprintf("%s reaches %s, and is forbidden in %s: %s", hit.Tag, hit.Node, pattern, strings.Join(names, " → "))
-	doubt := hit.Doubt
+	gap := hit.Gap
 	if catalog.Unresolved(hit.Node.Table) {
-		doubt = "a variable with no value; bind it under vars in bloodline.yaml"
+		gap = "a variable with no value; bind it under vars in bloodline.yaml"
 	}
-	if doubt != "" {
-		f.message = strings.Replace(f.message, " reaches ", " may reach ", 1) + " (by way of " + doubt + ")"
+	if gap != "" {
+		f.message = strings.Replace(f.message, " reaches ", " may reach ", 1) + " (by way of " + gap + ")"
 	}
 	return f
 }

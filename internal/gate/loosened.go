@@ -139,7 +139,7 @@ func (c *comparison) removedTags(base, head *config.Config) (list []fault) {
 		now[d] = true
 	}
 	for _, d := range c.head.orphans {
-		message := fmt.Sprintf("the tag %s is not declared on %s, which comes from %s", d.Tag, d, d.Doubt)
+		message := fmt.Sprintf("the tag %s is not declared on %s, which comes from %s", d.Tag, d, d.Gap)
 		list = append(list, fault{key: message, at: Place{d.At.File, d.At.Line}, message: message})
 	}
 	for _, d := range declared(c.base, base) {

@@ -62,7 +62,7 @@ func (c *comparison) orphanedTags() (list []tagging.Declaration) {
 		for _, r := range renames {
 			if covers(d, r.from) && !slices.ContainsFunc(now, func(other tagging.Declaration) bool { return other.Tag == d.Tag && covers(other, r.to) }) {
 				moved := tagging.Declaration{Tag: d.Tag, Pattern: glob.Column{Table: r.to.Table, Name: r.to.Column, Path: d.Pattern.Path}}
-				moved.At.File, moved.At.Line, moved.Doubt = r.at.File, r.at.Line, fmt.Sprintf("what seems to be a rename of %s", r.from)
+				moved.At.File, moved.At.Line, moved.Gap = r.at.File, r.at.Line, fmt.Sprintf("what seems to be a rename of %s", r.from)
 				list = append(list, moved)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -31,17 +32,19 @@ func (c *comparison) rowLosses() (list []fault) {
 
 // jobsAround lists the files that write a table, those of the views that they read, and those that read what they read.
 func (s *side) jobsAround(table string) (files []string) {
-	seen := map[string]bool{table: true}
-	for queue := []string{table}; len(queue) > 0; queue = queue[1:] {
-		for _, w := range s.graph.Writers(queue[0]) {
-			files = append(files, w.File)
-			for _, name := range tablesOf(w.Write) {
-				if t := s.graph.Table(name); t != nil && !seen[name] {
-					seen[name], files = true, append(files, t.Files(facts.Reads)...)
-					if t.IsView() {
-						queue = append(queue, name)
-					}
-				}
+	search := graph.NewSearch(table)
+	for name := range search.Nodes {
+		t := s.graph.Table(name)
+		if t == nil {
+			continue
+		}
+		if name != table {
+			files = append(files, t.Files(facts.Reads)...)
+		}
+		if name == table || t.IsView() {
+			for _, w := range s.graph.Writers(name) {
+				files = append(files, w.File)
+				search.Add(tablesOf(w.Write)...)
 			}
 		}
 	}

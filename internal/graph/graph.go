@@ -65,7 +65,10 @@ type Graph struct {
 	// These are loaded on first use.
 	names      func() []string
 	unresolved func() []string
-	patterns   func() []*pattern
+	onAnyTable func() []Touch
+	// These remember what the indexes of unresolved names have answered.
+	namesFor, tablesFor Cache[[]string]
+	firstUses           Cache[firstUses]
 }
 
 // New reads a graph from a store.
@@ -76,9 +79,16 @@ func New(store Store) *Graph {
 	g.scripts = Cache[*ast.Script]{Limit: 4 << 20, Load: g.loadScript}
 	g.names = sync.OnceValue(func() []string { return checked(g, store.Tables) })
 	g.unresolved = sync.OnceValue(func() []string { return checked(g, store.Unresolved) })
-	g.patterns = sync.OnceValue(g.loadPatterns)
+	g.onAnyTable = sync.OnceValue(g.loadOnAnyTable)
+	names := sync.OnceValue(func() *nameIndex { return newNameIndex(g.Unresolved()) })
+	tables := sync.OnceValue(func() *tableIndex { return newTableIndex(g.TableNames()) })
+	g.namesFor = Cache[[]string]{Limit: 400_000, Load: func(table string) ([]string, int) { return withLength(names().matching(table)) }}
+	g.tablesFor = Cache[[]string]{Limit: 4 << 20, Load: func(name string) ([]string, int) { return withLength(tables().matching(name)) }}
+	g.firstUses = Cache[firstUses]{Limit: 400_000, Load: g.loadFirstUses}
 	return g
 }
+
+func withLength(names []string) ([]string, int) { return names, len(names) }
 
 // Handle hides a Graph inside a public type, as ast.Handle hides a syntax tree.
 type Handle struct{ graph *Graph }

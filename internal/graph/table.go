@@ -129,27 +129,6 @@ func (g *Graph) Readers(table string) []Write {
 	return list
 }
 
-// Gap is a gap with its file.
-type Gap struct {
-	File string
-	*facts.Gap
-}
-
-// Gaps lists the failed statements that name a table. For facts.AnyTable, it
-// lists those that may touch tables which they do not name.
-func (g *Graph) Gaps(table string) []Gap {
-	var list []Gap
-	for _, name := range g.tables.Get(table).Files(facts.InGap) {
-		gaps := g.Facts(name).Gaps
-		for i := range gaps {
-			if table == facts.AnyTable && gaps[i].AnyTable || slices.Contains(gaps[i].Tables, table) {
-				list = append(list, Gap{name, &gaps[i]})
-			}
-		}
-	}
-	return list
-}
-
 // Listed gathers the names that files have listed under a key such as facts.Annotated, sorted.
 func (g *Graph) Listed(key string) []string {
 	var names []string

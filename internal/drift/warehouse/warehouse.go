@@ -38,15 +38,13 @@ func (l Lineage) KeyReads(column string) ([]drift.KeyRead, error) {
 		return nil, fmt.Errorf("--column: %s is a table; name the column that holds the documents", start)
 	}
 	var reads []drift.KeyRead
-	queue := []holder{{node: start}}
-	seen := map[holder]bool{queue[0]: true}
-	for i := 0; i < min(len(queue), maxHolders); i++ {
-		h := queue[i]
+	holders := graph.NewSearch(holder{node: start})
+	for h := range holders.Nodes {
 		for _, step := range l.Graph.Downstream(h.node, graph.Affect) {
 			below, _, _ := keypath.Overlap(step.Read, h.node.Path)
 			key, _ := h.key.Join(below)
-			if next := (holder{step.To, key}); step.Copy && !seen[next] {
-				seen[next], queue = true, append(queue, next)
+			if step.Copy && len(holders.Depths) < maxHolders {
+				holders.Add(holder{node: step.To, key: key})
 			}
 			// A later plain copy of a key names nothing, and so has nothing to fix.
 			if named := below != "" || h.key == ""; named || !step.Copy {
@@ -97,8 +95,8 @@ func (l Lineage) queryReads(h holder) (reads []drift.KeyRead) {
 
 // gapReads lists the statements that were not analysed, and so may read any key of the holder.
 func (l Lineage) gapReads(h holder) (reads []drift.KeyRead) {
-	for _, gap := range l.Graph.Gaps(h.node.Table) {
-		reads = append(reads, drift.KeyRead{Key: "$" + string(h.key), File: gap.File, Line: int(gap.Line), Doubt: "it was not analysed", Unnamed: true})
+	for _, gap := range l.Graph.UnanalysedOn(h.node.Table) {
+		reads = append(reads, drift.KeyRead{Key: "$" + string(h.key), File: gap.File, Line: gap.Line, Doubt: "it was not analysed", Unnamed: true})
 	}
 	return reads
 }

@@ -42,14 +42,14 @@ type Column struct {
 	Name string
 	Verdict
 	Partition bool
-	// InVain is true if it is read only to fill columns that nobody reads.
-	InVain bool
+	// FeedsOnlyUnread is true if it is read only to fill columns that nobody reads.
+	FeedsOnlyUnread bool
 }
 
 // Advice covers a whole graph.
 type Advice struct {
-	// Blind lists the statements that may read any table at all.
-	Blind  []graph.Doubt
+	// Gaps lists the statements that may read any table at all.
+	Gaps   []graph.Gap
 	survey *survey
 }
 
@@ -67,14 +67,14 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
 	if rebuild {
 		s.rebuild()
 	}
-	return &Advice{s.blind, s}, g.Err()
+	return &Advice{Gaps: s.anyTableGaps, survey: s}, g.Err()
 }
 
 // throughViews drops the definitions of views whose readers are all known, since those count in their place.
 func (s *survey) throughViews(readers []Reader) []Reader {
 	return slices.DeleteFunc(readers, func(r Reader) bool {
 		view := s.byName[r.Target]
-		return r.InView && view != nil && view.read && view.doubt == nil
+		return r.InView && view != nil && view.read && view.gap == nil
 	})
 }
 
@@ -94,14 +94,14 @@ func (a *Advice) Tables(yield func(*Table) bool) {
 func (s *survey) advise(t *table, advice *Table) {
 	var base Verdict
 	switch {
-	case t.doubt != nil:
-		base = *t.doubt
+	case t.gap != nil:
+		base = *t.gap
 	case len(t.readers) == 0:
-		base = *doubtful("", 0, "no known statement reads it")
+		base = *uncertain("", 0, "no known statement reads it")
 	}
 	*advice = Table{Name: t.name, Verdict: base, Columns: advice.Columns[:0]}
 	for i, name := range t.columns {
-		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), InVain: s.feeds.inVain(t.firstColumn + i)})
+		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), FeedsOnlyUnread: s.feeds.feedsOnlyUnread(t.firstColumn + i)})
 	}
 	for _, r := range t.readers {
 		v := Verdict{r.Window, r.File, int(r.Line)}
@@ -125,7 +125,7 @@ func (s *survey) advise(t *table, advice *Table) {
 	}
 	for i := range advice.Columns {
 		if c := &advice.Columns[i]; c.Partition {
-			c.Verdict, c.InVain = advice.Verdict, false
+			c.Verdict, c.FeedsOnlyUnread = advice.Verdict, false
 		}
 	}
 }

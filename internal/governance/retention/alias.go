@@ -8,8 +8,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
-// suspectAliases casts doubt on the tables whose data may be read under another name.
-func (s *survey) suspectAliases(database string) {
+// addAliasGaps marks the tables whose data may be read under another name.
+func (s *survey) addAliasGaps(database string) {
 	byBareName, byFolder, within := map[string][]*table{}, map[string][]*table{}, map[string][]*table{}
 	for _, t := range s.tables {
 		if len(t.partitions) == 0 {
@@ -50,7 +50,7 @@ func (s *survey) suspectAliases(database string) {
 		}
 		for _, t := range suspects {
 			if t != alias {
-				t.suspect(doubtful(alias.firstRead.File, int32(alias.firstRead.Line), "its data may be what is read as "+alias.name))
+				t.addGap(uncertain(alias.firstRead.File, int32(alias.firstRead.Line), "its data may be what is read as "+alias.name))
 			}
 		}
 	}

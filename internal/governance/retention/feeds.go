@@ -2,7 +2,7 @@ package retention
 
 import "github.com/bloodline-sql/bloodline/internal/analysis/facts"
 
-// edge joins two columns by their numbers. A use whose worth cannot be doubted goes to wanted.
+// edge joins two columns by their numbers. A use that counts whoever reads its result, such as a filter, leads to wanted.
 type edge struct{ from, to int32 }
 
 const wanted = -1
@@ -67,7 +67,7 @@ func (f *feeds) settle(tables []*table) {
 	var queue []int32
 	for _, t := range tables {
 		for column := t.firstColumn; column < t.firstColumn+len(t.columns); column++ {
-			f.useful[column] = f.useful[column] || !t.read || t.doubt != nil
+			f.useful[column] = f.useful[column] || !t.read || t.gap != nil
 			if f.useful[column] {
 				queue = append(queue, int32(column))
 			}
@@ -84,4 +84,4 @@ func (f *feeds) settle(tables []*table) {
 	}
 }
 
-func (f *feeds) inVain(column int) bool { return f.used[column] && !f.useful[column] }
+func (f *feeds) feedsOnlyUnread(column int) bool { return f.used[column] && !f.useful[column] }

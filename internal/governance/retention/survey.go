@@ -10,19 +10,20 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // survey is one pass over the whole graph.
 type survey struct {
+	graph  *graph.Graph
 	tables []*table
 	byName map[string]*table
-	// blind lists the statements that may read any table at all.
-	blind []graph.Doubt
-	// patterns are the unresolved names that have been matched against the tables.
-	patterns map[string]bool
-	feeds    *feeds
+	// anyTableGaps lists the statements that may read any table at all.
+	anyTableGaps []graph.Gap
+	// marked holds the names in gaps whose tables have been marked.
+	marked map[string]bool
+	feeds  *feeds
 	// builds lists, for each table by number, the tables that are written from it.
 	builds [][]int
 	keeper codec.Keeper
@@ -30,9 +31,9 @@ type survey struct {
 
 func newSurvey(g *graph.Graph, c *config.Config) *survey {
 	names := g.TableNames()
-	s := &survey{tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), patterns: map[string]bool{}, builds: make([][]int, len(names))}
+	s := &survey{graph: g, tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), marked: map[string]bool{}, builds: make([][]int, len(names))}
 	parallel.Each(len(names), func(i int) {
-		s.tables[i] = (&table{name: names[i]})
+		s.tables[i] = &table{name: names[i]}
 		if g.Err() == nil {
 			if found := g.ReadTable(names[i]); found != nil {
 				s.tables[i] = newTable(found)
@@ -61,17 +62,17 @@ func newSurvey(g *graph.Graph, c *config.Config) *survey {
 		s.feeds.add(f.edges)
 		return nil
 	})
-	s.suspectAliases(c.Database)
+	s.addAliasGaps(c.Database)
 	return s
 }
 
 func (s *survey) markExported(c *config.Config) {
 	for _, pattern := range c.TTL.Exported {
 		at := c.Locate(source.Diagnostic{}, "exported", pattern)
-		doubt := doubtful(at.File, int32(at.Line), "it is exported")
+		gap := uncertain(at.File, int32(at.Line), "it is exported")
 		for _, t := range s.tables {
 			if glob.MatchTable(pattern, t.name) {
-				t.suspect(doubt)
+				t.addGap(gap)
 			}
 		}
 	}
@@ -100,42 +101,38 @@ func (s *survey) add(f *facts.File) {
 				s.builds[t.number] = append(s.builds[t.number], target.number)
 			}
 			if t != nil && t.firstRead == nil && (t.undefined || t.location != "") {
-				t.firstRead = &graph.Doubt{File: f.Name, Line: int(read.Line)}
+				t.firstRead = &graph.Gap{File: f.Name, Line: int(read.Line)}
 			}
 		}
 	}
-	for _, read := range unresolvedReads(f) {
-		s.suspect(read.Name, doubtful(f.Name, read.Line, "it may be the table that is read as "+read.Name), "a statement that reads "+read.Name+", which could be any table")
-	}
-	for _, gap := range f.Gaps {
-		doubt := graph.NotAnalysed(f.Name, &gap)
-		if gap.AnyTable {
-			s.blind = append(s.blind, doubt)
-		}
-		for _, name := range gap.Tables {
-			s.suspect(name, doubtful(f.Name, gap.Line, "a statement that names it could not be analysed"), doubt.Message)
+	for _, touch := range slices.Concat(graph.UnresolvedUses(f), graph.GuessedScans(f), graph.UnanalysedUses(f)) {
+		if touch.Reads && (touch.Write == nil || touch.Write.Kind != rel.WriteGenerated) {
+			s.addGap(touch)
 		}
 	}
 }
 
-// suspect casts doubt on each table that a name may stand for.
-func (s *survey) suspect(name string, doubt *Verdict, ifAnything string) {
-	switch {
-	case catalog.CouldBeAnything(name):
-		if at := (graph.Doubt{File: doubt.File, Line: doubt.Line, Message: ifAnything}); !slices.Contains(s.blind[max(0, len(s.blind)-1):], at) {
-			s.blind = append(s.blind, at)
+// addGap marks each table that a gap may read. A table cites the first such gap.
+func (s *survey) addGap(touch graph.Touch) {
+	if touch.AnyTable() {
+		gap := graph.Gap{File: touch.File, Line: int(touch.At.Line), Message: touch.Message}
+		if len(s.anyTableGaps) == 0 || s.anyTableGaps[len(s.anyTableGaps)-1] != gap {
+			s.anyTableGaps = append(s.anyTableGaps, gap)
 		}
-	case !catalog.Unresolved(name):
+		return
+	}
+	if s.marked[touch.Name] {
+		return
+	}
+	s.marked[touch.Name] = true
+	reason := "it may be the table that is read as " + touch.Name
+	if touch.Unanalysed != nil {
+		reason = "a statement that names it could not be analysed"
+	}
+	gap := uncertain(touch.File, touch.At.Line, reason)
+	for _, name := range s.graph.TablesFor(touch.Name) {
 		if t := s.byName[name]; t != nil {
-			t.suspect(doubt)
-		}
-	case !s.patterns[name]:
-		s.patterns[name] = true
-		matches := catalog.Pattern(name)
-		for _, t := range s.tables {
-			if matches(t.name) {
-				t.suspect(doubt)
-			}
+			t.addGap(gap)
 		}
 	}
 }

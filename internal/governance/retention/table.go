@@ -12,9 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/codec"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
-	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // Reader is one scan of a table, with the partitions that it reads.
@@ -34,13 +32,13 @@ type table struct {
 	view, open bool
 	// read is true if a statement or a view reads it directly.
 	read bool
-	// doubt is set if something unseen may read it.
-	doubt *Verdict
+	// gap is set if something unseen may read it.
+	gap *Verdict
 	// undefined is true if nothing declares or writes it, so that its name may stand for another table's data.
 	undefined bool
 	location  string
 	// firstRead is kept only for a table that is undefined or has a location.
-	firstRead *graph.Doubt
+	firstRead *graph.Gap
 
 	readers []Reader
 	fills   []string
@@ -170,25 +168,8 @@ func Kept(c config.TTL, name string) int {
 	return c.Retention[best]
 }
 
-func doubtful(file string, line int32, reason string) *Verdict {
+func uncertain(file string, line int32, reason string) *Verdict {
 	return &Verdict{Window: datefilter.Window{Status: datefilter.Uncertain, Reason: reason}, File: file, Line: int(line)}
 }
 
-func (t *table) suspect(doubt *Verdict) { t.doubt = cmp.Or(t.doubt, doubt) }
-
-// unresolvedReads lists the reads of a file whose table's name holds a variable.
-func unresolvedReads(f *facts.File) (list []facts.TableSource) {
-	for i := range f.Writes {
-		for _, t := range f.Writes[i].Tables {
-			if catalog.Unresolved(t.Name) && f.Writes[i].Kind != rel.WriteGenerated {
-				list = append(list, t)
-			}
-		}
-	}
-	for _, read := range f.Reads {
-		if catalog.Unresolved(read.Table) {
-			list = append(list, facts.TableSource{Name: read.Table, Place: read.Place})
-		}
-	}
-	return list
-}
+func (t *table) addGap(gap *Verdict) { t.gap = cmp.Or(t.gap, gap) }

@@ -28,8 +28,8 @@ type Declaration struct {
 	Pattern glob.Column
 	// At is the place where it is written.
 	At source.Diagnostic
-	// Doubt is set if nobody wrote it, and says what it is inferred from.
-	Doubt string
+	// Gap is set if nobody wrote it, and says what it is inferred from.
+	Gap string
 }
 
 func (d Declaration) String() string {

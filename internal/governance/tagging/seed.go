@@ -16,9 +16,9 @@ import (
 // seed tags what a declaration matches, and reports whether there was anything.
 func (s *spreader) seed(d Declaration) (matched bool) {
 	rule := s.rules.Of(d.Tag)
-	add := func(n graph.Node, doubt string) {
+	add := func(n graph.Node, gap string) {
 		matched = true
-		s.offer(&Hit{Tag: d.Tag, Node: n, File: d.At.File, Place: facts.Place{Line: int32(d.At.Line)}, Doubt: cmp.Or(d.Doubt, doubt), rule: rule})
+		s.offer(&Hit{Tag: d.Tag, Node: n, File: d.At.File, Place: facts.Place{Line: int32(d.At.Line)}, Gap: cmp.Or(d.Gap, gap), rule: rule})
 	}
 	for _, name := range s.graph.Matching(d.Pattern.Table) {
 		if s.within != nil && !s.within[name] {
@@ -49,7 +49,7 @@ func (s *spreader) seed(d Declaration) (matched bool) {
 		}
 	}
 	// Only statements that failed may name the table. It must still pass its tag to their targets.
-	if !matched && glob.Literal(d.Pattern.Table+d.Pattern.Name) && s.graph.Table(d.Pattern.Table) == nil && len(s.graph.Gaps(d.Pattern.Table)) > 0 {
+	if !matched && glob.Literal(d.Pattern.Table+d.Pattern.Name) && s.graph.Table(d.Pattern.Table) == nil && len(s.graph.UnanalysedNaming(d.Pattern.Table)) > 0 {
 		add(graph.Node{Table: d.Pattern.Table, Column: d.Pattern.Name, Path: d.Pattern.Path}, "")
 	}
 	return matched

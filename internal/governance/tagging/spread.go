@@ -14,7 +14,7 @@ import (
 )
 
 // spreader walks breadth first from all the declarations at once: along the
-// certain edges until they give out, and only then along the doubtful ones.
+// certain edges until they give out, and only then along the uncertain ones.
 type spreader struct {
 	graph *graph.Graph
 	rules *Rules
@@ -22,14 +22,15 @@ type spreader struct {
 	found map[hitKey]*Hit
 	// within holds the only tables to enter, or is nil.
 	within map[string]bool
-	// next is the coming level. doubtful holds, by depth, the hits that wait until the certain ones are all found.
-	next     []*Hit
-	doubtful [][]*Hit
-	depth    int
-	// anything lists the tables that are read and could be any table; vague has the gaps that do not name their tables.
-	anything []*graph.Table
-	vague    []vagueGaps
-	keeper   codec.Keeper
+	// next is the coming level. uncertain holds, by depth, the hits that wait until the certain ones are all found.
+	next      []*Hit
+	uncertain [][]*Hit
+	depth     int
+	// anyTableReads has one step into each name that is read and could be any table.
+	anyTableReads []graph.Step
+	// anyTableGaps are the statements that were not analysed, may read any table, and have targets.
+	anyTableGaps []graph.Touch
+	keeper       codec.Keeper
 }
 
 type hitKey struct {
@@ -37,36 +38,32 @@ type hitKey struct {
 	node graph.Node
 }
 
-type vagueGaps struct {
-	matches func(table string) bool
-	gaps    []graph.Gap
-}
-
 func newSpreader(g *graph.Graph, rules *Rules) *spreader {
 	s := &spreader{graph: g, rules: rules, keys: graph.Keys{}, found: map[hitKey]*Hit{}}
-	for _, name := range g.Unresolved() {
-		if catalog.CouldBeAnything(name) && len(g.Readers(name)) > 0 {
-			s.anything = append(s.anything, g.Table(name))
-		}
-		if gaps := g.Gaps(name); len(gaps) > 0 {
-			s.vague = append(s.vague, vagueGaps{catalog.Pattern(name), gaps})
+	for _, touch := range g.OnAnyTable() {
+		sameName := func(step graph.Step) bool { return step.To.Table == touch.Name }
+		switch {
+		case touch.Unanalysed != nil && len(touch.Unanalysed.Targets) > 0:
+			s.anyTableGaps = append(s.anyTableGaps, touch)
+		case touch.Write != nil && touch.Reads && !slices.ContainsFunc(s.anyTableReads, sameName):
+			s.anyTableReads = append(s.anyTableReads, graph.Step{To: graph.Node{Table: touch.Name}, File: touch.File, Place: touch.Write.Place})
 		}
 	}
 	return s
 }
 
-// offer takes a hit for the coming level, or puts it by if it is doubtful.
+// offer takes a hit for the coming level, or defers it if it is uncertain.
 func (s *spreader) offer(h *Hit) {
 	if s.within != nil && !s.within[h.Node.Table] {
 		return
 	}
-	if h.Doubt == "" {
+	if h.Gap == "" {
 		s.take(h)
 	} else if s.found[hitKey{h.Tag, h.Node}] == nil {
-		for len(s.doubtful) <= s.depth {
-			s.doubtful = append(s.doubtful, nil)
+		for len(s.uncertain) <= s.depth {
+			s.uncertain = append(s.uncertain, nil)
 		}
-		s.doubtful[s.depth] = append(s.doubtful[s.depth], h)
+		s.uncertain[s.depth] = append(s.uncertain[s.depth], h)
 	}
 }
 
@@ -86,8 +83,8 @@ func (s *spreader) run() []*Hit {
 		s.depth++
 		s.advance()
 	}
-	for depth := 0; depth < len(s.doubtful); depth++ {
-		for _, h := range s.doubtful[depth] {
+	for depth := 0; depth < len(s.uncertain); depth++ {
+		for _, h := range s.uncertain[depth] {
 			s.take(h)
 		}
 		s.depth = depth + 1
@@ -112,17 +109,17 @@ func (s *spreader) advance() {
 
 // beyond lists the hits one hop from h.
 func (s *spreader) beyond(h *Hit) (hits []*Hit) {
-	add := func(rule *Rule, step graph.Step, doubt string) {
+	add := func(rule *Rule, step graph.Step, gap string) {
 		if rule != nil && !rule.stopsAt(step.To) {
-			hits = append(hits, &Hit{Tag: rule.Tag, Node: step.To, From: h, File: step.File, Place: step.Place, Kind: step.Kind, Doubt: cmp.Or(h.Doubt, doubt), rule: rule})
+			hits = append(hits, &Hit{Tag: rule.Tag, Node: step.To, From: h, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule})
 		}
 	}
 	for _, step := range s.graph.Downstream(h.Node, h.rule.mode()) {
-		doubt := ""
+		gap := ""
 		if step.Uncertain {
-			doubt = describe("a guessed edge", step)
+			gap = describe("a guessed edge", step)
 		}
-		add(h.rule.Through(step.Kind, step.Via), step, doubt)
+		add(h.rule.Through(step.Kind, step.Via), step, gap)
 	}
 	s.unknownSteps(h, func(step graph.Step, why string) { add(h.rule, step, describe(why, step)) })
 	return hits
@@ -134,23 +131,18 @@ func describe(what string, step graph.Step) string {
 
 // unknownSteps visits the steps that may lead on from a hit by way of what was not understood.
 func (s *spreader) unknownSteps(h *Hit, visit func(step graph.Step, why string)) {
-	n, gaps := h.Node, s.graph.Gaps(h.Node.Table)
-	for _, v := range s.vague {
-		if v.matches(n.Table) {
-			gaps = append(gaps, v.gaps...)
-		}
-	}
-	for _, gap := range gaps {
-		for _, target := range gap.Targets {
+	n := h.Node
+	for _, touch := range append(s.graph.UnanalysedOn(n.Table), s.anyTableGaps...) {
+		for _, target := range touch.Unanalysed.Targets {
 			for _, to := range s.everyColumn(target, n) {
-				visit(graph.Step{To: to, Kind: facts.Transformation, File: gap.File, Place: gap.Place}, "a statement that was not analysed")
+				visit(graph.Step{To: to, Kind: facts.Transformation, File: touch.File, Place: touch.At}, "a statement that was not analysed")
 			}
 		}
 	}
-	for _, table := range s.anything {
-		if table.Name != n.Table && (n.Column == "" || table.MayHave(n.Column)) {
-			reader := s.graph.Readers(table.Name)[0]
-			visit(graph.Step{To: graph.Node{Table: table.Name, Column: n.Column, Path: n.Path}, File: reader.File, Place: reader.Place}, "a table named by a variable")
+	for _, step := range s.anyTableReads {
+		if step.To.Table != n.Table && (n.Column == "" || s.graph.Table(step.To.Table).MayHave(n.Column)) {
+			step.To.Column, step.To.Path = n.Column, n.Path
+			visit(step, "a table named by a variable")
 		}
 	}
 	if n.Column == "" {
@@ -191,7 +183,7 @@ func (s *spreader) results() []*Hit {
 	for key, h := range s.found {
 		key.node.Path = ""
 		whole := s.found[key]
-		if whole == nil || whole == h || h.From == nil || whole.Doubt != "" && h.Doubt == "" {
+		if whole == nil || whole == h || h.From == nil || whole.Gap != "" && h.Gap == "" {
 			hits = append(hits, h)
 		}
 	}

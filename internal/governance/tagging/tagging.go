@@ -4,6 +4,7 @@ package tagging
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
@@ -25,9 +25,9 @@ type Hit struct {
 	File string
 	facts.Place
 	Kind facts.Kind
-	// Doubt is "" unless every path here rests on a guess or a gap. It then says what the first such is.
-	Doubt string
-	rule  *Rule
+	// Gap is "" unless every path here rests on a guess or a gap. It then says what the first such is.
+	Gap  string
+	rule *Rule
 }
 
 // Path lists the hits from the declared one to this one.
@@ -51,9 +51,9 @@ type Result struct {
 	Declarations []Declaration
 	// Warnings are about declarations that match nothing.
 	Warnings []source.Diagnostic
-	// Doubts are the statements that may carry a tag to a place that cannot be named.
-	Doubts []graph.Doubt
-	Rules  *Rules
+	// Gaps are the statements that may carry a tag to a place that cannot be named.
+	Gaps  []graph.Gap
+	Rules *Rules
 
 	once    sync.Once
 	byTable map[string][]*Hit
@@ -87,7 +87,7 @@ func sources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
 		}
 		tables[n.Table] = true
 	}
-	if len(g.Unresolved())+len(g.Doubts(reach, walk)) > 0 {
+	if len(g.Unresolved())+len(g.GapsAround(maps.Keys(reach.Depths), walk)) > 0 {
 		return nil
 	}
 	return tables
@@ -112,7 +112,7 @@ func propagate(g *graph.Graph, c *config.Config, project fs.FS, to []graph.Node,
 			r.Warnings = append(r.Warnings, unmatched(g, d))
 		}
 	}
-	r.Hits, r.Warnings, r.Doubts = s.run(), source.Sort(r.Warnings), unnamedTargets(g)
+	r.Hits, r.Warnings, r.Gaps = s.run(), source.Sort(r.Warnings), unnamedTargets(g)
 	return r, g.Err()
 }
 
@@ -142,20 +142,11 @@ func (r *Result) Names(n graph.Node) []string {
 }
 
 // unnamedTargets lists the statements that may write a table which cannot be told.
-func unnamedTargets(g *graph.Graph) []graph.Doubt {
-	var doubts []graph.Doubt
-	for _, gap := range g.Gaps(facts.AnyTable) {
-		doubts = append(doubts, graph.NotAnalysed(gap.File, gap.Gap))
+func unnamedTargets(g *graph.Graph) (gaps []graph.Gap) {
+	for _, touch := range g.WritersOfAnyTable() {
+		gaps = append(gaps, touch.Gap)
 	}
-	for _, name := range g.Unresolved() {
-		for _, w := range g.Writers(name) {
-			if catalog.CouldBeAnything(name) {
-				doubts = append(doubts, graph.Doubt{File: w.File, Line: int(w.Line), Message: "a statement that writes " + name + ", which could be any table"})
-			}
-		}
-	}
-	slices.SortFunc(doubts, func(a, b graph.Doubt) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	return doubts
+	return gaps
 }
 
 // OnColumn lists the hits on a node's column, whatever their keys.

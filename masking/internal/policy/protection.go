@@ -95,8 +95,8 @@ func (r Rule) Reason() string {
 	if r.Inherited() {
 		reason += ", from " + r.Hit.Path()[0].Node.String()
 	}
-	if r.Hit.Doubt != "" {
-		return "possibly " + reason + ", through " + r.Hit.Doubt
+	if r.Hit.Gap != "" {
+		return "possibly " + reason + ", through " + r.Hit.Gap
 	}
 	return reason
 }
