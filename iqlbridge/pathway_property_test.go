@@ -146,7 +146,10 @@ func TestReverseRestoresTheData(t *testing.T) {
 		}
 		target := "schema s2 {\nnode <<k>> = [];\n"
 		for _, construct := range last {
-			kind := map[bool]string{false: "node", true: "edge"}[strings.Contains(construct, ",")]
+			kind := "node"
+			if strings.Contains(construct, ",") {
+				kind = "edge"
+			}
 			target += fmt.Sprintf("%s %s = [%s];\n", kind, construct, strings.Join(extentOf(t, forward, "s2", construct), ", "))
 		}
 		steps := slices.DeleteFunc(strings.Split(reverse, "\n"), func(line string) bool { return strings.Contains(line, "Constraint(") })

@@ -169,7 +169,7 @@ func (p *Pathways) Trace(ctx context.Context, construct string, items []string, 
 		}
 		trace = &ItemTrace{Pools: []ItemPool{}, Absent: itemsOf(slices.DeleteFunc(wanted.Distinct(), held.Has))}
 		for _, pool := range pools {
-			trace.Pools = append(trace.Pools, ItemPool{pool.Construct.Scheme.String(), itemsOf(pool.Items)})
+			trace.Pools = append(trace.Pools, ItemPool{Construct: pool.Construct.Scheme.String(), Items: itemsOf(pool.Items)})
 		}
 		return nil
 	})
@@ -226,7 +226,12 @@ func (p *Pathways) Check(ctx context.Context, opts EvalOptions) (check *PathwayC
 	err = p.withData(ctx, opts, func(_ *hdm.Schema, in *hdm.Instance) error {
 		verdict, err := in.Check(ctx)
 		if err == nil {
-			check = &PathwayCheck{!source.HasError(verdict.Diagnostics), verdict.Constraints, verdict.Deletions, verdict.Diagnostics}
+			check = &PathwayCheck{
+				Passed:      !source.HasError(verdict.Diagnostics),
+				Constraints: verdict.Constraints,
+				Deletions:   verdict.Deletions,
+				Diagnostics: verdict.Diagnostics,
+			}
 		}
 		return err
 	})

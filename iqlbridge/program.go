@@ -35,7 +35,7 @@ func LoadProgram(name string, content []byte) (*Program, error) {
 	if faults := unresolvedColumns(program); len(faults) > 0 {
 		return nil, &Error{source.Sort(append(diagnostics, faults...))}
 	}
-	return &Program{program, diagnostics}, nil
+	return &Program{program: program, warnings: diagnostics}, nil
 }
 
 // unresolvedColumns binds the queries of the CHECKs. SQLite would install a trigger that
@@ -77,7 +77,12 @@ func (p *Program) Views() []View {
 		if name := access.Column.Table.Name(); len(views) == 0 || views[len(views)-1].Name != name {
 			views = append(views, View{Name: name})
 		}
-		column := ViewColumn{access.Column.Name, access.Writable != bx.ReadOnly, access.Writable == bx.InSomeRows, []string{}}
+		column := ViewColumn{
+			Name:     access.Column.Name,
+			Writable: access.Writable != bx.ReadOnly,
+			Partly:   access.Writable == bx.InSomeRows,
+			Writes:   []string{},
+		}
 		for _, attribute := range access.Writes {
 			column.Writes = append(column.Writes, attribute.Table.Name()+"."+attribute.Name)
 		}

@@ -104,7 +104,7 @@ func (g *Guess) UnmarshalJSON(data []byte) error {
 func Extract(p *plan.Plan, opts Options) Result {
 	script := rel.Open(rel.Handle(*p))
 	result := Result{Writes: []Write{}}
-	failures := origin.EachStatement(script, origin.Options{Fleeting: true}, func(_ *rel.Statement, writes []facts.Write, _ *rel.Gap) {
+	failures := origin.EachStatement(script, origin.Options{ReuseWrites: true}, func(_ *rel.Statement, writes []facts.Write, _ *rel.Gap) {
 		for _, w := range mergeByTarget(writes) {
 			result.Writes = append(result.Writes, opts.write(script.File.Name, w))
 		}

@@ -63,7 +63,7 @@ const (
 func (p *Policy) Permissions(sql string, r Request) *Access {
 	access := &Access{Tables: []TableAccess{}}
 	role, faults := p.admit(r)
-	var doubts, storage []parser.Diagnostic
+	var unverified, storage []parser.Diagnostic
 	var lacks []privilege.Lack
 	faults = append(faults, p.guarded(r, func() {
 		script := p.binder(r)(sql)
@@ -71,32 +71,32 @@ func (p *Policy) Permissions(sql string, r Request) *Access {
 		for _, need := range needs.Tables {
 			access.Tables = append(access.Tables, tableAccess(need))
 		}
-		access.Diagnostics, doubts, storage = script.Diagnostics, needs.Doubts, needs.Storage
+		access.Diagnostics, unverified, storage = script.Diagnostics, needs.Unverified, needs.Storage
 		if role != nil && r.Role != "" {
 			lacks = privilege.Check(script, needs, role)
 		}
 	})...)
 	// The file in hand has just been read afresh, so it does not matter that the graph has not seen it.
 	if p.stale != "" && p.stale != r.file()+" is new" {
-		doubts = append(doubts, p.staleGraph(r, source.Error))
+		unverified = append(unverified, p.staleGraph(r, source.Error))
 	}
-	doubts = append(faults, doubts...)
-	access.Complete = len(doubts) == 0
-	access.Diagnostics = source.Sort(slices.Concat(doubts, storage, access.Diagnostics))
+	unverified = append(faults, unverified...)
+	access.Complete = len(unverified) == 0
+	access.Diagnostics = source.Sort(slices.Concat(unverified, storage, access.Diagnostics))
 	if r.Role != "" {
-		access.Verdict = verdict(lacks, slices.Concat(doubts, storage))
+		access.Verdict = verdict(lacks, slices.Concat(unverified, storage))
 	}
 	return access
 }
 
-func verdict(lacks []privilege.Lack, doubts []parser.Diagnostic) *Verdict {
-	v := &Verdict{Allowed: len(lacks)+len(doubts) == 0, Missing: []string{}, Reasons: []string{}}
+func verdict(lacks []privilege.Lack, unverified []parser.Diagnostic) *Verdict {
+	v := &Verdict{Allowed: len(lacks)+len(unverified) == 0, Missing: []string{}, Reasons: []string{}}
 	for _, lack := range lacks {
 		v.Missing, v.Reasons = append(v.Missing, lack.Name), append(v.Reasons, lack.Reason)
 	}
 	slices.Sort(v.Missing)
 	v.Missing = slices.Compact(v.Missing)
-	for _, d := range doubts {
+	for _, d := range unverified {
 		v.Reasons = append(v.Reasons, d.Message)
 	}
 	return v

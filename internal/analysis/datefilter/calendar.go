@@ -19,7 +19,7 @@ func dayOf(year int) int {
 func rolling(years int) calendar {
 	const firstYear, spare = 2024, 400
 	runs := dayOf(firstYear+years) - dayOf(firstYear)
-	return calendar{dayOf(firstYear), runs, dayOf(firstYear) - horizon - spare, horizon + runs + 2*spare}
+	return calendar{firstRun: dayOf(firstYear), runs: runs, firstDay: dayOf(firstYear) - horizon - spare, days: horizon + runs + 2*spare}
 }
 
 // Month lengths repeat every 4 years, and together with weekdays every 28.
@@ -32,7 +32,7 @@ func sample(hourly bool) calendar {
 	if hourly {
 		reach = hourlyReach
 	}
-	return calendar{first, runs, first - reach, reach + 3*runs}
+	return calendar{firstRun: first, runs: runs, firstDay: first - reach, days: reach + 3*runs}
 }
 
 func moment(day, second int) time.Time {
@@ -52,7 +52,7 @@ func (d days) with(first, end int) days {
 		d[last].end = max(d[last].end, int32(end))
 		return d
 	}
-	return append(d, span{int32(first), int32(end)})
+	return append(d, span{first: int32(first), end: int32(end)})
 }
 
 func (d days) and(other days) (both days) {

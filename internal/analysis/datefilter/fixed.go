@@ -84,7 +84,7 @@ func isPlaceholder(partition string) bool {
 var placeholder = regexp.MustCompile(`[@#$%{}<>\[\]&?]|^:|^$|yyyy|xxxx|date|day|(^|_)(dt|ds|ymd)(_|$)`)
 
 // pinned lists the partitions that tests on fixed dates let through. It returns nil unless they are few.
-func (j *Judge) pinned(layout *Layout, tests []*Term) (partitions []string, doubt string) {
+func (j *Judge) pinned(layout *Layout, tests []*Term) (partitions []string, uncertainty string) {
 	const mostPartitions = 400
 	c, fixed := calendarFor(tests)
 	if !fixed {
@@ -95,14 +95,14 @@ func (j *Judge) pinned(layout *Layout, tests []*Term) (partitions []string, doub
 		if passed := j.try(layout, test, c); passed != nil {
 			set = set.and(passed[0])
 		} else if mayBound(test) {
-			doubt = misfit
+			uncertainty = reasonUnevaluated
 		}
 	}
 	const edge = (fixedMargin - 1) * 366
 	if len(set) == 0 {
-		return nil, misfit
+		return nil, reasonUnevaluated
 	} else if int(set[0].first) < c.firstDay+edge || int(set[len(set)-1].end) > c.firstDay+c.days-edge {
-		return nil, doubt
+		return nil, uncertainty
 	}
 	for _, s := range set {
 		for day := s.first; day < s.end; day++ {

@@ -73,7 +73,7 @@ func (j *Judge) bestPattern(c PartitionColumn, patterns []string, reads, writes 
 		if numeric && strings.ContainsAny(pattern, "-/_ ") {
 			continue
 		}
-		column := timeColumn{c.Name, pattern, numeric}
+		column := timeColumn{name: c.Name, pattern: pattern, numeric: numeric}
 		layout, score, fitted := newLayout(column), 0.0, 0
 		for _, test := range reads {
 			score += j.fit(layout, test)
@@ -98,7 +98,7 @@ func (j *Judge) bestPattern(c PartitionColumn, patterns []string, reads, writes 
 
 // fit is the share of run dates on which a test tells some partitions from others.
 func (j *Judge) fit(layout *Layout, test *Term) float64 {
-	key := trialKey{test.String(), layout.key, calendar{}}
+	key := trialKey{term: test.String(), layout: layout.key, calendar: calendar{}}
 	if fit, seen := j.fits[key]; seen {
 		return fit
 	}
@@ -115,15 +115,15 @@ func (j *Judge) fit(layout *Layout, test *Term) float64 {
 		}
 		fit = float64(telling) / float64(max(len(passed), 1))
 	}
-	if outruns(layout, test) {
+	if comparesFinerText(layout, test) {
 		fit /= 2
 	}
 	j.fits[key] = fit
 	return fit
 }
 
-// outruns reports whether a column is compared with text that is longer than its own values, as an hour is than a day.
-func outruns(layout *Layout, test *Term) bool {
+// comparesFinerText reports whether a column is compared with text that is longer than its own values, as an hour is than a day.
+func comparesFinerText(layout *Layout, test *Term) bool {
 	if len(test.Args) != 2 || test.Args[0].Op != Column || Mirrored[test.Op] == "" {
 		return false
 	}

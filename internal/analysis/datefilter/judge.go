@@ -73,7 +73,13 @@ type trialKey struct {
 
 // NewJudge makes a judge that remembers nothing yet.
 func NewJudge() *Judge {
-	return &Judge{map[string]*Term{}, map[trialKey]Window{}, map[trialKey][]days{}, map[trialKey]float64{}, map[trialKey]*node{}}
+	return &Judge{
+		terms:   map[string]*Term{},
+		windows: map[trialKey]Window{},
+		trials:  map[trialKey][]days{},
+		fits:    map[trialKey]float64{},
+		values:  map[trialKey]*node{},
+	}
 }
 
 func (j *Judge) parse(filter string) *Term {
@@ -83,7 +89,7 @@ func (j *Judge) parse(filter string) *Term {
 	return j.terms[filter]
 }
 
-// normalise puts a comparison's columns on the left, and opens a lower bound that is one of several dates.
+// normalise puts a comparison's columns on the left, and splits a lower bound by greatest or least into one test for each date.
 func normalise(test *Term) *Term {
 	if Mirrored[test.Op] == "" || len(test.Args) != 2 {
 		return test
@@ -107,7 +113,7 @@ func normalise(test *Term) *Term {
 
 func (j *Judge) series(t *Term, r *trial) ([]value, function.Trend) {
 	const mostKept = 64
-	key := trialKey{t.String() + strings.Repeat("+", len(r.instants)), r.layout.key, r.calendar}
+	key := trialKey{term: t.String() + strings.Repeat("+", len(r.instants)), layout: r.layout.key, calendar: r.calendar}
 	if j.values[key] == nil {
 		if len(j.values) > mostKept {
 			clear(j.values)
@@ -120,7 +126,7 @@ func (j *Judge) series(t *Term, r *trial) ([]value, function.Trend) {
 
 // try gives the days that a test lets through on each run date, or nil if that cannot be told.
 func (j *Judge) try(layout *Layout, test *Term, c calendar) []days {
-	key := trialKey{test.String(), layout.key, c}
+	key := trialKey{term: test.String(), layout: layout.key, calendar: c}
 	passed, seen := j.trials[key]
 	if !seen {
 		r := &trial{calendar: c, layout: layout, instants: layout.instants(test)}
@@ -196,24 +202,26 @@ func (b *branches) split(tests, rest []*Term) {
 	b.window = b.window.Or(w)
 }
 
-const misfit = "its bound cannot be evaluated, or does not fit the way that the partitions are written"
+const reasonUnevaluated = "its bound cannot be evaluated, or does not fit the way that the partitions are written"
 
 // judge finds the window of tests that must all hold.
 func (j *Judge) judge(layout *Layout, tests []*Term) Window {
-	if partition, ok := named(layout, tests); ok && isPlaceholder(partition) {
+	partition, isNamed := named(layout, tests)
+	if isNamed && isPlaceholder(partition) {
 		return Window{Status: Uncertain, Reason: partition + " looks like a placeholder that some tool fills in"}
-	} else if ok {
+	}
+	if isNamed {
 		return Window{Status: Bounded, Pinned: []string{partition}}
 	}
 	var rolling, fixed []*Term
-	doubt, started := "", false
+	uncertainty, started := "", false
 	for _, test := range tests {
 		dated := len(fixedYears(test)) > 0
 		switch unclear := test.Find(func(t *Term) bool { return t.Op == Unknown || t.Op == Newest }); {
 		case test.Op == Newest:
 			return j.newest(layout, test)
 		case unclear != nil && mayBound(test):
-			doubt = cmp.Or(doubt, "its bound rests on "+unclear.Text)
+			uncertainty = cmp.Or(uncertainty, "its bound rests on "+unclear.Text)
 		case unclear != nil:
 		case !test.Has(Run):
 			fixed = append(fixed, test)
@@ -225,7 +233,7 @@ func (j *Judge) judge(layout *Layout, tests []*Term) Window {
 		case !dated:
 			rolling = append(rolling, test)
 		case mayBound(test):
-			doubt = cmp.Or(doubt, "its bound mixes the run date with a fixed date")
+			uncertainty = cmp.Or(uncertainty, "its bound mixes the run date with a fixed date")
 		}
 	}
 	oldest, _, unclear := j.ages(layout, rolling)
@@ -233,12 +241,12 @@ func (j *Judge) judge(layout *Layout, tests []*Term) Window {
 		return Window{Status: Bounded, Lookback: oldest}
 	}
 	partitions, unpinned := j.pinned(layout, fixed)
-	doubt = cmp.Or(doubt, unclear, unpinned)
+	uncertainty = cmp.Or(uncertainty, unclear, unpinned)
 	switch {
 	case partitions != nil:
 		return Window{Status: Bounded, Pinned: partitions}
-	case doubt != "":
-		return Window{Status: Uncertain, Reason: doubt}
+	case uncertainty != "":
+		return Window{Status: Uncertain, Reason: uncertainty}
 	case started || slices.ContainsFunc(fixed, func(t *Term) bool { return mayBound(t) && len(fixedYears(t)) > 0 }):
 		return Window{Status: Unbounded, Start: j.start(layout, fixed), Reason: "it reads from a fixed start date"}
 	}
@@ -261,14 +269,14 @@ func mayBound(test *Term) bool {
 }
 
 // ages gives the worst age, over all run dates, of the oldest and of the newest day that the tests let through.
-func (j *Judge) ages(layout *Layout, tests []*Term) (oldest, newest int, doubt string) {
+func (j *Judge) ages(layout *Layout, tests []*Term) (oldest, newest int, uncertainty string) {
 	c, _ := calendarFor(tests)
 	var trials [][]days
 	for _, test := range tests {
 		if passed := j.try(layout, test, c); passed != nil {
 			trials = append(trials, passed)
 		} else if mayBound(test) {
-			doubt = misfit
+			uncertainty = reasonUnevaluated
 		}
 	}
 	all, early := c.all(), -1
@@ -287,9 +295,9 @@ func (j *Judge) ages(layout *Layout, tests []*Term) (oldest, newest int, doubt s
 	// A look-back that grows from year to year has a fixed date behind it, however that is written.
 	const mostSwing = 366
 	if oldest <= horizon && oldest-early > mostSwing {
-		return horizon + 1, newest, cmp.Or(doubt, "its bound mixes the run date with a fixed date")
+		return horizon + 1, newest, cmp.Or(uncertainty, "its bound mixes the run date with a fixed date")
 	}
-	return oldest, newest, doubt
+	return oldest, newest, uncertainty
 }
 
 // newest finds the window of a max(dt) probe. That is the newest partition, or

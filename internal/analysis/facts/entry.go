@@ -43,7 +43,7 @@ const (
 	Declares Role = 1 << iota
 	// Needs looks it up in order to declare something.
 	Needs
-	// LooksUp looks it up at all, even in vain, or from within a view.
+	// LooksUp looks it up at all, even if it is not found, or from within a view.
 	LooksUp
 	Reads
 	Writes

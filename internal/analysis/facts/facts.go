@@ -50,7 +50,7 @@ type Place struct {
 
 // PlaceIn finds the line of a span.
 func PlaceIn(file *source.File, span source.Span) Place {
-	return Place{span, int32(file.Line(span.Start))}
+	return Place{Span: span, Line: int32(file.Line(span.Start))}
 }
 
 // Write is what one statement does to one target.

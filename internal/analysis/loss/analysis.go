@@ -40,7 +40,7 @@ func newAnalysis(file *source.File, statement *rel.Statement, write *rel.Write, 
 	return a
 }
 
-// report adds a loss, and returns it until the next call. Without paths nothing can account for it.
+// report adds a loss. The result is valid until the next call; unless it is given paths, no write can account for it.
 func (a *analysis) report(kind Kind, cause Cause, at source.Span, description string) *claim {
 	a.claims = append(a.claims, claim{Loss: Loss{Target: a.target, Write: a.clauses.write, Kind: kind, Cause: cause, File: a.file, Span: at, View: a.view, Description: description}})
 	return &a.claims[len(a.claims)-1]

@@ -26,14 +26,14 @@ func bounded(branches []branch) []branch {
 	return branches
 }
 
-// byBranch puts a test to whichever value is chosen. An outer join may have made the term NULL since.
+// byBranch applies a test to each branch of a choice, and allows for an outer join that has made the whole term NULL.
 func (t term) byBranch(test func(term) condition) condition {
 	yes, no := make([]*formula, len(t.branches)), make([]*formula, len(t.branches))
 	for i, b := range t.branches {
 		result := test(b.value)
 		yes[i], no[i] = and(b.when, result.yes), and(b.when, result.no)
 	}
-	return condition{and(not(t.null), or(yes...)), and(not(t.null), or(no...))}
+	return condition{yes: and(not(t.null), or(yes...)), no: and(not(t.null), or(no...))}
 }
 
 // decided says how a term that has one value compares with a constant of the same sort.

@@ -99,7 +99,11 @@ func NewClauses(statement *rel.Statement, write *rel.Write) *Clauses {
 		case *rel.TableScan:
 			for i, id := range n.Cols {
 				declared := i < len(n.Table.Columns)
-				c.stored[id] = storedColumn{statement.Columns[id].Name, declared && n.Table.Columns[i].Partition, !declared || n.Table.File == "" && n.Table.Line == 0}
+				c.stored[id] = storedColumn{
+					name:       statement.Columns[id].Name,
+					partition:  declared && n.Table.Columns[i].Partition,
+					undeclared: !declared || n.Table.File == "" && n.Table.Line == 0,
+				}
 			}
 		case *rel.Project:
 			for _, item := range n.Items {
@@ -128,13 +132,19 @@ func (c *Clauses) Split(filter *rel.Filter, file *source.File) Where {
 			where.Correlated = append(where.Correlated, e)
 		} else if c.IsScope(e, file) {
 			where.Scope = append(where.Scope, e)
-		} else if join := commaJoin(filter.Input, e); join != nil {
-			where.Joins[join] = append(where.Joins[join], e)
 		} else {
-			where.Plain = append(where.Plain, e)
+			where.addJoinOrPlain(filter, e)
 		}
 	}
 	return where
+}
+
+func (where *Where) addJoinOrPlain(filter *rel.Filter, e rel.Expr) {
+	if join := commaJoin(filter.Input, e); join != nil {
+		where.Joins[join] = append(where.Joins[join], e)
+	} else {
+		where.Plain = append(where.Plain, e)
+	}
 }
 
 // commaJoin finds the join without a condition whose two sides an expression connects.

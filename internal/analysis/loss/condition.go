@@ -12,12 +12,12 @@ import (
 type condition struct{ yes, no *formula }
 
 func (c condition) null() *formula     { return not(or(c.yes, c.no)) }
-func (c condition) negated() condition { return condition{c.no, c.yes} }
+func (c condition) negated() condition { return condition{yes: c.no, no: c.yes} }
 
-func twoValued(yes *formula) condition { return condition{yes, not(yes)} }
+func twoValued(yes *formula) condition { return condition{yes: yes, no: not(yes)} }
 
 func unlessNull(null, yes *formula) condition {
-	return condition{and(not(null), yes), and(not(null), not(yes))}
+	return condition{yes: and(not(null), yes), no: and(not(null), not(yes))}
 }
 
 // condition reads any expression as a test.
@@ -33,7 +33,7 @@ func (t term) asCondition() condition {
 		return t.byBranch(term.asCondition)
 	}
 	if t.truth != nil {
-		return condition{and(not(t.null), t.truth.yes), and(not(t.null), t.truth.no)}
+		return condition{yes: and(not(t.null), t.truth.yes), no: and(not(t.null), t.truth.no)}
 	}
 	return unlessNull(t.null, fact(t.text))
 }
@@ -116,7 +116,7 @@ func both(parts ...condition) condition {
 	for i, part := range parts {
 		yes[i], no[i] = part.yes, part.no
 	}
-	return condition{and(yes...), or(no...)}
+	return condition{yes: and(yes...), no: or(no...)}
 }
 
 func (a *analysis) compare(left rel.Expr, order ordering, right rel.Expr) condition {
@@ -142,12 +142,15 @@ func compareTerms(l term, order ordering, r term) condition {
 		return l.byBranch(func(value term) condition { return compareTerms(value, order, r) })
 	}
 	if outcome, known := l.decided(r.choices[0]); known {
-		return unlessNull(null, map[bool]*formula{true: always, false: never}[order&outcome != 0])
+		if order&outcome != 0 {
+			return unlessNull(null, always)
+		}
+		return unlessNull(null, never)
 	}
 	result := unlessNull(null, l.against(order, r.choices[0]))
 	if values := l.values(); values != nil {
-		// Taking impossible values as kept here and as lost nowhere leaves them out of every question.
-		result = condition{or(result.yes, and(not(null), not(values))), and(result.no, values)}
+		// Values that the term cannot have count as passing the test, so that they are never reported as lost.
+		result = condition{yes: or(result.yes, and(not(null), not(values))), no: and(result.no, values)}
 	}
 	return result
 }

@@ -156,5 +156,5 @@ func (a *analysis) membership(sub *rel.Subquery) condition {
 	if a.holdsNull(sub) {
 		unknown = or(unknown, fact(other.signature+" has a NULL in "+a.texts(sub.Cols)))
 	}
-	return condition{found, and(not(found), not(unknown))}
+	return condition{yes: found, no: and(not(found), not(unknown))}
 }

@@ -141,7 +141,12 @@ func (a *analysis) preserve(own, other side, at source.Span, on string) outerJoi
 		t.null = or(not(own.matched), t.null)
 		a.terms[id] = t
 	}
-	return outerJoin{at, "a later condition undoes this outer join, and drops rows of " + own.name + " with no match in " + other.name + on, own.paths, own.matched}
+	return outerJoin{
+		at:          at,
+		description: "a later condition undoes this outer join, and drops rows of " + own.name + " with no match in " + other.name + on,
+		paths:       own.paths,
+		matched:     own.matched,
+	}
 }
 
 // undoOuterJoins reports the outer joins none of whose unmatched rows can pass a test, and returns the others.

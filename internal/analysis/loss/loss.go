@@ -170,6 +170,10 @@ func (b *book) add(file *source.File, statement *rel.Statement, write *rel.Write
 		if b.takers[p.base] == nil {
 			b.takers[p.base] = &takers{bySubject: map[string][]taker{}}
 		}
-		b.takers[p.base].add(taker{cmp.Or(a.target, write.Directory, bareQuery), p.reaches, first + i*len(a.claims)/len(rows.paths)})
+		b.takers[p.base].add(taker{
+			target:   cmp.Or(a.target, write.Directory, bareQuery),
+			takes:    p.reaches,
+			position: first + i*len(a.claims)/len(rows.paths),
+		})
 	}
 }

@@ -69,8 +69,8 @@ func (ts *takers) near(position int, kept *formula, claims int) []taker {
 	})
 }
 
-// settle looks for writes that between them take all that a step loses. Writes that
-// also take every row that it keeps are a copy, which does not say what was lost.
+// settle looks for writes that between them take all that a step loses. Writes that also take
+// every row that it keeps do not count: they are a plain copy, and do not set the lost rows apart.
 func (b *book) settle(c claim) (takenBy []string, base string) {
 	for i, lost := range c.lost {
 		if lost.partial || b.takers[lost.base] == nil {
@@ -104,7 +104,7 @@ func (b *book) settle(c claim) (takenBy []string, base string) {
 	return nil, ""
 }
 
-// escapes reports whether a lost row is readily found that none of the takers takes, as it mostly is.
+// escapes is a quick test for the common case: some lost row is taken by none of the takers.
 func escapes(lost *formula, takers []taker) bool {
 	takes, _ := together(takers)
 	found, _ := satisfy(and(lost, not(takes)), 8*(lost.size+takes.size))

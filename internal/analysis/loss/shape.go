@@ -29,7 +29,7 @@ type path struct {
 func narrowed(paths []path, by *formula) []path {
 	result := make([]path, len(paths))
 	for i, p := range paths {
-		result[i] = path{p.base, and(p.reaches, by), p.partial}
+		result[i] = path{base: p.base, reaches: and(p.reaches, by), partial: p.partial}
 	}
 	return result
 }
@@ -39,7 +39,7 @@ func regrouped(name, signature string, from ...shape) shape {
 	s := shape{signature: signature, name: name, paths: []path{{base: signature, reaches: always}}}
 	for _, input := range from {
 		for _, p := range input.paths {
-			s.paths = append(s.paths, path{p.base, p.reaches, true})
+			s.paths = append(s.paths, path{base: p.base, reaches: p.reaches, partial: true})
 		}
 	}
 	const most = 1000 // a CTE that is read twice at each of many levels has too many

@@ -143,7 +143,7 @@ func (a *analysis) call(t term, c *rel.Call) term {
 		t.null = always
 		for _, arg := range c.Args {
 			value := a.term(arg)
-			t.branches, t.null = append(t.branches, branch{and(t.null, not(value.null)), value}), and(t.null, value.null)
+			t.branches, t.null = append(t.branches, branch{when: and(t.null, not(value.null)), value: value}), and(t.null, value.null)
 		}
 		t.branches = bounded(t.branches)
 	}
@@ -157,7 +157,7 @@ func (a *analysis) choice(t term, c *rel.Case) term {
 	t.null, t.choices = always, []*rel.Literal{}
 	if c.Else != nil {
 		otherwise := a.term(c.Else)
-		t.null, t.choices, t.branches = otherwise.null, slices.Clone(otherwise.choices), []branch{{always, otherwise}}
+		t.null, t.choices, t.branches = otherwise.null, slices.Clone(otherwise.choices), []branch{{when: always, value: otherwise}}
 	}
 	for i := len(c.Whens) - 1; i >= 0; i-- {
 		test, result := c.Whens[i].Condition, a.term(c.Whens[i].Result)
@@ -169,7 +169,7 @@ func (a *analysis) choice(t term, c *rel.Case) term {
 		for j := range min(len(t.branches), mostBranches) {
 			t.branches[j].when = and(not(taken), t.branches[j].when)
 		}
-		t.branches = append(t.branches, branch{taken, result})
+		t.branches = append(t.branches, branch{when: taken, value: result})
 		if t.choices != nil && result.choices != nil && len(t.choices)+len(result.choices) <= mostChoices {
 			t.choices = append(t.choices, result.choices...)
 		} else {

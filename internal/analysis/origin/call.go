@@ -59,16 +59,16 @@ func (w *Walker) arguments(c *rel.Call) {
 		}
 		switch c.Role(i) {
 		case function.Computed:
-			w.computed(start, kind, c.Span)
+			w.markComputed(start, kind, c.Span)
 		case function.Passed:
-			w.passed(start, kind, c.Span)
+			w.markPassed(start, kind, c.Span)
 		case function.Collected:
-			w.passed(start, kind, c.Span)
+			w.markPassed(start, kind, c.Span)
 			w.nest(start, keypath.Any)
 		case function.Tested:
-			w.computed(start, facts.Conditional, c.Span)
+			w.markComputed(start, facts.Conditional, c.Span)
 		case function.Ignored:
-			w.computed(start, facts.Touch, c.Span)
+			w.markComputed(start, facts.Touch, c.Span)
 		}
 	}
 }
@@ -86,7 +86,7 @@ func (w *Walker) builtin(c *rel.Call) bool {
 	case function.Unquote, function.Parse:
 		w.exprs(c.Args)
 		if count != 1 || rel.CallOf(c.Args[0], function.JSONExtract) == nil { // ->> is still a plain key read
-			w.passed(start, facts.Transformation, c.Span)
+			w.markPassed(start, facts.Transformation, c.Span)
 		}
 	case function.BuildStruct, function.BuildMap:
 		w.build(c, false)
@@ -100,7 +100,7 @@ func (w *Walker) builtin(c *rel.Call) bool {
 			return false
 		}
 		w.serialise(c.Args[0])
-		w.passed(start, facts.Transformation, c.Span)
+		w.markPassed(start, facts.Transformation, c.Span)
 	case function.MapElements:
 		return count == 2 && w.transform(c)
 	default:
@@ -126,7 +126,7 @@ func (w *Walker) readJSON(c *rel.Call) bool {
 	w.expr(c.Args[0])
 	w.readKey(start, path, c.Span)
 	if !exact {
-		w.computed(start, facts.Transformation, c.Span)
+		w.markComputed(start, facts.Transformation, c.Span)
 	}
 	return true
 }
@@ -152,9 +152,9 @@ func (w *Walker) build(c *rel.Call, asJSON bool) {
 		} else {
 			w.expr(value)
 		}
-		w.passed(start, facts.Identity, value.Range())
+		w.markPassed(start, facts.Identity, value.Range())
 		if key == keypath.Any || w.Wary && c.Def.Key != function.BuildStruct {
-			w.computed(start, facts.Transformation, c.Span)
+			w.markComputed(start, facts.Transformation, c.Span)
 		}
 		w.nest(start, key)
 	}
@@ -215,7 +215,7 @@ func (w *Walker) transform(c *rel.Call) bool {
 	}
 	start := len(w.stack)
 	w.expr(lambda)
-	w.passed(start, facts.Transformation, c.Span)
+	w.markPassed(start, facts.Transformation, c.Span)
 	w.nest(start, keypath.Any)
 	readsElement := rel.Contains(lambda.Body, func(e rel.Expr) bool {
 		column, ok := e.(*rel.ColumnRef)

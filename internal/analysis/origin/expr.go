@@ -31,13 +31,13 @@ func (w *Walker) expr(e rel.Expr) {
 		}
 	case *rel.Operation:
 		w.exprs(e.Args)
-		w.computed(start, facts.Transformation, e.Span)
+		w.markComputed(start, facts.Transformation, e.Span)
 	case *rel.Interval:
 		w.expr(e.Value)
-		w.computed(start, facts.Transformation, e.Span)
+		w.markComputed(start, facts.Transformation, e.Span)
 	case *rel.Cast:
 		w.expr(e.Expr)
-		w.passed(start, facts.Transformation, e.Span)
+		w.markPassed(start, facts.Transformation, e.Span)
 	case *rel.Get:
 		w.expr(e.Base)
 		w.readKey(start, e.Path, e.Span)
@@ -72,8 +72,8 @@ func (w *Walker) exprs(list []rel.Expr) {
 	}
 }
 
-// passed marks the origins above start as having gone through a step that keeps their keys.
-func (w *Walker) passed(start int, kind facts.Kind, at rel.Span) {
+// markPassed records that the origins above start went through a step that keeps their keys.
+func (w *Walker) markPassed(start int, kind facts.Kind, at rel.Span) {
 	for i := start; i < len(w.stack); i++ {
 		if o := &w.stack[i]; o.column >= 0 {
 			o.kind = o.kind.Then(kind)
@@ -84,9 +84,9 @@ func (w *Walker) passed(start int, kind facts.Kind, at rel.Span) {
 	}
 }
 
-// computed is passed for a step that keeps no keys.
-func (w *Walker) computed(start int, kind facts.Kind, at rel.Span) {
-	w.passed(start, kind, at)
+// markComputed records that the origins above start went through a step that keeps no keys.
+func (w *Walker) markComputed(start int, kind facts.Kind, at rel.Span) {
+	w.markPassed(start, kind, at)
 	for i := start; i < len(w.stack); i++ {
 		w.stack[i].copy, w.stack[i].into = false, 0
 	}
@@ -95,7 +95,7 @@ func (w *Walker) computed(start int, kind facts.Kind, at rel.Span) {
 func (w *Walker) computedFrom(e rel.Expr, kind facts.Kind, at rel.Span) {
 	start := len(w.stack)
 	w.expr(e)
-	w.computed(start, kind, at)
+	w.markComputed(start, kind, at)
 }
 
 // nest puts the origins above start under a key of a value that is being built.
@@ -133,9 +133,9 @@ func (w *Walker) readKey(start int, key keypath.Path, at rel.Span) {
 	}
 	w.stack = kept
 	if key == keypath.Any {
-		w.passed(start, facts.Transformation, at)
+		w.markPassed(start, facts.Transformation, at)
 	} else if strings.Contains(string(key), string(keypath.Any)) { // the matches are gathered into a new list
-		w.computed(start, facts.Transformation, at)
+		w.markComputed(start, facts.Transformation, at)
 	}
 }
 
@@ -157,7 +157,7 @@ func (w *Walker) choice(e *rel.Case) {
 	result := func(value rel.Expr) {
 		start := len(w.stack)
 		w.expr(value)
-		w.passed(start, facts.Transformation, e.Span)
+		w.markPassed(start, facts.Transformation, e.Span)
 	}
 	tested := false
 	for _, when := range e.Whens {
@@ -191,6 +191,6 @@ func (w *Walker) subquery(e *rel.Subquery) {
 	}
 	w.expr(e.Left)
 	if e.Kind != ast.SubqueryScalar || len(e.Cols) > 1 {
-		w.computed(start, facts.Transformation, e.Span)
+		w.markComputed(start, facts.Transformation, e.Span)
 	}
 }

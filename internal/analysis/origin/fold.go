@@ -17,8 +17,8 @@ type constant struct {
 
 var (
 	nullValue  = &constant{kind: ast.Null}
-	trueValue  = &constant{ast.Bool, "true"}
-	falseValue = &constant{ast.Bool, "false"}
+	trueValue  = &constant{kind: ast.Bool, value: "true"}
+	falseValue = &constant{kind: ast.Bool, value: "false"}
 	// varies is remembered for a column that is not constant.
 	varies = &constant{kind: ast.Default}
 )
@@ -57,7 +57,7 @@ func (w *Walker) fold(e rel.Expr) *constant {
 	switch e := e.(type) {
 	case *rel.Literal:
 		if e.Kind <= ast.String {
-			return &constant{e.Kind, e.Value}
+			return &constant{kind: e.Kind, value: e.Value}
 		}
 	case *rel.ColumnRef:
 		return w.foldColumn(e.ID)
@@ -122,7 +122,8 @@ func (w *Walker) foldOperation(e *rel.Operation) *constant {
 	return nil
 }
 
-// connect folds an OR, if decisive is true, or else an AND, in three-valued logic.
+// connect folds an AND or an OR in three-valued logic. decisive is the truth with
+// which one operand settles the result: true for OR, and false for AND.
 func connect(decisive bool, count int, operand func(int) *constant) *constant {
 	result := boolean(!decisive)
 	for i := range count {
@@ -152,8 +153,16 @@ func arithmetic(op ast.Op, a, b *constant) *constant {
 	if !okA || !okB || a.kind != ast.Int || b.kind != ast.Int {
 		return nil
 	}
-	result := map[ast.Op]func(decimal.Decimal) decimal.Decimal{ast.OpAdd: x.Add, ast.OpSub: x.Sub, ast.OpMul: x.Mul}[op](y)
-	return &constant{ast.Int, result.String()}
+	var result decimal.Decimal
+	switch op {
+	case ast.OpAdd:
+		result = x.Add(y)
+	case ast.OpSub:
+		result = x.Sub(y)
+	default:
+		result = x.Mul(y)
+	}
+	return &constant{kind: ast.Int, value: result.String()}
 }
 
 // compareConstants folds a comparison only where no engine's coercion or collation could change it.

@@ -36,10 +36,10 @@ func (w *Walker) cteColumn(def *rel.CTE, position int) []origin {
 	return r.columns[position]
 }
 
-// solve walks a recursive CTE again and again until its origins stop growing.
+// solve walks a recursive CTE to a fixed point of its origins.
 func (w *Walker) solve(def *rel.CTE, r *recursion) {
 	// A value needs a round for each column that it moves through. What still
-	// grows after that is nesting itself, and is blurred so that it ends.
+	// grows after that is nesting itself, and is widened to whole columns so that it ends.
 	exactRounds := len(def.Cols) + 4
 	for round, grew := 0, true; grew; round++ {
 		grew = false
@@ -54,7 +54,7 @@ func (w *Walker) solve(def *rel.CTE, r *recursion) {
 				}
 			}
 			if round >= exactRounds {
-				blur(w.stack[start+len(known):])
+				widen(w.stack[start+len(known):])
 			}
 			r.columns[i] = w.remember(start)
 			grew = grew || !slices.EqualFunc(known, r.columns[i], func(a, b origin) bool { return compare(a, b) == 0 })

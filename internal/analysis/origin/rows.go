@@ -41,7 +41,7 @@ func (r *rowWalk) follow(set []origin) {
 
 // decided marks the origins above start as deciding rows, at the expression that makes them do so.
 func (r *rowWalk) decided(start int, kind facts.Kind, at rel.Span) {
-	r.computed(start, kind, at)
+	r.markComputed(start, kind, at)
 	set := r.stack[start:]
 	for i := range set {
 		if o := &set[i]; o.column >= 0 && o.path == 0 { // a key stays at the place that names it
@@ -144,7 +144,7 @@ func (r *rowWalk) count(n rel.Node) {
 	switch n := n.(type) {
 	case *rel.CTERef:
 		if !r.stopsAt(n) {
-			r.enter(marker{n.Def.Input, true})
+			r.enter(marker{plan: n.Def.Input, counted: true})
 			return
 		}
 	case *rel.Join:

@@ -9,7 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// origin is a facts.Source in the making, small and free of pointers.
+// origin is the compact form of a facts.Source that the walk uses: it holds no pointers.
 type origin struct {
 	// column belongs to a scan. If it is negative, the origin is unresolved or a marker.
 	column rel.ColID
@@ -24,8 +24,8 @@ type origin struct {
 // unresolved is the column of an origin that stands for something unknown.
 const unresolved rel.ColID = -1
 
-// marker travels with a value, and matters only if that value is used. It
-// stands for whatever decides a subquery's rows or, if counted, for the tables whose rows are counted.
+// marker is a placeholder among the origins of a value, which is followed only if the value is used.
+// It stands for all that decides the rows of a subquery or, if counted, for the tables under count(*).
 type marker struct {
 	plan    rel.Node
 	counted bool
@@ -52,7 +52,7 @@ type text int32
 type interner struct {
 	ids  map[string]text
 	list []string
-	// outer remembers the result of adding a function to a way.
+	// outer remembers the result of adding a function to a list of functions.
 	outer map[wayStep]text
 }
 
@@ -87,7 +87,7 @@ func (t *interner) get(id text) string {
 func (t *interner) path(id text) keypath.Path { return keypath.Path(t.get(id)) }
 
 func (t *interner) through(way text, function string) text {
-	step := wayStep{way, function}
+	step := wayStep{way: way, function: function}
 	id, ok := t.outer[step]
 	if !ok {
 		if t.outer == nil {
@@ -113,7 +113,7 @@ func (w *Walker) remember(start int) []origin {
 	return w.arena[from:len(w.arena):len(w.arena)]
 }
 
-// Sets can double at each level of a plan. Past these sizes they are blurred,
+// Sets can double at each level of a plan. Past these sizes they are widened to whole columns,
 // which loses detail but never a source.
 const (
 	maxWays     = 8     // lists of functions by which one key arrives
@@ -131,7 +131,7 @@ func (w *Walker) normalise(set []origin) []origin {
 	}
 	sameKey := func(a, b origin) bool { a.via, b.via = 0, 0; return compare(a, b) == 0 }
 	sameColumn := func(a, b origin) bool { return a.column == b.column && a.member == b.member }
-	if merged, blurred := eachRun(set, maxWays, sameKey, w.keepCommonFunctions), eachRun(set, maxVariants, sameColumn, blur); merged || blurred {
+	if merged, blurred := eachRun(set, maxWays, sameKey, w.keepCommonFunctions), eachRun(set, maxVariants, sameColumn, widen); merged || blurred {
 		return sorted(set)
 	}
 	return set
@@ -197,8 +197,8 @@ func (w *Walker) keepCommonFunctions(run []origin) {
 	}
 }
 
-// blur makes origins stand for their whole columns.
-func blur(run []origin) {
+// widen makes origins stand for their whole columns.
+func widen(run []origin) {
 	for i := range run {
 		o := &run[i]
 		o.path, o.into, o.via, o.copy = 0, 0, 0, false

@@ -147,7 +147,7 @@ func compose(inner, outer facts.Source) (facts.Source, bool) {
 	return s, overlaps
 }
 
-// bounded sorts sources, and blurs them if a chain of tables has multiplied their variants.
+// bounded sorts sources, and widens them to whole columns if a chain of tables has multiplied their variants.
 func bounded(sources []facts.Source) []facts.Source {
 	sources = facts.SortSources(sources)
 	if len(sources) <= maxVariants {

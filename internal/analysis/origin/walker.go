@@ -1,6 +1,22 @@
 // Package origin finds where values come from, by walking a plan from an
 // output down to the table scans. Only what the outputs need is visited, so a
 // pruned column, an unused CTE and a dead branch give nothing.
+//
+// The walk keeps a stack of origins. A scan's column pushes one, and each
+// expression changes those that its operands pushed. Take
+//
+//	WITH u AS (SELECT named_struct('tel', phone, 'town', city) AS contact, age FROM users)
+//	SELECT upper(contact.tel) AS t FROM u WHERE age > 17
+//
+// The column t is upper(contact.tel), so the walk goes down to contact and comes back:
+//
+//	phone, city        users.phone, users.city                  identity
+//	named_struct(...)  users.phone into .tel, .city into .town  identity
+//	contact.tel        users.phone                              identity; .town is another key
+//	upper(...)         users.phone                              transformation
+//
+// The origins of contact are remembered, so another reference to u costs nothing.
+// A second walk, over the operators, finds what decides rows: here users.age, as a filter.
 package origin
 
 import (
@@ -17,13 +33,13 @@ import (
 type Options struct {
 	// StopAtViews takes a lasting view for a table. A temporary one is always looked through.
 	StopAtViews bool
-	// Detailed keeps the functions on each way, and the lines of the places.
+	// Detailed keeps the functions that each origin passes through, and the lines of the places.
 	// Without StopAtViews, a place may lie in a view's own file.
 	Detailed bool
-	// Fleeting says that a statement's writes are not used once the next is started, so their memory is reused.
-	Fleeting bool
-	// Wary is for SQL that may be written to mislead. A value then stays among the origins of every key
-	// of a map, or of anything converted, that it was put in: map(1, a)['01'] may well be a.
+	// ReuseWrites says that a statement's writes are not used once the next is started, so their memory is reused.
+	ReuseWrites bool
+	// Wary is for SQL that may be written to mislead. Engines convert keys, so map(1, a)['01'] may be a.
+	// A value that was put in a map, or has been converted, then counts as an origin of every key.
 	Wary bool
 	// Enters, if it is not nil, picks views that are looked through in spite of StopAtViews.
 	Enters func(view *catalog.Table) bool
@@ -75,7 +91,7 @@ func New(script *rel.Script, statement *rel.Statement, opts Options) *Walker {
 func (w *Walker) Reset(script *rel.Script, statement *rel.Statement) {
 	columns := slices.Grow(w.columns[:0], len(statement.Columns))[:len(statement.Columns)]
 	clear(columns)
-	if w.Fleeting {
+	if w.ReuseWrites {
 		w.sources.Reset()
 	}
 	*w = Walker{
@@ -161,7 +177,7 @@ func (w *Walker) derive(id rel.ColID, c *columnState) []origin {
 	if c.expr != nil {
 		w.expr(c.expr)
 		if aggregate, ok := c.node.(*rel.Aggregate); ok && w.countsRows(c.expr, start) {
-			w.pushMarker(marker{aggregate.Input, true})
+			w.pushMarker(marker{plan: aggregate.Input, counted: true})
 		}
 		return w.remember(start)
 	}

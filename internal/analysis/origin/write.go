@@ -41,7 +41,7 @@ func (w *Walker) Write(write *rel.Write) facts.Write {
 		total += len(set)
 	}
 	var space []facts.Source
-	if w.Fleeting {
+	if w.ReuseWrites {
 		space = w.sources.Take(total)[:0]
 	} else {
 		space = make([]facts.Source, 0, total)
@@ -77,7 +77,7 @@ func (w *Walker) place(at rel.Span) facts.Place {
 	return facts.PlaceIn(w.script.File, at)
 }
 
-// source names an origin. One that is only passed on takes the place of its reader.
+// source turns an origin into a facts.Source. A column that is only copied gets the place of its reader.
 func (w *Walker) source(o origin, reader rel.Span) facts.Source {
 	return facts.Source{
 		Table: tableOf(w.columns[o.column].node).Name, Column: cmp.Or(w.texts.get(o.member), w.statement.Columns[o.column].Name),
@@ -162,7 +162,7 @@ func (w *Walker) export(set []origin, reader rel.Span, incomplete *bool) []Origi
 	list := make([]Origin, 0, len(set))
 	for _, o := range set {
 		if o.column >= 0 {
-			list = append(list, Origin{w.source(o, reader), w.columns[o.column].node, o.column})
+			list = append(list, Origin{Source: w.source(o, reader), Node: w.columns[o.column].node, ID: o.column})
 		}
 		*incomplete = *incomplete || o.column == unresolved
 	}

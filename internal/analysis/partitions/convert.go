@@ -176,7 +176,7 @@ func (w *walker) chosen(e *rel.Case, want bool) *term {
 func (w *walker) membership(e *rel.Subquery) *term {
 	left := w.value(e.Left)
 	link := datefilter.Apply(string(e.Op), left, slot(e.Cols[0]))
-	return datefilter.All(w.solve(append(w.assurances(e.Plan, nil), link), func(id rel.ColID) bool { return mentions(left, id) })...)
+	return datefilter.All(w.solve(append(w.guarantees(e.Plan, nil), link), func(id rel.ColID) bool { return mentions(left, id) })...)
 }
 
 func (w *walker) values(list []rel.Expr) []*term {
@@ -327,7 +327,7 @@ func (w *walker) choice(e *rel.Case) *term {
 // scalar gives the value of a subquery that always has one row, of a constant or a max(dt) probe.
 func (w *walker) scalar(e *rel.Subquery) *term {
 	if e.Kind == ast.SubqueryScalar && len(e.Cols) == 1 && hasOneRow(e.Plan) {
-		for _, t := range w.solve(w.assurances(e.Plan, nil), func(id rel.ColID) bool { return id == e.Cols[0] }) {
+		for _, t := range w.solve(w.guarantees(e.Plan, nil), func(id rel.ColID) bool { return id == e.Cols[0] }) {
 			if t.Op == same && t.Args[0].Op == datefilter.Slot && !t.Args[1].Has(datefilter.Slot) {
 				return t.Args[1]
 			}

@@ -49,7 +49,7 @@ func (w *walker) asProbe(n *rel.Aggregate) *probe {
 			if !onlyReads(at.Condition, func(id rel.ColID) bool { read = append(read, id); return true }) {
 				return nil
 			}
-			filter, input = append(filter, w.exactly(at.Condition)...), at.Input
+			filter, input = append(filter, w.exactConditions(at.Condition)...), at.Input
 		case *rel.Project:
 			step(copies(at.Items))
 			input = at.Input
@@ -72,8 +72,8 @@ func (w *walker) asProbe(n *rel.Aggregate) *probe {
 	return p
 }
 
-// exactly is conditions, with a mark if they may let more through than the expression does.
-func (w *walker) exactly(e rel.Expr) []*term {
+// exactConditions gives the conditions of an expression, and adds an Unknown if they may let more rows through than it does.
+func (w *walker) exactConditions(e rel.Expr) []*term {
 	list := w.conditions(e)
 	if len(w.value(e).Conjuncts()) > len(list) {
 		list = append(list, datefilter.Leaf(datefilter.Unknown, "a filter that cannot be evaluated"))
@@ -91,7 +91,7 @@ func copies(items []rel.Projection) (ids, sources []rel.ColID) {
 	return ids, sources
 }
 
-// value is what the probe finds. It names the table, which a test on another table must not take for its own.
+// value is what the probe finds. It names the table, so that a test on another table does not take it for that table's newest partition.
 func (p *probe) value() *term {
 	return p.newest.With(p.newest.Args[0], datefilter.Leaf(datefilter.Text, p.scan.Table.Name))
 }

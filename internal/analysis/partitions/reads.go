@@ -3,7 +3,23 @@
 //
 // Both flow from the write down to the scans. The condition is a list of things
 // that hold for every row that can affect the result. It may name columns from
-// elsewhere in the plan, which stand for some value; they are solved away at the scan.
+// elsewhere in the plan, which stand for some value; they are solved away at the scan. Take
+//
+//	SELECT c.page FROM orders o JOIN clicks c ON c.dt >= date_sub(o.dt, 7)
+//	WHERE o.dt >= date_sub(current_date, 1)
+//
+// The filter and the join each add a condition, so both reach the scan of clicks:
+//
+//	c.dt >= date_sub(o.dt, 7)  and  o.dt >= date_sub(run, 1)
+//
+// There o.dt is foreign, and solve must remove it. An equation for it would be
+// substituted, but there is only a lower bound. date_sub rises with its first argument,
+// so the smallest o.dt lets the most rows through, and relax puts the bound in its place:
+//
+//	c.dt >= date_sub(date_sub(run, 1), 7)
+//
+// That is the filter that is stored, and datefilter finds its look-back of 8 days. A test
+// that cannot be solved becomes true, so a filter may let too much through but never too little.
 package partitions
 
 import (
@@ -63,9 +79,9 @@ type walker struct {
 	partitioned   bool
 	// entered holds, for each CTE and condition, the columns for which it has been walked.
 	entered map[*rel.CTE]map[string][]bool
-	// assured holds what is known of each CTE's rows, and effort counts the nodes that finding such things has cost.
-	assured map[*rel.CTE][]*term
-	effort  int
+	// guaranteed holds what is known of each CTE's rows, and effort counts the nodes that finding such things has cost.
+	guaranteed map[*rel.CTE][]*term
+	effort     int
 	// view is the reference through which the walk has left the file, or nil.
 	view *rel.CTERef
 	// conjuncts are the subqueries that stand alone in a WHERE.
@@ -222,7 +238,7 @@ func (w *walker) merged() (list []facts.Read) {
 	}
 	positions := map[key]int{}
 	for _, read := range w.reads {
-		k := key{read.Table, read.Filter, read.Start}
+		k := key{table: read.Table, filter: read.Filter, at: read.Start}
 		if i, seen := positions[k]; seen {
 			list[i].Columns = slices.Compact(slices.Sorted(slices.Values(append(list[i].Columns, read.Columns...))))
 		} else {

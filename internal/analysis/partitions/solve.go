@@ -107,6 +107,7 @@ func becomesNull(t *term, set columns) bool {
 // solve gives what conditions say of the kept columns alone.
 func (w *walker) solve(list []*term, kept columns) []*term {
 	foreign := kept.others()
+	// First, eliminate each foreign column that an equation gives a value.
 	for {
 		at, id, value := bestEquation(list, foreign)
 		if value == nil {
@@ -123,6 +124,7 @@ func (w *walker) solve(list []*term, kept columns) []*term {
 			return nil
 		})
 	}
+	// Then relax the tests that still name one, or else drop them.
 	return mapTests(list, func(test *term) *term {
 		if kept.in(test) == nil && test.Has(datefilter.Slot) {
 			return datefilter.True
@@ -180,12 +182,13 @@ func (w *walker) relax(test, column *term, known []*term) *term {
 	}
 	if bound := lowerBound(datefilter.All(known...), id); bound != nil && datefilter.Mirrored[test.Op] != "" {
 		// The test must get no harder to pass as the column gets smaller.
-		switch gap := trend(test.Args[0], id).Plus(trend(test.Args[1], id).Times(function.Falling)); {
-		case test.Op == "=" && gap == function.Falling:
+		difference := trend(test.Args[0], id).Plus(trend(test.Args[1], id).Times(function.Falling))
+		switch {
+		case test.Op == "=" && difference == function.Falling:
 			return put(datefilter.Apply(">=", test.Args...), bound)
-		case test.Op == "=" && gap == function.Rising:
+		case test.Op == "=" && difference == function.Rising:
 			return put(datefilter.Apply("<=", test.Args...), bound)
-		case test.Op[0] == '>' && gap == function.Falling, (test.Op == "<" || test.Op == "<=") && gap == function.Rising:
+		case test.Op[0] == '>' && difference == function.Falling, (test.Op == "<" || test.Op == "<=") && difference == function.Rising:
 			return put(test, bound)
 		}
 	}
@@ -221,7 +224,10 @@ func lowerBound(t *term, id rel.ColID) *term {
 				bounds = append(bounds, bound)
 			}
 		}
-		return append(bounds, nil)[0]
+		if len(bounds) == 0 {
+			return nil
+		}
+		return bounds[0]
 	case datefilter.Or:
 		for _, arm := range t.Args {
 			bounds = append(bounds, lowerBound(arm, id))

@@ -46,7 +46,7 @@ func (w *walker) visit(n rel.Node, holds []*term) {
 	}
 }
 
-// descend needs all that a node's own expressions read, and goes on to its input.
+// descend marks all that a node's own expressions read, and goes on to its input.
 func (w *walker) descend(n, input rel.Node, holds []*term) {
 	rel.EachExpr(n, func(e rel.Expr) { w.needStandalone(e, input, holds) })
 	w.visit(input, holds)
@@ -66,7 +66,7 @@ func (w *walker) needItems(items []rel.Projection, input rel.Node, holds []*term
 	}
 }
 
-// needStandalone is need for a whole select item or condition.
+// needStandalone marks what a whole select item or condition reads. A variable that stands there may read any column.
 func (w *walker) needStandalone(e rel.Expr, input rel.Node, holds []*term) {
 	if input != nil && mayHideColumns(e) {
 		w.needAll(rel.Outputs(input))
@@ -106,9 +106,9 @@ func (w *walker) need(e rel.Expr, input rel.Node, holds []*term) {
 		}
 		outer := holds
 		if input != nil {
-			outer = join(holds, w.assurances(input, holds))
+			outer = join(holds, w.guarantees(input, holds))
 		}
-		w.visit(e.Plan, join(w.sought(e), outer))
+		w.visit(e.Plan, join(w.inCondition(e), outer))
 	}
 	rel.EachOperand(e, func(operand rel.Expr) { w.need(operand, input, holds) })
 }
@@ -124,9 +124,9 @@ func (w *walker) noteConjuncts(condition rel.Expr) {
 	}
 }
 
-// sought says that only the rows equal to x matter to x IN (query). It holds only
-// if false and NULL come to the same, so only for a conjunct of a WHERE.
-func (w *walker) sought(e *rel.Subquery) []*term {
+// inCondition gives the condition that x IN (query) puts on the query: only its rows that equal x matter.
+// That holds only where false and NULL have the same effect, as in a conjunct of a WHERE.
+func (w *walker) inCondition(e *rel.Subquery) []*term {
 	if !slices.Contains(w.conjuncts, e) || e.Kind != ast.SubqueryAny || e.Op != ast.OpEq || len(e.Cols) != 1 {
 		return nil
 	}
@@ -176,7 +176,7 @@ func (w *walker) join(n *rel.Join, holds []*term) {
 		}
 		if !otherPadded { // or else its rows are kept, whether they match or not
 			known = join(on, known)
-			known = join(known, w.assurances(other, known))
+			known = join(known, w.guarantees(other, known))
 		}
 		w.visit(own, known)
 	}

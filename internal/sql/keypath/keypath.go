@@ -49,18 +49,24 @@ func (p Path) Shown() Path {
 
 // Cut splits off the first step.
 func (p Path) Cut() (step, rest Path) {
-	end := len(p)
+	end := p.stepLength()
+	return p[:end], p[end:]
+}
+
+func (p Path) stepLength() int {
 	if strings.HasPrefix(string(p), "['") {
-		for end = 2; end < len(p) && p[end] != '\''; end++ {
-			if p[end] == '\\' {
-				end++
+		quote := 2
+		for ; quote < len(p) && p[quote] != '\''; quote++ {
+			if p[quote] == '\\' {
+				quote++
 			}
 		}
-		end = min(end+2, len(p))
-	} else if i := strings.IndexAny(string(p[min(1, end):]), ".["); i >= 0 {
-		end = i + 1
+		return min(quote+len("']"), len(p))
 	}
-	return p[:end], p[end:]
+	if next := strings.IndexAny(string(p[min(1, len(p)):]), ".["); next >= 0 {
+		return next + 1
+	}
+	return len(p)
 }
 
 // Name returns the key that a single step names; it is false for an index or Any.

@@ -90,7 +90,10 @@ func (f Formatter) write(out *strings.Builder, e Expr) {
 		f.wrap(out, " ELSE ", e.Else, "")
 		out.WriteString(" END")
 	case *Cast:
-		f.wrap(out, map[bool]string{false: "CAST(", true: "TRY_CAST("}[e.Try], e.Expr, " AS "+e.Type.String()+")")
+		if e.Try {
+			out.WriteString("TRY_")
+		}
+		f.wrap(out, "CAST(", e.Expr, " AS "+e.Type.String()+")")
 	case *Get:
 		f.write(out, e.Base)
 		f.wrap(out, "[", e.Key, "]")

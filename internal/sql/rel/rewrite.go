@@ -19,29 +19,35 @@ func MapOperands(e Expr, f func(Expr) Expr) Expr {
 	case *OneOf:
 		return &OneOf{Span: e.Span, Choices: mapList(e.Choices, f), ByPosition: e.ByPosition}
 	case *Operation:
-		return &Operation{e.Span, e.Op, mapList(e.Args, f)}
+		return &Operation{Span: e.Span, Op: e.Op, Args: mapList(e.Args, f)}
 	case *Call:
 		c := *e
 		c.Args, c.Filter, c.OrderBy = mapList(e.Args, f), one(e.Filter), MapKeys(e.OrderBy, f)
 		if e.Over != nil {
-			c.Over = &WindowSpec{mapList(e.Over.PartitionBy, f), MapKeys(e.Over.OrderBy, f), e.Over.Frame}
+			c.Over = &WindowSpec{PartitionBy: mapList(e.Over.PartitionBy, f), OrderBy: MapKeys(e.Over.OrderBy, f), Frame: e.Over.Frame}
 		}
 		return &c
 	case *Case:
 		c := &Case{Span: e.Span, Operand: one(e.Operand), Whens: make([]When, len(e.Whens))}
 		for i, when := range e.Whens {
-			c.Whens[i] = When{f(when.Condition), f(when.Result)}
+			c.Whens[i] = When{Condition: f(when.Condition), Result: f(when.Result)}
 		}
 		c.Else = one(e.Else)
 		return c
 	case *Cast:
-		return &Cast{e.Span, f(e.Expr), e.Type, e.Try}
+		return &Cast{Span: e.Span, Expr: f(e.Expr), Type: e.Type, Try: e.Try}
 	case *Get:
-		return &Get{e.Span, f(e.Base), e.Path, one(e.Key), e.Type}
+		return &Get{
+			Span: e.Span,
+			Base: f(e.Base),
+			Path: e.Path,
+			Key:  one(e.Key),
+			Type: e.Type,
+		}
 	case *Lambda:
-		return &Lambda{e.Span, e.Params, f(e.Body)}
+		return &Lambda{Span: e.Span, Params: e.Params, Body: f(e.Body)}
 	case *Interval:
-		return &Interval{e.Span, f(e.Value), e.Unit}
+		return &Interval{Span: e.Span, Value: f(e.Value), Unit: e.Unit}
 	case *Subquery:
 		s := *e
 		s.Left = one(e.Left)

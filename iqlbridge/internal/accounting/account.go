@@ -120,7 +120,7 @@ type part struct {
 	books  []*book
 	joins  *joinCounts
 	faults map[rowflow.Fault]int
-	// aboutText holds the faults that only say that a measure is not a number, with a test for whether it holds none at all.
+	// aboutText holds the faults that say that a measure is not a number, each with a test of whether the measure has no number at all.
 	aboutText map[rowflow.Fault]func() bool
 }
 
@@ -155,7 +155,7 @@ func (js *jobs) unreadable(target string) error {
 func (a *audit) prepare(ctx context.Context, opts Options) error {
 	pipelines, err := a.settle(ctx, func() ([]*pipeline, error) {
 		if opts.Target != "" {
-			return a.towards(opts.Target)
+			return a.pipelineTo(opts.Target)
 		}
 		return a.eachWrite()
 	})
@@ -274,7 +274,13 @@ func (a *audit) conclude(measured bool) *Accounts {
 		}
 		result.Joins = append(result.Joins, p.joins.list(p.Steps)...)
 		for _, f := range p.Faults {
-			found := ValueError{string(f.Kind), f.File.Name, f.File.Line(f.Span.Start), f.Reason, p.faults[f]}
+			found := ValueError{
+				Kind:   string(f.Kind),
+				File:   f.File.Name,
+				Line:   f.File.Line(f.Span.Start),
+				Reason: f.Reason,
+				Rows:   p.faults[f],
+			}
 			if isText := p.aboutText[f]; found.Rows > 0 && (isText == nil || !isText()) && !slices.Contains(result.Errors, found) {
 				result.Errors = append(result.Errors, found)
 			}

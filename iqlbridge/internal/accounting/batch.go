@@ -17,7 +17,7 @@ type query struct {
 	about []string
 	sql   string
 	read  func(*cells) error
-	// condensed is true if it minds the weights of rows, and so can read classes of them.
+	// condensed is true if it allows for the weights of rows, and so can read classes of them.
 	condensed bool
 }
 

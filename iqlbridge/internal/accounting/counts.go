@@ -43,7 +43,13 @@ func (j *joinCounts) add(step *rowflow.Step, c *cells) {
 	if step.Side == "left" {
 		side, join.Pairs = &join.Left, join.Pairs+pairs
 	}
-	*side = JoinSide{step.Input, side.Only + only, side.Matched + rows - only, side.FanOut + fanOut, max(side.Most, most)}
+	*side = JoinSide{
+		Name:    step.Input,
+		Only:    side.Only + only,
+		Matched: side.Matched + rows - only,
+		FanOut:  side.FanOut + fanOut,
+		Most:    max(side.Most, most),
+	}
 }
 
 func (j *joinCounts) list(steps []*rowflow.Step) (joins []Join) {

@@ -26,7 +26,13 @@ type columnScope struct {
 }
 
 func (p *pipeline) scopeOf(s *rowflow.Source) columnScope {
-	return columnScope{p.store.engine(), p.roots[0].Statement.Dialect, s.Table, s.Alias, s.Fields}
+	return columnScope{
+		engine:  p.store.engine(),
+		dialect: p.roots[0].Statement.Dialect,
+		table:   s.Table,
+		alias:   s.Alias,
+		fields:  s.Fields,
+	}
 }
 
 // noColumnError says that an expression is about some other table.
@@ -103,7 +109,7 @@ func (s columnScope) bind(text, from string) (*rel.Project, error) {
 	script := parser.Parse("expression.sql", []byte("SELECT ("+text+"\n) FROM "+from), parser.Options{Dialect: parser.Dialect(s.dialect)})
 	bound := bindScript(script, plan.Options{Catalog: &tables})
 	if len(bound.Statements) == 1 && len(bound.Statements[0].Missing) > 0 {
-		return nil, noColumnError{bound.Statements[0].Missing[0].Column, s.table, table.ColumnNames()}
+		return nil, noColumnError{column: bound.Statements[0].Missing[0].Column, table: s.table, columns: table.ColumnNames()}
 	}
 	if i := slices.IndexFunc(bound.Diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error }); i >= 0 {
 		if d := bound.Diagnostics[i]; d.Line <= strings.Count(text, "\n")+1 {

@@ -132,7 +132,12 @@ const (
 	yes
 )
 
-func known(holds bool) truth { return map[bool]truth{false: no, true: yes}[holds] }
+func known(holds bool) truth {
+	if holds {
+		return yes
+	}
+	return no
+}
 
 // test is a condition on a row x and a row y.
 type test struct {
@@ -172,7 +177,10 @@ func both(l, r test) test {
 // link relates x and y.
 func (g *generator) link(ops ...string) test {
 	c, op := g.IntN(3), pick(g, ops...)
-	d := map[bool]int{true: 2, false: g.IntN(2)}[c == 2]
+	d := g.IntN(2)
+	if c == 2 {
+		d = 2
+	}
 	t := test{"x." + columnNames[c] + " " + op + " y." + columnNames[d], func(x, y columnsOfRow) truth { return compare(x[c], op, y[d]) }}
 	if g.IntN(4) == 0 {
 		return both(t, g.test(0))
@@ -194,7 +202,11 @@ func (g *generator) filter(input func() relation) relation {
 
 func (g *generator) join(input func() relation) relation {
 	left, right, kind := input(), input(), pick(g, "INNER", "INNER", "LEFT", "RIGHT", "FULL")
-	on := g.link("=", "=", "=", map[bool]string{true: "=", false: "<"}[kind == "FULL"]) // PostgreSQL has only full joins on equalities
+	rare := "<"
+	if kind == "FULL" { // PostgreSQL has only full joins on equalities
+		rare = "="
+	}
+	on := g.link("=", "=", "=", rare)
 	r := relation{sql: fmt.Sprintf("SELECT x.a, y.b, coalesce(x.s, y.s) AS s FROM (%s) x\n%s JOIN (%s) y ON %s", left.sql, kind, right.sql, on.sql)}
 	pair := func(x, y modelRow) {
 		values := columnsOfRow{x.values[0], y.values[1], x.values[2]}
@@ -246,7 +258,10 @@ func (g *generator) group(input func() relation) relation {
 
 func (g *generator) exists(input func() relation) relation {
 	left, right, on, negated := input(), input(), g.link("=", "=", "<"), g.IntN(2) == 0
-	word := map[bool]string{false: "EXISTS", true: "NOT EXISTS"}[negated]
+	word := "EXISTS"
+	if negated {
+		word = "NOT EXISTS"
+	}
 	r := relation{sql: fmt.Sprintf("SELECT a, b, s FROM (%s) x\nWHERE %s (SELECT 1 FROM (%s) y WHERE %s)", left.sql, word, right.sql, on.sql)}
 	g.drop(slices.Concat(left.rows, right.rows), "join/unmatched")
 	var shutOut, shutting []modelRow

@@ -33,7 +33,17 @@ type keyTally struct {
 }
 
 func newBook(source *rowflow.Source, target string, measures []measure, unit rowflow.Field, joins *joinCounts) *book {
-	return &book{source, target, measures, unit, map[int][]int32{}, joins, byUnit{}, map[string]byUnit{}, map[string][]keyTally{}}
+	return &book{
+		source:    source,
+		target:    target,
+		measures:  measures,
+		unit:      unit,
+		exponents: map[int][]int32{},
+		joins:     joins,
+		in:        byUnit{},
+		steps:     map[string]byUnit{},
+		keys:      map[string][]keyTally{},
+	}
 }
 
 func (b *book) split() bool { return b.unit.Value.SQL != "" }
@@ -64,7 +74,7 @@ func (b *book) read(c *cells, partners *rowflow.Tally) error {
 	case inRow:
 		b.in.add(byUnit{unit: t})
 	case keyRow:
-		b.keys[step] = append(b.keys[step], keyTally{key, unit, t})
+		b.keys[step] = append(b.keys[step], keyTally{key: key, unit: unit, tally: t})
 	case stepRow:
 		b.post(step, unit, t)
 		if partners != nil {
@@ -75,7 +85,7 @@ func (b *book) read(c *cells, partners *rowflow.Tally) error {
 }
 
 func (b *book) readTally(c *cells) tally {
-	t := tally{c.count(), make([]summary, len(b.measures))}
+	t := tally{rows: c.count(), summaries: make([]summary, len(b.measures))}
 	for i, m := range b.measures {
 		s := &t.summaries[i]
 		s.count = c.count()
@@ -103,7 +113,7 @@ func (b *book) holdsNoNumber(i int) bool {
 }
 
 func (b *book) publisher() publisher {
-	p := publisher{slices.Clone(b.measures), b.split()}
+	p := publisher{measures: slices.Clone(b.measures), split: b.split()}
 	for i := range p.measures {
 		p.measures[i].summed = p.measures[i].summed && !b.holdsNoNumber(i)
 	}
@@ -134,7 +144,13 @@ func (b *book) close(steps []*rowflow.Step, judge func(*rowflow.Step, string) Lo
 			l.Scope = append(l.Scope, step.Condition)
 		default:
 			posted.add(rows)
-			l.Dropped = append(l.Dropped, Drop{judge(step, s.Table), step.Side, p.totals(rows), append([]string{}, step.KeyNames...), b.keysOf(step, p)})
+			l.Dropped = append(l.Dropped, Drop{
+				Loss:       judge(step, s.Table),
+				Side:       step.Side,
+				Totals:     p.totals(rows),
+				KeyColumns: append([]string{}, step.KeyNames...),
+				Keys:       b.keysOf(step, p),
+			})
 		}
 	}
 	// The counts and sums of In are the table's own; its ranges and identifiers are those of its parts together.

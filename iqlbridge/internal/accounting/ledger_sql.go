@@ -86,7 +86,17 @@ func (l *ledgerSQL) totals(over *sqlgen.Relation, measures []measure) (*sqlgen.R
 			limbs = limbs[1:]
 		}
 		if m.ranged {
-			list = append(list, total{m.name + "_min", "min(" + v.SQL + ")", "min", v.Type}, total{m.name + "_max", "max(" + v.SQL + ")", "max", v.Type})
+			list = append(list, total{
+				name:    m.name + "_min",
+				sql:     "min(" + v.SQL + ")",
+				combine: "min",
+				of:      v.Type,
+			}, total{
+				name:    m.name + "_max",
+				sql:     "max(" + v.SQL + ")",
+				combine: "max",
+				of:      v.Type,
+			})
 		}
 	}
 	return rows, list

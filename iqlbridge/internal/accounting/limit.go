@@ -32,7 +32,7 @@ func parseLimits(list []string) (limits, error) {
 		if parts == nil {
 			return nil, fmt.Errorf("--max-loss %s: write a percentage such as 1%%, a number of rows, or TABLE=1%%", text)
 		}
-		l := limit{text, parts[1], decimal.RequireFromString(parts[2] + parts[3]), parts[3] != ""}
+		l := limit{written: text, table: parts[1], amount: decimal.RequireFromString(parts[2] + parts[3]), rows: parts[3] != ""}
 		if !l.rows && l.amount.GreaterThan(hundred) {
 			return nil, fmt.Errorf("--max-loss %s: a ledger cannot lose more than 100%%", text)
 		}

@@ -48,7 +48,7 @@ func (b *rowBag) reader(fields []rowflow.Field) func(step string, c *cells) {
 		}
 		equal := b.rows[string(content)]
 		if equal == nil {
-			equal = &equalRows{values, map[int][]string{}}
+			equal = &equalRows{values: values, steps: map[int][]string{}}
 			b.rows[string(content)] = equal
 		}
 		equal.steps[reference] = append(equal.steps[reference], step)
@@ -88,5 +88,5 @@ func (b *rowBag) pool(step string) Pool {
 		}
 		return 0
 	})
-	return Pool{b.table, append([]string{}, b.columns...), rows}
+	return Pool{Table: b.table, Columns: append([]string{}, b.columns...), Rows: rows}
 }

@@ -27,7 +27,7 @@ func openSession(ctx context.Context, js *jobs, data Data, emit sqlgen.Engine) (
 	if err := opened.survey(ctx, js.tablesRead()); err != nil {
 		return nil, errors.Join(err, opened.close())
 	}
-	return &session{js, opened, map[string]*rowflow.Table{}}, nil
+	return &session{jobs: js, store: opened, described: map[string]*rowflow.Table{}}, nil
 }
 
 func (s *session) describe(ctx context.Context, table *catalog.Table) (described *rowflow.Table, err error) {
@@ -166,8 +166,8 @@ func (s *session) remarks(pipelines ...*pipeline) (notes []string, diagnostics [
 	return slices.Compact(notes), s.diagnostics(writes)
 }
 
-// towards lays out the one pipeline that fills a table.
-func (s *session) towards(target string) ([]*pipeline, error) {
+// pipelineTo lays out the one pipeline that fills a table.
+func (s *session) pipelineTo(target string) ([]*pipeline, error) {
 	writers, err := s.writersOf(target)
 	if err != nil {
 		return nil, err

@@ -53,11 +53,14 @@ func (s *spark) survey(ctx context.Context, tables map[string][]string) (err err
 	current := ""
 	s.complaints, err = s.shell(ctx, statements, true, func(line string) error {
 		number, marked := strings.CutPrefix(line, marker)
-		if i, err := strconv.Atoi(number); marked && err == nil && i >= 0 && i < len(names) {
+		i, err := strconv.Atoi(number)
+		parts := describedColumn.FindStringSubmatch(line)
+		switch {
+		case marked && err == nil && i >= 0 && i < len(names):
 			current = names[i]
-		} else if strings.HasPrefix(line, "#") { // the partition columns are listed again
+		case strings.HasPrefix(line, "#"): // the partition columns are listed again
 			current = ""
-		} else if parts := describedColumn.FindStringSubmatch(line); parts != nil && current != "" {
+		case parts != nil && current != "":
 			s.tables[current] = append(s.tables[current], field(strings.ToLower(parts[1]), "", sqlgen.ParseType(parts[2])))
 		}
 		return nil

@@ -39,7 +39,7 @@ func (js *jobs) lossesOf(writes []*write) verdicts {
 	for _, w := range writes {
 		wanted[w.Write.Write] = true
 	}
-	v := verdicts{slices.DeleteFunc(loss.Find(scripts...), func(l loss.Loss) bool { return !wanted[l.Write] }), map[source.Span][]loss.Loss{}}
+	v := verdicts{all: slices.DeleteFunc(loss.Find(scripts...), func(l loss.Loss) bool { return !wanted[l.Write] }), accounted: map[source.Span][]loss.Loss{}}
 	for _, l := range v.all {
 		if l.Accounted {
 			v.accounted[l.Span] = append(v.accounted[l.Span], l)
@@ -51,13 +51,31 @@ func (js *jobs) lossesOf(writes []*write) verdicts {
 func (v verdicts) published() []Loss {
 	losses := make([]Loss, len(v.all))
 	for i, l := range v.all {
-		losses[i] = Loss{Step{string(l.Kind), string(l.Cause), l.File.Name, l.Line(), l.Target, l.Description}, l.Accounted, l.TakenBy}
+		losses[i] = Loss{
+			Step: Step{
+				Kind:   string(l.Kind),
+				Cause:  string(l.Cause),
+				File:   l.File.Name,
+				Line:   l.Line(),
+				Target: l.Target,
+				Reason: l.Description,
+			},
+			Accounted: l.Accounted,
+			TakenBy:   l.TakenBy,
+		}
 	}
 	return losses
 }
 
 func publishStep(s *rowflow.Step) Step {
-	return Step{string(s.Kind), string(s.Cause), s.File.Name, s.Line(), s.Write.TargetName(), s.Reason}
+	return Step{
+		Kind:   string(s.Kind),
+		Cause:  string(s.Cause),
+		File:   s.File.Name,
+		Line:   s.Line(),
+		Target: s.Write.TargetName(),
+		Reason: s.Reason,
+	}
 }
 
 // judge says whether the rows of a table that a step drops are taken by another write.
@@ -65,7 +83,7 @@ func (v verdicts) judge(s *rowflow.Step, table string) Loss {
 	for _, l := range v.accounted[s.Span] {
 		same := l.Write == s.Write.Write && l.Kind == s.Kind && l.Cause == s.Cause && l.File.Name == s.File.Name
 		if same && (s.Side == "" && s.Kind != loss.Except || l.TakenFrom == table) {
-			return Loss{publishStep(s), true, l.TakenBy}
+			return Loss{Step: publishStep(s), Accounted: true, TakenBy: l.TakenBy}
 		}
 	}
 	return Loss{Step: publishStep(s)}

@@ -47,7 +47,7 @@ func (t tally) summary(i int) summary {
 }
 
 func (t tally) plus(other tally) tally {
-	result := tally{t.rows + other.rows, make([]summary, max(len(t.summaries), len(other.summaries)))}
+	result := tally{rows: t.rows + other.rows, summaries: make([]summary, max(len(t.summaries), len(other.summaries)))}
 	for i := range result.summaries {
 		result.summaries[i] = t.summary(i).plus(other.summary(i))
 	}
@@ -121,7 +121,7 @@ func (p publisher) totals(b byUnit) Totals {
 	totals := p.tally(b.total())
 	for _, unit := range slices.SortedFunc(maps.Keys(b), compareValues) {
 		if p.split && b[unit].rows != 0 {
-			totals.Units = append(totals.Units, Unit{unit, p.tally(b[unit])})
+			totals.Units = append(totals.Units, Unit{Unit: unit, Totals: p.tally(b[unit])})
 		}
 	}
 	return totals

@@ -35,14 +35,14 @@ func valueOf(cell sql.NullString, kind sqlgen.Kind) Value {
 	case !cell.Valid:
 		return Value{}
 	case kind == sqlgen.Bool && (cell.String == "true" || cell.String == "false"):
-		return Value{boolForm, cell.String}
+		return Value{form: boolForm, text: cell.String}
 	case kind.Numeric():
 		const longest = 400 // a larger exponent is no double's, and would be dear to write out
 		if n, err := decimal.NewFromString(strings.TrimSpace(cell.String)); err == nil && max(n.Exponent(), -n.Exponent()) < longest {
-			return Value{numberForm, n.StringFixed(max(0, -n.Exponent()))}
+			return Value{form: numberForm, text: n.StringFixed(max(0, -n.Exponent()))}
 		}
 	}
-	return Value{textForm, cell.String}
+	return Value{form: textForm, text: cell.String}
 }
 
 // IsNull reports whether the value is NULL.

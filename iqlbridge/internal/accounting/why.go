@@ -118,11 +118,11 @@ func (s *session) inquire(ctx context.Context, output int, opts WhyOptions) (*in
 		outputs := s.outputs(opts.Target)
 		switch {
 		case opts.Target != "":
-			return s.towards(opts.Target)
+			return s.pipelineTo(opts.Target)
 		case output >= len(outputs):
 			return nil, cmp.Or(invalid(s.diagnostics(nil)), errors.New("there is no query or INSERT whose rows could be explained"))
 		case outputs[output].Kind == rel.WriteInsert:
-			return s.towards(outputs[output].TargetName())
+			return s.pipelineTo(outputs[output].TargetName())
 		}
 		p, err := s.pipeline(outputs[output:output+1], true)
 		return []*pipeline{p}, err
@@ -162,7 +162,13 @@ func (s *session) inquire(ctx context.Context, output int, opts WhyOptions) (*in
 
 func (q *inquiry) askSources(p *pipeline, opts WhyOptions) error {
 	e := q.Program.Engine
-	test, err := columnScope{e, p.roots[0].Statement.Dialect, cmp.Or(q.answer.Target, "the query"), "", q.Fields}.condition(opts.Row)
+	test, err := columnScope{
+		engine:  e,
+		dialect: p.roots[0].Statement.Dialect,
+		table:   cmp.Or(q.answer.Target, "the query"),
+		alias:   "",
+		fields:  q.Fields,
+	}.condition(opts.Row)
 	if err != nil {
 		return fmt.Errorf("--row %s: %w", opts.Row, err)
 	}
@@ -233,7 +239,7 @@ func (q *inquiry) askMissing(p *pipeline, table string, opts WhyOptions) error {
 		q.answer.Used, q.answer.Dropped = &used, []DroppedRows{}
 		for _, step := range q.Steps {
 			if pool := rows.pool(step.Code()); len(pool.Rows) > 0 {
-				q.answer.Dropped = append(q.answer.Dropped, DroppedRows{publishStep(step), pool})
+				q.answer.Dropped = append(q.answer.Dropped, DroppedRows{Step: publishStep(step), Pool: pool})
 			}
 		}
 	}

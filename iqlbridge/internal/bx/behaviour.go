@@ -204,7 +204,7 @@ func (c *viewChecker) read(table *Table) {
 func (c *viewChecker) check(n *Node) {
 	errorsBefore := c.errors
 	for _, reference := range sqlpart.Tables(n.query) {
-		if table := c.table(name{reference.Name.Span, fullName(reference.Name)}); table != nil {
+		if table := c.table(name{Span: reference.Name.Span, text: fullName(reference.Name)}); table != nil {
 			c.read(table)
 		}
 	}

@@ -71,7 +71,7 @@ func (p *Program) CompileSite(urls map[*View]string, at *View) (string, error) {
 	}
 	c := &compiler{Program: p, engine: postgres{}}
 	links = where(links, func(l link) bool { return l.owner == here || l.copy == here })
-	return c.script(where(p.Tables, func(t *Table) bool { return needed[t] }), views, &connector{c, here, links}), nil
+	return c.script(where(p.Tables, func(t *Table) bool { return needed[t] }), views, &connector{compiler: c, here: here, links: links}), nil
 }
 
 // need marks a table, and those that its foreign keys refer to.
@@ -117,7 +117,10 @@ func (p *Program) link(sites map[*View]*site) ([]link, error) {
 					return nil, fmt.Errorf("%s and %s read the table %s from different databases; share it through a view", first.Name(), view.Name(), table.Name())
 				}
 				reader[table] = view
-			} else if l := (link{table.View, sites[table.View], sites[view]}); l.owner != l.copy && !slices.Contains(links, l) {
+				continue
+			}
+			l := link{view: table.View, owner: sites[table.View], copy: sites[view]}
+			if l.owner != l.copy && !slices.Contains(links, l) {
 				links = append(links, l)
 			}
 		}
@@ -201,7 +204,9 @@ func (c *connector) connect() {
 				"CREATE USER MAPPING FOR CURRENT_USER SERVER " + server + options(map[string]string{"user": peer.user, "password": peer.password}),
 			})
 		}
-		columns := each(table.Columns, func(column *Column) parameter { return parameter{quotedColumn(column), c.valueType(column)} })
+		columns := each(table.Columns, func(column *Column) parameter {
+			return parameter{name: quotedColumn(column), sqlType: c.valueType(column)}
+		})
 		name := table.Definition.Name
 		statements := []string{"CREATE FOREIGN TABLE " + foreign + " (" + declarations(columns) + ") SERVER " + server +
 			options(map[string]string{"schema_name": cmp.Or(name.Database, "public"), "table_name": name.Name})}

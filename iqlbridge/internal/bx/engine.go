@@ -65,7 +65,7 @@ type event struct {
 	rows []string
 }
 
-var events = []event{{"INSERT", []string{"NEW"}}, {"UPDATE", []string{"OLD", "NEW"}}, {"DELETE", []string{"OLD"}}}
+var events = []event{{verb: "INSERT", rows: []string{"NEW"}}, {verb: "UPDATE", rows: []string{"OLD", "NEW"}}, {verb: "DELETE", rows: []string{"OLD"}}}
 
 func nothing(event) []string { return nil }
 

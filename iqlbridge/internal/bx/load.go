@@ -107,7 +107,7 @@ func (c *checker) declare(definition *ast.CreateTable, tokens []token) {
 	}
 	if len(definition.Keys) > 0 && hasWord(tokens, "primary") {
 		for _, text := range definition.Keys[0] {
-			table.Key = append(table.Key, c.column(table, name{definition.Name.Span, text}))
+			table.Key = append(table.Key, c.column(table, name{Span: definition.Name.Span, text: text}))
 		}
 	}
 	c.Tables, c.byName[table.Name()] = append(c.Tables, table), table
@@ -183,7 +183,7 @@ func (c *checker) views(roots []*Node) {
 		default:
 			table.View = &View{Table: table, Root: root}
 			root.columns, c.Views = table.Columns, append(c.Views, table.View)
-			(&viewChecker{c, table.View}).node(root)
+			(&viewChecker{checker: c, view: table.View}).node(root)
 		}
 	}
 }

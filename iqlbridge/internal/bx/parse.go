@@ -150,7 +150,7 @@ func (p *parser) node(expected string) *Node {
 		p.expect("equals")
 		tokens := p.sql()
 		n.querySpan = p.since(tokens[0].Start)
-		p.statements = append(p.statements, statement{tokens, n})
+		p.statements = append(p.statements, statement{tokens: tokens, check: n})
 	case p.accept("update"):
 		n.Kind, n.attributes = Update, p.names("an attribute of the source")
 		p.expect("in", "source")
@@ -219,7 +219,7 @@ func (p *parser) name(expected string) name {
 		}
 		parts = append(parts, p.next().text)
 	}
-	return name{p.since(start), strings.Join(parts, ".")}
+	return name{Span: p.since(start), text: strings.Join(parts, ".")}
 }
 
 func (p *parser) names(expected string) []name {

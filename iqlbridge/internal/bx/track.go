@@ -88,7 +88,7 @@ func (p *Program) selectList(s *ast.Select) ([]output, bool) {
 				return nil, false
 			}
 			for _, column := range references[0].table.Columns {
-				outputs = append(outputs, output{name: name{item.Span, column.Name}, star: references[0], column: column})
+				outputs = append(outputs, output{name: name{Span: item.Span, text: column.Name}, star: references[0], column: column})
 			}
 			continue
 		}
@@ -107,7 +107,9 @@ type tracking struct {
 	node *Node
 }
 
-func (p *Program) track(view *View, n *Node) { tracking{p, view, n}.query(n.query) }
+func (p *Program) track(view *View, n *Node) {
+	tracking{Program: p, view: view, node: n}.query(n.query)
+}
 
 // giveUp marks the tables below a node as ones whose changes cannot be narrowed to keys.
 func (t tracking) giveUp(below ast.Node) {
@@ -203,7 +205,7 @@ func (t tracking) block(s *ast.Select, in *membership, around []block, outer []r
 	}
 	blocks := append(slices.Clip(around), b)
 	for _, r := range own {
-		t.node.tracked = append(t.node.tracked, &tracker{blocks, r, keys})
+		t.node.tracked = append(t.node.tracked, &tracker{blocks: blocks, reference: r, keys: keys})
 	}
 	sqlpart.Inspect(s, func(node ast.Node) bool {
 		subquery, ok := node.(*ast.Subquery)
@@ -227,7 +229,7 @@ func (t tracking) subquery(sub *ast.Subquery, isConjunct bool, around []block, o
 	_, isColumn := s.Items[0].Expr.(*ast.ColumnRef)
 	plainIn := isConjunct && sub.Kind == ast.SubqueryAny && sub.Op == ast.OpEq && rowByRow(sub.Query) && len(s.Items) == 1 && isColumn
 	return plainIn && simple && steady(sub.Left, outer) && steady(s.Items[0].Expr, own) &&
-		t.block(s, &membership{sub.Left.Range(), s.Items[0].Expr.Range()}, around, outer, keys)
+		t.block(s, &membership{left: sub.Left.Range(), item: s.Items[0].Expr.Range()}, around, outer, keys)
 }
 
 // joinColumns lists the columns that a SELECT compares with each other.

@@ -33,7 +33,7 @@ func newViewCompiler(c *compiler, view *View) *viewCompiler {
 	v := &viewCompiler{compiler: c, View: view, stored: c.name(view.Table), argumentOf: map[*Column]string{}}
 	v.dirty = quoted(v.helper("dirty"))
 	for i, column := range view.Key {
-		v.keys = append(v.keys, parameter{fmt.Sprintf("key%d", i+1), c.valueType(column)})
+		v.keys = append(v.keys, parameter{name: fmt.Sprintf("key%d", i+1), sqlType: c.valueType(column)})
 		v.argumentOf[column] = c.argument(v.keys[i].name)
 	}
 	for _, check := range view.checks {
@@ -133,10 +133,10 @@ func (v *viewCompiler) procedures() []string {
 	keyArguments := joined(v.Key, ", ", func(column *Column) string { return v.argumentOf[column] })
 	parameters, shown := slices.Clone(v.keys), ""
 	for i, w := range v.writes {
-		parameters = append(parameters, parameter{shownFlag(i), "BOOLEAN"})
+		parameters = append(parameters, parameter{name: shownFlag(i), sqlType: "BOOLEAN"})
 		shown += ",\n    " + v.isShown(w.node)
 	}
-	parameters, shown = append(parameters, parameter{"shown", "BOOLEAN"}), shown+",\n    "+v.isDerived(v.Root)
+	parameters, shown = append(parameters, parameter{name: "shown", sqlType: "BOOLEAN"}), shown+",\n    "+v.isDerived(v.Root)
 	dirtyKeys := "SELECT DISTINCT * FROM " + v.dirty
 	return slices.Concat(
 		v.procedure(v.helper("refresh"), v.keys, v.refresh()),
@@ -155,7 +155,7 @@ func (v *viewCompiler) procedures() []string {
 }
 
 // settleParameters is there because a procedure in SQLite needs one.
-var settleParameters = []parameter{{"unused", "INTEGER"}}
+var settleParameters = []parameter{{name: "unused", sqlType: "INTEGER"}}
 
 func shownFlag(write int) string { return fmt.Sprintf("shown%d", write+1) }
 

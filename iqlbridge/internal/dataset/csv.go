@@ -139,7 +139,7 @@ var (
 
 func inferColumns(file *csvfile.Table) ([]column, error) {
 	columns := make([]column, len(file.Header))
-	doubts := make([]error, len(columns))
+	ambiguities := make([]error, len(columns))
 	for row, err := range file.Rows() {
 		if err != nil {
 			return nil, err
@@ -152,8 +152,8 @@ func inferColumns(file *csvfile.Table) ([]column, error) {
 			case pointNumber.MatchString(field.Text):
 				c.points = true
 			case thousandsOrComma.MatchString(field.Text):
-				if doubts[i] == nil {
-					doubts[i] = &csvfile.Error{File: file.Name, Line: row.Line, Message: fmt.Sprintf(
+				if ambiguities[i] == nil {
+					ambiguities[i] = &csvfile.Error{File: file.Name, Line: row.Line, Message: fmt.Sprintf(
 						"the comma in %s (column %s) could mark thousands or decimals; save numbers without thousands separators, and with a decimal point",
 						field.Text, file.Header[i])}
 				}
@@ -165,8 +165,8 @@ func inferColumns(file *csvfile.Table) ([]column, error) {
 		}
 	}
 	for i, c := range columns {
-		if doubts[i] != nil && !c.text && !c.commas {
-			return nil, doubts[i]
+		if ambiguities[i] != nil && !c.text && !c.commas {
+			return nil, ambiguities[i]
 		}
 	}
 	return columns, nil

@@ -95,9 +95,9 @@ func (d *Dataset) declared(ctx context.Context, query, table string) ([]Column, 
 // sqliteForms are the types that a column of SQLite may turn out to have, narrowest first, each with a test
 // for a value that does not fit. Text sorts after every number.
 var sqliteForms = []struct{ name, misfit, read string }{
-	{"bigint", "+%[1]s <> +CAST(%[1]s AS INTEGER)", "CAST(%s AS INTEGER)"},
-	{"double", "+%[1]s >= ''", "CAST(%s AS REAL)"},
-	{"string", "", "(CAST(%s AS TEXT) COLLATE BINARY)"},
+	{name: "bigint", misfit: "+%[1]s <> +CAST(%[1]s AS INTEGER)", read: "CAST(%s AS INTEGER)"},
+	{name: "double", misfit: "+%[1]s >= ''", read: "CAST(%s AS REAL)"},
+	{name: "string", misfit: "", read: "(CAST(%s AS TEXT) COLLATE BINARY)"},
 }
 
 // sqliteColumns looks at the values, since SQLite lets any column hold anything.

@@ -134,8 +134,10 @@ func (c *checker) meeting(ctx context.Context, pathway *Pathway) {
 		}
 		if err := c.prepare(ctx, []int{before.ID, after.ID}); err != nil {
 			c.record(err)
-		} else if gap := difference(c.extents[before.ID], c.extents[after.ID]); gap != "" {
-			c.record(c.model.errorf(pathway.Span, CodeSchemaMismatch, "this pathway does not give the %s of %s: it %s", spaced(name), pathway.To.Name, gap))
+			continue
+		}
+		if mismatch := difference(c.extents[before.ID], c.extents[after.ID]); mismatch != "" {
+			c.record(c.model.errorf(pathway.Span, CodeSchemaMismatch, "this pathway does not give the %s of %s: it %s", spaced(name), pathway.To.Name, mismatch))
 		}
 	}
 }

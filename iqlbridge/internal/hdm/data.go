@@ -30,7 +30,7 @@ func OpenData(ctx context.Context, location string, vars map[string]string) (*Da
 		return &Data{}, nil
 	}
 	set, err := dataset.Open(ctx, location)
-	return &Data{set, vars}, err
+	return &Data{set: set, vars: vars}, err
 }
 
 // Close releases the data.

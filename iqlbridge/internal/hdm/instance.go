@@ -173,7 +173,7 @@ func (in *Instance) Trace(ctx context.Context, start *Construct, items iql.Bag, 
 			}
 		default:
 			if found := in.extents[c.ID].Within(wanted); len(found) > 0 {
-				pools = append(pools, Pool{c, found.Sorted()})
+				pools = append(pools, Pool{Construct: c, Items: found.Sorted()})
 			}
 		}
 	}

@@ -126,7 +126,7 @@ func keyOf(name string, ends []*Construct) constructKey {
 	for _, end := range ends {
 		fmt.Fprintf(&ids, "%d,", end.ID)
 	}
-	return constructKey{name, ids.String()}
+	return constructKey{name: name, ends: ids.String()}
 }
 
 func newSchema(name string, span source.Span) *Schema {
@@ -159,7 +159,7 @@ func (s *Schema) count(c *Construct, change int) {
 		s.uses[end] += change
 	}
 	if name := s.names[c]; len(c.Ends) > 0 && name != unnamed {
-		s.edgesNamed[name] = tally{s.edgesNamed[name].count + change, s.edgesNamed[name].idSum + change*c.ID}
+		s.edgesNamed[name] = tally{count: s.edgesNamed[name].count + change, idSum: s.edgesNamed[name].idSum + change*c.ID}
 	}
 }
 

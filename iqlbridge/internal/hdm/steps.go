@@ -136,7 +136,7 @@ func (m *Model) constrain(s *Schema, step *Step) *iql.Error {
 	if err := m.Bind(s, step.Query); err != nil {
 		return err
 	}
-	constraint := &Constraint{step.Span, step.Name, step.Query}
+	constraint := &Constraint{Span: step.Span, Name: step.Name, Query: step.Query}
 	s.constraints[step.Name], m.constraints = constraint, append(m.constraints, constraint)
 	step.inverse = []string{fmt.Sprintf("%s(%s)", delConstraint, iql.QuoteName(step.Name))}
 	return nil

@@ -98,7 +98,7 @@ func (p *Parser) number(start int32, sign string) Expr {
 	if err != nil {
 		p.limit(p.Since(start), "%v", errTooManyDigits)
 	}
-	return &Literal{p.nodeSince(start), value}
+	return &Literal{node: p.nodeSince(start), Value: value}
 }
 
 func (p *Parser) atom() Expr {
@@ -107,9 +107,9 @@ func (p *Parser) atom() Expr {
 	case token.Kind == Number:
 		return p.number(token.Start, "")
 	case token.Kind == Quoted:
-		return &Literal{node{Span: p.Next().Span}, String(token.Text)}
+		return &Literal{node: node{Span: p.Next().Span}, Value: String(token.Text)}
 	case token.Kind == Word && constants[token.Text] != nil:
-		return &Literal{node{Span: p.Next().Span}, constants[token.Text]}
+		return &Literal{node: node{Span: p.Next().Span}, Value: constants[token.Text]}
 	case token.Kind == Word && !p.At(string(And)) && !p.At(string(Or)):
 		return &Variable{node: node{Span: p.Next().Span}, Name: token.Text}
 	case p.At("<<"):
@@ -136,7 +136,7 @@ func (p *Parser) tuple(start int32, closer string) Expr {
 	if len(components) == 1 {
 		return components[0]
 	}
-	return &TupleOf{p.nodeSince(start), components}
+	return &TupleOf{node: p.nodeSince(start), Components: components}
 }
 
 func (p *Parser) bag(start int32) Expr {
@@ -151,7 +151,7 @@ func (p *Parser) bag(start int32) Expr {
 		}
 	}
 	p.Expect("]")
-	return &BagOf{p.nodeSince(start), items}
+	return &BagOf{node: p.nodeSince(start), Items: items}
 }
 
 func (p *Parser) comprehension(start int32, head Expr) Expr {

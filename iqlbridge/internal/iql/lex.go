@@ -67,7 +67,7 @@ func (p *Parser) scan(offset int32) Token {
 	offset = p.skipSpace(offset)
 	rest := p.file.Text[offset:]
 	token := func(kind TokenKind, length int, text string) Token {
-		return Token{source.Span{Start: offset, End: offset + int32(length)}, kind, text}
+		return Token{Span: source.Span{Start: offset, End: offset + int32(length)}, Kind: kind, Text: text}
 	}
 	switch length := wordLength(rest); {
 	case rest == "":

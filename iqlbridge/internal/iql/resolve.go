@@ -114,7 +114,7 @@ func (r *resolver) pattern(e Expr, binds *[]int, implied *[]Qualifier) Expr {
 		r.parser.limit(e.Range(), "a query has more than %d variables", maxVariables)
 	}
 	*binds = append(*binds, slot)
-	fresh := &Variable{node: node{e.Range(), []int{slot}}, Name: "_", Slot: slot}
+	fresh := &Variable{node: node{Span: e.Range(), free: []int{slot}}, Name: "_", Slot: slot}
 	scope := r.scopes[len(r.scopes)-1]
 	switch e := e.(type) {
 	case *Literal:
@@ -130,7 +130,7 @@ func (r *resolver) pattern(e Expr, binds *[]int, implied *[]Qualifier) Expr {
 	default:
 		r.parser.Failf(e.Range(), "a pattern is made of variables, literals and tuples")
 	}
-	equality := &Chain{node{e.Range(), freeIn(fresh, e)}, []Expr{fresh, e}, []Operator{Equal}}
+	equality := &Chain{node: node{Span: e.Range(), free: freeIn(fresh, e)}, Operands: []Expr{fresh, e}, Operators: []Operator{Equal}}
 	*implied = append(*implied, Qualifier{Expr: equality})
 	return fresh
 }

@@ -206,11 +206,11 @@ func (t *tracer) bagOperators(c *Chain, d demand) {
 			case i > 0 && c.Operators[i-1] == Monus && (h.copies <= 1 || t.Set):
 				delete(alive, k)
 			case i > 0 && c.Operators[i-1] == Monus:
-				alive[k] = history{h.copies - 1, h.since}
+				alive[k] = history{copies: h.copies - 1, since: h.since}
 			case present:
-				alive[k] = history{h.copies + 1, h.since}
+				alive[k] = history{copies: h.copies + 1, since: h.since}
 			default:
-				alive[k] = history{1, i}
+				alive[k] = history{copies: 1, since: i}
 			}
 		}
 	}

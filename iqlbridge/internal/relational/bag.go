@@ -65,7 +65,7 @@ func (t *translator) listed(list *iql.BagOf) rows {
 	for _, item := range items {
 		values.Rows = append(values.Rows, item.as(shape).columns)
 	}
-	return rows{values, shape}
+	return rows{body: values, shape: shape}
 }
 
 func isEmptyList(e iql.Expr) bool {
@@ -106,7 +106,7 @@ func (t *translator) setOperations(c *iql.Chain) rows {
 	if depth > maxRun {
 		t.tooLong = c
 	}
-	return rows{result, shape}
+	return rows{body: result, shape: shape}
 }
 
 func (t *translator) reshaped(bag rows, shape *Shape) ast.QueryBody {
@@ -155,7 +155,7 @@ func (t *translator) comprehension(c *iql.Comprehension) rows {
 	at, head := sqlpart.At(c.Span), t.value(c.Head)
 	s := selectOf(at, head, from)
 	s.Where = at.All(where)
-	return rows{s, head.shape}
+	return rows{body: s, shape: head.shape}
 }
 
 func (t *translator) bind(pattern iql.Expr, item value, bound func(slot int)) {
@@ -180,7 +180,7 @@ func (t *translator) function(a *iql.Apply) rows {
 		for _, column := range item.columns {
 			sorted.OrderBy = append(sorted.OrderBy, ast.OrderItem{Expr: column})
 		}
-		return rows{sorted, item.shape}
+		return rows{body: sorted, shape: item.shape}
 	}
 	if a.Function != iql.Group && !a.PerKey {
 		return selectFrom(at, aggregate(at, a.Function, item), from)
@@ -192,13 +192,13 @@ func (t *translator) function(a *iql.Apply) rows {
 	for _, key := range pair[0].columns {
 		s.GroupBy.Elements = append(s.GroupBy.Elements, ast.GroupElement{Kind: ast.GroupKeys, Keys: []ast.Expr{key}})
 	}
-	return rows{s, summary.shape}
+	return rows{body: s, shape: summary.shape}
 }
 
 func aggregate(at sqlpart.At, function iql.Function, item value) value {
 	switch function {
 	case iql.Group:
-		return value{bagShape(item.shape), []ast.Expr{at.Call("collect_list", item.packed())}}
+		return value{shape: bagShape(item.shape), columns: []ast.Expr{at.Call("collect_list", item.packed())}}
 	case iql.Count:
 		// The items are the origin of their count, unlike those of count(*), and null is one of them.
 		return scalar(at.Call("count", at.Call("struct", item.columns...)))

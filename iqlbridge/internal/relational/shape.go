@@ -86,7 +86,7 @@ func tuple(components []value) value {
 	for _, component := range components {
 		shapes, columns = append(shapes, component.shape), append(columns, component.columns...)
 	}
-	whole := value{TupleShape(shapes), columns}
+	whole := value{shape: TupleShape(shapes), columns: columns}
 	if whole.shape.size > maxShapeSize {
 		return scalar(whole.packed())
 	}
@@ -102,7 +102,7 @@ func (v value) components(n int) []value {
 	for i := range components {
 		if v.shape.isTuple() && len(v.shape.parts) == n {
 			part := v.shape.parts[i]
-			components[i], rest = value{part, rest[:part.width():part.width()]}, rest[part.width():]
+			components[i], rest = value{shape: part, columns: rest[:part.width():part.width()]}, rest[part.width():]
 		} else {
 			components[i] = scalar(v.at().Call("tuple_component", append(slices.Clip(v.columns), v.at().Literal(ast.Int, strconv.Itoa(i+1)))...))
 		}
@@ -126,7 +126,7 @@ func (v value) packed() ast.Expr {
 // unpacked repeats e for each column, so e should be small.
 func unpacked(e ast.Expr, shape *Shape) value {
 	if !shape.isTuple() {
-		return value{shape, []ast.Expr{e}}
+		return value{shape: shape, columns: []ast.Expr{e}}
 	}
 	v := value{shape: shape}
 	for i, part := range shape.parts {
@@ -139,7 +139,7 @@ func unpacked(e ast.Expr, shape *Shape) value {
 // as spreads a value over the columns of a shape that it has in common with others.
 func (v value) as(shape *Shape) value {
 	if !shape.isTuple() {
-		return value{shape, []ast.Expr{v.packed()}}
+		return value{shape: shape, columns: []ast.Expr{v.packed()}}
 	}
 	spread := value{shape: shape}
 	for i, component := range v.components(len(shape.parts)) {

@@ -55,7 +55,7 @@ func Copy(at source.Span, from Table, columns []string) *ast.Query {
 func Select(query *ast.Query, shape *Shape, columns []string) (*ast.Query, *Shape) {
 	t, at := &translator{}, sqlpart.At(query.Span)
 	if shape != nil {
-		return t.store(rows{query, shape}, columns)
+		return t.store(rows{body: query, shape: shape}, columns)
 	}
 	width, known := columnCount(query)
 	switch {
@@ -65,7 +65,7 @@ func Select(query *ast.Query, shape *Shape, columns []string) (*ast.Query, *Shap
 	case width > 1:
 		shape = TupleShape(make([]*Shape, width))
 	}
-	return t.store(rows{query, shape}, columns)
+	return t.store(rows{body: query, shape: shape}, columns)
 }
 
 func columnCount(body ast.QueryBody) (count int, known bool) {
@@ -113,7 +113,7 @@ func selectOf(at sqlpart.At, item value, from ast.Relation) *ast.Select {
 }
 
 func selectFrom(at sqlpart.At, item value, from ast.Relation) rows {
-	return rows{selectOf(at, item, from), item.shape}
+	return rows{body: selectOf(at, item, from), shape: item.shape}
 }
 
 func (t *translator) store(bag rows, columns []string) (*ast.Query, *Shape) {

@@ -55,13 +55,13 @@ func (t *translator) values(exprs []iql.Expr) []value {
 
 // subquery is the value of a query that has one row and one column.
 func subquery(single rows) value {
-	return value{single.shape, []ast.Expr{&ast.Subquery{Span: single.body.Range(), Query: sqlpart.Query(single.body)}}}
+	return value{shape: single.shape, columns: []ast.Expr{&ast.Subquery{Span: single.body.Range(), Query: sqlpart.Query(single.body)}}}
 }
 
 // variable reads a generator's columns at the place where the variable is used.
 func (t *translator) variable(v *iql.Variable) value {
 	bound := t.variables[v.Slot]
-	used := value{bound.shape, make([]ast.Expr, len(bound.columns))}
+	used := value{shape: bound.shape, columns: make([]ast.Expr, len(bound.columns))}
 	for i, column := range bound.columns {
 		if ref, ok := column.(*ast.ColumnRef); ok {
 			column = sqlpart.At(v.Span).Column(ref.Parts[0].Name, ref.Parts[1].Name)

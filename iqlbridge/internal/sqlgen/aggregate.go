@@ -77,17 +77,17 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 	case name == "sum" && v.Type.Kind == Int && e == Postgres:
 		return e.Plain(apply(name, v.SQL), v.Type)
 	case name == "sum":
-		return e.exact(Value{apply(name, v.SQL), v.Type})
+		return e.exact(Value{SQL: apply(name, v.SQL), Type: v.Type})
 	case name == "avg" || c.Def.Has(function.Statistic) && e != SQLite:
 		return e.Plain(apply(name, v.SQL), Type{Kind: Double})
 	case name == "count_if":
 		return Of(Int, apply("count", "CASE WHEN "+v.SQL+" THEN 1 END"))
 	case name == "min" || name == "max":
-		return Value{apply(e.Extreme(name, v.Type), v.SQL), v.Type}
+		return Value{SQL: apply(e.Extreme(name, v.Type), v.SQL), Type: v.Type}
 	case name == "bool_and" || name == "any_value": // any value will do, but it must be the same each time
-		return Value{apply(e.Extreme("min", v.Type), v.SQL), v.Type}
+		return Value{SQL: apply(e.Extreme("min", v.Type), v.SQL), Type: v.Type}
 	case name == "bool_or":
-		return Value{apply(e.Extreme("max", v.Type), v.SQL), v.Type}
+		return Value{SQL: apply(e.Extreme("max", v.Type), v.SQL), Type: v.Type}
 	case name == "collect_list" || name == "collect_set":
 		return t.collect(name, c, v, over)
 	}
@@ -97,10 +97,13 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 
 // Extreme is the engine's name for min or max over a type.
 func (e Engine) Extreme(name string, of Type) string {
-	if e == Postgres && of.Kind == Bool {
-		return map[string]string{"min": "bool_and", "max": "bool_or"}[name]
+	switch {
+	case e != Postgres || of.Kind != Bool:
+		return name
+	case name == "min":
+		return "bool_and"
 	}
-	return name
+	return "bool_or"
 }
 
 // counted gives the arguments of count, which skips a row if any of them is NULL.
@@ -127,9 +130,9 @@ func (t *Translator) collect(name string, c *rel.Call, v Value, over string) Val
 	if !e.Native() && (v.Type.Kind >= Array || distinct != "" && over != "") {
 		e.cannot(c.Span, "this use of "+c.Name)
 	}
-	return Value{fill(e.pick("json_group_array($2$1) FILTER (WHERE $1 IS NOT NULL)$3",
+	return Value{SQL: fill(e.pick("json_group_array($2$1) FILTER (WHERE $1 IS NOT NULL)$3",
 		"coalesce(array_agg($2$1) FILTER (WHERE $1 IS NOT NULL)$3, '{}')", name+"($2$1)$3"), v.SQL, distinct, over),
-		Type{Kind: Array, Element: v.Type.Kind}}
+		Type: Type{Kind: Array, Element: v.Type.Kind}}
 }
 
 func (t *Translator) rank(c *rel.Call, over string) Value {
@@ -162,7 +165,7 @@ func (t *Translator) pick(c *rel.Call, args []Value, over string) Value {
 	if len(c.Args) > 1 && !edge {
 		values = slices.Insert(values, 1, t.count(c.Args[1], "the offset of "+c.Name))
 	}
-	return Value{name + "(" + strings.Join(values, ", ") + ")" + over, result}
+	return Value{SQL: name + "(" + strings.Join(values, ", ") + ")" + over, Type: result}
 }
 
 // Order writes a sort key. NULL is the least value in Hive, Spark and MySQL.

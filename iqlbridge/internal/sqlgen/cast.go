@@ -17,7 +17,7 @@ func (e Engine) Convert(v Value, to Type, at source.Span) Value {
 	case from.Kind == Null:
 		return e.Null(to)
 	case fits(from, to):
-		return Value{v.SQL, to}
+		return Value{SQL: v.SQL, Type: to}
 	case e.Native():
 		return e.nativeCast(v, to, at)
 	case from.Kind == Unknown && to.Kind == Text:
@@ -29,7 +29,7 @@ func (e Engine) Convert(v Value, to Type, at source.Span) Value {
 	if sql == "" {
 		e.cannot(at, fmt.Sprintf("a cast from %s to %s", from.Kind, to.Kind))
 	}
-	return Value{sql, to}
+	return Value{SQL: sql, Type: to}
 }
 
 func fits(from, to Type) bool {
@@ -46,9 +46,9 @@ func (e Engine) nativeCast(v Value, to Type, at source.Span) Value {
 	name := e.typeName(to)
 	switch {
 	case to.Kind == Array && v.Type.Kind == Text && e == Spark:
-		return Value{"from_json(" + v.SQL + ", '" + name + "')", to}
+		return Value{SQL: "from_json(" + v.SQL + ", '" + name + "')", Type: to}
 	case to.Kind >= Array && v.Type.Kind == Unknown:
-		return Value{v.SQL, to}
+		return Value{SQL: v.SQL, Type: to}
 	case to.Kind >= Array:
 		e.cannot(at, fmt.Sprintf("a cast from %s to %s", v.Type.Kind, to.Kind))
 	case to.Kind == Int && to.Size > 0:
@@ -56,7 +56,7 @@ func (e Engine) nativeCast(v Value, to Type, at source.Span) Value {
 	case to.Kind == Decimal && to.Size > 0:
 		name = fmt.Sprintf("DECIMAL(%d,%d)", min(to.Size, 38), to.Scale)
 	}
-	return Value{"CAST(" + v.SQL + " AS " + name + ")", to}
+	return Value{SQL: "CAST(" + v.SQL + " AS " + name + ")", Type: to}
 }
 
 // The patterns of what Spark reads as a number and as a point in time.
@@ -119,7 +119,7 @@ func (e Engine) parseNumber(text string, to Type) string {
 	if to.Kind == Double {
 		return number
 	}
-	return e.resize(Value{number, Type{Kind: Decimal, Scale: math.MaxInt}}, to)
+	return e.resize(Value{SQL: number, Type: Type{Kind: Decimal, Scale: math.MaxInt}}, to)
 }
 
 func integerRange(bits int) (low, high string) {

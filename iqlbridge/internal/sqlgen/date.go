@@ -34,7 +34,7 @@ func (t *Translator) shift(v Value, op ast.Op, interval *rel.Interval) Value {
 		if v.Type.Kind == Date {
 			constructor = "date"
 		}
-		return Value{fill("($4(substr($1, 1, 19), $2 || ' $3s', 'floor') || substr($1, 20))", v.SQL, amount, unit, constructor), v.Type}
+		return Value{SQL: fill("($4(substr($1, 1, 19), $2 || ' $3s', 'floor') || substr($1, 20))", v.SQL, amount, unit, constructor), Type: v.Type}
 	}
 	if e == Hive {
 		return e.Plain(fill("$1 + INTERVAL (CAST($2 AS INT)) $3", v.SQL, amount, unit), v.Type)

@@ -50,7 +50,7 @@ type Refusal struct {
 
 // Refuse abandons a translation.
 func Refuse(at source.Span, format string, args ...any) {
-	panic(&Refusal{fmt.Sprintf(format, args...), at})
+	panic(&Refusal{What: fmt.Sprintf(format, args...), At: at})
 }
 
 // Try runs a translation, and returns its refusal or nil.

@@ -121,22 +121,22 @@ func (t *Translator) cast(e *rel.Cast) Value {
 	v, to := t.Expr(e.Expr), TypeOf(e.Type)
 	switch {
 	case to.Kind >= Array && t.Engine.Native():
-		return Value{"CAST(" + v.SQL + " AS " + e.Type.String() + ")", to}
+		return Value{SQL: "CAST(" + v.SQL + " AS " + e.Type.String() + ")", Type: to}
 	case to.Kind >= Array || to.Kind == Text && e.Type.Params != "" && t.Dialect != ast.Spark:
 		if length, err := strconv.Atoi(e.Type.Params); err == nil && to.Kind == Text {
 			return Of(Text, "substr("+t.convert(v, to, e.Span).SQL+", 1, "+strconv.Itoa(length)+")")
 		}
 		t.Engine.cannot(e.Span, "a cast to "+e.Type.String())
 	case e.Try && t.Engine == Spark:
-		tried := Value{"try_cast(" + v.SQL + " AS " + e.Type.String() + ")", to}
+		tried := Value{SQL: "try_cast(" + v.SQL + " AS " + e.Type.String() + ")", Type: to}
 		t.reportCast(e.Span, to.Kind, v, tried)
 		return tried
 	case e.Try && to.Kind == Int && v.Type.Kind == Text: // unlike CAST, it does not read past a point
 		result := t.convert(v, to, e.Span)
-		return Value{fill("CASE WHEN $1 NOT LIKE '%.%' THEN $2 END", v.SQL, result.SQL), to}
+		return Value{SQL: fill("CASE WHEN $1 NOT LIKE '%.%' THEN $2 END", v.SQL, result.SQL), Type: to}
 	case e.Try && to.Kind == Int && v.Type.Kind.Numeric():
 		low, high := integerRange(to.Size)
-		return Value{fill("CASE WHEN $1 BETWEEN $2 AND $3 THEN $4 END", v.SQL, low, high, t.convert(v, to, e.Span).SQL), to}
+		return Value{SQL: fill("CASE WHEN $1 BETWEEN $2 AND $3 THEN $4 END", v.SQL, low, high, t.convert(v, to, e.Span).SQL), Type: to}
 	}
 	return t.convert(v, to, e.Span)
 }
@@ -186,7 +186,7 @@ func (t *Translator) number(e *rel.Literal) Value {
 	case parts[2] != "":
 		return t.Engine.Plain(sql, Type{Kind: Double})
 	}
-	return Value{sql, Type{Kind: Decimal, Scale: len(parts[1])}}
+	return Value{SQL: sql, Type: Type{Kind: Decimal, Scale: len(parts[1])}}
 }
 
 // Unify converts values to the type that they share.
@@ -231,7 +231,7 @@ func (t *Translator) choice(e *rel.Case) Value {
 	if common.Kind == Null {
 		return Of(Null, "NULL")
 	}
-	return Value{sql + " END", common}
+	return Value{SQL: sql + " END", Type: common}
 }
 
 var plainField = regexp.MustCompile(`^\.\w+$`)
@@ -243,12 +243,12 @@ func (t *Translator) get(e *rel.Get) Value {
 	}
 	switch {
 	case t.Engine.Native() && e.Key != nil:
-		return Value{base.SQL + "[" + t.Expr(e.Key).SQL + "]", result}
+		return Value{SQL: base.SQL + "[" + t.Expr(e.Key).SQL + "]", Type: result}
 	case t.Engine.Native() && plainField.MatchString(string(e.Path)):
-		return Value{base.SQL + "." + t.Engine.Name(string(e.Path[1:])), result}
+		return Value{SQL: base.SQL + "." + t.Engine.Name(string(e.Path[1:])), Type: result}
 	case base.Type.Kind != Array || e.Key == nil:
 		t.Engine.cannot(e.Span, "a read inside a map or a struct")
 	}
-	return Value{fill(t.Engine.pick("CASE WHEN $2 >= 0 THEN json_extract($1, '$[' || $2 || ']') END", "($1)[$2 + 1]", ""),
-		base.SQL, t.as(t.Expr(e.Key), Int, e.Span).SQL), result}
+	return Value{SQL: fill(t.Engine.pick("CASE WHEN $2 >= 0 THEN json_extract($1, '$[' || $2 || ']') END", "($1)[$2 + 1]", ""),
+		base.SQL, t.as(t.Expr(e.Key), Int, e.Span).SQL), Type: result}
 }

@@ -28,55 +28,128 @@ func postgresCase(name string) string { return "(" + name + `(($1) COLLATE "und-
 const postgresStart = "CAST(CASE WHEN $2 > 0 THEN $2 WHEN $2 = 0 THEN 1 ELSE length($1) + $2 + 1 END AS int)"
 
 func datePart(kind Kind, sqlite, postgres string) []form {
-	return []form{{takes(kind), Int, "CAST(strftime('" + sqlite + "', $1) AS INTEGER)", "CAST(floor(extract(" + postgres + " FROM $1)) AS bigint)"}}
+	return []form{{
+		args:     takes(kind),
+		result:   Int,
+		sqlite:   "CAST(strftime('" + sqlite + "', $1) AS INTEGER)",
+		postgres: "CAST(floor(extract(" + postgres + " FROM $1)) AS bigint)",
+	}}
 }
 
 // functions lists, by canonical name, the functions that SQLite or PostgreSQL can compute, with the types to which arguments are converted.
 var functions = map[string][]form{
-	"lower":  {{takes(Text), Text, "lower($1)", postgresCase("lower")}},
-	"upper":  {{takes(Text), Text, "upper($1)", postgresCase("upper")}},
-	"length": {{takes(Text), Int, "length($1)", "CAST(length($1) AS bigint)"}},
-	"trim":   {{takes(Text), Text, "trim($1)", "btrim($1)"}, {takes(Text, Text), Text, "trim($2, $1)", "btrim($2, $1)"}},
-	"ltrim":  {{takes(Text), Text, "ltrim($1)", "ltrim($1)"}, {takes(Text, Text), Text, "ltrim($2, $1)", "ltrim($2, $1)"}},
-	"rtrim":  {{takes(Text), Text, "rtrim($1)", "rtrim($1)"}, {takes(Text, Text), Text, "rtrim($2, $1)", "rtrim($2, $1)"}},
+	"lower":  {{args: takes(Text), result: Text, sqlite: "lower($1)", postgres: postgresCase("lower")}},
+	"upper":  {{args: takes(Text), result: Text, sqlite: "upper($1)", postgres: postgresCase("upper")}},
+	"length": {{args: takes(Text), result: Int, sqlite: "length($1)", postgres: "CAST(length($1) AS bigint)"}},
+	"trim": {{
+		args:     takes(Text),
+		result:   Text,
+		sqlite:   "trim($1)",
+		postgres: "btrim($1)",
+	}, {
+		args:     takes(Text, Text),
+		result:   Text,
+		sqlite:   "trim($2, $1)",
+		postgres: "btrim($2, $1)",
+	}},
+	"ltrim": {{
+		args:     takes(Text),
+		result:   Text,
+		sqlite:   "ltrim($1)",
+		postgres: "ltrim($1)",
+	}, {
+		args:     takes(Text, Text),
+		result:   Text,
+		sqlite:   "ltrim($2, $1)",
+		postgres: "ltrim($2, $1)",
+	}},
+	"rtrim": {{
+		args:     takes(Text),
+		result:   Text,
+		sqlite:   "rtrim($1)",
+		postgres: "rtrim($1)",
+	}, {
+		args:     takes(Text, Text),
+		result:   Text,
+		sqlite:   "rtrim($2, $1)",
+		postgres: "rtrim($2, $1)",
+	}},
 	"substr": {
-		{takes(Text, Int), Text, "substr($1, $2)", "substr($1, " + postgresStart + ")"},
-		{takes(Text, Int, Int), Text, "substr($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, max($3, 0))",
-			"substr($1, " + postgresStart + ", CAST(CASE WHEN $3 < 0 THEN 0 ELSE $3 END AS int))"},
+		{args: takes(Text, Int), result: Text, sqlite: "substr($1, $2)", postgres: "substr($1, " + postgresStart + ")"},
+		{
+			args:     takes(Text, Int, Int),
+			result:   Text,
+			sqlite:   "substr($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, max($3, 0))",
+			postgres: "substr($1, " + postgresStart + ", CAST(CASE WHEN $3 < 0 THEN 0 ELSE $3 END AS int))",
+		},
 	},
-	"left":    {{takes(Text, Int), Text, "substr($1, 1, max($2, 0))", "left($1, CAST(CASE WHEN $2 < 0 THEN 0 ELSE $2 END AS int))"}},
-	"right":   {{takes(Text, Int), Text, "substr($1, -$2, max($2, 0))", "right($1, CAST(CASE WHEN $2 < 0 THEN 0 ELSE $2 END AS int))"}},
-	"replace": {{takes(Text, Text, Text), Text, "CASE WHEN $3 IS NOT NULL THEN replace($1, $2, $3) END", "replace($1, $2, $3)"}},
-	"instr":   {{takes(Text, Text), Int, "instr($1, $2)", "CAST(strpos($1, $2) AS bigint)"}},
-	"locate":  {{takes(Text, Text), Int, "instr($2, $1)", "CAST(strpos($2, $1) AS bigint)"}},
-	"lpad":    {{takes(Text, Int, Text), Text, "hive_pad($1, $2, $3, 1)", "lpad($1, CAST($2 AS int), $3)"}},
-	"rpad":    {{takes(Text, Int, Text), Text, "hive_pad($1, $2, $3, 0)", "rpad($1, CAST($2 AS int), $3)"}},
-	"reverse": {{takes(Text), Text, "hive_reverse($1)", "reverse($1)"}},
-	"md5":     {{takes(Text), Text, "hive_md5($1)", "md5($1)"}},
+	"left": {{
+		args:     takes(Text, Int),
+		result:   Text,
+		sqlite:   "substr($1, 1, max($2, 0))",
+		postgres: "left($1, CAST(CASE WHEN $2 < 0 THEN 0 ELSE $2 END AS int))",
+	}},
+	"right": {{
+		args:     takes(Text, Int),
+		result:   Text,
+		sqlite:   "substr($1, -$2, max($2, 0))",
+		postgres: "right($1, CAST(CASE WHEN $2 < 0 THEN 0 ELSE $2 END AS int))",
+	}},
+	"replace": {{
+		args:     takes(Text, Text, Text),
+		result:   Text,
+		sqlite:   "CASE WHEN $3 IS NOT NULL THEN replace($1, $2, $3) END",
+		postgres: "replace($1, $2, $3)",
+	}},
+	"instr":   {{args: takes(Text, Text), result: Int, sqlite: "instr($1, $2)", postgres: "CAST(strpos($1, $2) AS bigint)"}},
+	"locate":  {{args: takes(Text, Text), result: Int, sqlite: "instr($2, $1)", postgres: "CAST(strpos($2, $1) AS bigint)"}},
+	"lpad":    {{args: takes(Text, Int, Text), result: Text, sqlite: "hive_pad($1, $2, $3, 1)", postgres: "lpad($1, CAST($2 AS int), $3)"}},
+	"rpad":    {{args: takes(Text, Int, Text), result: Text, sqlite: "hive_pad($1, $2, $3, 0)", postgres: "rpad($1, CAST($2 AS int), $3)"}},
+	"reverse": {{args: takes(Text), result: Text, sqlite: "hive_reverse($1)", postgres: "reverse($1)"}},
+	"md5":     {{args: takes(Text), result: Text, sqlite: "hive_md5($1)", postgres: "md5($1)"}},
 
-	"startswith":      {{takes(Text, Text), Bool, "(instr($1, $2) = 1)", "(strpos($1, $2) = 1)"}},
-	"contains":        {{takes(Text, Text), Bool, "(instr($1, $2) > 0)", "(strpos($1, $2) > 0)"}},
-	"substring_index": {{takes(Text, Text, Int), Text, "hive_substring_index($1, $2, $3)", ""}},
-	"rlike":           {{takes(Text, Text), Bool, "hive_rlike($1, $2)", "($1 ~ $2)"}},
-	"regexp_replace":  {{takes(Text, Text, Text), Text, "hive_regexp_replace($1, $2, $3)", ""}},
+	"startswith":      {{args: takes(Text, Text), result: Bool, sqlite: "(instr($1, $2) = 1)", postgres: "(strpos($1, $2) = 1)"}},
+	"contains":        {{args: takes(Text, Text), result: Bool, sqlite: "(instr($1, $2) > 0)", postgres: "(strpos($1, $2) > 0)"}},
+	"substring_index": {{args: takes(Text, Text, Int), result: Text, sqlite: "hive_substring_index($1, $2, $3)", postgres: ""}},
+	"rlike":           {{args: takes(Text, Text), result: Bool, sqlite: "hive_rlike($1, $2)", postgres: "($1 ~ $2)"}},
+	"regexp_replace":  {{args: takes(Text, Text, Text), result: Text, sqlite: "hive_regexp_replace($1, $2, $3)", postgres: ""}},
 	"regexp_extract": {
-		{takes(Text, Text), Text, "hive_regexp_extract($1, $2, 1)", ""},
-		{takes(Text, Text, Int), Text, "hive_regexp_extract($1, $2, $3)", ""},
+		{args: takes(Text, Text), result: Text, sqlite: "hive_regexp_extract($1, $2, 1)", postgres: ""},
+		{args: takes(Text, Text, Int), result: Text, sqlite: "hive_regexp_extract($1, $2, $3)", postgres: ""},
 	},
-	"split": {{takes(Text, Text), Array, "hive_split($1, $2)", "regexp_split_to_array($1, $2)"}},
-	"get_json_object": {{takes(Text, Text), Text,
-		"CASE WHEN NOT json_valid($1) THEN NULL WHEN json_type($1, $2) = 'text' THEN $1 ->> $2 ELSE nullif($1 -> $2, 'null') END", ""}},
-	"size": {{takes(Array), Int, "coalesce(json_array_length($1), -1)", "CAST(coalesce(cardinality($1), -1) AS bigint)"}},
+	"split": {{args: takes(Text, Text), result: Array, sqlite: "hive_split($1, $2)", postgres: "regexp_split_to_array($1, $2)"}},
+	"get_json_object": {{
+		args:     takes(Text, Text),
+		result:   Text,
+		sqlite:   "CASE WHEN NOT json_valid($1) THEN NULL WHEN json_type($1, $2) = 'text' THEN $1 ->> $2 ELSE nullif($1 -> $2, 'null') END",
+		postgres: "",
+	}},
+	"size": {{
+		args:     takes(Array),
+		result:   Int,
+		sqlite:   "coalesce(json_array_length($1), -1)",
+		postgres: "CAST(coalesce(cardinality($1), -1) AS bigint)",
+	}},
 
-	"floor": {{takes(Double), Int, "(CAST($1 AS INTEGER) - ($1 < CAST($1 AS INTEGER)))", "CAST(floor($1) AS bigint)"}},
-	"ceil":  {{takes(Double), Int, "(CAST($1 AS INTEGER) + ($1 > CAST($1 AS INTEGER)))", "CAST(ceil($1) AS bigint)"}},
-	"sign":  {{takes(Double), Double, "CAST(sign($1) AS REAL)", "sign($1)"}},
-	"sqrt":  {{takes(Double), Double, "hive_pow($1, 0.5)", "CASE WHEN $1 >= 0 THEN sqrt($1) END"}},
-	"pow":   {{takes(Double, Double), Double, "hive_pow($1, $2)", "power($1, $2)"}},
-	"ln":    {{takes(Double), Double, "hive_ln($1)", "CASE WHEN $1 > 0 THEN ln($1) END"}},
+	"floor": {{
+		args:     takes(Double),
+		result:   Int,
+		sqlite:   "(CAST($1 AS INTEGER) - ($1 < CAST($1 AS INTEGER)))",
+		postgres: "CAST(floor($1) AS bigint)",
+	}},
+	"ceil": {{
+		args:     takes(Double),
+		result:   Int,
+		sqlite:   "(CAST($1 AS INTEGER) + ($1 > CAST($1 AS INTEGER)))",
+		postgres: "CAST(ceil($1) AS bigint)",
+	}},
+	"sign": {{args: takes(Double), result: Double, sqlite: "CAST(sign($1) AS REAL)", postgres: "sign($1)"}},
+	"sqrt": {{args: takes(Double), result: Double, sqlite: "hive_pow($1, 0.5)", postgres: "CASE WHEN $1 >= 0 THEN sqrt($1) END"}},
+	"pow":  {{args: takes(Double, Double), result: Double, sqlite: "hive_pow($1, $2)", postgres: "power($1, $2)"}},
+	"ln":   {{args: takes(Double), result: Double, sqlite: "hive_ln($1)", postgres: "CASE WHEN $1 > 0 THEN ln($1) END"}},
 
-	"current_date": {{nil, Date, "date('now', 'localtime')", "CURRENT_DATE"}},
-	"to_date":      {{takes(Date), Date, "$1", "$1"}},
+	"current_date": {{args: nil, result: Date, sqlite: "date('now', 'localtime')", postgres: "CURRENT_DATE"}},
+	"to_date":      {{args: takes(Date), result: Date, sqlite: "$1", postgres: "$1"}},
 	"year":         datePart(Date, "%Y", "year"),
 	"month":        datePart(Date, "%m", "month"),
 	"day":          datePart(Date, "%d", "day"),
@@ -84,14 +157,38 @@ var functions = map[string][]form{
 	"hour":         datePart(Timestamp, "%H", "hour"),
 	"minute":       datePart(Timestamp, "%M", "minute"),
 	"second":       datePart(Timestamp, "%S", "second"),
-	"quarter":      {{takes(Date), Int, "((strftime('%m', $1) + 2) / 3)", "CAST(extract(quarter FROM $1) AS bigint)"}},
-	"dayofweek":    {{takes(Date), Int, "(strftime('%w', $1) + 1)", "CAST(extract(dow FROM $1) + 1 AS bigint)"}},
-	"date_add":     {{takes(Date, Int), Date, "date($1, $2 || ' days')", "($1 + CAST($2 AS int))"}},
-	"date_sub":     {{takes(Date, Int), Date, "date($1, (- $2) || ' days')", "($1 - CAST($2 AS int))"}},
-	"datediff":     {{takes(Date, Date), Int, "CAST(julianday($1) - julianday($2) AS INTEGER)", "CAST($1 - $2 AS bigint)"}},
-	"add_months":   {{takes(Date, Int), Date, "date($1, $2 || ' months', 'floor')", "CAST($1 + $2 * INTERVAL '1 month' AS date)"}},
-	"last_day": {{takes(Date), Date, "date($1, 'start of month', '+1 month', '-1 day')",
-		"CAST(date_trunc('month', CAST($1 AS timestamp)) + INTERVAL '1 month -1 day' AS date)"}},
+	"quarter": {{
+		args:     takes(Date),
+		result:   Int,
+		sqlite:   "((strftime('%m', $1) + 2) / 3)",
+		postgres: "CAST(extract(quarter FROM $1) AS bigint)",
+	}},
+	"dayofweek": {{
+		args:     takes(Date),
+		result:   Int,
+		sqlite:   "(strftime('%w', $1) + 1)",
+		postgres: "CAST(extract(dow FROM $1) + 1 AS bigint)",
+	}},
+	"date_add": {{args: takes(Date, Int), result: Date, sqlite: "date($1, $2 || ' days')", postgres: "($1 + CAST($2 AS int))"}},
+	"date_sub": {{args: takes(Date, Int), result: Date, sqlite: "date($1, (- $2) || ' days')", postgres: "($1 - CAST($2 AS int))"}},
+	"datediff": {{
+		args:     takes(Date, Date),
+		result:   Int,
+		sqlite:   "CAST(julianday($1) - julianday($2) AS INTEGER)",
+		postgres: "CAST($1 - $2 AS bigint)",
+	}},
+	"add_months": {{
+		args:     takes(Date, Int),
+		result:   Date,
+		sqlite:   "date($1, $2 || ' months', 'floor')",
+		postgres: "CAST($1 + $2 * INTERVAL '1 month' AS date)",
+	}},
+	"last_day": {{
+		args:     takes(Date),
+		result:   Date,
+		sqlite:   "date($1, 'start of month', '+1 month', '-1 day')",
+		postgres: "CAST(date_trunc('month', CAST($1 AS timestamp)) + INTERVAL '1 month -1 day' AS date)",
+	}},
 }
 
 func (t *Translator) call(c *rel.Call) Value {
@@ -125,7 +222,7 @@ func (t *Translator) listedCall(c *rel.Call) Value {
 	case e.Native() && name == "rlike" && i >= 0:
 		return Of(Bool, "("+args[0].SQL+" RLIKE "+args[1].SQL+")")
 	case e.Native():
-		return Value{name + "(" + strings.Join(SQLs(args), ", ") + ")", result}
+		return Value{SQL: name + "(" + strings.Join(SQLs(args), ", ") + ")", Type: result}
 	case i < 0:
 		e.cannot(c.Span, "the function "+c.Name+" with "+strconv.Itoa(len(args))+" arguments")
 	case forms[i].template(e) == "":
@@ -135,7 +232,7 @@ func (t *Translator) listedCall(c *rel.Call) Value {
 	for j, kind := range forms[i].args {
 		args[j] = t.as(args[j], kind, c.Span)
 	}
-	return Value{fill(forms[i].template(e), SQLs(args)...), result}
+	return Value{SQL: fill(forms[i].template(e), SQLs(args)...), Type: result}
 }
 
 var plainJSONPath = regexp.MustCompile(`^\$(\.\w+|\[\d+\])*$`)
@@ -203,7 +300,7 @@ func (t *Translator) special(c *rel.Call) (Value, bool) {
 		return choose(op(ast.OpLt, rest, &rel.Literal{Kind: ast.Int, Value: "0"}), op(ast.OpMod, op(ast.OpAdd, rest, args[1]), args[1]), rest), true
 	case "abs/1":
 		v := t.Number(t.Expr(args[0]), at)
-		return Value{"abs(" + v.SQL + ")", v.Type}, true
+		return Value{SQL: "abs(" + v.SQL + ")", Type: v.Type}, true
 	case "octet_length/1":
 		v := t.Expr(args[0])
 		if !e.Native() || v.Type.Kind < Array {
@@ -246,32 +343,39 @@ func (t *Translator) unified(name string, c *rel.Call) Value {
 	list := strings.Join(texts, ", ")
 	switch {
 	case name == "array" && common.Kind < Array:
-		return Value{fill(e.pick("json_array($1)", "(ARRAY[$1])", "array($1)"), list), Type{Kind: Array, Element: common.Kind}}
+		return Value{SQL: fill(e.pick("json_array($1)", "(ARRAY[$1])", "array($1)"), list), Type: Type{Kind: Array, Element: common.Kind}}
 	case name == "array":
 		e.cannot(c.Span, "an array of complex values")
 	case len(texts) == 1:
-		return Value{texts[0], common}
+		return Value{SQL: texts[0], Type: common}
 	case name == "coalesce":
-		return Value{"coalesce(" + list + ")", common}
+		return Value{SQL: "coalesce(" + list + ")", Type: common}
 	}
 	// Spark skips NULLs, and Hive and MySQL do not.
 	present := make([]string, len(texts))
 	for i, text := range texts {
 		present[i], texts[i] = text+" IS NOT NULL", "coalesce("+text+", "+list+")"
 	}
-	if e == SQLite {
-		name = map[string]string{"greatest": "max", "least": "min"}[name]
+	switch {
+	case e == SQLite && c.Def == function.Greatest:
+		name = "max"
+	case e == SQLite:
+		name = "min"
 	}
 	if t.Dialect == ast.Spark {
-		return Value{name + "(" + strings.Join(texts, ", ") + ")", common}
+		return Value{SQL: name + "(" + strings.Join(texts, ", ") + ")", Type: common}
 	}
-	return Value{"CASE WHEN " + All(present...) + " THEN " + name + "(" + list + ") END", common}
+	return Value{SQL: "CASE WHEN " + All(present...) + " THEN " + name + "(" + list + ") END", Type: common}
 }
 
 func (t *Translator) concat(name string, values []Value, c *rel.Call) Value {
 	e := t.Engine
 	if e.Native() && (name == "concat_ws" || values[0].Type.Kind == Array) {
-		return Of(map[string]Kind{"concat_ws": Text}[name], name+"("+strings.Join(SQLs(values), ", ")+")")
+		result := Unknown
+		if name == "concat_ws" {
+			result = Text
+		}
+		return Of(result, name+"("+strings.Join(SQLs(values), ", ")+")")
 	}
 	texts := make([]string, len(values))
 	for i, v := range values {
@@ -304,9 +408,9 @@ func (t *Translator) roundCall(c *rel.Call) Value {
 	case v.Type.Kind == Int && scale >= 0:
 		return v
 	case v.Type.Kind == Decimal:
-		return Value{t.Engine.round(v.SQL, scale), Type{Kind: Decimal, Scale: max(0, min(scale, v.Type.Scale))}}
+		return Value{SQL: t.Engine.round(v.SQL, scale), Type: Type{Kind: Decimal, Scale: max(0, min(scale, v.Type.Scale))}}
 	case t.Engine == Postgres:
 		return t.Engine.Plain(t.Engine.round(v.SQL, scale), Type{Kind: Double})
 	}
-	return Value{t.Engine.round(v.SQL, scale), v.Type}
+	return Value{SQL: t.Engine.round(v.SQL, scale), Type: v.Type}
 }

@@ -44,7 +44,7 @@ func (t *Translator) operation(e *rel.Operation) Value {
 		return t.call(rel.NewCall(e.Span, function.Concat, e.Args...))
 	case ast.OpNeg:
 		v := t.Number(t.Expr(e.Args[0]), e.Span)
-		return Value{"(- " + v.SQL + ")", v.Type}
+		return Value{SQL: "(- " + v.SQL + ")", Type: v.Type}
 	case ast.OpAdd, ast.OpSub, ast.OpMul, ast.OpDiv, ast.OpMod, ast.OpIntDiv:
 		if interval, ok := e.Args[1].(*rel.Interval); ok && (e.Op == ast.OpAdd || e.Op == ast.OpSub) {
 			return t.shift(t.Expr(e.Args[0]), e.Op, interval)
@@ -171,7 +171,7 @@ func (t *Translator) arithmetic(a Value, op ast.Op, b Value) Value {
 			template = e.pick("($1 - $2 * CAST(round(CAST($1 AS REAL) / $2, 12) AS INTEGER))", "($1 - $2 * trunc($1 / NULLIF($2, 0)))", template)
 		}
 	}
-	return e.exact(Value{fill(template, a.SQL, b.SQL), result})
+	return e.exact(Value{SQL: fill(template, a.SQL, b.SQL), Type: result})
 }
 
 func (t *Translator) like(e *rel.Operation) Value {

@@ -88,7 +88,7 @@ func (p *Program) Add(hint string, arms ...Select) *Relation {
 		for chunk := range slices.Chunk(arms, mostArms) {
 			part := p.Add(hint, chunk...)
 			part.Stored = true
-			parts = append(parts, Select{Keep(part.Columns()...), part.Name})
+			parts = append(parts, Select{Items: Keep(part.Columns()...), From: part.Name})
 		}
 		return p.Add(hint, parts...)
 	}
@@ -99,12 +99,12 @@ func (p *Program) Add(hint string, arms ...Select) *Relation {
 
 // Extend defines a relation with another's rows and more columns.
 func (p *Program) Extend(hint string, r *Relation, items ...Item) *Relation {
-	return p.Add(hint, Select{append(Keep(r.Columns()...), items...), r.Name})
+	return p.Add(hint, Select{Items: append(Keep(r.Columns()...), items...), From: r.Name})
 }
 
 // Where defines a relation with some of another's rows.
 func (p *Program) Where(hint string, r *Relation, condition string) *Relation {
-	return p.Add(hint, Select{Keep(r.Columns()...), r.Name + " WHERE " + condition})
+	return p.Add(hint, Select{Items: Keep(r.Columns()...), From: r.Name + " WHERE " + condition})
 }
 
 // Columns lists the relation's columns.

@@ -26,10 +26,11 @@ type sqliteValue = any
 type arguments []sqliteValue
 
 func (a arguments) text(i int) string {
-	if text, ok := a[i].(string); ok {
-		return text
-	} else if bytes, ok := a[i].([]byte); ok {
-		return string(bytes)
+	switch v := a[i].(type) {
+	case string:
+		return v
+	case []byte:
+		return string(v)
 	}
 	return fmt.Sprint(a[i])
 }

@@ -39,7 +39,7 @@ func (p *Program) Split(r *Relation, numbers []Addend) (*Relation, [][]Limb) {
 	for i, n := range numbers {
 		switch {
 		case p.Engine != SQLite:
-			limbs[i] = []Limb{{p.Engine.exactNumber(n.Value, n.Written), 0, ""}}
+			limbs[i] = []Limb{{SQL: p.Engine.exactNumber(n.Value, n.Written), Exponent: 0, When: ""}}
 		case n.Type.Kind == Int:
 			limbs[i] = halves(n.SQL, 0)
 		default: // most amounts are a whole number of millionths; the others go digit by digit
@@ -64,7 +64,15 @@ func (p *Program) Split(r *Relation, numbers []Addend) (*Relation, [][]Limb) {
 
 // halves splits an integer, since SQLite's sum stops at 64 bits.
 func halves(sql string, exponent int32) []Limb {
-	return []Limb{{sql + " % 1000000000", exponent, ""}, {sql + " / 1000000000", exponent + limbDigits, sql + " NOT BETWEEN -999999999 AND 999999999"}}
+	return []Limb{{
+		SQL:      sql + " % 1000000000",
+		Exponent: exponent,
+		When:     "",
+	}, {
+		SQL:      sql + " / 1000000000",
+		Exponent: exponent + limbDigits,
+		When:     sql + " NOT BETWEEN -999999999 AND 999999999",
+	}}
 }
 
 // SQLite has no decimal type, so numbers are added up nine digits at a time.
@@ -100,8 +108,9 @@ func digitLimbs(digits, number string) []Limb {
 	var limbs []Limb
 	for start := 0; start < wholeDigits+fractionDigits; start += limbDigits {
 		limbs = append(limbs, Limb{
-			fmt.Sprintf("sign(%s) * CAST(substr(%s, %d, %d) AS INTEGER)", number, digits, start+1, limbDigits),
-			int32(wholeDigits - start - limbDigits), digits + " IS NOT NULL",
+			SQL:      fmt.Sprintf("sign(%s) * CAST(substr(%s, %d, %d) AS INTEGER)", number, digits, start+1, limbDigits),
+			Exponent: int32(wholeDigits - start - limbDigits),
+			When:     digits + " IS NOT NULL",
 		})
 	}
 	return limbs

@@ -51,7 +51,7 @@ type Value struct {
 }
 
 // Of makes a value of a plain kind.
-func Of(kind Kind, sql string) Value { return Value{sql, Type{Kind: kind}} }
+func Of(kind Kind, sql string) Value { return Value{SQL: sql, Type: Type{Kind: kind}} }
 
 // SQLs lists the texts of values.
 func SQLs(values []Value) []string {
@@ -146,13 +146,13 @@ func (e Engine) typeName(t Type) string {
 
 // Plain is the engine's own cast, for a value that is known to fit.
 func (e Engine) Plain(sql string, to Type) Value {
-	return Value{"CAST(" + sql + " AS " + e.typeName(to) + ")", to}
+	return Value{SQL: "CAST(" + sql + " AS " + e.typeName(to) + ")", Type: to}
 }
 
 // Null is a NULL of a type.
 func (e Engine) Null(t Type) Value {
 	if e == SQLite || e.Native() && (t.Kind <= Null || t.Kind >= Array) {
-		return Value{"NULL", t}
+		return Value{SQL: "NULL", Type: t}
 	}
 	return e.Plain("NULL", t)
 }

@@ -54,7 +54,7 @@ func Parse(file *source.File, parts []Part, vars map[string]parser.Variable) ([]
 			diagnostics = append(diagnostics, file.Locate(source.Diagnostic{
 				Span: part.Span, Severity: source.Error, Code: source.CodeSyntax, Message: "expected exactly one SQL statement here",
 			}))
-		} else if _, failed := parsed[0].(*ast.Failed); !failed {
+		} else if !isFailed(parsed[0]) {
 			statements[i] = parsed[0]
 		}
 		parsed = parsed[count:]
@@ -139,7 +139,7 @@ func Retarget(table *ast.Table, sqlName string) Edit {
 	if alias := Quote(table.Name.Name); table.Alias.Name.Name == "" && alias != sqlName {
 		sqlName += " AS " + alias
 	}
-	return Edit{table.Name.Span, sqlName}
+	return Edit{Span: table.Name.Span, Text: sqlName}
 }
 
 // DropDatabases is the edits that make table.column of db.table.column, since a
@@ -175,4 +175,9 @@ func Apply(text string, start int32, edits []Edit) string {
 		}
 	}
 	return out.String() + text[done-start:]
+}
+
+func isFailed(statement ast.Statement) bool {
+	_, failed := statement.(*ast.Failed)
+	return failed
 }

@@ -27,7 +27,7 @@ func Check(script *rel.Script, needs Needs, role *policy.Role) []Lack {
 		return lacks
 	}
 	behind := Of(script, func(view *catalog.Table) bool { return ungranted(view.Name) })
-	if len(behind.Doubts) == 0 && len(lacking(behind, role)) == 0 {
+	if len(behind.Unverified) == 0 && len(lacking(behind, role)) == 0 {
 		return nil
 	}
 	return lacks
@@ -46,7 +46,7 @@ func lacking(needs Needs, role *policy.Role) (lacks []Lack) {
 
 func (n *Need) lacks(grants []policy.Grant) (lacks []Lack) {
 	if len(grants) == 0 {
-		return []Lack{{n.Table, fmt.Sprintf("no grant to %s %s", n.Action, n.Table)}}
+		return []Lack{{Name: n.Table, Reason: fmt.Sprintf("no grant to %s %s", n.Action, n.Table)}}
 	}
 	columns := slices.Sorted(maps.Keys(n.Columns))
 	if n.Whole {
@@ -61,9 +61,9 @@ func (n *Need) lacks(grants []policy.Grant) (lacks []Lack) {
 		case len(covering) > 0:
 			lacks = append(lacks, n.lackedRows(covering)...)
 		case column == catalog.Rest:
-			lacks = append(lacks, Lack{name, fmt.Sprintf("no grant to %s every column of %s", n.Action, n.Table)})
+			lacks = append(lacks, Lack{Name: name, Reason: fmt.Sprintf("no grant to %s every column of %s", n.Action, n.Table)})
 		default:
-			lacks = append(lacks, Lack{name, fmt.Sprintf("no grant to %s %s", n.Action, name)})
+			lacks = append(lacks, Lack{Name: name, Reason: fmt.Sprintf("no grant to %s %s", n.Action, name)})
 		}
 	}
 	return lacks
@@ -78,7 +78,7 @@ func (n *Need) lackedRows(grants []policy.Grant) []Lack {
 		granted = append(granted, g.Rows.String())
 	}
 	rows := strings.Join(slices.Compact(granted), " OR ")
-	return []Lack{{n.Table + " rows outside " + rows, fmt.Sprintf("the grant to %s %s is only for rows where %s", n.Action, n.Table, rows)}}
+	return []Lack{{Name: n.Table + " rows outside " + rows, Reason: fmt.Sprintf("the grant to %s %s is only for rows where %s", n.Action, n.Table, rows)}}
 }
 
 // within reports whether the grants between them take in every row of a scope.

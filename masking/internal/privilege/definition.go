@@ -72,6 +72,6 @@ func (c *collector) inert(st *rel.Statement, syntax *ast.Inert) {
 		}
 	case !slices.Contains(harmless, syntax.Verb),
 		syntax.Verb == "set" && slices.ContainsFunc(serverWide, func(word string) bool { return strings.Contains(text, word) }):
-		c.doubt(st.Span, screen.CodeUnverifiable, "no grant on a table covers this "+strings.ToUpper(syntax.Verb))
+		c.cannotVerify(st.Span, screen.CodeUnverifiable, "no grant on a table covers this "+strings.ToUpper(syntax.Verb))
 	}
 }

@@ -43,8 +43,8 @@ type Need struct {
 type Needs struct {
 	// Tables are sorted by name and action.
 	Tables []*Need
-	// Doubts are the parts that could not be analysed, which may need more.
-	Doubts []source.Diagnostic
+	// Unverified are the parts that could not be analysed, which may need more.
+	Unverified []source.Diagnostic
 	// Storage warns of each statement that names files or a connection, which no grant covers.
 	Storage []source.Diagnostic
 }
@@ -58,22 +58,22 @@ type needKey struct {
 }
 
 type collector struct {
-	script *rel.Script
-	enters func(*catalog.Table) bool
-	needs  map[needKey]*Need
-	doubts []source.Diagnostic
+	script     *rel.Script
+	enters     func(*catalog.Table) bool
+	needs      map[needKey]*Need
+	unverified []source.Diagnostic
 	// temporaries are the names of the temporary objects that the script has made and not dropped.
 	temporaries map[string]bool
 }
 
 // Of finds the needs of a script. A view counts as a table, unless enters, which may be nil, picks it.
 func Of(script *rel.Script, enters func(view *catalog.Table) bool) Needs {
-	c := &collector{script: script, enters: enters, needs: map[needKey]*Need{}, doubts: screen.Faults(script), temporaries: map[string]bool{}}
+	c := &collector{script: script, enters: enters, needs: map[needKey]*Need{}, unverified: screen.Faults(script), temporaries: map[string]bool{}}
 	var storage []source.Diagnostic
 	for _, statement := range script.Statements {
-		doubts := len(c.doubts)
+		unverified := len(c.unverified)
 		c.definitions(statement)
-		if len(c.doubts) == doubts && screen.ReachesStorage(script.File, statement) {
+		if len(c.unverified) == unverified && screen.ReachesStorage(script.File, statement) {
 			storage = append(storage, script.File.Locate(source.Diagnostic{
 				Span: statement.Span, Severity: source.Warning, Code: screen.CodeUnverifiable,
 				Message: "this names files or a connection, which no grant covers and which could be those of any table",
@@ -83,14 +83,14 @@ func Of(script *rel.Script, enters func(view *catalog.Table) bool) Needs {
 			c.statement(statement)
 		}
 	}
-	return Needs{Doubts: source.Sort(c.doubts), Storage: storage, Tables: slices.SortedFunc(maps.Values(c.needs), func(a, b *Need) int {
+	return Needs{Unverified: source.Sort(c.unverified), Storage: storage, Tables: slices.SortedFunc(maps.Values(c.needs), func(a, b *Need) int {
 		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Action, b.Action))
 	})}
 }
 
 // add notes one more read or write, which is confined to rows.
 func (c *collector) add(table string, action policy.Action, rows policy.Scope) *Need {
-	key := needKey{table, action}
+	key := needKey{table: table, action: action}
 	need := c.needs[key]
 	if need == nil {
 		need = &Need{Table: table, Action: action, Columns: map[string]Use{}, Rows: rows}
@@ -110,8 +110,8 @@ func union(a, b policy.Scope) policy.Scope {
 	return both
 }
 
-func (c *collector) doubt(at rel.Span, code, message string) {
-	c.doubts = append(c.doubts, c.script.File.Locate(source.Diagnostic{Span: at, Severity: source.Error, Code: code, Message: message}))
+func (c *collector) cannotVerify(at rel.Span, code, message string) {
+	c.unverified = append(c.unverified, c.script.File.Locate(source.Diagnostic{Span: at, Severity: source.Error, Code: code, Message: message}))
 }
 
 func (c *collector) statement(st *rel.Statement) {
@@ -125,7 +125,7 @@ func (c *collector) statement(st *rel.Statement) {
 		}})
 		reading := walker.Reading(write)
 		if reading.Incomplete && len(st.Missing) == 0 {
-			c.doubt(st.Span, source.CodeUnboundVariable, "a name or variable that could not be resolved may read more")
+			c.cannotVerify(st.Span, source.CodeUnboundVariable, "a name or variable that could not be resolved may read more")
 		}
 		c.reads(write, reading, scopes)
 		c.target(st, write, reading, scopes)
@@ -184,7 +184,7 @@ func changedLeaves(write *rel.Write, reading origin.Reading) []rel.Node {
 
 func (c *collector) target(st *rel.Statement, write *rel.Write, reading origin.Reading, scopes *scoper) {
 	if write.Kind == rel.WriteDirectory {
-		c.doubt(write.Span, screen.CodeUnverifiable, "this writes files, which no grant covers and which could be those of any table")
+		c.cannotVerify(write.Span, screen.CodeUnverifiable, "this writes files, which no grant covers and which could be those of any table")
 	}
 	if write.Target == nil || write.Target.Temporary {
 		return

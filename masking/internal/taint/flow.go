@@ -182,7 +182,7 @@ func (f *follower) isGuard(at rel.Span, filter bool) bool {
 
 func (f *follower) expose(at rel.Span, clause string, marks Marks) {
 	if len(f.see(marks)) > 0 {
-		f.Exposures = append(f.Exposures, Exposure{f.place(at), clause, marks})
+		f.Exposures = append(f.Exposures, Exposure{At: f.place(at), Clause: clause, Marks: marks})
 	}
 }
 
@@ -192,7 +192,7 @@ func (f *follower) decides(e rel.Expr, clause string) {
 	}
 }
 
-// key notes a value that rows are grouped or sorted by. One that is more than a stored value is a test in disguise.
+// key notes a value that rows are grouped or sorted by. One that is computed, as tel LIKE '1%' is, tells as much as a filter.
 func (f *follower) key(at rel.Span, clause string, marks Marks) {
 	if !f.see(marks).plain() {
 		f.expose(at, clause, marks)

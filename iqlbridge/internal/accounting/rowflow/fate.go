@@ -15,7 +15,7 @@ type Fates struct {
 	Fate string
 	// Tally is set if the rows go straight on to a join.
 	Tally *Tally
-	// Streams is true if Rows is no dearer to read twice than to store.
+	// Streams is true if Rows costs no more to read twice than to store.
 	Streams bool
 	// While Rows is nil, Fate is over the operator's own relation, extended by the
 	// pending maps. This lets one pass over a table settle several steps.
@@ -64,7 +64,7 @@ func (f *Flow) Settle() Outcome {
 		}
 		fates := s.merge(o, handed[o])
 		if source := sources[o]; source != nil {
-			s.outcome.Sources[source] = f.spelledOut(o, fates)
+			s.outcome.Sources[source] = f.withRows(o, fates)
 		} else if o.kind == opLeaf {
 			s.retire(fates)
 		}
@@ -72,7 +72,7 @@ func (f *Flow) Settle() Outcome {
 			fates = s.retire(fates)
 		}
 		if o.kind == opUnion && !fates.allUsed() || o.kind == opGroup && (!fates.allUsed() || o.duplicate != nil) {
-			fates = f.stored(f.spelledOut(o, fates)) // once, for all the inputs to look up
+			fates = f.stored(f.withRows(o, fates)) // once, for all the inputs to look up
 		}
 		for i, input := range o.inputs {
 			handed[input] = append(handed[input], s.inputFates(o, i, fates))
@@ -81,7 +81,7 @@ func (f *Flow) Settle() Outcome {
 	return s.outcome
 }
 
-// retire sets a tally aside where the rows that it counts are about to become others.
+// retire moves a tally to the outcome, at an operator whose input rows are not the ones that it counts.
 func (s *settler) retire(fates Fates) Fates {
 	if fates.Tally != nil {
 		fates.Rows.Stored = true
@@ -90,8 +90,8 @@ func (s *settler) retire(fates Fates) Fates {
 	return fates
 }
 
-// spelledOut gives fates their Rows.
-func (f *Flow) spelledOut(o *op, fates Fates) Fates {
+// withRows makes the relation that holds the fates, if they do not have one yet.
+func (f *Flow) withRows(o *op, fates Fates) Fates {
 	if fates.Rows == nil {
 		fates.Rows, fates.Streams, fates.pending = f.applying(fates.pending, o.rel), true, nil
 	}
@@ -119,7 +119,7 @@ func (f *Flow) inputFates(o *op, i int, fates Fates) Fates {
 		fates.pending = append([]*op{o}, fates.pending...)
 		return fates
 	}
-	fates = f.spelledOut(o, fates)
+	fates = f.withRows(o, fates)
 	switch o.kind {
 	case opUnion:
 		return f.lookUp(input, fates, "p."+o.key.SQL+" = "+f.engine.Probe(o.armKeys[i]), func(fate string) string { return fate })
@@ -161,7 +161,7 @@ func (f *Flow) beforeSelect(o *op, fates Fates) Fates {
 		return fates
 	}
 	input := o.inputs[0]
-	return f.concat(input, f.spelledOut(o, fates), Fates{Rows: f.Program.Where("rejected", input.rel, "NOT coalesce("+o.test+", FALSE)"), Fate: rejected})
+	return f.concat(input, f.withRows(o, fates), Fates{Rows: f.Program.Where("rejected", input.rel, "NOT coalesce("+o.test+", FALSE)"), Fate: rejected})
 }
 
 // concat puts sets of an operator's rows together. Only the first may have a Tally.
@@ -189,7 +189,7 @@ func (s *settler) merge(o *op, list []Fates) Fates {
 		return list[0]
 	}
 	for i := range list {
-		list[i] = s.retire(s.spelledOut(o, list[i]))
+		list[i] = s.retire(s.withRows(o, list[i]))
 	}
 	return s.best(o, s.concat(o, list...), joinSide{}, "")
 }
@@ -205,7 +205,7 @@ func (f *Flow) best(input *op, made Fates, side joinSide, partners string) Fates
 	}
 	if side.tally != nil {
 		counted := f.Program.NewName("partners")
-		result.Tally = &Tally{side.tally, f.Program.NewName("partners"), f.weight(input)}
+		result.Tally = &Tally{Step: side.tally, Column: f.Program.NewName("partners"), Weight: f.weight(input)}
 		items = append(items, sqlgen.Item{Name: counted, SQL: partners})
 		joined = append(joined, sqlgen.Item{Name: result.Tally.Column, SQL: "coalesce(" + counted + ", 0)"})
 	}
@@ -230,7 +230,7 @@ func (f *Flow) beforeJoin(o *op, i int, fates Fates) Fates {
 	case f.engine == sqlgen.SQLite && o.kind == opJoin && i == 0 && fates.Rows == nil:
 		return f.inOnePass(o, fates)
 	}
-	return f.best(o.inputs[i], f.spelledOut(o, fates), side, partners)
+	return f.best(o.inputs[i], f.withRows(o, fates), side, partners)
 }
 
 // inOnePass settles a join's left rows as they are read. SQLite need not sort them,

@@ -87,7 +87,7 @@ func Build(options Options, writes ...Write) (f *Flow, err error) {
 	}()
 	f = &Flow{Program: sqlgen.NewProgram(options.Engine), options: options, engine: options.Engine, computed: map[*rel.Write]result{}}
 	l := f.newLowerer(writes[0])
-	defer l.place()
+	defer l.locateRefusal()
 	var results []result
 	for _, w := range writes {
 		results = append(results, f.compute(w))
@@ -115,7 +115,7 @@ func (f *Flow) reached() map[*op]bool {
 // compute translates a write, or copies its translation.
 func (f *Flow) compute(w Write) result {
 	l := f.newLowerer(w)
-	defer l.place()
+	defer l.locateRefusal()
 	if done, ok := f.computed[w.Write]; ok {
 		return l.copy(done)
 	}
@@ -173,12 +173,12 @@ func (f *Flow) newLowerer(w Write) *lowerer {
 	return l
 }
 
-// place is deferred, and gives a passing refusal its file.
-func (l *lowerer) place() {
+// locateRefusal is deferred. It adds the present file to a refusal that is unwinding the stack.
+func (l *lowerer) locateRefusal() {
 	switch failure := recover().(type) {
 	case nil:
 	case *sqlgen.Refusal:
-		panic(&Error{l.file, cmp.Or(failure.At, l.write.Span), failure.What})
+		panic(&Error{File: l.file, Span: cmp.Or(failure.At, l.write.Span), What: failure.What})
 	default:
 		panic(failure)
 	}

@@ -103,7 +103,14 @@ func (l *lowerer) aggregate(n *rel.Aggregate) rows {
 	keys := l.project(&r, n.Keys)
 	for i, item := range n.Aggregates {
 		if call, _ := item.Expr.(*rel.Call); len(args[i]) == 1 && call.Filter == nil && len(loss.Columns(call)) > 0 && !isConditional(call.Args[0]) {
-			l.Faults = append(l.Faults, Fault{SkippedNull, l.file, call.Span, l.text(call.Span) + " skips a NULL", r.rel, args[i][0].SQL + " IS NULL"})
+			l.Faults = append(l.Faults, Fault{
+				Kind:   SkippedNull,
+				File:   l.file,
+				Span:   call.Span,
+				Reason: l.text(call.Span) + " skips a NULL",
+				Rows:   r.rel,
+				When:   args[i][0].SQL + " IS NULL",
+			})
 		}
 	}
 	ids := rel.Outputs(n)
@@ -165,7 +172,7 @@ func (l *lowerer) aggregateBy(n *rel.Aggregate, r rows, keys []sqlgen.Value, arg
 	}
 	g := l.group(r, slices.Concat(by, r.outer), items)
 	for _, each := range reads {
-		g.reads = append(g.reads, read{g.reads[0].peers, each.origin, each.result})
+		g.reads = append(g.reads, read{peers: g.reads[0].peers, origin: each.origin, result: each.result})
 	}
 	result, values, next := g.rows(r, len(by)), make([]sqlgen.Value, len(keys)), g.keys
 	for i, key := range n.Keys {

@@ -76,7 +76,7 @@ func (l *lowerer) rightSide(n *rel.Join, left *rows) (rows, []string) {
 func (l *lowerer) joinCondition(left, right *rows, conditions []rel.Expr, ids [2][]rel.ColID) (tests []string) {
 	for _, e := range conditions {
 		op, ok := e.(*rel.Operation)
-		l.enter(*left)
+		l.bindOuterColumns(*left)
 		if !ok || op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
 			tests = append(tests, l.translator.Condition(e))
 			continue
@@ -128,7 +128,10 @@ func (l *lowerer) addJoin(o *op) *op {
 		items = append(items, sqlgen.Item{Name: o.key.SQL, SQL: key})
 	}
 	// SQLite keeps the order of a CROSS JOIN's tables, and so indexes the one that is stored.
-	word := map[bool]string{true: " CROSS JOIN ", false: " JOIN "}[l.engine == sqlgen.SQLite]
+	word := " JOIN "
+	if l.engine == sqlgen.SQLite {
+		word = " CROSS JOIN "
+	}
 	if o.sides[0].unmatched == nil {
 		word = " LEFT JOIN "
 	}
@@ -169,7 +172,7 @@ func (l *lowerer) semiJoin(n *rel.Join, r rows, conditions []rel.Expr, at source
 	right, free := l.nested(&r, func() rows {
 		right := l.lower(n.Right)
 		if right.outer == nil {
-			l.correlate(&right, &correlation{conditions, theirs})
+			l.correlate(&right, &correlation{conditions: conditions, own: theirs})
 		} else if len(conditions) > 0 {
 			l.reject(&right, conditions, theirs)
 		}

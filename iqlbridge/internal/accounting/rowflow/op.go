@@ -1,6 +1,19 @@
 // Package rowflow turns a plan into SQL, one named query for each operator, in which
 // every row has a key. With the keys, each row's fate and each output row's
-// sources are themselves queries: see Settle and Picks.
+// sources are themselves queries: see Settle and Picks. Take
+//
+//	SELECT o.id FROM orders o JOIN items i ON i.order_id = o.id WHERE i.qty > 0
+//
+// Build makes a query for each scan, for the join, whose rows keep both sides' keys, and for
+// the filter. The join's two sides are steps 1 and 2, and the filter is step 3. Settle then
+// goes from the output back to the tables:
+//
+//	the filter's rows  are all Used
+//	the join's rows    CASE WHEN qty > 0 THEN Used ELSE step 3 END
+//	the orders         the greatest fate of the pairs that have the order's key, or else step 1
+//
+// So an order with the quantities 0 and 2 is used, one with only 0 is dropped at the filter,
+// and one without items at the join. Each row gets exactly one fate, which is why a ledger balances.
 package rowflow
 
 import (
@@ -41,7 +54,7 @@ type op struct {
 	correlated bool
 	// depth counts the operators since rows were last stored.
 	depth int
-	// readAside is true if a Source's own rows depend on these, which is not by way of inputs.
+	// readAside is true if a Source's own query reads this operator, which no list of inputs shows.
 	readAside bool
 	// ways counts the paths by which rows get here with nothing on the way that could drop them.
 	ways int

@@ -63,7 +63,7 @@ func (l *lowerer) translating(r *rows, exprs []rel.Expr, run func(*sqlgen.Transl
 	if slices.ContainsFunc(exprs, l.readsOuter) {
 		l.correlate(r, nil)
 	}
-	l.enter(*r)
+	l.bindOuterColumns(*r)
 	negated := map[*rel.Subquery]bool{}
 	for _, e := range exprs {
 		findNegated(e, false, negated)
@@ -163,7 +163,7 @@ func (l *lowerer) filter(n *rel.Filter) rows {
 		l.reject(&r, where.Plain, own)
 	}
 	if len(where.Correlated) > 0 && r.outer == nil && !slices.ContainsFunc(where.Correlated, loss.HasSubquery) {
-		l.correlate(&r, &correlation{where.Correlated, own})
+		l.correlate(&r, &correlation{conditions: where.Correlated, own: own})
 	} else if len(where.Correlated) > 0 {
 		l.reject(&r, where.Correlated, own)
 	}

@@ -77,8 +77,8 @@ func (l *lowerer) readsOuter(e rel.Expr) bool {
 	return l.domain != nil && slices.ContainsFunc(columnsIn(e), func(id rel.ColID) bool { return slices.Contains(l.domain.ids, id) })
 }
 
-// enter makes the outer values mean r's copies of them.
-func (l *lowerer) enter(r rows) {
+// bindOuterColumns resolves correlated columns to r's copies of them.
+func (l *lowerer) bindOuterColumns(r rows) {
 	if r.outer != nil {
 		l.bind(l.domain.ids, r.outer)
 	}
@@ -91,12 +91,12 @@ func (l *lowerer) nested(r *rows, run func() rows, plan rel.Node) (rows, []sqlge
 	if around != nil && slices.ContainsFunc(ids, func(id rel.ColID) bool { return slices.Contains(around.ids, id) }) {
 		l.correlate(r, nil)
 	}
-	l.enter(*r)
+	l.bindOuterColumns(*r)
 	free := l.values(ids, plan.Range())
 	l.domain = nil
 	if len(ids) > 0 {
 		r.rel.Stored = true
-		l.domain = &domain{ids, l.countBy(*r, free), plan.Range()}
+		l.domain = &domain{ids: ids, values: l.countBy(*r, free), at: plan.Range()}
 	}
 	inner := run()
 	if len(ids) > 0 {
@@ -128,7 +128,7 @@ func (l *lowerer) correlate(r *rows, by *correlation) {
 	}
 	outer, unmatched := l.outerRows(), l.unconsulted(l.domain.at, enclosing)
 	var tests []string
-	l.enter(outer)
+	l.bindOuterColumns(outer)
 	if by != nil && len(by.conditions) > 0 {
 		unmatched.Span = by.conditions[0].Range()
 		l.keyedByColumns(unmatched, by.conditions, by.own)
@@ -165,7 +165,10 @@ func (l *lowerer) subquery(r *rows, sub *rel.Subquery, negated bool) sqlgen.Valu
 		left = l.translate(r, sub.Left)
 	}
 	inner, free := l.nested(r, func() rows { return l.lower(sub.Plan) }, sub.Plan)
-	purpose := map[bool]lookup{false: member, true: nonMember}[negated]
+	purpose := member
+	if negated {
+		purpose = nonMember
+	}
 	if sub.Kind != ast.SubqueryExists && len(sub.Cols) != max(1, len(left)) {
 		sqlgen.Refuse(sub.Span, "this subquery has %d columns, where %d are compared", len(sub.Cols), max(1, len(left)))
 	}
@@ -185,7 +188,14 @@ func (l *lowerer) subquery(r *rows, sub *rel.Subquery, negated bool) sqlgen.Valu
 	if sub.Kind == ast.SubqueryScalar {
 		item, v := extreme("min")
 		g := ask(scalar, item)
-		l.Faults = append(l.Faults, Fault{ManyRows, l.file, sub.Span, "a scalar subquery returns more than one row", r.rel, g.count + " > 1"})
+		l.Faults = append(l.Faults, Fault{
+			Kind:   ManyRows,
+			File:   l.file,
+			Span:   sub.Span,
+			Reason: "a scalar subquery returns more than one row",
+			Rows:   r.rel,
+			When:   g.count + " > 1",
+		})
 		return v
 	}
 	// x op ALL (q) is NOT (x not-op ANY (q)).

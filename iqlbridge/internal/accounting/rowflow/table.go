@@ -217,7 +217,7 @@ func (l *lowerer) source(n *rel.TableScan, table *Table, scope func() []string) 
 	}
 	l.countFailures(n, s.Fields, s.Rows)
 	l.Sources = append(l.Sources, s)
-	return result{l.add(s.op), s.Fields}
+	return result{op: l.add(s.op), fields: s.Fields}
 }
 
 // countFailures counts the values that do not fit the types that their table declares.

@@ -48,7 +48,7 @@ func (l *lowerer) union(arms []*op, values [][]sqlgen.Value, hints []string) (*o
 func (l *lowerer) copy(r result) result {
 	r.rel.Stored = true
 	o, values := l.union([]*op{r.op}, [][]sqlgen.Value{fieldValues(r.fields)}, fieldNames(r.fields))
-	return result{o, withValues(r.fields, values)}
+	return result{op: o, fields: withValues(r.fields, values)}
 }
 
 // unite puts together the rows that go to one table. A column that a part lacks is NULL.
@@ -78,7 +78,7 @@ func (l *lowerer) unite(parts []result) result {
 		}
 	}
 	o, united := l.union(arms, values, fieldNames(fields))
-	return result{o, withValues(fields, united)}
+	return result{op: o, fields: withValues(fields, united)}
 }
 
 // arms translates the arms of a set operation. If one is correlated, all are made so.

@@ -6,9 +6,9 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// assurances lists what holds for every row of a plan that passes the conditions
+// guarantees lists what holds for every row of a plan that passes the conditions
 // from above. A join carries it to the other side.
-func (w *walker) assurances(n rel.Node, above []*term) []*term {
+func (w *walker) guarantees(n rel.Node, above []*term) []*term {
 	const mostEffort = 50_000
 	w.effort++
 	if w.effort > mostEffort {
@@ -17,9 +17,9 @@ func (w *walker) assurances(n rel.Node, above []*term) []*term {
 	switch n := n.(type) {
 	case *rel.Filter:
 		own := w.conditions(n.Condition)
-		return join(own, w.assurances(n.Input, join(own, above)))
+		return join(own, w.guarantees(n.Input, join(own, above)))
 	case *rel.Project:
-		return join(w.assurances(n.Input, nil), w.definitions(n.Items))
+		return join(w.guarantees(n.Input, nil), w.definitions(n.Items))
 	case *rel.Values:
 		if len(n.Rows) == 1 {
 			var list []*term
@@ -32,20 +32,20 @@ func (w *walker) assurances(n rel.Node, above []*term) []*term {
 		if p := w.asProbe(n); p != nil {
 			return []*term{datefilter.Apply(same, slot(n.Aggregates[0].ID), p.value())}
 		} else if len(n.Keys) > 0 && n.Grouping == nil {
-			return join(w.assurances(n.Input, nil), w.definitions(n.Keys))
+			return join(w.guarantees(n.Input, nil), w.definitions(n.Keys))
 		}
 	case *rel.Join:
-		return w.joinAssurances(n, above)
+		return w.joinGuarantees(n, above)
 	case *rel.SetOp:
-		return w.unionAssurances(n)
+		return w.unionGuarantees(n)
 	case *rel.CTERef:
-		return w.cteAssurances(n)
+		return w.cteGuarantees(n)
 	case *rel.Generate:
 		if !n.Script {
-			return w.assurances(n.Input, nil)
+			return w.guarantees(n.Input, nil)
 		}
 	case *rel.Window, *rel.Sort, *rel.Limit, *rel.Distinct:
-		return w.assurances(rel.Inputs(n)[0], nil)
+		return w.guarantees(rel.Inputs(n)[0], nil)
 	}
 	return nil
 }
@@ -71,21 +71,21 @@ func padding(n *rel.Join, above []*term) (left, right bool) {
 	return left, right || n.Kind == ast.Anti
 }
 
-func (w *walker) joinAssurances(n *rel.Join, above []*term) []*term {
+func (w *walker) joinGuarantees(n *rel.Join, above []*term) []*term {
 	switch left, right := padding(n, above); {
 	case left && right:
 		return nil
 	case left:
-		return w.assurances(n.Right, above)
+		return w.guarantees(n.Right, above)
 	case right:
-		return w.assurances(n.Left, above)
+		return w.guarantees(n.Left, above)
 	}
 	on := w.conditions(n.On)
 	above = join(on, above)
-	return join(on, w.assurances(n.Left, above), w.assurances(n.Right, above))
+	return join(on, w.guarantees(n.Left, above), w.guarantees(n.Right, above))
 }
 
-func (w *walker) unionAssurances(n *rel.SetOp) []*term {
+func (w *walker) unionGuarantees(n *rel.SetOp) []*term {
 	const mostArms, largest = 64, 2_000
 	if len(n.Arms) > mostArms {
 		return nil
@@ -93,7 +93,7 @@ func (w *walker) unionAssurances(n *rel.SetOp) []*term {
 	var arms []*term
 	for i, arm := range n.Arms {
 		if i == 0 || n.Kind == ast.Union {
-			list := w.solve(w.assurances(arm, nil), setOf(n.Inputs[i]))
+			list := w.solve(w.guarantees(arm, nil), setOf(n.Inputs[i]))
 			arms = append(arms, datefilter.All(w.rename(list, n.Inputs[i], n.Cols)...))
 		}
 	}
@@ -104,14 +104,14 @@ func (w *walker) unionAssurances(n *rel.SetOp) []*term {
 	return nil
 }
 
-func (w *walker) cteAssurances(n *rel.CTERef) []*term {
-	list, seen := w.assured[n.Def]
+func (w *walker) cteGuarantees(n *rel.CTERef) []*term {
+	list, seen := w.guaranteed[n.Def]
 	if !seen && !n.Def.Recursive {
-		list, _ = distinct(w.solve(w.assurances(n.Def.Input, nil), setOf(n.Def.Cols)))
-		if w.assured == nil {
-			w.assured = map[*rel.CTE][]*term{}
+		list, _ = distinct(w.solve(w.guarantees(n.Def.Input, nil), setOf(n.Def.Cols)))
+		if w.guaranteed == nil {
+			w.guaranteed = map[*rel.CTE][]*term{}
 		}
-		w.assured[n.Def] = list
+		w.guaranteed[n.Def] = list
 	}
 	return w.rename(list, n.Def.Cols, n.Cols)
 }
