@@ -87,7 +87,7 @@ func dialects(samples []sample) (string, []Override) {
 	return string(chosen.Name), overrides
 }
 
-// cover names the files that need a dialect, by their folder where no file in that shows another.
+// cover gives globs for the files that need a dialect. A folder stands for its files if none of them shows another dialect.
 func cover(samples []sample, dialect ast.Dialect) (globs []string) {
 	mixed := map[string]bool{".": true}
 	for _, s := range samples {

@@ -51,7 +51,7 @@ type Variable struct {
 	RunDate string `json:"run_date,omitempty"`
 }
 
-// sample is what one file shows.
+// sample is what one file shows of its dialect, its variables and the files that it runs.
 type sample struct {
 	name       string
 	statements int

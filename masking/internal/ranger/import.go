@@ -38,7 +38,7 @@ func Import(name string, content []byte) (*Imported, error) {
 	m := &importer{Imported: Imported{Roles: map[string][]config.Grant{}}, names: map[principal]string{}}
 	policies := m.usable(e)
 	m.nameRoles(policies)
-	// What takes away comes after all that gives.
+	// Denials are applied after all the grants.
 	for _, step := range []func(*rangerPolicy){m.allow, m.deny, m.filterRows, m.mask} {
 		for _, m.current = range policies {
 			step(m.current)
@@ -185,7 +185,7 @@ func (m *importer) tables(restricts bool) (included, excluded []string) {
 	return included, excluded
 }
 
-// mask turns each item into a mask for all roles but those that it is not the first to match.
+// mask turns each item into a mask. Ranger applies only the first item that matches a role, so the other roles are excepted.
 func (m *importer) mask(p *rangerPolicy) {
 	if p.Type != maskPolicy {
 		return
@@ -220,7 +220,7 @@ func (m *importer) mask(p *rangerPolicy) {
 	}
 }
 
-// method returns false for an item that exempts.
+// method gives an item's mask, or false if the item leaves the value unmasked.
 func (m *importer) method(info *maskInfo) (mask config.Mask, hides bool) {
 	if info == nil {
 		info = &maskInfo{}

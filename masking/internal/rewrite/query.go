@@ -178,7 +178,7 @@ func (e *edition) keepOutputNames() {
 	}
 }
 
-// keepNames is keepOutputNames for the columns of one query that are not among masked.
+// keepNames gives such aliases to the columns of one query, except those that are masked.
 func (q *query) keepNames(masked []int) {
 	_, inserts := q.st.Syntax.(*ast.Insert)
 	for i, c := range q.columns {

@@ -25,7 +25,7 @@ func newMade(script *rel.Script, before catalog.Source) *made {
 
 func (m *made) filled(table *catalog.Table) bool { return m.tables[table] }
 
-// note takes in a statement. A lasting name that others know may be there already, with raw values.
+// note records what a statement creates. A permanent table that another file declares may already exist, with raw values.
 func (m *made) note(st *rel.Statement) {
 	for _, w := range st.Writes {
 		if w.Kind != rel.WriteView && w.Kind != rel.WriteCreate {

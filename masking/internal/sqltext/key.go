@@ -11,7 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
 
-// below gives the parts that may lie under one step, from there.
+// below gives the parts that may lie under one step, with their paths relative to that step.
 func below(parts []Part, step keypath.Path) (inner []Part) {
 	for _, p := range parts {
 		if rest, _, overlaps := keypath.Overlap(p.Path, step); overlaps {

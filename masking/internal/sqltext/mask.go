@@ -28,7 +28,7 @@ type Value struct {
 	Keys []keypath.Path
 }
 
-// MethodAt gives the method that holds at one of the value's parts, once all the masks there have met.
+// MethodAt gives the method that holds at one of the value's parts, which is the strictest of the masks there.
 func (v Value) MethodAt(path keypath.Path) policy.Method {
 	var mask policy.Mask
 	for _, part := range v.Parts {

@@ -236,7 +236,7 @@ func (p *parser) tableArgument() ast.Expr {
 // keyGroup reads one expression, or a list of them in parentheses.
 func (p *parser) keyGroup() []ast.Expr { return p.spread(p.expr()) }
 
-// spread gives the fields of a row, or else the value alone.
+// spread gives the fields of a row such as (a, b), or a list of one for any other value.
 func (p *parser) spread(e ast.Expr) []ast.Expr {
 	if row, ok := e.(*ast.Operation); ok && row.Op == ast.OpRow {
 		return row.Args

@@ -69,7 +69,7 @@ func (s Stumble) MissingSemicolon(at int) source.Diagnostic {
 	}
 }
 
-// Excuse turns a syntax error into a warning if a variable there may hold just what is missing.
+// Excuse turns a syntax error into a warning if an unbound variable at that place may hold the missing SQL.
 func (s Stumble) Excuse(d *source.Diagnostic) (excused bool) {
 	for i := s.At; i > s.First && i >= s.At-1 && d.Code == source.CodeSyntax; i-- {
 		if !s.isFragment(i) || i < s.At && takesOneWord(s.Tokens[i-1].Kind) {

@@ -22,7 +22,7 @@ type Lexer struct {
 	open        []int32
 	inVersioned bool
 	// neverClosed holds the quotes (and '*' for comments) that have been
-	// searched for in vain, so that no search runs to the end of the text twice.
+	// searched for and not found, so that no search runs to the end of the text twice.
 	neverClosed [128]bool
 }
 

@@ -121,7 +121,7 @@ func (p *parser) write(prefix string, start, end int) *piece {
 var newlyReserved = words(`rank dense_rank row_number percent_rank cume_dist ntile lead lag first_value last_value nth_value
 	array current_role ilike tablesample system stats_extended of function`)
 
-// spell says what TiDB is told of the token at i, and which token comes next.
+// spell gives the text that TiDB gets for the token at i, and the index of the next token.
 // It leaves out or simplifies whatever is read from the tokens anyway.
 func (p *parser) spell(i int) (spelling string, next int) {
 	switch token := p.tokens[i]; {
@@ -183,7 +183,7 @@ func (p *parser) insideCall(i int, function string) bool {
 	return p.word(open-1) == function
 }
 
-// closer is the parenthesis that closes around a token, if it is near, and otherwise the EOF.
+// closer finds the closing parenthesis of the pair around a token. It looks only a short way, and otherwise gives the EOF.
 func (p *parser) closer(i int) int {
 	const near = 24
 	for range near {

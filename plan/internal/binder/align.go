@@ -9,7 +9,7 @@ import (
 
 func isRest(o output) bool { return o.rest }
 
-// anyOf is a value taken by position from somewhere among the outputs.
+// anyOf stands for one of the outputs, when positions cannot tell which.
 func anyOf(at rel.Span, list []output) *rel.OneOf {
 	guess := &rel.OneOf{Span: at, ByPosition: true}
 	for _, out := range list {
@@ -41,7 +41,7 @@ func align(targets, values []output) ([]rel.Expr, bool) {
 		return fitted, len(values)+len(targets) == 0 || slices.ContainsFunc(targets, isRest) || slices.ContainsFunc(values, isRest)
 	}
 	guess := anyOf(values[0].expr.Range(), values)
-	// Two lone stars most likely list the same columns.
+	// If each side is only a star over unknown columns, they are taken to match by name.
 	guess.ByPosition = len(targets) > 1 || len(values) > 1 || !targets[0].rest || !values[0].rest
 	for i := range targets {
 		fitted[head+i] = guess

@@ -76,7 +76,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	}
 }
 
-// overrules reports whether a table of the catalog holds over a restatement of it.
+// overrules reports whether the catalog's definition of a table wins over this statement's.
 func overrules(table *catalog.Table) bool { return table != nil && !table.Restated && !table.Open }
 
 // exists reports whether a table is known to have been made before this statement.
@@ -253,7 +253,7 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 	}
 }
 
-// carryRenamed leads what this file has written to a column on to the column's new name.
+// carryRenamed adds a write from a column's old name to its new one, if this file has filled the table.
 func (b *binder) carryRenamed(st *ast.AlterTable, before, after *catalog.Table) {
 	newNames := map[string]string{}
 	for _, change := range st.Changes {

@@ -109,7 +109,7 @@ func tuple(c *rel.Call) []output {
 	return list
 }
 
-// stacked deals stack's arguments into its columns. It returns nil if the number of rows is not plain.
+// stacked assigns the arguments of stack(n, ...) to its columns in turn. It returns nil if n is not a constant.
 func stacked(c *rel.Call) []output {
 	literal, ok := c.Args[0].(*rel.Literal)
 	if !ok {

@@ -65,7 +65,7 @@ func (a *assigner) set(name string, value rel.Expr, from string) *rel.WriteColum
 	return a.add(name, value, from)
 }
 
-// add is set for a value that needs no fitting to the column's type.
+// add is like set, but does not convert the value to the column's type.
 func (a *assigner) add(name string, value rel.Expr, from string) *rel.WriteColumn {
 	i, ok := a.assigned[name]
 	if !ok {

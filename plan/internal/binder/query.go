@@ -87,7 +87,7 @@ func (b *binder) fitArm(arm *scope, shape []column, types []*ast.Type, at rel.Sp
 	fitted, ok := align(outputs(at, shape), outputs(at, cols))
 	if !ok {
 		b.wrongCount(at, "each arm of this set operation", len(shape), len(cols))
-		// Which column is amiss is not known, so any may go anywhere.
+		// The counts differ and it is not known which column is missing, so each output may take any input.
 		fitted = slices.Repeat([]rel.Expr{anyOf(at, outputs(at, cols))}, len(shape))
 	}
 	k := &block{}

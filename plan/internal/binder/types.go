@@ -124,7 +124,7 @@ func (b *binder) typeOfStruct(c *rel.Call) *ast.Type {
 	return t
 }
 
-// bounded forgets a type that has grown huge, as one does that nests itself twice at each step.
+// bounded returns nil for a very large type. A struct of two copies of its input doubles at each level.
 func bounded(t *ast.Type) *ast.Type {
 	budget := 2_000
 	var fits func(*ast.Type) bool

@@ -11,8 +11,8 @@ import (
 type function struct {
 	*statement
 	method, called, running bool
-	// fruitful is true if something is known of what it returns.
-	fruitful bool
+	// returnsKnown is true if something is known of what it returns.
+	returnsKnown bool
 }
 
 func (r *Reader) define(s *statement, method bool) {
@@ -42,7 +42,7 @@ func (r *Reader) invoke(f *function, call *pyeval.Call) *pyeval.Value {
 		r.block(f.body, false)
 	})
 	results := slices.DeleteFunc(r.returned, r.Scope.Vague)
-	f.running, f.fruitful, r.returned = false, len(results) > 0, outer
+	f.running, f.returnsKnown, r.returned = false, len(results) > 0, outer
 	r.calls--
 	if len(results) == 0 {
 		return nil
@@ -53,10 +53,10 @@ func (r *Reader) invoke(f *function, call *pyeval.Call) *pyeval.Value {
 // matters reports whether another call may show something new.
 func (r *Reader) matters(f *function, call *pyeval.Call) bool {
 	args := slices.Concat(call.Args, call.Named.Items)
-	if r.Tired() && !f.showsSQL() {
+	if r.OverBudget() && !f.showsSQL() {
 		return slices.ContainsFunc(args, func(v *pyeval.Value) bool { return v.Is(pyeval.File) || host.LooksLikeSQL(v.Str()) })
 	}
-	return f.fruitful || slices.ContainsFunc(args, func(v *pyeval.Value) bool { return !v.Is(pyeval.Unknown) })
+	return f.returnsKnown || slices.ContainsFunc(args, func(v *pyeval.Value) bool { return !v.Is(pyeval.Unknown) })
 }
 
 // task calls the function of a PythonOperator as Airflow would.

@@ -15,8 +15,8 @@ import (
 // maxCalls caps the calls that are followed one inside another.
 const maxCalls = 8
 
-// patience, and a little for each byte, is the number of steps spent on code that has no SQL in sight.
-const patience = 100_000
+// baseBudget, and a little for each byte, is the number of steps spent on code that has no SQL in sight.
+const baseBudget = 100_000
 
 // Reader holds the state of one module, or of all the Python cells of a notebook.
 type Reader struct {
@@ -57,7 +57,7 @@ func MayHoldSQL(code string) bool {
 func (r *Reader) Read(code text.Text) {
 	code = code.WithUnixLines()
 	statements, lost := parse(&code)
-	r.Patience += patience + 4*len(code.S)
+	r.Budget += baseBudget + 4*len(code.S)
 	r.chooser = &branch.Chooser{}
 	r.found.Guard(code.Span(0, 0), func() { r.block(statements, false) })
 	if lost >= 0 && MayHoldSQL(code.S[lost:]) {

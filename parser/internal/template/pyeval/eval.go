@@ -28,14 +28,14 @@ type Evaluator struct {
 	OnCall func(*Call) *Value
 	// Decide settles an inline condition that is not known.
 	Decide func(condition Code) bool
-	// Patience is the number of steps after which the evaluator is Tired.
-	Patience int
+	// Budget is the number of steps after which the evaluator is OverBudget.
+	Budget int
 
 	depth, steps int
 }
 
-// Tired reports whether work that is unlikely to lead to SQL should now be cut short.
-func (e *Evaluator) Tired() bool { return e.Patience > 0 && e.steps > e.Patience }
+// OverBudget reports whether work that is unlikely to lead to SQL should now be cut short.
+func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.steps > e.Budget }
 
 // New makes an evaluator without variables.
 func New(env *vars.Env) *Evaluator {
@@ -150,7 +150,7 @@ func (e *Evaluator) comprehension(c Code) *Value {
 
 // Loop runs body for "targets in items [if condition]", with the number of the
 // item and their count. If the items are not known it runs once, and reports false;
-// so it does when it is Tired, unless the loop is important.
+// so it does when it is OverBudget, unless the loop is important.
 func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (known bool) {
 	in := header.Find("in")
 	if in < 0 {
@@ -162,7 +162,7 @@ func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (
 		from, condition = from.Cut(0, at), from.From(at+1)
 	}
 	items, known := e.items(e.Eval(from), from.Span())
-	known = known && (important || !e.Tired())
+	known = known && (important || !e.OverBudget())
 	if !known {
 		items = []*Value{{}}
 	}
