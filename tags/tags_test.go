@@ -43,7 +43,11 @@ func TestSpread(t *testing.T) {
 					t.Errorf("%s is not explained: %v %v", tagged.Name, tagged.Via, tagged.Places)
 				}
 				if tagged.Table != "default.s" {
-					got = append(got, tagged.Tag+":"+strings.TrimPrefix(tagged.Name, "default.")+map[bool]string{true: "?"}[bool(tagged.Guessed)])
+					name := strings.TrimPrefix(tagged.Name, "default.")
+					if tagged.Guessed {
+						name += "?"
+					}
+					got = append(got, tagged.Tag+":"+name)
 				}
 			}
 			if strings.Join(got, " ") != c.want {

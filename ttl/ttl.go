@@ -1,5 +1,5 @@
 // Package ttl advises how long each column of a time-partitioned table must be
-// kept, from the oldest partition that any statement reads it from. When in gap, it keeps.
+// kept, from the oldest partition that any statement reads it from. When in doubt, it keeps.
 package ttl
 
 import (
@@ -158,7 +158,7 @@ func (r *Report) add(t *retention.Table, c config.TTL, sizes map[string]retentio
 	r.Tables = append(r.Tables, table)
 }
 
-// verdicts makes each different verdict of a table once.
+// verdicts converts each distinct verdict of a table once, and shares it among the columns.
 type verdicts struct {
 	margin int
 	from   []retention.Verdict

@@ -50,7 +50,7 @@ loses more than --max-loss.`,
 		if err != nil {
 			return err
 		}
-		accounts.Diagnostics = source.Sort(append(accounts.Diagnostics, in.schemaDiagnostics...))
+		accounts.Diagnostics = source.Sort(append(accounts.Diagnostics, in.SchemaDiagnostics...))
 		accounts.Passed = accounts.Passed && !source.HasError(accounts.Diagnostics)
 		switch format.value {
 		case "json":

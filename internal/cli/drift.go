@@ -57,7 +57,7 @@ func (a *app) driftNote(format string, args ...any) {
 	fmt.Fprintln(a.stderr, "note:", report.Plain(fmt.Sprintf(format, args...)))
 }
 
-// reportIntake locates the malformed documents, and fails if there were no others: silence must not pass for no drift.
+// reportIntake locates the malformed documents, and fails if there were no others: reading nothing must not look like finding no drift.
 func (a *app) reportIntake(intake drift.Intake, format string) error {
 	if format == "text" || intake.Documents == 0 {
 		report.Diagnostics(a.stderr, intake.Diagnostics)

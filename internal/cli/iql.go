@@ -61,7 +61,7 @@ func loadBridgeFile[T any](a *app, path string, load func(string, []byte) (*T, e
 	return load(name, content)
 }
 
-// bridgeRun makes a command of run. Faults in the user's file or query are an answer of no.
+// bridgeRun makes a command of run. Faults in the user's file or query give exit code 1.
 func (a *app) bridgeRun(format *choice, run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		var fault *iqlbridge.Error

@@ -31,9 +31,9 @@ No scan is needed; a project's configuration and graph are used if there are any
 		if err != nil {
 			return err
 		}
-		results := make([]lineage.Result, len(in.files))
-		in.eachPlan(func(i int, p *plan.Plan) { results[i] = lineage.Extract(p, lineage.Options{}) })
-		all := lineage.Result{Diagnostics: in.schemaDiagnostics}
+		results := make([]lineage.Result, len(in.Files))
+		in.EachPlan(func(i int, p *plan.Plan) { results[i] = lineage.Extract(p, lineage.Options{}) })
+		all := lineage.Result{Diagnostics: in.SchemaDiagnostics}
 		for _, result := range results {
 			all.Writes, all.Diagnostics = append(all.Writes, result.Writes...), append(all.Diagnostics, result.Diagnostics...)
 		}
@@ -57,7 +57,7 @@ No scan is needed; a project's configuration and graph are used if there are any
 	return cmd
 }
 
-// conclude shows the diagnostics, unless the JSON has them, and answers no if one is an error.
+// conclude shows the diagnostics, unless the JSON has them, and sets exit code 1 if one is an error.
 func (a *app) conclude(diagnostics []source.Diagnostic, format *choice) error {
 	if format.value != "json" {
 		_ = a.stdout.Flush() // so that they follow the answer; Main reports a failure
@@ -87,7 +87,7 @@ func keySuffix(path string) string {
 	return ":" + path
 }
 
-// guessNote follows a kind of edge.
+// guessNote is the text that marks an edge as a guess, after its kind.
 func guessNote(guessed lineage.Guess) string {
 	if guessed {
 		return " (a guess)"

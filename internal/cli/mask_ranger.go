@@ -29,7 +29,7 @@ A FILE of - is stdin.`,
 		if err != nil {
 			return err
 		}
-		imported, err := masking.ImportRanger(files[0].name, files[0].content)
+		imported, err := masking.ImportRanger(files[0].Name, files[0].Content)
 		if err != nil {
 			return err
 		}

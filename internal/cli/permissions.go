@@ -79,14 +79,14 @@ func (a *app) policyCall(cmd *cobra.Command, flags *sqlFlags, paths []string, ro
 	if err != nil {
 		return nil, err
 	}
-	if source.HasError(in.schemaDiagnostics) {
-		report.Diagnostics(a.stderr, in.schemaDiagnostics)
+	if source.HasError(in.SchemaDiagnostics) {
+		report.Diagnostics(a.stderr, in.SchemaDiagnostics)
 	}
 	call := &policyCall{request: masking.Request{Role: role, File: stdinName, Dialect: parser.Dialect(flags.dialect.value)}}
-	if len(in.files) > 0 {
-		call.request.File, call.sql = in.files[0].name, string(in.files[0].content)
+	if len(in.Files) > 0 {
+		call.request.File, call.sql = in.Files[0].Name, string(in.Files[0].Content)
 	}
-	binding := in.options(call.request.File, in.tables)
+	binding := in.Options(call.request.File)
 	call.request.Catalog, call.request.Database = binding.Catalog, binding.Database
 	call.request.Vars, err = flags.variables()
 	if err != nil {

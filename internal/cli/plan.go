@@ -25,8 +25,8 @@ two of one name can be told apart. A FILE of - is stdin.`,
 		if err != nil {
 			return err
 		}
-		bound := in.build(0)
-		diagnostics := source.Sort(append(in.schemaDiagnostics, bound.Diagnostics()...))
+		bound := in.Build(0)
+		diagnostics := source.Sort(append(in.SchemaDiagnostics, bound.Diagnostics()...))
 		if format.value == "json" {
 			err = report.JSON(a.stdout, struct {
 				Plan        string              `json:"plan"`

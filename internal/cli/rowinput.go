@@ -99,8 +99,8 @@ func (a *app) readJobs(cmd *cobra.Command, f *rowFlags, args []string) (in *rowI
 	if err != nil {
 		return nil, err
 	}
-	for i := range in.files {
-		in.add(&in.files[i], false)
+	for i := range in.Files {
+		in.add(&in.Files[i], false)
 	}
 	g, err := a.optionalGraph(in.project)
 	if err != nil || g == nil {
@@ -128,12 +128,12 @@ func (a *app) findWritten(name string) (string, error) {
 	return node.Table, nil
 }
 
-func (in *rowInput) add(file *sqlFile, related bool) {
-	in.jobs = append(in.jobs, iqlbridge.Job{Script: in.parse(file), Options: in.options(file.name, in.tables), Related: related})
+func (in *rowInput) add(file *load.File, related bool) {
+	in.jobs = append(in.jobs, iqlbridge.Job{Script: in.Parse(file), Options: in.Options(file.Name), Related: related})
 }
 
 func (in *rowInput) tablesRead() (tables []string) {
-	for _, p := range in.plans() {
+	for _, p := range in.Plans() {
 		for _, statement := range load.Plans(p).Statements {
 			for _, w := range statement.Writes {
 				rel.Walk(w, func(n rel.Node) {
@@ -176,12 +176,12 @@ func (in *rowInput) addRelated(g *graph.Graph, tables []string, upstream bool) e
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		if slices.ContainsFunc(in.files, func(f sqlFile) bool { return f.name == name }) {
+		if slices.ContainsFunc(in.Files, func(f load.File) bool { return f.Name == name }) {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(in.project.Root, name))
 		if err == nil {
-			in.add(&sqlFile{name: name, content: content}, true)
+			in.add(&load.File{Name: name, Content: content}, true)
 		} else if needed[name] {
 			return fmt.Errorf("%w; run 'bloodline scan' if the project has changed", unreadable(name, err))
 		}

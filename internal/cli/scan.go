@@ -43,7 +43,10 @@ them. Nothing that is read is ever run.`,
 		}
 		if len(args) > 0 {
 			opts.Dir = args[0]
-		} else if opts.Dir, err = config.FindRoot("."); err != nil {
+		} else {
+			opts.Dir, err = config.FindRoot(".")
+		}
+		if err != nil {
 			return err
 		}
 		summary, err := a.scan(cmd, opts)

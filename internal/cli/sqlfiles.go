@@ -13,16 +13,16 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
-func (a *app) readFiles(project *config.Project, paths []string) ([]sqlFile, error) {
-	files := make([]sqlFile, len(paths))
+func (a *app) readFiles(project *config.Project, paths []string) ([]load.File, error) {
+	files := make([]load.File, len(paths))
 	for i, path := range paths {
 		var err error
-		files[i].name = stdinName
+		files[i].Name = stdinName
 		if path == stdinName {
-			files[i].content, err = io.ReadAll(a.stdin)
+			files[i].Content, err = io.ReadAll(a.stdin)
 		} else {
-			files[i].name = project.Relative(path)
-			files[i].content, err = textfile.ReadFile(path)
+			files[i].Name = project.Relative(path)
+			files[i].Content, err = textfile.ReadFile(path)
 		}
 		if err != nil {
 			return nil, unreadable(path, err)
@@ -42,7 +42,7 @@ func unreadable(path string, err error) error {
 }
 
 // readSchemas is readFiles for paths that may be folders.
-func (a *app) readSchemas(project *config.Project, paths []string) ([]sqlFile, error) {
+func (a *app) readSchemas(project *config.Project, paths []string) ([]load.File, error) {
 	var files []string
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {

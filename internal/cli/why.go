@@ -50,7 +50,7 @@ given or, for a TABLE of a scanned project, through all its jobs upstream.`,
 		if err != nil {
 			return err
 		}
-		found.Diagnostics = source.Sort(append(found.Diagnostics, in.schemaDiagnostics...))
+		found.Diagnostics = source.Sort(append(found.Diagnostics, in.SchemaDiagnostics...))
 		if format.value == "json" {
 			err = report.JSON(a.stdout, found)
 		} else if found.Used != nil {

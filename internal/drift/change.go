@@ -80,7 +80,7 @@ func sortChanges(changes []Change) {
 
 func listOrder(order *schema.Order) string { return strings.Join(order.Names(), ", ") }
 
-// watchesType reports whether it is news if a type appears in a node or vanishes from it.
+// watchesType reports whether a type that appears in a node, or vanishes from it, counts as a change.
 func watchesType(n *schema.Node, t document.Type, format document.Format) bool {
 	switch {
 	case t == document.Null:

@@ -147,7 +147,7 @@ func (c *Checker) Finish() Outcome {
 	})
 	if m := c.monitor; m != nil {
 		outcome.Updated = m.expected
-		outcome.Changes = append(append(outcome.Changes, m.decided...), m.doubts(nodepath.Root, m.expected.Root, m.root)...)
+		outcome.Changes = append(append(outcome.Changes, m.decided...), m.undecided(nodepath.Root, m.expected.Root, m.root)...)
 	} else {
 		outcome.Updated = c.baseline.Clone()
 		outcome.Changes = append(outcome.Changes, judgeBatch(outcome.Updated, c.profile, c.settings)...)

@@ -31,12 +31,12 @@ type watch struct {
 	Presence bayes.Test            `json:"presence,omitempty"`
 	Repeats  bayes.Test            `json:"repeats,omitempty"`
 	Types    map[string]bayes.Test `json:"types,omitempty"`
-	// Typed counts the node since its types were last in no doubt.
+	// Typed counts the node since the tests of its types last favoured no change.
 	Typed *schema.Tally `json:"typed,omitempty"`
 	Order bayes.Test    `json:"order,omitempty"`
 	// Broken means that the old order is gone, and Order asks whether there is a new one.
 	Broken bool `json:"broken,omitempty"`
-	// Sequence counts the children's order since it was last in no doubt.
+	// Sequence counts the children's order since the test of that order last favoured no change.
 	Sequence  schema.Sequence      `json:"sequence,omitzero"`
 	Children  map[string]*watch    `json:"children,omitempty"`
 	Newcomers map[string]*newcomer `json:"newcomers,omitempty"`
@@ -69,7 +69,7 @@ func (m *monitor) prior(w *watch) float64 {
 	return m.ChangeRate
 }
 
-// expect keeps a learned share away from 0 and 1, where one error would be proof.
+// expect clamps a learned share away from 0 and 1, where a single entry error would prove a change.
 func (m *monitor) expect(share float64) float64 {
 	return min(max(share, m.ErrorRate), 1-m.ErrorRate)
 }
@@ -268,7 +268,7 @@ func (m *monitor) order(path string, n *schema.Node, w *watch, seen schema.Seque
 	m.announce(change)
 }
 
-// countBreach gives a change of order its evidence from the first question on.
+// countBreach adds, to the evidence for a change of order, the documents that showed the old order to be broken.
 func (w *watch) countBreach(change *Change, old *schema.Order) {
 	change.Share, change.Documents = round(old.Violations(w.Sequence).Share()), int(w.Sequence.Trials)
 	if change.Kind == Reordered {
@@ -285,32 +285,32 @@ func (m *monitor) newOrderTest() bayes.Test {
 	return test
 }
 
-// doubts lists the changes that are likelier than not, but not yet decided.
-func (m *monitor) doubts(path string, n *schema.Node, w *watch) []Change {
+// undecided lists the changes that are likelier than not, but not yet decided.
+func (m *monitor) undecided(path string, n *schema.Node, w *watch) []Change {
 	var changes []Change
-	doubt := func(test bayes.Test, path string, base schema.Rate) bool {
+	addIfLikely := func(test bayes.Test, path string, base schema.Rate) bool {
 		finding, changed := test.Leading()
 		if changed >= 0.5 {
 			changes = append(changes, findingChange(finding, path, base).undecided())
 		}
 		return changed >= 0.5
 	}
-	doubt(w.Presence, path, n.Present.Rate)
-	doubt(w.Repeats, path, n.Repeats.Rate)
-	if doubt(w.Order, path, n.Disorder.Rate) && w.Broken && n.Order != nil {
+	addIfLikely(w.Presence, path, n.Present.Rate)
+	addIfLikely(w.Repeats, path, n.Repeats.Rate)
+	if addIfLikely(w.Order, path, n.Disorder.Rate) && w.Broken && n.Order != nil {
 		w.countBreach(&changes[len(changes)-1], n.Order)
 	}
 	for t, trait := range n.Types {
-		if doubt(w.Types[document.Type(t).String()], path, trait.Rate) {
+		if addIfLikely(w.Types[document.Type(t).String()], path, trait.Rate) {
 			break
 		}
 	}
 	for _, name := range schema.Names(w.Newcomers) {
-		doubt(w.Newcomers[name].Test, n.ChildPath(path, name), schema.Rate{})
+		addIfLikely(w.Newcomers[name].Test, n.ChildPath(path, name), schema.Rate{})
 	}
 	for _, name := range schema.Names(w.Children) {
 		if child := n.Children[name]; child != nil {
-			changes = append(changes, m.doubts(n.ChildPath(path, name), child, w.Children[name])...)
+			changes = append(changes, m.undecided(n.ChildPath(path, name), child, w.Children[name])...)
 		}
 	}
 	return changes

@@ -148,8 +148,8 @@ func (m *monitor) learnNewcomer(n *schema.Node, name string, c *newcomer) {
 	n.Children[name].Present.Held = true
 }
 
-// exchange announces deletions and insertions, as renames where they pair up. An
-// insertion is proved sooner, so it waits while a sibling like it seems to be going.
+// exchange announces deletions and insertions, and a matching pair of them as a rename. An
+// insertion takes fewer documents to prove, so it is held back while a similar sibling seems to be vanishing.
 func (m *monitor) exchange(path string, n *schema.Node, w *watch, gone, arrived map[string]bayes.Finding) {
 	var pairs []rename
 	for from, child := range n.Children {

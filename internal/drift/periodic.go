@@ -8,7 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/drift/schema"
 )
 
-// certainty is how far a batch bears out a change.
+// certainty is how strongly a batch supports a change.
 type certainty int
 
 const (
@@ -60,8 +60,8 @@ func (b *batch) enough(seen schema.Rate) certainty {
 	return yes
 }
 
-// appeared judges a trait that the baseline had no more often than errors explain.
-func (b *batch) appeared(base, seen schema.Rate) certainty {
+// judgeNewTrait judges a trait that the baseline had no more often than errors explain.
+func (b *batch) judgeNewTrait(base, seen schema.Rate) certainty {
 	if seen.Share() < b.Gone || seen.Share() < 3*base.Share() {
 		return no
 	}
@@ -72,20 +72,20 @@ func (b *batch) appeared(base, seen schema.Rate) certainty {
 	return b.grade(surprise, seen)
 }
 
-// spread is appeared for a trait that displaces another, as a second type does.
-// It mirrors the bands for a mandatory node that goes missing.
-func (b *batch) spread(base, seen schema.Rate) certainty {
+// judgeCompetingTrait judges a trait that replaces another, such as a second type.
+// It uses the same bands of shares as for a mandatory node that goes missing.
+func (b *batch) judgeCompetingTrait(base, seen schema.Rate) certainty {
 	switch {
 	case 1-seen.Share() >= b.Mandatory:
 		return no
 	case 1-seen.Share() > b.OptionalMax:
-		return min(maybe, b.appeared(base, seen))
+		return min(maybe, b.judgeNewTrait(base, seen))
 	}
-	return b.appeared(base, seen)
+	return b.judgeNewTrait(base, seen)
 }
 
-// vanished judges a trait against its own learned share. Under floor, it is gone.
-func (b *batch) vanished(base, seen schema.Rate, floor float64) certainty {
+// judgeVanishingTrait judges a trait against its own learned share. Under floor, it is gone.
+func (b *batch) judgeVanishingTrait(base, seen schema.Rate, floor float64) certainty {
 	if seen.Trials == 0 || seen.Share() >= base.Share()/4 {
 		return no
 	}
@@ -131,9 +131,9 @@ func (b *batch) types(path string, n *schema.Node, seen *schema.Tally) {
 		if !watchesType(n, t, b.format) {
 			continue
 		}
-		c := b.spread(trait.Rate, seen.Type(t))
+		c := b.judgeCompetingTrait(trait.Rate, seen.Type(t))
 		if trait.Held {
-			c = b.vanished(trait.Rate, seen.Type(t), b.tolerated())
+			c = b.judgeVanishingTrait(trait.Rate, seen.Type(t), b.tolerated())
 		}
 		if c > strongest || c == strongest && !trait.Held {
 			strongest, change = c, newChange(Retyped, path, trait.Rate, seen.Type(t))
@@ -157,16 +157,16 @@ func (b *batch) repeats(path string, n *schema.Node, seen schema.Rate) {
 		n.Repeats = b.Trait(seen) // it was always null: this is the first evidence
 		return
 	}
-	kind, c := NowRepeatable, b.spread(base.Rate, seen)
+	kind, c := NowRepeatable, b.judgeCompetingTrait(base.Rate, seen)
 	switch {
 	case base.Held:
 		floor := b.tolerated()
 		if b.AboveErrors(seen) >= schema.Significant {
 			floor = b.Gone
 		}
-		kind, c = NowSingle, b.vanished(base.Rate, seen, floor)
+		kind, c = NowSingle, b.judgeVanishingTrait(base.Rate, seen, floor)
 	case b.format == document.XML: // a list of one looks single, so few documents need show it
-		c = b.appeared(base.Rate, seen)
+		c = b.judgeNewTrait(base.Rate, seen)
 	}
 	if b.report(c, newChange(kind, path, base.Rate, seen)) {
 		n.Repeats = schema.Trait{Held: !base.Held, Rate: seen}
@@ -184,14 +184,14 @@ func (b *batch) order(path string, n *schema.Node, seen schema.Sequence) {
 	switch {
 	case n.Order != nil:
 		broken := n.Order.Violations(seen)
-		c, change = b.spread(n.Disorder.Rate, broken), newChange(OrderLoosened, path, n.Disorder.Rate, broken)
+		c, change = b.judgeCompetingTrait(n.Disorder.Rate, broken), newChange(OrderLoosened, path, n.Disorder.Rate, broken)
 		if learned.Order != nil && broken.Share() > 2*learned.Disorder.Share() {
-			// The batch agrees with itself, so even a pair that is seldom together counts.
-			c, change.Kind = b.appeared(n.Disorder.Rate, broken), Reordered
+			// The documents of the batch share one order, so a pair of siblings counts even if it is rare.
+			c, change.Kind = b.judgeNewTrait(n.Disorder.Rate, broken), Reordered
 			change.Was, change.Now = listOrder(n.Order), listOrder(learned.Order)
 		}
 	case n.Disorder.Held && learned.Order != nil:
-		c = b.vanished(n.Disorder.Rate, learned.Disorder.Rate, 1)
+		c = b.judgeVanishingTrait(n.Disorder.Rate, learned.Disorder.Rate, 1)
 		change = newChange(OrderFixed, path, n.Disorder.Rate, learned.Disorder.Rate)
 		change.Now = listOrder(learned.Order)
 	}
@@ -209,7 +209,7 @@ func (b *batch) presence(child *schema.Node, seen schema.Rate) (Kind, certainty)
 	case seen.Trials == 0:
 		return "", no
 	case child == nil:
-		return Inserted, b.appeared(schema.Rate{}, seen)
+		return Inserted, b.judgeNewTrait(schema.Rate{}, seen)
 	case !child.Present.Held && seen.Hits == 0:
 		// It may have been an error that has stopped, or a rare key that is gone.
 		if child.Present.Contrast(seen) >= schema.Significant {
@@ -217,11 +217,11 @@ func (b *batch) presence(child *schema.Node, seen schema.Rate) (Kind, certainty)
 		}
 		return "", no
 	case !child.Present.Held:
-		return Inserted, b.appeared(child.Present.Rate, seen)
+		return Inserted, b.judgeNewTrait(child.Present.Rate, seen)
 	case !child.Mandatory && share >= b.Mandatory:
 		return NowMandatory, b.grade(child.Present.Contrast(seen), seen)
 	case !child.Mandatory:
-		return Deleted, b.vanished(child.Present.Rate, seen, b.Gone)
+		return Deleted, b.judgeVanishingTrait(child.Present.Rate, seen, b.Gone)
 	case share >= b.Mandatory:
 		return "", no
 	case share < b.Gone:

@@ -26,9 +26,9 @@ type Digest struct {
 // The bounds of a digest.
 const (
 	digestRows = 1_000
-	// digestTagged is shared among the tags.
+	// digestTagged is the most tagged names in a digest, for all the tags together.
 	digestTagged = 5_000
-	// digestEdges is for each table that the graph may have.
+	// digestEdges is the most edges in a digest, for each table that it has room for.
 	digestEdges = 200
 )
 

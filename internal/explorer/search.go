@@ -115,7 +115,7 @@ func compareMatches(a, b Match) int {
 	return cmp.Or(cmp.Compare(a.rank, b.rank), kindOrder[a.Kind]-kindOrder[b.Kind], len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
 }
 
-// counts notes a match, and reports whether one of its rank, kind and length may be among the best.
+// counts adds a match to the total, and reports whether its rank, kind and length could put it among the best.
 func (r *ranking) counts(quality rank, kind string, length int) bool {
 	if quality == nowhere {
 		return false

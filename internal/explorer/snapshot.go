@@ -32,7 +32,7 @@ type Snapshot struct {
 	handle  *lineage.Graph
 	graph   *graph.Graph
 	scanned string
-	// settings stands for the state of the files, beside the graph, that the answers rest on.
+	// settings is a fingerprint of the files, other than the graph, that the answers depend on.
 	settings string
 
 	counts   func() graph.Counts

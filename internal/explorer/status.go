@@ -29,7 +29,7 @@ type Status struct {
 	Example string `json:"example"`
 }
 
-// briefly is how long an answer waits for a part that it can do without.
+// briefly is how long an answer waits for an optional part, such as the tags.
 const briefly = 250 * time.Millisecond
 
 // Status waits only briefly for a check of the sources.

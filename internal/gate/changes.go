@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -33,8 +34,8 @@ type Change struct {
 	// Place is where it is written, in the head.
 	Place
 	// Table is the table of Name, and Flows are the hops between tables on the way downstream.
-	Table string      `json:"-"`
-	Flows [][2]string `json:"-"`
+	Table string            `json:"-"`
+	Flows []tablegraph.Edge `json:"-"`
 
 	node graph.Node
 	// edited is true if the lines at Place have changed, so that it does not merely follow from another change.
@@ -110,7 +111,11 @@ func (c *comparison) compareColumns(table string, note noteChange) {
 		n := graph.Node{Table: table, Column: name}
 		if was, had := base[name]; !had || was != now && was != "" && now != "" {
 			at, edited := c.declarationChange(n)
-			note(n, map[bool]string{false: Added, true: Redefined}[had], at, edited)
+			kind := Added
+			if had {
+				kind = Redefined
+			}
+			note(n, kind, at, edited)
 		}
 	}
 	for name := range base {
@@ -156,8 +161,11 @@ func (c *comparison) declarationChange(n graph.Node) (at Place, edited bool) {
 		at, ok = c.base.declaredAt(n)
 		if !ok {
 			at, _ = c.head.declaredAt(graph.Node{Table: n.Table})
-		} else if at = c.whereWas(at); !c.head.has(at.File) {
-			return at, true
+		} else {
+			at = c.whereWas(at)
+			if !c.head.has(at.File) {
+				return at, true
+			}
 		}
 	}
 	if changed, ok := c.onChange(at); ok {
@@ -245,11 +253,11 @@ func (c *comparison) follow(change *Change) {
 	}
 	for _, step := range reach.Steps {
 		if step.From.Table != step.To.Table {
-			change.Flows = append(change.Flows, [2]string{step.From.Table, step.To.Table})
+			change.Flows = append(change.Flows, tablegraph.Edge{From: step.From.Table, To: step.To.Table})
 		}
 	}
 	slices.Sort(change.Downstream)
-	slices.SortFunc(change.Flows, func(a, b [2]string) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	slices.SortFunc(change.Flows, tablegraph.Edge.Compare)
 	change.Downstream, change.Flows = report.List(slices.Compact(change.Downstream)), slices.Compact(change.Flows)
 }
 

@@ -5,70 +5,79 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 )
+
+// dependency is a table that a write reads, and did not read at the base.
+type dependency struct {
+	tablegraph.Edge
+	at Place
+}
 
 // cycles finds the new dependencies that close a cycle between tables which were not in one together.
 func (c *comparison) cycles() (list []fault) {
+	added := c.newDependencies()
+	head := tablesDownstream(c.head.graph, added)
+	added = slices.DeleteFunc(added, func(d dependency) bool { return !head.InOneCycle(d.From, d.To) })
+	base := tablesDownstream(c.base.graph, added)
 	seen := map[string]bool{}
+	for _, d := range added {
+		if base.InOneCycle(d.From, d.To) {
+			continue
+		}
+		cycle := head.Cycle(d.Edge)
+		key := strings.Join(slices.Sorted(slices.Values(cycle)), " ")
+		if seen[key] || c.readsOnlyItself(cycle, head) {
+			continue
+		}
+		seen[key] = true
+		message := "tables now depend on each other in a cycle: " + strings.Join(append(cycle, d.To), " → ")
+		list = append(list, fault{key: key, at: c.blame(d.at), victim: d.at, message: message})
+	}
+	return list
+}
+
+func (c *comparison) newDependencies() (list []dependency) {
 	for _, p := range c.pairs {
 		if p.head == nil {
 			continue
 		}
-		var onward map[string]string
 		for _, read := range p.head.Tables {
-			if read.Name == p.target || p.base != nil && slices.Contains(tablesOf(p.base.Write), read.Name) {
-				continue
-			}
-			if onward == nil {
-				onward = downstreamTables(c.head.graph, p.target)
-			}
-			if onward[read.Name] == "" || downstreamTables(c.base.graph, p.target)[read.Name] != "" && downstreamTables(c.base.graph, read.Name)[p.target] != "" {
-				continue
-			}
-			cycle := []string{p.target}
-			for at := read.Name; at != p.target; at = onward[at] {
-				cycle = append(cycle, at)
-			}
-			if readsOnlyItself(c.head.graph, cycle, onward) {
-				continue
-			}
-			if key := strings.Join(slices.Sorted(slices.Values(cycle)), " "); !seen[key] {
-				seen[key], cycle = true, append(cycle, p.target)
-				slices.Reverse(cycle)
-				victim := placeOf(p.head.file, read.Place)
-				list = append(list, fault{key: key, at: c.blame(victim), victim: victim, message: "tables now depend on each other in a cycle: " + strings.Join(cycle, " → ")})
+			if p.base == nil || !slices.Contains(tablesOf(p.base.Write), read.Name) {
+				list = append(list, dependency{Edge: tablegraph.Edge{From: read.Name, To: p.target}, at: placeOf(p.head.file, read.Place)})
 			}
 		}
 	}
 	return list
 }
 
+// tablesDownstream gives the part of a graph that is built from the targets of some dependencies. Any cycle through them lies there.
+func tablesDownstream(g *graph.Graph, dependencies []dependency) *tablegraph.Graph {
+	var starts []graph.Node
+	for _, d := range dependencies {
+		starts = append(starts, graph.Node{Table: d.To})
+	}
+	var edges []tablegraph.Edge
+	written := func(step graph.Step) bool { return !step.Alias }
+	for _, step := range g.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect, Filter: written}).Steps {
+		edges = append(edges, tablegraph.Edge{From: step.From.Table, To: step.To.Table})
+	}
+	return tablegraph.New(edges)
+}
+
 // readsOnlyItself reports whether a cycle is one table that reads itself through views, which read nothing else that is built from it.
-func readsOnlyItself(g *graph.Graph, cycle []string, downstream map[string]string) bool {
+func (c *comparison) readsOnlyItself(cycle []string, tables *tablegraph.Graph) bool {
 	stored := 0
 	for _, name := range cycle {
-		if !g.Table(name).IsView() {
+		if !c.head.graph.Table(name).IsView() {
 			stored++
 			continue
 		}
-		for _, w := range g.Writers(name) {
-			if slices.ContainsFunc(tablesOf(w.Write), func(from string) bool { return downstream[from] != "" && !slices.Contains(cycle, from) }) {
+		for _, w := range c.head.graph.Writers(name) {
+			if slices.ContainsFunc(tablesOf(w.Write), func(from string) bool { return tables.InOneCycle(from, name) && !slices.Contains(cycle, from) }) {
 				return false
 			}
 		}
 	}
 	return stored == 1
-}
-
-// downstreamTables maps each table that is built from start, at any distance, to the one before it on a shortest way.
-func downstreamTables(g *graph.Graph, start string) map[string]string {
-	before := map[string]string{}
-	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
-		for _, w := range g.Readers(queue[0]) {
-			if w.Target != "" && w.Target != start && before[w.Target] == "" {
-				before[w.Target], queue = queue[0], append(queue, w.Target)
-			}
-		}
-	}
-	return before
 }

@@ -111,7 +111,10 @@ func describeFindings(r *gate.Report) string {
 	for _, note := range r.Notes {
 		fmt.Fprintln(&out, "note", note)
 	}
-	return out.String() + map[bool]string{true: "passed", false: "failed"}[r.Passed]
+	if r.Passed {
+		return out.String() + "passed"
+	}
+	return out.String() + "failed"
 }
 
 func describeChanges(r *gate.Report) string {

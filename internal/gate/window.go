@@ -60,7 +60,10 @@ func (c *comparison) unboundedReads() (list []fault) {
 		}
 		for _, r := range t.head {
 			if r.Window.Status > datefilter.Bounded {
-				verb := map[bool]string{true: "reads", false: "may read"}[r.Window.Status == datefilter.Unbounded]
+				verb := "may read"
+				if r.Window.Status == datefilter.Unbounded {
+					verb = "reads"
+				}
 				head = append(head, c.readFault(r, fmt.Sprintf("%s %s all the history of %s (%s)", subject(r.Target), verb, t.table, r.Window.Reason)))
 			}
 		}

@@ -22,6 +22,8 @@ type Step struct {
 	// Via and Copy are as in facts.Source.
 	Via             string
 	Copy, Uncertain bool
+	// Alias is true if no statement makes it: it joins a table to an unresolved name that may stand for it.
+	Alias bool
 }
 
 // Mode says which edges to follow.

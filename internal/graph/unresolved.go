@@ -54,7 +54,7 @@ func (g *Graph) aliases(n Node, down bool) (steps []Step) {
 			return
 		}
 		other := Node{Table: table, Column: n.Column, Path: n.Path}
-		step := Step{From: n, To: other, Kind: facts.Identity, File: use.File, Place: use.Place, Copy: true, Uncertain: true}
+		step := Step{From: n, To: other, Kind: facts.Identity, File: use.File, Place: use.Place, Copy: true, Uncertain: true, Alias: true}
 		if !down {
 			step.From, step.To = other, n
 		}

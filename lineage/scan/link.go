@@ -20,7 +20,7 @@ func (s *scanner) options(name string, tables catalog.Source) plan.Options {
 	return load.PlanOptions(s.config, s.config.For(name), tables)
 }
 
-// declarations uses a script up.
+// declarations frees the script; do not use it afterwards.
 func (s *scanner) declarations(name string, script *parser.Script, tables catalog.Source) []declared {
 	bound := load.Plans(plan.Declare(script, s.options(name, tables)))
 	defer load.Recycle(script, bound)
@@ -49,7 +49,7 @@ type linker struct {
 	*scanner
 	// redo holds the files whose stored analysis has been dropped.
 	redo map[string]bool
-	// before holds the table that each name stood for, if its declarations may have changed.
+	// before holds the old table for each name whose declarations may have changed.
 	before map[string]*catalog.Table
 	// pending are the files that are still to be declared alone, and linked those that have been.
 	pending, linked []*file

@@ -111,7 +111,7 @@ func (h history) before(position int, outside catalog.Source) catalog.Source {
 	})
 }
 
-// others hides the migrations' own outcome from them.
+// others is the catalog without the declarations that the migrations themselves produce.
 func (m *migrations) others(x *index) catalog.Source {
 	return catalog.Func(func(name string) *catalog.Table { return x.without(name, m.last().name) })
 }

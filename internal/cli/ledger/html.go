@@ -34,7 +34,7 @@ func HTML(w io.Writer, accounts *iqlbridge.Accounts, summaries bool) error {
 	}{accounts, sections})
 }
 
-// stream is a drawing that flows downwards. Its width is in proportion to its rows.
+// stream is a Sankey diagram of a ledger, drawn from the top down. Widths are in proportion to rows.
 type stream struct {
 	Height  float64
 	Ribbons []ribbon
@@ -78,7 +78,10 @@ func draw(l *iqlbridge.Ledger) *stream {
 		outer, inner := width(left), width(left)+width(drop.Rows)
 		y, half := top+spacing/2, min(thickest, width(drop.Rows))/2
 		path := fmt.Sprintf("M%.1f %.1fQ%.1[1]f %.1[3]f %.1[4]f %.1[3]fV%.1[5]fQ%.1[6]f %.1[5]f %.1[6]f %.1[2]fz", outer, top, y+half, reach, y-half, inner)
-		class := map[bool]string{false: "dropped", true: "taken"}[drop.Accounted]
+		class := "dropped"
+		if drop.Accounted {
+			class = "taken"
+		}
 		s.Ribbons = append(s.Ribbons, ribbon{Class: "in", Path: band(left, top)}, ribbon{class, path, share(drop.Rows) + " dropped at " + place(drop.File, drop.Line), reason(drop), y})
 		top += spacing
 	}

@@ -176,7 +176,7 @@ func (t Test) riskAfter(n int, costs Costs) float64 {
 	future := slices.Clone(t)
 	risk, logWays := 0.0, 0.0
 	for hits := 0; hits <= n; hits++ {
-		// Left unnormalised, the posteriors sum to the chance of this many hits.
+		// The posteriors are not normalised, so their sum is the chance of seeing this many hits.
 		chance := 0.0
 		for i, h := range t {
 			future[i].Posterior = h.Posterior * math.Exp(logWays+float64(hits)*math.Log(h.Rate)+float64(n-hits)*math.Log1p(-h.Rate))

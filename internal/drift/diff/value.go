@@ -38,7 +38,7 @@ func (d *differ) hash(v *document.Value) uint64 {
 	return hash
 }
 
-// forget lets go of a new value that has been dealt with.
+// forget frees a value of the new document once it has been compared.
 func (d *differ) forget(v *document.Value) {
 	if len(v.Children) > 0 {
 		delete(d.hashes, v)

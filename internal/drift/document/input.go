@@ -128,7 +128,7 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\
 
 func (in *input) startDocument() { in.budget = in.maxSize }
 
-// admit charges for one more value, at the given depth.
+// admit counts one more value against the limits on a document's size and depth.
 func (in *input) admit(depth int) error {
 	if depth > MaxDepth {
 		return &Malformed{in.Place, source.CodeLimit, fmt.Sprintf("the document nests more than %d levels deep", MaxDepth)}

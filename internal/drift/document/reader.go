@@ -87,7 +87,7 @@ func (r *Reader) Next() (*Document, error) {
 	return doc, r.in.explain(err)
 }
 
-// explain blames a failure to read, once, for the error that it caused.
+// explain replaces a parse error with the I/O failure that caused it, and does so only once.
 func (in *input) explain(err error) error {
 	if err == nil || in.failure == nil {
 		return err

@@ -47,7 +47,7 @@ type fileSeen struct {
 	Values   Values              `json:"values,omitzero"`
 }
 
-// fileRate is hits, then trials.
+// fileRate is a Rate as a file has it: a list of the hits and the trials.
 type fileRate [2]float64
 
 func toFile(r Rate) fileRate { return fileRate{round(r.Hits), round(r.Trials)} }
@@ -58,7 +58,7 @@ func (r fileRate) valid() bool { return 0 <= r[0] && r[0] <= r[1] }
 
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-// The words for presence and for children.
+// The values of the fields Presence and Siblings in a file.
 const (
 	mandatory, optional, rare = "mandatory", "optional", "rare"
 	ordered, unordered, keyed = "ordered", "unordered", "map"

@@ -141,7 +141,7 @@ func (o *Order) Names() []string {
 	return names
 }
 
-// keeping returns the order of those siblings that have a node.
+// keeping returns the order restricted to the siblings that are in the graph.
 func (o *Order) keeping(children map[string]*Node) *Order {
 	kept := newOrder()
 	names := slices.DeleteFunc(o.Names(), func(name string) bool { return children[name] == nil })

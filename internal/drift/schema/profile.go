@@ -10,7 +10,7 @@ import (
 const (
 	// MaxNodes bounds a profile's memory.
 	MaxNodes = 100_000
-	// crowd is the number of keys at which an object is made a map, or cleared of strays.
+	// crowd is the number of keys at which an object is taken for a map, or else loses its rarest keys.
 	crowd = 1024
 	// sampledLists is how many lists of a node are searched for an identifier.
 	sampledLists = 50
@@ -42,7 +42,7 @@ type working struct {
 	active bool
 	// visit numbers the parent in which the node was last met, and times counts it there.
 	visit, times int
-	// tidyAt is the number of children at which to look at them again.
+	// tidyAt is the number of children at which tidy runs next.
 	tidyAt int
 }
 

@@ -75,7 +75,7 @@ func (l Lineage) read(step graph.Step, key keypath.Path) drift.KeyRead {
 	return read
 }
 
-// queryReads lists the keys that bare queries read. They fill no column, and break all the same.
+// queryReads lists the keys that bare queries read. They fill no column, but a change to the key still breaks them.
 func (l Lineage) queryReads(h holder) (reads []drift.KeyRead) {
 	for _, w := range l.Graph.Readers(h.node.Table) {
 		add := func(sources []facts.Source) {

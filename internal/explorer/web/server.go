@@ -19,7 +19,7 @@ const (
 	// patience is how long a request waits for a pass over the whole graph before it is told to ask again.
 	patience    = 2 * time.Second
 	maxDuration = 30 * time.Second
-	// maxAtOnce is how many questions are worked on together. One that runs out of time keeps its turn until it ends.
+	// maxAtOnce is how many questions are worked on together. One that times out holds its slot until its work ends.
 	maxAtOnce = 8
 )
 

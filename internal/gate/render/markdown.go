@@ -9,6 +9,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 )
 
 // commentLimit is below the 65,536 characters that GitHub allows a comment.
@@ -29,7 +31,11 @@ func Markdown(w io.Writer, r *gate.Report) error {
 
 func comment(r *gate.Report, rows int) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\n### %s Bloodline gate %s: %s\n", marker, map[bool]string{true: "✅", false: "❌"}[r.Passed], verdict(r), tally(r))
+	icon := "❌"
+	if r.Passed {
+		icon = "✅"
+	}
+	fmt.Fprintf(&out, "%s\n### %s Bloodline gate %s: %s\n", marker, icon, verdict(r), tally(r))
 	write := func(table *report.Table, more int) {
 		for _, row := range table.Rows {
 			for i, cell := range row {
@@ -83,30 +89,42 @@ func clip(text string) string {
 	return text
 }
 
-// picture draws the changed tables and those nearest downstream of them.
+// picture draws the changed tables and those nearest downstream of them, without the arrows that others imply.
 func picture(r *gate.Report) (d report.Diagram) {
-	const mostChanged, mostArrows = 5, 12
-	onward := map[string][]string{}
+	const mostChanged, mostTables, mostArrows = 5, 50, 12
+	var flows []tablegraph.Edge
 	for _, c := range r.Changes {
 		if len(c.Flows) > 0 && len(d.Marked) < mostChanged && !slices.Contains(d.Marked, c.Table) {
 			d.Marked = append(d.Marked, c.Table)
 		}
-		for _, flow := range c.Flows {
-			onward[flow[0]] = append(onward[flow[0]], flow[1])
-		}
+		flows = append(flows, c.Flows...)
 	}
-	queue := slices.Clone(d.Marked)
-	for i := 0; i < len(queue); i++ {
-		for _, to := range slices.Compact(slices.Sorted(slices.Values(onward[queue[i]]))) {
-			if len(d.Arrows) == mostArrows {
-				d.Arrows = append(d.Arrows, report.Arrow{From: queue[i], To: "more", Weak: true})
-				return d
-			}
-			d.Arrows = append(d.Arrows, report.Arrow{From: queue[i], To: to})
-			if !slices.Contains(queue, to) {
-				queue = append(queue, to)
-			}
+	// The reduction takes cubic time, so it gets only the tables that have a chance of being drawn.
+	arrows := tablegraph.New(nearestFirst(d.Marked, flows, mostTables)).Reduced()
+	for _, arrow := range nearestFirst(d.Marked, arrows, mostTables) {
+		if len(d.Arrows) == mostArrows {
+			d.Arrows = append(d.Arrows, report.Arrow{From: arrow.From, To: "more", Weak: true})
+			break
 		}
+		d.Arrows = append(d.Arrows, report.Arrow{From: arrow.From, To: arrow.To})
 	}
 	return d
+}
+
+// nearestFirst lists the edges between the tables that are nearest downstream of some starts, in breadth-first order.
+func nearestFirst(starts []string, edges []tablegraph.Edge, mostTables int) (near []tablegraph.Edge) {
+	onward := map[string][]string{}
+	for _, e := range edges {
+		onward[e.From] = append(onward[e.From], e.To)
+	}
+	search := graph.NewSearch(starts...)
+	for from := range search.Nodes {
+		for _, to := range slices.Compact(slices.Sorted(slices.Values(onward[from]))) {
+			if search.Has(to) || len(search.Depths) < mostTables {
+				search.Add(to)
+				near = append(near, tablegraph.Edge{From: from, To: to})
+			}
+		}
+	}
+	return near
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate"
+	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 )
 
 const awkward = "<img src=x>|[a](b)\n# @all ```\x1b[2J\"{0}"
@@ -23,7 +24,7 @@ func sample(name string, count int) *gate.Report {
 			Rule: "tag-leak", Severity: source.Error, Place: at, Message: name, Fingerprint: fmt.Sprint(i), Victim: &at, Path: []gate.Hop{{Name: name, Place: at}},
 		})
 		r.Changes = append(r.Changes, gate.Change{
-			Name: name, Change: gate.Added, Table: table, Downstream: []string{name}, Tags: []string{name}, Flows: [][2]string{{table, fmt.Sprint(name, i+1)}},
+			Name: name, Change: gate.Added, Table: table, Downstream: []string{name}, Tags: []string{name}, Flows: []tablegraph.Edge{{From: table, To: fmt.Sprint(name, i+1)}},
 		})
 	}
 	r.Waived = []gate.Finding{{Rule: "cycle", Severity: source.Warning, Place: gate.Place{File: "a.sql", Line: 1}, Message: name, Waiver: name, Fingerprint: "w"}}

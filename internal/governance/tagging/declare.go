@@ -65,7 +65,9 @@ func readCSV(project fs.FS, name string) (list []Declaration, err error) {
 	var content []byte
 	if clean := path.Clean(filepath.ToSlash(name)); fs.ValidPath(clean) {
 		content, err = fs.ReadFile(project, clean)
-	} else if content, err = os.ReadFile(name); !filepath.IsAbs(name) {
+	} else if filepath.IsAbs(name) {
+		content, err = os.ReadFile(name)
+	} else {
 		err = errors.New("a relative path must lie within the project")
 	}
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/git-pkgs/gitignore"
+
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -42,28 +44,23 @@ func Files(opts Options) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Options: opts, skipped: map[string]bool{}}
-	w.folder(".", entries, place{})
+	w := &walker{Options: opts, skipped: map[string]bool{}, ignored: gitignore.New("")}
+	w.folder(".", entries, false)
 	return w.files, nil
 }
 
 type walker struct {
 	Options
-	files []File
+	files   []File
+	ignored *gitignore.Matcher
 	// skipped are the folders that a dbt project has for its output, packages and macros.
 	skipped map[string]bool
-}
-
-// place is what a folder hands down to those in it.
-type place struct {
-	ignores
-	inDbt bool
 }
 
 // toolFolders hold the state of tools, and installed libraries.
 var toolFolders = []string{".git", ".hg", ".svn", config.StateDir, "node_modules", "site-packages", "__pycache__", ".ipynb_checkpoints", "__MACOSX"}
 
-func (w *walker) folder(folder string, entries []fs.DirEntry, at place) {
+func (w *walker) folder(folder string, entries []fs.DirEntry, inDbt bool) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
@@ -71,24 +68,28 @@ func (w *walker) folder(folder string, entries []fs.DirEntry, at place) {
 		return
 	}
 	if has(".gitignore") {
-		at.ignores = at.with(folder, w.text(path.Join(folder, ".gitignore")))
+		scope := folder
+		if folder == "." {
+			scope = ""
+		}
+		w.ignored.AddPatterns([]byte(w.text(path.Join(folder, ".gitignore"))), scope)
 	}
 	if project := path.Join(folder, dbtproject.FileName); has(dbtproject.FileName) && !config.Matches(w.Exclude, project) {
-		at.inDbt = true
+		inDbt = true
 		w.dbtProject(project)
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		switch {
-		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), at.hide(name, entry.IsDir()), config.Matches(w.Exclude, name):
+		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), w.ignored.MatchPath(name, entry.IsDir()), config.Matches(w.Exclude, name):
 		case entry.IsDir():
 			inner, err := fs.ReadDir(w.FS, name)
 			if err != nil {
 				w.files = append(w.files, File{name, err})
 			}
-			w.folder(name, inner, at)
+			w.folder(name, inner, inDbt)
 		case entry.Type()&fs.ModeSymlink != 0 && !w.leadsToFile(name):
-		case w.wanted(name, entry, at):
+		case w.wanted(name, entry, inDbt):
 			w.files = append(w.files, File{Name: name})
 		case w.Other != nil:
 			w.Other(name)
@@ -113,14 +114,14 @@ func (w *walker) dbtProject(project string) {
 
 var queryLog = regexp.MustCompile(`(?i)quer(?:y|ies)[-_. ]?(?:log|history).*\.(?:csv|tsv|jsonl|ndjson)$`)
 
-func (w *walker) wanted(name string, entry fs.DirEntry, at place) bool {
+func (w *walker) wanted(name string, entry fs.DirEntry, inDbt bool) bool {
 	switch base := entry.Name(); {
 	case load.Handles(name):
 		return true
 	case !entry.Type().IsRegular():
 		return false
 	case base == dbtproject.Manifest, base == dbtproject.Catalog:
-		return !at.inDbt && strings.Contains(w.start(name), `"dbt_schema_version"`)
+		return !inDbt && strings.Contains(w.start(name), `"dbt_schema_version"`)
 	case !strings.Contains(base, "."):
 		return textfile.IsShellScript(w.start(name))
 	}

@@ -28,7 +28,7 @@ type Mask struct {
 	NeedsRow bool
 }
 
-// strictness orders the methods. Those of one rank each show something that the others hide.
+// strictness orders the methods. Methods of equal rank cannot be compared: each shows something that the others hide.
 var strictness = map[Method]int{ShowFirst4: 1, ShowLast4: 1, Year: 1, Custom: 1, Hash: 2, Redact: 3, Nullify: 4}
 
 // Stricter gives the mask that holds where two meet.
