@@ -171,7 +171,14 @@ func (opts Options) sources(list []facts.Source) []Source {
 	shown := make([]Source, 0, len(list))
 	for i := range list {
 		if s := &list[i]; s.Kind.Origin() || !opts.ValuesOnly {
-			shown = append(shown, Source{s.Table, s.Column, s.Path.String(), s.Into.String(), Kind(s.Kind.String()), Guess(s.Uncertain)})
+			shown = append(shown, Source{
+				Table:   s.Table,
+				Column:  s.Column,
+				Path:    s.Path.String(),
+				Into:    s.Into.String(),
+				Kind:    Kind(s.Kind.String()),
+				Guessed: Guess(s.Uncertain),
+			})
 		}
 	}
 	return slices.CompactFunc(shown, func(a, b Source) bool { a.Guessed = b.Guessed; return a == b })

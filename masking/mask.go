@@ -75,7 +75,14 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 			result.SQL = done.SQL
 		}
 		for _, c := range done.Changes {
-			result.Changes = append(result.Changes, Change{script.File.Line(c.At.Start), c.Kind, c.Name, c.Output, string(c.Method), c.Reason})
+			result.Changes = append(result.Changes, Change{
+				Line:   script.File.Line(c.At.Start),
+				Kind:   c.Kind,
+				Name:   c.Name,
+				Output: c.Output,
+				Method: string(c.Method),
+				Reason: c.Reason,
+			})
 		}
 	})
 	result.Diagnostics = append(result.Diagnostics, faults...)

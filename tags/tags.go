@@ -110,7 +110,7 @@ func Suggest(g *lineage.Graph, opts Options) ([]Suggestion, error) {
 	inner, list := graph.Open(graph.Handle(*g)), []Suggestion{}
 	for _, s := range tagging.Suggest(inner, result) {
 		if opts.wants(s.Tag) {
-			list = append(list, Suggestion{s.Node.String(), s.Tag, s.Reason})
+			list = append(list, Suggestion{Name: s.Node.String(), Tag: s.Tag, Reason: s.Reason})
 		}
 	}
 	return list, inner.Err()

@@ -158,7 +158,7 @@ func (m *monitor) exchange(path string, n *schema.Node, w *watch, gone, arrived 
 		}
 		for to, c := range w.Newcomers {
 			if _, changed := c.Test.Leading(); changed > 0 && c.Tally.Present > 1 {
-				pairs = append(pairs, rename{from, to, schema.Likeness(from, child, to, c.Tally, c.presence())})
+				pairs = append(pairs, rename{from: from, to: to, likeness: schema.Likeness(from, child, to, c.Tally, c.presence())})
 			}
 		}
 	}

@@ -289,7 +289,7 @@ func (b *batch) renames(path string, n *schema.Node, seen *schema.Tally, verdict
 		for to, come := range verdicts {
 			if come.kind == Inserted && come.certainty != no {
 				likeness := schema.Likeness(from, n.Children[from], to, seen.Children[to], seen.Presence(to))
-				pairs = append(pairs, rename{from, to, likeness})
+				pairs = append(pairs, rename{from: from, to: to, likeness: likeness})
 			}
 		}
 	}

@@ -43,8 +43,16 @@ func (m *monitor) encode(baseline *schema.Graph) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.Marshal(stateFile{stateKind, stateVersion, digest(baseline), m.ErrorRate,
-		m.documents, append([]Change{}, m.decided...), expected, m.root})
+	data, err := json.Marshal(stateFile{
+		Kind:      stateKind,
+		Version:   stateVersion,
+		Baseline:  digest(baseline),
+		ErrorRate: m.ErrorRate,
+		Documents: m.documents,
+		Decided:   append([]Change{}, m.decided...),
+		Expected:  expected,
+		Watch:     m.root,
+	})
 	return append(data, '\n'), err
 }
 

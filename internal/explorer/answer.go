@@ -44,7 +44,7 @@ type Place struct {
 }
 
 func spanned(file string, at facts.Place) Place {
-	return Place{file, int(at.Line), int(at.Start), int(at.End), true}
+	return Place{File: file, Line: int(at.Line), Start: int(at.Start), End: int(at.End), Scanned: true}
 }
 
 // lineOf gives nil if there is no file.
@@ -63,7 +63,9 @@ type Ref struct {
 	Key    string `json:"key,omitempty"`
 }
 
-func refOf(n graph.Node) Ref { return Ref{n.Table, n.Column, n.Path.Shown().String()} }
+func refOf(n graph.Node) Ref {
+	return Ref{Table: n.Table, Column: n.Column, Key: n.Path.Shown().String()}
+}
 
 // Gaps are the first of the statements that keep an answer from being complete.
 type Gaps struct {

@@ -34,7 +34,19 @@ type Finding struct {
 }
 
 func findingOf(d source.Diagnostic) Finding {
-	return Finding{d.Severity, d.Code, d.Message, d.Help, Place{d.File, d.Line, int(d.Span.Start), int(d.Span.End), true}}
+	return Finding{
+		Severity: d.Severity,
+		Code:     d.Code,
+		Message:  d.Message,
+		Help:     d.Help,
+		Place: Place{
+			File:    d.File,
+			Line:    d.Line,
+			Start:   int(d.Span.Start),
+			End:     int(d.Span.End),
+			Scanned: true,
+		},
+	}
 }
 
 // remedies has the Meaning and the Fix of each code.

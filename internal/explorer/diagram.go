@@ -61,7 +61,7 @@ func edgeOf(step graph.Step) Edge {
 	if step.Kind.OfRows() {
 		step.To = graph.Node{Table: step.To.Table}
 	}
-	return Edge{refOf(step.From), refOf(step.To), step.Kind.String(), !step.Uncertain, spanned(step.File, step.Place)}
+	return Edge{From: refOf(step.From), To: refOf(step.To), Kind: step.Kind.String(), Certain: !step.Uncertain, Place: spanned(step.File, step.Place)}
 }
 
 // edgeSet keeps edges in the order that they came, without repeats.

@@ -64,7 +64,7 @@ type survey struct {
 }
 
 func (s *Snapshot) newSurvey(q Question) *survey {
-	return &survey{s.graph, q, map[string]bool{}, map[string]bool{}, map[Expansion][]graph.Step{}}
+	return &survey{graph: s.graph, Question: q, shown: map[string]bool{}, refused: map[string]bool{}, steps: map[Expansion][]graph.Step{}}
 }
 
 // Neighbourhood waits only briefly for the tags.

@@ -71,7 +71,7 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &spread{result, Tags{[]Tag{}, gapsOf(result.Gaps), firstOf(result.Warnings, mostWarnings)}, map[string][]*tagging.Hit{}}
+	x := &spread{Result: result, summary: Tags{Tags: []Tag{}, Gaps: gapsOf(result.Gaps), Diagnostics: firstOf(result.Warnings, mostWarnings)}, byTag: map[string][]*tagging.Hit{}}
 	for _, name := range s.tagNames() {
 		x.byTag[name] = nil
 	}
@@ -147,7 +147,7 @@ func (s *Snapshot) Tagged(ctx context.Context, tag string, p Paging) (Page[Tagge
 func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
 	t := Tagged{Name: hit.Node.String(), Doubt: hit.Gap}
 	for _, step := range hit.Path() {
-		hop := Hop{step.Node.String(), step.Tag, "declared", s.lineOf(step.File, int(step.Line))}
+		hop := Hop{Name: step.Node.String(), Tag: step.Tag, Kind: "declared", Place: s.lineOf(step.File, int(step.Line))}
 		if step.From != nil {
 			hop.Kind, hop.Place = step.Kind.String(), new(spanned(step.File, step.Place))
 		}

@@ -123,7 +123,7 @@ func edgesOf(file string, w *facts.Write, level Level) (list []edge) {
 	add := func(column string, sources []facts.Source) {
 		for _, s := range sources {
 			from, to := graph.Node{Table: s.Table, Column: s.Column, Path: s.Path.Shown()}, graph.Node{Table: w.Target, Column: column, Path: s.Into.Shown()}
-			list, joined[s.Table] = append(list, edge{from, to, s.Kind, file, int(s.Line), s.Uncertain}), true
+			list, joined[s.Table] = append(list, edge{from: from, to: to, kind: s.Kind, file: file, line: int(s.Line), uncertain: s.Uncertain}), true
 		}
 	}
 	if level == Columns {
@@ -134,7 +134,7 @@ func edgesOf(file string, w *facts.Write, level Level) (list []edge) {
 	}
 	for _, t := range w.Tables {
 		if !joined[t.Name] { // at the level of columns, a table that is only counted or cross joined
-			list = append(list, edge{graph.Node{Table: t.Name}, target, t.Kind, file, int(t.Line), t.Uncertain})
+			list = append(list, edge{from: graph.Node{Table: t.Name}, to: target, kind: t.Kind, file: file, line: int(t.Line), uncertain: t.Uncertain})
 		}
 	}
 	return slices.Compact(list)
@@ -154,7 +154,7 @@ func columnsOf(t *graph.Table) []column {
 		list[i].Name = name
 		if t.Declared != nil && i < len(t.Declared.Columns) {
 			declared := t.Declared.Columns[i]
-			list[i] = column{name, declared.Type.String(), declared.Comment, declared.Partition}
+			list[i] = column{Name: name, Type: declared.Type.String(), Comment: declared.Comment, Partition: declared.Partition}
 		}
 	}
 	return list

@@ -48,7 +48,16 @@ func (e *Exporter) JSON(out *bufio.Writer) error {
 	})
 	report.Items(o, "edges", func(yield func(jsonEdge) bool) {
 		for x := range e.edges(e.Level) {
-			if !yield(jsonEdge{x.from.String(), x.to.String(), x.kind.String(), x.file, x.line, !x.uncertain, x.from.Table, x.to.Table}) {
+			if !yield(jsonEdge{
+				From:      x.from.String(),
+				To:        x.to.String(),
+				Kind:      x.kind.String(),
+				File:      x.file,
+				Line:      x.line,
+				Certain:   !x.uncertain,
+				FromTable: x.from.Table,
+				ToTable:   x.to.Table,
+			}) {
 				return
 			}
 		}

@@ -182,7 +182,7 @@ func (e *Exporter) event(file, target string, j *job) jobEvent {
 		for name, sources := range j.columns {
 			fields[name] = fieldLineage{e.inputFields(sources)}
 		}
-		output.Facets.ColumnLineage = &lineageFacet{newFacet("1-2-0", "ColumnLineageDatasetFacet"), fields, e.inputFields(j.rows)}
+		output.Facets.ColumnLineage = &lineageFacet{facet: newFacet("1-2-0", "ColumnLineageDatasetFacet"), Fields: fields, Dataset: e.inputFields(j.rows)}
 	}
 	event.Job.Name, event.Outputs = file+":"+target, []dataset{output}
 	return event
@@ -193,7 +193,7 @@ func (e *Exporter) dataset(name string) dataset {
 	if t := e.Graph.Table(name); t != nil && len(t.Columns) > 0 {
 		d.Facets.Schema = &schemaFacet{newFacet("1-1-1", "SchemaDatasetFacet"), make([]schemaField, len(t.Columns))}
 		for i, c := range columnsOf(t) {
-			d.Facets.Schema.Fields[i] = schemaField{c.Name, c.Type, c.Comment}
+			d.Facets.Schema.Fields[i] = schemaField{Name: c.Name, Type: c.Type, Description: c.Comment}
 		}
 	}
 	return d

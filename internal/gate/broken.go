@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 func (c *comparison) brokenReferences() []fault {
@@ -132,20 +133,32 @@ func (c *comparison) wrongCounts(s *side) (list []fault) {
 func (c *comparison) ambiguities(s *side) (list []fault) {
 	for _, file := range c.files {
 		for _, d := range s.diagnostics[file] {
-			if d.Code != source.CodeAmbiguousColumn || d.Help != source.HelpQualify {
+			if d.Code != source.CodeAmbiguousColumn {
+				continue
+			}
+			clash := clashAt(s.scripts.Get(file), d.Span)
+			if clash == nil { // a table without DDL may not have the column at all
 				continue
 			}
 			w, victim := writeAt(s.graph.Facts(file), d.Span.Start), Place{file, d.Line}
-			name, _, _ := strings.Cut(d.Message, " could come")
-			found := fault{key: "ambiguous " + name + " for " + w.Target, victim: victim}
+			found := fault{key: fmt.Sprintf("ambiguous column %q for %s", clash.Column, w.Target), victim: victim}
 			if s == c.head {
-				choice, _, _ := strings.Cut(d.Message, "; assuming")
-				found.at, found.message = c.blameShape(victim, w), fmt.Sprintf("%s, at %s", choice, victim)
+				found.at = c.blameShape(victim, w)
+				found.message = fmt.Sprintf("column %q could come from %s, at %s", clash.Column, strings.Join(clash.Relations, " or "), victim)
 			}
 			list = append(list, found)
 		}
 	}
 	return list
+}
+
+func clashAt(script *rel.Script, at source.Span) *rel.Clash {
+	for _, statement := range script.Statements {
+		if i := slices.IndexFunc(statement.Clashes, func(clash rel.Clash) bool { return clash.Span == at }); i >= 0 {
+			return &statement.Clashes[i]
+		}
+	}
+	return nil
 }
 
 // blameShape is blame for a fault in the order or number of a write's columns.

@@ -81,7 +81,7 @@ func diffLines(before, after string) *edit {
 	e, line, offset, shift := &edit{}, 1, 0, 0
 	for _, change := range udiff.Lines(before, after) {
 		line, offset = line+strings.Count(before[offset:change.Start], "\n"), change.Start
-		h := hunk{line, strings.Count(before[change.Start:change.End], "\n"), line + shift, strings.Count(change.New, "\n")}
+		h := hunk{base: line, removed: strings.Count(before[change.Start:change.End], "\n"), head: line + shift, added: strings.Count(change.New, "\n")}
 		e.hunks, shift = append(e.hunks, h), shift+h.added-h.removed
 	}
 	return e

@@ -95,7 +95,7 @@ func declared(s *side, c *config.Config) []tagging.Declaration {
 
 func declarations(s *side, c *config.Config) (list []declaration) {
 	for _, d := range declared(s, c) {
-		list = append(list, declaration{d.Tag, d.String(), d.Pattern.Name == ""})
+		list = append(list, declaration{tag: d.Tag, pattern: d.String(), onTable: d.Pattern.Name == ""})
 	}
 	return list
 }

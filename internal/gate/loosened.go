@@ -143,7 +143,7 @@ func (c *comparison) removedTags(base, head *config.Config) (list []fault) {
 		list = append(list, fault{key: message, at: Place{d.At.File, d.At.Line}, message: message})
 	}
 	for _, d := range declared(c.base, base) {
-		if now[declaration{d.Tag, d.String(), d.Pattern.Name == ""}] {
+		if now[declaration{tag: d.Tag, pattern: d.String(), onTable: d.Pattern.Name == ""}] {
 			continue
 		}
 		stays := slices.ContainsFunc(c.head.graph.Matching(d.Pattern.Table), func(name string) bool {

@@ -57,7 +57,13 @@ func (s *side) writes(file string) (list []*write) {
 		if !ok { // a wrapper script names the target
 			signs = signed[spot{start: all[i].Start}]
 		}
-		w := &write{file, &all[i], signs.Columns, map[string]signature.Hash{}, signature.Of("", signs.Rows, sourcesHash(all[i].Rows))}
+		w := &write{
+			file:    file,
+			Write:   &all[i],
+			values:  signs.Columns,
+			columns: map[string]signature.Hash{},
+			rows:    signature.Of("", signs.Rows, sourcesHash(all[i].Rows)),
+		}
 		for _, c := range w.Columns {
 			parts := []signature.Hash{sourcesHash(c.Sources)}
 			for _, value := range w.values[c.Name] {
@@ -112,7 +118,7 @@ func (c *comparison) pairWrites() {
 				if old := waiting[key(w)]; len(old) > 0 {
 					waiting[key(w)], taken[w], taken[old[0]] = old[1:], true, true
 					if keep {
-						c.pairs = append(c.pairs, pair{target, old[0], w})
+						c.pairs = append(c.pairs, pair{target: target, base: old[0], head: w})
 					}
 				}
 			}
@@ -122,10 +128,10 @@ func (c *comparison) pairWrites() {
 		match(func(w *write) string { return w.file + "\x00" + string(w.Kind) }, true)
 		match(func(w *write) string { return string(w.Kind) }, true)
 		for _, w := range base {
-			c.pairs = append(c.pairs, pair{target, w, nil})
+			c.pairs = append(c.pairs, pair{target: target, base: w, head: nil})
 		}
 		for _, w := range head {
-			c.pairs = append(c.pairs, pair{target, nil, w})
+			c.pairs = append(c.pairs, pair{target: target, base: nil, head: w})
 		}
 	}
 }

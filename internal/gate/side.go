@@ -33,6 +33,8 @@ type side struct {
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
 	graph       *graph.Graph
+	// contexts holds what the scripts that run a file add to its reading.
+	contexts map[string]load.Context
 	// checksums lists its scanned files.
 	checksums   map[string]string
 	diagnostics map[string][]source.Diagnostic
@@ -145,6 +147,11 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	for _, d := range summary.Diagnostics {
 		s.diagnostics[d.File] = append(s.diagnostics[d.File], d)
 	}
+	links, err := load.StoredLinks(s.graph)
+	if err != nil {
+		return err
+	}
+	s.contexts = links.Contexts()
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.texts.Limit, s.texts.Load = 8<<20, s.read
 	s.declarations.Limit, s.declarations.Load = 1<<20, s.declarationsOf
@@ -158,7 +165,7 @@ func (s *side) bind(name string) (*rel.Script, int) {
 		return &rel.Script{File: source.NewFile(name, "")}, 0
 	}
 	settings := s.config.For(name)
-	return load.Plans(plan.Build(load.Parse(name, content, settings), load.PlanOptions(s.config, settings, s.graph))), len(content)
+	return load.Plans(plan.Build(s.contexts[name].Parse(name, content, settings), load.PlanOptions(s.config, settings, s.graph))), len(content)
 }
 
 // text gives a file's content, or "" if the side lacks it.

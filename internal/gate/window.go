@@ -39,7 +39,7 @@ func (c *comparison) windows() []readers {
 	}
 	judge := datefilter.NewJudge()
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		c.judged = append(c.judged, readers{name, retention.Readers(c.base.graph, judge, name), retention.Readers(c.head.graph, judge, name)})
+		c.judged = append(c.judged, readers{table: name, base: retention.Readers(c.base.graph, judge, name), head: retention.Readers(c.head.graph, judge, name)})
 	}
 	return c.judged
 }

@@ -49,11 +49,11 @@ func (f *file) index() {
 			f.bySource[t.Name] = append(f.bySource[t.Name], i)
 		}
 		for j := range w.Columns {
-			key := columnKey{w, "", w.Columns[j].Name}
+			key := columnKey{write: w, table: "", column: w.Columns[j].Name}
 			f.columns[key] = append(f.columns[key], use{column: &w.Columns[j]})
 		}
 		eachUse(w, func(u use) {
-			key := columnKey{w, u.source.Table, u.source.Column}
+			key := columnKey{write: w, table: u.source.Table, column: u.source.Column}
 			f.sources[key] = append(f.sources[key], u)
 		})
 	}
@@ -107,7 +107,7 @@ func tableSource(w *facts.Write, table string) *facts.TableSource {
 func (f *file) written(w *facts.Write, name string) (list []*facts.Column) {
 	if f.large {
 		f.once.Do(f.index)
-		for _, u := range f.columns[columnKey{w, "", name}] {
+		for _, u := range f.columns[columnKey{write: w, table: "", column: name}] {
 			list = append(list, u.column)
 		}
 		return list
@@ -124,7 +124,7 @@ func (f *file) written(w *facts.Write, name string) (list []*facts.Column) {
 func (f *file) uses(w *facts.Write, table, column string, visit func(use)) {
 	if f.large {
 		f.once.Do(f.index)
-		for _, u := range f.sources[columnKey{w, table, column}] {
+		for _, u := range f.sources[columnKey{write: w, table: table, column: column}] {
 			visit(u)
 		}
 		return

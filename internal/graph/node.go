@@ -70,7 +70,7 @@ func (g *Graph) Find(written string) (Node, error) {
 				continue
 			}
 			if column != "" && t.MayHave(column) {
-				return Node{t.Name, column, t.FoldFields(column, path)}, nil
+				return Node{Table: t.Name, Column: column, Path: t.FoldFields(column, path)}, nil
 			}
 			near = append(near, t.NearColumns(column)...)
 		}

@@ -50,7 +50,7 @@ func (s Step) Compare(other Step) int {
 
 func sourceStep(file string, s *facts.Source) Step {
 	return Step{
-		From: Node{s.Table, s.Column, s.Path}, Kind: s.Kind, File: file, Place: s.Place,
+		From: Node{Table: s.Table, Column: s.Column, Path: s.Path}, Kind: s.Kind, File: file, Place: s.Place,
 		Read: s.Path, Into: s.Into, Via: s.Via, Copy: s.Copy, Uncertain: s.Uncertain,
 	}
 }
@@ -205,7 +205,7 @@ func (g *Graph) stepsFrom(steps []Step, n Node, w Write, u use) []Step {
 	if u.column == nil {
 		return g.rowsFrom(steps, step, w, map[string]bool{})
 	}
-	step.To = (Node{w.Target, u.column.Name, s.Into})
+	step.To = (Node{Table: w.Target, Column: u.column.Name, Path: s.Into})
 	if s.Copy {
 		step.To.Path, _ = s.Into.Join(below)
 	}

@@ -30,7 +30,7 @@ type analysis struct {
 // analyse binds and traces files on all cores, and stores them in order.
 func (s *scanner) analyse(ctx context.Context, files []*file) error {
 	return parallel.Ordered(ctx, len(files), func(i int) analysis { return s.analyseFile(files[i]) }, func(i int, a analysis) error {
-		s.progress(Progress{"analysing", i + 1, len(files)})
+		s.progress(Progress{Stage: "analysing", Done: i + 1, Total: len(files)})
 		if a.err != nil {
 			return a.err
 		}

@@ -113,7 +113,7 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 		}
 		return true
 	}, func(i int, differs bool) error {
-		s.progress(Progress{"reading", i + 1, len(list)})
+		s.progress(Progress{Stage: "reading", Done: i + 1, Total: len(list)})
 		if f := list[i]; differs {
 			changed = append(changed, f)
 		} else if f.stamp != stored[f.name].Stamp {

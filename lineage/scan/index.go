@@ -104,9 +104,9 @@ func (x *index) save(ctx context.Context, progress func(Progress)) error {
 		slices.SortFunc(e.Mentions, func(a, b facts.Mention) int { return cmp.Compare(a.File, b.File) })
 		slices.SortFunc(e.Declarations, func(a, b facts.Declared) int { return cmp.Compare(a.File, b.File) })
 		columns, isTable := e.Columns(x.Lookup(e.Name))
-		return packed{codec.Encode(&e.Entry, (*facts.Entry).Describe), len(columns), isTable}
+		return packed{blob: codec.Encode(&e.Entry, (*facts.Entry).Describe), columns: len(columns), isTable: isTable}
 	}, func(i int, p packed) (err error) {
-		progress(Progress{"saving", i + 1, len(edited)})
+		progress(Progress{Stage: "saving", Done: i + 1, Total: len(edited)})
 		e := edited[i]
 		if e.stored {
 			err = x.writer.DeleteEntry(e.Name)

@@ -35,9 +35,6 @@ const (
 // HelpInternal is the help for CodeInternal.
 const HelpInternal = "this is a fault in Bloodline; please report it with the statement"
 
-// HelpQualify is the help for a CodeAmbiguousColumn that the engine would reject too, since several tables declare the name.
-const HelpQualify = "qualify the column"
-
 // Diagnostic is one remark about a place in a file.
 type Diagnostic struct {
 	File     string   `json:"file"`

@@ -71,7 +71,13 @@ func draw(l *iqlbridge.Ledger) *stream {
 	band := func(rows int, top float64) string {
 		return fmt.Sprintf("M0 %.1fh%.1fv%.1fH0z", top, width(rows), spacing+0.5)
 	}
-	s := &stream{Ribbons: []ribbon{{"in", band(l.In.Rows, 0), report.Count(l.In.Rows, "row") + " in", l.Table, spacing / 2}}}
+	s := &stream{Ribbons: []ribbon{{
+		Class:  "in",
+		Path:   band(l.In.Rows, 0),
+		Label:  report.Count(l.In.Rows, "row") + " in",
+		Detail: l.Table,
+		Y:      spacing / 2,
+	}}}
 	left, top := l.In.Rows, spacing
 	for _, drop := range l.Dropped {
 		left -= drop.Rows
@@ -82,9 +88,21 @@ func draw(l *iqlbridge.Ledger) *stream {
 		if drop.Accounted {
 			class = "taken"
 		}
-		s.Ribbons = append(s.Ribbons, ribbon{Class: "in", Path: band(left, top)}, ribbon{class, path, share(drop.Rows) + " dropped at " + place(drop.File, drop.Line), reason(drop), y})
+		s.Ribbons = append(s.Ribbons, ribbon{Class: "in", Path: band(left, top)}, ribbon{
+			Class:  class,
+			Path:   path,
+			Label:  share(drop.Rows) + " dropped at " + place(drop.File, drop.Line),
+			Detail: reason(drop),
+			Y:      y,
+		})
 		top += spacing
 	}
-	s.Ribbons, s.Height = append(s.Ribbons, ribbon{"used", band(l.Used.Rows, top), share(l.Used.Rows) + " used", l.Target, top + spacing/2}), top+spacing
+	s.Ribbons, s.Height = append(s.Ribbons, ribbon{
+		Class:  "used",
+		Path:   band(l.Used.Rows, top),
+		Label:  share(l.Used.Rows) + " used",
+		Detail: l.Target,
+		Y:      top + spacing/2,
+	}), top+spacing
 	return s
 }

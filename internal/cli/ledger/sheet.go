@@ -93,11 +93,11 @@ func amountColumns(l *iqlbridge.Ledger) (columns []amountColumn) {
 		if _, summed := l.In.Measures[name]; !summed {
 			continue
 		}
-		columns = append(columns, amountColumn{name, name, func(t iqlbridge.Totals) json.Number { return t.Measures[name] }})
+		columns = append(columns, amountColumn{measure: name, header: name, of: func(t iqlbridge.Totals) json.Number { return t.Measures[name] }})
 		if l.In.Summaries[name].Credit != "0" {
 			columns = append(columns,
-				amountColumn{name, "debit", func(t iqlbridge.Totals) json.Number { return t.Summaries[name].Debit }},
-				amountColumn{name, "credit", func(t iqlbridge.Totals) json.Number { return t.Summaries[name].Credit }})
+				amountColumn{measure: name, header: "debit", of: func(t iqlbridge.Totals) json.Number { return t.Summaries[name].Debit }},
+				amountColumn{measure: name, header: "credit", of: func(t iqlbridge.Totals) json.Number { return t.Summaries[name].Credit }})
 		}
 	}
 	return columns

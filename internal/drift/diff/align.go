@@ -46,7 +46,7 @@ func uniquePairs(a, b []uint64) []int {
 	type occurrences struct{ inA, inB, position int }
 	seen := make(map[uint64]occurrences, len(a))
 	for i, value := range a {
-		seen[value] = occurrences{seen[value].inA + 1, 0, i}
+		seen[value] = occurrences{inA: seen[value].inA + 1, inB: 0, position: i}
 	}
 	for _, value := range b {
 		o := seen[value]

@@ -168,7 +168,7 @@ func (d *differ) members(at place, before, after *document.Value) error {
 		groups[child.Name].before = append(groups[child.Name].before, child)
 	}
 	below := func(name string) place {
-		return place{nodepath.Child(at.path, name), at.id, d.nodeBelow(at, name)}
+		return place{path: nodepath.Child(at.path, name), id: at.id, node: d.nodeBelow(at, name)}
 	}
 	err := d.each(after, func(child *document.Value) error {
 		if groups[child.Name] == nil {

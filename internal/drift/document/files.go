@@ -80,7 +80,7 @@ func newInput(name string, raw io.Reader, maxSize int64) (*input, Format) {
 		name = "<stdin>"
 	}
 	reader, err := decode(bufio.NewReaderSize(raw, bufferSize))
-	in := &input{reader: reader, Place: Place{filepath.ToSlash(name), 1, 1}, indenting: true, maxSize: cmp.Or(maxSize, DefaultMaxSize)}
+	in := &input{reader: reader, Place: Place{File: filepath.ToSlash(name), Line: 1, Column: 1}, indenting: true, maxSize: cmp.Or(maxSize, DefaultMaxSize)}
 	in.ended, in.failure = err != nil, err
 	if c, _ := in.skipSpace(); c == '<' && !holdsLines(name) || c != '{' && c != '[' && extension(name) == ".xml" {
 		return in, XML

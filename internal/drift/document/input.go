@@ -131,7 +131,7 @@ func (in *input) startDocument() { in.budget = in.maxSize }
 // admit counts one more value against the limits on a document's size and depth.
 func (in *input) admit(depth int) error {
 	if depth > MaxDepth {
-		return &Malformed{in.Place, source.CodeLimit, fmt.Sprintf("the document nests more than %d levels deep", MaxDepth)}
+		return &Malformed{Place: in.Place, Code: source.CodeLimit, Message: fmt.Sprintf("the document nests more than %d levels deep", MaxDepth)}
 	}
 	in.budget -= valueCharge
 	if in.budget < 0 {
@@ -141,8 +141,13 @@ func (in *input) admit(depth int) error {
 }
 
 func (in *input) tooLarge() error {
-	return &Malformed{in.Place, source.CodeLimit,
-		fmt.Sprintf("the document takes more than %d MiB; split it with --record, or raise --max-size", in.maxSize>>20)}
+	return &Malformed{
+		Place:   in.Place,
+		Code:    source.CodeLimit,
+		Message: fmt.Sprintf("the document takes more than %d MiB; split it with --record, or raise --max-size", in.maxSize>>20),
+	}
 }
 
-func syntaxError(at Place, message string) error { return &Malformed{at, source.CodeSyntax, message} }
+func syntaxError(at Place, message string) error {
+	return &Malformed{Place: at, Code: source.CodeSyntax, Message: message}
+}

@@ -75,7 +75,7 @@ func NewReader(name string, raw io.Reader, options Options) *Reader {
 }
 
 // Start returns the place where the file begins.
-func (r *Reader) Start() Place { return Place{r.in.File, 1, 1} }
+func (r *Reader) Start() Place { return Place{File: r.in.File, Line: 1, Column: 1} }
 
 // Next returns the next document, a *Malformed after which it can be called again, or io.EOF.
 func (r *Reader) Next() (*Document, error) {
@@ -94,5 +94,5 @@ func (in *input) explain(err error) error {
 	}
 	message := "the rest of the file cannot be read: " + in.failure.Error()
 	in.failure = nil
-	return &Malformed{in.Place, source.CodeUnreadable, message}
+	return &Malformed{Place: in.Place, Code: source.CodeUnreadable, Message: message}
 }

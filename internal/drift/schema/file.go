@@ -90,7 +90,7 @@ func (n *Node) Siblings() string {
 
 // Encode returns the graph's file: JSON, sorted by path, with one node on each line.
 func (g *Graph) Encode() ([]byte, error) {
-	header, err := json.Marshal(fileHeader{fileKind, Version, g.Format, g.Record, g.Documents})
+	header, err := json.Marshal(fileHeader{Kind: fileKind, Version: Version, Format: g.Format, Record: g.Record, Documents: g.Documents})
 	out := bytes.NewBuffer(bytes.TrimSuffix(header, []byte("}")))
 	out.WriteString(`,"nodes":[`)
 	encoder := json.NewEncoder(out)

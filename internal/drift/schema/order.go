@@ -57,7 +57,7 @@ func (s Sequence) pairs() []pair {
 	var pairs []pair
 	for first, followers := range s.Pairs {
 		for second, votes := range followers {
-			pairs = append(pairs, pair{first, second, votes})
+			pairs = append(pairs, pair{first: first, second: second, votes: votes})
 		}
 	}
 	slices.SortFunc(pairs, func(a, b pair) int {

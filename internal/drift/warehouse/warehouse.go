@@ -110,7 +110,7 @@ func merge(reads []drift.KeyRead) (merged []drift.KeyRead) {
 	}
 	position, listed := map[identity]int{}, map[int]map[string]bool{}
 	for _, read := range reads {
-		id := identity{read.Key, read.Column, read.File, read.Line, read.Unnamed}
+		id := identity{key: read.Key, column: read.Column, file: read.File, line: read.Line, unnamed: read.Unnamed}
 		i, seen := position[id]
 		if !seen {
 			i, position[id], listed[len(merged)] = len(merged), len(merged), map[string]bool{}

@@ -106,7 +106,7 @@ func endpoint[T any](s *Server, answer func(call) (T, error)) http.HandlerFunc {
 		ctx, cancel := context.WithTimeout(r.Context(), patience)
 		defer cancel()
 		p := &params{values: r.URL.Query()}
-		value, err := answer(call{held.Snapshot, p, ctx, body})
+		value, err := answer(call{Snapshot: held.Snapshot, params: p, ctx: ctx, body: body})
 		// What was worked out from a damaged graph, or a misread question, must not pass for an answer.
 		err = cmp.Or(held.Err(), p.err, err)
 		if err != nil {

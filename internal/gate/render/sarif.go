@@ -83,7 +83,7 @@ func sarifMessage(text string) sarifText {
 func SARIF(w io.Writer, r *gate.Report) error {
 	locate := func(at gate.Place, label string) (l sarifLocation) {
 		l.Physical.Artifact.URI = (&url.URL{Path: r.Prefix + at.File}).String()
-		l.Physical.Region = (sarifRegion{at.Line, 1, at.Line, max(r.LineLengths[at], 1) + 1})
+		l.Physical.Region = (sarifRegion{StartLine: at.Line, StartColumn: 1, EndLine: at.Line, EndColumn: max(r.LineLengths[at], 1) + 1})
 		if label != "" {
 			l.Message = new(sarifMessage(label))
 		}
@@ -92,7 +92,12 @@ func SARIF(w io.Writer, r *gate.Report) error {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name = "bloodline"
 	for _, rule := range gate.Rules {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}, sarifText{rule.Summary + " " + rule.Help}, sarifText{rule.Help}})
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{
+			ID:               rule.Name,
+			ShortDescription: sarifText{rule.Summary},
+			FullDescription:  sarifText{rule.Summary + " " + rule.Help},
+			Help:             sarifText{rule.Help},
+		})
 	}
 	for _, f := range slices.Concat(r.Findings, r.Waived) {
 		result := sarifResult{
@@ -114,5 +119,5 @@ func SARIF(w io.Writer, r *gate.Report) error {
 		}
 		run.Results = append(run.Results, result)
 	}
-	return report.JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return report.JSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }

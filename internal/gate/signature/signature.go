@@ -57,7 +57,14 @@ type signer struct {
 // Sign hashes one of a statement's writes.
 func Sign(statement *rel.Statement, write *rel.Write) Write {
 	count := len(statement.Columns)
-	s := &signer{statement, make([]rel.Node, count), make([]rel.Expr, count), map[rel.ColID]Hash{}, map[rel.Node]Hash{}, map[rel.Node]Hash{}}
+	s := &signer{
+		statement: statement,
+		makers:    make([]rel.Node, count),
+		exprs:     make([]rel.Expr, count),
+		columns:   map[rel.ColID]Hash{},
+		rows:      map[rel.Node]Hash{},
+		ordinals:  map[rel.Node]Hash{},
+	}
 	seen := map[string]Hash{}
 	rel.Walk(write, func(n rel.Node) { s.index(n, seen) })
 	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: map[string][]Value{}}

@@ -104,7 +104,7 @@ func (s *survey) advise(t *table, advice *Table) {
 		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), FeedsOnlyUnread: s.feeds.feedsOnlyUnread(t.firstColumn + i)})
 	}
 	for _, r := range t.readers {
-		v := Verdict{r.Window, r.File, int(r.Line)}
+		v := Verdict{Window: r.Window, File: r.File, Line: int(r.Line)}
 		if r.InView && v.Status == datefilter.Unbounded {
 			v.Status, v.Reason = datefilter.Uncertain, "not every reader of the view "+r.Target+" is known"
 		}

@@ -92,7 +92,7 @@ func Suggest(g *graph.Graph, tagged *Result) []Suggestion {
 				verdicts[[2]string{label, comment}] = v
 			}
 			if v.tag != "" && len(tagged.Names(n)) == 0 {
-				list = append(list, Suggestion{n, v.tag, v.reason})
+				list = append(list, Suggestion{Node: n, Tag: v.tag, Reason: v.reason})
 			}
 		})
 	}

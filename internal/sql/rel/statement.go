@@ -63,6 +63,8 @@ type Statement struct {
 	Gap *Gap
 	// Missing lists the names that resolved to nothing.
 	Missing []Missing
+	// Clashes lists the names that several declared relations have, which the engine would reject.
+	Clashes []Clash
 	// ReadsViews is true if a lasting view is bound anywhere in it.
 	ReadsViews bool
 	// Database is the current database where it starts.
@@ -115,6 +117,14 @@ type Missing struct {
 	Tables []string
 	// Column is dotted for a field: "address.city".
 	Column string
+}
+
+// Clash is an ambiguous column that is not merely a guess about a table without DDL.
+type Clash struct {
+	Span
+	Column string
+	// Relations names those that have it.
+	Relations []string
 }
 
 // WriteKind is the statement that a write comes from.

@@ -105,9 +105,11 @@ func (b *binder) ambiguousColumn(at rel.Span, name string, cols []column) {
 	if len(cols) > shown {
 		places = append(places, "others")
 	}
-	help, all := source.HelpQualify, "all"
+	help, all := "qualify the column", "all"
 	if slices.ContainsFunc(cols, func(c column) bool { return c.rest }) {
 		help += ", or add a CREATE TABLE for these tables"
+	} else if b.site.depth == 0 {
+		b.out.Clashes = append(b.out.Clashes, rel.Clash{Span: at, Column: name, Relations: places})
 	}
 	if len(cols) == 2 {
 		all = "both"
