@@ -16,7 +16,9 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
@@ -126,8 +128,8 @@ func (r Request) remark(severity parser.Severity, code, message, help string) pa
 
 // admit finds the request's role, or says what is wrong with the request.
 func (p *Policy) admit(r Request) (*policy.Role, []parser.Diagnostic) {
-	if !slices.Contains([]parser.Dialect{"", parser.Hive, parser.Spark, parser.MySQL}, r.Dialect) {
-		return nil, []parser.Diagnostic{r.remark(source.Error, codeRequest, fmt.Sprintf("there is no dialect %q; choose hive, spark or mysql", r.Dialect), "")}
+	if r.Dialect != "" && dialect.Find(ast.Dialect(r.Dialect)) == nil {
+		return nil, []parser.Diagnostic{r.remark(source.Error, codeRequest, fmt.Sprintf("there is no dialect %q; choose %s", r.Dialect, dialect.Choices()), "")}
 	}
 	role, err := p.set.Role(r.Role)
 	if err != nil {

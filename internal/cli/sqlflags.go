@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // readFlags say how SQL is read. They win over the configuration.
@@ -14,7 +16,7 @@ type readFlags struct {
 }
 
 func addReadFlags(cmd *cobra.Command) *readFlags {
-	f := &readFlags{dialect: choiceFlag(cmd, "dialect", "", "the SQL dialect", "hive", "spark", "mysql")}
+	f := &readFlags{dialect: choiceFlag(cmd, "dialect", "", "the SQL dialect", dialect.List()...)}
 	cmd.Flags().StringArrayVar(&f.vars, "var", nil, "give a variable a value, as `NAME=VALUE` (repeatable)")
 	return f
 }

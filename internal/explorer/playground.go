@@ -10,6 +10,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/origin"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking"
 	"github.com/bloodline-sql/bloodline/parser"
@@ -38,8 +40,8 @@ const trialFile = "-"
 
 // Try analyses a trial.
 func (s *Snapshot) Try(ctx context.Context, t Trial) (*Outcome, error) {
-	if !slices.Contains([]parser.Dialect{"", parser.Hive, parser.Spark, parser.MySQL}, parser.Dialect(t.Dialect)) {
-		return nil, Refuse(Invalid, "there is no dialect %q; choose hive, spark or mysql", t.Dialect)
+	if t.Dialect != "" && dialect.Find(ast.Dialect(t.Dialect)) == nil {
+		return nil, Refuse(Invalid, "there is no dialect %q; choose "+dialect.Choices(), t.Dialect)
 	}
 	if !slices.Contains([]masking.Timing{"", masking.Pre, masking.Post}, masking.Timing(t.Timing)) {
 		return nil, Refuse(Invalid, "there is no timing %q; choose pre or post", t.Timing)

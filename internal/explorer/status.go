@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Status sums up a project.
@@ -25,6 +26,7 @@ type Status struct {
 	Edges      int      `json:"edges"`
 	Tags       []string `json:"tags"`
 	Roles      []string `json:"roles"`
+	Dialects   []string `json:"dialects"`
 	// Example is a column that is worth tracing, or "".
 	Example string `json:"example"`
 }
@@ -44,7 +46,7 @@ func (s *Snapshot) Status(ctx context.Context) Status {
 	return Status{
 		Project: filepath.Base(s.project.Root), Version: s.Version(), Scanned: s.scanned, Stale: s.staleness(ctx),
 		Files: c.Files, Statements: c.Statements, Failed: c.Failed, Tables: c.Tables, Columns: c.Columns, Edges: c.Edges,
-		Tags: report.List(s.tagNames()), Roles: report.List(slices.Compact(roles)), Example: s.example(),
+		Tags: report.List(s.tagNames()), Roles: report.List(slices.Compact(roles)), Dialects: dialect.List(), Example: s.example(),
 	}
 }
 

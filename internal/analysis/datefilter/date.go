@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 )
 
 // units gives the length of each unit of an interval.
@@ -58,7 +60,7 @@ func parsed(result func(time.Time) value) evaluator {
 	return evaluator{least: 1, most: 2, apply: func(a []value) value {
 		t, ok := a[0].time()
 		if written, isText := a[0].text(); len(a) > 1 && !a[0].isTime() {
-			t, ok = parseAs(written, a[1].s)
+			t, ok = datefmt.Parse(written, a[1].s)
 			ok = ok && isText
 		}
 		return known(result(t), ok)
@@ -94,7 +96,7 @@ var dateEvaluators = map[string]evaluator{
 	"dayofyear":         part(time.Time.YearDay),
 	"hour":              part(time.Time.Hour),
 	"dayofweek":         part(func(t time.Time) int { return int(t.Weekday()) + 1 }),
-	"weekday":           part(func(t time.Time) int { return isoWeekday(t) - 1 }),
+	"weekday":           part(func(t time.Time) int { return datefmt.ISOWeekday(t) - 1 }),
 	"weekofyear":        part(func(t time.Time) int { _, week := t.ISOWeek(); return week }),
 }
 
@@ -149,7 +151,7 @@ func truncate(t time.Time, unit string) value {
 	case "month", "mon", "mm":
 		day = 1
 	case "week":
-		day -= isoWeekday(t) - 1
+		day -= datefmt.ISOWeekday(t) - 1
 	case "hour":
 		hour = t.Hour()
 	case "day", "dd":
@@ -170,7 +172,7 @@ func nextDay(t time.Time, a []value) value {
 
 func fromUnixTime(a []value) value {
 	n, ok := a[0].integer()
-	pattern := "yyyy-MM-dd HH:mm:ss"
+	pattern := datefmt.DateAndTime
 	if len(a) > 1 {
 		pattern = a[1].s
 	}

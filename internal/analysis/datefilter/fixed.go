@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
@@ -140,7 +141,7 @@ func DayOf(partition string) (time.Time, bool) {
 	}
 	for _, written := range []string{strings.Join(values, "-"), values[len(values)-1]} {
 		for _, pattern := range slices.Concat(wholePatterns, []string{"yyyy-M-d", "yyyy-M"}) {
-			if day, ok := parseAs(written, pattern); ok {
+			if day, ok := datefmt.Parse(written, pattern); ok {
 				return day, true
 			}
 		}

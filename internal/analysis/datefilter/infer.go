@@ -3,6 +3,8 @@ package datefilter
 import (
 	"slices"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 )
 
 // Infer finds how a table's partitions are spelt, from its columns, the filters
@@ -60,7 +62,7 @@ func IsDate(written string) bool {
 		return false
 	}
 	return slices.ContainsFunc(dayPatterns[:4], func(pattern string) bool {
-		_, ok := parseAs(written[:min(len(written), len(pattern))], pattern)
+		_, ok := datefmt.Parse(written[:min(len(written), len(pattern))], pattern)
 		return ok
 	})
 }

@@ -1,6 +1,9 @@
 package datefilter
 
-import "github.com/bloodline-sql/bloodline/internal/sql/function"
+import (
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+)
 
 // TrendIn gives the trend of a term in its argument i.
 func (t *Term) TrendIn(i int) function.Trend {
@@ -29,16 +32,4 @@ func (t *Term) TrendIn(i int) function.Trend {
 }
 
 // sortable reports whether dates written in a pattern sort as the dates do.
-func sortable(pattern *Term) bool {
-	list, ok := fields(pattern.Text)
-	order := "yMdHms"
-	for _, f := range list {
-		if f.letter == 0 {
-			continue
-		} else if order == "" || f.letter != order[0] || f.width < 2 || f.letter == 'y' && f.width < 4 {
-			return false
-		}
-		order = order[1:]
-	}
-	return ok && pattern.Op == Text
-}
+func sortable(pattern *Term) bool { return pattern.Op == Text && datefmt.Sortable(pattern.Text) }

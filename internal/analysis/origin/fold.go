@@ -6,6 +6,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -181,7 +182,7 @@ func (w *Walker) compareConstants(op ast.Op, a, b *constant) *constant {
 			order > 0 && (op == ast.OpNe || op == ast.OpGt || op == ast.OpGe))
 	}
 	plain := a.kind == b.kind && (a.kind == ast.String || a.kind == ast.Bool) && (op == ast.OpEq || op == ast.OpNe)
-	if !plain || a.value != b.value && w.statement.Dialect == ast.MySQL && mayCollateEqual(a.value, b.value) {
+	if !plain || a.value != b.value && dialect.Of(w.statement.Dialect).Values.Collations && mayCollateEqual(a.value, b.value) {
 		return nil
 	}
 	return boolean((a.value == b.value) == (op == ast.OpEq))

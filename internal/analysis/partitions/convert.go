@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -281,8 +282,7 @@ func (w *walker) operation(e *rel.Operation) *term {
 	case ast.OpILike:
 		op = datefilter.Like
 	case ast.OpAdd, ast.OpSub:
-		// In MySQL, a date plus a number is a sum of numbers.
-		if w.statement.Dialect == ast.MySQL && !slices.ContainsFunc(args, func(t *term) bool { return t.Op == datefilter.Interval }) {
+		if dialect.Of(w.statement.Dialect).Dates.AddAsNumbers && !slices.ContainsFunc(args, func(t *term) bool { return t.Op == datefilter.Interval }) {
 			args[0] = datefilter.Apply(datefilter.Numeric, args[0])
 		} else if args[0].Op == datefilter.Interval && e.Op == ast.OpAdd {
 			slices.Reverse(args)
@@ -306,7 +306,7 @@ func (w *walker) call(e *rel.Call) *term {
 	case e.Aggregate || e.Over != nil || len(args) == 0 || !datefilter.Supports(e.Def.Name):
 		return w.unknown("the function "+e.Name, args...)
 	}
-	return datefilter.Apply(e.Def.Name, args...)
+	return datefilter.WithWeekStart(datefilter.Apply(e.Def.Name, args...), dialect.Of(w.statement.Dialect).Dates.WeekStart)
 }
 
 func (w *walker) choice(e *rel.Case) *term {

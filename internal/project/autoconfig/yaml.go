@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // YAML writes the findings as a commented bloodline.yaml. No variable is given a
@@ -14,7 +15,7 @@ func (f *Findings) YAML() string {
 	var b strings.Builder
 	line := func(s string) { b.WriteString(s + "\n") }
 	line("# Bloodline's configuration. Every key is optional.\n")
-	line("# For SQL that does not show its engine: hive, spark or mysql.")
+	line("# For SQL that does not show its engine: " + dialect.Choices() + ".")
 	line("dialect: " + f.Dialect + "\n")
 	line("# For the names that have no database.")
 	line("# database: default\n")

@@ -36,7 +36,7 @@ var hive = &Spec{
 		PartitionsLast: true,
 	},
 	Values: Values{CastsTruncate: true},
-	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday},
+	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday, MonthEndsStick: true},
 	Masks:  hiveMasks(RebuildMaps),
 	Clues: Clues{
 		Typical:    NewPattern(`(?i)\bset\s+(?:hive|mapred|mapreduce|tez)\.|\bstored\s+(?:as|by)\b|\brow\s+format\b|\$\{hive(?:var|conf):|\binsert\s+overwrite\b|\blateral\s+view\b`),

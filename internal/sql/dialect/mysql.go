@@ -45,7 +45,7 @@ var mysql = &Spec{
 		AssignmentsInOrder:  true,
 		CreateMergesColumns: true,
 	},
-	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, TinyintIsBoolean: true},
+	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, StrictSubstrings: true, TinyintIsBoolean: true},
 	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Functions: function.Overlay{"length": {{Is: function.OctetLength}}},
 	Masks: Masks{

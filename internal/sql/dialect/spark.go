@@ -1,6 +1,11 @@
 package dialect
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+)
 
 var spark = &Spec{
 	Name:   "spark",
@@ -32,8 +37,8 @@ var spark = &Spec{
 		UsingKeysFirst:      true,
 		PartitionsLast:      true,
 	},
-	Values: Values{TextBecomesInteger: true, ListsCompareAsText: true},
-	Dates:  hive.Dates,
+	Values: Values{TextBecomesInteger: true, ListsCompareAsText: true, ExtremesSkipNulls: true},
+	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday},
 	Masks: hiveMasks(TransformCollections, Hazard{
 		Hint:    `\`,
 		Pattern: NewPattern(`--[^\n]*\\\r?\n`),

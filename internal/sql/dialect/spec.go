@@ -174,6 +174,10 @@ type Values struct {
 	ListsCompareAsText bool
 	// CastsTruncate is true if a cast to VARCHAR(n) cuts its text to n characters.
 	CastsTruncate bool
+	// ExtremesSkipNulls is true if greatest and least pass over a NULL, instead of giving one.
+	ExtremesSkipNulls bool
+	// StrictSubstrings is true if a substring from 0, or from before the start, is empty.
+	StrictSubstrings bool
 	// TinyintIsBoolean is true if BOOLEAN is another name for TINYINT.
 	TinyintIsBoolean bool
 }
@@ -184,6 +188,8 @@ type Dates struct {
 	Notation datefmt.Notation
 	// WeekStart is the day to which a date is truncated by the unit of a week.
 	WeekStart time.Weekday
+	// MonthEndsStick is true if add_months takes the last day of a month to the last day of another.
+	MonthEndsStick bool
 	// AddAsNumbers is true if a date plus a number is a sum of numbers, as in 20240131 + 1, instead of a later day.
 	AddAsNumbers bool
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -157,7 +157,7 @@ func (s *session) remarks(pipelines ...*pipeline) (notes []string, diagnostics [
 	for _, p := range pipelines {
 		for _, w := range p.writes() {
 			writes, notes = append(writes, w), append(notes, p.notes[w.Write.Write]...)
-			if w.Statement.Dialect == ast.MySQL {
+			if dialect.Of(w.Statement.Dialect).Values.Collations {
 				notes = append(notes, collationNote)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Codes of diagnostics, beside those in package source.
@@ -223,4 +224,4 @@ func joined[T any](items []T, separator string, write func(T) string) string {
 
 func columnName(c *Column) string { return c.Name }
 
-func quoteString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func quoteString(text string) string { return dialect.Standard.Literal(text) }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Engine is the database that runs queries on a dataset.
@@ -63,7 +64,7 @@ func namedTable(name string) *table {
 }
 
 // Quote writes an identifier for SQLite or PostgreSQL.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func Quote(name string) string { return dialect.Standard.Name(name) }
 
 // Open opens a folder of table.csv or db.table.csv files, one such file, a SQLite
 // file or a postgres:// URL.

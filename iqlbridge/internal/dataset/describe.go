@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Description says how to read a table's rows.
@@ -102,7 +104,7 @@ var sqliteForms = []struct{ name, misfit, read string }{
 
 // sqliteColumns looks at the values, since SQLite lets any column hold anything.
 func (d *Dataset) sqliteColumns(ctx context.Context, table string) ([]Column, error) {
-	columns, err := d.declared(ctx, "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1", strings.ReplaceAll(table[1:len(table)-1], `""`, `"`))
+	columns, err := d.declared(ctx, "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1", dialect.Standard.UnquoteName(table))
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,10 @@
 package sqlgen
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -42,38 +42,30 @@ func (t *Translator) shift(v Value, op ast.Op, interval *rel.Interval) Value {
 	return e.Plain(fill(e.pick("", "$1 + $2 * INTERVAL '1 $3'", "$1 + $2 * INTERVAL '1' $3"), v.SQL, amount, unit), v.Type)
 }
 
-// hiveAddMonths keeps the last day of a month the last, as Hive does and Spark does not.
-func (t *Translator) hiveAddMonths(c *rel.Call) Value {
-	spark := *t
-	spark.Dialect = ast.Spark
+// stickyAddMonths keeps the last day of a month the last, on an engine whose add_months does not.
+func (t *Translator) stickyAddMonths(c *rel.Call) Value {
+	plain := *t
+	plain.plainMonths = true
 	isLast := &rel.Operation{Span: c.Span, Op: ast.OpEq, Args: []rel.Expr{rel.NewCall(c.Span, function.ToDate, c.Args[0]), rel.NewCall(c.Span, function.LastDay, c.Args[0])}}
-	return spark.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: rel.NewCall(c.Span, function.LastDay, c)}}, Else: c})
+	return plain.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: rel.NewCall(c.Span, function.LastDay, c)}}, Else: c})
 }
-
-var (
-	patternPart = regexp.MustCompile(`y+|M+|d+|H+|m+|s+|[-/:. _]|.`)
-	// patternParts gives SQLite's and PostgreSQL's spelling of each part of a Java date pattern.
-	patternParts = map[string][2]string{
-		"yyyy": {"%Y", "YYYY"}, "MM": {"%m", "MM"}, "dd": {"%d", "DD"}, "HH": {"%H", "HH24"}, "mm": {"%M", "MI"}, "ss": {"%S", "SS"},
-		"-": {"-", "-"}, "/": {"/", "/"}, ":": {":", ":"}, ".": {".", "."}, " ": {" ", " "}, "_": {"_", "_"},
-	}
-)
 
 func (t *Translator) formatDate(c *rel.Call) Value {
 	e, pattern := t.Engine, t.constant(c.Args[1], "the pattern of date_format")
 	v := t.as(t.Expr(c.Args[0]), Timestamp, c.Span)
-	if e.Native() && t.Dialect != ast.MySQL {
+	isJava := t.spec().Dates.Notation == datefmt.Java
+	if e.Native() && isJava {
 		return Of(Text, "date_format("+v.SQL+", "+e.Quote(pattern)+")")
 	}
-	var spelled strings.Builder
-	for _, part := range patternPart.FindAllString(pattern, -1) {
-		spellings, ok := patternParts[part]
-		if !ok || t.Dialect == ast.MySQL {
-			e.cannot(c.Span, "date_format with the pattern "+pattern)
-		}
-		spelled.WriteString(e.pick(spellings[0], spellings[1], ""))
+	notation, template := datefmt.ToChar, "to_char($1, $2)"
+	if e == SQLite {
+		notation, template = datefmt.Strftime, "strftime($2, $1)"
 	}
-	return Of(Text, fill(e.pick("strftime($2, $1)", "to_char($1, $2)", ""), v.SQL, e.Quote(spelled.String())))
+	converted, ok := datefmt.Convert(pattern, notation)
+	if !ok || !isJava {
+		e.cannot(c.Span, "date_format with the pattern "+pattern)
+	}
+	return Of(Text, fill(template, v.SQL, e.Quote(converted)))
 }
 
 func (t *Translator) truncateDate(c *rel.Call) Value {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Engine is a database that SQL is written for.
@@ -83,24 +85,18 @@ func (e Engine) pick(sqlite, postgres, native string) string {
 	return native
 }
 
-// Name quotes an identifier.
-func (e Engine) Name(name string) string {
+func (e Engine) quoting() dialect.Quoting {
 	if e.Native() {
-		return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+		return dialect.Of(ast.Dialect(e)).Quoting
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return dialect.Standard
 }
 
-// The shells of Spark and Hive split at semicolons and expand ${...}, even in a string.
-var nativeEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, ";", `\073`, "$", `\044`, "\n", `\n`, "\r", `\r`, "\x00", `\000`)
+// Name quotes an identifier.
+func (e Engine) Name(name string) string { return e.quoting().Name(name) }
 
 // Quote writes a string literal.
-func (e Engine) Quote(text string) string {
-	if e.Native() {
-		return "'" + nativeEscapes.Replace(text) + "'"
-	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
+func (e Engine) Quote(text string) string { return e.quoting().ScriptLiteral(text) }
 
 // Concat joins strings, and is NULL if any is.
 func (e Engine) Concat(parts ...string) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -16,7 +17,9 @@ type Translator struct {
 	Engine Engine
 	// Dialect is what the statement was written in.
 	Dialect ast.Dialect
-	Column  func(*rel.ColumnRef) Value
+	// plainMonths is true within stickyAddMonths.
+	plainMonths bool
+	Column      func(*rel.ColumnRef) Value
 	// Subquery may be nil, and subqueries are then refused.
 	Subquery func(*rel.Subquery) Value
 	// OnCast, if it is set, is told the condition under which each cast fails.
@@ -87,9 +90,11 @@ func (t *Translator) as(v Value, kind Kind, at source.Span) Value {
 	return t.convert(v, Type{Kind: kind}, at)
 }
 
+func (t *Translator) spec() *dialect.Spec { return dialect.Of(t.Dialect) }
+
 func (t *Translator) convert(v Value, to Type, at source.Span) Value {
-	if t.Dialect == ast.MySQL && to.Kind.Numeric() && (v.Type.Kind == Text || to.Kind == Int && v.Type.Kind > Int) {
-		t.Engine.cannot(at, "MySQL's conversion of "+v.Type.Kind.String()+" to "+to.Kind.String())
+	if t.spec().Values.LooseNumbers && to.Kind.Numeric() && (v.Type.Kind == Text || to.Kind == Int && v.Type.Kind > Int) {
+		t.Engine.cannot(at, t.spec().Title+"'s conversion of "+v.Type.Kind.String()+" to "+to.Kind.String())
 	}
 	result := t.Engine.Convert(v, to, at)
 	if CanFail(v.Type, to) {
@@ -122,7 +127,7 @@ func (t *Translator) cast(e *rel.Cast) Value {
 	switch {
 	case to.Kind >= Array && t.Engine.Native():
 		return Value{SQL: "CAST(" + v.SQL + " AS " + e.Type.String() + ")", Type: to}
-	case to.Kind >= Array || to.Kind == Text && e.Type.Params != "" && t.Dialect != ast.Spark:
+	case to.Kind >= Array || to.Kind == Text && e.Type.Params != "" && t.spec().Values.CastsTruncate:
 		if length, err := strconv.Atoi(e.Type.Params); err == nil && to.Kind == Text {
 			return Of(Text, "substr("+t.convert(v, to, e.Span).SQL+", 1, "+strconv.Itoa(length)+")")
 		}

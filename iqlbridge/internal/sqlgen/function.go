@@ -195,7 +195,7 @@ func (t *Translator) call(c *rel.Call) Value {
 	if v, ok := t.special(c); ok {
 		return v
 	}
-	if v, ok := t.mysqlCall(c); ok {
+	if v, ok := t.strictSubstring(c); ok {
 		return v
 	}
 	return t.listedCall(c)
@@ -217,8 +217,8 @@ func (t *Translator) listedCall(c *rel.Call) Value {
 		result.Element = Text
 	}
 	switch {
-	case name == "add_months" && t.Dialect == ast.Hive && e != Hive && i >= 0:
-		return t.hiveAddMonths(c)
+	case name == "add_months" && t.spec().Dates.MonthEndsStick && !t.plainMonths && e != Hive && i >= 0:
+		return t.stickyAddMonths(c)
 	case e.Native() && name == "rlike" && i >= 0:
 		return Of(Bool, "("+args[0].SQL+" RLIKE "+args[1].SQL+")")
 	case e.Native():
@@ -262,10 +262,10 @@ func (t *Translator) checkEmptyMatches(name string, args []rel.Expr) {
 	}
 }
 
-// mysqlCall translates the functions that mean something else in MySQL.
-func (t *Translator) mysqlCall(c *rel.Call) (Value, bool) {
+// strictSubstring translates substr for a dialect with StrictSubstrings.
+func (t *Translator) strictSubstring(c *rel.Call) (Value, bool) {
 	switch {
-	case t.Dialect != ast.MySQL:
+	case !t.spec().Values.StrictSubstrings:
 	case c.Def.Name == "substr" && len(c.Args) > 1:
 		// From 0, or from before the start, it gives nothing.
 		text, start := t.as(t.Expr(c.Args[0]), Text, c.Span), t.as(t.Expr(c.Args[1]), Int, c.Span)
@@ -362,7 +362,7 @@ func (t *Translator) unified(name string, c *rel.Call) Value {
 	case e == SQLite:
 		name = "min"
 	}
-	if t.Dialect == ast.Spark {
+	if t.spec().Values.ExtremesSkipNulls {
 		return Value{SQL: name + "(" + strings.Join(texts, ", ") + ")", Type: common}
 	}
 	return Value{SQL: "CASE WHEN " + All(present...) + " THEN " + name + "(" + list + ") END", Type: common}

@@ -91,7 +91,7 @@ func (t *Translator) Comparable(a, b Value, at source.Span) (Value, Value) {
 		if t.Engine != Postgres { // which hashes ARRAY[x] only for equal types
 			return a, b
 		}
-	case high == Text && (low == Bool || low == Int && t.Dialect == ast.Spark):
+	case high == Text && (low == Bool || low == Int && t.spec().Values.TextBecomesInteger):
 		to = low
 	case high == Text:
 		to = Double
@@ -115,7 +115,7 @@ func (t *Translator) in(e *rel.Operation) Value {
 		t.Engine.cannot(e.Span, "a comparison of rows")
 	}
 	values := t.list(e.Args)
-	if t.Dialect == ast.Spark { // it compares a mixed list as strings
+	if t.spec().Values.ListsCompareAsText {
 		if slices.ContainsFunc(values, func(v Value) bool { return v.Type.Kind.Numeric() }) {
 			texts, _ := t.Unify(values, e.Span)
 			return Of(Bool, "("+texts[0]+" IN ("+strings.Join(texts[1:], ", ")+"))")
@@ -181,7 +181,7 @@ func (t *Translator) like(e *rel.Operation) Value {
 	if len(e.Args) > 2 {
 		escape = t.constant(e.Args[2], "the ESCAPE of LIKE")
 	}
-	folded := e.Op == ast.OpILike || t.Dialect == ast.MySQL
+	folded := e.Op == ast.OpILike || t.spec().Values.Collations
 	if folded {
 		lower := functions["lower"][0].template(engine)
 		text, pattern = fill(lower, text), fill(lower, pattern)

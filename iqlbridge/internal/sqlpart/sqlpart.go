@@ -11,11 +11,12 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
 // Dialect is the dialect in which embedded SQL is parsed and bound.
-const Dialect = ast.Spark
+var Dialect = dialect.OfPathways.Name
 
 // Part is one statement. Text is what the parser sees at the start of Span, and is no longer than it.
 type Part struct {
@@ -159,7 +160,7 @@ func DropDatabases(root ast.Node) []Edit {
 }
 
 // Quote writes an identifier for SQLite or PostgreSQL.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func Quote(name string) string { return dialect.Standard.Name(name) }
 
 // Apply returns text, which starts at offset start, with the edits that lie
 // inside it made. Of edits that overlap, the first and widest wins.

@@ -150,7 +150,7 @@ func (r *Reader) widget(call *pyeval.Call) *pyeval.Value {
 }
 
 func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
-	if r.imports.foreign && !slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) && !strings.Contains(strings.ToLower(call.Path), "spark") {
+	if r.imports.foreign && !slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) && !strings.Contains(strings.ToLower(call.Path), sessionName) {
 		r.dismiss(call)
 		return nil
 	}

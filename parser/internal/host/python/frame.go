@@ -10,6 +10,9 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
+// sessionName is what programs call their session of DataFrames.
+const sessionName = "spark"
+
 // frame is a query whose result is known as a DataFrame.
 type frame struct {
 	query *host.Piece

@@ -50,7 +50,7 @@ func NewReader(found *host.Found, spark *host.Connection) *Reader {
 func MayHoldSQL(code string) bool {
 	return host.HasStatement(code) || host.ContainsAny(strings.ToLower(code),
 		".sql(", " sql(", "sql=", "sql =", "hql", ".sql'", `.sql"`, ".sql ", "hive -", `"hive"`, "'hive'", "beeline", "spark-sql", "mysql -", "bash_command") ||
-		host.ContainsAny(code, ".saveAsTable(", ".insertInto(", ".writeTo(", ".toTable(") || strings.Contains(code, ".table(") && strings.Contains(code, "spark")
+		host.ContainsAny(code, ".saveAsTable(", ".insertInto(", ".writeTo(", ".toTable(") || strings.Contains(code, ".table(") && strings.Contains(code, sessionName)
 }
 
 // Read goes through a module or a cell.

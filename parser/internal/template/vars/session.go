@@ -160,7 +160,7 @@ func (s *Session) describe(written string, ref reference) ast.TemplatePart {
 		return part
 	}
 	name := s.env.Show(s.fill(ref.name))
-	if bare := Bare(name); strings.HasPrefix(name, "hive") {
+	if bare := Bare(name); strings.HasPrefix(name, "hivevar:") || strings.HasPrefix(name, "hiveconf:") {
 		name = bare
 	}
 	return ast.TemplatePart{Variable: cmp.Or(name, "0")}

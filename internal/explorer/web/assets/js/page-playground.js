@@ -124,7 +124,7 @@ export function playgroundPage() {
     async update(params, status, signal) {
       const [dialect, role, when] = ["dialect", "role", "timing"].map((name) => params.get(name) ?? "");
       keepingFocus(() => {
-        fill(options, chooser("Dialect", "dialect", "as configured", ["hive", "spark", "mysql"]), chooser("Role", "role", "none", status.roles));
+        fill(options, chooser("Dialect", "dialect", "as configured", status.dialects), chooser("Role", "role", "none", status.roles));
         fill(mode, modeSwitcher());
         fill(timing, switcher("Where the masks go", "timing", [["", "On reads", "Filters and joins see masked values"], ["post", "On outputs", "The SQL computes on raw values"]]));
       });

@@ -15,7 +15,7 @@ export interface Diagnostic { file: string; line: number; severity: Severity; co
 export interface Status {
   project: string; version: string; scanned: string; stale: string;
   files: number; statements: number; failed: number; tables: number; columns: number; edges: number;
-  tags: string[]; roles: string[]; example: string;
+  tags: string[]; roles: string[]; dialects: string[]; example: string;
 }
 export interface Database { name: string; tables: Page<string> }
 export interface Match { kind: "table" | "column" | "tag"; name: string; table?: string; comment?: string }
