@@ -79,5 +79,10 @@ func describeAccess(a *masking.Access) string {
 	default:
 		out.WriteString("denied: " + strings.Join(a.Reasons, "; ") + "\n")
 	}
+	for _, d := range a.Diagnostics {
+		if d.Code == "collation" {
+			out.WriteString("warning: " + d.Message + "\n")
+		}
+	}
 	return out.String()
 }

@@ -57,6 +57,9 @@ func (p *Policy) Mask(sql string, r Request) *Rewrite {
 	if role != nil {
 		diagnostics = append(diagnostics, p.trust(role, r)...)
 	}
+	if role != nil && r.Strict {
+		diagnostics = append(diagnostics, p.idleMasks(role, r)...)
+	}
 	result := &Rewrite{}
 	if !source.HasError(diagnostics) {
 		result = p.rewrite(sql, role, r)
@@ -67,9 +70,18 @@ func (p *Policy) Mask(sql string, r Request) *Rewrite {
 func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 	result := &Rewrite{SQL: sql}
 	faults := p.guarded(r, func() {
-		bind := p.binder(r)
-		script := bind(sql)
-		done := rewrite.Script(script, rewrite.Options{Role: role, Post: r.Timing == Post, Strict: r.Strict, Tables: p.tables(r), Bind: bind})
+		copies, err := p.copies()
+		if err != nil {
+			result.Diagnostics = append(result.Diagnostics, r.remark(source.Error, codeNoGraph, "the graph cannot be read: "+err.Error(), ""))
+			return
+		}
+		tables := role.ThroughMaterializedViews(p.tables(r))
+		bind := p.binder(r, tables)
+		script := bind(sql, "")
+		done := rewrite.Script(script, rewrite.Options{
+			Role: role, Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,
+			Copies: func(table string) *policy.Protection { return copies.In(table, role) },
+		})
 		result.Diagnostics = done.Diagnostics
 		if done.Edited {
 			result.SQL = done.SQL

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
@@ -22,6 +23,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
+	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )
@@ -45,6 +47,8 @@ type Policy struct {
 	warnings []parser.Diagnostic
 	// gaps are the statements that may carry a tag to a table which cannot be named.
 	gaps []anyTableWrite
+	// copies is worked out when the first rewrite needs it.
+	copies func() (*policy.Copies, error)
 }
 
 // Load reads a project's masks and roles, and spreads its tags through g, which
@@ -65,7 +69,7 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(c.Masks, func(m config.Mask) bool { return m.Tag != "" }) {
+		if namesTags(c) {
 			tags, err = tagging.Propagate(p.graph, c, files)
 			if err != nil {
 				return nil, err
@@ -76,8 +80,18 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.copies = sync.OnceValues(func() (*policy.Copies, error) { return p.set.FindCopies(p.graph) })
 	p.warnings, p.gaps = p.unmatchedMasks(), p.findGaps()
 	return p, p.graphErr()
+}
+
+func namesTags(c *config.Config) bool {
+	for _, role := range c.Roles {
+		if len(role.DeniedTags) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Masks, func(m config.Mask) bool { return m.Tag != "" })
 }
 
 // Roles lists, sorted, the roles that the configuration declares or that a mask excepts.
@@ -97,7 +111,7 @@ func (p *Policy) graphErr() error {
 type Request struct {
 	// Role is "" for none: Permissions then checks nothing, and Mask applies every mask and no row filter.
 	Role string
-	// Timing and Strict are for Mask. Strict turns its warnings about raw values into a refusal.
+	// Timing and Strict are for Mask. Strict turns its warnings about raw values, and about masks that match nothing, into a refusal.
 	Timing Timing
 	Strict bool
 	// File names the SQL in diagnostics, and picks the configuration's overrides; "" is "-".
@@ -112,11 +126,14 @@ type Request struct {
 
 // The codes of diagnostics about the request as a whole.
 const (
-	codeUnknownRole = "unknown-role"
-	codeStaleGraph  = "stale-graph"
-	codeNoGraph     = "no-graph"
-	codeGap         = "gap"
-	codeRequest     = "bad-request"
+	codeUnknownRole   = "unknown-role"
+	codeStaleGraph    = "stale-graph"
+	codeNoGraph       = "no-graph"
+	codeGap           = "gap"
+	codeUnmatchedMask = "unmatched-mask"
+	codeUnmatchedTag  = "unmatched-tag"
+	codeCollation     = "collation"
+	codeRequest       = "bad-request"
 )
 
 func (r Request) file() string { return cmp.Or(r.File, "-") }
@@ -148,13 +165,15 @@ func (p *Policy) tables(r Request) catalog.Source {
 	return catalog.Map{}
 }
 
-// binder gives a function that parses and binds text as the request says.
-func (p *Policy) binder(r Request) func(sql string) *rel.Script {
+// binder gives a function that parses and binds text as the request says, against some tables.
+func (p *Policy) binder(r Request, tables catalog.Source) screen.Binder {
 	settings := p.config.With(string(r.Dialect), r.Vars).For(r.file())
 	settings.Database = cmp.Or(r.Database, settings.Database)
-	reading, binding := settings.ParserOptions(), load.PlanOptions(p.config, settings, p.tables(r))
-	return func(sql string) *rel.Script {
-		return load.Plans(plan.Build(parser.Parse(r.file(), []byte(sql), reading), binding))
+	reading, binding := settings.ParserOptions(), load.PlanOptions(p.config, settings, tables)
+	return func(sql, database string) *rel.Script {
+		options := binding
+		options.Database = cmp.Or(database, options.Database)
+		return load.Plans(plan.Build(parser.Parse(r.file(), []byte(sql), reading), options))
 	}
 }
 

@@ -66,14 +66,21 @@ func (p *Policy) Permissions(sql string, r Request) *Access {
 	var unverified, storage []parser.Diagnostic
 	var lacks []privilege.Lack
 	faults = append(faults, p.guarded(r, func() {
-		script := p.binder(r)(sql)
-		needs := privilege.Of(script, nil)
+		bind := p.binder(r, p.tables(r))
+		script := bind(sql, "")
+		needs := privilege.Of(script, bind, nil)
 		for _, need := range needs.Tables {
 			access.Tables = append(access.Tables, tableAccess(need))
 		}
 		access.Diagnostics, unverified, storage = script.Diagnostics, needs.Unverified, needs.Storage
 		if role != nil && r.Role != "" {
-			lacks = privilege.Check(script, needs, role)
+			lacks = privilege.Check(script, bind, needs, role)
+			storage = append(storage, p.unknownTags(role, r)...)
+			for _, name := range privilege.LooseScopes(needs, role) {
+				access.Diagnostics = append(access.Diagnostics, r.remark(source.Warning, codeCollation,
+					name+" is compared under the server's collation, so rows that differ from the granted values in letter case may be read too",
+					"compare it with BINARY, or run the rewrite that mask gives"))
+			}
 		}
 	})...)
 	// The file in hand has just been read afresh, so it does not matter that the graph has not seen it.

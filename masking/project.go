@@ -1,6 +1,7 @@
 package masking
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,16 +78,65 @@ func (p *Policy) unmatchedMasks() (warnings []parser.Diagnostic) {
 	}
 	for _, e := range p.set.Entries {
 		if !p.matchesAnything(e, tags) {
-			d := e.At
-			name := e.Tag
-			if name == "" {
-				name = tagging.Declaration{Pattern: e.Column}.String()
-			}
-			d.Severity, d.Code, d.Message = source.Warning, "unmatched-mask", fmt.Sprintf("the mask on %s matches nothing in the graph", name)
-			warnings = append(warnings, d)
+			warnings = append(warnings, unmatched(e, source.Warning))
 		}
 	}
 	return source.Sort(warnings)
+}
+
+func unmatched(e *policy.Entry, severity parser.Severity) parser.Diagnostic {
+	d := e.At
+	name := cmp.Or(e.Tag, tagging.Declaration{Pattern: e.Column}.String())
+	d.Severity, d.Code, d.Message = severity, codeUnmatchedMask, fmt.Sprintf("the mask on %s matches nothing in the graph", name)
+	return d
+}
+
+// idleMasks lists, as errors, the role's masks that match nothing, and the declarations of their tags that
+// match nothing. The column that such a one was meant for may have been renamed, and now be in the clear.
+func (p *Policy) idleMasks(role *policy.Role, r Request) (faults []parser.Diagnostic) {
+	isAt := func(at, d parser.Diagnostic) bool {
+		return at.File == d.File && at.Line == d.Line && at.Column == d.Column
+	}
+	for _, e := range role.Entries {
+		inGraph := p.graph != nil && !slices.ContainsFunc(p.warnings, func(d parser.Diagnostic) bool { return d.Message == unmatched(e, d.Severity).Message })
+		if !inGraph && (e.Tag != "" && p.graph != nil || e.Tag == "" && !p.mayMatchRequest(e, r)) {
+			faults = append(faults, unmatched(e, source.Error))
+		}
+	}
+	if p.set.Tags == nil {
+		return faults
+	}
+	for _, warning := range p.set.Tags.Warnings {
+		if slices.ContainsFunc(p.set.Tags.Declarations, func(d tagging.Declaration) bool { return isAt(d.At, warning) && role.MasksTag(d.Tag) }) {
+			warning.Severity = source.Error
+			faults = append(faults, warning)
+		}
+	}
+	return faults
+}
+
+// mayMatchRequest reports whether a mask on a column may match the tables that come with a request, which cannot be listed.
+func (p *Policy) mayMatchRequest(e *policy.Entry, r Request) bool {
+	if !glob.Literal(e.Column.Table) {
+		return p.graph == nil
+	}
+	tables := p.tables(r)
+	table := cmp.Or(tables.Lookup(e.Column.Table), tables.Lookup("default."+e.Column.Table))
+	if table == nil {
+		return p.graph == nil && r.Catalog == nil
+	}
+	return table.Open || slices.ContainsFunc(table.ColumnNames(), func(column string) bool { return glob.Match(e.Column.Name, column) })
+}
+
+// unknownTags lists, as errors, the tags that are denied to a role and that no column is known to have.
+func (p *Policy) unknownTags(role *policy.Role, r Request) (faults []parser.Diagnostic) {
+	for _, tag := range role.DeniedTags {
+		if p.set.Tags == nil || !slices.ContainsFunc(p.set.Tags.Hits, func(hit *tagging.Hit) bool { return glob.Match(tag, hit.Tag) }) {
+			message := fmt.Sprintf("the tag %s is denied to %s, and it is not known which columns have it", tag, role.Name)
+			faults = append(faults, r.remark(source.Error, codeUnmatchedTag, message, "declare it under tags and scan, or take it out of denied_tags"))
+		}
+	}
+	return faults
 }
 
 func (p *Policy) matchesAnything(e *policy.Entry, tags map[string]bool) bool {
@@ -148,7 +198,7 @@ func (p *Policy) trust(role *policy.Role, r Request) []parser.Diagnostic {
 	var places []string
 	for _, gap := range p.gaps {
 		for _, tag := range gap.tags {
-			if slices.ContainsFunc(role.Entries, func(e *policy.Entry) bool { return e.Tag != "" && glob.Match(e.Tag, tag) }) {
+			if role.MasksTag(tag) {
 				message := fmt.Sprintf("the statement at %s reads %s and may write any table, so any column could hold it", gap.place, tag)
 				return []parser.Diagnostic{r.remark(source.Error, codeGap, message, help)}
 			}

@@ -38,7 +38,13 @@ func conversion(text string, notes []ranger.Note) *Conversion {
 // ImportRanger turns an export of Apache Ranger's Hive policies into the masks and
 // roles of a configuration. name is the export's file name, for errors.
 func ImportRanger(name string, export []byte) (*Conversion, error) {
-	imported, err := ranger.Import(name, export)
+	return ImportRangerService(name, export, "")
+}
+
+// ImportRangerService is ImportRanger for one of the Hive services in an export.
+// With a service of "", a role gets only what all of them allow it.
+func ImportRangerService(name string, export []byte, service string) (*Conversion, error) {
+	imported, err := ranger.Import(name, export, service)
 	if err != nil {
 		return nil, err
 	}

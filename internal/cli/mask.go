@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/masking"
 )
 
@@ -46,7 +48,12 @@ code is 1. Grants are not checked; 'bloodline permissions' does that.`,
 }
 
 func (a *app) printRewrite(policy *masking.Policy, rewrite *masking.Rewrite, format *choice, explain bool) error {
-	rewrite.Diagnostics = append(rewrite.Diagnostics, policy.Warnings()...)
+	for _, warning := range policy.Warnings() {
+		// With --strict it is among them already, as an error.
+		if !slices.ContainsFunc(rewrite.Diagnostics, func(d source.Diagnostic) bool { return d.Message == warning.Message }) {
+			rewrite.Diagnostics = append(rewrite.Diagnostics, warning)
+		}
+	}
 	if format.value == "json" {
 		if err := report.JSON(a.stdout, rewrite); err != nil {
 			return err

@@ -23,13 +23,14 @@ A FILE of - is stdin.`,
 	}
 	format := formatFlag(cmd)
 	strict := cmd.Flags().Bool("strict", false, "exit 1 if anything could not be represented")
+	service := cmd.Flags().String("service", "", "import only the Hive service of this `NAME`")
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		// The project's own configuration is not read: this may be what it is made from.
 		files, err := a.readFiles(&config.Project{}, paths)
 		if err != nil {
 			return err
 		}
-		imported, err := masking.ImportRanger(files[0].Name, files[0].Content)
+		imported, err := masking.ImportRangerService(files[0].Name, files[0].Content, *service)
 		if err != nil {
 			return err
 		}

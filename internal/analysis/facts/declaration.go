@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -51,8 +52,21 @@ func describeChange(change *ast.ColumnChange, c *codec.Codec) {
 	for _, text := range []*string{&change.Old, &change.After, &change.Column.Name.Name, &change.Column.Comment} {
 		codec.String(c, text)
 	}
-	codec.Flags(c, &change.First, &change.Column.NotNull)
+	inputs := catalog.InputsOf(change.Column.Generated)
+	generated := len(inputs) > 0
+	codec.Flags(c, &change.First, &change.Column.NotNull, &generated)
 	describeType(c, &change.Column.Type)
+	if generated {
+		codec.List(c, &inputs, describeInput)
+	}
+	if generated && c.Reading() {
+		change.Column.Generated = catalog.Expression(inputs)
+	}
+}
+
+func describeInput(input *catalog.Input, c *codec.Codec) {
+	codec.String(c, &input.Column)
+	codec.String(c, &input.Path)
 }
 
 func (p *packer) table(t *catalog.Table, c *codec.Codec) {
@@ -61,8 +75,8 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.String(c, &t.File)
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
-	located := t.Location != ""
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located)
+	located, materialized := t.Location != "", t.Materialized != nil
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized)
 	if located {
 		codec.String(c, &t.Location)
 	}
@@ -70,13 +84,20 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		codec.String(c, &column.Name)
 		codec.String(c, &column.Comment)
 		codec.Int(c, &column.Line)
-		codec.Flags(c, &column.Partition, &column.NotNull)
+		generated := len(column.Inputs) > 0
+		codec.Flags(c, &column.Partition, &column.NotNull, &generated)
 		describeType(c, &column.Type)
+		if generated {
+			codec.List(c, &column.Inputs, describeInput)
+		}
 	})
 	describeKeys(c, &t.Keys)
 	codec.Optional(c, &t.View, p.view)
-	if c.Reading() && t.View != nil {
-		t.View.Load = func() (*ast.CreateView, *source.File) { return findView(p.scripts(t.File), t.View.Ordinal) }
+	if materialized {
+		codec.Optional(c, &t.Materialized, p.view)
+	}
+	if view := cmp.Or(t.View, t.Materialized); c.Reading() && view != nil {
+		view.Load = func() (*ast.CreateView, *source.File) { return findView(p.scripts(t.File), view.Ordinal) }
 	}
 }
 
@@ -134,20 +155,24 @@ var plainTypes = func() map[string]*ast.Type {
 
 func describeType(c *codec.Codec, t **ast.Type) {
 	var name string
-	var detailed bool
+	var detailed, collated bool
 	if *t != nil {
+		collated = (*t).Collation != ""
 		name, detailed = (*t).Name, (*t).Params != "" || (*t).Complex() || len((*t).Fields) > 0
 	}
 	codec.String(c, &name)
 	if name == "" {
 		return
 	}
-	codec.Flags(c, &detailed)
+	codec.Flags(c, &detailed, &collated)
 	if c.Reading() {
 		*t = plainTypes[name]
-		if *t == nil || detailed {
+		if *t == nil || detailed || collated {
 			*t = &ast.Type{Name: name}
 		}
+	}
+	if collated {
+		codec.String(c, &(*t).Collation)
 	}
 	if !detailed {
 		return

@@ -12,6 +12,10 @@ import (
 )
 
 func (w *Walker) call(c *rel.Call) {
+	if c.Def == function.SetVariable {
+		w.expr(c.Args[0])
+		return
+	}
 	start := len(w.stack)
 	walked := c.Rule == nil && !c.Aggregate && w.builtin(c)
 	if !walked {

@@ -104,6 +104,9 @@ func (w *Walker) Reset(script *rel.Script, statement *rel.Statement) {
 	}
 }
 
+// Index makes the columns of a plan known, so that Reading may start in a subquery that refers to them.
+func (w *Walker) Index(plan rel.Node) { w.indexPlan(plan) }
+
 // indexPlan notes what defines each column of a plan, short of its subqueries and CTEs.
 func (w *Walker) indexPlan(plan rel.Node) {
 	if plan != nil && !w.indexed[plan] {

@@ -299,6 +299,8 @@ func (w *walker) operation(e *rel.Operation) *term {
 func (w *walker) call(e *rel.Call) *term {
 	args := w.values(e.Args)
 	switch {
+	case e.Def.Has(function.Transparent):
+		return args[0]
 	case e.Clock() != 0:
 		return clocks[e.Clock()]
 	case e.Def.Has(function.Extracts) && len(args) == 2 && function.Named(args[0].Text).Has(function.DatePart):

@@ -93,13 +93,14 @@ type Mask struct {
 
 // Role lists what a role may do.
 type Role struct {
-	Grants []Grant `yaml:"grants" doc:"What it may read and write."`
+	Grants     []Grant  `yaml:"grants" doc:"What it may read and write."`
+	DeniedTags []string `yaml:"denied_tags" json:",omitzero" doc:"Tags whose columns it may not use, whatever its grants."`
 }
 
 // Grant allows actions on the tables that match, perhaps on some columns and rows only.
 type Grant struct {
 	Table   string              `yaml:"table" required:"true" doc:"A name or glob."`
-	Actions []string            `yaml:"actions" enum:"read,write" doc:"The default is read."`
+	Actions []string            `yaml:"actions" enum:"read,write,update,create,alter,drop" doc:"The default is read; write is all of the last four."`
 	Columns []string            `yaml:"columns" doc:"Only these columns."`
 	Rows    map[string][]string `yaml:"rows" doc:"Only the rows with these values, by column."`
 	Except  []string            `yaml:"except" doc:"Tables that match, and are left out."`

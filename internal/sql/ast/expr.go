@@ -77,6 +77,13 @@ type Parameter struct {
 	Name string
 }
 
+// SetVariable is MySQL's `@name := value` within an expression.
+type SetVariable struct {
+	Span
+	Name  string
+	Value Expr
+}
+
 // Op names an operator.
 type Op string
 
@@ -253,6 +260,7 @@ func (*ColumnRef) expr()     {}
 func (*Star) expr()          {}
 func (*Literal) expr()       {}
 func (*Template) expr()      {}
+func (*SetVariable) expr()   {}
 func (*Parameter) expr()     {}
 func (*Operation) expr()     {}
 func (*Call) expr()          {}

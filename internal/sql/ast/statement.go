@@ -77,6 +77,8 @@ type InsertArm struct {
 	Table     *TableName
 	Directory string
 	Overwrite bool
+	// Replaces is true for REPLACE and UPSERT, which take the place of the rows that have their keys.
+	Replaces  bool
 	Partition []PartitionValue
 	Columns   []Ident
 	ByName    bool

@@ -8,6 +8,8 @@ type Type struct {
 	Name string
 	// Params is the text between the parentheses, without spaces: "10,2".
 	Params string
+	// Collation is in lower case, and is "" if the DDL names none.
+	Collation string
 	// Key is a map's key type. Element is an array's element type or a map's value type.
 	Key, Element *Type
 	// Fields are a struct's fields or a uniontype's members.

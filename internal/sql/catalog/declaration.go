@@ -84,7 +84,7 @@ func (t *Table) apply(change ast.ColumnChange) {
 		column.Type = alterField(column.Type, strings.Split(cmp.Or(change.Old, def.Name.Name), ".")[1:], change)
 		return
 	}
-	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull}
+	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull, Inputs: InputsOf(def.Generated)}
 	old := t.Column(change.Old)
 	switch {
 	case change.Kind == ast.ClearColumns:
@@ -98,6 +98,10 @@ func (t *Table) apply(change ast.ColumnChange) {
 		was := t.Columns[old]
 		column.Name, column.Type = cmp.Or(column.Name, was.Name), cmp.Or(column.Type, was.Type)
 		column.Comment, column.Partition, column.Line = cmp.Or(column.Comment, was.Comment), was.Partition, was.Line
+		if column.Inputs == nil {
+			column.Inputs = was.Inputs
+		}
+		t.renameInput(was.Name, column.Name)
 		t.Columns = slices.Delete(t.Columns, old, old+1)
 		t.insert(column, change, old)
 	}

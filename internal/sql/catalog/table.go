@@ -41,6 +41,8 @@ type Table struct {
 	Restated bool
 	// View is nil for a table that stores its rows, a materialised view included.
 	View *View
+	// Materialized is the definition of a materialised view, and otherwise nil.
+	Materialized *View
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string
 	Comment string
@@ -59,6 +61,8 @@ type Column struct {
 	Line      int32
 	Partition bool
 	NotNull   bool
+	// Inputs are what a generated column is computed from.
+	Inputs []Input
 }
 
 // View is what is needed to bind a view's query where the view is read.

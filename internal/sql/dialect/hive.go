@@ -66,6 +66,8 @@ func hiveMasks(collections CollectionMasks, hazards ...Hazard) Masks {
 		YearOfTimestamp:      "CAST(trunc($1, 'YEAR') AS TIMESTAMP)",
 		YearOfLocalTimestamp: "CAST(trunc($1, 'YEAR') AS TIMESTAMP_NTZ)",
 		YearOfText:           "CASE WHEN $1 RLIKE '^[0-9]{4}-[01][0-9]-[0-3][0-9]' THEN concat(substr($1, 1, 4), '-01-01') END",
+		Exactly:              "$1 COLLATE UTF8_BINARY", // only Spark has collations
+		SystemDatabases:      []string{"information_schema", "sys"},
 		Documents:            RebuildDocuments,
 		Collections:          collections,
 		Hazards:              hazards,

@@ -16,6 +16,15 @@ type Masks struct {
 	// These give the first day of the year, in the type of the value. Text that does not start with a date becomes NULL.
 	YearOfDate, YearOfTimestamp, YearOfLocalTimestamp, YearOfText Template
 
+	// Exactly gives text in a form that compares byte by byte, whatever its collation.
+	Exactly Template
+	// Fence ends a subquery so that the engine filters its rows before it evaluates anything around it. It is "" where that holds anyway.
+	Fence string
+	// SystemDatabases hold the engine's own tables, in whose statistics and logs the values of other tables may show.
+	SystemDatabases []string
+	// LikeReads is true if CREATE TABLE LIKE needs the right to read its model.
+	LikeReads bool
+
 	Documents   DocumentMasks
 	Collections CollectionMasks
 	// Hazards are the texts that the engine reads otherwise than the parser does.

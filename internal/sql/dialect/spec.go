@@ -150,6 +150,8 @@ type Binding struct {
 	ColumnsHideKeywords bool
 	// BareVariables lets a declared variable be read by its bare name.
 	BareVariables bool
+	// SettingsTakeExpressions makes SET evaluate the value of a setting, instead of taking its text.
+	SettingsTakeExpressions bool
 	// LooseGrouping lets a grouped query select a column that is not a key.
 	LooseGrouping bool
 	// UsingKeysFirst puts the keys of JOIN ... USING first in t.* too.

@@ -11,7 +11,9 @@ var (
 
 	Concat      = define("concat", Def{Nulls: Preserving, Length: OfAll})
 	OctetLength = define("octet_length", Def{Nulls: Preserving, Traits: Native})
-	RLike       = define("rlike regexp regexp_like", Def{Nulls: Strict})
+	// Convert is MySQL's CONVERT(text USING charset).
+	Convert = define("convert", Def{})
+	RLike   = define("rlike regexp regexp_like", Def{Nulls: Strict})
 
 	Array         = define("array", Def{Roles: collected, Nulls: NeverNull})
 	Map           = define("map", Def{Key: BuildMap, Nulls: NeverNull, Traits: Native})
@@ -44,7 +46,9 @@ var (
 	MapKey          = define("map_key", Def{Traits: Internal})
 	ElementPosition = define("element_position", Def{Traits: Internal})
 	// Script is the program of a TRANSFORM.
-	Script = define("script", Def{Traits: Internal})
+	Script = define("script", Def{Traits: Internal | ReadsOutside})
+	// SetVariable is @name := value.
+	SetVariable = define("set_variable", Def{Roles: passed, Traits: Internal | SideEffect | Transparent})
 	// RenamedFields is a struct that is cast to other field names, and Default a column's default value.
 	RenamedFields = define("rename_fields", Def{Traits: Internal})
 	Default       = define("default", Def{Traits: Internal})
@@ -263,6 +267,11 @@ func defineEnvironment() {
 	defineEach("current_time session_user", Def{Traits: Session | Bare})
 	defineEach(`current_authorizer current_catalog current_database current_groups current_role current_schema
 		current_timezone`, Def{Traits: Session})
-	defineEach(`_metadata block__offset__inside__file input__file__name raw__data__size row__id
-		row__offset__inside__block`, Def{Class: VirtualColumn})
+	defineEach("block__offset__inside__file raw__data__size row__id row__offset__inside__block", Def{Class: VirtualColumn})
+	defineEach("_metadata input__file__name", Def{Class: VirtualColumn, Traits: ShowsFiles})
+	define("input_file_name", Def{Traits: ShowsFiles})
+	defineEach("in_file java_method load_file read_files reflect reflect2 secret try_reflect try_secret", Def{Traits: ReadsOutside})
+	// The last four put their arguments in an error message.
+	defineEach(`benchmark get_lock last_insert_id nextval release_lock setval sleep assert_true extractvalue raise_error
+		updatexml`, Def{Traits: SideEffect})
 }

@@ -235,7 +235,18 @@ const (
 	DatePart
 	// Extracts takes the name of a DatePart, and then a date.
 	Extracts
+	// ReadsOutside reads files or runs code, and so may get at any table's data.
+	ReadsOutside
+	// ShowsFiles gives the path of a row's file, which spells out the values of its partition.
+	ShowsFiles
+	// SideEffect leaves a trace of each row that it is evaluated on, whether or not the row is returned.
+	SideEffect
+	// Transparent gives its first argument as it is.
+	Transparent
 )
+
+// Notable are the traits for which a statement lists its calls, since they matter even where no output needs them.
+const Notable = ReadsOutside | ShowsFiles | SideEffect
 
 // Has reports whether the function has any of some traits.
 func (d *Def) Has(traits Traits) bool { return d.Traits&traits != 0 }

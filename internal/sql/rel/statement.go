@@ -7,6 +7,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 // Span is a range of the file as written. Inside a view, it is a range of the view's own file.
@@ -70,6 +71,25 @@ type Statement struct {
 	// Database is the current database where it starts.
 	Database string
 	Wording  Wording
+	// Calls are those of the functions that are function.Notable, in views too.
+	Calls []NotableCall
+}
+
+// NotableCall is a call that matters even if no output needs its value.
+type NotableCall struct {
+	*Call
+	// InView is true if a lasting view makes the call. Its span is then in that view's file.
+	InView bool
+}
+
+// Calling returns the first of the statement's Calls that has any of some traits, or nil.
+func (s *Statement) Calling(traits function.Traits) *Call {
+	for _, c := range s.Calls {
+		if c.Def.Has(traits) {
+			return c.Call
+		}
+	}
+	return nil
 }
 
 // Wording is what the plan forgets of how names were written, and an edit of the text must know.
@@ -155,6 +175,8 @@ type Write struct {
 	// Guessed is true if the target's name rests on a guess.
 	Guessed   bool
 	Overwrite bool
+	// Upserts is true for an insert that may take the place of some of the rows that are there.
+	Upserts bool
 	// Positional is true if values go to columns by the order of the target's DDL.
 	Positional bool
 	// Input is nil if nothing is read.

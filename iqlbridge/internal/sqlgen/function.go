@@ -192,6 +192,9 @@ var functions = map[string][]form{
 }
 
 func (t *Translator) call(c *rel.Call) Value {
+	if c.Def.Has(function.Transparent) {
+		return t.Expr(c.Args[0])
+	}
 	if v, ok := t.special(c); ok {
 		return v
 	}

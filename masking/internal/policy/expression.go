@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,7 +52,11 @@ func comesFromOutside(e rel.Expr) bool {
 // it, and reports whether it reads other columns than its own.
 func CheckExpression(expression string) (needsRow bool, err error) {
 	const own = "masked_value"
-	e, statement, err := BindExpression(Mask{Expression: expression}.Fill(own))
+	filled := Mask{Expression: expression}.Fill(own, nil)
+	if other := otherPlaceholder.FindString(quotedText.ReplaceAllString(filled, "")); other != "" {
+		return false, fmt.Errorf("the expression %q has %s; only %s and %s are filled in", expression, other, Placeholder, typePlaceholder)
+	}
+	e, statement, err := BindExpression(filled)
 	if err != nil {
 		return false, fmt.Errorf("the expression %q cannot be used: %w", expression, err)
 	}
@@ -67,6 +72,8 @@ func CheckExpression(expression string) (needsRow bool, err error) {
 		return ok && statement.Columns[ref.ID].Name != own && !isParameter(e, ref.ID)
 	}), nil
 }
+
+var otherPlaceholder, quotedText = regexp.MustCompile(`\{\w+\}`), regexp.MustCompile(`'[^']*'|"[^"]*"`)
 
 func isParameter(in rel.Expr, id rel.ColID) bool {
 	return rel.Contains(in, func(part rel.Expr) bool {
@@ -92,3 +99,11 @@ func Numeric(t *ast.Type) bool {
 	}
 	return false
 }
+
+// IsBinary reports whether a collation tells apart all texts that differ in case or accents.
+func IsBinary(collation string) bool {
+	return strings.HasSuffix(collation, "_bin") || strings.HasSuffix(collation, "binary")
+}
+
+// IgnoresCase reports whether a type is declared with a collation under which different texts may be equal.
+func IgnoresCase(t *ast.Type) bool { return t != nil && t.Collation != "" && !IsBinary(t.Collation) }

@@ -17,7 +17,17 @@ type Action string
 const (
 	Read  Action = "read"
 	Write Action = "write"
+	// Update is any change to a table's rows.
+	Update Action = "update"
+	Create Action = "create"
+	Alter  Action = "alter"
+	Drop   Action = "drop"
+	// filterOnly matches the grants with an empty list of actions, which allow nothing and only filter rows.
+	filterOnly Action = ""
 )
+
+// KindsOfWrite are the actions that a grant of Write allows.
+var KindsOfWrite = []Action{Update, Create, Alter, Drop}
 
 // Scope is the rows in which each of some columns has one of its listed values. An empty Scope is every row.
 type Scope map[string][]string
@@ -38,6 +48,8 @@ type Grant struct {
 	// Columns are globs; nil is every column.
 	Columns []string
 	Rows    Scope
+	// NamesDatabase is false if a wildcard stands for the table's database.
+	NamesDatabase bool
 }
 
 // Covers reports whether the grant takes in a column. catalog.Rest asks for all of them.
@@ -50,14 +62,21 @@ func (r *Role) Granted(table string, action Action) (grants []Grant) {
 	matches := func(pattern string) bool { return glob.MatchTable(pattern, table) }
 	for _, g := range r.Grants {
 		if allows(g, action) && matches(g.Table) && !slices.ContainsFunc(g.Except, matches) {
-			grants = append(grants, Grant{g.Columns, folded(g.Rows)})
+			database, _, _ := strings.Cut(g.Table, ".")
+			grants = append(grants, Grant{Columns: g.Columns, Rows: folded(g.Rows), NamesDatabase: glob.Literal(database)})
 		}
 	}
 	return grants
 }
 
 func allows(g config.Grant, action Action) bool {
-	return g.Actions == nil && action == Read || slices.Contains(g.Actions, string(action))
+	switch {
+	case g.Actions == nil:
+		return action == Read
+	case action == filterOnly:
+		return len(g.Actions) == 0
+	}
+	return slices.Contains(g.Actions, string(action)) || action != Read && slices.Contains(g.Actions, string(Write))
 }
 
 func folded(rows map[string][]string) (scope Scope) {
@@ -76,6 +95,9 @@ type RowFilter [][]Scope
 // rowFilter keeps the rows of which the role may read every column that it may read at all.
 func (r *Role) rowFilter(table string) (filter RowFilter) {
 	grants := r.Granted(table, Read)
+	if grants == nil {
+		grants = r.Granted(table, filterOnly)
+	}
 	if !slices.ContainsFunc(grants, func(g Grant) bool { return g.Rows != nil }) {
 		return nil
 	}

@@ -1,6 +1,10 @@
 package policy
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
 
 // Method is a way of hiding a value.
 type Method string
@@ -18,6 +22,9 @@ const (
 
 // Placeholder stands for the value in a custom expression.
 const Placeholder = "{col}"
+
+// typePlaceholder stands for the type of the value, as it does in Ranger.
+const typePlaceholder = "{colType}"
 
 // Mask is a method with what it needs. The zero value hides nothing.
 type Mask struct {
@@ -51,5 +58,11 @@ func (m Mask) Whole() Mask {
 	return Mask{Method: Nullify}
 }
 
-// Fill puts a value into a custom expression.
-func (m Mask) Fill(value string) string { return strings.ReplaceAll(m.Expression, Placeholder, value) }
+// Fill puts a value into a custom expression. A type that is not known is taken for text.
+func (m Mask) Fill(value string, of *ast.Type) string {
+	typeName := "string"
+	if of != nil {
+		typeName = of.String()
+	}
+	return strings.NewReplacer(Placeholder, value, typePlaceholder, typeName).Replace(m.Expression)
+}

@@ -42,7 +42,9 @@ type Role struct {
 	Name    string
 	Entries []*Entry
 	Grants  []config.Grant
-	tags    *tagging.Result
+	// DeniedTags are globs.
+	DeniedTags []string
+	tags       *tagging.Result
 	// byTable holds the entries that name one table, and general the others.
 	byTable map[string][]*Entry
 	general []*Entry
@@ -57,7 +59,7 @@ func New(c *config.Config, tags *tagging.Result) (*Set, error) {
 		if name == "" {
 			return nil, fmt.Errorf("%s: roles: a role needs a name", c.Locate(source.Diagnostic{}, "roles").Place())
 		}
-		s.roles[name] = &Role{Name: name, Grants: role.Grants}
+		s.roles[name] = &Role{Name: name, Grants: role.Grants, DeniedTags: role.DeniedTags}
 	}
 	at := c.Locate(source.Diagnostic{}, "masks:")
 	for _, m := range c.Masks {
@@ -133,10 +135,29 @@ func (r *Role) TagEntry() *Entry {
 	return nil
 }
 
+// MasksTag reports whether any of the role's masks is on a tag.
+func (r *Role) MasksTag(tag string) bool {
+	return slices.ContainsFunc(r.general, func(e *Entry) bool { return e.Tag != "" && glob.Match(e.Tag, tag) })
+}
+
 // Of says how a table or view is protected from the role.
 func (r *Role) Of(table *catalog.Table) *Protection {
 	if table.Temporary { // its connection filled it, with what the role could see
 		return &Protection{}
 	}
 	return r.protections.Get(table.Name)
+}
+
+// DeniedTag returns a tag that is denied to the role and that a column has, or "". catalog.Rest asks about all the columns.
+func (r *Role) DeniedTag(table, column string) string {
+	if len(r.DeniedTags) == 0 || r.tags == nil {
+		return ""
+	}
+	for _, hit := range r.tags.On(table) {
+		on := hit.Node.Column
+		if glob.Any(r.DeniedTags, hit.Tag) && (on == column || on == "" || on == catalog.Rest || column == catalog.Rest) {
+			return hit.Tag
+		}
+	}
+	return ""
 }

@@ -26,6 +26,8 @@ type Rule struct {
 	Path keypath.Path
 	// Column is a name if the rule comes from a tag on a column, and otherwise a glob.
 	Column string
+	// ComputedFrom is the column whose rule this is, if it holds for a generated column.
+	ComputedFrom string
 }
 
 // Named is Of for a table that is known only by its name.
@@ -53,7 +55,14 @@ func (r *Role) Named(table string) *Protection {
 }
 
 // On lists the rules for a column of the table. Those for catalog.Rest are the ones that may hold for a column that is not declared.
-func (p *Protection) On(table *catalog.Table, column string) (rules []Rule) {
+func (p *Protection) On(table *catalog.Table, column string) []Rule {
+	if len(p.Rules) == 0 {
+		return nil
+	}
+	return append(p.own(table, column), p.generated(table, column, map[string]bool{column: true})...)
+}
+
+func (p *Protection) own(table *catalog.Table, column string) (rules []Rule) {
 	for _, rule := range p.Rules {
 		if rule.covers(table, column) {
 			if at := table.Column(column); rule.Path != "" && at >= 0 {
@@ -63,6 +72,38 @@ func (p *Protection) On(table *catalog.Table, column string) (rules []Rule) {
 		}
 	}
 	return rules
+}
+
+// generated lists the rules that reach a generated column from those that it is computed from. Tags get there by themselves.
+func (p *Protection) generated(table *catalog.Table, column string, seen map[string]bool) (rules []Rule) {
+	at := table.Column(column)
+	if at < 0 {
+		return nil
+	}
+	for _, input := range table.Columns[at].Inputs {
+		reaching := p.own(table, input.Column)
+		if !seen[input.Column] {
+			seen[input.Column] = true
+			reaching = append(reaching, p.generated(table, input.Column, seen)...)
+		}
+		for _, rule := range reaching {
+			if _, _, overlaps := keypath.Overlap(rule.Path, input.Path); overlaps && rule.Hit == nil {
+				rules = append(rules, Rule{Entry: rule.Entry, Column: column, ComputedFrom: input.Column})
+			}
+		}
+	}
+	return rules
+}
+
+// Mask gives the rule's mask for a value of a type. What a partial mask shows may have moved in a computed value.
+func (r Rule) Mask(of *ast.Type) Mask {
+	switch {
+	case r.ComputedFrom == "":
+		return r.Entry.Mask
+	case Textual(of):
+		return r.Entry.Whole()
+	}
+	return Mask{Method: Nullify}
 }
 
 func (r Rule) covers(table *catalog.Table, column string) bool {
@@ -88,6 +129,9 @@ func (r Rule) Inherited() bool { return r.Hit != nil && r.Hit.From != nil }
 
 // Reason says why the rule holds.
 func (r Rule) Reason() string {
+	if r.ComputedFrom != "" {
+		return "generated from " + r.ComputedFrom + ", which is named at " + r.Entry.At.Place()
+	}
 	if r.Hit == nil {
 		return "named at " + r.Entry.At.Place()
 	}

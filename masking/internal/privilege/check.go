@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
+	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 )
 
 // Lack is one thing that a role has no grant for.
@@ -20,13 +21,13 @@ type Lack struct {
 
 // Check lists what a role lacks of a script's needs. A view is covered by a grant
 // on it or, if the role has none, by grants on what is read through it.
-func Check(script *rel.Script, needs Needs, role *policy.Role) []Lack {
+func Check(script *rel.Script, bind screen.Binder, needs Needs, role *policy.Role) []Lack {
 	lacks := lacking(needs, role)
 	ungranted := func(name string) bool { return role.Granted(name, policy.Read) == nil }
 	if !slices.ContainsFunc(needs.Tables, func(n *Need) bool { return n.View && ungranted(n.Table) }) {
 		return lacks
 	}
-	behind := Of(script, func(view *catalog.Table) bool { return ungranted(view.Name) })
+	behind := Of(script, bind, func(view *catalog.Table) bool { return ungranted(view.Name) })
 	if len(behind.Unverified) == 0 && len(lacking(behind, role)) == 0 {
 		return nil
 	}
@@ -35,7 +36,7 @@ func Check(script *rel.Script, needs Needs, role *policy.Role) []Lack {
 
 func lacking(needs Needs, role *policy.Role) (lacks []Lack) {
 	for _, need := range needs.Tables {
-		for _, lack := range need.lacks(role.Granted(need.Table, need.Action)) {
+		for _, lack := range need.lackedBy(role) {
 			if !slices.Contains(lacks, lack) {
 				lacks = append(lacks, lack)
 			}
@@ -44,14 +45,49 @@ func lacking(needs Needs, role *policy.Role) (lacks []Lack) {
 	return lacks
 }
 
+func (n *Need) lackedBy(role *policy.Role) []Lack {
+	lacks := n.deniedTags(role)
+	kinds := n.Kinds
+	// Unless the role has some kinds of write and not others, there is no need to tell them apart.
+	if n.Action == policy.Read || !slices.ContainsFunc(policy.KindsOfWrite, func(kind policy.Action) bool {
+		return len(role.Granted(n.Table, kind)) != len(role.Granted(n.Table, policy.Write))
+	}) {
+		kinds = []policy.Action{n.Action}
+	}
+	for _, kind := range kinds {
+		part := *n
+		part.Action = kind
+		grants := role.Granted(n.Table, kind)
+		if n.System {
+			grants = slices.DeleteFunc(grants, func(g policy.Grant) bool { return !g.NamesDatabase })
+		}
+		lacks = append(lacks, part.lacks(grants)...)
+	}
+	return lacks
+}
+
+func (n *Need) deniedTags(role *policy.Role) (lacks []Lack) {
+	for _, column := range n.columns() {
+		if tag := role.DeniedTag(n.Table, column); tag != "" {
+			name := n.Table + "." + column
+			lacks = append(lacks, Lack{Name: name, Reason: fmt.Sprintf("%s has the tag %s, which is denied", name, tag)})
+		}
+	}
+	return lacks
+}
+
+func (n *Need) columns() []string {
+	if n.Whole {
+		return []string{catalog.Rest}
+	}
+	return slices.Sorted(maps.Keys(n.Columns))
+}
+
 func (n *Need) lacks(grants []policy.Grant) (lacks []Lack) {
 	if len(grants) == 0 {
 		return []Lack{{Name: n.Table, Reason: fmt.Sprintf("no grant to %s %s", n.Action, n.Table)}}
 	}
-	columns := slices.Sorted(maps.Keys(n.Columns))
-	if n.Whole {
-		columns = []string{catalog.Rest}
-	}
+	columns := n.columns()
 	if len(columns) == 0 {
 		return n.lackedRows(grants)
 	}
@@ -117,4 +153,17 @@ func settled(grants []policy.Grant, column, value string) (left []policy.Grant, 
 		}
 	}
 	return left, key
+}
+
+// LooseScopes names the columns by which a role's rows are granted, and which the script compares under a collation that is not known.
+func LooseScopes(needs Needs, role *policy.Role) (names []string) {
+	for _, need := range needs.Tables {
+		grants := role.Granted(need.Table, need.Action)
+		for _, column := range need.Collated {
+			if slices.ContainsFunc(grants, func(g policy.Grant) bool { return g.Rows[column] != nil }) {
+				names = append(names, need.Table+"."+column)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 )
 
@@ -23,18 +25,60 @@ func comparison(e rel.Expr) (column rel.ColID, others []rel.Expr, ok bool) {
 	if !ok || len(op.Args) < 2 || op.Op != ast.OpIn && op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
 		return 0, nil, false
 	}
-	if ref, ok := op.Args[0].(*rel.ColumnRef); ok {
+	if ref, ok := withoutBinary(op.Args[0]).(*rel.ColumnRef); ok {
 		return ref.ID, op.Args[1:], true
 	}
-	if ref, ok := op.Args[1].(*rel.ColumnRef); ok && op.Op != ast.OpIn {
+	if ref, ok := withoutBinary(op.Args[1]).(*rel.ColumnRef); ok && op.Op != ast.OpIn {
 		return ref.ID, op.Args[:1], true
 	}
 	return 0, nil, false
 }
 
+// withoutBinary takes off what makes a value compare byte by byte, as in BINARY region. What is equal so is equal under any collation.
+func withoutBinary(e rel.Expr) rel.Expr {
+	switch e := e.(type) {
+	case *rel.Cast:
+		if !e.Type.Is("binary") || e.Type.Params != "" {
+			return e
+		}
+		if recoded := rel.CallOf(e.Expr, function.Convert); recoded != nil && len(recoded.Args) > 0 {
+			return recoded.Args[0]
+		}
+		return e.Expr
+	case *rel.Operation:
+		if e.Op != ast.OpCollate {
+			return e
+		}
+		if collation, ok := e.Args[1].(*rel.Literal); ok && policy.IsBinary(collation.Value) {
+			return e.Args[0]
+		}
+	}
+	return e
+}
+
+// exact gives what the conjuncts that compare byte by byte say of the rows for which a condition is true.
+func exact(condition rel.Expr) (c confinement) {
+	op, ok := condition.(*rel.Operation)
+	switch {
+	case !ok:
+	case op.Op == ast.OpAnd:
+		for _, arg := range op.Args {
+			c = c.and(exact(arg))
+		}
+	case op.Op == ast.OpOr:
+		c = exact(op.Args[0])
+		for _, arg := range op.Args[1:] {
+			c = c.or(exact(arg))
+		}
+	case slices.ContainsFunc(op.Args[:min(2, len(op.Args))], func(arg rel.Expr) bool { return withoutBinary(arg) != arg }):
+		c = implied(op)
+	}
+	return c
+}
+
 // isConstant reports whether an expression is the same in every row, whether its value is known or not.
 func isConstant(e rel.Expr) bool {
-	switch e.(type) {
+	switch withoutBinary(e).(type) {
 	case *rel.Literal, *rel.Parameter, *rel.Template:
 		return !screen.MayBeSQL(e)
 	}
@@ -56,7 +100,7 @@ func implied(e rel.Expr) (c confinement) {
 	}
 	set := values{}
 	for _, other := range others {
-		literal, ok := other.(*rel.Literal)
+		literal, ok := withoutBinary(other).(*rel.Literal)
 		if !ok || !isValue(literal) {
 			return nil
 		}

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
 )
 
 // harmless are the verbs of the statements that neither read rows nor change anything beyond their connection.
-var harmless = strings.Fields("show describe desc explain help use set reset declare begin start commit rollback savepoint release deallocate exit quit")
+var harmless = strings.Fields("show describe desc explain checksum help use set reset declare begin start commit rollback savepoint release deallocate exit quit")
 
 // serverWide are the words after SET that reach beyond the connection.
 var serverWide = []string{"global", "persist", "password", "role"}
@@ -25,17 +26,20 @@ func (c *collector) definitions(st *rel.Statement) {
 	switch syntax := st.Syntax.(type) {
 	case *ast.CreateTable:
 		c.create(st, syntax.Name, syntax.Temporary)
+		if syntax.Like != nil && dialect.Of(st.Dialect).Masks.LikeReads && !c.temporaries[asWritten(*syntax.Like)] {
+			c.add(qualified(st, *syntax.Like), policy.Read, nil).Whole = true
+		}
 	case *ast.CreateView:
 		c.create(st, syntax.Name, syntax.Temporary)
 	case *ast.AlterTable:
-		c.change(st, syntax.Name)
+		c.change(st, syntax.Name, policy.Alter)
 	case *ast.CopyTable:
 		if syntax.To != nil { // the partition leaves this table
-			c.change(st, syntax.From)
+			c.change(st, syntax.From, policy.Alter)
 		}
 	case *ast.Drop:
 		for _, name := range syntax.Tables {
-			c.change(st, name)
+			c.change(st, name, policy.Drop)
 			delete(c.temporaries, asWritten(name))
 		}
 	case *ast.Inert:
@@ -45,22 +49,26 @@ func (c *collector) definitions(st *rel.Statement) {
 
 func asWritten(name ast.TableName) string { return name.Database + "." + name.Name }
 
+func qualified(st *rel.Statement, name ast.TableName) string {
+	return cmp.Or(name.Database, st.Database) + "." + name.Name
+}
+
 func (c *collector) create(st *rel.Statement, name ast.TableName, temporary bool) {
 	if temporary {
 		c.temporaries[asWritten(name)] = true
-	} else {
-		c.define(st, name)
+		return
 	}
+	kinds := []policy.Action{policy.Create}
+	if screen.ReplacesDefinition(c.script.File, st, name) {
+		kinds = append(kinds, policy.Drop)
+	}
+	c.addWrite(qualified(st, name), nil, kinds...).Whole = true
 }
 
-func (c *collector) change(st *rel.Statement, name ast.TableName) {
+func (c *collector) change(st *rel.Statement, name ast.TableName, kind policy.Action) {
 	if !c.temporaries[asWritten(name)] {
-		c.define(st, name)
+		c.addWrite(qualified(st, name), nil, kind).Whole = true
 	}
-}
-
-func (c *collector) define(st *rel.Statement, name ast.TableName) {
-	c.add(cmp.Or(name.Database, st.Database)+"."+name.Name, policy.Write, nil).Whole = true
 }
 
 func (c *collector) inert(st *rel.Statement, syntax *ast.Inert) {
@@ -68,7 +76,7 @@ func (c *collector) inert(st *rel.Statement, syntax *ast.Inert) {
 	switch {
 	case syntax.Verb == "alter" && len(syntax.Tables) > 0 && !strings.Contains(text, "location") && !strings.Contains(text, "exchange"):
 		for _, name := range syntax.Tables {
-			c.change(st, name)
+			c.change(st, name, policy.Alter)
 		}
 	case !slices.Contains(harmless, syntax.Verb),
 		syntax.Verb == "set" && slices.ContainsFunc(serverWide, func(word string) bool { return strings.Contains(text, word) }):

@@ -30,13 +30,19 @@ const (
 type Need struct {
 	Table  string
 	Action policy.Action
+	// Kinds are those of policy.KindsOfWrite that a write needs.
+	Kinds []policy.Action
 	// Columns has catalog.Rest for a star over unknown columns.
 	Columns map[string]Use
 	// Rows holds for every read, or every write, of the table.
 	Rows policy.Scope
+	// Collated are the columns of Rows that are compared under a collation which is not known, and may ignore letter case.
+	Collated []string
 	// Whole is true for a write that removes rows or changes the table itself, and so bears on every column.
 	Whole bool
 	View  bool
+	// System is true for an engine's own table that holds values of others. A wildcard for databases does not grant it.
+	System bool
 }
 
 // Needs is all that a script needs.
@@ -59,33 +65,61 @@ type needKey struct {
 
 type collector struct {
 	script     *rel.Script
+	bind       screen.Binder
 	enters     func(*catalog.Table) bool
 	needs      map[needKey]*Need
 	unverified []source.Diagnostic
+	storage    []source.Diagnostic
 	// temporaries are the names of the temporary objects that the script has made and not dropped.
 	temporaries map[string]bool
 }
 
 // Of finds the needs of a script. A view counts as a table, unless enters, which may be nil, picks it.
-func Of(script *rel.Script, enters func(view *catalog.Table) bool) Needs {
-	c := &collector{script: script, enters: enters, needs: map[needKey]*Need{}, unverified: screen.Faults(script), temporaries: map[string]bool{}}
-	var storage []source.Diagnostic
-	for _, statement := range script.Statements {
-		unverified := len(c.unverified)
-		c.definitions(statement)
-		if len(c.unverified) == unverified && screen.ReachesStorage(script.File, statement) {
-			storage = append(storage, script.File.Locate(source.Diagnostic{
-				Span: statement.Span, Severity: source.Warning, Code: screen.CodeUnverifiable,
-				Message: "this names files or a connection, which no grant covers and which could be those of any table",
-			}))
-		}
-		if len(statement.Writes) > 0 {
-			c.statement(statement)
-		}
-	}
-	return Needs{Unverified: source.Sort(c.unverified), Storage: storage, Tables: slices.SortedFunc(maps.Values(c.needs), func(a, b *Need) int {
+func Of(script *rel.Script, bind screen.Binder, enters func(view *catalog.Table) bool) Needs {
+	c := &collector{script: script, bind: bind, enters: enters, needs: map[needKey]*Need{}, temporaries: map[string]bool{}}
+	c.collect()
+	return Needs{Unverified: source.Sort(c.unverified), Storage: c.storage, Tables: slices.SortedFunc(maps.Values(c.needs), func(a, b *Need) int {
 		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Action, b.Action))
 	})}
+}
+
+func (c *collector) collect() {
+	c.unverified = screen.Faults(c.script)
+	for _, st := range c.script.Statements {
+		unverified := len(c.unverified)
+		c.definitions(st)
+		if len(c.unverified) == unverified && screen.ReachesStorage(c.script.File, st) {
+			c.storage = append(c.storage, c.warning(st.Span, screen.CodeUnverifiable,
+				"this names files or a connection, which no grant covers and which could be those of any table"))
+		}
+		if at, ok := screen.Explained(c.script.File, st); ok {
+			c.include(st, c.bind(c.script.File.Slice(at), st.Database))
+		}
+		if query := screen.Inspected(c.script.File, st, c.bind); query != nil {
+			c.include(st, query)
+		}
+		c.statement(st)
+	}
+}
+
+// include adds the needs of a script that shows as much as a statement does.
+func (c *collector) include(st *rel.Statement, script *rel.Script) {
+	inner := &collector{script: script, bind: c.bind, enters: c.enters, needs: c.needs, temporaries: map[string]bool{}}
+	inner.collect()
+	for _, d := range slices.Concat(inner.unverified, inner.storage) {
+		c.cannotVerify(st.Span, d.Code, d.Message)
+	}
+}
+
+func (c *collector) warning(at rel.Span, code, message string) source.Diagnostic {
+	return c.script.File.Locate(source.Diagnostic{Span: at, Severity: source.Warning, Code: code, Message: message})
+}
+
+// addWrite notes one more write, of some kinds.
+func (c *collector) addWrite(table string, rows policy.Scope, kinds ...policy.Action) *Need {
+	need := c.add(table, policy.Write, rows)
+	need.Kinds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(need.Kinds, kinds))))
+	return need
 }
 
 // add notes one more read or write, which is confined to rows.
@@ -127,9 +161,11 @@ func (c *collector) statement(st *rel.Statement) {
 		if reading.Incomplete && len(st.Missing) == 0 {
 			c.cannotVerify(st.Span, source.CodeUnboundVariable, "a name or variable that could not be resolved may read more")
 		}
+		c.addEffects(st, write, walker, &reading)
 		c.reads(write, reading, scopes)
 		c.target(st, write, reading, scopes)
 	}
+	c.addFileNames(st)
 }
 
 func (c *collector) stopsAt(ref *rel.CTERef) bool {
@@ -150,7 +186,8 @@ func (c *collector) reads(write *rel.Write, reading origin.Reading, scopes *scop
 	read := func(leaf rel.Node) *Need {
 		if needs[leaf] == nil {
 			needs[leaf] = c.add(tableOf(leaf).Name, policy.Read, scopes.of(leaf))
-			needs[leaf].View = tableOf(leaf).View != nil
+			needs[leaf].View, needs[leaf].System = tableOf(leaf).View != nil, screen.HoldsOthersValues(tableOf(leaf), scopes.statement.Dialect)
+			needs[leaf].Collated = append(needs[leaf].Collated, scopes.loosely(leaf)...)
 		}
 		return needs[leaf]
 	}
@@ -189,13 +226,27 @@ func (c *collector) target(st *rel.Statement, write *rel.Write, reading origin.R
 	if write.Target == nil || write.Target.Temporary {
 		return
 	}
-	need := c.add(write.Target.Name, policy.Write, writtenRows(write, changedLeaves(write, reading), scopes))
+	need := c.addWrite(write.Target.Name, writtenRows(write, changedLeaves(write, reading), scopes), kindOf(st, write))
 	for _, column := range write.Columns {
 		need.Columns[column.Name] |= Other
 	}
 	merge, _ := st.Syntax.(*ast.Merge)
 	deletes := merge != nil && slices.ContainsFunc(merge.Clauses, func(c ast.MergeClause) bool { return c.Action == ast.MergeDelete })
-	need.Whole = need.Whole || write.Overwrite || deletes || len(write.Columns) == 0
+	need.Whole = need.Whole || write.Overwrite || replacesRows(st) || deletes || len(write.Columns) == 0
+}
+
+func kindOf(st *rel.Statement, write *rel.Write) policy.Action {
+	_, renames := st.Syntax.(*ast.AlterTable)
+	if renames || write.Kind == rel.WriteCreate || write.Kind == rel.WriteView || write.Kind == rel.WriteGenerated {
+		return policy.Create
+	}
+	return policy.Update
+}
+
+// replacesRows reports whether an insert removes whole rows that are in its way.
+func replacesRows(st *rel.Statement) bool {
+	insert, ok := st.Syntax.(*ast.Insert)
+	return ok && (insert.Arms[0].Replaces || insert.Arms[0].ReplaceWhere != nil)
 }
 
 // writtenRows gives the scope of the rows that a write changes, both as they were and as they become.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
@@ -24,12 +26,24 @@ type scoper struct {
 	entered map[rel.Node]bool
 	// order has each CTE after those that it reads.
 	order []*rel.CTE
+	// guarantees remembers what holds for every row of a node.
+	guarantees map[rel.Node]confinement
+	// outer confines the rows of the queries around the subquery that is being walked, and narrowed holds the subqueries that were walked so.
+	outer    confinement
+	narrowed map[rel.Node]bool
+	// exactly holds what a filter right above a read says of it byte by byte.
+	exactly map[rel.Node]confinement
+	// unfenced is true below a condition with a side effect, which the engine may evaluate before any filter that no LIMIT sets apart.
+	unfenced bool
+	// exposed holds the CTEs that are read there.
+	exposed map[*rel.CTE]bool
 }
 
 func newScoper(st *rel.Statement, write *rel.Write, stopsAt func(*rel.CTERef) bool) *scoper {
 	s := &scoper{
 		statement: st, stopsAt: stopsAt, copies: map[rel.ColID][]rel.ColID{}, stored: map[rel.ColID]bool{},
 		leaves: map[rel.Node]confinement{}, shared: map[*rel.CTE]confinement{}, entered: map[rel.Node]bool{},
+		guarantees: map[rel.Node]confinement{}, narrowed: map[rel.Node]bool{}, exactly: map[rel.Node]confinement{}, exposed: map[*rel.CTE]bool{},
 	}
 	s.survey(write.Input)
 	write.EachExpr(func(e rel.Expr) { eachSubquery(e, s.survey) })
@@ -41,6 +55,7 @@ func newScoper(st *rel.Statement, write *rel.Write, stopsAt func(*rel.CTERef) bo
 		if def.Recursive {
 			s.shared[def] = nil
 		}
+		s.unfenced = s.exposed[def]
 		s.push(def.Input, s.shared[def])
 	}
 	return s
@@ -121,23 +136,75 @@ func (s *scoper) isEquality(e rel.Expr) bool {
 }
 
 // enter starts on a plan of which every row may matter.
-func (s *scoper) enter(n rel.Node) {
-	if n != nil && !s.entered[n] {
-		s.entered[n] = true
-		s.push(n, nil)
+func (s *scoper) enter(n rel.Node) { s.enterSubquery(n, nil, nil) }
+
+// enterSubquery starts on a plan whose rows matter only within own, and only for outer rows within outer.
+func (s *scoper) enterSubquery(n rel.Node, outer, own confinement) {
+	around := s.outer
+	switch {
+	case n == nil, s.entered[n] && !s.narrowed[n]:
+		return
+	case s.entered[n]: // an alias shares it with a place where more of it may matter
+		s.outer, own = nil, nil
+	default:
+		s.outer = around.and(outer)
 	}
+	s.entered[n], s.narrowed[n] = true, len(s.outer)+len(own) > 0
+	s.push(n, own)
+	s.outer = around
+}
+
+func hasEffect(n rel.Node) (found bool) {
+	rel.EachExpr(n, func(e rel.Expr) {
+		found = found || rel.Contains(e, func(part rel.Expr) bool {
+			switch part := part.(type) {
+			case *rel.Call:
+				return part.Def.Has(function.SideEffect)
+			case *rel.Subquery:
+				inner := false
+				rel.Walk(&rel.Write{Input: part.Plan}, func(n rel.Node) { inner = inner || hasOwnEffect(n) })
+				return inner
+			}
+			return false
+		})
+	})
+	return found
+}
+
+func hasOwnEffect(n rel.Node) (found bool) {
+	rel.EachExpr(n, func(e rel.Expr) {
+		found = found || rel.Contains(e, func(part rel.Expr) bool {
+			call, ok := part.(*rel.Call)
+			return ok && call.Def.Has(function.SideEffect)
+		})
+	})
+	return found
 }
 
 // push takes a confinement through a node. It may name columns that the node does not have.
 func (s *scoper) push(n rel.Node, c confinement) {
+	unfenced := s.unfenced
+	defer func() { s.unfenced = unfenced }()
+	if limit, ok := n.(*rel.Limit); ok && !limit.Sample {
+		s.unfenced = false
+	}
+	if s.statement.Calling(function.SideEffect) != nil && hasEffect(n) {
+		// A running total sees the rows that a later filter drops.
+		_, selects := n.(*rel.Project)
+		c, s.unfenced = nil, s.unfenced || !selects
+	}
+	if filter, ok := n.(*rel.Filter); ok {
+		s.filter(filter, c)
+		return
+	}
 	rel.EachExpr(n, func(e rel.Expr) { eachSubquery(e, s.enter) })
 	switch n := n.(type) {
 	case *rel.TableScan:
-		s.leaves[n] = c
+		s.reach(n, c)
 	case *rel.CTERef:
 		s.reference(n, c)
-	case *rel.Filter:
-		s.push(n.Input, c.and(implied(n.Condition)))
+	case *rel.Window:
+		s.push(n.Input, c.withinPartitions(n))
 	case *rel.Project:
 		s.push(n.Input, c.through(n))
 	case *rel.Join:
@@ -163,18 +230,39 @@ func (s *scoper) push(n rel.Node, c confinement) {
 			c = nil
 		}
 		s.push(n.Input, c)
-	default: // a window or a LIMIT sees the rows that a later filter drops
+	default: // a LIMIT sees the rows that a later filter drops
 		for _, input := range rel.Inputs(n) {
 			s.push(input, nil)
 		}
 	}
 }
 
+func (s *scoper) reach(leaf rel.Node, c confinement) {
+	if s.unfenced {
+		c = nil
+	}
+	s.leaves[leaf] = c
+}
+
+func (s *scoper) filter(n *rel.Filter, c confinement) {
+	passed := s.equated(c.and(s.outer).and(s.guaranteed(n)), n.Condition)
+	for _, conjunct := range conjuncts(n.Condition) {
+		if column, sub := s.membership(conjunct); sub != nil {
+			s.enterSubquery(sub.Plan, passed, passed.renamed([]rel.ColID{column}, sub.Cols))
+		} else {
+			eachSubquery(conjunct, func(plan rel.Node) { s.enterSubquery(plan, passed, nil) })
+		}
+	}
+	s.exactly[n.Input] = exact(n.Condition)
+	s.push(n.Input, passed)
+}
+
 func (s *scoper) reference(n *rel.CTERef, c confinement) {
 	if s.stopsAt(n) {
-		s.leaves[n] = c
+		s.reach(n, c)
 		return
 	}
+	s.exposed[n.Def] = s.exposed[n.Def] || s.unfenced
 	c = c.renamed(n.Cols, n.Def.Cols)
 	if earlier, ok := s.shared[n.Def]; ok {
 		c = c.or(earlier)
@@ -186,7 +274,7 @@ func (s *scoper) reference(n *rel.CTERef, c confinement) {
 // above goes to both, since it rejects the NULLs that pad a missing row too.
 func (s *scoper) join(n *rel.Join, c confinement) {
 	left, right := c, c
-	matched := c.and(implied(n.On))
+	matched := s.equated(c.and(s.outer).and(s.ofPairs(n)), n.On)
 	switch n.Kind {
 	case ast.Inner, ast.Cross, ast.Semi:
 		left, right = matched, matched
@@ -205,10 +293,28 @@ func (s *scoper) of(leaf rel.Node) policy.Scope {
 	for _, id := range rel.Outputs(leaf) {
 		values, ok := c[id]
 		column := s.statement.Columns[id]
+		if ok && policy.IgnoresCase(column.Type) {
+			values, ok = s.exactly[leaf][id]
+		}
 		// Text is compared with a number as a number, and so '1', '01' and '1x' may all equal 1.
 		if ok && (!policy.Textual(column.Type) || !slices.Contains(slices.Collect(maps.Values(values)), true)) {
 			scope[column.Name] = slices.Sorted(maps.Keys(values))
 		}
 	}
 	return scope
+}
+
+// loosely lists the columns of a read's scope that are compared under the server's default collation.
+func (s *scoper) loosely(leaf rel.Node) (names []string) {
+	if !dialect.Of(s.statement.Dialect).Values.Collations || len(s.leaves[leaf]) == 0 {
+		return nil
+	}
+	scope := s.of(leaf)
+	for _, id := range rel.Outputs(leaf) {
+		column := s.statement.Columns[id]
+		if scope[column.Name] != nil && policy.Textual(column.Type) && column.Type.Collation == "" && s.exactly[leaf][id] == nil {
+			names = append(names, column.Name)
+		}
+	}
+	return names
 }

@@ -90,7 +90,7 @@ func (e *Exporter) info(name string, of *ast.Type, rules []policy.Rule) maskInfo
 	value := sqltext.Value{Operand: sqltext.Plain(policy.Placeholder), Type: of}
 	var mask policy.Mask
 	for _, rule := range rules {
-		value.Parts, mask = append(value.Parts, sqltext.Part{Path: rule.Path, Mask: rule.Entry.Mask}), mask.Stricter(rule.Entry.Mask)
+		value.Parts, mask = append(value.Parts, sqltext.Part{Path: rule.Path, Mask: rule.Mask(of)}), mask.Stricter(rule.Mask(of))
 	}
 	keyed := slices.ContainsFunc(value.Parts, func(p sqltext.Part) bool { return p.Path != "" })
 	switch {

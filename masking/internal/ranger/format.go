@@ -20,6 +20,9 @@ const (
 	rowFilterPolicy
 )
 
+// anyUser stands, in a list of users, for whoever asks.
+const anyUser = "{USER}"
+
 // everyone is the group that every user is in.
 const everyone = "public"
 
@@ -32,12 +35,21 @@ var maskTypes = map[policy.Method]string{
 
 type export struct {
 	Policies []rangerPolicy `json:"policies"`
-	// TagPolicies come with a download for a plugin.
-	TagPolicies *export `json:"tagPolicies,omitempty"`
+	// The rest comes with a download for a plugin.
+	Service     string          `json:"serviceName,omitempty"`
+	TagPolicies *export         `json:"tagPolicies,omitempty"`
+	Zones       map[string]zone `json:"securityZones,omitempty"`
+}
+
+// zone is a security zone. For its resources, its own policies hold and no others.
+type zone struct {
+	Resources []map[string][]string `json:"resources"`
+	Policies  []rangerPolicy        `json:"policies"`
 }
 
 type rangerPolicy struct {
 	Service     string              `json:"service,omitempty"`
+	Zone        string              `json:"zoneName,omitempty"`
 	Name        string              `json:"name"`
 	Description string              `json:"description,omitempty"`
 	Enabled     *bool               `json:"isEnabled"`
@@ -112,7 +124,7 @@ func decode(name string, content []byte) (*export, error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, fmt.Errorf("%s: %s cannot be a JSON %s", place(wrong.Offset), wrong.Field, wrong.Value)
 	}
-	if err != nil || e.Policies == nil {
+	if err != nil || e.Policies == nil && e.Zones == nil && e.TagPolicies == nil {
 		return nil, fmt.Errorf(`%s: this is not an export of Ranger's policies: it has no list "policies"`, name)
 	}
 	return e, nil

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 )
 
 // These mirror the configuration's types, and leave out what is empty.
@@ -19,19 +20,20 @@ type (
 	}
 	yamlMask struct {
 		Tag        string   `yaml:"tag,omitempty"`
-		Column     string   `yaml:"column"`
+		Column     string   `yaml:"column,omitempty"`
 		Method     string   `yaml:"method"`
 		Expression string   `yaml:"expression,omitempty"`
 		Except     []string `yaml:"except,omitempty,flow"`
 	}
 	yamlRole struct {
-		Grants []yamlGrant `yaml:"grants"`
+		Grants     []yamlGrant `yaml:"grants"`
+		DeniedTags []string    `yaml:"denied_tags,omitempty,flow"`
 	}
 	yamlGrant struct {
-		Table   string   `yaml:"table"`
-		Except  []string `yaml:"except,omitempty,flow"`
-		Actions []string `yaml:"actions,omitempty,flow"`
-		// Columns is nil for all of them; an empty list is none.
+		Table  string   `yaml:"table"`
+		Except []string `yaml:"except,omitempty,flow"`
+		// Actions is nil for read alone, and Columns for all of them; an empty list is none.
+		Actions *[]string           `yaml:"actions,omitempty,flow"`
 		Columns *[]string           `yaml:"columns,omitempty,flow"`
 		Rows    map[string][]string `yaml:"rows,omitempty,flow"`
 	}
@@ -44,11 +46,11 @@ func (i *Imported) YAML() (string, error) {
 		c.Masks = append(c.Masks, yamlMask(m))
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.Roles)) {
-		var role yamlRole
+		role := yamlRole{DeniedTags: i.DeniedTags[name]}
 		for _, g := range merged(i.Roles[name]) {
-			grant := yamlGrant{Table: g.Table, Except: g.Except, Actions: g.Actions, Rows: g.Rows}
-			if slices.Equal(g.Actions, []string{read}) {
-				grant.Actions = nil
+			grant := yamlGrant{Table: g.Table, Except: g.Except, Rows: g.Rows}
+			if !slices.Equal(g.Actions, []string{read}) {
+				grant.Actions = &g.Actions
 			}
 			if g.Columns != nil {
 				grant.Columns = &g.Columns
@@ -77,8 +79,20 @@ func merged(grants []config.Grant) (list []config.Grant) {
 		if i < 0 {
 			list = append(list, g)
 		} else {
-			list[i].Actions = []string{read, write}
+			list[i].Actions = slices.Concat(list[i].Actions, g.Actions)
 		}
+	}
+	for i, g := range list {
+		list[i].Actions = shortened(g.Actions)
+	}
+	return list
+}
+
+// shortened puts actions in order, with write in place of all its kinds.
+func shortened(have []string) []string {
+	list := slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return !slices.Contains(have, action) })
+	if first := len(list) - len(policy.KindsOfWrite); first >= 0 && list[first] != read {
+		return append(list[:first], string(policy.Write))
 	}
 	return list
 }

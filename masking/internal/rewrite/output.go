@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
@@ -16,6 +17,9 @@ import (
 
 // maskOutputs masks what a statement returns or writes. If its form leaves no place for that, it says why.
 func (e *edition) maskOutputs() (obstacle string) {
+	if call := e.st.Calling(function.SideEffect); call != nil && e.hasSources() {
+		return "it sets a variable, or has another effect that could keep a raw value"
+	}
 	for value, marks := range e.flow.Written {
 		if e.flow.Variable != nil && slices.Contains(marks.Sources(), e.flow.Variable) && e.hasSources() {
 			refuse(e.flow.VariableAt, source.CodeUnboundVariable, "this variable has no value, and may put a protected column in the result", "give it a value with --var, or use --timing pre")
@@ -224,7 +228,7 @@ func (e *edition) warnOfExposures() {
 		}
 		slices.Sort(names)
 		if names != nil {
-			e.caution(exposure.At, fmt.Sprintf("this %s sees the raw values of %s, so the rows of the result can give them away", exposure.Clause, strings.Join(slices.Compact(names), ", ")),
+			e.caution(exposure.At, codeRawValues, fmt.Sprintf("this %s sees the raw values of %s, so the rows of the result can give them away", exposure.Clause, strings.Join(slices.Compact(names), ", ")),
 				"with --timing pre it would see masked values")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 	"github.com/bloodline-sql/bloodline/masking/internal/taint"
@@ -140,6 +141,10 @@ func (e *edition) where(ref *reference) sqltext.Text {
 		refuse(ref.At, codeCannotRewrite, err.Error(), "correct the grant in bloodline.yaml")
 	}
 	e.note(Change{At: ref.At, Kind: "row_filter", Name: ref.Table.Name, Reason: "the role is granted the rows where " + condition.SQL})
+	if e.st.Calling(function.SideEffect) != nil {
+		// The engine may merge the two queries, and evaluate the outer one's conditions on rows that the filter drops.
+		return condition.Between(" WHERE ", e.dialect.Masks.Fence)
+	}
 	return condition.Between(" WHERE ", "")
 }
 

@@ -41,10 +41,10 @@ func (m *made) note(st *rel.Statement) {
 // checkDefinitions refuses a script that gives a protected name another meaning. The
 // engine may keep the old one, as with IF NOT EXISTS, or keep the old values under new names.
 func (r *rewriter) checkDefinitions(st *rel.Statement, followed *taint.Result) {
-	if alter, ok := st.Syntax.(*ast.AlterTable); ok && slices.ContainsFunc(alter.Changes, mayUnmask) {
-		name := cmp.Or(alter.Name.Database, st.Database) + "." + alter.Name.Name
-		if r.protects(r.lookup(name)) {
-			refuse(alter.Name.Span, codeProtectedWrite, fmt.Sprintf("%s is protected from this role, and a change to its columns could take their masks off", name), "")
+	// The error of a key that cannot be added shows a value.
+	if alter, ok := st.Syntax.(*ast.AlterTable); ok && (slices.ContainsFunc(alter.Changes, mayUnmask) || len(alter.Keys) > 0) {
+		if table := r.named(st, alter.Name); r.protects(table) {
+			refuse(alter.Name.Span, codeProtectedWrite, fmt.Sprintf("%s is protected from this role, and a change to its columns could take their masks off", table.Name), "")
 		}
 	}
 	for _, read := range followed.Reads {
@@ -66,6 +66,31 @@ func (r *rewriter) checkDefinitions(st *rel.Statement, followed *taint.Result) {
 
 // mayUnmask is false only for a new column that is not computed from the others.
 func mayUnmask(c ast.ColumnChange) bool { return c.Kind != ast.AddColumn || c.Column.Generated != nil }
+
+// named finds a table as it stood before the script.
+func (r *rewriter) named(st *rel.Statement, name ast.TableName) *catalog.Table {
+	return r.lookup(cmp.Or(name.Database, st.Database) + "." + name.Name)
+}
+
+func (r *rewriter) noteTemporaries(st *rel.Statement) {
+	note := func(name ast.TableName, exists bool) { r.temporaries[name.Database+"."+name.Name] = exists }
+	switch syntax := st.Syntax.(type) {
+	case *ast.CreateTable:
+		note(syntax.Name, syntax.Temporary)
+	case *ast.CreateView:
+		note(syntax.Name, syntax.Temporary)
+	case *ast.AlterTable:
+		if syntax.RenameTo != nil {
+			note(syntax.Name, false)
+		}
+	case *ast.Drop:
+		for _, name := range syntax.Tables {
+			note(name, false)
+		}
+	case *ast.Use:
+		clear(r.temporaries) // a temporary table may belong to its database
+	}
+}
 
 func (r *rewriter) lookup(name string) *catalog.Table {
 	if table := r.Tables.Lookup(name); table != nil {
@@ -114,13 +139,17 @@ func (r *rewriter) checkTargets(st *rel.Statement, followed *taint.Result) {
 			refuse(w.Span, codeProtectedWrite, fmt.Sprintf("%s is masked or filtered for this role, which therefore cannot %s its rows", w.Target.Name, w.Kind), "")
 		}
 	}
-	merge, _ := st.Syntax.(*ast.Merge)
 	for _, read := range followed.Reads {
-		isTarget := read.Syntax == nil || merge != nil && read.Syntax == merge.Target
-		if isTarget && (read.Protection.Rows != nil || slices.ContainsFunc(read.Sources, isSeen) || read.View != nil && r.protectsAny(followed)) {
+		if isTargetRead(st, read) && (read.Protection.Rows != nil || slices.ContainsFunc(read.Sources, isSeen) || read.View != nil && r.protectsAny(followed)) {
 			refuse(read.At, codeProtectedWrite, fmt.Sprintf("this statement reads protected values or rows of %s where no mask can be put", read.Table.Name), "")
 		}
 	}
+}
+
+// isTargetRead reports whether a read is of the rows that the statement changes, or is otherwise only implied.
+func isTargetRead(st *rel.Statement, read *taint.Read) bool {
+	merge, _ := st.Syntax.(*ast.Merge)
+	return read.Syntax == nil || merge != nil && read.Syntax == merge.Target
 }
 
 func isSeen(s *taint.Source) bool { return s.Seen }

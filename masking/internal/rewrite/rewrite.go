@@ -26,6 +26,9 @@ const (
 	codeRawValues      = "raw-values"
 	codeHiddenWhole    = "hidden-whole"
 	codeTiming         = "timing"
+	codeSideDoor       = "side-door"
+	codeMaskedWrite    = "masked-write"
+	codeUnmaskedCopy   = "unmasked-copy"
 	codeCheckFailed    = "check-failed"
 )
 
@@ -36,7 +39,11 @@ type Options struct {
 	Post, Strict bool
 	// Tables is the catalog as it stands before the script runs, and Bind binds text against it.
 	Tables catalog.Source
-	Bind   func(sql string) *rel.Script
+	Bind   screen.Binder
+	// Database is the current one where the script starts, or "" for the configured one.
+	Database string
+	// Copies gives the rules that would hold for a table if masks on columns followed copies.
+	Copies func(table string) *policy.Protection
 }
 
 // Change is one thing that a rewrite did.
@@ -70,6 +77,10 @@ type rewriter struct {
 	editor *sqltext.Editor
 	// post holds, for each statement, whether its outputs were masked and not its reads.
 	post []bool
+	made *made
+	history
+	// temporaries holds the names, as written, of the temporary objects that the script has made and not dropped.
+	temporaries map[string]bool
 	Result
 }
 
@@ -94,12 +105,15 @@ func Script(script *rel.Script, opts Options) (result Result) {
 	if faults := screen.Faults(script); faults != nil {
 		return Result{Diagnostics: faults}
 	}
-	r := &rewriter{Options: opts, script: script, editor: &sqltext.Editor{File: script.File}}
+	r := &rewriter{
+		Options: opts, script: script, editor: &sqltext.Editor{File: script.File},
+		made: newMade(script, opts.Tables), history: newHistory(), temporaries: map[string]bool{},
+	}
 	r.Diagnostics = slices.Clone(script.Diagnostics)
-	made := newMade(script, opts.Tables)
 	for _, st := range script.Statements {
-		r.statement(st, taint.Options{Role: opts.Role, File: script.File, Filled: made.filled})
-		made.note(st)
+		r.statement(st, taint.Options{Role: opts.Role, File: script.File, Filled: r.made.filled})
+		r.made.note(st)
+		r.noteTemporaries(st)
 	}
 	if source.HasError(r.Diagnostics) {
 		return Result{Diagnostics: r.Diagnostics}
@@ -128,12 +142,12 @@ func (r *rewriter) remark(severity source.Severity, at rel.Span, code, message, 
 }
 
 // caution warns of a way to raw values or, under Strict, refuses.
-func (r *rewriter) caution(at rel.Span, message, help string) {
+func (r *rewriter) caution(at rel.Span, code, message, help string) {
 	severity := source.Warning
 	if r.Strict {
 		severity = source.Error
 	}
-	r.remark(severity, at, codeRawValues, message, help)
+	r.remark(severity, at, code, message, help)
 }
 
 // edition is one attempt at one statement.
@@ -161,6 +175,12 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	r.checkDefinitions(st, followed)
 	r.checkUnknowns(followed)
 	r.checkTargets(st, followed)
+	checkSystemTables(st, followed)
+	r.checkFileNames(st)
+	r.checkInert(st)
+	r.checkInspection(st)
+	r.rewriteExplained(st)
+	r.warnOfCopies(st, followed)
 	e := r.edit(st, followed, !r.Post)
 	if r.Post {
 		if obstacle := e.maskOutputs(); obstacle != "" {
@@ -173,12 +193,13 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	if e.atReads {
 		e.keepOutputNames()
 	}
+	r.checkDestruction(st, followed, e.changes)
 	if followed.Variable != nil {
-		r.caution(followed.VariableAt, "this variable has no value, and any SQL that it is given later is not masked",
+		r.caution(followed.VariableAt, codeRawValues, "this variable has no value, and any SQL that it is given later is not masked",
 			"give it a value with --var, or put it in quotes")
 	}
 	if screen.ReachesStorage(r.script.File, st) {
-		r.caution(st.Span, "this names files or a connection, and if those are a protected table's, their values are not masked", "")
+		r.caution(st.Span, codeRawValues, "this names files or a connection, and if those are a protected table's, their values are not masked", "")
 	}
 	if !r.editor.Absorb(e.main) {
 		refuse(st.Span, codeCannotRewrite, "this text is run more than once, and would need other masks each time", "")

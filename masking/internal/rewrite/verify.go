@@ -15,7 +15,7 @@ import (
 // behind a mask and every granted read behind its filter. It takes nothing on
 // trust from the rewrite but the places of the masks and filters that it wrote.
 func (r *rewriter) verify(text sqltext.Text) {
-	again := r.Bind(text.SQL)
+	again := r.Bind(text.SQL, r.Database)
 	if faults := screen.Faults(again); faults != nil {
 		refuse(r.script.Statements[0].Span, codeCheckFailed, "the rewritten statement fails its check, as it cannot be read back: "+faults[0].Message,
 			"a protected table may be named where no subquery can stand, as in CLONE, a trigger or a string")

@@ -46,14 +46,6 @@ func (s *screener) fault(at source.Span, code, message, help string) {
 	s.faults = append(s.faults, s.file.Locate(source.Diagnostic{Span: at, Severity: source.Error, Code: code, Message: message, Help: help}))
 }
 
-var (
-	// readsData finds a query within a statement that was passed over.
-	readsData = regexp.MustCompile(`(?i)\bselect\b`)
-	runsQuery = regexp.MustCompile(`(?i)\banalyze\b`)
-	// changesLexing finds the settings after which quotes, comments or names are read another way.
-	changesLexing = regexp.MustCompile(`(?i)\b(sql_mode|escapedStringLiterals|caseSensitive|variable\.substitute|catalog)\b`)
-)
-
 func (s *screener) statement(st *rel.Statement) {
 	if st.Gap != nil {
 		s.fault(st.Span, st.Gap.Code, st.Gap.Message, "")
@@ -64,6 +56,8 @@ func (s *screener) statement(st *rel.Statement) {
 		s.inert(st, syntax.Verb)
 	case *ast.Set:
 		s.inert(st, "set")
+	case *ast.Load:
+		s.passedOver(st)
 	case *ast.Use:
 		if syntax.Guessed || catalog.Unresolved(syntax.Database) {
 			s.fault(st.Span, source.CodeUnboundVariable, "the database is not known", giveValue)
@@ -71,6 +65,7 @@ func (s *screener) statement(st *rel.Statement) {
 	}
 	s.storage(st)
 	s.tableFunctions(st)
+	s.calls(st)
 	for _, name := range st.Syntax.Mentions() {
 		switch {
 		case name.Guessed || catalog.Unresolved(name.Database+name.Name):
@@ -87,23 +82,6 @@ func (s *screener) statement(st *rel.Statement) {
 }
 
 const giveValue = "give the variable a value with --var, or under vars in bloodline.yaml"
-
-func (s *screener) inert(st *rel.Statement, verb string) {
-	text := s.file.Slice(st.Span)
-	switch {
-	case slices.Contains([]string{"!", "dfs", "source", "system", "call", "execute"}, verb) || strings.HasPrefix(verb, `\`):
-		s.fault(st.Span, CodeUnverifiable, "what this command runs cannot be seen", "")
-	case (verb == "set" || verb == "use") && changesLexing.MatchString(text):
-		s.fault(st.Span, CodeUnverifiable, "this changes how the engine reads the statements after it", "")
-	case verb == "grant" || verb == "revoke" || verb == "deny":
-	case verb == "explain" || verb == "describe" || verb == "desc":
-		if runsQuery.MatchString(text) {
-			s.fault(st.Span, CodeUnverifiable, "this runs a query that is not analysed", "")
-		}
-	case readsData.MatchString(text):
-		s.fault(st.Span, CodeUnverifiable, "this holds a query that is not analysed", "")
-	}
-}
 
 // commonHazards hold in every dialect.
 var commonHazards = []dialect.Hazard{

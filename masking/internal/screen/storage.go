@@ -2,9 +2,13 @@ package screen
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -52,4 +56,66 @@ func (s *screener) tableFunctions(st *rel.Statement) {
 			s.fault(call.Span, CodeUnverifiable, "what the table function "+call.Name+" reads cannot be seen", "read the table itself, or through a view")
 		}
 	}
+}
+
+// calls refuses those that read files or run code. The author of a lasting view is trusted with them.
+func (s *screener) calls(st *rel.Statement) {
+	for _, call := range st.Calls {
+		switch {
+		case call.InView || !call.Def.Has(function.ReadsOutside):
+		case call.Def == function.Script:
+			s.fault(call.Span, CodeUnverifiable, "TRANSFORM runs a program, which could read any table's files", "")
+		default:
+			s.fault(call.Span, CodeUnverifiable, call.Name+" reads files or runs code, and so could get at any table", "")
+		}
+	}
+}
+
+// ShownPartitions lists the scans whose partitions a statement may see in the names of their files.
+func ShownPartitions(st *rel.Statement) (scans []*rel.TableScan) {
+	if st.Calling(function.ShowsFiles) == nil {
+		return nil
+	}
+	for _, write := range st.Writes {
+		rel.Walk(write, func(n rel.Node) {
+			if scan, ok := n.(*rel.TableScan); ok && !scan.Table.Temporary {
+				scans = append(scans, scan)
+			}
+		})
+	}
+	return scans
+}
+
+// PartitionColumns lists those of a table. Without DDL, any column may be one.
+func PartitionColumns(table *catalog.Table) (names []string) {
+	for _, c := range table.Columns {
+		if c.Partition {
+			names = append(names, c.Name)
+		}
+	}
+	if table.Kind == catalog.Undeclared {
+		return []string{catalog.Rest}
+	}
+	return names
+}
+
+// definitionTables are the tables of information_schema that hold only names and definitions.
+var definitionTables = strings.Fields(`character_sets check_constraints collations column_privileges columns engines events key_column_usage
+	parameters referential_constraints routines schemata statistics table_constraints table_privileges tables triggers views`)
+
+// HoldsOthersValues reports whether a table is one of an engine's own, in which the values of other tables may show.
+func HoldsOthersValues(table *catalog.Table, in ast.Dialect) bool {
+	parts := strings.Split(table.Name, ".")
+	if table.Kind != catalog.Undeclared || len(parts) < 2 {
+		return false
+	}
+	database, name := parts[len(parts)-2], parts[len(parts)-1]
+	return slices.Contains(dialect.Of(in).Masks.SystemDatabases, database) && (database != "information_schema" || !slices.Contains(definitionTables, name))
+}
+
+var replaces = regexp.MustCompile(`(?i)\b(replace|refresh|alter)\b`)
+
+// ReplacesDefinition reports whether a statement that defines a name takes the place of whatever has it.
+func ReplacesDefinition(file *source.File, st *rel.Statement, name ast.TableName) bool {
+	return replaces.MatchString(file.Slice(rel.Span{Start: st.Start, End: name.Start}))
 }

@@ -172,13 +172,14 @@ func withinJSON(parts []Part) []Part {
 var textType = &ast.Type{Name: "string"}
 
 // replaceInJSON masks keys of a document in place. Text that is not a JSON object becomes NULL.
+// So does a document that repeats a key on the way to a protected one, since only the first would be replaced.
 func (d Dialect) replaceInJSON(v string, parts []Part) string {
 	parts = withinJSON(parts)
 	paths := slices.Compact(slices.Sorted(slices.Values(pathsOf(parts))))
 	if paths[0] == "" {
 		return nullOf(v)
 	}
-	edits := v
+	edits, repeats := v, []string{}
 	for _, path := range paths {
 		written := "$"
 		for rest := path; rest != ""; {
@@ -186,13 +187,17 @@ func (d Dialect) replaceInJSON(v string, parts []Part) string {
 			step, rest = rest.Cut()
 			name, _ := step.Name()
 			written += `."` + jsonEscapes.Replace(name) + `"`
+			test := " WHEN json_contains_path(json_remove(" + v + ", " + d.Literal(written) + "), 'one', " + d.Literal(written) + ") THEN NULL"
+			if !slices.Contains(repeats, test) {
+				repeats = append(repeats, test)
+			}
 		}
 		literal := d.Literal(written)
 		value := "json_extract(" + v + ", " + literal + ")"
 		masked := d.hide("json_unquote("+value+")", textType, below(parts, path), nil, 0)
 		edits += ", " + literal + ", CASE WHEN json_type(" + value + ") NOT IN ('NULL', 'OBJECT', 'ARRAY') THEN " + masked + " END"
 	}
-	return "CASE WHEN NOT json_valid(" + v + ") THEN NULL WHEN json_type(" + v + ") = 'OBJECT' THEN json_replace(" + edits + ") END"
+	return "CASE WHEN NOT json_valid(" + v + ") THEN NULL" + strings.Join(repeats, "") + " WHEN json_type(" + v + ") = 'OBJECT' THEN json_replace(" + edits + ") END"
 }
 
 var jsonEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -231,18 +236,23 @@ func (d Dialect) object(v string, at keypath.Path, parts []Part, keys []keypath.
 	return "concat(" + strings.Join(members, ", ") + ", '}')"
 }
 
+// unquotedJSON matches an object, an array, a number or a boolean.
+const unquotedJSON = `^([\[{]|(-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][-+]?[0-9]+)?|true|false)$)`
+
 func (d Dialect) member(v string, at keypath.Path, parts []Part, keys []keypath.Path) string {
 	value := "get_json_object(" + v + ", " + d.Literal(at.String()) + ")"
 	quoted := func(text string) string {
 		return `coalesce(concat('"', regexp_replace(` + text + `, '(["\\\\])', '\\\\$1'), '"'), 'null')`
 	}
 	switch {
+	case slices.Contains(pathsOf(parts), "") && len(keys) > 0: // it is read as more than text, which its mask is not
+		return "'null'"
 	case slices.Contains(pathsOf(parts), ""):
 		return quoted(d.hide(value, textType, parts, nil, 0))
 	case len(parts) > 0:
 		return d.object(v, at, parts, keys)
-	case len(keys) > 0: // nothing below is protected, and the statement reads on into it
-		return "CASE WHEN substr(" + value + ", 1, 1) IN ('{', '[') THEN " + value + " ELSE " + quoted(value) + " END"
+	case len(keys) > 0: // nothing below is protected, and the statement reads on into it, or reads it as a number
+		return "CASE WHEN " + value + " RLIKE " + d.Literal(unquotedJSON) + " THEN " + value + " ELSE " + quoted(value) + " END"
 	}
 	return quoted(value)
 }

@@ -123,7 +123,7 @@ func (d Dialect) scalar(v string, of *ast.Type, mask policy.Mask) string {
 	case policy.Year:
 		return d.year(v, of)
 	case policy.Custom:
-		return unlessNull(v, mask.Fill(v))
+		return unlessNull(v, mask.Fill(v, of))
 	}
 	return nullOf(v)
 }

@@ -77,5 +77,14 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 	if len(list) == 0 {
 		return "1 = 0", nil
 	}
-	return d.Name(column) + " IN (" + strings.Join(list, ", ") + ")", nil
+	among := " IN (" + strings.Join(list, ", ") + ")"
+	test := d.Name(column) + among
+	// A collation may take 'eu' for 'EU'. The plain test stays, since an index can serve it.
+	if policy.IgnoresCase(of) || d.Values.Collations && (of == nil || policy.Textual(of)) {
+		if d.Masks.Exactly == "" {
+			return "", fmt.Errorf("a grant limits the rows of %s by %s, whose collation takes different values for the same", table.Name, column)
+		}
+		test += " AND " + fill(d.Masks.Exactly, d.Name(column)) + among
+	}
+	return test, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 )
 
@@ -71,7 +72,9 @@ func (f *follower) readVariant(c *rel.Call) (Marks, bool) {
 	if len(c.Args) != 2 && len(c.Args) != 3 {
 		return nil, false
 	}
-	marks, ok := f.readPath(c.Args[0], c.Args[1])
+	to, isLiteral := c.Args[len(c.Args)-1].(*rel.Literal)
+	asText := len(c.Args) == 3 && isLiteral && strings.EqualFold(to.Value, "string")
+	marks, ok := f.readPath(c.Args[0], c.Args[1], asText)
 	if !ok {
 		return nil, false
 	}
@@ -83,7 +86,7 @@ func (f *follower) readVariant(c *rel.Call) (Marks, bool) {
 			return m
 		}), true
 	}
-	if to, isLiteral := c.Args[2].(*rel.Literal); isLiteral && strings.EqualFold(to.Value, "string") {
+	if asText {
 		return marks, true
 	}
 	return f.computed(marks).changed(opaque).with(f.obscure(c.Args[2])), true
@@ -107,11 +110,11 @@ func (f *follower) readText(c *rel.Call) (Marks, bool) {
 	if len(c.Args) != 2 || c.Aggregate {
 		return nil, false
 	}
-	return f.readPath(c.Args[0], c.Args[1])
+	return f.readPath(c.Args[0], c.Args[1], true)
 }
 
 // readPath follows the read of a document at a JSON path. It returns false unless the path is a constant.
-func (f *follower) readPath(document, at rel.Expr) (marks Marks, ok bool) {
+func (f *follower) readPath(document, at rel.Expr, asText bool) (marks Marks, ok bool) {
 	written, ok := at.(*rel.Literal)
 	if !ok || written.Kind != ast.String {
 		return nil, false
@@ -124,11 +127,12 @@ func (f *follower) readPath(document, at rel.Expr) (marks Marks, ok bool) {
 		path, _ = keypath.Parse(before[:max(0, strings.LastIndexAny(before, ".["))])
 	}
 	for _, m := range f.expr(document) {
-		noteKey(m, path, exact)
+		noteKey(m, path, exact && asText)
 		rest, beyond, overlaps := keypath.Overlap(sqltext.NamedPrefix(m.At), sqltext.NamedPrefix(path))
 		switch {
 		case !overlaps && isStoredKey(m):
 		case !isStoredKey(m) || !exact || beyond != "" || path+rest != m.At:
+			m.Source.Enclosed = m.Source.Enclosed || isStoredKey(m) && rest != ""
 			marks = marks.with(f.computed(Marks{opaque(m)}))
 		default:
 			m.At = rest
@@ -140,7 +144,7 @@ func (f *follower) readPath(document, at rel.Expr) (marks Marks, ok bool) {
 
 // isStoredKey reports whether a mark is for a key of the value as it was stored, and not of one that the statement built.
 func isStoredKey(m Mark) bool {
-	return m.Form == Copy && m.At != "" && strings.HasSuffix(string(m.Source.Rule.Path), string(m.At))
+	return m.Form == Copy && !m.Parsed && m.At != "" && strings.HasSuffix(string(m.Source.Rule.Path), string(m.At))
 }
 
 // noteKey remembers a key that is read from a marked document, as a path from its column.
@@ -157,33 +161,49 @@ func noteKey(m Mark, path keypath.Path, exact bool) {
 	}
 }
 
-// parseJSON drops the marks of the keys that from_json's schema leaves out.
+// parseJSON moves the mark of each key to the field that from_json's schema gives it, and drops those that it leaves out.
 func (f *follower) parseJSON(c *rel.Call) (marks Marks) {
 	for _, m := range f.expr(c.Args[0]) {
-		if !isStoredKey(m) || mayHold(c.Schema, sqltext.NamedPrefix(m.At)) {
+		if !isStoredKey(m) {
 			marks = marks.with(f.computed(Marks{opaque(m)}))
 			continue
 		}
 		noteLeaves(m, c.Schema, "")
+		marks = marks.with(f.fieldsHolding(m, c.Schema, m.At, ""))
 	}
 	return marks
 }
 
-func mayHold(of *ast.Type, path keypath.Path) bool {
-	if path == "" || !of.Is("struct") {
-		return true
+// fieldsHolding marks the fields, within a type that lies at a path, that may hold what is at key from there.
+func (f *follower) fieldsHolding(m Mark, of *ast.Type, key, at keypath.Path) (marks Marks) {
+	step, rest := key.Cut()
+	name, named := step.Name()
+	switch {
+	case key == "" && policy.Textual(of):
+		return Marks{{Source: m.Source, At: at, Mixed: m.Mixed, Parsed: true}}
+	case !named || !of.Is("struct"):
+		return f.obscureField(m, at, key != "")
 	}
-	step, rest := path.Cut()
-	name, _ := step.Name()
-	return slices.ContainsFunc(of.Fields, func(f ast.TypeField) bool {
-		// Spark puts the whole of a record that it cannot parse in this field.
-		return f.Name == "_corrupt_record" || strings.EqualFold(f.Name, name) && mayHold(f.Type, rest)
-	})
+	for _, field := range of.Fields {
+		inner := at + keypath.Key(field.Name)
+		if field.Name == "_corrupt_record" { // Spark puts there the whole of a record that it cannot parse
+			marks = marks.with(f.obscureField(m, inner, true))
+		} else if strings.EqualFold(field.Name, name) {
+			marks = marks.with(f.fieldsHolding(m, field.Type, rest, inner))
+		}
+	}
+	return marks
+}
+
+// obscureField marks a field whose parsing could fail on a protected value. encloses is true if it holds more than that value.
+func (f *follower) obscureField(m Mark, at keypath.Path, encloses bool) Marks {
+	m.Source.Enclosed = m.Source.Enclosed || encloses && f.masked == 0
+	return f.computed(Marks{{Source: m.Source, At: at, Form: Opaque, Parsed: true}})
 }
 
 func noteLeaves(m Mark, of *ast.Type, at keypath.Path) {
 	if !of.Is("struct") {
-		noteKey(m, at, !of.Complex())
+		noteKey(m, at, policy.Textual(of))
 		return
 	}
 	for _, field := range of.Fields {

@@ -27,6 +27,8 @@ type Mark struct {
 	Form Form
 	// Mixed is true if other rows may hold values from elsewhere.
 	Mixed bool
+	// Parsed is true if At is a field of the struct that from_json made, and no longer a key of the stored text.
+	Parsed bool
 }
 
 // Marks is a set. It is never changed once made.

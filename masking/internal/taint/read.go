@@ -24,7 +24,7 @@ func (f *follower) read(n rel.Node, table *catalog.Table, syntax *ast.Table) (re
 func (f *follower) addSource(read *Read, id rel.ColID, column string, rule policy.Rule) {
 	s := &Source{Read: read, Column: column, Rule: rule, textual: holdsText(f.statement.Columns[id].Type, rule.Path)}
 	if rule.Entry != nil {
-		s.Mask = rule.Entry.Mask
+		s.Mask = rule.Mask(f.statement.Columns[id].Type)
 	}
 	read.Sources = append(read.Sources, s)
 	f.define(id, Marks{{Source: s, At: rule.Path}})

@@ -267,7 +267,9 @@ func (p *parser) tableClauses(t *ast.CreateTable) {
 				parts := p.dotted()
 				t.Provider = parts[len(parts)-1].Name
 			}
-		case p.words("stored as", "stored by", "default collation", "lifecycle"):
+		case p.words("default collation"):
+			SetCollation(t.Columns, joinNames(p.dotted()))
+		case p.words("stored as", "stored by", "lifecycle"):
 			if !p.accept(lex.String) && !p.accept(lex.Number) {
 				p.dotted()
 			}

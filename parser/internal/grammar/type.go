@@ -46,7 +46,7 @@ func (p *parser) dataType() *ast.Type {
 	}
 	p.words("with local time zone", "with time zone", "without time zone", "unsigned")
 	if p.accept(lex.Collate) {
-		p.dotted()
+		t.Collation = joinNames(p.dotted())
 	}
 	p.leave()
 	return t
@@ -76,4 +76,20 @@ func (p *parser) typeArguments(t *ast.Type) {
 			t.Fields = append(t.Fields, ast.TypeField{Type: p.dataType()})
 		}
 	}
+}
+
+// SetCollation gives a table's default collation to each of its text columns that names none.
+func SetCollation(columns []ast.ColumnDef, collation string) {
+	for i, c := range columns {
+		if t := c.Type; t != nil && t.Collation == "" && (t.Is("string") || t.Is("enum") || strings.Contains(t.Name, "char") || strings.HasSuffix(t.Name, "text")) {
+			columns[i].Type = Collated(t, collation)
+		}
+	}
+}
+
+// Collated gives a copy of a type, with a collation.
+func Collated(t *ast.Type, collation string) *ast.Type {
+	collated := *t
+	collated.Collation = collation
+	return &collated
 }

@@ -51,9 +51,10 @@ func (p *parser) insert(with *ast.With, from ast.Relation) ast.Statement {
 }
 
 func (p *parser) insertTarget() *ast.InsertArm {
+	upsert := p.atWords("upsert")
 	p.next()
 	p.words("with schema evolution")
-	arm := &ast.InsertArm{Overwrite: p.words("overwrite")}
+	arm := &ast.InsertArm{Replaces: upsert, Overwrite: p.words("overwrite")}
 	if !arm.Overwrite && p.atFragment() && p.peek(1).IsName() {
 		p.next() // INTO or OVERWRITE
 	} else if !p.accept(lex.Into) && !arm.Overwrite {

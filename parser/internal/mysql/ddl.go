@@ -102,6 +102,9 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 			if p.accept(lex.String) {
 				t.Comment = lex.Unquote(p.text(p.pos-1), true)
 			}
+		case p.words("collate"):
+			p.accept(lex.Eq)
+			grammar.SetCollation(t.Columns, p.aliasName().Name)
 		case p.words("partition by range", "partition by list"):
 			p.words("columns")
 			t.PartitionBy = p.columnsIn(t, p.pos, p.after(p.pos))
@@ -175,6 +178,8 @@ func (p *parser) columnDef(keys *[][]string, end int) (change ast.ColumnChange) 
 		case p.kind() == lex.As && p.kindAt(p.pos+1) == lex.LParen:
 			p.pos++
 			c.Generated = p.expression(p.after(p.pos))
+		case p.words("collate"):
+			c.Type = grammar.Collated(c.Type, p.aliasName().Name)
 		case p.words("first"):
 			change.First = true
 		case p.words("after"):

@@ -265,7 +265,7 @@ func (p *parser) variable(n *tidb.VariableExpr) ast.Expr {
 		if assigned {
 			piece.fed[name] = append(piece.fed[name], piece.columns[before:]...)
 		}
-		return value
+		return &ast.SetVariable{Span: p.since(start), Name: name, Value: value}
 	case assigned:
 		read := &ast.Call{Span: parameter.Span, Name: "user_variable", Args: []ast.Expr{parameter}}
 		piece.reads[name] = append(piece.reads[name], read)

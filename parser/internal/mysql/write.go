@@ -54,7 +54,7 @@ func (p *parser) insert(with *ast.With) ast.Statement {
 	start := p.pos
 	p.passModifiers()
 	p.accept(lex.Into)
-	arm := &ast.InsertArm{Table: new(p.tableName())}
+	arm := &ast.InsertArm{Table: new(p.tableName()), Replaces: p.word(start) == "replace"}
 	if p.accept(lex.Partition) {
 		p.pos = p.after(p.pos)
 	}

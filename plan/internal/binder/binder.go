@@ -61,6 +61,8 @@ type site struct {
 	temporaries map[string]*catalog.Table
 	// depth counts the views entered. Their faults are reported where they are made, not here.
 	depth int
+	// inView is true within the query of a lasting view.
+	inView bool
 }
 
 // qualify gives a table's full name. A variable at the start of a bare name may hold a database too, so none is added.

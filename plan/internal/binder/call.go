@@ -65,7 +65,15 @@ func (b *binder) meaning(x *ast.Call) function.Meaning {
 // resolveCall starts on a call by finding its function, which no later stage looks up again.
 func (b *binder) resolveCall(x *ast.Call) *rel.Call {
 	meaning := b.meaning(x)
-	return &rel.Call{Span: x.Span, Name: x.Name, Def: meaning.Is, Order: meaning.Order, Rule: b.Functions.Find(x.Name)}
+	return b.noteCall(&rel.Call{Span: x.Span, Name: x.Name, Def: meaning.Is, Order: meaning.Order, Rule: b.Functions.Find(x.Name)})
+}
+
+// noteCall lists a call in its statement if it is notable, and returns it.
+func (b *binder) noteCall(c *rel.Call) *rel.Call {
+	if c.Def.Has(function.Notable) {
+		b.out.Calls = append(b.out.Calls, rel.NotableCall{Call: c, InView: b.site.inView})
+	}
+	return c
 }
 
 // isBareStar reports whether the only argument is *, as in count(*).

@@ -25,7 +25,7 @@ func (b *binder) newTable(name ast.TableName, kind catalog.Kind, comment string)
 func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 	return catalog.Column{
 		Name: def.Name.Name, Type: def.Type, Comment: def.Comment + b.tagComment(def.Span), NotNull: def.NotNull,
-		Line: int32(b.site.file.Line(def.Name.Start)),
+		Line: int32(b.site.file.Line(def.Name.Start)), Inputs: catalog.InputsOf(def.Generated),
 	}
 }
 
@@ -181,14 +181,16 @@ func (b *binder) createView(st *ast.CreateView) {
 			table.Columns[i].Type = b.typeOf(w.Columns[i].Values[0])
 		}
 	}
-	if !st.Materialized {
-		file := b.site.file
-		w.Kind = rel.WriteView
-		table.View = &catalog.View{
-			Load:    func() (*ast.CreateView, *source.File) { return st, file },
-			Ordinal: b.viewOrdinal, Dialect: b.site.dialect.Name, Database: b.site.database,
-			Digest: b.fileDigest(), Temporaries: b.usedTemporaries,
-		}
+	file := b.site.file
+	definition := &catalog.View{
+		Load:    func() (*ast.CreateView, *source.File) { return st, file },
+		Ordinal: b.viewOrdinal, Dialect: b.site.dialect.Name, Database: b.site.database,
+		Digest: b.fileDigest(), Temporaries: b.usedTemporaries,
+	}
+	if st.Materialized {
+		table.Materialized = definition
+	} else {
+		w.Kind, table.View = rel.WriteView, definition
 	}
 	w.Guessed = st.Name.Guessed
 	b.declare(table, st.Name)

@@ -19,6 +19,8 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 		return x
 	case *ast.Parameter:
 		return b.parameter(x)
+	case *ast.SetVariable:
+		return b.setVariable(x, e)
 	case *ast.ColumnRef:
 		return b.columnRef(x, e)
 	case *ast.Operation:

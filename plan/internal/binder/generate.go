@@ -133,7 +133,7 @@ func stacked(c *rel.Call) []output {
 
 // transform pipes rows through a script, whose every output may come from any input.
 func (b *binder) transform(t *ast.Transform, input *scope) *scope {
-	node := &rel.Generate{Span: t.Span, Input: input.node, Call: rel.NewCall(t.Span, function.Script), Script: true}
+	node := &rel.Generate{Span: t.Span, Input: input.node, Call: b.noteCall(rel.NewCall(t.Span, function.Script)), Script: true}
 	for _, c := range input.cols {
 		node.Call.Args = append(node.Call.Args, ref(c.span, c.id))
 	}

@@ -114,6 +114,7 @@ func (b *binder) insert(st *ast.Insert) {
 		a := b.newAssigner(&rel.Write{
 			Span: at, Kind: rel.WriteInsert, Target: b.table(*arm.Table), Guessed: arm.Table.Guessed,
 			Overwrite: arm.Overwrite, Input: result.node,
+			Upserts: arm.Replaces || arm.ReplaceWhere != nil || len(arm.OnDuplicate) > 0,
 		})
 		a.insert(arm, resultValues(at, result), e)
 		if arm.ReplaceWhere != nil || len(arm.OnDuplicate) > 0 {

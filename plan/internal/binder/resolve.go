@@ -63,7 +63,7 @@ func (b *binder) resolve(name *ast.ColumnRef, e *env) rel.Expr {
 			}
 		}
 	}
-	if builtin := builtinValue(name); builtin != nil || open == nil || len(name.Parts) > 1 && e.knowsRelation(name.Parts[0]) {
+	if builtin := b.builtinValue(name); builtin != nil || open == nil || len(name.Parts) > 1 && e.knowsRelation(name.Parts[0]) {
 		return builtin
 	}
 	return b.choose(name, match{open, 1}, e)
@@ -265,12 +265,12 @@ func (b *binder) pseudoColumn(name *ast.ColumnRef, e *env) rel.Expr {
 }
 
 // builtinValue resolves the names that engines supply when no column has them.
-func builtinValue(name *ast.ColumnRef) rel.Expr {
+func (b *binder) builtinValue(name *ast.ColumnRef) rel.Expr {
 	for _, part := range name.Parts {
 		def := function.Named(part.Name)
 		isBare := def.Has(function.Bare) && def.Name == part.Name && len(name.Parts) == 1 && !part.Quoted
 		if isBare || def.Class == function.VirtualColumn {
-			return rel.NewCall(name.Span, def)
+			return b.noteCall(rel.NewCall(name.Span, def))
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -33,6 +34,11 @@ func (b *binder) assign(st *ast.Assign) {
 	for i, name := range st.Names {
 		b.variables[name] = append(b.variables[name], &assignment{st.Query, i, b.site, b.usedVariables})
 	}
+}
+
+// setVariable binds @name := value.
+func (b *binder) setVariable(x *ast.SetVariable, e *env) rel.Expr {
+	return b.noteCall(rel.NewCall(x.Span, function.SetVariable, b.expr(x.Value, e)))
 }
 
 // sessionVariable binds a name that Spark's DECLARE has made, as v or session.v, or returns nil.

@@ -35,6 +35,7 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 		database:    table.View.Database,
 		temporaries: table.View.Temporaries,
 		depth:       outside.depth + 1,
+		inView:      outside.inView || !table.Temporary,
 	}
 	result := b.renamed(b.query(syntax.Query, nil), columnNames(syntax.Columns))
 	b.site = outside

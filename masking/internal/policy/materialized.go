@@ -1,0 +1,62 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+)
+
+// ThroughMaterializedViews gives tables in which a materialised view is a plain view if it reads a table with a row filter
+// or a mask on a column. Those hold for views and not for copies, as tags do. The result is for one goroutine.
+func (r *Role) ThroughMaterializedViews(tables catalog.Source) catalog.Source {
+	return &viewSource{role: r, tables: tables, found: catalog.Map{}}
+}
+
+type viewSource struct {
+	role   *Role
+	tables catalog.Source
+	found  catalog.Map
+}
+
+// Lookup implements catalog.Source.
+func (s *viewSource) Lookup(name string) *catalog.Table {
+	table, seen := s.found[name]
+	if seen {
+		return table
+	}
+	table = s.tables.Lookup(name)
+	if table != nil && table.Materialized != nil && s.readsProtected(table, map[string]bool{}) {
+		plain := *table
+		plain.View, plain.Materialized = table.Materialized, nil
+		table = &plain
+	}
+	s.found[name] = table
+	return table
+}
+
+// readsProtected goes by the names in a view's query. One whose query cannot be had may read anything.
+func (s *viewSource) readsProtected(view *catalog.Table, seen map[string]bool) bool {
+	definition := cmp.Or(view.View, view.Materialized)
+	if definition == nil || seen[view.Name] {
+		return false
+	}
+	seen[view.Name] = true
+	syntax, _ := definition.Load()
+	if syntax == nil {
+		return true
+	}
+	return slices.ContainsFunc(syntax.Tables, func(written ast.TableName) bool {
+		name := cmp.Or(written.Database, definition.Database) + "." + written.Name
+		if name == view.Name {
+			return false
+		}
+		protection := s.role.Named(name)
+		if protection.Rows != nil || slices.ContainsFunc(protection.Rules, func(rule Rule) bool { return rule.Hit == nil }) {
+			return true
+		}
+		table := s.tables.Lookup(name)
+		return table != nil && s.readsProtected(table, seen)
+	})
+}

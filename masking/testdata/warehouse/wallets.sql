@@ -1,0 +1,2 @@
+INSERT OVERWRITE TABLE wallets SELECT number, 'new' FROM cards;
+SELECT secret FROM raw.dump;
