@@ -68,6 +68,8 @@ type TraceOptions struct {
 // Trace is all that lies upstream or downstream of a name.
 type Trace struct {
 	Start string `json:"start"`
+	// Starts lists the start in each catalog, if the name gives none and several have it.
+	Starts []string `json:"starts,omitempty"`
 	// Nodes leaves out the start, and is sorted by depth and name.
 	Nodes []Node `json:"nodes"`
 	Edges []Edge `json:"edges"`
@@ -107,12 +109,19 @@ func (g *Graph) Trace(name string, opts TraceOptions) (*Trace, error) {
 	} else if opts.Mode != Origin && opts.Mode != "" {
 		return nil, fmt.Errorf("there is no mode %q; choose origin or affect", opts.Mode)
 	}
-	start, err := g.open().Find(name)
+	starts, err := g.open().FindAll(name)
 	if err != nil {
 		return nil, err
 	}
-	reach := g.open().Reach([]graph.Node{start}, walk)
-	trace := &Trace{Start: start.String(), Nodes: traceNodes(reach, start.String()), Edges: traceEdges(reach), Gaps: []Gap{}}
+	reach := g.open().Reach(starts, walk)
+	trace := &Trace{Start: starts[0].String(), Edges: traceEdges(reach), Gaps: []Gap{}}
+	trace.Nodes = traceNodes(reach, trace.Start)
+	if len(starts) > 1 {
+		trace.Nodes = g.nodesFromEach(starts, walk)
+		for _, start := range starts {
+			trace.Starts = append(trace.Starts, start.String())
+		}
+	}
 	for _, gap := range g.open().GapsAround(maps.Keys(reach.Depths), walk) {
 		trace.Gaps = append(trace.Gaps, Gap(gap))
 	}
@@ -120,6 +129,17 @@ func (g *Graph) Trace(name string, opts TraceOptions) (*Trace, error) {
 		return nil, err
 	}
 	return trace, nil
+}
+
+// nodesFromEach is traceNodes for several starts, of which one may lead to another.
+func (g *Graph) nodesFromEach(starts []graph.Node, walk graph.Walk) []Node {
+	depths := map[string]int{}
+	for _, start := range starts {
+		for _, node := range traceNodes(g.open().Reach([]graph.Node{start}, walk), start.String()) {
+			depths[node.Name] = min(node.Depth, cmp.Or(depths[node.Name], node.Depth))
+		}
+	}
+	return byDepth(depths)
 }
 
 // traceNodes lists each name once: a list and its elements are two nodes of one name.
@@ -130,6 +150,10 @@ func traceNodes(reach graph.Reach, start string) []Node {
 			depths[name] = min(depth, cmp.Or(depths[name], depth))
 		}
 	}
+	return byDepth(depths)
+}
+
+func byDepth(depths map[string]int) []Node {
 	nodes := make([]Node, 0, len(depths))
 	for name, depth := range depths {
 		nodes = append(nodes, Node{name, depth})

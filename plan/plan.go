@@ -18,6 +18,8 @@ type Options struct {
 	Catalog *Catalog
 	// Database is the current database at the start; "" is "default".
 	Database string
+	// DefaultCatalog is the catalog of names that give none, or "" if that is not known.
+	DefaultCatalog string
 	// Functions describes the user's own functions, by name.
 	Functions map[string]Function
 	// Migration says that the script is one step of an ordered series, and so may
@@ -55,7 +57,7 @@ func bind(script *parser.Script, opts Options, declareOnly bool) *Plan {
 	}
 	p := Plan(rel.Wrap(binder.Bind(ast.Open(ast.Handle(*script)), binder.Options{
 		Catalog: opts.Catalog.source(), Database: strings.ToLower(opts.Database), Functions: rules,
-		DeclareOnly: declareOnly, Migration: opts.Migration,
+		DefaultCatalog: strings.ToLower(opts.DefaultCatalog), DeclareOnly: declareOnly, Migration: opts.Migration,
 	})))
 	return &p
 }

@@ -126,7 +126,7 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 		r.Gaps = append(r.Gaps, lineage.Gap(gap))
 	}
 	for t := range advice.Tables {
-		if opts.Tables == "" || glob.MatchTable(opts.Tables, t.Name) {
+		if opts.Tables == "" || glob.MatchTable(opts.Tables, t.FullName) {
 			r.add(t, c.TTL, sizes)
 			if opts.EachTable != nil {
 				opts.EachTable(r.Tables[len(r.Tables)-1], r.Columns)
@@ -143,7 +143,7 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 
 func (r *Report) add(t *retention.Table, c config.TTL, sizes map[string]retention.Size) {
 	shared := verdicts{margin: c.MarginDays}
-	table := Table{Name: t.Name, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.Name)}
+	table := Table{Name: t.Name, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
 	if longest := t.Longest; table.RetentionDays > 0 && (longest.Status == datefilter.Unbounded || longest.Lookback >= table.RetentionDays) {
 		table.ReadBeyondRetention = &Place{longest.File, longest.Line}
 	}

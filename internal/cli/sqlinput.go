@@ -82,12 +82,16 @@ func (a *app) projectTables(project *config.Project) (catalog.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Func(func(name string) *catalog.Table {
+	lookup := catalog.Func(func(name string) *catalog.Table {
 		if scanned != nil {
 			if table := inner(scanned).Lookup(name); table != nil {
 				return table
 			}
 		}
 		return configured().Lookup(name)
-	}), nil
+	})
+	if scanned != nil {
+		return catalog.Named{Source: lookup, Known: inner(scanned).Names()}, nil
+	}
+	return catalog.Named{Source: lookup, Known: catalog.NamesOf(configured())}, nil
 }

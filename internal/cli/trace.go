@@ -51,7 +51,7 @@ also follows conditions, window keys, filters, joins, groups and sorts.`,
 		case "mermaid":
 			traceDiagram(trace).Mermaid(a.stdout)
 		case "text":
-			traceTree(trace, opts).Draw(a.stdout)
+			err = a.drawTrace(g, trace, opts)
 		default:
 			err = traceTable(trace).Write(a.stdout, format.value)
 		}
@@ -74,6 +74,26 @@ func (a *app) noteGaps(gaps []lineage.Gap) {
 	if len(gaps) > shown {
 		fmt.Fprintln(a.stderr, "  --format json lists them all")
 	}
+}
+
+// drawTrace draws one tree for the start in each catalog.
+func (a *app) drawTrace(g *lineage.Graph, trace *lineage.Trace, opts lineage.TraceOptions) error {
+	if trace.Starts == nil {
+		traceTree(trace, opts).Draw(a.stdout)
+	}
+	for _, start := range trace.Starts {
+		n, err := inner(g).Find(start)
+		if err != nil {
+			return err
+		}
+		n.Table = inner(g).Names().Full(n.Table)
+		one, err := g.Trace(n.String(), opts)
+		if err != nil {
+			return err
+		}
+		traceTree(one, opts).Draw(a.stdout)
+	}
+	return nil
 }
 
 // traceTree draws what lies beyond each node once, where the fewest hops reach it.
@@ -142,7 +162,7 @@ func traceTable(trace *lineage.Trace) *report.Table {
 }
 
 func traceDiagram(trace *lineage.Trace) report.Diagram {
-	diagram, seen := report.Diagram{Marked: []string{trace.Start}}, map[report.Arrow]bool{}
+	diagram, seen := report.Diagram{Marked: append([]string{trace.Start}, trace.Starts...)}, map[report.Arrow]bool{}
 	for _, e := range trace.Edges {
 		weak := e.Kind != lineage.Identity && e.Kind != lineage.Transformation && e.Kind != lineage.Aggregation
 		if arrow := (report.Arrow{From: e.From, To: e.To, Label: string(e.Kind) + guessNote(e.Guessed), Weak: weak}); !seen[arrow] {

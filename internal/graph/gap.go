@@ -8,6 +8,8 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // This file is the one rule for what lineage may be missing. Trace, tags, ttl, masking and the gate all ask here.
@@ -15,6 +17,7 @@ import (
 //   - A statement that was not analysed may read each table that it names, and may write each of its targets.
 //   - A name with a variable, such as ods.${t}, may be any table that it matches (see unresolved.go).
 //   - A name that is nothing but variables may be any table at all, and so may what dynamic SQL touches.
+//     A query of such a path may read any table's files.
 
 // Gap is a place where lineage may go on in a way that is not known.
 type Gap struct {
@@ -52,7 +55,28 @@ type Touch struct {
 }
 
 // AnyTable reports whether it may touch any table at all.
-func (t Touch) AnyTable() bool { return catalog.CouldBeAnything(t.Name) }
+func (t Touch) AnyTable() bool {
+	readsFiles := t.Reads && (t.Write == nil || t.Write.Kind != rel.WriteLoad)
+	return catalog.CouldBeAnything(t.Name) || readsFiles && isAnyPath(t.Name)
+}
+
+// isAnyPath reports whether a name is that of files at a path which is nothing but variables.
+func isAnyPath(name string) bool {
+	parts := catalog.ParseName(name)
+	return parts.IsPath() && catalog.Unresolved(name) && len(location.Parse(parts.Table).Segments) == 0
+}
+
+// WritesToAnyPath lists the statements that write files to a path which is nothing but variables.
+func (g *Graph) WritesToAnyPath() (gaps []Gap) {
+	for _, name := range g.Unresolved() {
+		if isAnyPath(name) {
+			for _, w := range g.Writers(name) {
+				gaps = append(gaps, Gap{File: w.File, Line: int(w.Line), Message: "a statement that writes " + name + ", which could be any folder"})
+			}
+		}
+	}
+	return gaps
+}
 
 // UnresolvedUses lists the reads and writes of unresolved names by a file's analysed statements.
 func UnresolvedUses(f *facts.File) []Touch {
@@ -151,7 +175,7 @@ func (g *Graph) OnAnyTable() []Touch { return g.onAnyTable() }
 func (g *Graph) loadOnAnyTable() []Touch {
 	var files []string
 	for _, name := range g.Unresolved() {
-		if catalog.CouldBeAnything(name) {
+		if catalog.CouldBeAnything(name) || isAnyPath(name) {
 			files = append(files, g.tables.Get(name).Files(facts.Reads|facts.Writes|facts.InGap)...)
 		}
 	}
@@ -193,6 +217,9 @@ func (g *Graph) GapsAround(nodes iter.Seq[Node], w Walk) []Gap {
 		}
 	}
 	addTouches(g.OnAnyTable())
+	for _, gap := range g.WritesToAnyPath() {
+		found[gap] = true
+	}
 	for table := range tables {
 		addTouches(g.UnanalysedOn(table))
 		if w.Down {

@@ -4,6 +4,7 @@
 package graph
 
 import (
+	"encoding/json"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +17,7 @@ import (
 
 // Store is where a graph is kept. Lists are sorted, and what is not there is nil.
 type Store interface {
+	Format() int
 	Meta(key string) (string, error)
 	Files() ([]FileInfo, error)
 	FileHash(file string) (hash string, scanned bool, err error)
@@ -37,6 +39,9 @@ const MetaScanned = "scanned"
 
 // MetaLinks is the key of the JSON of a load.Links, which says what file runs which.
 const MetaLinks = "links"
+
+// MetaNames is the key of the JSON of the catalog.Names by which the graph has its tables.
+const MetaNames = "names"
 
 // FileInfo describes a scanned file.
 type FileInfo struct {
@@ -63,12 +68,15 @@ type Graph struct {
 	tables  Cache[*Table]
 	scripts Cache[*ast.Script]
 	// These are loaded on first use.
-	names      func() []string
+	tableNames func() []string
+	names      func() *catalog.Names
+	storage    func() storageIndex
 	unresolved func() []string
 	onAnyTable func() []Touch
 	// These remember what the indexes of unresolved names have answered.
 	namesFor, tablesFor Cache[[]string]
 	firstUses           Cache[firstUses]
+	links               Cache[links]
 }
 
 // New reads a graph from a store.
@@ -77,18 +85,18 @@ func New(store Store) *Graph {
 	g.files = Cache[*file]{Limit: 600_000, Load: g.loadFile}
 	g.tables = Cache[*Table]{Limit: 400_000, Load: g.loadTable}
 	g.scripts = Cache[*ast.Script]{Limit: 4 << 20, Load: g.loadScript}
-	g.names = sync.OnceValue(func() []string { return checked(g, store.Tables) })
+	g.names = sync.OnceValue(g.loadNames)
+	g.storage = sync.OnceValue(g.loadStorage)
+	g.tableNames = sync.OnceValue(func() []string { return checked(g, store.Tables) })
 	g.unresolved = sync.OnceValue(func() []string { return checked(g, store.Unresolved) })
 	g.onAnyTable = sync.OnceValue(g.loadOnAnyTable)
-	names := sync.OnceValue(func() *nameIndex { return newNameIndex(g.Unresolved()) })
-	tables := sync.OnceValue(func() *tableIndex { return newTableIndex(g.TableNames()) })
-	g.namesFor = Cache[[]string]{Limit: 400_000, Load: func(table string) ([]string, int) { return withLength(names().matching(table)) }}
-	g.tablesFor = Cache[[]string]{Limit: 4 << 20, Load: func(name string) ([]string, int) { return withLength(tables().matching(name)) }}
+	vague := newVagueIndex(g)
+	g.namesFor = Cache[[]string]{Limit: 400_000, Load: vague.namesFor}
+	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: vague.tablesFor}
+	g.links = Cache[links]{Limit: 400_000, Load: g.loadLinks}
 	g.firstUses = Cache[firstUses]{Limit: 400_000, Load: g.loadFirstUses}
 	return g
 }
-
-func withLength(names []string) ([]string, int) { return names, len(names) }
 
 // Handle hides a Graph inside a public type, as ast.Handle hides a syntax tree.
 type Handle struct{ graph *Graph }
@@ -148,7 +156,17 @@ func (g *Graph) Meta(key string) string {
 }
 
 // TableNames lists the tables and views, sorted.
-func (g *Graph) TableNames() []string { return g.names() }
+func (g *Graph) TableNames() []string { return g.tableNames() }
+
+// Names gives the names by which the graph has its tables.
+func (g *Graph) Names() *catalog.Names { return g.names() }
+
+func (g *Graph) loadNames() (names *catalog.Names) {
+	if text := g.Meta(MetaNames); text != "" {
+		g.check(g.store.Explain(json.Unmarshal([]byte(text), &names)))
+	}
+	return names
+}
 
 // Facts returns the facts of a file, which are empty if it was not scanned.
 func (g *Graph) Facts(name string) *facts.File { return g.files.Get(name).File }

@@ -37,9 +37,9 @@ func anchorOf(name string) anchor {
 	return anchor{side: atStart, text: first}
 }
 
-// nameIndex finds the unresolved names that match a table.
+// nameIndex finds the unresolved names that match a db.table, in any catalog.
 type nameIndex struct {
-	byAnchor map[anchor][]unresolvedName
+	byAnchor map[anchor][]string
 	// shapes lists each side and length that some anchor has.
 	shapes []anchorShape
 }
@@ -49,21 +49,14 @@ type anchorShape struct {
 	length int
 }
 
-type unresolvedName struct {
-	name string
-	// pattern is compiled on first use.
-	pattern func() func(table string) bool
-}
-
 func newNameIndex(names []string) *nameIndex {
-	x := &nameIndex{byAnchor: map[anchor][]unresolvedName{}}
+	x := &nameIndex{byAnchor: map[anchor][]string{}}
 	for _, name := range names {
 		if catalog.CouldBeAnything(name) {
 			continue
 		}
-		a := anchorOf(name)
-		pattern := sync.OnceValue(func() func(string) bool { return catalog.Pattern(name) })
-		x.byAnchor[a] = append(x.byAnchor[a], unresolvedName{name: name, pattern: pattern})
+		a := anchorOf(catalog.ParseName(name).Short())
+		x.byAnchor[a] = append(x.byAnchor[a], name)
 		shape := anchorShape{side: a.side, length: len(a.text)}
 		if !slices.Contains(x.shapes, shape) {
 			x.shapes = append(x.shapes, shape)
@@ -86,8 +79,8 @@ func (x *nameIndex) matching(table string) (names []string) {
 		}
 		for at := first; at <= last; at++ {
 			for _, candidate := range x.byAnchor[anchor{side: shape.side, text: table[at : at+shape.length]}] {
-				if candidate.name != table && candidate.pattern()(table) {
-					names = append(names, candidate.name)
+				if catalog.MayEqual(catalog.ParseName(candidate).Short(), table) {
+					names = append(names, candidate)
 				}
 			}
 		}
@@ -99,12 +92,15 @@ func (x *nameIndex) matching(table string) (names []string) {
 // tableIndex finds the tables that match an unresolved name.
 type tableIndex struct {
 	sorted []string
+	// inCatalogs are those that start with a catalog, which no anchor allows for.
+	inCatalogs []string
 	// reversed has each name spelt backwards, sorted, so that a common end is a common start.
 	reversed func() []string
 }
 
 func newTableIndex(sorted []string) *tableIndex {
-	return &tableIndex{sorted: sorted, reversed: sync.OnceValue(func() []string {
+	inCatalogs := slices.DeleteFunc(slices.Clone(sorted), func(name string) bool { return catalog.ParseName(name).Catalog == "" })
+	return &tableIndex{sorted: sorted, inCatalogs: inCatalogs, reversed: sync.OnceValue(func() []string {
 		names := make([]string, len(sorted))
 		for i, name := range sorted {
 			names[i] = backwards(name)
@@ -131,8 +127,9 @@ func (x *tableIndex) matching(name string) (tables []string) {
 			}
 		}
 	}
-	matches := catalog.Pattern(name)
-	return slices.DeleteFunc(tables, func(table string) bool { return !matches(table) })
+	return slices.DeleteFunc(append(tables, x.inCatalogs...), func(table string) bool {
+		return !catalog.MayEqual(name, catalog.ParseName(table).Short())
+	})
 }
 
 func startingWith(sorted []string, prefix string) []string {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,12 +17,12 @@ func TestIndexesAgreeWithMatchingEveryPair(t *testing.T) {
 		return slices.Compact(slices.Sorted(slices.Values(rapid.SliceOfN(name, 0, 30).Draw(t, "names"))))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		tables := names(t, "a", "b", ".", "é", "*")
-		unresolved := slices.DeleteFunc(names(t, "a", "b", ".", "é", "*", "${x}", "${y}"), func(name string) bool { return !catalog.Unresolved(name) })
+		tables := names(t, "a", "b", "_", "é", "*")
+		unresolved := slices.DeleteFunc(names(t, "a", "b", "_", "é", "*", "${x}", "${y}"), func(name string) bool { return !catalog.Unresolved(name) })
 		byTable, byName := newNameIndex(unresolved), newTableIndex(tables)
 		wantNames := map[string][]string{}
 		for _, name := range unresolved {
-			matches := catalog.Pattern(name)
+			matches := regexp.MustCompile("^" + strings.NewReplacer(`\$\{x\}`, ".*", `\$\{y\}`, ".*").Replace(regexp.QuoteMeta(name)) + "$").MatchString
 			want := slices.DeleteFunc(slices.Clone(tables), func(table string) bool { return !matches(table) })
 			if got := byName.matching(name); !slices.Equal(got, want) {
 				t.Fatalf("%s may be %q, want %q", name, got, want)

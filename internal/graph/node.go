@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
@@ -52,33 +53,61 @@ func (e *NotFoundError) Error() string {
 }
 
 // Find resolves a name as a user writes it: in any letter case, and without the database if that is "default".
+// Of the tables of that name in several catalogs, it gives the one that is called just so, or else the first.
 func (g *Graph) Find(written string) (Node, error) {
+	nodes, err := g.FindAll(written)
+	if err != nil {
+		return Node{}, err
+	}
+	return nodes[0], nil
+}
+
+// FindAll is Find for the table in every catalog, if the name gives none.
+func (g *Graph) FindAll(written string) (nodes []Node, err error) {
 	name, key, hasKey := strings.Cut(strings.TrimSpace(written), ":$")
-	name = strings.ToLower(strings.ReplaceAll(name, "`", ""))
+	name = strings.ReplaceAll(name, "`", "")
 	path, valid := keypath.Parse("$" + key)
 	if !valid {
-		return Node{}, fmt.Errorf("%q is not a key; write one as db.table.column:$.user.phone", "$"+key)
+		return nil, fmt.Errorf("%q is not a key; write one as db.table.column:$.user.phone", "$"+key)
 	}
 	var near []string
-	for _, full := range []string{name, "default." + name} {
-		if !hasKey && g.Table(full) != nil {
-			return Node{Table: full}, nil
+	for _, full := range catalog.Spellings(catalog.Fold(name)) {
+		if !hasKey {
+			for _, t := range g.tablesCalled(full) {
+				nodes = append(nodes, Node{Table: t.Name})
+			}
 		}
-		for dot := strings.LastIndex(full, "."); dot > 0; dot = strings.LastIndex(full[:dot], ".") {
-			t, column := g.Table(full[:dot]), full[dot+1:]
-			if t == nil {
-				continue
+		for dot := strings.LastIndex(full, "."); dot > 0 && nodes == nil; dot = strings.LastIndex(full[:dot], ".") {
+			column := full[dot+1:]
+			for _, t := range g.tablesCalled(full[:dot]) {
+				if column != "" && (t.MayHave(column) || slices.Contains(g.FormerColumns(t.Name), column)) {
+					nodes = append(nodes, Node{Table: t.Name, Column: column, Path: t.FoldFields(column, path)})
+				} else {
+					near = append(near, t.NearColumns(column)...)
+				}
 			}
-			if column != "" && t.MayHave(column) {
-				return Node{Table: t.Name, Column: column, Path: t.FoldFields(column, path)}, nil
-			}
-			near = append(near, t.NearColumns(column)...)
+		}
+		if nodes != nil {
+			return nodes, nil
 		}
 	}
 	if near == nil {
-		near = g.near(name)
+		near = g.near(strings.ToLower(name))
 	}
-	return Node{}, cmp.Or(g.Err(), error(&NotFoundError{written, near}))
+	return nil, cmp.Or(g.Err(), error(&NotFoundError{Name: written, Near: near}))
+}
+
+// tablesCalled lists the tables that a name stands for, with the one that is called just so first.
+func (g *Graph) tablesCalled(name string) (tables []*Table) {
+	if t := g.Table(name); t != nil {
+		tables = append(tables, t)
+	}
+	for _, other := range g.matchingExactly(name) {
+		if other != name {
+			tables = append(tables, g.Table(other))
+		}
+	}
+	return tables
 }
 
 // near suggests tables, and columns of tables, for a name whose table is misspelt.

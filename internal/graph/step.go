@@ -22,8 +22,10 @@ type Step struct {
 	// Via and Copy are as in facts.Source.
 	Via             string
 	Copy, Uncertain bool
-	// Alias is true if no statement makes it: it joins a table to an unresolved name that may stand for it.
+	// Alias is true if no statement makes it: its two ends are names for the same data.
 	Alias bool
+	// Tail and Head say which steps can come before and after it.
+	Tail, Head Seam
 }
 
 // Mode says which edges to follow.
@@ -57,28 +59,36 @@ func sourceStep(file string, s *facts.Source) Step {
 
 // Upstream lists the steps that lead to a node. A table has steps from tables.
 func (g *Graph) Upstream(n Node, mode Mode) []Step {
-	steps := g.aliases(n, false)
+	steps := append(g.linkSteps(n, false), g.renameSteps(n, false)...)
 	table := g.tables.Get(n.Table)
 	for _, w := range g.Writers(n.Table) {
-		if n.Column == "" {
-			for _, t := range w.Tables {
-				if mode.follows(t.Kind) {
-					steps = append(steps, tableStep(w, &t))
-				}
+		before := len(steps)
+		steps = g.stepsInto(steps, n, table, w, mode)
+		g.setSeams(steps[before:], w)
+	}
+	return steps
+}
+
+// stepsInto adds the steps by which one write leads to a node.
+func (g *Graph) stepsInto(steps []Step, n Node, table *Table, w Write, mode Mode) []Step {
+	if n.Column == "" {
+		for _, t := range w.Tables {
+			if mode.follows(t.Kind) {
+				steps = append(steps, tableStep(w, &t))
 			}
-			continue
 		}
-		columns, exact := g.writtenAs(w, table, n.Column)
-		for _, c := range columns {
-			for i := range c.Sources {
-				if step, ok := stepInto(n, w.File, c, &c.Sources[i], exact); ok && mode.follows(step.Kind) {
-					steps = append(steps, step)
-				}
+		return steps
+	}
+	columns, exact := g.writtenAs(w, table, n.Column)
+	for _, c := range columns {
+		for i := range c.Sources {
+			if step, ok := stepInto(n, w.File, c, &c.Sources[i], exact); ok && mode.follows(step.Kind) {
+				steps = append(steps, step)
 			}
 		}
-		if mode == Affect && (len(columns) > 0 || w.Kind != rel.WriteUpdate && w.Kind != rel.WriteGenerated) {
-			steps = g.rowsInto(steps, n, w, map[string]bool{})
-		}
+	}
+	if mode == Affect && (len(columns) > 0 || w.Kind != rel.WriteUpdate && w.Kind != rel.WriteGenerated) {
+		steps = g.rowsInto(steps, n, w, map[string]bool{})
 	}
 	return steps
 }
@@ -91,12 +101,12 @@ func tableStep(w Write, t *facts.TableSource) Step {
 func (g *Graph) writtenAs(w Write, target *Table, name string) (columns []*facts.Column, exact bool) {
 	f := g.files.Get(w.File)
 	columns = f.written(w.Write, name)
-	if len(columns) > 0 || !target.Open() {
+	if len(columns) > 0 || !target.Open() && !target.scratch {
 		return columns, true
 	}
 	for i := range w.Columns {
 		c := &w.Columns[i]
-		if c.Name == catalog.Rest && !target.Declares(name) || c.Name != catalog.Rest && mayBeMisnamed(c, target) && target.isUnfilled(name) {
+		if c.Name == catalog.Rest && (!target.Declares(name) || target.scratch) || c.Name != catalog.Rest && mayBeMisnamed(c, target) && target.isUnfilled(name) {
 			columns = append(columns, c)
 		}
 	}
@@ -156,23 +166,23 @@ func readsRowsOnly(w *facts.Write, table string) bool {
 
 // Downstream lists the steps that lead from a node. A table has steps to tables.
 func (g *Graph) Downstream(n Node, mode Mode) []Step {
-	steps := g.aliases(n, true)
+	steps := append(g.linkSteps(n, true), g.renameSteps(n, true)...)
 	table := g.tables.Get(n.Table)
 	for _, w := range g.Readers(n.Table) {
 		if w.Target == "" {
 			continue
 		}
-		if n.Column == "" {
-			if t := tableSource(w.Write, n.Table); mode.follows(t.Kind) {
-				steps = append(steps, tableStep(w, t))
-			}
-			continue
+		before := len(steps)
+		if n.Column != "" {
+			g.usesOf(w, table, n.Column, func(u use) {
+				if mode.follows(u.source.Kind) {
+					steps = g.stepsFrom(steps, n, w, u)
+				}
+			})
+		} else if t := tableSource(w.Write, n.Table); mode.follows(t.Kind) {
+			steps = append(steps, tableStep(w, t))
 		}
-		g.usesOf(w, table, n.Column, func(u use) {
-			if mode.follows(u.source.Kind) {
-				steps = g.stepsFrom(steps, n, w, u)
-			}
-		})
+		g.setSeams(steps[before:], w)
 	}
 	return steps
 }
@@ -189,7 +199,8 @@ func (g *Graph) usesOf(w Write, table *Table, column string, visit func(use)) {
 	}
 	f := g.files.Get(w.File)
 	f.uses(w.Write, table.Name, column, visit)
-	if table.Open() && !table.Declares(column) {
+	// A job that makes a table anew may give it other columns than the definition that the graph has.
+	if table.Open() && !table.Declares(column) || w.readsOwn {
 		f.uses(w.Write, table.Name, catalog.Rest, visit)
 	}
 }

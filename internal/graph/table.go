@@ -18,6 +18,8 @@ type Table struct {
 	// Columns lists the declared columns, and after them the others that statements name.
 	Columns []string
 	exists  bool
+	// scratch is true if a job reads it after emptying it, and renamed if it or a column has another name too.
+	scratch, renamed bool
 
 	once     sync.Once
 	position map[string]int
@@ -48,7 +50,16 @@ func (g *Graph) loadTable(name string) (*Table, int) {
 	t.Declared, err = facts.Merge(entry.Declarations, g.scripts.Get)
 	g.check(g.store.Explain(err))
 	t.Columns, t.exists = entry.Columns(t.Declared)
+	t.scratch, t.renamed = len(entry.Files(facts.ReadsOwn)) > 0, len(entry.Files(facts.Renames)) > 0
 	return t, len(t.Columns) + len(entry.Mentions)
+}
+
+// Renamed reports whether it, or one of its columns, has or had another name.
+func (t *Table) Renamed() bool { return t.renamed }
+
+// IsGuessed reports whether a column has only the name that a query gave its values, in a table without DDL.
+func (g *Graph) IsGuessed(n Node) bool {
+	return slices.ContainsFunc(g.Writers(n.Table), func(w Write) bool { return slices.Contains(w.Order, n.Column) })
 }
 
 // IsView reports whether it is a view that stores no rows.
@@ -103,6 +114,15 @@ func (t *Table) isRead(column string) bool {
 type Write struct {
 	File string
 	*facts.Write
+	// position is its place among the file's writes.
+	position int32
+	readsOwn bool
+}
+
+func (f *file) write(position int) Write {
+	w := &f.Writes[position]
+	readsOwn := slices.ContainsFunc(w.Tables, func(t facts.TableSource) bool { return t.Own })
+	return Write{File: f.Name, Write: w, position: int32(position), readsOwn: readsOwn}
 }
 
 // Writers lists the writes to a table.
@@ -111,7 +131,7 @@ func (g *Graph) Writers(table string) []Write {
 	for _, name := range g.tables.Get(table).Files(facts.Writes) {
 		f := g.files.Get(name)
 		for _, i := range f.writesTo(table) {
-			list = append(list, Write{name, &f.Writes[i]})
+			list = append(list, f.write(i))
 		}
 	}
 	return list
@@ -123,7 +143,7 @@ func (g *Graph) Readers(table string) []Write {
 	for _, name := range g.tables.Get(table).Files(facts.Reads) {
 		f := g.files.Get(name)
 		for _, i := range f.writesFrom(table) {
-			list = append(list, Write{name, &f.Writes[i]})
+			list = append(list, f.write(i))
 		}
 	}
 	return list
@@ -139,16 +159,29 @@ func (g *Graph) Listed(key string) []string {
 	return slices.Compact(names)
 }
 
-// Matching lists the tables whose names match a pattern, sorted.
+// Matches reports whether a pattern of the configuration or the command line names a table.
+func (g *Graph) Matches(pattern, table string) bool {
+	return glob.MatchTable(pattern, g.Names().Full(table))
+}
+
+// Matching lists the tables that a pattern names, sorted.
 func (g *Graph) Matching(pattern string) []string {
 	pattern = strings.ToLower(pattern)
 	if !glob.Literal(pattern) {
-		return slices.DeleteFunc(slices.Clone(g.TableNames()), func(name string) bool { return !glob.MatchTable(pattern, name) })
+		return slices.DeleteFunc(slices.Clone(g.TableNames()), func(name string) bool { return !g.Matches(pattern, name) })
 	}
-	for _, name := range []string{pattern, "default." + pattern} {
-		if g.Table(name) != nil {
-			return []string{name}
+	for _, spelling := range catalog.Spellings(pattern) {
+		if found := g.matchingExactly(spelling); len(found) > 0 {
+			return found
 		}
 	}
 	return nil
+}
+
+// matchingExactly lists the tables that a name stands for as it is: one, or one in each catalog.
+func (g *Graph) matchingExactly(typed string) []string {
+	name := catalog.Namespace{}.Complete(catalog.ParseName(typed))
+	tables := append(g.Names().Namesakes(name), g.Names().Of(name))
+	slices.Sort(tables)
+	return slices.DeleteFunc(slices.Compact(tables), func(table string) bool { return g.Table(table) == nil || !g.Matches(typed, table) })
 }

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Walk says how to walk the graph.
 type Walk struct {
@@ -14,11 +17,14 @@ type Walk struct {
 
 // Reach is what a walk found.
 type Reach struct {
-	*Search[Node]
+	// Depths has the fewest hops to each node; it is 0 for a start.
+	Depths map[Node]int
 	// Steps are sorted, and join nodes of Depths.
 	Steps []Step
 	// Unexpanded lists the nodes whose own steps were not all taken, because of Depth or Limit.
 	Unexpanded []Node
+
+	search *Search[arrival]
 }
 
 // maxKeys is how many keys of one column a walk tells apart. A cycle that nests
@@ -61,35 +67,80 @@ func (g *Graph) Steps(n Node, w Walk) []Step {
 	return slices.DeleteFunc(steps, func(s Step) bool { return !w.Filter(s) })
 }
 
+// arrival is a node with the seam by which a walk came to it.
+type arrival struct {
+	node Node
+	seam Seam
+}
+
 // Reach walks breadth first from some nodes.
 func (g *Graph) Reach(starts []Node, w Walk) Reach {
-	r := Reach{Search: NewSearch(starts...)}
-	r.Order = Node.Compare // repeatable, and kind to the cache
+	r := Reach{Depths: map[Node]int{}, search: NewSearch[arrival]()}
+	// This order is repeatable, and kind to the cache.
+	r.search.Order = func(a, b arrival) int { return cmp.Or(a.node.Compare(b.node), a.seam.Compare(b.seam)) }
+	for _, n := range starts {
+		r.Depths[n] = 0
+		r.search.Add(arrival{node: n})
+	}
 	keys := Keys{}
-	for n := range r.Nodes {
-		tooDeep := w.Depth > 0 && r.Depths[n] >= w.Depth
-		if tooDeep || !r.take(g.Steps(n, w), w, keys) {
-			r.Unexpanded = append(r.Unexpanded, n)
+	for at := range r.search.Nodes {
+		tooDeep := w.Depth > 0 && r.search.Depths[at] >= w.Depth
+		if tooDeep || !r.take(at, g.Steps(at.node, w), w, keys) {
+			r.Unexpanded = append(r.Unexpanded, at.node)
 		}
 	}
 	slices.SortFunc(r.Steps, Step.Compare)
+	r.Steps = slices.Compact(r.Steps) // a node may be visited by several seams
 	return r
 }
 
 // take adds the steps from one node, and reports whether the limit had room for them all.
-func (r *Reach) take(steps []Step, w Walk, keys Keys) (all bool) {
+func (r *Reach) take(at arrival, steps []Step, w Walk, keys Keys) (all bool) {
 	all = true
 	for _, step := range steps {
+		seam, meets := w.Across(at.seam, &step)
+		if !meets {
+			continue
+		}
 		far := w.Far(&step)
 		if !r.Has(*far) {
 			*far = keys.Admit(*far)
-			if w.Limit > 0 && len(r.Depths) >= w.Limit && !r.Has(*far) {
+		}
+		if !r.Has(*far) {
+			if w.Limit > 0 && len(r.Depths) >= w.Limit {
 				all = false
 				continue
 			}
-			r.Add(*far)
+			r.Depths[*far] = r.search.Depths[at] + 1
 		}
+		r.search.Add(arrival{node: *far, seam: seam})
 		r.Steps = append(r.Steps, step)
 	}
 	return all
+}
+
+// Across reports whether a walk that came to a node by a seam can take a step from it, and gives the seam at the far end.
+func (w Walk) Across(came Seam, step *Step) (far Seam, meets bool) {
+	if w.Down {
+		return step.Head, came.Meets(step.Tail)
+	}
+	return step.Tail, step.Head.Meets(came)
+}
+
+// Has reports whether the walk came to a node.
+func (r Reach) Has(n Node) bool {
+	_, found := r.Depths[n]
+	return found
+}
+
+// Path lists the nodes on a shortest way from a start to n, both included. It is nil if n was not reached.
+func (r Reach) Path(n Node) (path []Node) {
+	first := slices.IndexFunc(r.search.visits, func(v visit[arrival]) bool { return v.node.node == n })
+	if first < 0 {
+		return nil
+	}
+	for _, at := range r.search.Path(r.search.visits[first].node) {
+		path = append(path, at.node)
+	}
+	return path
 }

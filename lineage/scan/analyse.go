@@ -102,6 +102,7 @@ func (s *scanner) mentions(f *file, script *rel.Script, found *facts.File, table
 			list.Written = append(list.Written, d.Name)
 		}
 	}
+	m.identities(script, found)
 	for _, name := range f.needs {
 		m.add(name, facts.Needs)
 	}
@@ -116,7 +117,7 @@ func (s *scanner) mentions(f *file, script *rel.Script, found *facts.File, table
 			m.add(facts.AnyTable, facts.InGap)
 		}
 	}
-	for _, name := range slices.Concat(tables.Names(), m.tables.Names()) {
+	for _, name := range slices.Concat(tables.LookedUp(), m.tables.LookedUp()) {
 		m.add(name, facts.LooksUp)
 	}
 	all := make(map[string]*facts.Mention, len(m.mentions))
@@ -162,6 +163,28 @@ func (m *mentioner) add(name string, role facts.Role) *mention {
 	return found
 }
 
+// identities lists what the file says of which tables are the same: their catalogs, folders and new names.
+func (m *mentioner) identities(script *rel.Script, found *facts.File) {
+	for _, sighting := range script.Sightings {
+		if script.Names.Matters(sighting) {
+			list := m.add(facts.Sighted, facts.LooksUp)
+			list.Written = append(list.Written, facts.PackSighting(sighting))
+		} else {
+			m.add(sighting.Short(), facts.CreatesWithoutCatalog)
+		}
+	}
+	for i, storage := range found.Storage {
+		list := m.add(facts.Stored, facts.LooksUp)
+		list.Written = append(list.Written, facts.StorageKey{Position: i, Table: storage.Table, Location: storage.Location}.Pack())
+	}
+	for _, rename := range found.Renames {
+		m.add(rename.Table, facts.Renames)
+		if rename.Column == "" {
+			m.add(rename.To, facts.Renames)
+		}
+	}
+}
+
 func columnTest(table *catalog.Table) func(string) bool {
 	const wide = 64
 	switch {
@@ -187,6 +210,9 @@ func (m *mentioner) write(w *facts.Write) {
 	}
 	for _, t := range w.Tables {
 		m.add(t.Name, facts.Reads)
+		if t.Own {
+			m.add(t.Name, facts.ReadsOwn)
+		}
 	}
 	read(w.Rows)
 	for i := range w.Columns {

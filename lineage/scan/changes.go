@@ -108,6 +108,7 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 		}
 		script := s.parse(f.name, content, err)
 		f.runs = script.Runs()
+		s.sight(f, script)
 		if !s.migrations.has(f) {
 			s.declareAlone(f, script)
 		}

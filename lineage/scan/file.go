@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -26,6 +27,9 @@ type file struct {
 	declared []declared
 	needs    []string
 	linked   bool
+	// sightings bear on what tables are called. They are set once sighted is true.
+	sightings []catalog.Sighting
+	sighted   bool
 	// runs are its runs of other files, if it has changed.
 	runs []parser.Run
 }

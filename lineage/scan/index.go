@@ -26,6 +26,7 @@ type index struct {
 	// cold is true if the store holds no entries.
 	cold    bool
 	scripts facts.Scripts
+	names   *catalog.Names
 
 	mu      sync.RWMutex
 	entries map[string]*entry
@@ -74,6 +75,14 @@ func (x *index) edit(name string) *entry {
 
 // Lookup implements catalog.Source.
 func (x *index) Lookup(name string) *catalog.Table { return x.merge(x.entry(name).Declarations) }
+
+// Names gives the names by which it has its tables.
+func (x *index) Names() *catalog.Names { return x.names }
+
+// named gives another source the same names.
+func (x *index) named(source catalog.Source) catalog.Source {
+	return catalog.Named{Source: source, Known: x.names}
+}
 
 // without is Lookup as if one file declared nothing.
 func (x *index) without(name, file string) *catalog.Table {

@@ -37,9 +37,9 @@ func pack(declarations []catalog.Declaration) []declared {
 
 // declareAlone finds what a file declares when it sees no other table, and which tables it would need.
 func (s *scanner) declareAlone(f *file, script *parser.Script) {
-	recorder := &link.Recorder{}
+	recorder := &link.Recorder{Source: s.index.named(catalog.Map{})}
 	f.declared, f.linked = s.declarations(f.name, script, recorder), true
-	for _, name := range recorder.Names() {
+	for _, name := range recorder.LookedUp() {
 		f.needs = append(f.needs, strings.Clone(name))
 	}
 }
@@ -211,6 +211,9 @@ func sameMeaning(a, b *catalog.Table) bool {
 		return a == b
 	}
 	if (a.View == nil) != (b.View == nil) || a.View != nil && (a.View.Digest != b.View.Digest || a.View.Ordinal != b.View.Ordinal) {
+		return false
+	}
+	if a.Layout != b.Layout || a.Location != b.Location || !slices.EqualFunc(a.Others, b.Others, sameMeaning) {
 		return false
 	}
 	return a.File == b.File && a.Kind == b.Kind && catalog.SameColumns(a, b) && slices.EqualFunc(a.Keys, b.Keys, slices.Equal)

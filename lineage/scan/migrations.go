@@ -78,7 +78,7 @@ func (m *migrations) last() *file {
 func (m *migrations) replay(s *scanner, outside catalog.Source) history {
 	h := history{}
 	for i, f := range m.files {
-		opts := s.options(f.name, h.before(i, outside))
+		opts := s.options(f.name, s.index.named(h.before(i, outside)))
 		opts.Migration = true
 		for _, d := range load.Plans(plan.Declare(s.reparse(f), opts)).Declarations {
 			if versions := h[d.Name]; d.Table == nil && !d.Dropped && len(versions) > 0 {
@@ -131,7 +131,7 @@ func (h history) outcome() []declared {
 func (m *migrations) declareAlone(s *scanner) {
 	recorder := &link.Recorder{}
 	m.last().declared = m.replay(s, recorder).outcome()
-	m.last().needs = recorder.Names()
+	m.last().needs = recorder.LookedUp()
 }
 
 func (m *migrations) declare(s *scanner, x *index) []declared {
@@ -141,5 +141,5 @@ func (m *migrations) declare(s *scanner, x *index) []declared {
 // catalog gives the tables that one of the files sees, once the scan's catalog is settled.
 func (m *migrations) catalog(s *scanner, f *file) catalog.Source {
 	m.once.Do(func() { m.settled = m.replay(s, &link.Recorder{Source: m.others(s.index)}) })
-	return m.settled.before(m.position[f], m.others(s.index))
+	return s.index.named(m.settled.before(m.position[f], m.others(s.index)))
 }

@@ -44,7 +44,7 @@ func (s *scanner) relink(before load.Links, files, changed []*file, removed []st
 	for _, f := range files {
 		was, had := old[f.name]
 		if now, has := s.contexts[f.name]; (had || has) && was.Key() != now.Key() {
-			f.declared, f.needs, f.linked = nil, nil, false
+			f.declared, f.needs, f.linked, f.sighted = nil, nil, false, false
 			changed = append(changed, f)
 		}
 	}

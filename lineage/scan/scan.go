@@ -110,11 +110,18 @@ func (s *scanner) run(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.storedNames(len(stored) == 0); err != nil {
+		return nil, err
+	}
 	changed, removed, err := s.readChanges(ctx, files, stored)
 	if err != nil {
 		return nil, err
 	}
 	affected, err := s.relink(links, files, changed, removed)
+	if err != nil {
+		return nil, err
+	}
+	affected, err = s.rename(affected, removed)
 	if err != nil {
 		return nil, err
 	}

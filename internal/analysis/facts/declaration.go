@@ -41,6 +41,9 @@ func (p *packer) declaration(d *catalog.Declaration, c *codec.Codec) {
 	codec.Optional(c, &d.Table, p.table)
 	codec.List(c, &d.Changes, describeChange)
 	describeKeys(c, &d.Keys)
+	if c.More() { // format 1 ends here
+		codec.List(c, &d.Earlier, func(t **catalog.Table, c *codec.Codec) { codec.Optional(c, t, p.table) })
+	}
 }
 
 func describeKeys(c *codec.Codec, keys *[][]string) {
@@ -75,8 +78,12 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.String(c, &t.File)
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
-	located, materialized := t.Location != "", t.Materialized != nil
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized)
+	located, materialized, laidOut := t.Location != "", t.Materialized != nil, t.Layout != ast.Layout{}
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut)
+	if laidOut {
+		codec.String(c, &t.Layout.Format)
+		codec.String(c, &t.Layout.Delimiter)
+	}
 	if located {
 		codec.String(c, &t.Location)
 	}

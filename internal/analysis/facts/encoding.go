@@ -6,7 +6,8 @@ import (
 )
 
 // This file and declaration.go fix the layout of stored records. Once released,
-// a change to either needs a new format version in the store, and a migration.
+// a change to either needs a new format version in the store. Records of every released format must still
+// decode, so add a field behind a new flag, or at the end of a record behind More.
 
 // Describe lays out a file's facts.
 func (f *File) Describe(c *codec.Codec) {
@@ -19,6 +20,30 @@ func (f *File) Describe(c *codec.Codec) {
 		codec.String(c, &fill.Table)
 		codec.String(c, &fill.Test)
 	})
+	if c.More() { // format 1 ends here
+		codec.List(c, &f.Storage, (*Storage).describe)
+		codec.List(c, &f.Renames, (*Rename).describe)
+	}
+}
+
+func (s *Storage) describe(c *codec.Codec) {
+	codec.Int(c, &s.Start)
+	codec.Int(c, &s.End)
+	codec.Int(c, &s.Line)
+	for _, text := range []*string{&s.Table, &s.Database, &s.Location, &s.Layout.Format, &s.Layout.Delimiter} {
+		codec.String(c, text)
+	}
+	codec.Flags(c, &s.OfPartition, &s.Written)
+	codec.Strings(c, &s.Columns)
+}
+
+func (r *Rename) describe(c *codec.Codec) {
+	codec.Int(c, &r.Start)
+	codec.Int(c, &r.End)
+	codec.Int(c, &r.Line)
+	for _, text := range []*string{&r.Table, &r.Column, &r.To} {
+		codec.String(c, text)
+	}
 }
 
 func (r *Read) describe(c *codec.Codec) {
@@ -45,7 +70,11 @@ func (w *Write) describe(c *codec.Codec) {
 	codec.String(c, &w.Kind)
 	codec.String(c, &w.Target)
 	codec.String(c, &w.Directory)
-	codec.Flags(c, &w.Guessed, &w.Overwrite, &w.Positional, &w.RowsIncomplete)
+	ordered := w.Order != nil
+	codec.Flags(c, &w.Guessed, &w.Overwrite, &w.Positional, &w.RowsIncomplete, &ordered)
+	if ordered {
+		codec.Strings(c, &w.Order)
+	}
 	codec.List(c, &w.Columns, (*Column).describe)
 	codec.List(c, &w.Rows, (*Source).describe)
 	codec.List(c, &w.Tables, (*TableSource).describe)
@@ -74,7 +103,10 @@ func (t *TableSource) describe(c *codec.Codec) {
 	t.Place.describe(c)
 	codec.String(c, &t.Name)
 	codec.Int(c, &t.Kind)
-	codec.Flags(c, &t.Uncertain)
+	codec.Flags(c, &t.Uncertain, &t.Own)
+	if t.Own {
+		codec.Int(c, &t.Since)
+	}
 }
 
 func (g *Gap) describe(c *codec.Codec) {

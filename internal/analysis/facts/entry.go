@@ -17,9 +17,6 @@ type Entry struct {
 // AnyTable is the name under which statements are indexed that may touch any table at all.
 const AnyTable = "${}"
 
-// Annotated is the name under which files list, as Written, the tables whose comments hold catalog.TagMark.
-const Annotated = "@tag"
-
 // Declared is a packed catalog.Declaration.
 type Declared struct {
 	File   string
@@ -49,6 +46,12 @@ const (
 	Writes
 	// InGap names it in a statement that failed.
 	InGap
+	// ReadsOwn reads it after emptying it.
+	ReadsOwn
+	// Renames gives it, or a column of it, a new name, or gives its name to another table.
+	Renames
+	// CreatesWithoutCatalog creates it under a name that says no catalog.
+	CreatesWithoutCatalog
 )
 
 // Merge settles the declarations of one name. It returns nil if none of them defines the table.

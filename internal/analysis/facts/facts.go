@@ -20,9 +20,29 @@ type File struct {
 	// Missing lists the columns and fields that it names and that do not exist.
 	Missing []Missing
 	// Reads lists its scans of partitioned tables, with views looked through, and Fills the partitions that it writes.
-	Reads []Read
-	Fills []Fill
+	Reads   []Read
+	Fills   []Fill
+	Storage []Storage
+	Renames []Rename
 }
+
+// Storage is a folder that a statement gives to a table, or one way in which it uses the data at a path.
+type Storage struct {
+	rel.Storage
+	Line int32
+}
+
+// Place gives its span with its line.
+func (s *Storage) Place() Place { return Place{Span: s.Span, Line: s.Line} }
+
+// Rename is a new name that a statement gives to a table or a column.
+type Rename struct {
+	rel.Rename
+	Line int32
+}
+
+// Place gives its span with its line.
+func (r *Rename) Place() Place { return Place{Span: r.Span, Line: r.Line} }
 
 // Read is one scan of a partitioned table. Where a table's name rests on a
 // guess, there is also one whose Table is that name with its variables.
@@ -57,7 +77,7 @@ func PlaceIn(file *source.File, span source.Span) Place {
 type Write struct {
 	Place
 	Kind rel.WriteKind
-	// Target is "" for a bare query, and for a directory, which Directory then names.
+	// Target is "" for a bare query. For a Directory it is the data at that path in the graph, and "" elsewhere.
 	Target, Directory string
 	// Guessed is true if the target's name rests on a guess.
 	Guessed   bool
@@ -65,6 +85,8 @@ type Write struct {
 	// Positional is true if values go to columns by the order of the target's DDL.
 	Positional bool
 	Columns    []Column
+	// Order lists, by position, the columns that the values went to, if those are Guessed.
+	Order []string
 	// Rows decide which rows are written, or their order.
 	Rows []Source
 	// RowsIncomplete is true if something that could not be resolved decides that too.
@@ -112,6 +134,9 @@ type TableSource struct {
 	Place
 	Kind      Kind
 	Uncertain bool
+	// Own is true if the file has emptied the table, so that it holds only what the file's writes from position Since on put there.
+	Own   bool
+	Since int32
 }
 
 // Gap is a statement that could not be analysed.

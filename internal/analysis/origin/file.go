@@ -12,7 +12,7 @@ import (
 
 var walkers = sync.Pool{New: func() any { return &Walker{} }}
 
-// EachStatement gives visit the lineage of each statement's writes. If the walk
+// EachStatement gives visit the lineage of each statement's writes, and after those of each rel.Also. If the walk
 // of one panics, visit gets a gap instead, and the result has a diagnostic for it.
 func EachStatement(script *rel.Script, opts Options, visit func(*rel.Statement, []facts.Write, *rel.Gap)) (failures []source.Diagnostic) {
 	w, _ := walkers.Get().(*Walker)
@@ -44,32 +44,74 @@ func (w *Walker) writes(script *rel.Script, statement *rel.Statement) (writes []
 	for _, write := range statement.Writes {
 		writes = append(writes, w.Write(write))
 	}
+	for i, write := range statement.Writes {
+		for _, also := range write.Also {
+			writes = append(writes, sentOn(writes[i], also))
+		}
+	}
 	return writes, nil
 }
 
 // File gives the facts of a script as the graph keeps them, and all its diagnostics.
 func File(script *rel.Script) (*facts.File, []source.Diagnostic) {
-	file := &facts.File{Name: script.File.Name}
-	temporaries, unit := temporaryTables{}, 0
-	failures := EachStatement(script, Options{StopAtViews: true, Detailed: true}, func(statement *rel.Statement, writes []facts.Write, gap *rel.Gap) {
-		if statement.Unit != unit {
-			temporaries, unit = temporaryTables{}, statement.Unit
+	c := &collector{script: script, file: &facts.File{Name: script.File.Name}, unit: -1}
+	failures := EachStatement(script, Options{StopAtViews: true, Detailed: true}, c.statement)
+	return c.file, source.Sort(slices.Concat(script.Diagnostics, failures))
+}
+
+// collector gathers the facts of a file, one statement after another.
+type collector struct {
+	script *rel.Script
+	file   *facts.File
+	// The rest ends with a unit.
+	unit        int
+	temporaries temporaryTables
+	scratch     scratchTables
+}
+
+func (c *collector) statement(statement *rel.Statement, writes []facts.Write, gap *rel.Gap) {
+	if statement.Unit != c.unit {
+		c.unit, c.temporaries, c.scratch = statement.Unit, temporaryTables{}, scratchTables{}
+	}
+	if gap != nil {
+		c.file.Gaps = append(c.file.Gaps, facts.Gap{Place: c.place(statement.Span), Gap: *gap})
+		c.temporaries.noteGap(gap)
+	}
+	for _, m := range statement.Missing {
+		c.file.Missing = append(c.file.Missing, facts.Missing{Place: c.place(m.Span), Tables: m.Tables, Column: m.Column})
+	}
+	for _, storage := range statement.Storage {
+		c.file.Storage = append(c.file.Storage, facts.Storage{Storage: storage, Line: c.place(storage.Span).Line})
+	}
+	for _, rename := range statement.Renames {
+		c.file.Renames = append(c.file.Renames, facts.Rename{Rename: rename, Line: c.place(rename.Span).Line})
+	}
+	before := len(c.file.Writes)
+	for i := range min(len(writes), len(statement.Writes)) {
+		c.write(writes[i], statement.Writes[i], statement)
+	}
+	c.scratch.note(statement, before)
+}
+
+func (c *collector) place(at rel.Span) facts.Place { return facts.PlaceIn(c.script.File, at) }
+
+func (c *collector) write(w facts.Write, plan *rel.Write, statement *rel.Statement) {
+	c.scratch.mark(&w, statement, c.temporaries)
+	c.temporaries.lookThrough(&w, plan)
+	switch target := plan.Target; {
+	case target == nil:
+		w.Target = plan.Files
+		c.file.Writes = append(c.file.Writes, w)
+	case !target.Temporary:
+		c.file.Writes = append(c.file.Writes, w)
+	case target.View == nil:
+		c.temporaries.record(w)
+	}
+	for _, also := range plan.Also {
+		if sent := sentOn(w, also); c.temporaries[also.Table] != nil {
+			c.temporaries.record(sent)
+		} else {
+			c.file.Writes = append(c.file.Writes, sent)
 		}
-		if gap != nil {
-			file.Gaps = append(file.Gaps, facts.Gap{Place: facts.PlaceIn(script.File, statement.Span), Gap: *gap})
-			temporaries.noteGap(gap)
-		}
-		for _, m := range statement.Missing {
-			file.Missing = append(file.Missing, facts.Missing{Place: facts.PlaceIn(script.File, m.Span), Tables: m.Tables, Column: m.Column})
-		}
-		for i, w := range writes {
-			temporaries.lookThrough(&w, statement.Writes[i])
-			if target := statement.Writes[i].Target; target == nil || !target.Temporary {
-				file.Writes = append(file.Writes, w)
-			} else if target.View == nil {
-				temporaries.record(w)
-			}
-		}
-	})
-	return file, source.Sort(slices.Concat(script.Diagnostics, failures))
+	}
 }

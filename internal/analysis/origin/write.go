@@ -30,7 +30,7 @@ func (w *Walker) Write(write *rel.Write) facts.Write {
 	columns, rows, r := w.walk(write)
 	out := facts.Write{
 		Place: facts.PlaceIn(w.script.File, write.Span), Kind: write.Kind, Directory: write.Directory, Guessed: write.Guessed,
-		Overwrite: write.Overwrite, Positional: write.Positional, Columns: make([]facts.Column, len(columns)),
+		Overwrite: write.Overwrite, Positional: write.Positional, Order: write.Order, Columns: make([]facts.Column, len(columns)),
 	}
 	if write.Target != nil {
 		out.Target = write.Target.Name

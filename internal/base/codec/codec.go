@@ -68,6 +68,9 @@ func Decode[T any](blob []byte, record *T, describe func(*T, *Codec)) error {
 // Reading reports whether the record is being filled from the blob.
 func (c *Codec) Reading() bool { return c.reading }
 
+// More reports whether a blob goes on. A newer format adds to the end of a record behind it, so that older blobs still decode.
+func (c *Codec) More() bool { return !c.reading || len(c.data) > 0 }
+
 func (c *Codec) number(n uint64) uint64 {
 	if !c.reading {
 		c.data = binary.AppendUvarint(c.data, n)

@@ -30,7 +30,8 @@ func (v Verdict) or(other Verdict) Verdict {
 
 // Table is the advice for one table.
 type Table struct {
-	Name string
+	// FullName is Name with its catalog, if that is known.
+	Name, FullName string
 	Verdict
 	// Longest is the reader that is known to read furthest back, whatever else is unknown.
 	Longest Verdict
@@ -74,7 +75,7 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
 func (s *survey) throughViews(readers []Reader) []Reader {
 	return slices.DeleteFunc(readers, func(r Reader) bool {
 		view := s.byName[r.Target]
-		return r.InView && view != nil && view.read && view.gap == nil
+		return r.InView && view != nil && view.view && view.read && view.gap == nil
 	})
 }
 
@@ -99,7 +100,7 @@ func (s *survey) advise(t *table, advice *Table) {
 	case len(t.readers) == 0:
 		base = *uncertain("", 0, "no known statement reads it")
 	}
-	*advice = Table{Name: t.name, Verdict: base, Columns: advice.Columns[:0]}
+	*advice = Table{Name: t.name, FullName: s.graph.Names().Full(t.name), Verdict: base, Columns: advice.Columns[:0]}
 	for i, name := range t.columns {
 		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), FeedsOnlyUnread: s.feeds.feedsOnlyUnread(t.firstColumn + i)})
 	}

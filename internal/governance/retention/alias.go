@@ -1,82 +1,185 @@
 package retention
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// addAliasGaps marks the tables whose data may be read under another name.
-func (s *survey) addAliasGaps(database string) {
-	byBareName, byFolder, within := map[string][]*table{}, map[string][]*table{}, map[string][]*table{}
+// A table's data may be read under another name. Where that is surely the same rows in the same
+// partitions, those readers count as the table's own. Any other such read leaves its advice unknown.
+
+// addOtherNames takes in the readers of a table's former and later names, and of the tables that share its files.
+// It returns the names whose gaps are this table's too.
+func (t *table) addOtherNames(g *graph.Graph) (names []string) {
+	if t.renamed {
+		names = g.OtherNames(t.name)
+		for _, name := range names {
+			t.borrowReaders(g, name, func(column string) []string { return []string{column} })
+		}
+	}
+	for _, link := range g.LinksFrom(t.name) {
+		if !link.SharesFiles() && catalog.Unresolved(link.To) {
+			continue // the gaps have those
+		}
+		names = append(names, link.To)
+		if link.SameFolder && t.partitionedLike(g.Table(link.To)) && !catalog.Unresolved(link.To) {
+			t.borrowReaders(g, link.To, func(column string) []string { return columnsOf(link.Sources(column)) })
+		} else if at, read := firstRead(g, link.To); read {
+			t.addGap(readAs(at, link.To))
+		}
+	}
+	t.followRenamedColumns(g)
+	return names
+}
+
+func readAs(at graph.Gap, name string) *Verdict {
+	return uncertain(at.File, int32(at.Line), "its data may be what is read as "+name)
+}
+
+func columnsOf(counterparts []graph.Counterpart) (names []string) {
+	for _, c := range counterparts {
+		names = append(names, c.Column)
+	}
+	return names
+}
+
+func (t *table) partitionedLike(other *graph.Table) bool {
+	return other != nil && slices.Equal(t.partitions, newTable(other).partitions)
+}
+
+// firstRead finds a statement that may read a table, by its name or by one that this stands for.
+func firstRead(g *graph.Graph, table string) (at graph.Gap, found bool) {
+	names := []string{table}
+	if !catalog.IsPath(table) {
+		names = slices.Concat(names, g.TablesFor(table), g.NamesFor(table))
+	}
+	for _, name := range names {
+		for _, w := range g.Readers(name) {
+			if w.Kind != rel.WriteGenerated {
+				return graph.Gap{File: w.File, Line: int(w.Line)}, true
+			}
+		}
+		for _, touch := range g.UnanalysedNaming(name) {
+			return touch.Gap, true
+		}
+	}
+	return at, false
+}
+
+// borrowReaders counts the readers of another name as the table's own. columns translates the names of the columns.
+func (t *table) borrowReaders(g *graph.Graph, name string, columns func(string) []string) {
+	other := g.Table(name)
+	if other == nil {
+		return
+	}
+	for _, file := range other.Files(facts.LooksUp | facts.Reads) {
+		f := g.Facts(file)
+		for _, read := range f.Reads {
+			if read.Table != name || isRename(f, read.Place) {
+				continue
+			}
+			theirs := read.Columns
+			read.Table, read.Columns = t.name, nil
+			for _, column := range theirs {
+				read.Columns = append(read.Columns, columns(column)...)
+			}
+			t.addReader(f, read)
+		}
+	}
+	if t.partitionedLike(other) {
+		return
+	}
+	// Its partitions were not known where it was read, so its readers have no filters to judge.
+	for _, w := range g.Readers(name) {
+		if !isRename(g.Facts(w.File), w.Place) {
+			t.addGap(readAs(graph.Gap{File: w.File, Line: int(w.Line)}, name))
+		}
+	}
+}
+
+// isRename reports whether a read is only the move of a table's rows to its new name.
+func isRename(f *facts.File, at facts.Place) bool {
+	return slices.ContainsFunc(f.Renames, func(r facts.Rename) bool { return r.Span == at.Span })
+}
+
+// followRenamedColumns counts a read of a column under any of its names.
+func (t *table) followRenamedColumns(g *graph.Graph) {
+	if !t.renamed {
+		return
+	}
+	var renames []graph.Rename
+	for _, name := range append(g.OtherNames(t.name), t.name) {
+		renames = append(renames, g.Renames(name)...)
+	}
+	for i := range t.readers {
+		r := &t.readers[i]
+		search := graph.NewSearch(r.Columns...)
+		r.Columns = nil
+		for column := range search.Nodes {
+			r.Columns = append(r.Columns, column)
+			for _, rename := range renames {
+				if rename.Column != "" && (rename.Column == column || rename.To == column) {
+					search.Add(rename.Column, rename.To)
+				}
+			}
+		}
+	}
+}
+
+// addOtherNames does so for every table, once their own readers and gaps are known.
+func (s *survey) addOtherNames(database string) {
+	gaps, byLastPart := map[*table]*Verdict{}, map[string][]*table{}
 	for _, t := range s.tables {
 		if len(t.partitions) == 0 {
 			continue
 		}
-		_, bare, _ := strings.Cut(t.name, ".")
-		byBareName[bare] = append(byBareName[bare], t)
-		for i, folder := range enclosing(t.location) {
-			within[folder] = append(within[folder], t)
-			if i == 0 {
-				byFolder[folder] = append(byFolder[folder], t)
+		last := catalog.ParseName(t.name).Table
+		byLastPart[last] = append(byLastPart[last], t)
+		before := len(t.readers)
+		for _, name := range t.addOtherNames(s.graph) {
+			if other := s.byName[name]; other != nil && other.gap != nil && gaps[t] == nil {
+				gaps[t] = readAs(graph.Gap{File: other.gap.File, Line: other.gap.Line}, name)
 			}
+		}
+		for _, r := range t.readers[before:] {
+			s.feeds.want(t, r.Columns)
 		}
 	}
-	for _, alias := range s.tables {
-		if alias.firstRead == nil {
-			continue
-		}
-		var suspects []*table
-		location := alias.location
-		switch prefix, bare, _ := strings.Cut(alias.name, "."); {
-		case !alias.undefined:
-		case strings.Contains(bare, "/"): // parquet.`/warehouse/ods.db/orders`
-			location = bare
-			for folder := range strings.SplitSeq(bare, "/") {
-				suspects = append(suspects, slices.DeleteFunc(slices.Clone(byBareName[folder]), func(t *table) bool { return t.location != "" })...)
-			}
-		case prefix == database || prefix == "default": // the job may be started in another database
-			suspects = byBareName[bare]
-		case isVersionName(bare):
-			suspects = byBareName[prefix]
-		}
-		for i, folder := range enclosing(location) {
-			suspects = slices.Concat(suspects, byFolder[folder])
-			if i == 0 {
-				suspects = append(suspects, within[folder]...)
-			}
-		}
-		for _, t := range suspects {
-			if t != alias {
-				t.addGap(uncertain(alias.firstRead.File, int32(alias.firstRead.Line), "its data may be what is read as "+alias.name))
-			}
+	for t, gap := range gaps {
+		t.addGap(gap)
+	}
+	for _, other := range s.tables {
+		if other.undefined {
+			s.addNamesakeGaps(other, database, byLastPart)
 		}
 	}
 }
 
-// isVersionName reports whether a name is one that Iceberg puts after a table's, as in orders.branch_audit.
-func isVersionName(name string) bool {
-	return slices.ContainsFunc([]string{"branch_", "tag_", "snapshot_id_", "at_timestamp_", "changes"}, func(prefix string) bool {
-		return strings.HasPrefix(name, prefix)
-	})
-}
-
-// enclosing lists a location and the folders above it, spelt so that two ways of writing one place agree.
-func enclosing(location string) (folders []string) {
-	location = strings.ToLower(location)
-	if scheme, rest, ok := strings.Cut(location, "://"); ok {
-		location = rest
-		if scheme == "hdfs" { // the name node may be left out
-			_, location, _ = strings.Cut(rest, "/")
+// addNamesakeGaps goes further than the graph's links, since advice to delete must allow for more. A name that nothing
+// defines may be a table of the same name if it is in the configured database, or a path with a folder of that name.
+func (s *survey) addNamesakeGaps(other *table, database string, byLastPart map[string][]*table) {
+	var namesakes []*table
+	switch name := catalog.ParseName(other.name); {
+	case name.IsPath():
+		for folder := range strings.SplitSeq(name.Table, "/") {
+			namesakes = append(namesakes, slices.DeleteFunc(slices.Clone(byLastPart[folder]), func(t *table) bool { return t.located })...)
+		}
+	case name.Database == database && name.Catalog == "":
+		namesakes = byLastPart[name.Table]
+	}
+	if len(namesakes) == 0 {
+		return
+	}
+	for _, w := range s.graph.Readers(other.name) {
+		for _, t := range namesakes {
+			if w.Kind != rel.WriteLoad { // files are seldom loaded from a table's own folder, and often from one of its name
+				t.addGap(readAs(graph.Gap{File: w.File, Line: int(w.Line)}, other.name))
+			}
 		}
 	}
-	for folder := path.Clean("/" + strings.TrimPrefix(location, "dbfs:")); folder != "/"; folder = path.Dir(folder) {
-		// A last part that is a variable or a wildcard does not tell one table from another.
-		if last := path.Base(folder); len(folders) > 0 || !catalog.CouldBeAnything(last) && !strings.Contains(last, "*") {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
 }

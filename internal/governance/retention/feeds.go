@@ -62,6 +62,15 @@ func (f *feeds) add(edges []edge) {
 	}
 }
 
+// want marks columns of a table as read by something that counts.
+func (f *feeds) want(t *table, columns []string) {
+	for _, name := range columns {
+		if at := t.position(name); at >= 0 {
+			f.add([]edge{{from: int32(t.firstColumn + at), to: wanted}})
+		}
+	}
+}
+
 // settle spreads usefulness upstream. Every column is useful in a table whose readers are not all known.
 func (f *feeds) settle(tables []*table) {
 	var queue []int32

@@ -10,7 +10,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
-	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -62,7 +61,7 @@ func newSurvey(g *graph.Graph, c *config.Config) *survey {
 		s.feeds.add(f.edges)
 		return nil
 	})
-	s.addAliasGaps(c.Database)
+	s.addOtherNames(c.Database)
 	return s
 }
 
@@ -71,7 +70,7 @@ func (s *survey) markExported(c *config.Config) {
 		at := c.Locate(source.Diagnostic{}, "exported", pattern)
 		gap := uncertain(at.File, int32(at.Line), "it is exported")
 		for _, t := range s.tables {
-			if glob.MatchTable(pattern, t.name) {
+			if s.graph.Matches(pattern, t.name) {
 				t.addGap(gap)
 			}
 		}
@@ -99,9 +98,6 @@ func (s *survey) add(f *facts.File) {
 			t := s.byName[read.Name]
 			if t != nil && target != nil {
 				s.builds[t.number] = append(s.builds[t.number], target.number)
-			}
-			if t != nil && t.firstRead == nil && (t.undefined || t.location != "") {
-				t.firstRead = &graph.Gap{File: f.Name, Line: int(read.Line)}
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/codec"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
@@ -36,9 +37,8 @@ type table struct {
 	gap *Verdict
 	// undefined is true if nothing declares or writes it, so that its name may stand for another table's data.
 	undefined bool
-	location  string
-	// firstRead is kept only for a table that is undefined or has a location.
-	firstRead *graph.Gap
+	// located is true if it names its own folder, and renamed if it or a column has another name too.
+	located, renamed bool
 
 	readers []Reader
 	fills   []string
@@ -49,11 +49,11 @@ type table struct {
 }
 
 func newTable(t *graph.Table) *table {
-	made := &table{name: t.Name, columns: t.Columns, view: t.IsView(), open: t.Open()}
+	made := &table{name: t.Name, columns: t.Columns, view: t.IsView(), open: t.Open(), renamed: t.Renamed()}
 	made.read = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return m.Roles&facts.Reads != 0 })
 	made.undefined = t.Declared == nil && len(t.Files(facts.Writes)) == 0
 	if t.Declared != nil {
-		made.declared, made.location = len(t.Declared.Columns), t.Declared.Location
+		made.declared, made.located = len(t.Declared.Columns), t.Declared.Location != ""
 		for _, c := range t.Declared.Columns {
 			if c.Partition && !made.view {
 				made.partitions = append(made.partitions, datefilter.PartitionColumn{Name: c.Name, Type: strings.Split(c.Type.String(), "(")[0]})
@@ -72,7 +72,7 @@ func newTable(t *graph.Table) *table {
 
 // keep lets go of the records that the table was read from.
 func (t *table) keep(k *codec.Keeper) {
-	k.Keep(&t.name, &t.location)
+	k.Keep(&t.name)
 	t.columns = k.List(t.columns)
 	for i := range t.partitions {
 		k.Keep(&t.partitions[i].Name, &t.partitions[i].Type)
@@ -147,6 +147,7 @@ func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
 			}
 		}
 	}
+	t.addOtherNames(g)
 	t.judge(j)
 	if t.layout == nil {
 		return nil
@@ -154,10 +155,12 @@ func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
 	return slices.DeleteFunc(t.readers, func(r Reader) bool { return r.InView })
 }
 
-// Kept gives the days for which a table is kept today, or 0. Its own name wins over a glob, and a longer glob over a shorter.
+// Kept takes a table's name with its catalog, if that is known. It gives the days for which a table is kept today, or 0. Its own name wins over a glob, and a longer glob over a shorter.
 func Kept(c config.TTL, name string) int {
-	if days, ok := c.Retention[name]; ok {
-		return days
+	for _, own := range []string{name, catalog.ParseName(name).Short()} {
+		if days, ok := c.Retention[own]; ok {
+			return days
+		}
 	}
 	best := ""
 	for _, pattern := range slices.Sorted(maps.Keys(c.Retention)) {

@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
@@ -114,7 +115,11 @@ func (r *Rule) Through(kind facts.Kind, via string) *Rule {
 }
 
 // stopsAt reports whether a node is one that the tag is not to reach.
-func (r *Rule) stopsAt(n graph.Node) bool {
+func (r *Rule) stopsAt(n graph.Node, names *catalog.Names) bool {
+	if len(r.stopTables) == 0 {
+		return false
+	}
+	n.Table = names.Full(n.Table)
 	if n.Column == "" {
 		return slices.ContainsFunc(r.stopTables, func(pattern string) bool { return glob.MatchTable(pattern, n.Table) })
 	}

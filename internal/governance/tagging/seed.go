@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
@@ -24,35 +25,72 @@ func (s *spreader) seed(d Declaration) (matched bool) {
 		if s.within != nil && !s.within[name] {
 			continue
 		}
-		if d.Pattern.Name == "" {
-			add(graph.Node{Table: name}, "")
-			continue
-		}
-		table, known := s.graph.Table(name), false
-		for _, column := range table.Columns {
-			if glob.Match(d.Pattern.Name, column) {
-				known = true
-				add(graph.Node{Table: name, Column: column, Path: table.FoldFields(column, d.Pattern.Path)}, "")
-			}
-		}
-		// A table without DDL may have the column although nothing names it.
-		unnamed := graph.Node{Table: name, Column: d.Pattern.Name, Path: d.Pattern.Path}
-		switch literal := glob.Literal(d.Pattern.Name); {
-		case !table.Open() || !table.MayHave(catalog.Rest) || literal && known:
-		case literal && glob.Literal(d.Pattern.Table), d.Pattern.Name == catalog.Rest:
-			add(unnamed, "")
-		case literal:
-			add(unnamed, name+" has no DDL")
-		default:
-			unnamed.Column = catalog.Rest
-			add(unnamed, name+" has no DDL")
+		s.seedTable(name, d.Pattern, add)
+		// Edges lead to the table's later names, but none leads back.
+		for _, other := range s.graph.OtherNames(name) {
+			s.seedTable(other, d.Pattern, func(n graph.Node, _ string) { add(n, "a rename of "+name) })
 		}
 	}
-	// Only statements that failed may name the table. It must still pass its tag to their targets.
-	if !matched && glob.Literal(d.Pattern.Table+d.Pattern.Name) && s.graph.Table(d.Pattern.Table) == nil && len(s.graph.UnanalysedNaming(d.Pattern.Table)) > 0 {
-		add(graph.Node{Table: d.Pattern.Table, Column: d.Pattern.Name, Path: d.Pattern.Path}, "")
+	if glob.Literal(d.Pattern.Table) {
+		s.seedUnnamed(d.Pattern, add)
+	} else {
+		s.seedUnresolved(d.Pattern, add)
 	}
 	return matched
+}
+
+func (s *spreader) seedTable(name string, pattern glob.Column, add func(n graph.Node, gap string)) {
+	table, known := s.graph.Table(name), false
+	if table == nil {
+		return
+	}
+	if pattern.Name == "" {
+		add(graph.Node{Table: name}, "")
+		return
+	}
+	for _, column := range slices.Concat(table.Columns, s.graph.FormerColumns(name)) {
+		if glob.Match(pattern.Name, column) {
+			known = true
+			add(graph.Node{Table: name, Column: column, Path: table.FoldFields(column, pattern.Path)}, "")
+		}
+	}
+	// A table without DDL may have the column although nothing names it. That matters if a star, or another name, may read it.
+	unnamed := graph.Node{Table: name, Column: pattern.Name, Path: pattern.Path}
+	switch literal := glob.Literal(pattern.Name); {
+	case !table.Open() || literal && known || !table.MayHave(catalog.Rest) && len(s.graph.LinksFrom(name)) == 0:
+	case literal && glob.Literal(pattern.Table), pattern.Name == catalog.Rest:
+		add(unnamed, "")
+	case literal:
+		add(unnamed, name+" has no DDL")
+	default:
+		unnamed.Column = catalog.Rest
+		add(unnamed, name+" has no DDL")
+	}
+}
+
+// seedUnnamed tags a table that only failed statements name, or only a name with a variable. It must still pass its tag on.
+func (s *spreader) seedUnnamed(pattern glob.Column, add func(n graph.Node, gap string)) {
+	if !glob.Literal(pattern.Name) || len(s.graph.Matching(pattern.Table)) > 0 {
+		return
+	}
+	name := s.graph.Names().Of(catalog.ParseName(pattern.Table))
+	if len(s.graph.UnanalysedOn(name))+len(s.graph.LinksFrom(name)) > 0 {
+		add(graph.Node{Table: name, Column: pattern.Name, Path: pattern.Path}, "")
+	}
+}
+
+// seedUnresolved tags the columns that a glob may match once the variables in their tables' names have values.
+func (s *spreader) seedUnresolved(pattern glob.Column, add func(n graph.Node, gap string)) {
+	for _, name := range s.graph.Unresolved() {
+		table := s.graph.Table(name)
+		if table == nil || catalog.CouldBeAnything(name) || catalog.IsPath(name) || !s.graph.MayMatch(pattern.Table, graph.Node{Table: name}) {
+			continue
+		}
+		// Where jobs fill it, or it fits a table of the graph, its tags come from there.
+		if len(s.graph.Writers(name))+len(s.graph.LinksTo(name)) == 0 {
+			s.seedTable(name, pattern, func(n graph.Node, _ string) { add(n, "a table named by a variable") })
+		}
+	}
 }
 
 func unmatched(g *graph.Graph, d Declaration) source.Diagnostic {

@@ -19,7 +19,9 @@ type spreader struct {
 	graph *graph.Graph
 	rules *Rules
 	keys  graph.Keys
+	// found has the first hit on each name. seams has the other ways by which a name was reached, if the first may not lead everywhere.
 	found map[hitKey]*Hit
+	seams map[seamKey]bool
 	// within holds the only tables to enter, or is nil.
 	within map[string]bool
 	// next is the coming level. uncertain holds, by depth, the hits that wait until the certain ones are all found.
@@ -38,8 +40,13 @@ type hitKey struct {
 	node graph.Node
 }
 
+type seamKey struct {
+	hitKey
+	seam graph.Seam
+}
+
 func newSpreader(g *graph.Graph, rules *Rules) *spreader {
-	s := &spreader{graph: g, rules: rules, keys: graph.Keys{}, found: map[hitKey]*Hit{}}
+	s := &spreader{graph: g, rules: rules, keys: graph.Keys{}, found: map[hitKey]*Hit{}, seams: map[seamKey]bool{}}
 	for _, touch := range g.OnAnyTable() {
 		sameName := func(step graph.Step) bool { return step.To.Table == touch.Name }
 		switch {
@@ -59,7 +66,7 @@ func (s *spreader) offer(h *Hit) {
 	}
 	if h.Gap == "" {
 		s.take(h)
-	} else if s.found[hitKey{h.Tag, h.Node}] == nil {
+	} else if s.isNew(h) {
 		for len(s.uncertain) <= s.depth {
 			s.uncertain = append(s.uncertain, nil)
 		}
@@ -67,15 +74,28 @@ func (s *spreader) offer(h *Hit) {
 	}
 }
 
+// isNew reports whether a hit may lead anywhere that those before it do not.
+func (s *spreader) isNew(h *Hit) bool {
+	key := hitKey{tag: h.Tag, node: h.Node}
+	first := s.found[key]
+	return first == nil || first.seam != nil && *first.seam != h.cameBy() && !s.seams[seamKey{hitKey: key, seam: h.cameBy()}]
+}
+
 func (s *spreader) take(h *Hit) {
-	if s.found[hitKey{h.Tag, h.Node}] != nil {
+	if !s.isNew(h) {
 		return
 	}
 	s.keeper.Keep(&h.Node.Table, &h.Node.Column, (*string)(&h.Node.Path), &h.File)
 	h.Node = s.keys.Admit(h.Node)
-	if s.found[hitKey{h.Tag, h.Node}] == nil {
-		s.found[hitKey{h.Tag, h.Node}], s.next = h, append(s.next, h)
+	if !s.isNew(h) {
+		return
 	}
+	if key := (hitKey{tag: h.Tag, node: h.Node}); s.found[key] == nil {
+		s.found[key] = h
+	} else {
+		s.seams[seamKey{hitKey: key, seam: h.cameBy()}] = true
+	}
+	s.next = append(s.next, h)
 }
 
 func (s *spreader) run() []*Hit {
@@ -110,13 +130,20 @@ func (s *spreader) advance() {
 // beyond lists the hits one hop from h.
 func (s *spreader) beyond(h *Hit) (hits []*Hit) {
 	add := func(rule *Rule, step graph.Step, gap string) {
-		if rule != nil && !rule.stopsAt(step.To) {
-			hits = append(hits, &Hit{Tag: rule.Tag, Node: step.To, From: h, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule})
+		if rule == nil || !h.cameBy().Meets(step.Tail) || rule.stopsAt(step.To, s.graph.Names()) {
+			return
 		}
+		next := &Hit{Tag: rule.Tag, Node: step.To, From: h, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule}
+		if step.Head != (graph.Seam{}) {
+			next.seam = new(step.Head)
+		}
+		hits = append(hits, next)
 	}
 	for _, step := range s.graph.Downstream(h.Node, h.rule.mode()) {
 		gap := ""
-		if step.Uncertain {
+		if step.Uncertain && step.Alias {
+			gap = describe("another name for the same data", step)
+		} else if step.Uncertain {
 			gap = describe("a guessed edge", step)
 		}
 		add(h.rule.Through(step.Kind, step.Via), step, gap)

@@ -28,6 +28,15 @@ type Hit struct {
 	// Gap is "" unless every path here rests on a guess or a gap. It then says what the first such is.
 	Gap  string
 	rule *Rule
+	// seam is that of the last hop, or nil if any step can follow it.
+	seam *graph.Seam
+}
+
+func (h *Hit) cameBy() graph.Seam {
+	if h.seam == nil {
+		return graph.Seam{}
+	}
+	return *h.seam
 }
 
 // Path lists the hits from the declared one to this one.
@@ -55,6 +64,7 @@ type Result struct {
 	Gaps  []graph.Gap
 	Rules *Rules
 
+	graph   *graph.Graph
 	once    sync.Once
 	byTable map[string][]*Hit
 	// byColumn holds the same lists, sorted by column.
@@ -82,7 +92,7 @@ func sources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
 	}
 	reach, tables := g.Reach(starts, walk), map[string]bool{}
 	for n := range reach.Depths {
-		if t := g.Table(n.Table); t == nil || t.Open() {
+		if t := g.Table(n.Table); t == nil || t.Open() || t.Renamed() {
 			return nil
 		}
 		tables[n.Table] = true
@@ -102,7 +112,7 @@ func propagate(g *graph.Graph, c *config.Config, project fs.FS, to []graph.Node,
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Rules: rules, Declarations: slices.Concat(declarations, Commented(g), more)}
+	r := &Result{graph: g, Rules: rules, Declarations: slices.Concat(declarations, Commented(g), more)}
 	s := newSpreader(g, rules)
 	if to != nil {
 		s.within = sources(g, r, to)

@@ -9,22 +9,23 @@ import "github.com/bloodline-sql/bloodline/internal/base/source"
 // a further test (see checkScalar); both also apply to the entries of a list or map.
 // A `doc` tag is the key's description in the JSON Schema.
 type Config struct {
-	Dialect    string              `yaml:"dialect" check:"dialect" doc:"The dialect of SQL whose engine its file does not show."`
-	Database   string              `yaml:"database" doc:"The database of names that have none."`
-	Exclude    []string            `yaml:"exclude" check:"glob" doc:"Globs of files not to scan."`
-	Schemas    []string            `yaml:"schemas" doc:"Files, folders or globs of DDL or metastore exports."`
-	QueryLogs  []string            `yaml:"query_logs" doc:"CSV or JSON Lines files of queries that were run."`
-	Migrations []string            `yaml:"migrations" check:"glob" doc:"Globs of files whose DDL applies in the order of their names."`
-	Vars       map[string]Variable `yaml:"vars" doc:"The values of variables, by name."`
-	Overrides  []Override          `yaml:"overrides" doc:"Settings for some files. Later entries win."`
-	Functions  map[string]Function `yaml:"functions" doc:"Rules for your own functions, by name."`
-	Tags       map[string]Tag      `yaml:"tags" doc:"Where each tag starts, and how it spreads."`
-	TTL        TTL                 `yaml:"ttl" doc:"Settings of the retention advice."`
-	Masks      []Mask              `yaml:"masks" doc:"What to hide, and from whom."`
-	Roles      map[string]Role     `yaml:"roles" doc:"What each role may do."`
-	Gate       Gate                `yaml:"gate" doc:"Settings of the merge gate."`
-	BX         BX                  `yaml:"bx" doc:"Settings of .bx files."`
-	TagFiles   []string            `yaml:"tag_files" doc:"CSV files that declare more tags."`
+	Dialect        string              `yaml:"dialect" check:"dialect" doc:"The dialect of SQL whose engine its file does not show."`
+	Database       string              `yaml:"database" doc:"The database of names that have none."`
+	DefaultCatalog string              `yaml:"default_catalog" json:",omitzero" doc:"The catalog of names that have none."`
+	Exclude        []string            `yaml:"exclude" check:"glob" doc:"Globs of files not to scan."`
+	Schemas        []string            `yaml:"schemas" doc:"Files, folders or globs of DDL or metastore exports."`
+	QueryLogs      []string            `yaml:"query_logs" doc:"CSV or JSON Lines files of queries that were run."`
+	Migrations     []string            `yaml:"migrations" check:"glob" doc:"Globs of files whose DDL applies in the order of their names."`
+	Vars           map[string]Variable `yaml:"vars" doc:"The values of variables, by name."`
+	Overrides      []Override          `yaml:"overrides" doc:"Settings for some files. Later entries win."`
+	Functions      map[string]Function `yaml:"functions" doc:"Rules for your own functions, by name."`
+	Tags           map[string]Tag      `yaml:"tags" doc:"Where each tag starts, and how it spreads."`
+	TTL            TTL                 `yaml:"ttl" doc:"Settings of the retention advice."`
+	Masks          []Mask              `yaml:"masks" doc:"What to hide, and from whom."`
+	Roles          map[string]Role     `yaml:"roles" doc:"What each role may do."`
+	Gate           Gate                `yaml:"gate" doc:"Settings of the merge gate."`
+	BX             BX                  `yaml:"bx" doc:"Settings of .bx files."`
+	TagFiles       []string            `yaml:"tag_files" doc:"CSV files that declare more tags."`
 
 	// file is nil if there is no configuration file.
 	file *source.File `yaml:"-"`

@@ -13,6 +13,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/link"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )
@@ -78,7 +79,7 @@ func (b *Batch) Link() {
 }
 
 // EachPlan gives visit the plan of each unlinked file, on all cores. It may be given a file again, and must not keep a plan.
-// Files that declare no table and run no other cannot affect each other, so until
+// Files that declare no table, name no catalog and run no other cannot affect each other, so until
 // one turns up that does, each tree is dropped as soon as it has been used.
 func (b *Batch) EachPlan(visit func(i int, p *plan.Plan)) {
 	var dependent atomic.Bool
@@ -87,7 +88,7 @@ func (b *Batch) EachPlan(visit func(i int, p *plan.Plan)) {
 		if dependent.Load() {
 			return
 		}
-		if p := b.Build(i); len(Plans(p).Declarations)+len(b.Files[i].script.Runs()) > 0 {
+		if p := b.Build(i); len(Plans(p).Declarations)+len(Plans(p).Sightings)+len(b.Files[i].script.Runs()) > 0 {
 			dependent.Store(true)
 		} else {
 			visit(i, p)
@@ -129,8 +130,8 @@ func (b *Batch) AddSchemas(schemas []File) {
 }
 
 func (b *Batch) declare(files []File, base catalog.Source) catalog.Source {
-	return link.InMemory(len(files), base, func(i int, against catalog.Source) []catalog.Declaration {
-		return Plans(plan.Declare(b.Parse(&files[i]), b.options(files[i].Name, against))).Declarations
+	return link.InMemory(len(files), base, func(i int, against catalog.Source) *rel.Script {
+		return Plans(plan.Declare(b.Parse(&files[i]), b.options(files[i].Name, against)))
 	})
 }
 
@@ -149,13 +150,14 @@ func (b *Batch) options(name string, tables catalog.Source) plan.Options {
 	settings := b.config.For(name)
 	if database := b.start.Database; database != "" && settings.Database == "default" {
 		declared := tables
-		settings.Database, tables = database, catalog.Func(func(name string) *catalog.Table {
+		lookup := catalog.Func(func(name string) *catalog.Table {
 			table := declared.Lookup(name)
 			if bare, ok := strings.CutPrefix(name, database+"."); ok && table == nil {
 				return declared.Lookup("default." + bare) // the USE may only have been the last of a dump's
 			}
 			return table
 		})
+		settings.Database, tables = database, catalog.Named{Source: lookup, Known: catalog.NamesOf(declared)}
 	}
 	if len(b.start.Temporaries) > 0 {
 		tables = catalog.Connected{Source: tables, Temporaries: b.start.Temporaries}

@@ -31,7 +31,7 @@ func Parse(name string, content []byte, settings config.Settings) *parser.Script
 
 // PlanOptions gives the options for binding a file against tables, which may be nil.
 func PlanOptions(c *config.Config, settings config.Settings, tables catalog.Source) plan.Options {
-	opts := plan.Options{Database: settings.Database}
+	opts := plan.Options{Database: settings.Database, DefaultCatalog: c.DefaultCatalog}
 	if tables != nil {
 		handle := plan.Catalog(catalog.Wrap(tables))
 		opts.Catalog = &handle

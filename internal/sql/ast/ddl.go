@@ -18,6 +18,8 @@ type CreateTable struct {
 	Name        TableName
 	Temporary   bool
 	IfNotExists bool
+	// External is true if its files outlast it.
+	External bool
 	// Restated is true if the statement only says what its file needs of a table,
 	// as in a .bx file. A definition elsewhere then holds.
 	Restated bool
@@ -36,6 +38,7 @@ type CreateTable struct {
 	Provider string
 	// Location is the folder that holds its files, if the statement names one.
 	Location string
+	Layout   Layout
 	Like     *TableName
 	Query    *Query
 	// Contents gives the rows of a table that its file spells out, as a pathway's schema does. It reads no table.
@@ -50,9 +53,13 @@ type CreateView struct {
 	Name         TableName
 	Temporary    bool
 	Materialized bool
+	IfNotExists  bool
 	Columns      []ColumnDef
 	Comment      string
 	Query        *Query
+	// Location and Layout are those of the files that a view without a Query reads.
+	Location string
+	Layout   Layout
 	// OpenSplits are the columns of a BX view's HSPLITs that have no OTHERWISE, each at its HSPLIT.
 	OpenSplits []Ident
 }
@@ -96,9 +103,10 @@ type Drop struct {
 }
 
 // CopyTable moves or copies all the rows of From unchanged: EXCHANGE PARTITION
-// into To, or EXPORT TABLE (To is nil).
+// into To, or EXPORT TABLE into Directory (To is nil).
 type CopyTable struct {
 	Header
-	From TableName
-	To   *TableName
+	From      TableName
+	To        *TableName
+	Directory string
 }

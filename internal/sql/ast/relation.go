@@ -39,6 +39,8 @@ type TableFunction struct {
 	// Paths is set for JSON_TABLE only: for each of Alias.Columns, the whole
 	// path that it reads from the first argument, or "" for a row number.
 	Paths []string
+	// Files is set if the function reads files.
+	Files *FileRead
 }
 
 // JoinKind is the type of a join.

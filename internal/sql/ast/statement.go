@@ -5,13 +5,18 @@ type Statement interface {
 	Node
 	// Mentions lists every table name in the statement, targets and references to CTEs included.
 	Mentions() []TableName
+	Head() *Header
 }
 
 // Header is what all statements have.
 type Header struct {
 	Span
 	Tables []TableName
+	Block  Block
 }
+
+// Head implements Statement.
+func (h *Header) Head() *Header { return h }
 
 // Mentions implements Statement.
 func (h *Header) Mentions() []TableName { return h.Tables }
@@ -33,11 +38,15 @@ type Inert struct {
 	Header
 	// Verb is its first word, in lower case.
 	Verb string
+	// Relocations are the folders that it gives to a table, a partition or a database.
+	Relocations []Relocation
 }
 
 // Use changes the current database.
 type Use struct {
 	Header
+	// Catalog is "" if that stays as it is.
+	Catalog string
 	// Database is "" to go back to the one that the unit started with.
 	Database string
 	// Guessed is true if the name rests on a usage example.
@@ -76,6 +85,8 @@ type InsertArm struct {
 	Span
 	Table     *TableName
 	Directory string
+	// Layout is that of the files in Directory.
+	Layout    Layout
 	Overwrite bool
 	// Replaces is true for REPLACE and UPSERT, which take the place of the rows that have their keys.
 	Replaces  bool
@@ -122,6 +133,8 @@ type Delete struct {
 	Targets  []TableName
 	Where    Expr
 	Truncate bool
+	// Partial is true if a TRUNCATE names partitions or columns.
+	Partial bool
 	Ordering
 }
 
@@ -171,8 +184,11 @@ type MergeClause struct {
 // Load fills a table from files: LOAD DATA or IMPORT.
 type Load struct {
 	Header
-	Table     TableName
-	Path      string
+	Table TableName
+	Path  string
+	// Layout is that of the files, if it is not the table's own, and Columns are those that they fill, if not all.
+	Layout    Layout
+	Columns   []Ident
 	Overwrite bool
 	Partition []PartitionValue
 }

@@ -16,6 +16,8 @@ type Declaration struct {
 	// Table is the file's last definition. It is nil if the file only alters or
 	// drops a table that is defined elsewhere.
 	Table *Table
+	// Earlier are the file's definitions of a view before its last.
+	Earlier []*Table
 	// Span is the place of the name in that definition.
 	Span source.Span
 	// Dropped is true if the file ends with the table gone.
@@ -45,7 +47,30 @@ func Merge(declarations []Declaration, base *Table) *Table {
 			winner = winner.Altered(d.Changes, d.Keys)
 		}
 	}
-	return winner
+	return withOthers(winner, declarations)
+}
+
+// withOthers gives a view the lasting definitions that did not win.
+func withOthers(winner *Table, declarations []Declaration) *Table {
+	if winner == nil || winner.View == nil {
+		return winner
+	}
+	var others []*Table
+	for _, d := range declarations {
+		if d.Table == nil || d.Dropped {
+			continue
+		}
+		others = append(others, d.Earlier...)
+		if d.Table.View != nil && d.Table.View != winner.View {
+			others = append(others, d.Table)
+		}
+	}
+	if others == nil {
+		return winner
+	}
+	view := *winner
+	view.Others = others
+	return &view
 }
 
 func (d Declaration) rank() int {

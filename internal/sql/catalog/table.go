@@ -3,9 +3,7 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -29,7 +27,7 @@ const (
 
 // Table is a table or view. It is not changed once it has been shared.
 type Table struct {
-	// Name is "db.table", or a bare name for a temporary view. Treat it as opaque.
+	// Name is the one that Names gives it, or a bare name for a temporary view. ParseName has its parts.
 	Name    string
 	Kind    Kind
 	Columns []Column
@@ -43,11 +41,14 @@ type Table struct {
 	View *View
 	// Materialized is the definition of a materialised view, and otherwise nil.
 	Materialized *View
+	// Others are a view's other definitions. Files have no order, so any of them may be the one in force.
+	Others []*Table
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string
 	Comment string
 	// Location is the folder that holds its files, or "" if its DDL names none.
 	Location string
+	Layout   ast.Layout
 	// File and Line are where it is declared.
 	File string
 	Line int
@@ -70,8 +71,9 @@ type View struct {
 	// Load returns the CREATE VIEW statement and its file, or nil if they cannot be had.
 	Load func() (*ast.CreateView, *source.File)
 	// Ordinal counts the CREATE VIEW statements before this one in its file.
-	Ordinal  int
-	Dialect  ast.Dialect
+	Ordinal int
+	Dialect ast.Dialect
+	// Database is the Namespace that it was made in.
 	Database string
 	// Digest changes whenever the view's meaning may have.
 	Digest string
@@ -101,28 +103,6 @@ func SameColumns(a, b *Table) bool {
 	return a.Open == b.Open && slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool {
 		return x.Name == y.Name && x.Partition == y.Partition && (x.Type == y.Type || x.Type.String() == y.Type.String())
 	})
-}
-
-// Unresolved reports whether a table's name holds a variable, as "ods.${t}" does.
-func Unresolved(name string) bool { return strings.Contains(name, "${") }
-
-var variable = regexp.MustCompile(`\$\{[^}]*\}`)
-
-// CouldBeAnything reports whether a name is nothing but variables, as "${src}" and "${db}.${t}" are.
-func CouldBeAnything(name string) bool {
-	return Unresolved(name) && strings.Trim(variable.ReplaceAllString(name, ""), ".") == ""
-}
-
-// Glob puts a star in place of each variable of a name.
-func Glob(unresolved string) string { return variable.ReplaceAllString(unresolved, "*") }
-
-// Pattern gives a test for the names that an unresolved name may stand for.
-func Pattern(unresolved string) func(name string) bool {
-	parts := variable.Split(unresolved, -1)
-	for i, part := range parts {
-		parts[i] = regexp.QuoteMeta(strings.ToValidUTF8(part, "?"))
-	}
-	return regexp.MustCompile("^(?s)" + strings.Join(parts, ".*") + "$").MatchString
 }
 
 // Source finds tables by name. It must be safe for concurrent use.
@@ -157,9 +137,12 @@ func (l Layered) Lookup(name string) *Table {
 	return l.Base.Lookup(name)
 }
 
+// Names returns those of Base.
+func (l Layered) Names() *Names { return NamesOf(l.Base) }
+
 // Connection is what a script leaves behind in its connection to the engine.
 type Connection struct {
-	// Database is the one that its last USE names, or "".
+	// Database is the Namespace that its last USE leaves, or "".
 	Database    string
 	Temporaries Map
 }
@@ -169,6 +152,9 @@ type Connected struct {
 	Source
 	Temporaries Map
 }
+
+// Names returns those of Source.
+func (c Connected) Names() *Names { return NamesOf(c.Source) }
 
 // Handle hides a Source inside a public type, as ast.Handle hides a script.
 type Handle struct{ source Source }

@@ -162,6 +162,8 @@ type Binding struct {
 	CreateMergesColumns bool
 	// PartitionsLast moves partition columns to the end of a table, unless its format keeps their order.
 	PartitionsLast bool
+	// NamesPartitions is true if an INSERT into a partitioned table has a PARTITION clause.
+	NamesPartitions bool
 }
 
 // Values says how values compare and convert.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
@@ -29,10 +30,37 @@ func Any(patterns []string, name string) bool {
 // Literal reports whether a pattern matches only itself.
 func Literal(pattern string) bool { return !strings.ContainsAny(pattern, "*?[{") }
 
-// MatchTable is Match for a table, whose database may be left out if it is "default".
+// MatchTable is Match for a table, given with its catalog if that is known. A pattern without a catalog means
+// the table in every catalog, and may leave out the database "default". One with a catalog also matches a table
+// whose catalog is not known, if it spells the table out. Data at a path matches under any format.
 func MatchTable(pattern, table string) bool {
-	bare, inDefault := strings.CutPrefix(table, "default.")
-	return Match(pattern, table) || inDefault && Match(pattern, bare)
+	name := catalog.ParseName(table)
+	if Match(pattern, name.Short()) || name.Database == catalog.DefaultDatabase && Match(pattern, name.Table) {
+		return true
+	}
+	if !name.IsPath() && strings.Count(pattern, ".") < 2 {
+		return false
+	}
+	wanted := catalog.ParseName(pattern)
+	switch {
+	case name.IsPath():
+		return wanted.IsPath() && Match(catalog.PathName("", wanted.Table).Table, name.Table)
+	case wanted.Catalog == "" || !Match(wanted.Short(), name.Short()):
+		return false
+	case name.Catalog == "" || catalog.Unresolved(name.Catalog):
+		return wanted.Catalog == "*" || Literal(wanted.Short())
+	}
+	return Match(wanted.Catalog, name.Catalog)
+}
+
+// MatchDotted is MatchTable for a pattern that may go on to a column.
+func MatchDotted(pattern, table, column string) bool {
+	name := catalog.ParseName(table)
+	if Match(pattern, name.Short()+"."+column) || name.Database == catalog.DefaultDatabase && Match(pattern, name.Table+"."+column) {
+		return true
+	}
+	parsed, err := ParseColumn(pattern)
+	return err == nil && parsed.Matches(table, column)
 }
 
 // Column is a pattern for columns, or for one key within them.

@@ -127,8 +127,11 @@ func (r *Recorder) Lookup(name string) *catalog.Table {
 	return table
 }
 
-// Names lists what was looked up, sorted.
-func (r *Recorder) Names() []string {
+// Names returns those of Source.
+func (r *Recorder) Names() *catalog.Names { return catalog.NamesOf(r.Source) }
+
+// LookedUp lists what was looked up, sorted.
+func (r *Recorder) LookedUp() []string {
 	names := make([]string, 0, len(r.seen))
 	for name := range r.seen {
 		names = append(names, name)

@@ -1,20 +1,30 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// InMemory links n files over a base catalog, which may be nil. declare gives
-// the declarations of one file.
-func InMemory(n int, base catalog.Source, declare func(file int, against catalog.Source) []catalog.Declaration) catalog.Source {
-	units, declared := make([]Unit, n), make([][]catalog.Declaration, n)
+// InMemory links n files over a base catalog, which may be nil. declare binds the declarations of one file.
+func InMemory(n int, base catalog.Source, declare func(file int, against catalog.Source) *rel.Script) catalog.Source {
+	units, declared, sightings := make([]Unit, n), make([][]catalog.Declaration, n), make([][]catalog.Sighting, n)
+	names, defaults := catalog.NamesOf(base), make([]string, n)
+	declareAlone := func(i int) {
+		recorder := &Recorder{Source: catalog.Named{Source: catalog.Map{}, Known: names}}
+		script := declare(i, recorder)
+		declared[i], sightings[i], defaults[i] = script.Declarations, script.Sightings, script.Names.DefaultCatalog()
+		units[i].Needs = recorder.LookedUp()
+	}
+	parallel.Each(n, declareAlone)
+	names = names.WithDefault(cmp.Or(defaults...)).With(slices.Concat(sightings...))
 	parallel.Each(n, func(i int) {
-		recorder := &Recorder{}
-		declared[i] = declare(i, recorder)
-		units[i].Needs = recorder.Names()
+		if slices.ContainsFunc(sightings[i], names.Matters) { // the other files may change what its tables are called
+			declareAlone(i)
+		}
 	})
 	type place struct{ file, position int }
 	places := map[string][]place{}
@@ -24,19 +34,20 @@ func InMemory(n int, base catalog.Source, declare func(file int, against catalog
 			places[d.Name] = append(places[d.Name], place{i, j})
 		}
 	}
-	linked := catalog.Layered{Top: catalog.Map{}, Base: base}
+	top := catalog.Map{}
+	linked := catalog.Named{Source: catalog.Layered{Top: top, Base: base}, Known: names}
 	settle := func(name string) {
 		var list []catalog.Declaration
 		for _, p := range places[name] {
 			list = append(list, declared[p.file][p.position])
 		}
-		linked.Top[name] = catalog.Merge(list, catalog.Layered{Base: base}.Lookup(name))
+		top[name] = catalog.Merge(list, catalog.Layered{Base: base}.Lookup(name))
 	}
 	for name := range places {
 		settle(name)
 	}
 	Run(units, func(i int) func() bool {
-		fresh := declare(i, linked)
+		fresh := declare(i, linked).Declarations
 		return func() (changed bool) {
 			for j, old := range declared[i] {
 				// A statement that fails only against the real catalog declares nothing.

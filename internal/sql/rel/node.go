@@ -170,6 +170,8 @@ type CTE struct {
 	// View and File are set for a view: the spans within Input are in File.
 	View *catalog.Table
 	File *source.File
+	// Several is true if the view has several definitions. Input is then their union.
+	Several bool
 }
 
 // CTERef reads a CTE. Cols[i] is a fresh id for Def.Cols[i], so that in

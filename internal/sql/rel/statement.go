@@ -19,12 +19,20 @@ type Script struct {
 	Statements []*Statement
 	// Declarations are what the file leaves in the catalog, sorted by name.
 	Declarations []catalog.Declaration
+	// Names gave the tables their names, and Sightings are what this file added to them.
+	Names     *catalog.Names
+	Sightings []catalog.Sighting
 	// Diagnostics are the parser's and the binder's, sorted.
 	Diagnostics []source.Diagnostic
 	// Connection is what its last unit ends with.
 	Connection catalog.Connection
 	// Recycle hands its memory on to a later script, after which no part of it may be used.
 	Recycle func()
+}
+
+// NameOf gives the name of the lasting table that one of the statements means by a name.
+func (s *Script) NameOf(st *Statement, name ast.TableName) string {
+	return s.Names.Of(st.Namespace.Complete(catalog.Written(name)))
 }
 
 // Handle hides a Script inside a public type, as ast.Handle hides a syntax tree.
@@ -68,9 +76,13 @@ type Statement struct {
 	Clashes []Clash
 	// ReadsViews is true if a lasting view is bound anywhere in it.
 	ReadsViews bool
-	// Database is the current database where it starts.
-	Database string
-	Wording  Wording
+	// Namespace is the current catalog and database where it starts.
+	Namespace catalog.Namespace
+	Storage   []Storage
+	Renames   []Rename
+	// Empties lists the lasting tables that keep none of their earlier rows.
+	Empties []string
+	Wording Wording
 	// Calls are those of the functions that are function.Notable, in views too.
 	Calls []NotableCall
 }
@@ -160,7 +172,7 @@ const (
 	WriteUpdate    WriteKind = "update"
 	WriteDelete    WriteKind = "delete"
 	WriteMerge     WriteKind = "merge"
-	WriteLoad      WriteKind = "load"      // from files: it has no Input
+	WriteLoad      WriteKind = "load"      // from files
 	WriteCopy      WriteKind = "copy"      // a rename or an exchange of partitions
 	WriteGenerated WriteKind = "generated" // columns that the table computes from its others
 )
@@ -172,6 +184,8 @@ type Write struct {
 	// Target is nil for a bare query or a directory.
 	Target    *catalog.Table
 	Directory string
+	// Files is the name of the data in Directory.
+	Files string
 	// Guessed is true if the target's name rests on a guess.
 	Guessed   bool
 	Overwrite bool
@@ -182,6 +196,9 @@ type Write struct {
 	// Input is nil if nothing is read.
 	Input   Node
 	Columns []WriteColumn
+	// Order lists, by position, the columns that the values went to, if those are Guessed.
+	Order []string
+	Also  []Also
 	// Conditions also decide which rows are written: a MERGE's WHEN ... AND, a REPLACE WHERE.
 	Conditions []Expr
 }

@@ -90,6 +90,7 @@ func (j *job) bind(learnt map[string][]string) {
 		declared.Base = catalog.Open(catalog.Handle(*opts.Catalog))
 	}
 	var tables catalog.Source = catalog.Func(func(name string) *catalog.Table { return closed(declared.Lookup(name), name, learnt[name]) })
+	tables = catalog.Named{Source: tables, Known: declared.Names()}
 	if connected, ok := declared.Base.(catalog.Connected); ok {
 		tables = catalog.Connected{Source: tables, Temporaries: connected.Temporaries}
 	}

@@ -48,6 +48,9 @@ func openReader(path, parameters string) (*Reader, error) {
 	return &Reader{d}, nil
 }
 
+// Format gives the version of the format that the graph was stored in.
+func (r *Reader) Format() int { return r.format }
+
 // Meta returns a value that a scan has set, or "".
 func (r *Reader) Meta(key string) (value string, err error) {
 	err = r.row("SELECT value FROM meta WHERE key = ?", values{key}, &value)

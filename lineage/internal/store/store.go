@@ -23,7 +23,8 @@ const (
 	// applicationID marks a file as a graph: "BLDL".
 	applicationID = 0x424c444c
 	// formatVersion counts changes to the schema below and to the layout of any blob.
-	formatVersion = 1
+	// Format 2 only adds to the blobs of format 1, so both are read as they are.
+	formatVersion = 2
 )
 
 const schema = `
@@ -47,6 +48,8 @@ var ErrNoGraph = errors.New("there is no graph yet; run 'bloodline scan' first")
 type database struct {
 	path string
 	pool *sql.DB
+	// format is the version that the file has.
+	format int
 	// mu is held for the whole of each statement.
 	mu       sync.Mutex
 	conn     *sql.Conn
@@ -102,6 +105,7 @@ func (d *database) checkFormat() error {
 		return fmt.Errorf("%s was written by a newer version of Bloodline (format %d, and this one reads up to %d); "+
 			"upgrade, or delete it and scan again", d.path, version, formatVersion)
 	}
+	d.format = version
 	return nil
 }
 

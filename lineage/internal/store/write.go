@@ -91,9 +91,10 @@ func (w *Writer) checkRecords() error {
 // Commit makes the changes last.
 func (w *Writer) Commit() error { return w.script("COMMIT") }
 
-// Clear forgets every file.
+// Clear forgets every file. What is stored from then on has the present format.
 func (w *Writer) Clear() error {
-	return w.script("DELETE FROM files; DELETE FROM facts; DELETE FROM diagnostics; DELETE FROM views; DELETE FROM names")
+	return w.script(fmt.Sprintf(`DELETE FROM files; DELETE FROM facts; DELETE FROM diagnostics; DELETE FROM views; DELETE FROM names;
+		PRAGMA user_version = %d`, formatVersion))
 }
 
 // SetMeta keeps a value beside the graph.

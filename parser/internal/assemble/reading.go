@@ -24,6 +24,8 @@ type reading struct {
 	unbound  []ast.Unbound
 	failures int
 	lastSave ast.Statement
+	// blocks counts the blocks so far, beside the main one.
+	blocks ast.Block
 }
 
 // bestReading reads pieces in the dialect of their engine, or else the configured one, or else the one that fits.
@@ -135,12 +137,31 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 			r.unbound = append(r.unbound, use)
 		}
 	}
+	r.numberBlocks(out, piece.Sure)
 	r.failures += failures
 	r.Diagnostics = append(append(r.Diagnostics, out.Diagnostics...), expansion.Faults...)
 	if r.Statements == nil {
 		r.Statements = out.Statements
 	} else {
 		r.Statements = append(r.Statements, out.Statements...)
+	}
+}
+
+// numberBlocks says which of a piece's statements run together. sure is true if the piece itself always runs.
+func (r *reading) numberBlocks(out grammar.Output, sure bool) {
+	next := func() ast.Block {
+		r.blocks++
+		return ast.FirstBranch + r.blocks
+	}
+	block, branches := ast.MainBlock, out.Branches
+	if !sure {
+		block = next()
+	}
+	for i, statement := range out.Statements {
+		for len(branches) > 0 && branches[0] <= i {
+			block, branches = next(), branches[1:]
+		}
+		statement.Head().Block = block
 	}
 }
 

@@ -26,14 +26,14 @@ func (p *parser) drop() ast.Statement {
 
 func (p *parser) alter() ast.Statement {
 	if p.atOtherObject() {
-		return p.inert()
+		return p.otherObject()
 	}
 	materialized := p.words("materialized")
 	p.expectWords("table", "view")
 	p.words("if exists")
 	a := &ast.AlterTable{Name: p.tableName()}
 	if p.kind == lex.Partition && p.peek(1) == lex.LParen {
-		return p.inert() // what changes in one partition leaves the table's columns alone
+		return p.relocating(ast.Relocation{Table: a.Name}) // what changes in one partition leaves the table's columns alone
 	}
 	switch {
 	case p.accept(lex.As) || p.atQuery():
@@ -51,7 +51,7 @@ func (p *parser) alter() ast.Statement {
 		if !p.kind.IsWord() {
 			p.unexpected("a change such as ADD COLUMNS")
 		}
-		return p.inert()
+		return p.relocating(ast.Relocation{Table: a.Name})
 	}
 	p.words("cascade", "restrict")
 	a.Header = p.header()

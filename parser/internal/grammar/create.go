@@ -7,7 +7,7 @@ import (
 
 func (p *parser) create() ast.Statement {
 	p.words("or replace", "or refresh", "active")
-	var temporary, global, materialized bool
+	var temporary, global, materialized, external bool
 	for {
 		switch {
 		case p.words("temporary", "temp"):
@@ -18,9 +18,11 @@ func (p *parser) create() ast.Statement {
 			materialized, p.inPipeline = true, p.Dialect.Grammar.Pipelines
 		case p.words("streaming", "live", "incremental"):
 			p.inPipeline = true
-		case p.words("external", "transactional", "managed", "remote", "private"):
+		case p.words("external"):
+			external = true
+		case p.words("transactional", "managed", "remote", "private"):
 		case p.accept(lex.Table):
-			return p.createTable(temporary)
+			return p.createTable(&ast.CreateTable{Temporary: temporary, External: external})
 		case p.accept(lex.View):
 			view := p.createView()
 			view.Temporary, view.Materialized = temporary, materialized
@@ -38,7 +40,7 @@ func (p *parser) create() ast.Statement {
 			p.enter()
 			return p.statement()
 		case p.atOtherObject():
-			return p.inert()
+			return p.otherObject()
 		case p.words("flow"):
 			return p.createFlow()
 		case p.atWords("procedure"):
@@ -89,8 +91,8 @@ func (p *parser) createFunction() ast.Statement {
 	return p.inert()
 }
 
-func (p *parser) createTable(temporary bool) ast.Statement {
-	t := &ast.CreateTable{Temporary: temporary, IfNotExists: p.words("if not exists")}
+func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
+	t.IfNotExists = p.words("if not exists")
 	t.Name = p.tableName()
 	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
 		p.tableElements(t)
@@ -230,10 +232,7 @@ func (p *parser) tableClauses(t *ast.CreateTable) {
 			t.Comment = p.stringOrVariable()
 		case p.words("partitioned by spec", "partitioned by", "partitioned on"):
 			t.PartitionBy = p.partitionColumns()
-		case p.words("clustered by", "clustered on", "sorted by", "sorted on", "distributed on", "options", "tblproperties", "with serdeproperties"):
-			p.skipGroup()
-		case p.kind == lex.With && p.peek(1) == lex.LParen:
-			p.next()
+		case p.words("clustered by", "clustered on", "sorted by", "sorted on", "distributed on"):
 			p.skipGroup()
 		case p.words("partition by"):
 			// Kudu's partitions are spread over servers, and are nothing that a query names.
@@ -258,44 +257,17 @@ func (p *parser) tableClauses(t *ast.CreateTable) {
 			p.skipGroup()
 			p.expect(lex.On)
 			p.skipGroup()
-		case p.words("stored as inputformat", "outputformat", "inputdriver", "outputdriver"):
-			p.stringOrVariable()
-		case p.words("location"):
-			t.Location = p.stringOrVariable()
-		case p.words("using"):
-			if !p.accept(lex.String) {
-				parts := p.dotted()
-				t.Provider = parts[len(parts)-1].Name
-			}
 		case p.words("default collation"):
 			SetCollation(t.Columns, joinNames(p.dotted()))
-		case p.words("stored as", "stored by", "lifecycle"):
+		case p.words("lifecycle"):
 			if !p.accept(lex.String) && !p.accept(lex.Number) {
 				p.dotted()
 			}
 		case p.words("disable rewrite", "with schema binding", "with schema compensation", "with schema evolution", "with schema type evolution"):
-		case !p.rowFormat():
+		case !p.storageClause(t):
 			return
 		}
 	}
-}
-
-func (p *parser) rowFormat() bool {
-	if p.words("row format serde") {
-		p.stringOrVariable()
-		if p.words("with serdeproperties") {
-			p.skipGroup()
-		}
-		return true
-	}
-	if !p.words("row format delimited") {
-		return false
-	}
-	for p.words("fields terminated by", "escaped by", "collection items terminated by", "map keys terminated by",
-		"lines terminated by", "null defined as") {
-		p.stringOrVariable()
-	}
-	return true
 }
 
 func (p *parser) partitionColumns() []ast.ColumnDef {
@@ -318,8 +290,8 @@ func (p *parser) partitionColumns() []ast.ColumnDef {
 }
 
 func (p *parser) createView() *ast.CreateView {
-	p.words("if not exists")
-	view := &ast.CreateView{Name: p.tableName()}
+	view := &ast.CreateView{IfNotExists: p.words("if not exists")}
+	view.Name = p.tableName()
 	var clauses ast.CreateTable
 	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
 		p.tableElements(&clauses)
@@ -332,6 +304,8 @@ func (p *parser) createView() *ast.CreateView {
 			p.expect(lex.As)
 		}
 		view.Query = p.query()
+	} else {
+		view.Location, view.Layout = clauses.Location, clauses.Layout
 	}
 	view.Header = p.header()
 	return view

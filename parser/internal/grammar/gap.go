@@ -101,7 +101,7 @@ func (p *parser) looseTableName(i int) (ast.TableName, bool) {
 	}
 	start := p.pos
 	parts := []ast.Ident{p.plainIdent()}
-	for len(parts) < 3 && p.kind == lex.Dot && p.peek(1).IsName() {
+	for len(parts) < 4 && p.kind == lex.Dot && p.peek(1).IsName() {
 		p.next()
 		parts = append(parts, p.plainIdent())
 	}

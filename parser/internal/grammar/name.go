@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -90,21 +91,7 @@ func (p *parser) atDoubleQuoted() bool {
 }
 
 // Fold puts a name in lower case, but for the variables in it.
-func Fold(name string) string {
-	if !strings.Contains(name, "${") {
-		return strings.ToLower(name)
-	}
-	var b strings.Builder
-	done := 0
-	for i := 0; i < len(name); i++ {
-		if end := text.HoleEnd(name, i); end > 0 {
-			b.WriteString(strings.ToLower(name[done:i]))
-			b.WriteString(name[i:end])
-			done, i = end, end-1
-		}
-	}
-	return b.String() + strings.ToLower(name[done:])
-}
+func Fold(name string) string { return catalog.Fold(name) }
 
 func (p *parser) atIdentifierClause() bool {
 	return p.kind == lex.Identifier && p.peek(1) == lex.LParen

@@ -32,6 +32,8 @@ type Input struct {
 type Output struct {
 	Statements  []ast.Statement
 	Diagnostics []source.Diagnostic
+	// Branches are the positions in Statements at which an IF, a loop or their like starts or ends.
+	Branches []int
 	// Recycle is as in ast.Script.
 	Recycle func()
 }
@@ -159,6 +161,7 @@ func (p *parser) attempt() (f *failure) {
 		p.Statements = p.Statements[:done]
 	}()
 	if p.control() {
+		p.Branches = append(p.Branches, len(p.Statements))
 		return nil
 	}
 	statement := p.statement()

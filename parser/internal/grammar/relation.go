@@ -205,6 +205,9 @@ func (p *parser) relationPrimary() ast.Relation {
 	case p.atWords("stream") && (p.peek(1) == lex.LParen || p.peek(2) == lex.Dot || p.peek(2) == lex.LParen):
 		p.next()
 		return p.relationPrimary()
+	case p.atTableNamedFrom() && p.peek(1).IsName() && !reserved(p.peek(1)): // Spark reads FROM FROM t as FROM t
+		p.next()
+		return p.relationPrimary()
 	case p.atTableFunction():
 		return p.tableFunction(start)
 	}
@@ -258,6 +261,7 @@ func (p *parser) tableFunction(start int) ast.Relation {
 		p.unsupported("the table function " + name)
 	}
 	function := &ast.TableFunction{Call: p.arguments(at, name)}
+	function.Files = p.fileRead(function.Call)
 	if p.words("with ordinality") {
 		p.unsupported("WITH ORDINALITY")
 	}

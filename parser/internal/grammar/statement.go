@@ -1,12 +1,17 @@
 package grammar
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
+
+// setCatalog tells the statement SET CATALOG x from a setting of that name.
+var setCatalog = regexp.MustCompile(`^(?i)catalog\s+[^=\s;]`)
 
 // clientCommand reads a command whose text is not SQL, if the lexer is at one.
 func (p *parser) clientCommand(lexer *lex.Lexer) bool {
@@ -23,8 +28,9 @@ func (p *parser) clientCommand(lexer *lex.Lexer) bool {
 	rest := lexer.Pos
 	lexer.Skip()
 	object := lexer.PeekWord()
+	setsCatalog := verb == "set" && setCatalog.MatchString(p.src[lexer.Pos:])
 	lexer.Pos = start
-	if !p.isClientCommand(verb, object) {
+	if setsCatalog || !p.isClientCommand(verb, object) {
 		return false
 	}
 	var end int
@@ -90,6 +96,9 @@ func (p *parser) statement() ast.Statement {
 	case "use":
 		return p.use()
 	case "set":
+		if p.peek(1) != lex.Eq && p.words("catalog") {
+			return p.useCatalog()
+		}
 		return p.set()
 	case "declare":
 		return p.declare()
@@ -148,7 +157,7 @@ func (p *parser) definition(verb string) ast.Statement {
 
 // inert passes over the rest of a statement that moves no data. It will not
 // pass over a write that only lacks a semicolon before it.
-func (p *parser) inert() ast.Statement {
+func (p *parser) inert() *ast.Inert {
 	verb := p.lowerAt(p.first)
 	for ; p.kind != lex.EOF; p.next() {
 		newLine := p.tokens[p.pos].Flags&lex.LineStart != 0 && verb != "explain"
@@ -163,12 +172,22 @@ func (p *parser) inert() ast.Statement {
 func (p *parser) use() ast.Statement {
 	if p.peek(1).IsName() || p.peek(1) == lex.String {
 		if p.words("catalog") {
-			return p.inert()
+			return p.useCatalog()
 		}
 		p.words("database", "schema", "namespace")
 	}
 	start := p.pos
 	parts := p.dotted()
 	database := p.TableName(p.since(start), parts)
-	return &ast.Use{Header: p.header(), Database: database.Name, Guessed: database.Guessed}
+	use := &ast.Use{Header: p.header(), Database: database.Name, Guessed: database.Guessed}
+	use.Catalog = catalog.Name{Database: database.Catalog, Table: database.Database}.Short()
+	return use
+}
+
+// useCatalog reads the name after USE CATALOG or SET CATALOG, which go to that catalog's default database.
+func (p *parser) useCatalog() ast.Statement {
+	start := p.pos
+	part := p.aliasName()
+	name := p.TableName(p.since(start), []ast.Ident{part})
+	return &ast.Use{Header: p.header(), Catalog: name.Name, Database: p.Dialect.Names.DefaultDatabase, Guessed: name.Guessed}
 }

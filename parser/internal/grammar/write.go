@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -61,10 +62,12 @@ func (p *parser) insertTarget() *ast.InsertArm {
 		p.unexpected("INTO or OVERWRITE")
 	}
 	if arm.Overwrite && p.words("local directory", "directory") {
+		files := &ast.CreateTable{Layout: location.HiveText}
 		if p.kind == lex.String || p.atFragment() {
-			arm.Directory = p.stringOrVariable()
+			files.Location = p.path()
 		}
-		p.tableClauses(&ast.CreateTable{})
+		p.tableClauses(files)
+		arm.Directory, arm.Layout = files.Location, files.Layout
 		return arm
 	}
 	p.accept(lex.Table)
@@ -164,12 +167,13 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 func (p *parser) truncate() ast.Statement {
 	p.accept(lex.Table)
 	name := p.tableName()
-	p.partitionSpec()
+	partial := p.partitionSpec() != nil
 	if p.words("columns") {
+		partial = true
 		p.identList()
 	}
 	p.words("force")
-	return &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true}
+	return &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true, Partial: partial}
 }
 
 func (p *parser) merge(with *ast.With) ast.Statement {
@@ -229,7 +233,7 @@ func (p *parser) mergeClause() (c ast.MergeClause) {
 
 func (p *parser) load() ast.Statement {
 	p.expectWords("data local inpath", "data inpath")
-	load := &ast.Load{Path: p.stringOrVariable(), Overwrite: p.words("overwrite")}
+	load := &ast.Load{Path: p.path(), Overwrite: p.words("overwrite")}
 	if p.atFragment() {
 		p.next() // OVERWRITE, or nothing
 	}
@@ -247,11 +251,21 @@ func (p *parser) load() ast.Statement {
 func (p *parser) copyInto() ast.Statement {
 	p.expect(lex.Into)
 	load := &ast.Load{Table: p.tableName()}
+	reshaped := false
 	for p.kind != lex.EOF {
-		if load.Path == "" && p.kind == lex.String && p.kindAt(p.pos-1) == lex.From {
-			load.Path = p.stringValue()
+		switch {
+		case load.Path == "" && (p.kind == lex.String || p.atFragment()) && p.kindAt(p.pos-1) == lex.From:
+			load.Path = p.path()
+		case p.words("fileformat"):
+			p.accept(lex.Eq)
+			load.Layout = location.LayoutOf(p.formatName())
+		default:
+			reshaped = reshaped || p.kind == lex.Select
+			p.next()
 		}
-		p.next()
+	}
+	if reshaped { // any column of the files may go anywhere
+		load.Layout = location.Opaque
 	}
 	load.Header = p.header()
 	return load
@@ -263,7 +277,7 @@ func (p *parser) importTable() ast.Statement {
 	}
 	load := &ast.Load{Table: p.tableName(), Partition: p.partitionSpec()}
 	p.expect(lex.From)
-	load.Path = p.stringOrVariable()
+	load.Path = p.path()
 	if p.words("location") {
 		p.stringOrVariable()
 	}
@@ -276,9 +290,9 @@ func (p *parser) exportTable() ast.Statement {
 	from := p.tableName()
 	p.partitionSpec()
 	p.expect(lex.To)
-	p.stringOrVariable()
+	directory := p.path()
 	if p.words("for replication", "for metadata replication") {
 		p.skipGroup()
 	}
-	return &ast.CopyTable{Header: p.header(), From: from}
+	return &ast.CopyTable{Header: p.header(), From: from, Directory: directory}
 }

@@ -30,6 +30,8 @@ type Piece struct {
 	Doubtful bool
 	// Rendered is true if another tool has filled in its variables, and Logged if it comes from a query log.
 	Rendered, Logged bool
+	// Sure is true if it runs whenever its script does, and not under a branch or in a loop.
+	Sure bool
 	// Superseded is true for a query that a later piece holds whole.
 	Superseded bool
 	// Unfollowed is true if it stands for the saving of a DataFrame, and tells only where that goes.

@@ -159,11 +159,13 @@ func (p *parser) attempt() (f *failure) {
 			f = &failure{Diagnostic: grammar.Internal(cause, p.tokenSpan(p.first))}
 		}
 	}()
-	if !p.control() {
-		p.checkTokens(p.last())
-		p.statement()
-		p.pos = p.last()
+	if p.control() {
+		p.Branches = append(p.Branches, len(p.Statements))
+		return nil
 	}
+	p.checkTokens(p.last())
+	p.statement()
+	p.pos = p.last()
 	return nil
 }
 
@@ -274,22 +276,4 @@ func (p *parser) refuseStatements(start, end int) {
 			p.expectEnd(end)
 		}
 	}
-}
-
-func (p *parser) load() {
-	into := p.find(p.pos, p.last(), "into")
-	if p.word(p.pos+1) != "data" && p.word(p.pos+1) != "xml" {
-		p.inert()
-		return
-	}
-	load := &ast.Load{}
-	if file := p.find(p.pos, into, "infile") + 1; file < into && p.kindAt(file) == lex.String {
-		load.Path = lex.Unquote(p.text(file), true)
-	}
-	p.pos = into
-	p.expectWords("into table")
-	load.Table = p.tableName()
-	p.refuseStatements(p.pos, p.last())
-	load.Header = p.header()
-	p.add(load)
 }

@@ -1,7 +1,6 @@
 package mysql
 
 import (
-	"strings"
 
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
@@ -254,8 +253,9 @@ func (p *parser) ordering(end int) (o ast.Ordering) {
 
 // destination is what follows INTO: variables, or a file.
 type destination struct {
-	names []string
-	file  string
+	names  []string
+	file   string
+	layout ast.Layout
 	// start and end are the tokens of a clause that stands in the middle of its SELECT.
 	start, end int
 }
@@ -263,7 +263,8 @@ type destination struct {
 func (p *parser) destination(end int) {
 	p.into = &destination{}
 	if p.words("outfile", "dumpfile") {
-		p.into.file, p.pos = strings.Trim(p.text(p.pos), `'"`), end
+		p.into.file, p.into.layout = p.path(p.pos), p.textLayout(p.pos, end)
+		p.pos = end
 		return
 	}
 	p.eachItem(p.pos, end, func(end int) {

@@ -35,7 +35,7 @@ func (p *parser) dataStatement() ast.Statement {
 	case p.into == nil:
 		return &ast.QueryStatement{Header: p.header(), Query: query}
 	case p.into.names == nil:
-		return &ast.Insert{Header: p.header(), Arms: []*ast.InsertArm{{Span: p.header().Span, Directory: p.into.file, Query: query}}}
+		return &ast.Insert{Header: p.header(), Arms: []*ast.InsertArm{{Span: p.header().Span, Directory: p.into.file, Layout: p.into.layout, Query: query}}}
 	}
 	for _, name := range p.into.names {
 		p.strings[name] = append(p.strings[name], &ast.Subquery{Span: query.Span, Query: query})

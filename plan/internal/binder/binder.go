@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -57,61 +56,12 @@ type binder struct {
 type site struct {
 	file        *source.File
 	dialect     *dialect.Spec
-	database    string
+	namespace   catalog.Namespace
 	temporaries map[string]*catalog.Table
 	// depth counts the views entered. Their faults are reported where they are made, not here.
 	depth int
 	// inView is true within the query of a lasting view.
 	inView bool
-}
-
-// qualify gives a table's full name. A variable at the start of a bare name may hold a database too, so none is added.
-func (at site) qualify(name ast.TableName) string {
-	if name.Database == "" && strings.HasPrefix(name.Name, "${") {
-		return name.Name
-	}
-	return cmp.Or(name.Database, at.database) + "." + name.Name
-}
-
-// find returns nil if the table is not declared.
-func (s *session) find(name ast.TableName, at site) *catalog.Table {
-	if table := at.temporaries[name.Name]; table != nil && name.Database == "" {
-		return table
-	}
-	full := at.qualify(name)
-	if table := cmp.Or(at.temporaries[full], s.local[full]); table != nil {
-		return table
-	}
-	table, seen := s.found[full]
-	if !seen {
-		table = s.Catalog.Lookup(full)
-		put(&s.found, full, table)
-	}
-	return table
-}
-
-// table finds a table, or makes an open one to stand in for it.
-func (b *binder) table(name ast.TableName) *catalog.Table {
-	if table := b.find(name, b.site); table != nil {
-		if table.Temporary && b.site.depth == 0 {
-			put(&b.usedTemporaries, table.Name, table)
-		}
-		return table
-	}
-	full := b.site.qualify(name)
-	if table := b.undeclared[full]; table != nil {
-		return table
-	}
-	table := &catalog.Table{Name: full, Open: true}
-	if b.site.depth == 0 {
-		b.undeclared[full] = table
-	}
-	if !catalog.Unresolved(full) { // the parser has warned of the variable
-		b.remark(source.Warning, name.Span, source.CodeUnknownTable,
-			fmt.Sprintf("table %s is not declared; its columns are taken from how it is used", full),
-			"add its CREATE TABLE to the repository, or name a DDL file or metastore export with --schema or `schemas`")
-	}
-	return table
 }
 
 func (b *binder) remark(severity source.Severity, at rel.Span, code, message, help string) {
@@ -150,8 +100,12 @@ func (b *binder) define(name string, e rel.Expr) rel.Projection {
 
 func (b *binder) write(w *rel.Write) {
 	b.out.Writes = append(b.out.Writes, w)
-	if w.Target != nil && w.Input != nil && w.Target.View == nil {
+	switch {
+	case w.Target == nil:
+	case w.Target.View == nil && w.Input != nil:
 		put(&b.filled, w.Target.Name, true)
+	case w.Target.View != nil && w.Kind != rel.WriteView && w.Kind != rel.WriteCopy:
+		b.writeThrough(w)
 	}
 }
 

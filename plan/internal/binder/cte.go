@@ -114,6 +114,7 @@ func (b *binder) referTo(node *rel.CTERef, shape []column, from *qualifier) *sco
 	for i, c := range shape {
 		node.Cols[i] = b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
 		result.cols[i] = b.columnFor(node.Cols[i], from)
+		result.cols[i].unlisted = c.unlisted
 	}
 	return result
 }

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -11,13 +12,14 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // newTable starts a table.
 func (b *binder) newTable(name ast.TableName, kind catalog.Kind, comment string) *catalog.Table {
 	return &catalog.Table{
-		Name: b.site.qualify(name), Kind: kind, Comment: comment + b.tagComment(rel.Span{Start: b.out.Start, End: name.End}),
+		Name: b.qualify(name, b.site), Kind: kind, Comment: comment + b.tagComment(rel.Span{Start: b.out.Start, End: name.End}),
 		File: b.site.file.Name, Line: b.site.file.Line(name.Start),
 	}
 }
@@ -32,6 +34,7 @@ func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
+	table.Layout = st.Layout
 	table.Columns = make([]catalog.Column, len(st.Columns), len(st.Columns)+len(st.PartitionBy))
 	for i, def := range st.Columns {
 		table.Columns[i] = b.declaredColumn(def)
@@ -41,6 +44,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	case st.Like != nil:
 		like := b.table(*st.Like)
 		table.Kind, table.Open, table.Keys = catalog.Derived, like.Open, like.Keys
+		table.Layout = cmp.Or(table.Layout, like.Layout)
 		for _, c := range like.Columns {
 			c.Line = int32(table.Line)
 			table.Columns = append(table.Columns, c)
@@ -59,6 +63,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		w.Guessed = st.Name.Guessed
 		b.inDeclaredOrder(w)
 	}
+	b.noteCreation(st, table)
 	if st.IfNotExists && !st.Temporary && b.exists(table.Name) {
 		if w != nil {
 			b.write(w)
@@ -73,6 +78,26 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		b.write(w)
 	} else if slices.ContainsFunc(st.Columns, func(def ast.ColumnDef) bool { return def.Generated != nil }) {
 		b.generatedColumns(table, st)
+	}
+}
+
+// noteCreation records where a new table's files are, and whether it is sure to start without rows.
+func (b *binder) noteCreation(st *ast.CreateTable, table *catalog.Table) {
+	switch {
+	case st.Temporary || st.Restated && st.Location == "":
+	case st.Location != "":
+		b.noteStorage(rel.Storage{Span: st.Name.Span, Table: table.Name, Location: st.Location, Layout: st.Layout})
+	case catalog.IsPath(table.Name):
+		b.noteFiles(st.Name.Span, table, location.LayoutOf(st.Name.Database))
+	case !st.External && (!st.IfNotExists || b.dropped[table.Name].Precedes(st.Block)):
+		b.empties(table)
+	}
+	delete(b.dropped, table.Name)
+}
+
+func (b *binder) empties(table *catalog.Table) {
+	if !table.Temporary && table.View == nil {
+		b.out.Empties = append(b.out.Empties, table.Name)
 	}
 }
 
@@ -171,7 +196,7 @@ func (b *binder) createView(st *ast.CreateView) {
 		table.Columns = append(table.Columns, b.declaredColumn(def))
 	}
 	if st.Query == nil { // a view of files
-		table.Open = len(st.Columns) == 0
+		table.Open, table.Location, table.Layout = len(st.Columns) == 0, st.Location, st.Layout
 		b.declare(table, st.Name)
 		return
 	}
@@ -184,7 +209,7 @@ func (b *binder) createView(st *ast.CreateView) {
 	file := b.site.file
 	definition := &catalog.View{
 		Load:    func() (*ast.CreateView, *source.File) { return st, file },
-		Ordinal: b.viewOrdinal, Dialect: b.site.dialect.Name, Database: b.site.database,
+		Ordinal: b.viewOrdinal, Dialect: b.site.dialect.Name, Database: b.site.namespace.String(),
 		Digest: b.fileDigest(), Temporaries: b.usedTemporaries,
 	}
 	if st.Materialized {
@@ -193,8 +218,34 @@ func (b *binder) createView(st *ast.CreateView) {
 		w.Kind, table.View = rel.WriteView, definition
 	}
 	w.Guessed = st.Name.Guessed
-	b.declare(table, st.Name)
+	b.declareView(table, st, w)
 	b.write(w)
+}
+
+// declareView is declare for a view, whose other definitions still count.
+func (b *binder) declareView(view *catalog.Table, st *ast.CreateView, w *rel.Write) {
+	earlier := b.declared[view.Name]
+	b.declare(view, st.Name)
+	if view.Temporary || view.View == nil || b.Migration {
+		return
+	}
+	d := b.declared[view.Name]
+	if earlier != nil && earlier.Table != nil && earlier.Table.View != nil {
+		d.Earlier = slices.Concat(earlier.Earlier, []*catalog.Table{earlier.Table})
+	}
+	if b.DeclareOnly {
+		return
+	}
+	settled := b.Catalog.Lookup(view.Name)
+	b.inPlaceOf(settled, w)
+	if st.IfNotExists { // an older definition may stay in force
+		mayStay := *view
+		mayStay.Others = d.Earlier
+		if settled != nil && settled.View != nil {
+			mayStay.Others = slices.Concat(d.Earlier, []*catalog.Table{settled}, settled.Others)
+		}
+		b.local[view.Name] = &mayStay
+	}
 }
 
 func (s *session) fileDigest() string {
@@ -207,6 +258,10 @@ func (s *session) fileDigest() string {
 
 // declare makes a table known to the rest of the file and, unless it is temporary, to other files.
 func (b *binder) declare(table *catalog.Table, name ast.TableName) {
+	if table.Temporary && table.Location != "" {
+		b.declareOverFiles(table, name.Span)
+		return
+	}
 	if table.Temporary {
 		b.temporaries[table.Name] = table
 		return
@@ -224,6 +279,7 @@ func (s *session) declaration(name string) *catalog.Declaration {
 
 func (b *binder) alterTable(st *ast.AlterTable) {
 	table := b.table(st.Name)
+	b.noteRenames(st, table)
 	if len(st.Changes)+len(st.Keys) > 0 {
 		before := table
 		table = table.Altered(st.Changes, st.Keys)
@@ -240,7 +296,7 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 		return
 	}
 	renamed := *table
-	renamed.Name, renamed.Kind = b.site.qualify(*st.RenameTo), catalog.Derived
+	renamed.Name, renamed.Kind = b.qualify(*st.RenameTo, b.site), catalog.Derived
 	if table.Temporary && table.View != nil {
 		renamed.Name = st.RenameTo.Name
 	}
@@ -248,10 +304,28 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 		renamed.File, renamed.Line = b.site.file.Name, b.site.file.Line(st.RenameTo.Start)
 	}
 	b.copyRows(st.Span, table, &renamed)
+	if renamed.Location != "" && !renamed.Temporary {
+		b.noteStorage(rel.Storage{Span: st.RenameTo.Span, Table: renamed.Name, Location: renamed.Location, Layout: renamed.Layout})
+	}
 	b.dropTable(st.Name)
 	b.declare(&renamed, *st.RenameTo)
 	if !renamed.Temporary {
 		b.declared[renamed.Name].File = b.site.file.Name
+	}
+}
+
+// noteRenames records new names, which hold for what other files read and write under the old ones.
+func (b *binder) noteRenames(st *ast.AlterTable, table *catalog.Table) {
+	if table.Temporary {
+		return
+	}
+	for _, change := range st.Changes {
+		if to := change.Column.Name.Name; change.Kind == ast.ModifyColumn && to != "" && to != change.Old {
+			b.out.Renames = append(b.out.Renames, rel.Rename{Span: st.Span, Table: table.Name, Column: change.Old, To: to})
+		}
+	}
+	if st.RenameTo != nil {
+		b.out.Renames = append(b.out.Renames, rel.Rename{Span: st.Span, Table: table.Name, To: b.qualify(*st.RenameTo, b.site)})
 	}
 }
 
@@ -279,18 +353,17 @@ func (b *binder) carryRenamed(st *ast.AlterTable, before, after *catalog.Table) 
 func (b *binder) copyRows(at rel.Span, from, to *catalog.Table) {
 	w := b.resultWrite(at, rel.WriteCopy, b.impliedRead(at, from))
 	w.Target = to
-	if to == nil {
-		w.Kind = rel.WriteDirectory
-	}
 	b.write(w)
 }
 
 func (b *binder) copyTable(st *ast.CopyTable) {
-	var to *catalog.Table
 	if st.To != nil {
-		to = b.table(*st.To)
+		to := b.table(*st.To)
+		b.copyRows(st.Span, b.table(st.From), to)
+		return
 	}
-	b.copyRows(st.Span, b.table(st.From), to)
+	rows := b.impliedRead(st.Span, b.table(st.From))
+	b.writeFiles(b.resultWrite(st.Span, rel.WriteDirectory, rows), st.Directory, ast.Layout{})
 }
 
 func (b *binder) drop(st *ast.Drop) {
@@ -300,16 +373,12 @@ func (b *binder) drop(st *ast.Drop) {
 }
 
 func (b *binder) dropTable(name ast.TableName) {
-	full := b.site.qualify(name)
-	temporaries := b.temporaries
-	if name.Database == "" && temporaries[name.Name] != nil {
-		delete(temporaries, name.Name)
+	if key, table := b.temporary(name, b.site); table != nil {
+		delete(b.temporaries, key)
 		return
 	}
-	if temporaries[full] != nil {
-		delete(temporaries, full)
-		return
-	}
+	full := b.qualify(name, b.site)
+	put(&b.dropped, full, b.out.Syntax.Head().Block)
 	delete(b.local, full)
 	b.declaration(full).Dropped = true
 }

@@ -16,27 +16,38 @@ func (s *session) gap(failed *ast.Failed) *rel.Gap {
 	var add func(ast.TableName, site)
 	add = func(name ast.TableName, at site) {
 		table := s.find(name, at)
-		if table == nil || !table.Temporary {
-			gap.Tables = append(gap.Tables, at.qualify(name))
+		if table == nil {
+			gap.Tables = append(gap.Tables, s.qualify(name, at))
+		} else if !table.Temporary {
+			gap.Tables = append(gap.Tables, table.Name)
 		}
 		if table == nil || table.View == nil || seen[table] {
 			return
 		}
 		seen[table] = true
-		if view, _ := table.View.Load(); view != nil {
+		for _, definition := range append([]*catalog.Table{table}, table.Others...) {
+			view, _ := definition.View.Load()
+			if view == nil {
+				continue
+			}
+			within := site{namespace: catalog.ParseNamespace(definition.View.Database), temporaries: definition.View.Temporaries}
 			for _, inner := range view.Tables {
 				if inner.Span != view.Name.Span {
-					add(inner, site{database: table.View.Database, temporaries: table.View.Temporaries})
+					add(inner, within)
 				}
 			}
 		}
 	}
-	here := site{database: s.database, temporaries: s.temporaries}
+	here := site{namespace: s.namespace, temporaries: s.temporaries}
 	for _, name := range failed.Tables {
 		add(name, here)
 	}
 	for _, name := range failed.Targets {
-		gap.Targets = append(gap.Targets, here.qualify(name))
+		target := s.qualify(name, here)
+		if table := s.find(name, here); table != nil && !table.Temporary {
+			target = table.Name
+		}
+		gap.Targets = append(gap.Targets, target)
 	}
 	gap.Tables = append(gap.Tables, gap.Targets...)
 	slices.Sort(gap.Tables)

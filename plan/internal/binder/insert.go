@@ -1,11 +1,9 @@
 package binder
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -50,10 +48,6 @@ func (b *binder) newAssigner(w *rel.Write) *assigner {
 		a.declared[c.Name] = i
 	}
 	w.Columns = slices.Grow(w.Columns, count)
-	if w.Target.View != nil {
-		b.remark(source.Warning, w.Span, "view-write",
-			fmt.Sprintf("%s is a view; the values are traced to it, and not on to the tables behind it", w.Target.Name), "")
-	}
 	return a
 }
 
@@ -107,8 +101,8 @@ func (b *binder) insert(st *ast.Insert) {
 		result := b.query(arm.Query, e)
 		if arm.Table == nil {
 			w := b.resultWrite(at, rel.WriteDirectory, result)
-			w.Directory, w.Overwrite = arm.Directory, arm.Overwrite
-			b.write(w)
+			w.Overwrite = arm.Overwrite
+			b.writeFiles(w, arm.Directory, arm.Layout)
 			continue
 		}
 		a := b.newAssigner(&rel.Write{
@@ -120,8 +114,18 @@ func (b *binder) insert(st *ast.Insert) {
 		if arm.ReplaceWhere != nil || len(arm.OnDuplicate) > 0 {
 			a.upsert(arm, result, e)
 		}
+		if b.replacesAll(arm, a.write.Target) {
+			b.empties(a.write.Target)
+		}
 		a.finish()
 	}
+}
+
+// replacesAll reports whether an INSERT surely leaves none of a table's rows, as it may not in a partitioned table or a branch.
+func (b *binder) replacesAll(arm *ast.InsertArm, target *catalog.Table) bool {
+	partitioned := slices.ContainsFunc(target.Columns, func(c catalog.Column) bool { return c.Partition })
+	return arm.Overwrite && arm.ReplaceWhere == nil && arm.Partition == nil && !partitioned &&
+		(target.Kind != catalog.Undeclared || b.site.dialect.Binding.NamesPartitions) && catalog.ParseName(target.Name).Table == arm.Table.Name
 }
 
 func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
@@ -222,6 +226,7 @@ func (a *assigner) byGuess(dynamic []ast.Ident, values []output) {
 	}
 	for _, out := range values {
 		a.set(out.name, out.expr, out.name).Guessed = true
+		a.write.Order = append(a.write.Order, out.name)
 	}
 	for i, name := range dynamic {
 		if i+1 < len(fitted) && fitted[i+1] != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -113,7 +114,11 @@ func (a *assigner) setPath(path []ast.Ident, value rel.Expr) {
 
 func (b *binder) delete(st *ast.Delete) {
 	if table, ok := st.From.(*ast.Table); ok && (st.Truncate || st.Where == nil && st.Limit == nil) {
-		b.write(&rel.Write{Span: st.Span, Kind: rel.WriteDelete, Target: b.table(table.Name), Guessed: table.Name.Guessed})
+		target := b.table(table.Name)
+		if !st.Partial && catalog.ParseName(target.Name).Table == table.Name.Name {
+			b.empties(target)
+		}
+		b.write(&rel.Write{Span: st.Span, Kind: rel.WriteDelete, Target: target, Guessed: table.Name.Guessed})
 		return
 	}
 	rows := b.affectedRows(st.From, st.Where, &st.Ordering, b.with(st.With, nil))

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -26,6 +25,9 @@ func (b *binder) from(relation ast.Relation, at rel.Span, outer *env) *scope {
 	case *ast.LateralView:
 		return b.lateralView(b.from(r.Input, at, outer), r, outer)
 	case *ast.TableFunction:
+		if r.Files != nil {
+			return b.readFiles(r)
+		}
 		return b.tableFunction(oneRow(at), r, outer)
 	case *ast.Sample:
 		input := b.from(r.Input, at, outer)
@@ -56,7 +58,8 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 	} else {
 		from.table = b.table(t.Name)
 		if t.Alias.Name.Name == "" {
-			from.database, from.unaliased = cmp.Or(t.Name.Database, b.site.database), t
+			from.database, from.unaliased = cmp.Or(t.Name.Database, b.site.namespace.Database), t
+			from.catalog = b.site.namespace.Complete(catalog.Written(t.Name)).Catalog
 		}
 		result = b.readTable(t.Span, t, from)
 	}
@@ -93,6 +96,6 @@ func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *sco
 
 // impliedRead reads a table that the statement does not name in a FROM clause.
 func (b *binder) impliedRead(at rel.Span, table *catalog.Table) *scope {
-	database, name, _ := strings.Cut(table.Name, ".")
-	return b.readTable(at, nil, &qualifier{name: name, database: database, table: table})
+	name := catalog.ParseName(table.Name)
+	return b.readTable(at, nil, &qualifier{name: name.Table, database: name.Database, table: table})
 }

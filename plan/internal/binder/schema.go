@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -15,7 +16,11 @@ func schemaOf(arg rel.Expr) *ast.Type {
 	if !ok || literal.Kind != ast.String {
 		return nil
 	}
-	for _, schema := range []string{literal.Value, "struct<" + literal.Value + ">"} {
+	return parseSchema(literal.Value)
+}
+
+func parseSchema(text string) *ast.Type {
+	for _, schema := range []string{text, "struct<" + text + ">"} {
 		r := &schemaReader{rest: schema}
 		if t := r.readType(0); t.Complex() && !r.failed && strings.TrimSpace(r.rest) == "" {
 			return t
@@ -23,6 +28,8 @@ func schemaOf(arg rel.Expr) *ast.Type {
 	}
 	return nil
 }
+
+var fieldComment = regexp.MustCompile(`^(?i)\s*comment\s*(?:'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*")`)
 
 // schemaReader differs from the SQL parser in keeping the letter case of field
 // names, which here are JSON keys.
@@ -74,6 +81,7 @@ func (r *schemaReader) readType(depth int) *ast.Type {
 		r.accept(":")
 		t.Fields = append(t.Fields, ast.TypeField{Name: fold(key), Key: key, Type: r.readType(depth + 1)})
 		_ = r.accept("NOT NULL") || r.accept("not null")
+		r.rest = fieldComment.ReplaceAllString(r.rest, "")
 	}
 	r.failed = r.failed || !r.accept(">")
 	return t

@@ -38,6 +38,8 @@ type column struct {
 	rest   bool
 	// hidden columns need their qualifier, as each side's copy of a USING column does.
 	hidden bool
+	// unlisted columns are left out of any star, as those that only some definitions of a view have.
+	unlisted bool
 }
 
 // qualifier is the name of a relation in FROM, which its columns share.
@@ -49,8 +51,8 @@ type qualifier struct {
 	// table is set if the relation is a table or view, and scan if it is a table.
 	table *catalog.Table
 	scan  *rel.TableScan
-	// database is "" if the relation has an alias.
-	database string
+	// database is "" if the relation has an alias, and catalog is "" also if it is not known.
+	catalog, database string
 	// inferred holds the columns that have been named on an open table.
 	inferred map[string]rel.ColID
 }
@@ -58,7 +60,13 @@ type qualifier struct {
 // matches reports whether a prefix such as t, db.t or catalog.db.t names the relation.
 func (q *qualifier) matches(prefix []ast.Ident) bool {
 	n := len(prefix)
-	return q != nil && prefix[n-1].Name == q.name && (n == 1 || n <= 3 && prefix[n-2].Name == q.database)
+	switch {
+	case q == nil || prefix[n-1].Name != q.name || n > 3:
+		return false
+	case n == 1:
+		return true
+	}
+	return prefix[n-2].Name == q.database && (n == 2 || q.catalog == "" || prefix[0].Name == q.catalog)
 }
 
 func (b *binder) columnFor(id rel.ColID, from *qualifier) column {
@@ -120,7 +128,7 @@ func (s *scope) open() []column {
 
 // visible lists the columns that `*` gives. The caller must not change the list.
 func (s *scope) visible() []column {
-	isHidden := func(c column) bool { return c.hidden }
+	isHidden := func(c column) bool { return c.hidden || c.unlisted }
 	if !slices.ContainsFunc(s.cols, isHidden) {
 		return s.cols
 	}

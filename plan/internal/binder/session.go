@@ -3,7 +3,6 @@
 package binder
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,14 +13,17 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/link"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // Options say what a script is bound against.
 type Options struct {
-	Catalog   catalog.Source
-	Database  string
-	Functions function.Rules
+	Catalog  catalog.Source
+	Database string
+	// DefaultCatalog holds unless Catalog has its own.
+	DefaultCatalog string
+	Functions      function.Rules
 	// DeclareOnly skips the statements that leave nothing in the catalog.
 	DeclareOnly bool
 	// Migration says that the script may redefine what the catalog holds.
@@ -32,6 +34,7 @@ type Options struct {
 type session struct {
 	Options
 	script      *ast.Script
+	names       *catalog.Names
 	diagnostics []source.Diagnostic
 	// local holds the tables that this file has made or altered so far.
 	local    map[string]*catalog.Table
@@ -51,11 +54,13 @@ type session struct {
 type connection struct {
 	unit        int
 	dialect     *dialect.Spec
-	database    string
+	namespace   catalog.Namespace
 	temporaries map[string]*catalog.Table
 	variables   map[string][]*assignment
 	// filled holds the tables that the file has written so far.
 	filled map[string]bool
+	// dropped has the block in which each table was dropped, until it is made again.
+	dropped map[string]ast.Block
 	// regexColumns is true once a setting has made backticked names patterns.
 	regexColumns bool
 }
@@ -72,11 +77,16 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 	}
 	s.nodes, _ = spareNodes.Get().(*nodes)
 	bound := &rel.Script{File: script.File, Recycle: s.recycle}
+	s.names = catalog.NamesOf(s.Catalog).WithDefault(opts.DefaultCatalog)
+	bound.Sightings = link.Sightings(script, opts.Database, s.names)
+	s.names = s.names.With(bound.Sightings)
+	bound.Names = s.names
 	views := 0
 	for i, unit := range script.Units {
 		spec := dialect.Of(unit.Dialect)
+		start := link.StartOf(unit, opts.Database)
 		s.connection = connection{
-			unit: i, dialect: spec, database: cmp.Or(unit.Database, opts.Database, spec.Names.DefaultDatabase),
+			unit: i, dialect: spec, namespace: start,
 			temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
 		}
 		if connected, ok := s.Catalog.(catalog.Connected); ok {
@@ -85,11 +95,12 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
 		for _, statement := range unit.Statements {
 			use, isUse := statement.(*ast.Use)
-			if isUse {
-				bound.Connection.Database = use.Database
-			}
 			if isUse || !opts.DeclareOnly || declares(statement) {
 				bound.Statements = append(bound.Statements, s.bind(statement, views))
+			}
+			s.namespace = s.namespace.After(statement, start)
+			if isUse && use.Database != "" {
+				bound.Connection.Database = s.namespace.String()
 			}
 			if _, isView := statement.(*ast.CreateView); isView {
 				views++
@@ -113,9 +124,9 @@ func declares(statement ast.Statement) bool {
 type bailout struct{ source.Diagnostic }
 
 func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Statement) {
-	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect.Name, Unit: s.unit, Database: s.database}
+	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect.Name, Unit: s.unit, Namespace: s.namespace}
 	b := &binder{session: s, out: bound, viewOrdinal: viewOrdinal}
-	b.site = site{file: s.script.File, dialect: s.dialect, database: s.database, temporaries: s.temporaries}
+	b.site = site{file: s.script.File, dialect: s.dialect, namespace: s.namespace, temporaries: s.temporaries}
 	b.borrowScratch()
 	defer b.returnScratch()
 	defer func() {
@@ -132,7 +143,7 @@ func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Sta
 			}
 		}
 		s.report(source.Error, failure.Diagnostic)
-		bound.Writes, bound.Columns = nil, nil
+		bound.Writes, bound.Columns, bound.Empties = nil, nil, nil
 		bound.Gap = s.gap(&ast.Failed{
 			Header: ast.Header{Tables: statement.Mentions()}, Targets: targetsOf(statement),
 			Code: failure.Code, Message: failure.Message,
@@ -149,11 +160,12 @@ func (s *session) report(severity source.Severity, d source.Diagnostic) {
 
 func (b *binder) statement(statement ast.Statement) {
 	switch st := statement.(type) {
+	case *ast.Use:
 	case *ast.Inert:
+		b.relocate(st.Relocations)
 	case *ast.Failed:
 		b.out.Gap = b.gap(st)
-	case *ast.Use:
-		b.database = cmp.Or(st.Database, b.script.Units[b.unit].Database, b.Database, b.site.dialect.Names.DefaultDatabase)
+		b.noteFilesOf(st)
 	case *ast.Set:
 		b.applySetting(st)
 	case *ast.QueryStatement:
@@ -169,7 +181,7 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Merge:
 		b.merge(st)
 	case *ast.Load:
-		b.write(&rel.Write{Span: st.Span, Kind: rel.WriteLoad, Target: b.table(st.Table), Guessed: st.Table.Guessed, Overwrite: st.Overwrite})
+		b.load(st)
 	case *ast.CopyTable:
 		b.copyTable(st)
 	case *ast.CreateTable:

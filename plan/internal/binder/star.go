@@ -51,7 +51,7 @@ func (b *binder) starColumns(star *ast.Star, e *env) []output {
 	for level := e; level != nil; level = level.parent {
 		var cols []column
 		for _, c := range level.scope.cols {
-			if c.from.matches(star.Qualifier) {
+			if c.from.matches(star.Qualifier) && !c.unlisted {
 				cols = append(cols, c)
 			}
 		}

@@ -1,0 +1,49 @@
+package origin
+
+import (
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// scratchTables holds the lasting tables that one connection has emptied or made anew.
+// What it then reads from one is what it has written since, whoever else uses that name:
+//
+//	DROP TABLE IF EXISTS tmp.work;
+//	CREATE TABLE tmp.work AS SELECT city FROM users;
+//	INSERT INTO cities SELECT * FROM tmp.work;   -- gets nothing that another job put in tmp.work
+type scratchTables map[string]emptying
+
+type emptying struct {
+	block ast.Block
+	// since counts the file's writes before it.
+	since int32
+}
+
+// note takes in a statement, before which the file had made some writes.
+func (s scratchTables) note(statement *rel.Statement, before int) {
+	if _, assigns := statement.Syntax.(*ast.Assign); assigns {
+		// A variable's query is traced where the variable is used, by when the table may have been emptied again.
+		s[""] = emptying{}
+	}
+	for _, name := range statement.Empties {
+		s[name] = emptying{block: statement.Syntax.Head().Block, since: int32(before)}
+	}
+}
+
+// mark says which tables a write of a statement reads only the file's own rows from.
+func (s scratchTables) mark(w *facts.Write, statement *rel.Statement, temporaries temporaryTables) {
+	_, hasVariables := s[""]
+	throughTemporary := slices.ContainsFunc(w.Tables, func(t facts.TableSource) bool { return temporaries[t.Name] != nil })
+	if hasVariables || throughTemporary {
+		return
+	}
+	for i := range w.Tables {
+		read := &w.Tables[i]
+		if emptied, ok := s[read.Name]; ok && emptied.block.Precedes(statement.Syntax.Head().Block) {
+			read.Own, read.Since = true, emptied.since
+		}
+	}
+}

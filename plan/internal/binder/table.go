@@ -1,0 +1,101 @@
+package binder
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
+)
+
+// qualify gives the one name of the table that a name means at a site, if that is no temporary object.
+func (s *session) qualify(name ast.TableName, at site) string {
+	return s.names.Of(at.namespace.Complete(catalog.Written(name)))
+}
+
+// temporary finds a temporary object, and the key that it is kept under.
+func (s *session) temporary(name ast.TableName, at site) (key string, table *catalog.Table) {
+	if len(at.temporaries) == 0 {
+		return "", nil
+	}
+	key = name.Name
+	if name.Database != "" || at.temporaries[key] == nil {
+		key = s.qualify(name, at)
+	}
+	return key, at.temporaries[key]
+}
+
+// find returns nil if the table is not declared.
+func (s *session) find(name ast.TableName, at site) *catalog.Table {
+	if _, table := s.temporary(name, at); table != nil {
+		return table
+	}
+	table := s.lookup(s.qualify(name, at))
+	parent, versioned := catalog.Written(name).Versioned()
+	if table == nil && versioned {
+		table = s.lookup(s.names.Of(at.namespace.Complete(parent)))
+	}
+	if table != nil && name.Name == catalog.Changelog && catalog.ParseName(table.Name).Table != catalog.Changelog {
+		return withChangelogColumns(table)
+	}
+	return table
+}
+
+func (s *session) lookup(name string) *catalog.Table {
+	if table := s.local[name]; table != nil {
+		return table
+	}
+	table, seen := s.found[name]
+	if !seen {
+		table = s.Catalog.Lookup(name)
+		put(&s.found, name, table)
+	}
+	return table
+}
+
+// withChangelogColumns adds the columns that say how and when each row of an Iceberg table changed.
+func withChangelogColumns(table *catalog.Table) *catalog.Table {
+	changes := *table
+	changes.Columns = slices.Concat(table.Columns, []catalog.Column{{Name: "_change_type"}, {Name: "_change_ordinal"}, {Name: "_commit_snapshot_id"}})
+	return &changes
+}
+
+// table finds a table, or makes an open one to stand in for it.
+func (b *binder) table(name ast.TableName) *catalog.Table {
+	if key, table := b.temporary(name, b.site); table != nil {
+		if b.site.depth == 0 {
+			put(&b.usedTemporaries, key, table)
+		}
+		return table
+	}
+	table := cmp.Or(b.find(name, b.site), b.undeclared[b.qualify(name, b.site)])
+	if table == nil {
+		table = b.standIn(name)
+	}
+	if catalog.Written(name).IsPath() {
+		b.noteFiles(name.Span, table, location.LayoutOf(name.Database))
+	}
+	return table
+}
+
+func (b *binder) standIn(name ast.TableName) *catalog.Table {
+	table := &catalog.Table{Name: b.qualify(name, b.site), Open: true}
+	if b.site.depth == 0 {
+		b.undeclared[table.Name] = table
+	}
+	if catalog.Unresolved(table.Name) { // the parser has warned of the variable
+		return table
+	}
+	help := "add its CREATE TABLE to the repository, or name a DDL file or metastore export with --schema or `schemas`"
+	if catalogs := b.names.CatalogsOf(table.Name); len(catalogs) > 1 && b.names.Default == "" {
+		help = fmt.Sprintf("it may be the one in %s; name its catalog, or set default_catalog in bloodline.yaml",
+			strings.Join(slices.DeleteFunc(slices.Clone(catalogs), func(c string) bool { return c == "" }), " or "))
+	}
+	b.remark(source.Warning, name.Span, source.CodeUnknownTable,
+		fmt.Sprintf("table %s is not declared; its columns are taken from how it is used", table.Name), help)
+	return table
+}
