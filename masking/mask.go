@@ -79,7 +79,7 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 		bind := p.binder(r, tables)
 		script := bind(sql, "")
 		done := rewrite.Script(script, rewrite.Options{
-			Role: role, Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,
+			Role: role.Under(script.Names), Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,
 			Copies: func(table string) *policy.Protection { return copies.In(table, role) },
 		})
 		result.Diagnostics = done.Diagnostics

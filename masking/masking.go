@@ -76,7 +76,7 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 			}
 		}
 	}
-	p.set, err = policy.New(c, tags)
+	p.set, err = policy.New(c, p.graph, tags)
 	if err != nil {
 		return nil, err
 	}

@@ -74,6 +74,7 @@ func (p *Policy) Permissions(sql string, r Request) *Access {
 		}
 		access.Diagnostics, unverified, storage = script.Diagnostics, needs.Unverified, needs.Storage
 		if role != nil && r.Role != "" {
+			role = role.Under(script.Names)
 			lacks = privilege.Check(script, bind, needs, role)
 			storage = append(storage, p.unknownTags(role, r)...)
 			for _, name := range privilege.LooseScopes(needs, role) {

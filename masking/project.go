@@ -13,6 +13,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
@@ -121,7 +122,12 @@ func (p *Policy) mayMatchRequest(e *policy.Entry, r Request) bool {
 		return p.graph == nil
 	}
 	tables := p.tables(r)
-	table := cmp.Or(tables.Lookup(e.Column.Table), tables.Lookup("default."+e.Column.Table))
+	var table *catalog.Table
+	for _, spelling := range catalog.Spellings(e.Column.Table) {
+		for _, name := range catalog.NamesOf(tables).Namesakes(catalog.ParseName(spelling)) {
+			table = cmp.Or(table, tables.Lookup(name))
+		}
+	}
 	if table == nil {
 		return p.graph == nil && r.Catalog == nil
 	}

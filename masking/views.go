@@ -64,10 +64,9 @@ func (v *viewWriter) candidates() (names []string) {
 	for _, pattern := range patterns {
 		switch {
 		case pattern == "":
-		case glob.Literal(pattern) && strings.Contains(pattern, "."):
-			names = append(names, pattern)
 		case glob.Literal(pattern):
-			names = append(names, "default."+pattern)
+			name := catalog.Namespace{Database: catalog.DefaultDatabase}.Complete(catalog.ParseName(pattern))
+			names = append(names, v.names().Of(name))
 		case v.graph == nil:
 			v.remark(source.Warning, codeNoGraph, fmt.Sprintf("without a graph, the tables that match %s cannot be listed", pattern), "run 'bloodline scan'")
 		}
@@ -76,13 +75,15 @@ func (v *viewWriter) candidates() (names []string) {
 	return slices.Compact(names)
 }
 
+func (v *viewWriter) names() *catalog.Names { return catalog.NamesOf(v.tables(v.request)) }
+
 func (v *viewWriter) writeAll() {
 	for _, name := range v.candidates() {
 		grants := v.role.Granted(name, policy.Read)
 		if len(v.role.Grants) == 0 {
 			grants = []policy.Grant{{}}
 		}
-		if grants == nil || catalog.Unresolved(name) {
+		if grants == nil || catalog.Unresolved(name) || catalog.IsPath(name) {
 			continue
 		}
 		table := v.tables(v.request).Lookup(name)
@@ -112,7 +113,7 @@ func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
 		return
 	}
 	r.File, r.Timing = table.Name+".sql", Pre
-	query := v.rewrite("SELECT "+strings.Join(columns, ", ")+"\nFROM "+quote.TableName(table.Name), v.role, r)
+	query := v.rewrite("SELECT "+strings.Join(columns, ", ")+"\nFROM "+quote.TableName(v.names().Full(table.Name)), v.role, r)
 	for _, d := range query.Diagnostics {
 		if d.Severity == source.Error {
 			v.remark(d.Severity, d.Code, "in the view of "+table.Name+": "+d.Message, d.Help)
@@ -129,7 +130,7 @@ func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
 		change.Line = v.lines + 1
 		v.result.Changes = append(v.result.Changes, change)
 	}
-	statement := "CREATE OR REPLACE VIEW " + quote.TableName(v.viewName(table.Name)) + " AS\n" + query.SQL + ";\n"
+	statement := "CREATE OR REPLACE VIEW " + quote.TableName(v.viewName(v.names().Full(table.Name))) + " AS\n" + query.SQL + ";\n"
 	v.sql.WriteString(statement)
 	v.lines += strings.Count(statement, "\n")
 }
@@ -150,7 +151,7 @@ func (v *viewWriter) viewName(table string) string {
 		name = table + "_" + plain(v.role.Name)
 	}
 	// An earlier run's view may be replaced; a table may not.
-	if existing := v.tables(v.request).Lookup(name); v.taken[name] || existing != nil && existing.View == nil {
+	if existing := v.tables(v.request).Lookup(v.names().Of(catalog.ParseName(name))); v.taken[name] || existing != nil && existing.View == nil {
 		v.remark(source.Error, codeRequest, fmt.Sprintf("the view of %s would be called %s, and that name is taken", table, name), "choose another database for the views")
 	}
 	v.taken[name] = true

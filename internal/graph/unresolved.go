@@ -131,9 +131,9 @@ func (x *vagueIndex) candidatesFor(name catalog.Name) []string {
 }
 
 // MayMatch reports whether a node's table or column is one that a glob of the configuration names,
-// or may turn out to be one when the variables in its name have values.
-func (g *Graph) MayMatch(pattern string, n Node) bool {
-	table := g.Names().Identify(n.Table)
+// or may turn out to be one when the variables in its name have values. Give the table its catalog, by Names.Full.
+func MayMatch(pattern string, n Node) bool {
+	table := catalog.ParseName(n.Table)
 	if glob.MatchTable(pattern, table.String()) || n.Column != "" && glob.MatchDotted(pattern, table.String(), n.Column) {
 		return true
 	}

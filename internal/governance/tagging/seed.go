@@ -83,7 +83,7 @@ func (s *spreader) seedUnnamed(pattern glob.Column, add func(n graph.Node, gap s
 func (s *spreader) seedUnresolved(pattern glob.Column, add func(n graph.Node, gap string)) {
 	for _, name := range s.graph.Unresolved() {
 		table := s.graph.Table(name)
-		if table == nil || catalog.CouldBeAnything(name) || catalog.IsPath(name) || !s.graph.MayMatch(pattern.Table, graph.Node{Table: name}) {
+		if table == nil || catalog.CouldBeAnything(name) || catalog.IsPath(name) || !graph.MayMatch(pattern.Table, graph.Node{Table: s.graph.Names().Full(name)}) {
 			continue
 		}
 		// Where jobs fill it, or it fits a table of the graph, its tags come from there.

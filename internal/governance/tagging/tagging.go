@@ -156,7 +156,7 @@ func unnamedTargets(g *graph.Graph) (gaps []graph.Gap) {
 	for _, touch := range g.WritersOfAnyTable() {
 		gaps = append(gaps, touch.Gap)
 	}
-	return gaps
+	return append(gaps, g.WritesToAnyPath()...)
 }
 
 // OnColumn lists the hits on a node's column, whatever their keys.

@@ -66,4 +66,6 @@ type TableName struct {
 	// Guessed is true if the name rests on a value that may not be the real
 	// one, such as a usage example in a comment.
 	Guessed bool
+	// Foreign is true for the far end of a transfer, whose Catalog is named for its engine.
+	Foreign bool
 }

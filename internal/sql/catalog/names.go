@@ -27,7 +27,7 @@ type Names struct {
 // Sighting is a name as one file gives it, with the parts that its USE statements add.
 type Sighting struct {
 	Name
-	// Creates is true if the file creates the table.
+	// Creates is true if the file creates the table, or knows it to lie in another system.
 	Creates bool
 	// Apart is true for a name without a catalog that stands beside the same name with one, in one statement.
 	Apart bool
@@ -35,9 +35,6 @@ type Sighting struct {
 
 // sessionCatalog is Spark's own name for the catalog that holds where none is set.
 const sessionCatalog = "spark_catalog"
-
-// engines are the names of the catalogs at the far end of transfers.
-var engines = []string{"mysql", "postgres", "postgresql", "oracle", "sqlserver", "db2", "teradata", "clickhouse", "mongodb", "hbase", "kafka", "elasticsearch"}
 
 // WithDefault returns names in which a catalog is the default, unless one is already.
 func (names *Names) WithDefault(catalog string) *Names {
@@ -92,7 +89,7 @@ func (names *Names) With(sightings []Sighting) *Names {
 		case Unresolved(catalog):
 		case catalog != "" || s.Apart:
 			more.add(short, catalog)
-			createdWith[short] = createdWith[short] || s.Creates || slices.Contains(engines, catalog)
+			createdWith[short] = createdWith[short] || s.Creates
 		case s.Creates:
 			createdWithout[short] = true
 		}

@@ -39,7 +39,7 @@ func sightingsIn(statement ast.Statement, namespace catalog.Namespace, names *ca
 	var list []catalog.Sighting
 	created := createdBy(statement)
 	for _, written := range statement.Mentions() {
-		s := catalog.Sighting{Name: namespace.Complete(catalog.Written(written)), Creates: written == created}
+		s := catalog.Sighting{Name: namespace.Complete(catalog.Written(written)), Creates: written == created || written.Foreign}
 		if s.Creates || names.Matters(s) {
 			list = append(list, s)
 		}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -59,10 +60,17 @@ func (g Grant) Covers(column string) bool {
 
 // Granted lists the role's grants for an action on a table.
 func (r *Role) Granted(table string, action Action) (grants []Grant) {
-	matches := func(pattern string) bool { return glob.MatchTable(pattern, table) }
+	name := r.names.Identify(table)
+	matches := func(pattern string) bool { return glob.MatchTable(pattern, name.String()) }
+	// A name without a catalog that may be any of several is not covered by a grant on one of them.
+	vague := name.Catalog == "" && len(r.names.CatalogsOf(table)) > 1 || catalog.Unresolved(name.Catalog)
 	for _, g := range r.Grants {
+		granted := catalog.ParseName(g.Table)
+		if vague && granted.Catalog != "" && granted.Catalog != "*" {
+			continue
+		}
 		if allows(g, action) && matches(g.Table) && !slices.ContainsFunc(g.Except, matches) {
-			database, _, _ := strings.Cut(g.Table, ".")
+			database := cmp.Or(granted.Database, granted.Table)
 			grants = append(grants, Grant{Columns: g.Columns, Rows: folded(g.Rows), NamesDatabase: glob.Literal(database)})
 		}
 	}

@@ -20,6 +20,9 @@ type viewSource struct {
 	found  catalog.Map
 }
 
+// Names gives those of the tables.
+func (s *viewSource) Names() *catalog.Names { return catalog.NamesOf(s.tables) }
+
 // Lookup implements catalog.Source.
 func (s *viewSource) Lookup(name string) *catalog.Table {
 	table, seen := s.found[name]
@@ -48,7 +51,7 @@ func (s *viewSource) readsProtected(view *catalog.Table, seen map[string]bool) b
 		return true
 	}
 	return slices.ContainsFunc(syntax.Tables, func(written ast.TableName) bool {
-		name := cmp.Or(written.Database, definition.Database) + "." + written.Name
+		name := s.Names().Of(catalog.ParseNamespace(definition.Database).Complete(catalog.Written(written)))
 		if name == view.Name {
 			return false
 		}

@@ -45,15 +45,18 @@ type Role struct {
 	// DeniedTags are globs.
 	DeniedTags []string
 	tags       *tagging.Result
-	// byTable holds the entries that name one table, and general the others.
+	// graph is nil if there is none. names are those of the tables that the role is asked about.
+	graph *graph.Graph
+	names *catalog.Names
+	// byTable holds the entries that name one table, by the last part of its name, and general the others.
 	byTable map[string][]*Entry
 	general []*Entry
 	// protections is bounded, since queries may make up any number of names.
-	protections graph.Cache[*Protection]
+	protections *graph.Cache[*Protection]
 }
 
-// New reads the masks and roles of a configuration. tags may be nil.
-func New(c *config.Config, tags *tagging.Result) (*Set, error) {
+// New reads the masks and roles of a configuration. g and tags may be nil.
+func New(c *config.Config, g *graph.Graph, tags *tagging.Result) (*Set, error) {
 	s := &Set{Tags: tags, roles: map[string]*Role{"": {}}}
 	for name, role := range c.Roles {
 		if name == "" {
@@ -75,10 +78,18 @@ func New(c *config.Config, tags *tagging.Result) (*Set, error) {
 			}
 		}
 	}
+	var names *catalog.Names
+	if g != nil {
+		names = g.Names()
+	}
+	names = names.WithDefault(strings.ToLower(c.DefaultCatalog))
 	for _, role := range s.roles {
 		role.tags, role.byTable = tags, map[string][]*Entry{}
-		role.protections.Limit = 20_000
-		role.protections.Load = func(table string) (*Protection, int) { return role.Named(table), len(table) / 64 }
+		role.graph, role.names = g, names
+		role.protections = &graph.Cache[*Protection]{
+			Limit: 20_000,
+			Load:  func(table string) (*Protection, int) { return role.protectionOf(table), len(table) / 64 },
+		}
 		for _, entry := range s.Entries {
 			if role.Name == "" || !slices.Contains(entry.Except, role.Name) {
 				role.add(entry)
@@ -102,7 +113,8 @@ func newEntry(m config.Mask, at source.Diagnostic) (entry *Entry, err error) {
 func (r *Role) add(e *Entry) {
 	r.Entries = append(r.Entries, e)
 	if table := e.Column.Table; e.Tag == "" && glob.Literal(table) {
-		r.byTable[table] = append(r.byTable[table], e)
+		last := catalog.Namespace{}.Complete(catalog.ParseName(table)).Table
+		r.byTable[last] = append(r.byTable[last], e)
 	} else {
 		r.general = append(r.general, e)
 	}
@@ -145,7 +157,7 @@ func (r *Role) Of(table *catalog.Table) *Protection {
 	if table.Temporary { // its connection filled it, with what the role could see
 		return &Protection{}
 	}
-	return r.protections.Get(table.Name)
+	return r.Named(table.Name)
 }
 
 // DeniedTag returns a tag that is denied to the role and that a column has, or "". catalog.Rest asks about all the columns.
@@ -153,7 +165,7 @@ func (r *Role) DeniedTag(table, column string) string {
 	if len(r.DeniedTags) == 0 || r.tags == nil {
 		return ""
 	}
-	for _, hit := range r.tags.On(table) {
+	for _, hit := range r.hitsOn(r.names.Identify(table)) {
 		on := hit.Node.Column
 		if glob.Any(r.DeniedTags, hit.Tag) && (on == column || on == "" || on == catalog.Rest || column == catalog.Rest) {
 			return hit.Tag

@@ -28,31 +28,12 @@ type Rule struct {
 	Column string
 	// ComputedFrom is the column whose rule this is, if it holds for a generated column.
 	ComputedFrom string
+	// SameAs is the column whose rule this is, if the two are names for the same data.
+	SameAs string
 }
 
 // Named is Of for a table that is known only by its name.
-func (r *Role) Named(table string) *Protection {
-	p := &Protection{Rows: r.rowFilter(table)}
-	bare, inDefault := strings.CutPrefix(table, "default.")
-	entries := slices.Concat(r.byTable[table], r.general)
-	if inDefault {
-		entries = append(entries, r.byTable[bare]...)
-	}
-	for _, e := range entries {
-		if e.Tag == "" {
-			if glob.MatchTable(e.Column.Table, table) {
-				p.Rules = append(p.Rules, Rule{Entry: e, Path: e.Column.Path, Column: e.Column.Name})
-			}
-		} else if r.tags != nil {
-			for _, hit := range r.tags.On(table) {
-				if glob.Match(e.Tag, hit.Tag) {
-					p.Rules = append(p.Rules, Rule{Entry: e, Hit: hit, Path: hit.Node.Path, Column: hit.Node.Column})
-				}
-			}
-		}
-	}
-	return p
-}
+func (r *Role) Named(table string) *Protection { return r.protections.Get(r.names.Full(table)) }
 
 // On lists the rules for a column of the table. Those for catalog.Rest are the ones that may hold for a column that is not declared.
 func (p *Protection) On(table *catalog.Table, column string) []Rule {
@@ -129,6 +110,9 @@ func (r Rule) Inherited() bool { return r.Hit != nil && r.Hit.From != nil }
 
 // Reason says why the rule holds.
 func (r Rule) Reason() string {
+	if r.SameAs != "" {
+		return "the same data as " + r.SameAs + ", which is named at " + r.Entry.At.Place()
+	}
 	if r.ComputedFrom != "" {
 		return "generated from " + r.ComputedFrom + ", which is named at " + r.Entry.At.Place()
 	}

@@ -1,7 +1,6 @@
 package privilege
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ func (c *collector) definitions(st *rel.Statement) {
 	case *ast.CreateTable:
 		c.create(st, syntax.Name, syntax.Temporary)
 		if syntax.Like != nil && dialect.Of(st.Dialect).Masks.LikeReads && !c.temporaries[asWritten(*syntax.Like)] {
-			c.add(qualified(st, *syntax.Like), policy.Read, nil).Whole = true
+			c.add(c.script.NameOf(st, *syntax.Like), policy.Read, nil).Whole = true
 		}
 	case *ast.CreateView:
 		c.create(st, syntax.Name, syntax.Temporary)
@@ -49,10 +48,6 @@ func (c *collector) definitions(st *rel.Statement) {
 
 func asWritten(name ast.TableName) string { return name.Database + "." + name.Name }
 
-func qualified(st *rel.Statement, name ast.TableName) string {
-	return cmp.Or(name.Database, st.Database) + "." + name.Name
-}
-
 func (c *collector) create(st *rel.Statement, name ast.TableName, temporary bool) {
 	if temporary {
 		c.temporaries[asWritten(name)] = true
@@ -62,12 +57,12 @@ func (c *collector) create(st *rel.Statement, name ast.TableName, temporary bool
 	if screen.ReplacesDefinition(c.script.File, st, name) {
 		kinds = append(kinds, policy.Drop)
 	}
-	c.addWrite(qualified(st, name), nil, kinds...).Whole = true
+	c.addWrite(c.script.NameOf(st, name), nil, kinds...).Whole = true
 }
 
 func (c *collector) change(st *rel.Statement, name ast.TableName, kind policy.Action) {
 	if !c.temporaries[asWritten(name)] {
-		c.addWrite(qualified(st, name), nil, kind).Whole = true
+		c.addWrite(c.script.NameOf(st, name), nil, kind).Whole = true
 	}
 }
 

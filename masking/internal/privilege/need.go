@@ -93,7 +93,7 @@ func (c *collector) collect() {
 				"this names files or a connection, which no grant covers and which could be those of any table"))
 		}
 		if at, ok := screen.Explained(c.script.File, st); ok {
-			c.include(st, c.bind(c.script.File.Slice(at), st.Database))
+			c.include(st, c.bind(c.script.File.Slice(at), st.Namespace.String()))
 		}
 		if query := screen.Inspected(c.script.File, st, c.bind); query != nil {
 			c.include(st, query)

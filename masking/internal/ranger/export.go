@@ -47,7 +47,8 @@ func (e *Exporter) Add(table *catalog.Table, columns []string) {
 }
 
 func (e *Exporter) column(table *catalog.Table, column string, rules []policy.Rule) {
-	database, name, _ := strings.Cut(table.Name, ".")
+	parts := catalog.ParseName(table.Name)
+	database, name := parts.Database, parts.Table
 	p := rangerPolicy{
 		Service: e.Service, Name: "bloodline: " + table.Name + "." + column, Description: rules[0].Reason(), Enabled: new(true), Type: maskPolicy,
 		Resources: map[string]resource{"database": {Values: []string{database}}, "table": {Values: []string{name}}, "column": {Values: []string{column}}},

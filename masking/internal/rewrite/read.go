@@ -99,7 +99,9 @@ func (e *edition) aliasFor(editor *sqltext.Editor, ref *reference, names []ast.T
 		return editor.File.Slice(t.Alias.Name.Span)
 	}
 	var uses []rel.Span
-	clash := slices.ContainsFunc(names, func(n ast.TableName) bool { return n.Name == t.Name.Name && n.Database != t.Name.Database })
+	clash := slices.ContainsFunc(names, func(n ast.TableName) bool {
+		return n.Name == t.Name.Name && (n.Database != t.Name.Database || n.Catalog != t.Name.Catalog)
+	})
 	withDatabase := false
 	for _, q := range e.st.Wording.Qualifiers {
 		if q.Table == t {

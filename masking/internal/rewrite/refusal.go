@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -69,7 +68,7 @@ func mayUnmask(c ast.ColumnChange) bool { return c.Kind != ast.AddColumn || c.Co
 
 // named finds a table as it stood before the script.
 func (r *rewriter) named(st *rel.Statement, name ast.TableName) *catalog.Table {
-	return r.lookup(cmp.Or(name.Database, st.Database) + "." + name.Name)
+	return r.lookup(r.script.NameOf(st, name))
 }
 
 func (r *rewriter) noteTemporaries(st *rel.Statement) {
@@ -106,14 +105,45 @@ func (r *rewriter) protects(table *catalog.Table) bool {
 
 const addDDL = "name the columns, or add the table's DDL to the repository or with --schema"
 
+// checkUndeclared refuses a name without DDL that may be a way into something protected which cannot be masked there.
+func (r *rewriter) checkUndeclared(st *rel.Statement, read *taint.Read) {
+	written := catalog.Written(read.Syntax.Name)
+	if parent := st.Namespace.Complete(written.Parent()); written.Catalog != "" && r.protects(r.lookup(r.script.Names.Of(parent))) {
+		refuse(read.At, codeUnknownColumns, fmt.Sprintf("this may be a branch, or the metadata, of the protected table %s", parent), "")
+	}
+	for _, name := range r.script.Names.Namesakes(catalog.ParseName(read.Table.Name)) {
+		if view := r.lookup(name); view.View != nil && r.Role.Restricted() {
+			refuse(read.At, codeUnknownColumns, fmt.Sprintf("this may be the view %s, or one like it in another catalog, which cannot be looked into", r.script.Names.Full(name)),
+				"name it with its catalog, or add its definition")
+		}
+	}
+}
+
+// protectedWithin gives a test for the reads of protected tables that lie anywhere inside a view.
+func (r *rewriter) protectedWithin(view *rel.CTE) func(*taint.Read) bool {
+	inside := map[*rel.CTE]bool{view: true}
+	rel.Walk(&rel.Write{Input: view.Input}, func(n rel.Node) {
+		if ref, ok := n.(*rel.CTERef); ok {
+			inside[ref.Def] = true
+		}
+	})
+	return func(read *taint.Read) bool {
+		return inside[read.Within] && (read.Protection.Rows != nil || slices.ContainsFunc(read.Sources, isSeen))
+	}
+}
+
 // checkUnknowns refuses a statement that uses columns of which nothing is known.
-func (r *rewriter) checkUnknowns(followed *taint.Result) {
+func (r *rewriter) checkUnknowns(st *rel.Statement, followed *taint.Result) {
 	for _, read := range followed.Reads {
 		if read.Table.View != nil && read.View == nil && read.Table.File != r.script.File.Name {
 			refuse(read.At, codeUnknownColumns, fmt.Sprintf("the view %s cannot be looked into: its query is not known, or reads the view itself", read.Table.Name), "")
 		}
-		if t := read.Syntax; t != nil && t.Name.Catalog != "" && read.Table.Kind == catalog.Undeclared && r.protects(r.lookup(t.Name.Catalog+"."+t.Name.Database)) {
-			refuse(read.At, codeUnknownColumns, fmt.Sprintf("this may be a branch, or the metadata, of the protected table %s.%s", t.Name.Catalog, t.Name.Database), "")
+		if read.Table.Kind == catalog.Undeclared && read.Syntax != nil {
+			r.checkUndeclared(st, read)
+		}
+		if read.View != nil && read.View.Several && slices.ContainsFunc(followed.Reads, r.protectedWithin(read.View)) {
+			refuse(read.At, codeCannotRewrite, fmt.Sprintf("the view %s is defined in several ways and reads protected data, and it cannot be told which definition is in force", read.Table.Name),
+				"keep one definition, or list their files under migrations")
 		}
 		if catalog.Unresolved(read.Table.Name) {
 			refuse(read.At, source.CodeUnboundVariable, fmt.Sprintf("this reads %s, which could be any table", read.Table.Name), "give the variable a value under vars in bloodline.yaml")

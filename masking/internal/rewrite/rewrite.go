@@ -173,7 +173,7 @@ type edition struct {
 func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	followed := taint.Follow(st, opts)
 	r.checkDefinitions(st, followed)
-	r.checkUnknowns(followed)
+	r.checkUnknowns(st, followed)
 	r.checkTargets(st, followed)
 	checkSystemTables(st, followed)
 	r.checkFileNames(st)

@@ -62,8 +62,8 @@ func (r *rewriter) rewriteExplained(st *rel.Statement) {
 		return
 	}
 	text, opts := r.script.File.Slice(at), r.Options
-	opts.Post, opts.Database = false, st.Database
-	inner := Script(r.Bind(text, st.Database), opts)
+	opts.Post, opts.Database = false, st.Namespace.String()
+	inner := Script(r.Bind(text, st.Namespace.String()), opts)
 	if i := slices.IndexFunc(inner.Diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error }); i >= 0 {
 		refuse(at, inner.Diagnostics[i].Code, inner.Diagnostics[i].Message, inner.Diagnostics[i].Help)
 	}
@@ -106,7 +106,7 @@ func (r *rewriter) checkInert(st *rel.Statement) {
 	case table == nil, inert.Verb == "alter" && !namesAnotherObject.MatchString(text):
 		refuse(st.Span, screen.CodeUnverifiable, fmt.Sprintf("this %s is not known to leave protected values hidden and whole", strings.ToUpper(inert.Verb)), "")
 	default:
-		if target := screen.FirstTable(r.Bind("SELECT 1 FROM "+table[1], st.Database)); target.Name == "" || r.protects(target) {
+		if target := screen.FirstTable(r.Bind("SELECT 1 FROM "+table[1], st.Namespace.String())); target.Name == "" || r.protects(target) {
 			refuse(st.Span, codeProtectedWrite, fmt.Sprintf("%s is masked or filtered for this role, and this %s could remove its rows or show its values",
 				table[1], strings.ToUpper(inert.Verb)), "")
 		}

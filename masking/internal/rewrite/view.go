@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,18 +84,23 @@ func (e *edition) qualify(editor *sqltext.Editor, def *rel.CTE, syntax *ast.Crea
 			ctes[ref.Syntax.Name.Span] = true
 		}
 	})
-	database := def.View.View.Database
+	names, home := e.script.Names, catalog.ParseNamespace(def.View.View.Database)
+	// The catalog is spelt out only where the statement's own is another.
+	home.Catalog = cmp.Or(home.Catalog, names.DefaultCatalog())
+	elsewhere := home.Catalog != "" && home.Catalog != cmp.Or(e.st.Namespace.Catalog, names.DefaultCatalog())
 	for _, name := range syntax.Tables {
 		table, written := bound[name.Span], editor.File.Slice(name.Span)
 		if table == nil && !ctes[name.Span] && name.Database == "" { // it is in a CTE that nothing reads
-			table = e.Tables.Lookup(database + "." + name.Name)
+			table = e.Tables.Lookup(names.Of(home.Complete(catalog.Written(name))))
 		}
 		switch {
 		case table == nil || table.Temporary || name.Start < syntax.Query.Start:
 		case strings.Contains(written, "{"):
-			e.replace(editor, name.Span, sqltext.Plain(e.dialect.TableName(table.Name)))
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.TableName(names.Full(table.Name))))
+		case elsewhere && name.Catalog == "":
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.TableName(home.Complete(catalog.Written(name)).String())))
 		case name.Database == "":
-			e.replace(editor, name.Span, sqltext.Plain(e.dialect.Name(database)+"."+written))
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.Name(home.Database)+"."+written))
 		}
 	}
 }

@@ -136,7 +136,9 @@ func Inspected(file *source.File, st *rel.Statement, bind Binder) *rel.Script {
 	if found == nil {
 		return nil
 	}
-	tableOf := func(name string) *catalog.Table { return FirstTable(bind("SELECT 1 FROM "+name, st.Database)) }
+	tableOf := func(name string) *catalog.Table {
+		return FirstTable(bind("SELECT 1 FROM "+name, st.Namespace.String()))
+	}
 	// Older Hive joins the column to its table with a dot.
 	if dot := strings.LastIndex(found.table, "."); dot > 0 && found.column == "" && !found.partitions && tableOf(found.table).Kind == catalog.Undeclared &&
 		tableOf(found.table[:dot]).Kind != catalog.Undeclared {
@@ -157,7 +159,7 @@ func Inspected(file *source.File, st *rel.Statement, bind Binder) *rel.Script {
 	if columns == nil {
 		return nil
 	}
-	return bind("SELECT "+strings.Join(columns, ", ")+" FROM "+found.table, st.Database)
+	return bind("SELECT "+strings.Join(columns, ", ")+" FROM "+found.table, st.Namespace.String())
 }
 
 // FirstTable finds the first table that a script scans. If there is none, it gives one without DDL.

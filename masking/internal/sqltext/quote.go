@@ -17,12 +17,13 @@ type Dialect struct{ *dialect.Spec }
 // Name quotes a name.
 func (d Dialect) Name(name string) string { return d.Quoting.Name(name) }
 
-// TableName quotes db.table.
+// TableName quotes each part of db.table or catalog.db.table.
 func (d Dialect) TableName(name string) string {
-	if database, table, ok := strings.Cut(name, "."); ok {
-		return d.Name(database) + "." + d.Name(table)
+	parts := catalog.ParseName(name).Parts()
+	for i, part := range parts {
+		parts[i] = d.Name(part)
 	}
-	return d.Name(name)
+	return strings.Join(parts, ".")
 }
 
 // Literal quotes a string.
