@@ -292,6 +292,14 @@ SELECT 1 FROM ods.a JOIN ods.b USING (dt) WHERE dt = '${d}'`
 		{"SELECT x FROM parquet.`/data/first_copy/a`", "ods.a=0, ods.b=0"},
 		{"CREATE EXTERNAL TABLE e (x INT) LOCATION '/data/first'; SELECT x FROM e", "ods.a=unknown"},
 		{"CREATE EXTERNAL TABLE e (x INT) LOCATION '/data/first'", "ods.a=0"},
+		{"CREATE EXTERNAL TABLE e (y INT) PARTITIONED BY (dt STRING) LOCATION '/data/first'; SELECT y FROM e WHERE dt = date_sub('${d}', 9)", "ods.a=9, ods.a.x=9"},
+		{"CREATE EXTERNAL TABLE e (x INT) LOCATION '/data/first'; SELECT ) FROM e", "ods.a=unknown"},
+		{"CREATE TABLE e (x INT); ALTER TABLE e SET LOCATION '/user/hive/warehouse/ods.db/b/dt=1'; SELECT x FROM e", "ods.a=0, ods.b=unknown"},
+		{"CREATE TEMPORARY VIEW v USING orc OPTIONS (path '/data/first'); SELECT x FROM v", "ods.a=unknown, ods.b=0"},
+		{"SELECT x FROM read_files('/data/first/')", "ods.a=unknown, ods.b=0"},
+		{"SELECT x FROM ods.b WHERE dt = date_sub('${d}', 4); ALTER TABLE ods.b RENAME COLUMN x TO y", "ods.b.y=4"},
+		{"ALTER TABLE ods.b RENAME TO ods.c; SELECT x FROM ods.c WHERE dt = '${d}'; SELECT 1 FROM ods.b WHERE dt = date_sub('${d}', 6)", "ods.c=6"},
+		{"SELECT sum(x) FROM from ods.b", "ods.b=unbounded"},
 	} {
 		t.Run(c.sql, func(t *testing.T) {
 			expect(t, advise(t, map[string]string{"project.sql": project, "broken_or_not.sql": c.sql}, ttl.Options{}), c.want)

@@ -1,11 +1,11 @@
 package scan
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
-
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
@@ -42,14 +42,20 @@ func newMigrations(c *config.Config, all []*file) *migrations {
 			m.files = append(m.files, f)
 		}
 	}
-	if len(m.files) > 1 {
-		order := collate.New(language.Und, collate.Numeric)
-		slices.SortStableFunc(m.files, func(a, b *file) int { return order.CompareString(a.name, b.name) })
-	}
+	slices.SortStableFunc(m.files, func(a, b *file) int { return strings.Compare(sortKey(a.name), sortKey(b.name)) })
 	for i, f := range m.files {
 		m.position[f] = i
 	}
 	return m
+}
+
+var number = regexp.MustCompile(`\d+`)
+
+// sortKey pads the numbers in a name, so that they compare by value. It puts Flyway's
+// double underscore first, so that V1__init comes before V1_1__more and V1.1__more.
+func sortKey(name string) string {
+	name = strings.ReplaceAll(strings.ToLower(name), "__", " ")
+	return number.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%040s", digits) })
 }
 
 func (m *migrations) matches(name string) bool { return config.Matches(m.globs, name) }

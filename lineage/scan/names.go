@@ -69,23 +69,23 @@ func (s *scanner) rename(changed []*file, removed []string) ([]*file, error) {
 	after := s.noNames().With(append(all, s.keptCreations(all, replaced)...))
 	s.index.names = after
 
-	redo := func(f *file) {
-		f.declared, f.needs, f.linked = nil, nil, false
-		changed = append(changed, f)
-	}
 	for _, f := range changed {
 		if len(renamed(f.sightings, before.With(f.sightings), after)) > 0 {
 			f.declared, f.needs, f.linked = nil, nil, false
 		}
 	}
+	stale := before.SharedOtherwise(after)
 	for file, sightings := range kept {
-		for _, old := range renamed(sightings, before, after) {
-			redo(s.files[file])
-			// Other files may reach the table through a view of this one.
-			for _, m := range s.index.entry(old).Mentions {
-				if f := s.files[m.File]; f != nil {
-					redo(f)
-				}
+		if old := renamed(sightings, before, after); old != nil {
+			stale = append(stale, old...)
+			changed = append(changed, s.files[file])
+		}
+	}
+	// Other files may reach such a table through a view, or by a name without a catalog.
+	for _, name := range stale {
+		for _, m := range s.index.entry(name).Mentions {
+			if f := s.files[m.File]; f != nil {
+				changed = append(changed, f)
 			}
 		}
 	}

@@ -22,8 +22,11 @@ type author struct{ *rand.Rand }
 const tableCount = 7
 
 func (a author) pick(options ...string) string { return options[a.IntN(len(options))] }
-func (a author) table() string                 { return fmt.Sprint("t", a.IntN(tableCount)) }
 func (a author) column() string                { return a.pick("a", "b", "c", "d") }
+
+func (a author) table() string {
+	return fmt.Sprint(a.pick("", "", "", "", "", "", "", "dev.default.", "prod.default."), "t", a.IntN(tableCount))
+}
 
 func (a author) query() string {
 	return a.pick(
@@ -54,6 +57,9 @@ func (a author) use() string {
 		"CREATE TEMPORARY VIEW v AS "+a.query()+"; INSERT INTO "+a.table()+" SELECT * FROM v",
 		"INSERT INTO "+a.table()+" SELECT a FROM ${source}",
 		"SELECT ?? FROM "+a.table(),
+		"USE CATALOG "+a.pick("dev", "${catalog}"),
+		"INSERT OVERWRITE DIRECTORY '/out' USING "+a.pick("csv", "json")+" "+a.query(),
+		"INSERT INTO "+a.table()+" SELECT a FROM "+a.pick("csv", "parquet")+".`/out`",
 	) + ";\n"
 }
 

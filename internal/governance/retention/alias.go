@@ -119,6 +119,11 @@ func (t *table) followRenamedColumns(g *graph.Graph) {
 	for i := range t.readers {
 		r := &t.readers[i]
 		search := graph.NewSearch(r.Columns...)
+		for _, missing := range g.Facts(r.File).Missing { // an old name is not in the DDL any more
+			if slices.Contains(missing.Tables, t.name) {
+				search.Add(missing.Column)
+			}
+		}
 		r.Columns = nil
 		for column := range search.Nodes {
 			r.Columns = append(r.Columns, column)

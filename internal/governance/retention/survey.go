@@ -20,6 +20,7 @@ type survey struct {
 	byName map[string]*table
 	// anyTableGaps lists the statements that may read any table at all.
 	anyTableGaps []graph.Gap
+	listed       map[graph.Gap]bool
 	// marked holds the names in gaps whose tables have been marked.
 	marked map[string]bool
 	feeds  *feeds
@@ -30,7 +31,7 @@ type survey struct {
 
 func newSurvey(g *graph.Graph, c *config.Config) *survey {
 	names := g.TableNames()
-	s := &survey{graph: g, tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), marked: map[string]bool{}, builds: make([][]int, len(names))}
+	s := &survey{graph: g, tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), marked: map[string]bool{}, listed: map[graph.Gap]bool{}, builds: make([][]int, len(names))}
 	parallel.Each(len(names), func(i int) {
 		s.tables[i] = &table{name: names[i]}
 		if g.Err() == nil {
@@ -112,7 +113,8 @@ func (s *survey) add(f *facts.File) {
 func (s *survey) addGap(touch graph.Touch) {
 	if touch.AnyTable() {
 		gap := graph.Gap{File: touch.File, Line: int(touch.At.Line), Message: touch.Message}
-		if len(s.anyTableGaps) == 0 || s.anyTableGaps[len(s.anyTableGaps)-1] != gap {
+		if !s.listed[gap] {
+			s.listed[gap] = true
 			s.anyTableGaps = append(s.anyTableGaps, gap)
 		}
 		return

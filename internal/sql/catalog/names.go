@@ -206,6 +206,21 @@ func (names *Names) Versions() map[string][]string {
 	return versions
 }
 
+// SharedOtherwise lists each db.table that is in several catalogs by one of two Names, and not in the same by the other.
+func (names *Names) SharedOtherwise(other *Names) (shorts []string) {
+	for _, side := range []*Names{names, other} {
+		if side == nil {
+			continue
+		}
+		for short, catalogs := range side.Catalogs {
+			if len(catalogs) > 1 && !slices.Equal(names.CatalogsOf(short), other.CatalogsOf(short)) {
+				shorts = append(shorts, short)
+			}
+		}
+	}
+	return shorts
+}
+
 // Named is a Source whose tables go by some Names.
 type Named struct {
 	Source
