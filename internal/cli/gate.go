@@ -65,6 +65,9 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 		}
 		verdict, err := gate.Run(ctx, opts)
 		progress.clear()
+		if ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
 		if err != nil {
 			return err
 		}

@@ -4,13 +4,10 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -136,12 +133,6 @@ func (a *app) changeDirectory() error {
 		}
 	}
 	return nil
-}
-
-// interruptible returns a context that Ctrl-C cancels. It is for commands that
-// have something to undo; the others simply die.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 }
 
 // group makes a command that only holds subcommands, and rejects an unknown one.

@@ -51,11 +51,12 @@ given or, for a TABLE of a scanned project, through all its jobs upstream.`,
 			return err
 		}
 		found.Diagnostics = source.Sort(append(found.Diagnostics, in.SchemaDiagnostics...))
-		if format.value == "json" {
+		switch {
+		case format.value == "json":
 			err = report.JSON(a.stdout, found)
-		} else if found.Used != nil {
+		case found.Used != nil:
 			err = a.printFates(found, opts.Row)
-		} else if found.Matched != nil {
+		case found.Matched != nil:
 			err = a.printPools(found, opts.Row, mode.value)
 		}
 		if err != nil {

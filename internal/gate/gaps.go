@@ -54,5 +54,5 @@ func (c *comparison) notes() (notes []string) {
 	for _, f := range fresh(unresolved(c.base), unresolved(c.head)) {
 		notes = append(notes, fmt.Sprintf("%s: the gate cannot see all that this does: %s", f.victim, f.message))
 	}
-	return notes
+	return append(notes, c.remarks...)
 }

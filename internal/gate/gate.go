@@ -91,6 +91,8 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// The process may be ended before this function returns.
+	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(scratch) })()
 	c := &comparison{base: &side{}, head: &side{}, edits: map[string]*edit{}, trusted: opts.Scan.ConfigPath != ""}
 	defer func() { err = errors.Join(err, c.base.close(), c.head.close(), os.RemoveAll(scratch)) }()
 	if err := c.build(ctx, repository, r.MergeBase, opts, scratch); err != nil {
@@ -100,6 +102,9 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 		return nil, err
 	}
 	c.findChangedFiles()
+	if err := c.checkTrees(); err != nil {
+		return nil, err
+	}
 	c.findChanges()
 	if err := c.spreadTags(); err != nil {
 		return nil, err
@@ -121,6 +126,8 @@ type comparison struct {
 	pairs   []pair
 	changes []Change
 	judged  []readers
+	// remarks are notes that no rule makes.
+	remarks []string
 }
 
 // fault is what a rule finds.

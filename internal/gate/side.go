@@ -7,11 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 
-	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
@@ -27,9 +24,7 @@ import (
 
 // side is the project at the merge base, or at the head.
 type side struct {
-	files fs.FS
-	// tree is nil for the work tree.
-	tree *gittree.Tree
+	files *gittree.Tree
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
 	graph       *graph.Graph
@@ -49,22 +44,14 @@ type side struct {
 func (c *comparison) build(ctx context.Context, repository *gittree.Repository, mergeBase string, opts Options, scratch string) (err error) {
 	base, head := opts.Scan, opts.Scan
 	base.GraphPath, head.GraphPath = filepath.Join(scratch, "base.db"), filepath.Join(scratch, "head.db")
-	c.head.files = os.DirFS(opts.Scan.Dir)
-	if opts.Head != "" {
-		commit, err := repository.Resolve(opts.Head)
-		if err == nil {
-			err = c.head.open(repository, commit)
-		}
-		if err != nil {
-			return err
-		}
-		head.FS = c.head.files
+	if err := c.openTrees(repository, mergeBase, opts.Head); err != nil {
+		return err
 	}
-	if err := errors.Join(c.base.open(repository, mergeBase), c.head.configure(head)); err != nil {
+	base.FS, head.FS = c.base.files, c.head.files
+	if err := c.head.configure(head); err != nil {
 		return err
 	}
 	// A change that brings in the configuration, or mends it, is not to blame for what that shows in old files.
-	base.FS = c.base.files
 	if c.base.configure(base) != nil || c.base.own == nil && base.ConfigPath == "" {
 		content, _ := fs.ReadFile(c.head.files, config.FileName) // without one, both sides have the defaults
 		base.ConfigPath, c.base.config = filepath.Join(scratch, config.FileName), c.head.config
@@ -85,19 +72,6 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 		return err
 	}
 	return c.head.scan(ctx, head)
-}
-
-func (s *side) open(repository *gittree.Repository, commit string) (err error) {
-	s.tree, err = repository.Tree(commit)
-	if err != nil {
-		return err
-	}
-	// Files that are made, not committed, are the same on both sides.
-	s.files, s.tree.Borrow = s.tree, func(name string) bool {
-		return s.config != nil && (config.Matches(slices.Concat(s.config.Schemas, s.config.QueryLogs, s.config.TagFiles), name) ||
-			path.Base(name) == dbtproject.Manifest || path.Base(name) == dbtproject.Catalog) && repository.Ignores(name)
-	}
-	return nil
 }
 
 func (s *side) configure(opts scan.Options) (err error) {
@@ -186,8 +160,8 @@ func (s *side) close() (err error) {
 	if s.graph != nil {
 		err = errors.Join(s.graph.Err(), s.graph.Close())
 	}
-	if s.tree != nil {
-		err = errors.Join(err, s.tree.Close())
+	if s.files != nil {
+		err = errors.Join(err, s.files.Close())
 	}
 	return err
 }

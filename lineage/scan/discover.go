@@ -69,7 +69,9 @@ func (r *repository) listedFiles(key, pattern string) (names []string, err error
 	if strings.HasSuffix(glob, "*") {
 		names = slices.DeleteFunc(names, func(name string) bool { return !load.Handles(name) && !load.HandlesExport(name) })
 	}
-	if err != nil || len(names) == 0 && statErr != nil {
+	snapshot, isSnapshot := r.fsys.(discover.Snapshot)
+	mayLack := isSnapshot && snapshot.IsPast()
+	if err != nil || len(names) == 0 && statErr != nil && !mayLack {
 		return nil, fmt.Errorf("%s: %s: no file matches %q", config.FileName, key, pattern)
 	}
 	return names, nil

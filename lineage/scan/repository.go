@@ -10,6 +10,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
@@ -58,9 +59,12 @@ func openRepository(opts Options) (*repository, error) {
 	return r, nil
 }
 
-// outside gives the path of a file that `schemas` names outside the repository, or "".
+// outside gives the path of a file that `schemas` names outside the repository, or "" if fsys has it.
 func (r *repository) outside(name string) string {
+	_, isSnapshot := r.fsys.(discover.Snapshot)
 	switch {
+	case isSnapshot:
+		return ""
 	case filepath.IsAbs(name):
 		return name
 	case !filepath.IsLocal(name):

@@ -2,26 +2,32 @@ package gittree
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"sync"
+
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/project/git"
 )
+
+var errMissing = errors.New("this clone lacks the object")
 
 // blobs is one git process that reads objects on request. It starts on first use.
 type blobs struct {
-	repository *Repository
-	mu         sync.Mutex
-	process    *exec.Cmd
-	requests   io.WriteCloser
-	answers    *bufio.Reader
+	git      git.Folder
+	mu       sync.Mutex
+	process  *exec.Cmd
+	requests io.WriteCloser
+	answers  *bufio.Reader
 	// failure is the first fault, after which the answers may be out of step.
 	failure error
 }
 
 func (b *blobs) start() error {
-	process := b.repository.command("cat-file", "--batch")
+	process := b.git.Command("cat-file", "--batch")
 	requests, inErr := process.StdinPipe()
 	answers, outErr := process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -40,10 +46,14 @@ func (b *blobs) read(id string) (content []byte, err error) {
 	if b.process == nil && b.failure == nil {
 		b.failure = b.start()
 	}
-	if b.failure == nil {
-		content, b.failure = b.ask(id)
+	if b.failure != nil {
+		return nil, b.failure
 	}
-	return content, b.failure
+	content, err = b.ask(id)
+	if err != nil && !errors.Is(err, errMissing) && !errors.Is(err, textfile.ErrTooLarge) {
+		b.failure = err
+	}
+	return content, err
 }
 
 func (b *blobs) ask(id string) ([]byte, error) {
@@ -51,9 +61,16 @@ func (b *blobs) ask(id string) ([]byte, error) {
 		return nil, err
 	}
 	header, err := b.answers.ReadString('\n')
+	if header == id+" missing\n" {
+		return nil, fmt.Errorf("%w %s; run 'git fetch --refetch'", errMissing, id)
+	}
 	var size int
 	if _, wrong := fmt.Sscanf(header, id+" blob %d\n", &size); err != nil || wrong != nil {
 		return nil, fmt.Errorf("git cannot read the object %s; run 'git fetch --refetch'", id)
+	}
+	if size > textfile.MaxSize {
+		_, err = b.answers.Discard(size + 1)
+		return nil, cmp.Or(err, textfile.ErrTooLarge)
 	}
 	content := make([]byte, size+1) // a newline follows
 	_, err = io.ReadFull(b.answers, content)

@@ -2,155 +2,160 @@ package gittree
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 	"syscall"
-	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 )
 
-// Tree is the files of a commit below the repository's folder. It is an fs.FS, and is safe for concurrent use.
+// Tree is the files of a commit or of the work tree, named from the project's folder. Names may lead out of
+// that folder, by "..", a link or an absolute path, and stay in the same tree as long as they stay in the repository.
+// What git ignores, and what lies outside the repository, comes from the disk.
+//
+// It is a discover.Snapshot, and is safe for concurrent use.
 type Tree struct {
-	// Borrow, if it is not nil, says which files that the commit lacks are to be taken from the work tree.
-	Borrow func(name string) bool
+	// Past is what IsPast reports.
+	Past bool
 
-	entries map[string]*entry
-	// modules are the submodules. Their files are not in the commit, so the work tree's stand in.
-	modules []string
-	disk    fs.FS
+	repository *Repository
+	// commit is "" for the work tree, and for the empty tree before the first commit.
+	commit     string
+	isWorkTree bool
+	// project lists the project's folder, and whole the repository, which few projects need.
+	project listing
+	whole   func() (listing, error)
 	blobs   blobs
+
+	mu sync.Mutex
+	// submodules holds those that were entered. One that is not checked out is nil.
+	submodules map[string]*Tree
+	// unreadable holds, by name, why a file that git has could not be read.
+	unreadable map[string]error
+	failure    error
 }
 
-// entry is a file, link or folder. It is its own fs.FileInfo and fs.DirEntry.
-type entry struct {
-	path, id string
-	mode     fs.FileMode
-	size     int64
-	children []fs.DirEntry
+// Commit lists a commit, or the empty tree for "".
+func (r *Repository) Commit(commit string) (*Tree, error) { return r.open(&Tree{commit: commit}) }
+
+// WorkTree lists the work tree.
+func (r *Repository) WorkTree() (*Tree, error) { return r.open(&Tree{isWorkTree: true}) }
+
+func (r *Repository) open(t *Tree) (_ *Tree, err error) {
+	t.repository, t.blobs.git = r, r.git
+	t.submodules, t.unreadable = map[string]*Tree{}, map[string]error{}
+	t.whole = sync.OnceValues(func() (listing, error) { return t.list(".") })
+	t.project, err = t.list(path.Clean(r.Prefix))
+	return t, err
 }
 
-func (e *entry) Name() string               { return path.Base(e.path) }
-func (e *entry) Size() int64                { return e.size }
-func (e *entry) Mode() fs.FileMode          { return e.mode }
-func (e *entry) Type() fs.FileMode          { return e.mode.Type() }
-func (e *entry) ModTime() time.Time         { return time.Time{} }
-func (e *entry) IsDir() bool                { return e.mode.IsDir() }
-func (e *entry) Sys() any                   { return e }
-func (e *entry) Info() (fs.FileInfo, error) { return e, nil }
-
-// BlobID lets a scan pass over a file that it has seen.
-func (e *entry) BlobID() string { return e.id }
-
-// Tree lists a commit.
-func (r *Repository) Tree(commit string) (*Tree, error) {
-	listing, err := r.output("ls-tree", "-r", "-z", "--long", commit)
-	if err != nil {
-		return nil, fmt.Errorf("listing the commit %s: %w", commit, err)
-	}
-	t := &Tree{entries: map[string]*entry{".": {path: ".", mode: fs.ModeDir}}, disk: os.DirFS(r.dir), blobs: blobs{repository: r}}
-	for record := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(about)
-		if len(fields) != 4 || !fs.ValidPath(name) {
-			continue
-		}
-		e := &entry{path: name, id: fields[2]}
-		e.size, _ = strconv.ParseInt(fields[3], 10, 64)
-		switch fields[0] { // a submodule has no size
-		case "120000":
-			e.mode = fs.ModeSymlink
-		case "160000":
-			e.mode, t.modules = fs.ModeDir, append(t.modules, name)
-		}
-		t.add(e)
-	}
-	for _, e := range t.entries {
-		slices.SortFunc(e.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	}
-	return t, nil
-}
-
-func (t *Tree) add(e *entry) {
-	folder := path.Dir(e.path)
-	if t.entries[folder] == nil {
-		t.add(&entry{path: folder, mode: fs.ModeDir})
-	}
-	t.entries[e.path], t.entries[folder].children = e, append(t.entries[folder].children, e)
-}
-
-// Close ends the git process, and reports any file that it failed to read.
-func (t *Tree) Close() error { return t.blobs.close() }
-
-// find follows links. It returns no entry, and no error, for a name that is to be read from the work tree.
-func (t *Tree) find(name string) (*entry, error) {
-	const mostLinks = 40
-	if slices.ContainsFunc(t.modules, func(module string) bool { return strings.HasPrefix(name+"/", module+"/") }) {
-		return nil, nil
-	}
-	target := name
-	for range mostLinks {
-		switch e := t.entries[target]; {
-		case e == nil && (!fs.ValidPath(target) && target != name || t.Borrow != nil && t.Borrow(name)):
-			return nil, nil
-		case e == nil:
-			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-		case e.mode&fs.ModeSymlink == 0:
-			return e, nil
-		default:
-			link, err := t.blobs.read(e.id)
-			if err != nil || path.IsAbs(string(link)) {
-				return nil, err
-			}
-			target = path.Join(path.Dir(target), string(link))
+// Close ends the git processes, and reports any failure of theirs.
+func (t *Tree) Close() error {
+	err := errors.Join(t.failure, t.blobs.close())
+	for _, submodule := range t.submodules {
+		if submodule != nil {
+			err = errors.Join(err, submodule.Close())
 		}
 	}
-	return nil, &fs.PathError{Op: "open", Path: name, Err: syscall.ELOOP}
+	return err
+}
+
+// Unreadable says, by name, why some files that were asked for could not be had.
+func (t *Tree) Unreadable() map[string]error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.unreadable)
+}
+
+// AbsentSubmodules gives the commit of each submodule that was entered and is not checked out, by its path from the top.
+func (t *Tree) AbsentSubmodules() map[string]string {
+	commits := map[string]string{}
+	for name, submodule := range t.submodules {
+		if submodule == nil {
+			commits[name] = t.entry(name).id
+		}
+	}
+	return commits
+}
+
+// IsPast implements discover.Snapshot.
+func (t *Tree) IsPast() bool { return t.Past }
+
+// Ignores implements discover.Snapshot.
+func (t *Tree) Ignores(name string) bool {
+	if e := t.project[t.repository.Prefix+name]; e != nil {
+		return e.ignored
+	}
+	found, err := t.find(name) // in a submodule
+	return err == nil && found.entry == nil
 }
 
 // Stat implements fs.StatFS.
 func (t *Tree) Stat(name string) (fs.FileInfo, error) {
-	e, err := t.find(name)
-	if err != nil {
+	found, err := t.find(name)
+	switch {
+	case err != nil:
 		return nil, err
-	} else if e == nil {
-		return fs.Stat(t.disk, name)
+	case found.entry == nil:
+		return os.Stat(found.disk)
+	case found.entry.onDisk != nil:
+		return found.entry.onDisk, nil
 	}
-	return e, nil
+	return found.entry, nil
 }
 
 // ReadDir implements fs.ReadDirFS.
 func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
-	e, err := t.find(name)
-	if err != nil {
+	found, err := t.find(name)
+	switch {
+	case err != nil:
 		return nil, err
-	} else if e != nil {
-		return slices.Clone(e.children), nil
+	case found.entry == nil:
+		return os.ReadDir(found.disk)
 	}
-	list, _ := fs.ReadDir(t.disk, name) // a submodule need not be checked out
-	return list, nil
+	return slices.Clone(found.entry.children), nil
 }
 
 // ReadFile implements fs.ReadFileFS.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
-	e, err := t.find(name)
+	found, err := t.find(name)
 	switch {
 	case err != nil:
 		return nil, err
-	case e == nil:
-		return fs.ReadFile(t.disk, name)
-	case e.IsDir():
+	case found.entry == nil:
+		return textfile.ReadFile(found.disk)
+	case found.entry.IsDir():
 		return nil, &fs.PathError{Op: "read", Path: name, Err: syscall.EISDIR}
 	}
+	content, err := found.tree.content(found.entry)
+	if isLFSPointer(content) {
+		content, err = nil, ErrLFSPointer
+	}
+	if errors.Is(err, ErrLFSPointer) || err != nil && found.entry.id != "" && !errors.Is(err, textfile.ErrTooLarge) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.unreadable[name] = err
+	}
+	return content, err
+}
+
+func (t *Tree) content(e *entry) ([]byte, error) {
+	disk := t.diskPath(e.path)
+	switch {
+	case e.id == "":
+		return textfile.ReadFile(disk)
+	case e.filter != "":
+		return t.readFiltered(e)
+	}
 	// Most files are the same in the work tree, where they are several times quicker to read.
-	if info, err := fs.Stat(t.disk, name); err == nil && info.Mode().IsRegular() && info.Size() == e.size {
-		if content, err := fs.ReadFile(t.disk, name); err == nil && textfile.Hash(content) == e.id {
+	if info, err := os.Lstat(disk); err == nil && info.Mode().IsRegular() {
+		if content, err := textfile.ReadFile(disk); err == nil && textfile.Hash(content) == e.id {
 			return content, nil
 		}
 	}
@@ -159,15 +164,20 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 
 // Open implements fs.FS. A folder is listed by ReadDir.
 func (t *Tree) Open(name string) (fs.File, error) {
-	info, err := t.Stat(name)
-	if err != nil {
+	found, err := t.find(name)
+	switch {
+	case err != nil:
 		return nil, err
+	case found.entry == nil:
+		return os.Open(found.disk)
+	case found.entry.onDisk != nil:
+		return os.Open(found.tree.diskPath(found.entry.path))
 	}
 	var content []byte
-	if !info.IsDir() {
+	if !found.entry.IsDir() {
 		content, err = t.ReadFile(name)
 	}
-	return openFile{io.NopCloser(bytes.NewReader(content)), info}, err
+	return openFile{ReadCloser: io.NopCloser(bytes.NewReader(content)), info: found.entry}, err
 }
 
 type openFile struct {

@@ -79,7 +79,8 @@ func sarifMessage(text string) sarifText {
 	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(report.Plain(text))}
 }
 
-// SARIF writes the findings for GitHub's code scanning. Waived ones are suppressed.
+// SARIF writes the findings for GitHub's code scanning. Waived ones are suppressed
+// and, since GitHub ignores that, are also only notes.
 func SARIF(w io.Writer, r *gate.Report) error {
 	locate := func(at gate.Place, label string) (l sarifLocation) {
 		l.Physical.Artifact.URI = (&url.URL{Path: r.Prefix + at.File}).String()
@@ -115,6 +116,7 @@ func SARIF(w io.Writer, r *gate.Report) error {
 			}
 		}
 		if f.Waiver != "" {
+			result.Level, result.Message = "note", sarifMessage("waived ("+f.Waiver+"): "+f.Message)
 			result.Suppressions = []sarifSuppression{{"inSource", f.Waiver}}
 		}
 		run.Results = append(run.Results, result)

@@ -3,6 +3,7 @@ package autoconfig
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -64,7 +65,7 @@ type sample struct {
 func Look(root string) (*Findings, error) {
 	fsys := os.DirFS(root)
 	var exports []string
-	files, err := discover.Files(discover.Options{FS: fsys, Other: func(name string) {
+	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Other: func(name string) {
 		if load.HandlesExport(name) && exportName.MatchString(name) {
 			exports = append(exports, name)
 		}
@@ -72,6 +73,7 @@ func Look(root string) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(f discover.File) bool { return errors.Is(f.Err, ast.ErrNotFollowed) })
 	samples, names := make([]sample, len(files)), make([]string, len(files))
 	parallel.Each(len(files), func(i int) { samples[i] = look(fsys, files[i].Name, load.Context{}) })
 	runs := map[string][]parser.Run{}

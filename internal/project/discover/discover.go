@@ -13,8 +13,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/git-pkgs/gitignore"
-
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -31,28 +29,27 @@ type File struct {
 // Options say where to look.
 type Options struct {
 	FS fs.FS
-	// Root is the folder that FS stands for. Without it, links to folders are passed over.
+	// Root is the folder that FS stands for. Without it, links to folders are passed over and git is not asked.
 	Root    string
 	Exclude []string
 	// Other, if it is not nil, is told of each file that is neither listed nor left out on purpose.
 	Other func(name string)
 }
 
-// Files walks a repository. It leaves out what .gitignore or Exclude names, and other people's code.
+// Files walks a repository. It leaves out what git ignores or Exclude names, nested checkouts, and other people's code.
 func Files(opts Options) ([]File, error) {
 	entries, err := fs.ReadDir(opts.FS, ".")
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Options: opts, skipped: map[string]bool{}, ignored: gitignore.New("")}
-	w.folder(".", entries, false)
+	w := &walker{Options: opts, skipped: map[string]bool{}}
+	w.folder(".", entries, newIgnorer(opts), false)
 	return w.files, nil
 }
 
 type walker struct {
 	Options
-	files   []File
-	ignored *gitignore.Matcher
+	files []File
 	// skipped are the folders that a dbt project has for its output, packages and macros.
 	skipped map[string]bool
 }
@@ -60,19 +57,16 @@ type walker struct {
 // toolFolders hold the state of tools, and installed libraries.
 var toolFolders = []string{".git", ".hg", ".svn", config.StateDir, "node_modules", "site-packages", "__pycache__", ".ipynb_checkpoints", "__MACOSX"}
 
-func (w *walker) folder(folder string, entries []fs.DirEntry, inDbt bool) {
+func (w *walker) folder(folder string, entries []fs.DirEntry, ignoring ignorer, inDbt bool) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
 	if folder != "." && has("pyvenv.cfg") {
 		return
 	}
-	if has(".gitignore") {
-		scope := folder
-		if folder == "." {
-			scope = ""
-		}
-		w.ignored.AddPatterns([]byte(w.text(path.Join(folder, ".gitignore"))), scope)
+	ignoring = ignoring.enter(w, folder, has)
+	if ignoring == nil {
+		return
 	}
 	if project := path.Join(folder, dbtproject.FileName); has(dbtproject.FileName) && !config.Matches(w.Exclude, project) {
 		inDbt = true
@@ -81,13 +75,13 @@ func (w *walker) folder(folder string, entries []fs.DirEntry, inDbt bool) {
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		switch {
-		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), w.ignored.MatchPath(name, entry.IsDir()), config.Matches(w.Exclude, name):
+		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), ignoring.ignores(name, entry.IsDir()), config.Matches(w.Exclude, name):
 		case entry.IsDir():
 			inner, err := fs.ReadDir(w.FS, name)
 			if err != nil {
 				w.files = append(w.files, File{name, err})
 			}
-			w.folder(name, inner, inDbt)
+			w.folder(name, inner, ignoring, inDbt)
 		case entry.Type()&fs.ModeSymlink != 0 && !w.leadsToFile(name):
 		case w.wanted(name, entry, inDbt):
 			w.files = append(w.files, File{Name: name})
