@@ -3,6 +3,7 @@
 package masking_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -126,4 +127,30 @@ func (e *engine) testWrites(t *testing.T) {
 	if got := e.run(t, odd.SQL).rows; !slices.Equal(got, []string{"8", "9"}) {
 		t.Errorf("%s\ngives %q", odd.SQL, got)
 	}
+}
+
+func (e *engine) testSideDoors(t *testing.T) {
+	e.run(t, "USE shop")
+	if e.dialect == parser.Spark {
+		const schema = "'user struct<phone:string,id:int>, kind string'"
+		e.expect(t, masking.Pre, "SELECT from_json(body, "+schema+") FROM events WHERE id = 1", `{{xxxxxxx1111, 7}, say "hi" \}`)
+		return
+	}
+	for i, document := range []string{
+		`{"user": {"phone": "13800001111", "phone": "13800002222"}}`,
+		`{"user": {"id": 1}, "user": {"phone": "13800002222"}}`,
+		`{"user": {"phone": "13800001111", "ph\\u006fne": "13800002222"}}`,
+		`{"us\\u0065r": {"phone": "13800002222"}}`,
+	} {
+		e.run(t, fmt.Sprintf("INSERT INTO events VALUES (%d, '%s')", 10+i, document))
+	}
+	for _, timing := range []masking.Timing{masking.Pre, masking.Post} {
+		for _, row := range e.run(t, e.mask(t, "SELECT body FROM events WHERE id >= 10", timing)).rows {
+			if strings.Contains(row, "1380") {
+				t.Errorf("with %s, a key that is repeated or escaped shows: %s", timing, row)
+			}
+		}
+	}
+	e.run(t, "INSERT INTO orders VALUES (20, 1, 'eu', 1), (21, 1, 'EU ', 1), (22, 1, 'EU', 1)")
+	e.expect(t, masking.Pre, "SELECT id FROM orders WHERE id >= 20", "22")
 }

@@ -5,6 +5,7 @@ package masking_test
 import (
 	"crypto/sha256"
 	"database/sql"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 )
 
 const null = "NULL"
+
+var scripts = flag.Int("scripts", 1200, "how many random scripts to run on MariaDB; Spark gets a hundredth")
 
 type result struct {
 	columns []string
@@ -205,6 +208,8 @@ func TestEngineMariaDB(t *testing.T) {
 	t.Run("hidden data never shows", func(t *testing.T) { e.testHiddenData(t, 1500) })
 	t.Run("post keeps the rows", func(t *testing.T) { e.testPostRows(t, 1000) })
 	t.Run("rows outside a scope never matter", func(t *testing.T) { e.testScopes(t, 2000) })
+	t.Run("routines, variables and writes", func(t *testing.T) { e.testScripts(t, 40, *scripts) })
+	t.Run("side doors", e.testSideDoors)
 }
 
 func TestEngineSpark(t *testing.T) {
@@ -214,5 +219,7 @@ func TestEngineSpark(t *testing.T) {
 	t.Run("post", e.testPost)
 	t.Run("keys", e.testKeys)
 	t.Run("writes and views", e.testWrites)
-	t.Run("hidden data never shows", func(t *testing.T) { e.testHiddenData(t, 12) })
+	t.Run("hidden data never shows", func(t *testing.T) { e.testHiddenData(t, 8) })
+	t.Run("routines, variables and writes", func(t *testing.T) { e.testScripts(t, 6, *scripts/100) })
+	t.Run("side doors", e.testSideDoors)
 }

@@ -149,7 +149,7 @@ func (g *generator) query(depth int) string {
 	case 3:
 		return "SELECT * FROM (SELECT a, max(b) AS b, " + g.pick("count(*)", "count(DISTINCT b)") + " AS n" + from + " GROUP BY a) g"
 	case 4:
-		return "SELECT a, b, " + g.pick("rank() OVER (ORDER BY a)", "count(*) OVER (PARTITION BY b)") + " AS n" + from
+		return "SELECT a, b, " + g.pick("rank() OVER (ORDER BY a)", "count(*) OVER (PARTITION BY b)", "count(*) OVER (PARTITION BY a)") + " AS n" + from
 	case 5:
 		return "SELECT * FROM (SELECT *" + from + " ORDER BY a DESC, b, n LIMIT 3) l"
 	}

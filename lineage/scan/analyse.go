@@ -67,7 +67,7 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	}
 	a.mentions = s.mentions(f, script, found, tables)
 	a.packed = store.Pack(info, found, slices.Sorted(maps.Keys(a.mentions)), diagnostics)
-	if slices.ContainsFunc(script.Statements, definesView) {
+	if slices.ContainsFunc(script.Statements, isLoadedLater) {
 		a.err = a.packed.KeepContent(content, s.contexts[f.name].Options(s.config.For(f.name)))
 	}
 	return a
@@ -82,9 +82,15 @@ func countFailed(found *facts.File) (count int) {
 	return count
 }
 
-func definesView(statement *rel.Statement) bool {
-	view, ok := statement.Syntax.(*ast.CreateView)
-	return ok && !view.Temporary
+// isLoadedLater reports whether other files need a statement's text: that of a lasting view or routine.
+func isLoadedLater(statement *rel.Statement) bool {
+	switch syntax := statement.Syntax.(type) {
+	case *ast.CreateView:
+		return !syntax.Temporary
+	case *ast.CreateRoutine:
+		return !syntax.Temporary
+	}
+	return false
 }
 
 // mentions lists what a file does with each name.

@@ -213,6 +213,9 @@ func sameMeaning(a, b *catalog.Table) bool {
 	if (a.View == nil) != (b.View == nil) || a.View != nil && (a.View.Digest != b.View.Digest || a.View.Ordinal != b.View.Ordinal) {
 		return false
 	}
+	if a.Routine != nil && b.Routine != nil && (a.Routine.Digest != b.Routine.Digest || a.Routine.Ordinal != b.Routine.Ordinal) {
+		return false
+	}
 	if a.Layout != b.Layout || a.Location != b.Location || !slices.EqualFunc(a.Others, b.Others, sameMeaning) {
 		return false
 	}

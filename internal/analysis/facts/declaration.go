@@ -11,7 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
-// Scripts gives the parsed form of a file that defines views, or nil if it cannot be had.
+// Scripts gives the parsed form of a file that defines views or routines, or nil if it cannot be had.
 type Scripts func(file string) *ast.Script
 
 // Pack stores a declaration. A view's query is not in it, but is parsed again from its file.
@@ -79,7 +79,16 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
 	located, materialized, laidOut := t.Location != "", t.Materialized != nil, t.Layout != ast.Layout{}
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut)
+	isRoutine := t.Routine != nil
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine)
+	if isRoutine {
+		codec.Optional(c, &t.Routine, describeRoutine)
+	}
+	if isRoutine && c.Reading() && t.Routine != nil {
+		t.Routine.Load = func() (*ast.CreateRoutine, *source.File) {
+			return findDefinition[*ast.CreateRoutine](p.scripts(t.File), t.Routine.Ordinal)
+		}
+	}
 	if laidOut {
 		codec.String(c, &t.Layout.Format)
 		codec.String(c, &t.Layout.Delimiter)
@@ -104,7 +113,9 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		codec.Optional(c, &t.Materialized, p.view)
 	}
 	if view := cmp.Or(t.View, t.Materialized); c.Reading() && view != nil {
-		view.Load = func() (*ast.CreateView, *source.File) { return findView(p.scripts(t.File), view.Ordinal) }
+		view.Load = func() (*ast.CreateView, *source.File) {
+			return findDefinition[*ast.CreateView](p.scripts(t.File), view.Ordinal)
+		}
 	}
 }
 
@@ -134,21 +145,29 @@ func (p *packer) view(v *catalog.View, c *codec.Codec) {
 	}
 }
 
-func findView(script *ast.Script, ordinal int) (*ast.CreateView, *source.File) {
+func describeRoutine(r *catalog.Routine, c *codec.Codec) {
+	codec.Int(c, &r.Ordinal)
+	codec.String(c, &r.Dialect)
+	codec.String(c, &r.Database)
+	codec.String(c, &r.Digest)
+}
+
+// findDefinition finds a statement of some type by the count of those before it.
+func findDefinition[T ast.Statement](script *ast.Script, ordinal int) (none T, file *source.File) {
 	if script == nil {
-		return nil, nil
+		return none, nil
 	}
 	for _, unit := range script.Units {
 		for _, statement := range unit.Statements {
-			if view, ok := statement.(*ast.CreateView); ok {
+			if definition, ok := statement.(T); ok {
 				ordinal--
 				if ordinal < 0 {
-					return view, script.File
+					return definition, script.File
 				}
 			}
 		}
 	}
-	return nil, nil
+	return none, nil
 }
 
 // plainTypes are shared, so that reading a table does not allocate for each column.

@@ -81,6 +81,9 @@ func (e *Entry) Files(roles Role) []string {
 // Columns lists the declared columns, and after them, sorted, the others that
 // statements name. It returns false if the name is no table: nothing defines, reads or writes it.
 func (e *Entry) Columns(declared *catalog.Table) ([]string, bool) {
+	if declared != nil && declared.Routine != nil {
+		return nil, false
+	}
 	var named []string
 	used := false
 	for _, m := range e.Mentions {

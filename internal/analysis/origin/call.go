@@ -17,6 +17,10 @@ func (w *Walker) call(c *rel.Call) {
 		return
 	}
 	start := len(w.stack)
+	if c.Def == function.Routine || c.Def == function.Branches {
+		w.routine(c)
+		return
+	}
 	walked := c.Rule == nil && !c.Aggregate && w.builtin(c)
 	if !walked {
 		w.arguments(c)
@@ -37,6 +41,21 @@ func (w *Walker) call(c *rel.Call) {
 		for _, key := range c.Over.OrderBy {
 			w.computedFrom(key.Expr, facts.Window, c.Span)
 		}
+	}
+}
+
+// routine walks a function with a body in SQL, whose result is as much a copy as the body makes it.
+func (w *Walker) routine(c *rel.Call) {
+	if c.Def == function.Branches {
+		w.exprs(c.Args)
+		return
+	}
+	start := len(w.stack)
+	w.expr(c.Args[0])
+	w.through(start, c.Name)
+	w.computedFrom(c.Args[1], facts.Conditional, c.Span)
+	for _, evaluated := range c.Args[2:] {
+		w.computedFrom(evaluated, facts.Touch, c.Span)
 	}
 }
 

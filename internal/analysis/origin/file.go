@@ -87,7 +87,12 @@ func (c *collector) statement(statement *rel.Statement, writes []facts.Write, ga
 		c.file.Renames = append(c.file.Renames, facts.Rename{Rename: rename, Line: c.place(rename.Span).Line})
 	}
 	before := len(c.file.Writes)
-	for i := range min(len(writes), len(statement.Writes)) {
+	count, own := min(len(writes), len(statement.Writes)), len(statement.Writes)
+	for _, step := range statement.Steps {
+		own -= len(step.Writes)
+	}
+	for n := range count {
+		i := (own + n) % count // the routines that it calls write first
 		c.write(writes[i], statement.Writes[i], statement)
 	}
 	c.scratch.note(statement, before)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -24,7 +25,8 @@ type emptying struct {
 
 // note takes in a statement, before which the file had made some writes.
 func (s scratchTables) note(statement *rel.Statement, before int) {
-	if _, assigns := statement.Syntax.(*ast.Assign); assigns {
+	_, assigns := statement.Syntax.(*ast.Assign)
+	if assigns || len(statement.Steps) > 0 || statement.Calling(function.SideEffect) != nil {
 		// A variable's query is traced where the variable is used, by when the table may have been emptied again.
 		s[""] = emptying{}
 	}

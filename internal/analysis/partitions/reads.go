@@ -211,7 +211,7 @@ func (w *walker) record(scan *rel.TableScan, filter *term, names []string, view 
 // writtenName gives a guessed table's name with its variables left in, since the guess may be wrong.
 func (w *walker) writtenName(scan *rel.TableScan, inView bool) string {
 	written := ""
-	if !inView && scan.Syntax != nil {
+	if !inView && scan.Syntax != nil && scan.Routine == nil {
 		written = strings.ToLower(strings.ReplaceAll(w.script.File.Slice(scan.Syntax.Name.Span), "`", ""))
 	}
 	_, table, _ := strings.Cut(scan.Table.Name, ".")

@@ -41,7 +41,9 @@ type Table struct {
 	View *View
 	// Materialized is the definition of a materialised view, and otherwise nil.
 	Materialized *View
-	// Others are a view's other definitions. Files have no order, so any of them may be the one in force.
+	// Routine is set if it is no table, but stands for a function or a procedure.
+	Routine *Routine
+	// Others are a view's or a routine's other definitions. Files have no order, so any of them may be the one in force.
 	Others []*Table
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string

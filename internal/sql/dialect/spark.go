@@ -37,8 +37,9 @@ var spark = &Spec{
 		UsingKeysFirst:      true,
 		PartitionsLast:      true,
 	},
-	Values: Values{TextBecomesInteger: true, ListsCompareAsText: true, ExtremesSkipNulls: true},
-	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday},
+	Values:   Values{TextBecomesInteger: true, ListsCompareAsText: true, ExtremesSkipNulls: true},
+	Dates:    Dates{Notation: datefmt.Java, WeekStart: time.Monday},
+	Routines: Routines{Unknown: QualifiedCalls, builtins: listed(sparkBuiltins), families: []string{"builtin.", "system."}},
 	Masks: hiveMasks(TransformCollections, Hazard{
 		Hint:    `\`,
 		Pattern: NewPattern(`--[^\n]*\\\r?\n`),

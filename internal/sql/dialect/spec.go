@@ -29,6 +29,7 @@ type Spec struct {
 	Dates   Dates
 	// Functions are the names that mean something else than in the catalogue.
 	Functions function.Overlay
+	Routines  Routines
 	Masks     Masks
 	Clues     Clues
 	Clients   Clients

@@ -49,6 +49,9 @@ var (
 	Script = define("script", Def{Traits: Internal | ReadsOutside})
 	// SetVariable is @name := value.
 	SetVariable = define("set_variable", Def{Roles: passed, Traits: Internal | SideEffect | Transparent})
+	// Routine is a function with a body in SQL; see rel.NewRoutineCall. Branches are the values that one of its variables, or its result, may take.
+	Routine  = define("routine", Def{Roles: []Role{Passed, Tested, Ignored}, Length: OfPassed, Traits: Internal | Transparent})
+	Branches = define("branches", Def{Roles: passed, Length: OfAll, Traits: Internal})
 	// RenamedFields is a struct that is cast to other field names, and Default a column's default value.
 	RenamedFields = define("rename_fields", Def{Traits: Internal})
 	Default       = define("default", Def{Traits: Internal})

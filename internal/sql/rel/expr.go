@@ -83,6 +83,15 @@ func NewCall(at Span, def *function.Def, args ...Expr) *Call {
 	return &Call{Span: at, Name: def.Name, Def: def, Args: args}
 }
 
+// routineParts counts the Args of a routine's call that come before those which are written.
+const routineParts = 3
+
+// NewRoutineCall makes the call of a function with a body in SQL. tests choose
+// among its results, and others are whatever else it evaluates.
+func NewRoutineCall(at Span, name string, result, tests, others Expr, args []Expr) *Call {
+	return &Call{Span: at, Name: name, Def: function.Routine, Args: append([]Expr{result, tests, others}, args...)}
+}
+
 // CallOf returns e as a call if it calls a given function, and otherwise nil.
 func CallOf(e Expr, def *function.Def) *Call {
 	if c, ok := e.(*Call); ok && c.Def == def {

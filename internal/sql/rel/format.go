@@ -144,6 +144,11 @@ func (f Formatter) writeCall(out *strings.Builder, e *Call) {
 	if e.Def == function.Count && len(e.Args) == 0 {
 		out.WriteString("*")
 	}
+	if e.Def == function.Routine {
+		f.writeList(out, "", e.Args[routineParts:], ", ", ")")
+		f.wrap(out, " RETURNS ", e.Args[0], "")
+		return
+	}
 	f.writeList(out, "", e.WrittenArgs(), ", ", ")")
 	if e.IgnoreNulls {
 		out.WriteString(" IGNORE NULLS")

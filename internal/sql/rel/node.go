@@ -32,6 +32,8 @@ type TableScan struct {
 	Syntax *ast.Table
 	// Guessed is true if the table's name rests on a guess.
 	Guessed bool
+	// Routine is the called routine whose body has the read, or nil. The spans of Syntax are then in its file.
+	Routine *catalog.Table
 }
 
 // Values is a list of rows. A SELECT without FROM reads one row of no columns.
@@ -172,6 +174,8 @@ type CTE struct {
 	File *source.File
 	// Several is true if the view has several definitions. Input is then their union.
 	Several bool
+	// InRoutine is true for a query that fills a variable, or gives the result, of a called routine.
+	InRoutine bool
 }
 
 // CTERef reads a CTE. Cols[i] is a fresh id for Def.Cols[i], so that in
@@ -183,6 +187,8 @@ type CTERef struct {
 	Syntax *ast.Table
 	// Self is true inside Def's own Input.
 	Self bool
+	// Routine is as in a TableScan, for the read of a view.
+	Routine *catalog.Table
 }
 
 func (*TableScan) node() {}

@@ -118,6 +118,9 @@ func equalCompounds(a, b Expr) bool {
 		return ok && a.Op == b.Op && slices.EqualFunc(a.Args, b.Args, Equal)
 	case *Call:
 		b, ok := b.(*Call)
+		if ok && a.Def == function.Routine && b.Def == function.Routine {
+			return a.Name == b.Name && slices.EqualFunc(a.Args[routineParts:], b.Args[routineParts:], Equal)
+		}
 		return ok && sameFunction(a, b) && a.Distinct == b.Distinct && a.IgnoreNulls == b.IgnoreNulls && a.Over == b.Over &&
 			len(a.OrderBy)+len(b.OrderBy) == 0 && Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, Equal)
 	case *Case:

@@ -4,6 +4,8 @@
 package rel
 
 import (
+	"slices"
+
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -68,7 +70,7 @@ type Statement struct {
 	Columns []Column
 	// Writes has one entry for each target, and none for a statement that moves no data.
 	Writes []*Write
-	// Gap is set if the statement failed. It then has no Writes.
+	// Gap is set if the statement failed, when it has no Writes, or if a routine that it calls is not known whole.
 	Gap *Gap
 	// Missing lists the names that resolved to nothing.
 	Missing []Missing
@@ -85,6 +87,33 @@ type Statement struct {
 	Wording Wording
 	// Calls are those of the functions that are function.Notable, in views too.
 	Calls []NotableCall
+	// Undefined are its calls, in views too, of functions that neither the engine nor any file is known to define.
+	Undefined []UndefinedCall
+	// CallsRoutines is true if the body of a routine is bound anywhere in it.
+	CallsRoutines bool
+	// Steps are the statements that it runs by calling routines. Their Writes follow its own, and have the place of the call.
+	Steps []*Statement
+	// File is set only for a step, whose Span and Syntax lie there.
+	File *source.File
+}
+
+// UndefinedCall is a call of which nothing is known.
+type UndefinedCall struct {
+	Name string
+	// IsRoutine is true if it is taken for one with a body in SQL, and not for a function that a program registers.
+	IsRoutine bool
+	// InView is true if a lasting view makes the call.
+	InView bool
+}
+
+// Issuer gives the step that makes one of the statement's writes, or else the statement itself.
+func (s *Statement) Issuer(w *Write) *Statement {
+	for _, step := range s.Steps {
+		if slices.Contains(step.Writes, w) {
+			return step
+		}
+	}
+	return s
 }
 
 // NotableCall is a call that matters even if no output needs its value.

@@ -12,7 +12,8 @@ import (
 )
 
 // harmless are the verbs of the statements that neither read rows nor change anything beyond their connection.
-var harmless = strings.Fields("show describe desc explain checksum help use set reset declare begin start commit rollback savepoint release deallocate exit quit")
+var harmless = strings.Fields("show describe desc explain checksum help use set reset declare begin start commit rollback savepoint release deallocate exit quit " +
+	"open close leave iterate signal resignal get")
 
 // serverWide are the words after SET that reach beyond the connection.
 var serverWide = []string{"global", "persist", "password", "role"}
@@ -41,8 +42,35 @@ func (c *collector) definitions(st *rel.Statement) {
 			c.change(st, name, policy.Drop)
 			delete(c.temporaries, asWritten(name))
 		}
+	case *ast.CreateRoutine:
+		if !syntax.Temporary || syntax.External {
+			c.cannotVerify(st.Span, screen.CodeUnverifiable, "no grant on a table covers this CREATE")
+		}
 	case *ast.Inert:
 		c.inert(st, syntax)
+	}
+}
+
+// routines notes the needs of a statement's calls that its plans do not show.
+func (c *collector) routines(st *rel.Statement) {
+	for _, call := range st.Undefined {
+		if !call.InView && !call.IsRoutine { // the call of a routine has left a gap
+			warning := c.warning(st.Span, screen.CodeUnverifiable, "no definition of "+call.Name+" is known, and it may read any table")
+			warning.Help = screen.HelpUndefined
+			c.storage = append(c.storage, warning)
+		}
+	}
+	for _, step := range st.Steps {
+		script := *c.script
+		script.File = step.File
+		inner := &collector{script: &script, needs: c.needs, temporaries: c.temporaries}
+		inner.definitions(step)
+		if screen.ReachesStorage(step.File, step) {
+			inner.cannotVerify(step.Span, screen.CodeUnverifiable, "files or a connection are named, which no grant covers")
+		}
+		for _, d := range inner.unverified {
+			c.cannotVerify(st.Span, d.Code, "in a routine that this calls, "+d.Message)
+		}
 	}
 }
 

@@ -87,6 +87,7 @@ func (c *collector) collect() {
 	c.unverified = screen.Faults(c.script)
 	for _, st := range c.script.Statements {
 		unverified := len(c.unverified)
+		c.routines(st)
 		c.definitions(st)
 		if len(c.unverified) == unverified && screen.ReachesStorage(c.script.File, st) {
 			c.storage = append(c.storage, c.warning(st.Span, screen.CodeUnverifiable,
@@ -163,7 +164,7 @@ func (c *collector) statement(st *rel.Statement) {
 		}
 		c.addEffects(st, write, walker, &reading)
 		c.reads(write, reading, scopes)
-		c.target(st, write, reading, scopes)
+		c.target(st.Issuer(write), write, reading, scopes)
 	}
 	c.addFileNames(st)
 }

@@ -57,7 +57,7 @@ func (r *rewriter) checkDestruction(st *rel.Statement, followed *taint.Result, c
 		}
 		name := w.Target.Name
 		if !w.Target.Temporary && !r.created[name] && w.Kind != rel.WriteView && w.Kind != rel.WriteGenerated {
-			r.checkWrite(st, w, altered, sources[name])
+			r.checkWrite(st.Issuer(w), w, altered, sources[name])
 		}
 		if r.sources[name] == nil {
 			r.sources[name] = map[string]bool{}

@@ -53,6 +53,9 @@ func (e *edition) rewriteReads(editor *sqltext.Editor, within *rel.CTE, names []
 			body = e.inlined(ref.Read)
 		}
 		if body.SQL != "" || ref.Protection.Rows != nil || e.masks(ref) {
+			if ref.Routine != nil {
+				refuseWithinRoutine(ref)
+			}
 			e.rewriteRead(editor, ref, body, e.aliasFor(editor, ref, names))
 		}
 	}

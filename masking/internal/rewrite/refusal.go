@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/taint"
 )
 
@@ -16,21 +17,28 @@ type made struct {
 	file   *source.File
 	before catalog.Source
 	tables map[*catalog.Table]bool
+	// reads has the table that each reference in the script's own text means, from its first definition of a routine on.
+	reads map[*ast.Table]string
 }
 
 func newMade(script *rel.Script, before catalog.Source) *made {
-	return &made{script.File, before, map[*catalog.Table]bool{}}
+	return &made{file: script.File, before: before, tables: map[*catalog.Table]bool{}}
+}
+
+func (m *made) options(role *policy.Role) taint.Options {
+	return taint.Options{Role: role, File: m.file, Filled: m.filled, Rewritten: m.rewritten}
 }
 
 func (m *made) filled(table *catalog.Table) bool { return m.tables[table] }
 
 // note records what a statement creates. A permanent table that another file declares may already exist, with raw values.
 func (m *made) note(st *rel.Statement) {
+	m.noteReads(st)
 	for _, w := range st.Writes {
 		if w.Kind != rel.WriteView && w.Kind != rel.WriteCreate {
 			continue
 		}
-		create, isTable := st.Syntax.(*ast.CreateTable)
+		create, isTable := st.Issuer(w).Syntax.(*ast.CreateTable)
 		known := m.before.Lookup(w.Target.Name)
 		m.tables[w.Target] = w.Target.Temporary || known == nil && !isTable ||
 			isTable && !create.IfNotExists && known != nil && known.File == m.file.Name

@@ -111,7 +111,7 @@ func Script(script *rel.Script, opts Options) (result Result) {
 	}
 	r.Diagnostics = slices.Clone(script.Diagnostics)
 	for _, st := range script.Statements {
-		r.statement(st, taint.Options{Role: opts.Role, File: script.File, Filled: r.made.filled})
+		r.statement(st, r.made.options(opts.Role))
 		r.made.note(st)
 		r.noteTemporaries(st)
 	}
@@ -122,6 +122,7 @@ func Script(script *rel.Script, opts Options) (result Result) {
 	r.Edited = r.editor.Edited(whole)
 	if r.Edited {
 		text := r.editor.Render(whole)
+		r.checkShadowing(text)
 		r.verify(text)
 		r.SQL = text.SQL
 	}
@@ -177,6 +178,7 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	r.checkTargets(st, followed)
 	checkSystemTables(st, followed)
 	r.checkFileNames(st)
+	r.checkRoutines(st)
 	r.checkInert(st)
 	r.checkInspection(st)
 	r.rewriteExplained(st)

@@ -84,7 +84,7 @@ var (
 	harmlessDefinition = regexp.MustCompile(`(?i)^((create|alter)\s+(database|schema|namespace)|(create|drop)\s+(role|user)|` +
 		`drop\s+(temporary\s+)?(function|macro|procedure|index)|delete\s+(jar|file|archive)s?)\b`)
 	addsPartitions = regexp.MustCompile(`(?i)^alter\s+table\s+\S+\s+(add\s+(if\s+not\s+exists\s+)?partition|recover\s+partitions|set\s+tblproperties|touch)\b`)
-	loadsCode      = regexp.MustCompile(`(?i)^(add\s+(jar|file|archive)s?|create\s+(or\s+replace\s+)?(temporary\s+|temp\s+|aggregate\s+)?(function|macro))\b`)
+	loadsCode      = regexp.MustCompile(`(?i)^add\s+(jar|file|archive)s?\b`)
 	// onTable finds the table of a statement whose parser keeps no name.
 	onTable = regexp.MustCompile("(?is)^(?:(?:alter|vacuum|restore|reorg|fsck\\s+repair)\\s+(?:table\\s+|view\\s+)?(?:if\\s+exists\\s+)?|" +
 		"create\\s+(?:unique\\s+|fulltext\\s+|spatial\\s+)?index\\s+\\S+\\s+on\\s+(?:table\\s+)?)([\\w`.]+)")

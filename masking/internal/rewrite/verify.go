@@ -28,12 +28,14 @@ func (r *rewriter) verify(text sqltext.Text) {
 		guards[guard] = true
 	}
 	made := newMade(again, r.Tables)
+	opts := made.options(r.Role)
+	opts.Guards = guards
 	for i, st := range again.Statements {
 		original := r.script.Statements[i]
 		if !sameShape(original, st) {
 			failCheck(original.Span, "it does not write the same columns")
 		}
-		followed := taint.Follow(st, taint.Options{Role: r.Role, File: again.File, Guards: guards, Filled: made.filled})
+		followed := taint.Follow(st, opts)
 		if leak := leakIn(followed, r.post[i]); leak != "" {
 			failCheck(original.Span, leak)
 		}

@@ -74,7 +74,7 @@ func (e *edition) needsInlining(def *rel.CTE) bool {
 func (e *edition) qualify(editor *sqltext.Editor, def *rel.CTE, syntax *ast.CreateView) {
 	bound := map[rel.Span]*catalog.Table{}
 	for _, read := range e.reads[def] {
-		if read.Syntax != nil {
+		if read.Syntax != nil && read.Routine == nil {
 			bound[read.Syntax.Name.Span] = read.Table
 		}
 	}

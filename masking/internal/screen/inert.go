@@ -27,7 +27,7 @@ var (
 	anyCall       = regexp.MustCompile("[\\w`]\\s*\\(")
 )
 
-var commands = []string{"!", "dfs", "source", "system", "call", "execute", "compile", "binlog", "install"}
+var commands = []string{"!", "dfs", "source", "system", "execute", "compile", "binlog", "install"}
 
 func (s *screener) inert(st *rel.Statement, verb string) {
 	text := s.file.Slice(st.Span)

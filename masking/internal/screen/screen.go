@@ -31,6 +31,7 @@ func Faults(script *rel.Script) []source.Diagnostic {
 	for _, statement := range script.Statements {
 		s.statement(statement)
 	}
+	s.droppedRoutines(script.Statements)
 	if s.faults == nil && len(script.Statements) > 0 {
 		s.text(script.Statements)
 	}
@@ -48,7 +49,11 @@ func (s *screener) fault(at source.Span, code, message, help string) {
 
 func (s *screener) statement(st *rel.Statement) {
 	if st.Gap != nil {
-		s.fault(st.Span, st.Gap.Code, st.Gap.Message, "")
+		help := ""
+		if slices.ContainsFunc(st.Undefined, func(call rel.UndefinedCall) bool { return call.IsRoutine }) {
+			help = HelpUndefined
+		}
+		s.fault(st.Span, st.Gap.Code, st.Gap.Message, help)
 		return
 	}
 	switch syntax := st.Syntax.(type) {
@@ -66,6 +71,7 @@ func (s *screener) statement(st *rel.Statement) {
 	s.storage(st)
 	s.tableFunctions(st)
 	s.calls(st)
+	s.steps(st)
 	for _, name := range st.Syntax.Mentions() {
 		switch {
 		case name.Guessed || catalog.Unresolved(name.Database+name.Name):

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -117,5 +118,5 @@ var replaces = regexp.MustCompile(`(?i)\b(replace|refresh|alter)\b`)
 
 // ReplacesDefinition reports whether a statement that defines a name takes the place of whatever has it.
 func ReplacesDefinition(file *source.File, st *rel.Statement, name ast.TableName) bool {
-	return replaces.MatchString(file.Slice(rel.Span{Start: st.Start, End: name.Start}))
+	return replaces.MatchString(cmp.Or(st.File, file).Slice(rel.Span{Start: st.Start, End: name.Start}))
 }

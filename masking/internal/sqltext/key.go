@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -172,14 +173,15 @@ func withinJSON(parts []Part) []Part {
 var textType = &ast.Type{Name: "string"}
 
 // replaceInJSON masks keys of a document in place. Text that is not a JSON object becomes NULL.
-// So does a document that repeats a key on the way to a protected one, since only the first would be replaced.
+// So does a document that repeats a key on the way to a protected one, since only the first would be replaced,
+// and one that may spell such a key with escapes, which MariaDB's paths do not match.
 func (d Dialect) replaceInJSON(v string, parts []Part) string {
 	parts = withinJSON(parts)
 	paths := slices.Compact(slices.Sorted(slices.Values(pathsOf(parts))))
 	if paths[0] == "" {
 		return nullOf(v)
 	}
-	edits, repeats := v, []string{}
+	edits, repeats := v, []string{" WHEN " + v + " REGEXP " + d.Literal(escapedKey(paths)) + " THEN NULL"}
 	for _, path := range paths {
 		written := "$"
 		for rest := path; rest != ""; {
@@ -198,6 +200,17 @@ func (d Dialect) replaceInJSON(v string, parts []Part) string {
 		edits += ", " + literal + ", CASE WHEN json_type(" + value + ") NOT IN ('NULL', 'OBJECT', 'ARRAY') THEN " + masked + " END"
 	}
 	return "CASE WHEN NOT json_valid(" + v + ") THEN NULL" + strings.Join(repeats, "") + " WHEN json_type(" + v + ") = 'OBJECT' THEN json_replace(" + edits + ") END"
+}
+
+var plainPath = regexp.MustCompile(`^[\w.]*$`)
+
+// escapedKey gives a pattern for a key with an escape that could stand for a character of some paths.
+func escapedKey(paths []keypath.Path) string {
+	const restOfKey = `([^"\\]|\\.)*"[[:space:]]*:`
+	if slices.ContainsFunc(paths, func(path keypath.Path) bool { return !plainPath.MatchString(string(path)) }) {
+		return `\\.` + restOfKey
+	}
+	return `\\u00[3-7]` + restOfKey
 }
 
 var jsonEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)

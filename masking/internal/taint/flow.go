@@ -27,6 +27,8 @@ type Options struct {
 	Guards map[sqltext.Guard]bool
 	// Filled reports whether an earlier statement made a table or view, of what the role may see.
 	Filled func(*catalog.Table) bool
+	// Rewritten reports whether a reference in the body of a called routine has its masks already.
+	Rewritten func(syntax *ast.Table, table *catalog.Table) bool
 }
 
 // Read is one reference to a table or view.
@@ -38,9 +40,11 @@ type Read struct {
 	Syntax *ast.Table
 	// View is the definition, if it is a view that was looked into. Within is the view whose text has this read, or nil.
 	View, Within *rel.CTE
-	Cols         []rel.ColID
-	Protection   *policy.Protection
-	Sources      []*Source
+	// Routine is the called routine whose body has this read, or nil.
+	Routine    *catalog.Table
+	Cols       []rel.ColID
+	Protection *policy.Protection
+	Sources    []*Source
 	// Filtered is true if a guard filters its rows.
 	Filtered bool
 }

@@ -50,11 +50,15 @@ func (f *follower) scan(n *rel.TableScan) {
 	if !first {
 		return
 	}
-	filled := f.Filled(n.Table)
+	read.Routine = n.Routine
+	filled, rewritten := f.Filled(n.Table), n.Routine != nil && f.Rewritten(n.Syntax, n.Table)
+	if rewritten {
+		read.Protection = &policy.Protection{}
+	}
 	for _, id := range n.Cols {
 		f.define(id, nil)
 		column := f.statement.Columns[id]
-		if column.Rest && len(f.Role.Entries) > 0 && !n.Table.Temporary {
+		if column.Rest && len(f.Role.Entries) > 0 && !n.Table.Temporary && !rewritten {
 			f.addSource(read, id, catalog.Rest, policy.Rule{})
 			continue
 		}
@@ -69,9 +73,10 @@ func (f *follower) scan(n *rel.TableScan) {
 func (f *follower) reference(n *rel.CTERef) {
 	def := n.Def
 	// A variable was filled by an earlier statement too.
-	lookInto := n.Syntax != nil
+	lookInto := n.Syntax != nil || def.InRoutine
+	rewritten := n.Routine != nil && f.Rewritten(n.Syntax, def.View)
 	if def.View != nil {
-		lookInto = !f.Filled(def.View)
+		lookInto = !f.Filled(def.View) && !rewritten
 	}
 	f.early = f.early || n.Self
 	if lookInto && !f.entered[def] {
@@ -89,10 +94,11 @@ func (f *follower) reference(n *rel.CTERef) {
 			f.define(id, f.column(def.Cols[i]))
 		}
 	}
-	if def.View == nil {
+	if def.View == nil || rewritten {
 		return
 	}
 	if read, first := f.read(n, def.View, n.Syntax); first {
+		read.Routine = n.Routine
 		if lookInto {
 			read.View = def
 		}

@@ -31,7 +31,7 @@ func (p *parser) create() ast.Statement {
 			}
 			return view
 		case p.words("function", "macro"):
-			return p.createFunction()
+			return p.createFunction(temporary)
 		case p.words("scheduled query"):
 			for p.kind != lex.EOF && (p.kind != lex.As || !p.startsStatementAt(p.pos+1)) {
 				p.next()
@@ -43,8 +43,6 @@ func (p *parser) create() ast.Statement {
 			return p.otherObject()
 		case p.words("flow"):
 			return p.createFlow()
-		case p.atWords("procedure"):
-			p.unsupported("CREATE PROCEDURE")
 		default:
 			p.unexpected("TABLE, VIEW or another kind of object")
 		}
@@ -61,34 +59,12 @@ func (p *parser) atOtherObject() bool {
 		return false
 	}
 	switch p.lowerAt(p.pos) {
-	case "database", "schema", "namespace", "catalog", "function", "macro", "index", "role", "resource", "trigger", "pool",
+	case "database", "schema", "namespace", "catalog", "function", "macro", "procedure", "index", "role", "resource", "trigger", "pool",
 		"user", "group", "application", "connector", "dataconnector", "scheduled", "variable", "volume", "widget",
 		"bloomfilter", "share", "location", "stats", "connection", "storage", "recipient", "provider":
 		return true
 	}
 	return false
-}
-
-// createFunction refuses a body that reads tables, since its calls would hide that.
-func (p *parser) createFunction() ast.Statement {
-	for p.kind != lex.EOF {
-		if p.tokens[p.pos].Depth > 0 || !p.words("return") {
-			p.next()
-			continue
-		}
-		at := p.pos
-		if p.startsQuery(at) {
-			p.query()
-		} else {
-			p.expr()
-		}
-		if len(p.tables) > 0 {
-			p.seek(at)
-			p.unsupported("a SQL function that reads tables")
-		}
-	}
-	p.seek(p.first)
-	return p.inert()
 }
 
 func (p *parser) createTable(t *ast.CreateTable) ast.Statement {

@@ -60,6 +60,7 @@ type parser struct {
 	inPipeline bool
 	// constants are the session variables whose values are known strings.
 	constants map[string]string
+	procedure procedure
 }
 
 // scratch is the working memory that one parse hands on to the next.
@@ -93,6 +94,7 @@ func Parse(in Input) Output {
 			}
 		}
 	}
+	p.endProcedure()
 	return p.Output
 }
 

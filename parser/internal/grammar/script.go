@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"slices"
+
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -12,11 +14,18 @@ func (p *parser) control() bool {
 	if p.kind == lex.Select || p.kind == lex.Insert || p.kind == lex.With {
 		return false
 	}
+	if p.procedure.definition != nil && slices.ContainsFunc([]string{"loop", "repeat", "while", "for"}, p.atWords) {
+		p.procedure.definition.Loops = true
+	}
 	switch {
+	case p.procedureHead():
 	case p.kind.IsName() && p.peek(1) == lex.Colon && p.peek(2).IsWord():
 		p.seek(p.pos + 2)
 	case p.words("begin"):
-		p.words("atomic", "not atomic", "transaction", "work")
+		if !p.words("transaction", "work") {
+			p.words("atomic", "not atomic")
+			p.procedure.blocks++
+		}
 	case p.words("else", "loop", "repeat"):
 	case p.words("if", "elseif", "when", "while", "until"):
 		p.test()
@@ -35,6 +44,9 @@ func (p *parser) control() bool {
 		p.Statements = append(p.Statements, &ast.QueryStatement{Header: p.header(), Query: query})
 		p.expectWords("do")
 	case p.words("end", "leave", "iterate"):
+		if p.wordAt(p.pos-1, "end") {
+			p.endBlock()
+		}
 		for range 2 {
 			if p.kind.IsName() {
 				p.next()
@@ -59,8 +71,8 @@ func (p *parser) control() bool {
 func (p *parser) test() {
 	start := p.pos
 	e := p.expr()
-	if len(p.tables) > 0 {
-		p.Statements = append(p.Statements, &ast.Assign{Header: p.header(), Names: []string{""}, Query: p.selectValues(start, e)})
+	if len(p.tables) > 0 || p.procedure.definition != nil {
+		p.Statements = append(p.Statements, &ast.Assign{Header: p.header(), Names: []string{ast.Tested}, Query: p.selectValues(start, e)})
 	}
 }
 

@@ -112,7 +112,7 @@ func (p *parser) statement() ast.Statement {
 		p.expectWords("changes")
 		return p.applyChanges()
 	case "call":
-		p.dynamic("what this procedure reads and writes is not known", "")
+		return p.callProcedure()
 	case "repl":
 		p.seek(p.pos - 1)
 		panic(failure{anyTable: true, Diagnostic: source.Diagnostic{

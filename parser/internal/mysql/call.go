@@ -106,6 +106,7 @@ func (p *parser) function(start int, n *tidb.FuncCallExpr) ast.Expr {
 	if len(parts) > 1 {
 		name = parts[0].Name + "." + parts[1].Name
 	}
+	p.callsRoutine = p.callsRoutine || !p.Dialect.Routines.IsBuiltin(name)
 	call := &ast.Call{Name: name, Args: p.arguments(start, n.Args)}
 	if name == "trim" && len(call.Args) == 2 {
 		call.Args[0], call.Args[1] = call.Args[1], call.Args[0]

@@ -34,6 +34,8 @@ func (p *parser) create() {
 		p.createTable(temporary)
 	case "view":
 		p.createView()
+	case "function":
+		p.loadableFunction()
 	default:
 		p.otherObject(kind)
 	}

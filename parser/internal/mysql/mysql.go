@@ -32,11 +32,12 @@ type parser struct {
 	piece *piece
 	// into is where the query sends its rows, if it has an INTO.
 	into *destination
+	// callsRoutine is true if the statement calls a function that the engine does not supply.
+	callsRoutine bool
 	// newRow is how ON DUPLICATE KEY UPDATE speaks of the row that was to be inserted.
 	newRow *rowAlias
 
-	database   string
-	procedures map[string]bool
+	database string
 	// strings holds what each variable has been set to since it was last prepared.
 	strings map[string][]ast.Expr
 	// prepared is true inside the string of a PREPARE.
@@ -49,7 +50,7 @@ func Parse(in grammar.Input) grammar.Output {
 }
 
 func (p *parser) script() grammar.Output {
-	p.src, p.procedures, p.strings = p.Text.S, map[string]bool{}, map[string][]ast.Expr{}
+	p.src, p.strings = p.Text.S, map[string][]ast.Expr{}
 	lexer := lex.Lexer{Lexing: p.Dialect.Lexing, Src: p.src}
 	for lexer.Skip(); lexer.Pos < len(p.src); lexer.Skip() {
 		if p.clientCommand(&lexer) {
@@ -62,6 +63,9 @@ func (p *parser) script() grammar.Output {
 		if len(p.blocks) == 0 || lexer.Delimiter != "" && strings.HasPrefix(p.src[p.tokens[p.last()].Start:], lexer.Delimiter) {
 			p.leaveRoutine()
 		}
+	}
+	if p.definition != nil { // its END is missing
+		p.leaveRoutine()
 	}
 	return p.Output
 }
@@ -149,6 +153,7 @@ func (p *parser) guarded() {
 }
 
 func (p *parser) attempt() (f *failure) {
+	p.callsRoutine = false
 	p.first, p.tables, p.depth, p.piece, p.into, p.newRow = p.pos, nil, 0, nil, nil, nil
 	defer func() {
 		switch cause := recover().(type) {

@@ -20,9 +20,19 @@ type routine struct {
 	trigger *ast.TableName
 	// movedDatabase is true if the routine has a database of its own.
 	movedDatabase bool
+	// definition is nil for a trigger or an event, which nothing calls. bodyStart is the position of its body among the statements.
+	definition *ast.CreateRoutine
+	bodyStart  int
+	// onlyInBody holds the statements that read no table, and so matter only to a caller.
+	onlyInBody map[ast.Statement]bool
 }
 
 func (p *parser) leaveRoutine() {
+	if p.definition != nil {
+		p.definition.Body = slices.Clone(p.Statements[p.bodyStart:])
+		moving := slices.DeleteFunc(p.Statements[p.bodyStart:], func(st ast.Statement) bool { return p.onlyInBody[st] })
+		p.Statements = p.Statements[:p.bodyStart+len(moving)]
+	}
 	if p.movedDatabase {
 		p.add(&ast.Use{Header: ast.Header{Span: p.span(p.last(), p.last())}, Database: p.database})
 	}
@@ -39,7 +49,12 @@ func (p *parser) local(name string) (string, bool) {
 
 // control reads the head of a routine, or the head or the end of a block, and reports whether there was one.
 func (p *parser) control() bool {
-	switch word := p.word(p.pos); {
+	word := p.word(p.pos)
+	// A handler runs after the statements that follow it, and so counts as a loop.
+	if p.definition != nil && (word == "loop" || word == "repeat" || word == "while" || word == "declare" && p.word(p.pos+2) == "handler") {
+		p.definition.Loops = true
+	}
+	switch {
 	case p.kind().IsName() && p.kindAt(p.pos+1) == lex.Colon:
 		p.pos += 2
 	case word == "create" || word == "alter":
@@ -90,8 +105,11 @@ func (p *parser) openBlock() {
 	}
 }
 
-// test reads a condition up to one of some words. It is a statement of its own if it reads tables.
-func (p *parser) test(until ...string) {
+// test reads a condition up to one of some words.
+func (p *parser) test(until ...string) { p.evaluate(ast.Tested, until...) }
+
+// evaluate reads an expression up to one of some words, into a variable.
+func (p *parser) evaluate(variable string, until ...string) {
 	end, cases := p.pos, 0
 	for ; end < p.last() && (cases > 0 || !slices.Contains(until, p.word(end))); end = p.after(end) {
 		if p.kindAt(end) == lex.Case {
@@ -101,8 +119,18 @@ func (p *parser) test(until ...string) {
 		}
 	}
 	p.checkTokens(end)
-	if value := p.expression(end); len(p.tables) > 0 {
-		p.assign(end, []string{""}, value)
+	p.assignInPassing(end, []string{variable}, p.expression(end))
+}
+
+// assignInPassing is assign for a part of a statement. It makes a statement of the script only if it reads tables or calls a function.
+func (p *parser) assignInPassing(end int, names []string, values ...ast.Expr) {
+	moves := len(p.tables) > 0 || p.callsRoutine
+	if !moves && p.definition == nil {
+		return
+	}
+	p.assign(end, names, values...)
+	if !moves {
+		p.onlyInBody[p.Statements[len(p.Statements)-1]] = true
 	}
 }
 
@@ -110,6 +138,13 @@ func (p *parser) test(until ...string) {
 func (p *parser) assign(end int, names []string, values ...ast.Expr) {
 	span := p.span(p.first, end)
 	p.add(&ast.Assign{Header: ast.Header{Span: span, Tables: p.tables}, Names: names, Query: &ast.Query{Span: span, Body: selectFrom(span, nil, values...)}})
+}
+
+// loadableFunction reads CREATE FUNCTION ... SONAME, whose kind has been passed.
+func (p *parser) loadableFunction() {
+	p.words("if not exists")
+	name := p.qualifiedName()
+	p.add(&ast.CreateRoutine{Header: p.header(), Name: name, External: true})
 }
 
 // routineHead reads up to the body of a routine, if the statement defines one.
@@ -121,9 +156,10 @@ func (p *parser) routineHead() bool {
 		return false
 	}
 	p.leaveRoutine()
-	p.words("if not exists")
+	ifNotExists := p.words("if not exists")
 	name := p.qualifiedName()
-	p.routine = routine{name: name.Name, parameters: map[string]bool{}}
+	p.routine = routine{name: name.Name, parameters: map[string]bool{}, onlyInBody: map[ast.Statement]bool{}}
+	var definition *ast.CreateRoutine
 	switch kind {
 	case "event":
 		p.pos = p.find(p.pos, p.last(), "do") + 1
@@ -136,21 +172,34 @@ func (p *parser) routineHead() bool {
 			p.aliasName()
 		}
 	default:
-		p.procedures[name.Name] = true
-		p.signature()
+		definition = &ast.CreateRoutine{Name: name, IfNotExists: ifNotExists, InOwnDatabase: true, Block: true, Parameters: p.signature()}
+		if kind == "procedure" {
+			definition.Kind = ast.Procedure
+		}
 	}
-	p.add(&ast.Inert{Header: ast.Header{Span: p.since(p.first)}, Verb: "create"})
+	header := ast.Header{Span: p.since(p.first)}
+	if definition == nil {
+		p.add(&ast.Inert{Header: header, Verb: "create"})
+	} else {
+		definition.Header = header
+		p.add(definition)
+	}
 	if name.Database != "" && name.Database != p.database {
 		p.movedDatabase = true
 		p.add(&ast.Use{Header: ast.Header{Span: name.Span}, Database: name.Database})
 	}
+	p.definition, p.bodyStart = definition, len(p.Statements)
 	return true
 }
 
-func (p *parser) signature() {
+func (p *parser) signature() (parameters []ast.RoutineParameter) {
 	p.eachInGroup(func(int) {
+		mode := p.word(p.pos)
 		p.words("in", "out", "inout")
-		p.parameters[p.ident().Name] = true
+		name := p.ident().Name
+		p.parameters[name] = true
+		variable, _ := p.local(name)
+		parameters = append(parameters, ast.RoutineParameter{Name: name, Variable: variable, In: mode != "out", Out: mode == "out" || mode == "inout"})
 	})
 	for {
 		switch {
@@ -159,7 +208,7 @@ func (p *parser) signature() {
 		case p.words("comment", "charset", "character set", "collate", "sql security", "language"):
 			p.pos = min(p.pos+1, p.last())
 		case !p.words("unsigned", "signed", "zerofill", "binary", "deterministic", "not deterministic", "contains sql", "no sql", "reads sql data", "modifies sql data"):
-			return
+			return parameters
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (p *parser) procedural(verb string) bool {
 	case "fetch":
 		p.fetch()
 	case "return":
-		p.test()
+		p.evaluate(ast.Returned)
 	case "do":
 		var values []ast.Expr
 		p.eachItem(p.pos, p.last(), func(end int) { values = append(values, p.expression(end)) })
@@ -115,8 +115,8 @@ func (p *parser) declare() {
 		(*block)[name] = true
 		names[i], _ = p.local(name)
 	}
-	if len(p.tables) > 0 {
-		p.assign(p.last(), names, slices.Repeat([]ast.Expr{value}, len(names))...)
+	if value != nil {
+		p.assignInPassing(p.last(), names, slices.Repeat([]ast.Expr{value}, len(names))...)
 	}
 }
 
@@ -135,22 +135,19 @@ func (p *parser) fetch() {
 	}
 }
 
-// callProcedure passes over a CALL of a procedure whose statements have been read, and leaves a gap for any other.
 func (p *parser) callProcedure() {
-	name := p.qualifiedName().Name
-	var arguments []ast.Expr
+	call := &ast.CallProcedure{Name: p.qualifiedName()}
 	if p.kind() == lex.LParen {
-		p.eachInGroup(func(end int) { arguments = append(arguments, p.expression(end)) })
+		p.eachInGroup(func(end int) { call.Args = append(call.Args, p.expression(end)) })
 	}
 	p.expectEnd(p.last())
-	switch {
-	case !p.procedures[name]:
-		p.dynamic("this file does not define the procedure "+name+", so what the call reads and writes is not known here", "")
-	case len(p.tables) > 0:
-		p.assign(p.last(), nil, arguments...)
-	default:
-		p.add(&ast.Inert{Header: p.header(), Verb: "call"})
+	for _, arg := range call.Args {
+		if variable, ok := arg.(*ast.Parameter); ok { // the procedure may give it another text
+			p.strings[variable.Name] = append(p.strings[variable.Name], variable)
+		}
 	}
+	call.Header = p.header()
+	p.add(call)
 }
 
 // prepare reads the statement in a string that was written out whole, and leaves a gap for one that was built.

@@ -29,13 +29,21 @@ type binder struct {
 	viewOrdinal int
 	// views and assigned hold the views and variables bound so far.
 	views    map[*catalog.Table]*rel.CTE
-	assigned map[*assignment]*rel.CTE
+	assigned map[boundQuery]*rel.CTE
 	// viewShapes holds the columns of each of those.
 	viewShapes map[*rel.CTE][]column
-	// assigning is the earlier assignment that is being bound, if any.
-	assigning *assignment
-	// usedVariables are the filled variables that the statement itself reads.
-	usedVariables map[string][]*assignment
+	reading
+	// replaying is true while something is bound for a second time, when its effects have been noted already.
+	replaying bool
+	// setInPassing holds the statement's own @name := value, which count from its end.
+	setInPassing map[string][]*assignment
+	// plan numbers the plan that is being bound. The statement and each of its steps have their own.
+	plan int
+	// running are the calls that are being bound, outermost first, and invocations counts all so far.
+	running     []*frame
+	invocations int
+	// placed holds the nodes and expressions whose spans are in the right file.
+	placed map[any]bool
 	// inserting is true in an INSERT, whose select list may say DEFAULT.
 	inserting bool
 	// inserted holds an upsert's new values by column, while its UPDATE part is bound.
@@ -62,6 +70,9 @@ type site struct {
 	depth int
 	// inView is true within the query of a lasting view.
 	inView bool
+	// routine is the one whose body holds the text, or nil. frame is nil unless that body is bound for a call.
+	routine *ast.CreateRoutine
+	frame   *frame
 }
 
 func (b *binder) remark(severity source.Severity, at rel.Span, code, message, help string) {
@@ -71,7 +82,9 @@ func (b *binder) remark(severity source.Severity, at rel.Span, code, message, he
 }
 
 func (b *binder) fail(at rel.Span, code, message string) {
-	if b.site.depth > 0 {
+	if b.site.frame != nil {
+		at, message = b.out.Span, "in a routine that this statement calls: "+message
+	} else if b.site.depth > 0 {
 		at, message = b.out.Span, "in a view that this statement reads: "+message
 	}
 	panic(bailout{source.Diagnostic{Span: at, Code: code, Message: message}})

@@ -18,6 +18,18 @@ func fold(name string) string { return strings.ToLower(name) }
 
 // call binds a call and leaves it in place; see hoist.
 func (b *binder) call(x *ast.Call, e *env) rel.Expr {
+	if bound := b.routineCall(x, e); bound != nil {
+		return bound
+	}
+	bound := b.builtinCall(x, e)
+	if c, ok := bound.(*rel.Call); ok {
+		b.noteUndefined(c, false)
+	}
+	return bound
+}
+
+// builtinCall binds the call of a function that has no body in SQL.
+func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	c := b.resolveCall(x)
 	switch {
 	case x.Name == "struct" && x.Over == nil:
@@ -71,6 +83,9 @@ func (b *binder) resolveCall(x *ast.Call) *rel.Call {
 // noteCall lists a call in its statement if it is notable, and returns it.
 func (b *binder) noteCall(c *rel.Call) *rel.Call {
 	if c.Def.Has(function.Notable) {
+		if b.site.frame != nil {
+			c.Span = b.site.frame.at
+		}
 		b.out.Calls = append(b.out.Calls, rel.NotableCall{Call: c, InView: b.site.inView})
 	}
 	return c

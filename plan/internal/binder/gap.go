@@ -10,7 +10,7 @@ import (
 
 // gap names the tables of a failed statement. A view stands for the tables
 // behind it too, since the statement may read those.
-func (s *session) gap(failed *ast.Failed) *rel.Gap {
+func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 	gap := &rel.Gap{Code: failed.Code, Message: failed.Message, AnyTable: failed.AnyTable}
 	seen := map[*catalog.Table]bool{}
 	var add func(ast.TableName, site)
@@ -38,7 +38,6 @@ func (s *session) gap(failed *ast.Failed) *rel.Gap {
 			}
 		}
 	}
-	here := site{namespace: s.namespace, temporaries: s.temporaries}
 	for _, name := range failed.Tables {
 		add(name, here)
 	}
@@ -59,7 +58,7 @@ func (s *session) gap(failed *ast.Failed) *rel.Gap {
 // targetsOf lists the tables that a statement may write.
 func targetsOf(statement ast.Statement) []ast.TableName {
 	switch st := statement.(type) {
-	case *ast.QueryStatement, *ast.Assign:
+	case *ast.QueryStatement, *ast.Assign, *ast.CreateRoutine, *ast.CallProcedure:
 		return nil
 	case *ast.Insert:
 		var targets []ast.TableName

@@ -19,7 +19,13 @@ func (b *binder) lateralView(input *scope, view *ast.LateralView, outer *env) *s
 }
 
 func (b *binder) tableFunction(input *scope, table *ast.TableFunction, outer *env) *scope {
+	if rows := b.routineTable(input, table, outer); rows != nil {
+		return rows
+	}
 	node, cols := b.generate(table.Call, table.Alias, outer.enter(input))
+	if _, defined := b.functionFor(table.Call); !defined {
+		b.noteUndefined(node.Call, true)
+	}
 	node.Input = input.node
 	b.noteTableFunction(node.Call)
 	for i, path := range table.Paths {

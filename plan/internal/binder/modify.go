@@ -12,6 +12,7 @@ import (
 
 // affectedRows binds the part of an UPDATE or DELETE that picks the rows.
 func (b *binder) affectedRows(from ast.Relation, where ast.Expr, order *ast.Ordering, e *env) *scope {
+	b.rowsFrom, b.rowsWhere = from, where
 	return b.ordered(b.where(b.from(from, from.Range(), e), where, e), order, e)
 }
 

@@ -74,12 +74,12 @@ func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *sco
 	table := from.table
 	if table.View != nil {
 		if def := b.view(table, at); def != nil {
-			return b.referTo(&rel.CTERef{Span: at, Def: def, Syntax: syntax}, b.viewShapes[def], from)
+			return b.referTo(&rel.CTERef{Span: at, Def: def, Syntax: syntax, Routine: b.site.called()}, b.viewShapes[def], from)
 		}
 	}
 	width := len(table.Columns)
 	scan := &rel.TableScan{Span: at, Table: table, Syntax: syntax, Cols: b.idLists.Take(width + 1)[:width]}
-	scan.Guessed = syntax != nil && syntax.Name.Guessed
+	scan.Guessed, scan.Routine = syntax != nil && syntax.Name.Guessed, b.site.called()
 	from.scan = scan
 	result := &scope{node: scan, cols: b.scratch.take(width)}
 	for i := range table.Columns {

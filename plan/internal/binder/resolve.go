@@ -23,6 +23,11 @@ func (b *binder) columnRef(name *ast.ColumnRef, e *env) rel.Expr {
 	if found := b.timeWindow(name, e); found != nil {
 		return found
 	}
+	if b.site.routine != nil {
+		if found := b.routineParameter(name, e); found != nil {
+			return found
+		}
+	}
 	if found := b.resolve(name, e); found != nil {
 		return found
 	}

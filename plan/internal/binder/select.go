@@ -10,6 +10,11 @@ import (
 
 // selectBlock binds a SELECT over input, with the ordering that directly follows it.
 func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope, outer *env) *scope {
+	from, where := b.rowsFrom, b.rowsWhere
+	defer func() { b.rowsFrom, b.rowsWhere = from, where }()
+	if sel.From != nil {
+		b.rowsFrom, b.rowsWhere = sel.From, sel.Where
+	}
 	k, e := b.newBlock(b.where(input, sel.Where, outer), outer)
 	k.namedWindows, k.timeWindow = sel.Windows, timeWindowKey(sel.GroupBy)
 	b.selectItems(sel.Items, e)

@@ -46,6 +46,8 @@ type session struct {
 	digest     string
 	// annotated is true if the file holds catalog.TagMark anywhere.
 	annotated bool
+	// routines counts the definitions of routines so far, and plans the plans.
+	routines, plans int
 	connection
 	*nodes
 }
@@ -114,7 +116,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 
 func declares(statement ast.Statement) bool {
 	switch statement.(type) {
-	case *ast.CreateTable, *ast.CreateView, *ast.AlterTable, *ast.Drop, *ast.Set:
+	case *ast.CreateTable, *ast.CreateView, *ast.AlterTable, *ast.Drop, *ast.Set, *ast.CreateRoutine:
 		return true
 	}
 	return false
@@ -125,8 +127,9 @@ type bailout struct{ source.Diagnostic }
 
 func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Statement) {
 	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect.Name, Unit: s.unit, Namespace: s.namespace}
-	b := &binder{session: s, out: bound, viewOrdinal: viewOrdinal}
+	b := &binder{session: s, out: bound, viewOrdinal: viewOrdinal, plan: s.newPlan()}
 	b.site = site{file: s.script.File, dialect: s.dialect, namespace: s.namespace, temporaries: s.temporaries}
+	start := b.site
 	b.borrowScratch()
 	defer b.returnScratch()
 	defer func() {
@@ -143,14 +146,20 @@ func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Sta
 			}
 		}
 		s.report(source.Error, failure.Diagnostic)
-		bound.Writes, bound.Columns, bound.Empties = nil, nil, nil
+		bound.Writes, bound.Columns, bound.Empties, bound.Steps = nil, nil, nil, nil
 		bound.Gap = s.gap(&ast.Failed{
 			Header: ast.Header{Tables: statement.Mentions()}, Targets: targetsOf(statement),
-			Code: failure.Code, Message: failure.Message,
-		})
+			Code: failure.Code, Message: failure.Message, AnyTable: b.invocations > 0,
+		}, start)
 	}()
 	b.statement(statement)
+	b.finishCalls()
 	return bound
+}
+
+func (s *session) newPlan() int {
+	s.plans++
+	return s.plans
 }
 
 func (s *session) report(severity source.Severity, d source.Diagnostic) {
@@ -164,7 +173,7 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Inert:
 		b.relocate(st.Relocations)
 	case *ast.Failed:
-		b.out.Gap = b.gap(st)
+		b.out.Gap = b.gap(st, b.site)
 		b.noteFilesOf(st)
 	case *ast.Set:
 		b.applySetting(st)
@@ -192,6 +201,10 @@ func (b *binder) statement(statement ast.Statement) {
 		b.alterTable(st)
 	case *ast.Drop:
 		b.drop(st)
+	case *ast.CreateRoutine:
+		b.createRoutine(st)
+	case *ast.CallProcedure:
+		b.callProcedure(st)
 	default:
 		b.fail(statement.Range(), source.CodeUnsupported, "this kind of statement cannot be analysed")
 	}

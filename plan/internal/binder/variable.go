@@ -1,18 +1,65 @@
 package binder
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// assignment is a query that gave a variable its value.
+// assignment is a query that gave a variable its value. It is bound again in each plan that reads the variable.
 type assignment struct {
-	query    *ast.Query
+	// query is nil for a value that is not known, as one from a procedure without a definition.
+	query *ast.Query
+	// position is the column of the query, or anyPosition.
 	position int
 	site     site
 	// earlier holds the assignments, as they then stood, of the variables that it reads.
 	earlier map[string][]*assignment
+	// inPassing is true for @name := value, whose query is made up.
+	inPassing bool
+	// isArgument is true if it is what a call passes.
+	isArgument bool
+	// bound is an argument as it stands in the plan of its call, and size counts its nodes.
+	bound      rel.Expr
+	plan, size int
+}
+
+const anyPosition = -1
+
+// boundQuery identifies a variable's query within one plan.
+type boundQuery struct {
+	// A function's own assignments are known by their query and frame, and all others by their address.
+	query      *ast.Query
+	frame      *frame
+	assignment *assignment
+	plan       int
+}
+
+// reading is the state of binding one query, which that of another must not see.
+type reading struct {
+	// assigning is the earlier assignment that is being bound, if any.
+	assigning *assignment
+	// usedVariables are the filled variables that have been read.
+	usedVariables map[string][]*assignment
+	// rowsFrom and rowsWhere give the rows that the present expression is computed on.
+	rowsFrom  ast.Relation
+	rowsWhere ast.Expr
+}
+
+func (b *binder) assignmentOf(query *ast.Query, position int) *assignment {
+	return &assignment{query: query, position: position, site: b.site, earlier: maps.Clone(b.usedVariables)}
+}
+
+func readsTables(w *rel.Write) (found bool) {
+	rel.Walk(w, func(n rel.Node) {
+		_, isScan := n.(*rel.TableScan)
+		found = found || isScan
+	})
+	return found
 }
 
 // assign binds a statement that fills variables, and remembers it for the
@@ -21,24 +68,134 @@ type assignment struct {
 func (b *binder) assign(st *ast.Assign) {
 	w := b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Query, nil))
 	for _, name := range st.Names {
-		if b.variables[name] == nil {
-			b.variables[name] = []*assignment{} // declared, with no query behind it
-		}
+		b.addAssignments(name) // declared, with no query behind it
 	}
-	readsTables := false
-	rel.Walk(w, func(n rel.Node) { _, scan := n.(*rel.TableScan); readsTables = readsTables || scan })
-	if !readsTables {
-		return
-	}
-	b.write(w)
-	for i, name := range st.Names {
-		b.variables[name] = append(b.variables[name], &assignment{st.Query, i, b.site, b.usedVariables})
+	if readsTables(w) {
+		b.write(w)
+		b.remember(st)
+	} else if len(b.usedVariables) > 0 {
+		b.remember(st)
 	}
 }
 
-// setVariable binds @name := value.
+func (b *binder) remember(st *ast.Assign) {
+	for i, name := range st.Names {
+		b.addAssignments(name, b.assignmentOf(st.Query, i))
+	}
+}
+
+// outlivesCall reports whether a variable may be the connection's, and not only the present routine's.
+func (b *binder) outlivesCall(name string) bool {
+	if strings.HasPrefix(name, "@") {
+		return true
+	}
+	return name != ast.Returned && name != ast.Tested && b.site.dialect.Binding.BareVariables && b.variables[name] != nil
+}
+
+func (b *binder) addAssignments(name string, list ...*assignment) {
+	add := func(variables map[string][]*assignment) {
+		variables[name] = append(append([]*assignment{}, variables[name]...), list...)
+	}
+	f := b.site.frame
+	if f != nil && !strings.HasPrefix(name, "@") {
+		add(f.variables)
+	}
+	if f == nil || b.outlivesCall(name) && !b.replaying {
+		add(b.variables)
+	}
+}
+
+// assignmentsOf returns nil for a name that is no variable.
+func (b *binder) assignmentsOf(name string) []*assignment {
+	f := b.site.frame
+	if f == nil {
+		return b.variables[name]
+	}
+	if f.variables[name] == nil && b.outlivesCall(name) {
+		return b.variables[name]
+	}
+	return f.variables[name]
+}
+
+// goRoundLoops remembers the assignments of a body ahead of time if it has a loop, where a statement may read what a later one has set.
+// Each round carries values one step further back, so they are repeated until no variable gains a source.
+func (b *binder) goRoundLoops(routine *ast.CreateRoutine) {
+	if !routine.Loops {
+		return
+	}
+	outside, outer, replaying, plan := b.site, b.reading, b.replaying, b.plan
+	b.site.depth, b.replaying, b.plan = b.site.depth+1, true, b.newPlan()
+	defer func() { b.site, b.reading, b.replaying, b.plan = outside, outer, replaying, plan }()
+	reached := map[*ast.Query]map[*ast.Query]bool{}
+	for grew := true; grew; {
+		grew = false
+		for _, statement := range routine.Body {
+			st, ok := statement.(*ast.Assign)
+			if !ok || slices.Contains(st.Names, ast.Tested) || slices.Contains(st.Names, ast.Returned) {
+				continue
+			}
+			sources := b.queriesBehind(st, reached)
+			if len(sources) > len(reached[st.Query]) {
+				reached[st.Query], grew = sources, true
+				b.remember(st)
+			}
+		}
+	}
+}
+
+// queriesBehind gives the queries whose values may reach an assignment, its own among them if it reads tables.
+func (b *binder) queriesBehind(st *ast.Assign, reached map[*ast.Query]map[*ast.Query]bool) map[*ast.Query]bool {
+	b.usedVariables = nil
+	sources := map[*ast.Query]bool{}
+	if readsTables(&rel.Write{Input: b.query(st.Query, nil).node}) {
+		sources[st.Query] = true
+	}
+	for _, assignments := range b.usedVariables {
+		for _, a := range assignments {
+			sources[a.query] = true
+			maps.Copy(sources, reached[a.query])
+		}
+	}
+	return sources
+}
+
+// setVariable binds @name := value, and remembers it for later statements.
 func (b *binder) setVariable(x *ast.SetVariable, e *env) rel.Expr {
-	return b.noteCall(rel.NewCall(x.Span, function.SetVariable, b.expr(x.Value, e)))
+	value := b.expr(x.Value, e)
+	holdsData := rel.Contains(value, func(part rel.Expr) bool {
+		switch part.(type) {
+		case *rel.ColumnRef, *rel.Member, *rel.Subquery:
+			return true
+		}
+		return false
+	})
+	if holdsData && !b.replaying {
+		a := b.assignmentOf(b.standalone(x.Value, e), 0)
+		a.inPassing = true
+		put(&b.setInPassing, x.Name, append(b.setInPassing[x.Name], a))
+	}
+	return b.noteCall(rel.NewCall(x.Span, function.SetVariable, value))
+}
+
+// standalone makes a query that gives the values which an expression takes where it stands.
+func (b *binder) standalone(x ast.Expr, e *env) *ast.Query {
+	query := selectValue(x, b.rowsFrom, b.rowsWhere)
+	for s := e.ctes; s != nil; s = s.parent {
+		with := &ast.With{CTEs: make([]*ast.CTE, s.visible)}
+		for _, entry := range s.entries {
+			if entry.position < s.visible {
+				with.CTEs[entry.position], with.Recursive = entry.syntax, entry.recursive
+			}
+		}
+		query = &ast.Query{Span: query.Span, With: with, Body: query}
+	}
+	return query
+}
+
+func selectValue(x ast.Expr, from ast.Relation, where ast.Expr) *ast.Query {
+	at := x.Range()
+	item := ast.SelectItem{Span: at, Expr: x, Aliases: []ast.Ident{{Span: at, Name: "value"}}}
+	return &ast.Query{Span: at, Body: &ast.Select{Span: at, Items: []ast.SelectItem{item}, From: from, Where: where}}
 }
 
 // sessionVariable binds a name that Spark's DECLARE has made, as v or session.v, or returns nil.
@@ -49,7 +206,7 @@ func (b *binder) sessionVariable(name *ast.ColumnRef, e *env) rel.Expr {
 			parts = parts[1:]
 		}
 	}
-	if !b.site.dialect.Binding.BareVariables || b.variables[parts[0].Name] == nil {
+	if !b.site.dialect.Binding.BareVariables || b.assignmentsOf(parts[0].Name) == nil {
 		return nil
 	}
 	return b.fields(b.parameter(&ast.Parameter{Span: name.Span, Name: parts[0].Name}), name.Span, parts[1:], e)
@@ -57,45 +214,78 @@ func (b *binder) sessionVariable(name *ast.ColumnRef, e *env) rel.Expr {
 
 // parameter binds a variable to the queries that may have filled it.
 func (b *binder) parameter(x *ast.Parameter) rel.Expr {
-	assignments := b.variables[x.Name]
-	if b.assigning != nil {
+	assignments := b.assignmentsOf(x.Name)
+	if b.assigning != nil && !b.assigning.seesAll() {
 		assignments = b.assigning.earlier[x.Name]
 	} else if len(assignments) > 0 {
 		put(&b.usedVariables, x.Name, assignments)
 	}
+	switch {
+	case len(assignments) == 0:
+		return x
+	case len(assignments) > 1 || assignments[0].inPassing:
+	case b.site.frame.neverSets(x.Name), b.site.frame == nil && assignments[0].site.frame == nil && !assignments[0].isArgument:
+		return b.valueOf(assignments[0], x.Span)
+	default: // it may also have been given a constant, which is not remembered
+		return rel.NewCall(x.Span, function.Branches, b.valueOf(assignments[0], x.Span))
+	}
 	guess := &rel.OneOf{Span: x.Span}
 	for _, a := range assignments {
-		def := b.assignedQuery(a)
-		node := &rel.CTERef{Span: x.Span, Def: def}
-		cols := b.referTo(node, b.viewShapes[def], nil).cols
-		if a.position < len(cols) && !hasRest(cols) {
-			cols = cols[a.position : a.position+1]
-		}
-		guess.Choices = append(guess.Choices, &rel.Subquery{Span: x.Span, Plan: node, Cols: ids(cols)})
-	}
-	switch len(guess.Choices) {
-	case 0:
-		return x
-	case 1:
-		return guess.Choices[0]
+		guess.Choices = append(guess.Choices, b.valueOf(a, x.Span))
 	}
 	return guess
 }
 
+// seesAll is true if the query is made up, so that what it reads was not noted when the assignment was.
+func (a *assignment) seesAll() bool { return a.inPassing || a.bound != nil }
+
+func (b *binder) valueOf(a *assignment, at rel.Span) rel.Expr {
+	if a.query == nil {
+		return &rel.Unknown{Span: at, Name: "the result of a procedure"}
+	}
+	if a.bound != nil && a.plan == b.plan {
+		b.exprCount += a.size
+		return a.bound
+	}
+	def := b.assignedQuery(a)
+	if def == nil { // it is being bound, and so adds nothing to itself
+		return null(at)
+	}
+	node := &rel.CTERef{Span: at, Def: def}
+	cols := b.referTo(node, b.viewShapes[def], nil).cols
+	if a.position != anyPosition && a.position < len(cols) && !hasRest(cols) {
+		cols = cols[a.position : a.position+1]
+	}
+	return &rel.Subquery{Span: at, Plan: node, Cols: ids(cols)}
+}
+
 func (b *binder) assignedQuery(a *assignment) *rel.CTE {
-	if def := b.assigned[a]; def != nil {
+	if def := b.assigned[boundQuery{query: a.query, frame: a.site.frame, plan: b.plan}]; def != nil {
 		return def
 	}
-	def := &rel.CTE{Name: "variable", First: b.nextID()}
-	outside, outer := b.site, b.assigning
-	b.site, b.assigning = a.site, a
+	key := boundQuery{assignment: a, plan: b.plan}
+	if def, seen := b.assigned[key]; seen {
+		return def
+	}
+	put(&b.assigned, key, nil)
+	outside, outer, replaying := b.site, b.reading, b.replaying
+	b.site, b.reading, b.replaying = a.site, reading{assigning: a}, true
 	b.site.depth = outside.depth + 1
-	result := b.renamed(b.query(a.query, nil), nil)
-	b.site, b.assigning = outside, outer
+	def := b.variableQuery(a.query)
+	b.site, b.reading, b.replaying = outside, outer, replaying
+	b.assigned[key] = def
+	return def
+}
 
+func (b *binder) variableQuery(query *ast.Query) *rel.CTE {
+	def := &rel.CTE{Name: "variable", First: b.nextID()}
+	result := b.renamed(b.query(query, nil), nil)
 	def.Input, def.Cols, def.End = result.node, ids(result.cols), b.nextID()
 	put(&b.viewShapes, def, result.cols)
-	put(&b.assigned, a, def)
+	if f := b.site.frame; f != nil {
+		def.InRoutine = true
+		b.moveNode(def.Input, f.at)
+	}
 	return def
 }
 

@@ -36,7 +36,8 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 	}
 	def := &rel.CTE{Name: table.Name, View: table, File: file, First: b.nextID()}
 	put(&b.views, table, def)
-	outside := b.site
+	outside, outer := b.site, b.reading
+	b.reading = reading{}
 	b.site = site{
 		file:        file,
 		dialect:     dialect.Of(table.View.Dialect),
@@ -46,7 +47,7 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 		inView:      outside.inView || !table.Temporary,
 	}
 	result := b.renamed(b.query(syntax.Query, nil), columnNames(syntax.Columns))
-	b.site = outside
+	b.site, b.reading = outside, outer
 
 	def.Input, def.Cols, def.End = result.node, ids(result.cols), b.nextID()
 	put(&b.viewShapes, def, result.cols)

@@ -1,0 +1,58 @@
+package ast
+
+// RoutineKind says how a routine is called.
+type RoutineKind uint8
+
+// The kinds. A macro is a function.
+const (
+	ScalarRoutine RoutineKind = iota
+	TableRoutine
+	Procedure
+)
+
+// The variables that an Assign in a routine's Body may fill, beside those that are declared.
+const (
+	// Returned holds what a function returns: a value or, for a TableRoutine, the rows of the query.
+	Returned = "return"
+	// Tested holds the condition of an IF or a loop.
+	Tested = ""
+)
+
+// CreateRoutine is CREATE FUNCTION, MACRO or PROCEDURE.
+type CreateRoutine struct {
+	Header
+	Name        TableName
+	Kind        RoutineKind
+	Temporary   bool
+	IfNotExists bool
+	// External is true if it is written in another language, and so has no Body.
+	External bool
+	// InOwnDatabase is true if the names in its body lie in its own database, and not in the one that is current where it is made.
+	InOwnDatabase bool
+	Parameters    []RoutineParameter
+	// Columns name the result of a TableRoutine, if they are given.
+	Columns []ColumnDef
+	// Body has the statements of every branch, as if they all ran.
+	Body []Statement
+	// Loops is true if some of them may run more than once.
+	Loops bool
+	// Block is true if those of them that move data also follow this one in the Unit, as statements of their own.
+	Block bool
+}
+
+// RoutineParameter is one parameter. It passes a value in, out or both ways.
+type RoutineParameter struct {
+	Name string
+	// Variable is the name by which Assigns and Parameters in the body know it.
+	Variable string
+	In, Out  bool
+	// Default is nil if it has none.
+	Default Expr
+}
+
+// CallProcedure is CALL.
+type CallProcedure struct {
+	Header
+	Name TableName
+	Args []Expr
+}

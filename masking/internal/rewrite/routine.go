@@ -1,0 +1,121 @@
+package rewrite
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/screen"
+	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
+)
+
+// The body of a stored routine cannot be edited from a call, so a call that would need masks there is
+// refused. A routine that the script itself defines is masked where it is defined.
+
+func refuseWithinRoutine(ref *reference) {
+	refuse(ref.At, codeCannotRewrite, fmt.Sprintf("the routine %s reads protected values or rows of %s, where no mask can be put", catalog.Called(ref.Routine), ref.Table.Name),
+		"read the table itself, or through a view")
+}
+
+// noteReads records the table references of a statement's own text, which has been rewritten.
+func (m *made) noteReads(st *rel.Statement) {
+	if _, defines := st.Syntax.(*ast.CreateRoutine); defines && m.reads == nil {
+		m.reads = map[*ast.Table]string{}
+	}
+	if m.reads == nil {
+		return
+	}
+	for _, w := range st.Writes {
+		rel.Walk(w, func(n rel.Node) {
+			switch n := n.(type) {
+			case *rel.TableScan:
+				if n.Routine == nil {
+					m.reads[n.Syntax] = n.Table.Name
+				}
+			case *rel.CTERef:
+				if n.Def.View != nil && n.Routine == nil {
+					m.reads[n.Syntax] = n.Def.View.Name
+				}
+			}
+		})
+	}
+}
+
+// rewritten reports whether a reference in the body of a routine got its masks where the script defined that routine.
+func (m *made) rewritten(syntax *ast.Table, table *catalog.Table) bool {
+	return syntax != nil && m.reads[syntax] == table.Name
+}
+
+func (r *rewriter) checkRoutines(st *rel.Statement) {
+	for _, call := range st.Undefined {
+		switch {
+		case call.IsRoutine:
+			refuse(st.Span, screen.CodeUnverifiable, fmt.Sprintf("a view that this reads calls %s, which has no known definition and may read any table", call.Name), screen.HelpUndefined)
+		case !call.InView:
+			r.caution(st.Span, codeRawValues, fmt.Sprintf("no definition of %s is known, and if it reads tables, their values are not masked", call.Name), screen.HelpUndefined)
+		}
+	}
+	if definition, ok := st.Syntax.(*ast.CreateRoutine); ok {
+		r.checkRoutineDefinition(st, definition)
+	}
+	for _, step := range st.Steps {
+		r.checkStep(st.Span, step)
+		r.noteTemporaries(step)
+	}
+}
+
+func (r *rewriter) checkRoutineDefinition(st *rel.Statement, definition *ast.CreateRoutine) {
+	if definition.External {
+		r.caution(st.Span, codeRawValues, "this loads code, and what that reads is not masked", "")
+	}
+	known := r.Tables.Lookup(catalog.RoutineName(r.script.NameOf(st, definition.Name), definition.Kind))
+	if !definition.Temporary && !definition.External && (definition.IfNotExists || known != nil) {
+		refuse(definition.Name.Span, codeCannotRewrite, fmt.Sprintf("%s may be defined already, and it cannot be told which definition the engine will use", definition.Name.Name),
+			"give it a new name, without IF NOT EXISTS")
+	}
+}
+
+// checkStep refuses a call whose routine changes a protected table other than by a write, which is judged as the caller's own.
+func (r *rewriter) checkStep(at rel.Span, step *rel.Statement) {
+	var changed []ast.TableName
+	switch syntax := step.Syntax.(type) {
+	case *ast.Drop:
+		changed = syntax.Tables
+	case *ast.AlterTable:
+		changed = append(changed, syntax.Name)
+	case *ast.CreateTable:
+		if !syntax.Temporary && r.replacesDefinition(step) {
+			changed = append(changed, syntax.Name)
+		}
+	case *ast.Inert:
+		if !slices.Contains(harmlessVerbs, syntax.Verb) {
+			refuse(at, screen.CodeUnverifiable, fmt.Sprintf("a routine that this calls runs %s, which is not known to leave protected values hidden and whole", strings.ToUpper(syntax.Verb)), "")
+		}
+	}
+	for _, name := range changed {
+		if table := r.named(step, name); !r.isTemporary(name) && r.protects(table) {
+			refuse(at, codeProtectedWrite, fmt.Sprintf("a routine that this calls drops or alters %s, which is masked or filtered for this role", table.Name), helpUnmasked)
+		}
+	}
+	if screen.ReachesStorage(step.File, step) {
+		r.caution(at, codeRawValues, "a routine that this calls names files or a connection, and if those are a protected table's, their values are not masked", "")
+	}
+}
+
+// checkShadowing refuses a script that defines a function which a mask or a row filter calls.
+func (r *rewriter) checkShadowing(text sqltext.Text) {
+	for _, st := range r.script.Statements {
+		definition, ok := st.Syntax.(*ast.CreateRoutine)
+		if !ok {
+			continue
+		}
+		call := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(definition.Name.Name) + "`?\\s*\\(")
+		if slices.ContainsFunc(text.Guards, func(g sqltext.Guard) bool { return call.MatchString(text.SQL[g.Start:g.End]) }) {
+			refuse(definition.Name.Span, codeCannotRewrite, fmt.Sprintf("this defines %s, which a mask or a row filter calls", definition.Name.Name), "give it another name")
+		}
+	}
+}
