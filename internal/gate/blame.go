@@ -19,10 +19,10 @@ func (c *comparison) blame(victim Place, tables ...string) Place {
 		return at
 	}
 	if line := c.edit(victim.File).nearest(victim.Line, 1, victim.Line); line > 0 { // a SET or a temporary view above it
-		return Place{victim.File, line}
+		return Place{File: victim.File, Line: line}
 	}
 	if hunks := c.edit(config.FileName).hunks; len(hunks) > 0 && !c.trusted {
-		return Place{config.FileName, hunks[0].head}
+		return Place{File: config.FileName, Line: hunks[0].head}
 	}
 	return victim
 }

@@ -14,11 +14,15 @@ import (
 
 func (c *comparison) brokenReferences() []fault {
 	return slices.Concat(
-		c.droppedTables(),
+		sure(c.drops()),
 		fresh(c.missingColumns(c.base), c.missingColumns(c.head)),
 		c.strayedColumns(),
 		fresh(c.wrongCounts(c.base), c.wrongCounts(c.head)),
 		fresh(c.ambiguities(c.base), c.ambiguities(c.head)),
+		c.reboundNames(),
+		sure(c.lostWriters()),
+		sure(c.lostFiles()),
+		sure(c.shapes()),
 	)
 }
 
@@ -118,7 +122,7 @@ func (c *comparison) wrongCounts(s *side) (list []fault) {
 			if d.Code != source.CodeColumnCount {
 				continue
 			}
-			w, victim := writeAt(s.graph.Facts(file), d.Span.Start), Place{file, d.Line}
+			w, victim := writeAt(s.graph.Facts(file), d.Span.Start), Place{File: file, Line: d.Line, within: d.Span.Start + 1}
 			found := fault{key: "count for " + w.Target, victim: victim, message: fmt.Sprintf("%s, at %s", d.Message, victim)}
 			if s == c.head {
 				found.at = c.blameShape(victim, w)
@@ -136,11 +140,13 @@ func (c *comparison) ambiguities(s *side) (list []fault) {
 			if d.Code != source.CodeAmbiguousColumn {
 				continue
 			}
-			clash := clashAt(s.scripts.Get(file), d.Span)
-			if clash == nil { // a table without DDL may not have the column at all
+			clashes := s.outline(file).clashes
+			i := slices.IndexFunc(clashes, func(clash rel.Clash) bool { return clash.Span == d.Span })
+			if i < 0 { // a table without DDL may not have the column at all
 				continue
 			}
-			w, victim := writeAt(s.graph.Facts(file), d.Span.Start), Place{file, d.Line}
+			clash := clashes[i]
+			w, victim := writeAt(s.graph.Facts(file), d.Span.Start), Place{File: file, Line: d.Line, within: d.Span.Start + 1}
 			found := fault{key: fmt.Sprintf("ambiguous column %q for %s", clash.Column, w.Target), victim: victim}
 			if s == c.head {
 				found.at = c.blameShape(victim, w)
@@ -150,15 +156,6 @@ func (c *comparison) ambiguities(s *side) (list []fault) {
 		}
 	}
 	return list
-}
-
-func clashAt(script *rel.Script, at source.Span) *rel.Clash {
-	for _, statement := range script.Statements {
-		if i := slices.IndexFunc(statement.Clashes, func(clash rel.Clash) bool { return clash.Span == at }); i >= 0 {
-			return &statement.Clashes[i]
-		}
-	}
-	return nil
 }
 
 // blameShape is blame for a fault in the order or number of a write's columns.
@@ -202,50 +199,4 @@ func (c *comparison) reordering(table string, seen map[string]bool) (Place, bool
 		break
 	}
 	return Place{}, false
-}
-
-// isDropped reports whether a table that the base declared or built is gone.
-func (c *comparison) isDropped(name string) bool {
-	if base := c.base.graph.Lookup(name); base != nil && c.head.graph.Lookup(name) != nil {
-		return base.Kind == catalog.Declared && c.dropper(c.head, name) != "" && c.dropper(c.base, name) == ""
-	} else if base != nil {
-		return true
-	}
-	return c.head.graph.Lookup(name) == nil && len(c.base.graph.Writers(name)) > 0 && len(c.head.graph.Writers(name))+len(c.head.graph.UnanalysedNaming(name)) == 0
-}
-
-// dropper finds a changed file that ends with a table dropped.
-func (c *comparison) dropper(s *side, table string) string {
-	t := s.graph.Table(table)
-	for _, file := range t.Files(facts.Declares) {
-		_, changed := slices.BinarySearch(c.files, file)
-		if changed && slices.ContainsFunc(s.scripts.Get(file).Declarations, func(d catalog.Declaration) bool { return d.Name == table && d.Dropped }) {
-			return file
-		}
-	}
-	return ""
-}
-
-func (c *comparison) droppedTables() (list []fault) {
-	for _, name := range c.changedTables() {
-		// A statement that no longer parses declares nothing, and is reported as that.
-		if !c.isDropped(name) || len(c.head.graph.UnanalysedNaming(name)) > len(c.base.graph.UnanalysedNaming(name)) {
-			continue
-		}
-		at, _ := c.declarationChange(graph.Node{Table: name})
-		add := func(w graph.Write, where facts.Place, verb string) {
-			if victim := placeOf(w.File, where); c.head.graph.Lookup(name) == nil || w.File != c.dropper(c.head, name) {
-				list = append(list, fault{key: "table " + name + " for " + w.Target, at: at, victim: victim,
-					message: fmt.Sprintf("%s is gone, but %s at %s", name, verb, victim)})
-			}
-		}
-		for _, w := range c.head.graph.Readers(name) {
-			read := slices.IndexFunc(w.Tables, func(t facts.TableSource) bool { return t.Name == name })
-			add(w, w.Tables[read].Place, subject(w.Target)+" still reads it")
-		}
-		for _, w := range c.head.graph.Writers(name) {
-			add(w, w.Place, "a job still writes it")
-		}
-	}
-	return list
 }

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/base/parallel"
-	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -29,6 +28,8 @@ type Change struct {
 	Change string `json:"change"`
 	// Downstream lists the columns that it affects, at any distance.
 	Downstream []string `json:"downstream"`
+	// Truncated is true if Downstream has only the nearest of them, as in a change that is too large to list them all.
+	Truncated bool `json:"truncated,omitempty"`
 	// Tags are those on it.
 	Tags []string `json:"tags"`
 	// Place is where it is written, in the head.
@@ -39,8 +40,7 @@ type Change struct {
 
 	node graph.Node
 	// edited is true if the lines at Place have changed, so that it does not merely follow from another change.
-	edited  bool
-	reaches []graph.Node
+	edited bool
 }
 
 func (c *comparison) findChanges() {
@@ -53,7 +53,8 @@ func (c *comparison) findChanges() {
 			old.Place, old.edited = at, true
 		}
 	}
-	for _, name := range c.changedTables() {
+	c.tables = c.changedTables()
+	for _, name := range c.tables {
 		c.compareColumns(name, note)
 	}
 	for _, p := range c.pairs {
@@ -62,7 +63,7 @@ func (c *comparison) findChanges() {
 	for _, n := range slices.SortedFunc(maps.Keys(found), graph.Node.Compare) {
 		c.changes = append(c.changes, *found[n])
 	}
-	parallel.Each(len(c.changes), func(i int) { c.follow(&c.changes[i]) })
+	c.followChanges()
 }
 
 type noteChange func(n graph.Node, kind string, at Place, edited bool)
@@ -72,9 +73,7 @@ func (c *comparison) changedTables() []string {
 	var names []string
 	for _, file := range c.files {
 		for _, s := range []*side{c.base, c.head} {
-			for _, d := range s.scripts.Get(file).Declarations {
-				names = append(names, d.Name)
-			}
+			names = slices.AppendSeq(names, maps.Keys(s.outline(file).declares))
 		}
 	}
 	for _, p := range c.pairs {
@@ -106,7 +105,10 @@ func columnsOf(t *graph.Table) map[string]string {
 }
 
 func (c *comparison) compareColumns(table string, note noteChange) {
-	base, head := columnsOf(c.base.graph.Table(table)), columnsOf(c.head.graph.Table(table))
+	if sameTable(table, c.base, c.head) != table { // it is compared under its new name
+		return
+	}
+	base, head := columnsOf(c.base.graph.Table(sameTable(table, c.head, c.base))), columnsOf(c.head.graph.Table(table))
 	for name, now := range head {
 		n := graph.Node{Table: table, Column: name}
 		if was, had := base[name]; !had || was != now && was != "" && now != "" {
@@ -138,10 +140,10 @@ func (s *side) declarationsOf(table string) (map[string]Place, int) {
 	places := map[string]Place{}
 	first := func(name string, at Place) { places[name] = cmp.Or(places[name], at) }
 	if t := s.graph.Lookup(table); t != nil {
-		first("", Place{t.File, t.Line})
+		first("", Place{File: t.File, Line: t.Line})
 		for _, column := range t.Columns {
 			if t.Kind == catalog.Declared && t.View == nil {
-				first(column.Name, Place{t.File, max(int(column.Line), t.Line)})
+				first(column.Name, Place{File: t.File, Line: max(int(column.Line), t.Line)})
 			}
 		}
 	}
@@ -179,19 +181,23 @@ func (c *comparison) declarationChange(n graph.Node) (at Place, edited bool) {
 
 // alteration finds a changed statement elsewhere that alters, drops or declares a table again.
 func (c *comparison) alteration(n graph.Node) (Place, bool) {
-	_, table, _ := strings.Cut(n.Table, ".")
-	for _, file := range c.files {
-		script := c.head.scripts.Get(file)
-		if !slices.ContainsFunc(script.Declarations, func(d catalog.Declaration) bool { return d.Name == n.Table }) {
+	for _, file := range c.head.graph.Mentioning(n.Table, facts.Declares) {
+		if !c.isChanged(file) || len(c.edit(file).hunks) == 0 {
 			continue
 		}
-		for _, statement := range script.Statements {
-			text := strings.ToLower(script.File.Slice(statement.Span))
-			if at := strings.Index(text, table); at >= 0 && !slices.ContainsFunc(statement.Writes, movesRows) {
-				at += max(0, strings.Index(text[at:], n.Column))
-				if changed, ok := c.onChange(Place{file, script.File.Line(statement.Start + int32(at))}); ok {
-					return changed, true
-				}
+		whole := c.head.texts.Get(file)
+		for _, statement := range c.head.outline(file).statements {
+			if statement.movesRows {
+				continue
+			}
+			text := strings.ToLower(whole.Slice(statement.Span))
+			at := strings.Index(text, bareName(n.Table))
+			if at < 0 {
+				continue
+			}
+			at += max(0, strings.Index(text[at:], n.Column))
+			if changed, ok := c.onChange(Place{File: file, Line: whole.Line(statement.Start + int32(at)), within: statement.Start + 1}); ok {
+				return changed, true
 			}
 		}
 	}
@@ -231,42 +237,4 @@ func (c *comparison) compareWrites(p pair, note noteChange) {
 		changed, edited := c.onChange(placeOf(p.head.file, at))
 		note(graph.Node{Table: p.target, Column: name}, Redefined, changed, edited)
 	}
-}
-
-// follow finds what lies downstream of a change: in the base, for what is removed.
-func (c *comparison) follow(change *Change) {
-	g := c.head.graph
-	if change.Change == Removed {
-		g = c.base.graph
-	}
-	starts := []graph.Node{change.node}
-	if t := g.Table(change.Table); change.Change == Rows && t != nil {
-		starts = everyColumn(t)
-	}
-	reach := g.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect})
-	for n, depth := range reach.Depths {
-		n.Path = ""
-		if depth > 0 && !slices.Contains(starts, n) {
-			change.Downstream = append(change.Downstream, n.String())
-		}
-		change.reaches = append(change.reaches, n)
-	}
-	for _, step := range reach.Steps {
-		if step.From.Table != step.To.Table {
-			change.Flows = append(change.Flows, tablegraph.Edge{From: step.From.Table, To: step.To.Table})
-		}
-	}
-	slices.Sort(change.Downstream)
-	slices.SortFunc(change.Flows, tablegraph.Edge.Compare)
-	change.Downstream, change.Flows = report.List(slices.Compact(change.Downstream)), slices.Compact(change.Flows)
-}
-
-func everyColumn(t *graph.Table) (nodes []graph.Node) {
-	for _, column := range t.Columns {
-		nodes = append(nodes, graph.Node{Table: t.Name, Column: column})
-	}
-	if t.MayHave(catalog.Rest) {
-		nodes = append(nodes, graph.Node{Table: t.Name, Column: catalog.Rest})
-	}
-	return nodes
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // findChangedFiles lists the files whose content or facts differ, and matches new ones to those that are gone.
@@ -47,10 +47,20 @@ func (c *comparison) findChangedFiles() {
 		}
 	}
 	slices.Sort(c.files)
+	c.renamedTo = map[string]string{}
+	for _, name := range c.files {
+		if was, ok := c.renamed[name]; ok {
+			c.renamedTo[was] = name
+		}
+	}
 }
 
 // edit is how the lines of one file have changed. A change of spacing alone does not count.
-type edit struct{ hunks []hunk }
+type edit struct {
+	hunks []hunk
+	// lastLine is the last of the head that is not empty.
+	lastLine int
+}
 
 // hunk puts added lines in place of removed ones. Each side's first line is counted from 1.
 type hunk struct{ base, removed, head, added int }
@@ -78,7 +88,7 @@ func diffLines(before, after string) *edit {
 		}, text), "\n") + "\n"
 	}
 	before, after = squeeze(before), squeeze(after)
-	e, line, offset, shift := &edit{}, 1, 0, 0
+	e, line, offset, shift := &edit{lastLine: strings.Count(after, "\n")}, 1, 0, 0
 	for _, change := range udiff.Lines(before, after) {
 		line, offset = line+strings.Count(before[offset:change.Start], "\n"), change.Start
 		h := hunk{base: line, removed: strings.Count(before[change.Start:change.End], "\n"), head: line + shift, added: strings.Count(change.New, "\n")}
@@ -122,42 +132,28 @@ func (c *comparison) onChange(at Place) (Place, bool) {
 	if len(e.hunks) == 0 {
 		return at, false
 	}
-	first, last := c.statementLines(at)
-	line := e.nearest(at.Line, first, last)
+	statement := c.head.outline(at.File).statementAt(at)
+	line := e.nearest(at.Line, statement.first, statement.last)
 	if line == 0 {
 		return at, false
 	}
-	return Place{at.File, line}, true
-}
-
-// statementLines gives the lines of the head's statement at a place, or just that line.
-func (c *comparison) statementLines(at Place) (first, last int) {
-	script := c.head.scripts.Get(at.File)
-	for _, statement := range script.Statements {
-		first, last = lines(script.File, statement.Span)
-		if first <= at.Line && at.Line <= last {
-			return first, last
-		}
-	}
-	return at.Line, at.Line
-}
-
-func lines(file *source.File, span source.Span) (first, last int) {
-	return file.Line(span.Start), file.Line(max(span.Start, span.End-1))
+	at.Line = line
+	return at, true
 }
 
 // whereWas gives the place in the head of a line of the base. For a file that is gone, that is the line itself.
 func (c *comparison) whereWas(at Place) Place {
-	for now, was := range c.renamed {
-		if was == at.File && !c.head.has(at.File) {
-			at.File = now
-		}
+	at = at.WholeLine()
+	if !c.head.has(at.File) {
+		at.File = cmp.Or(c.renamedTo[at.File], at.File)
 	}
 	if c.head.has(at.File) {
-		last := strings.Count(strings.TrimRight(c.head.text(at.File), "\r\n"), "\n") + 1
-		at.Line = min(c.edit(at.File).headLine(at.Line), last)
+		e := c.edit(at.File)
+		at.Line = min(e.headLine(at.Line), e.lastLine)
 	}
 	return at
 }
 
-func placeOf(file string, at facts.Place) Place { return Place{file, int(at.Line)} }
+func placeOf(file string, at facts.Place) Place {
+	return Place{File: file, Line: int(at.Line), within: at.Start + 1}
+}

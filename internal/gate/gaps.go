@@ -2,15 +2,12 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
-
-var layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\s+`)
 
 // gaps lists the statements of the changed files that were not analysed, each known by its words.
 func (c *comparison) gaps(s *side, failed bool) (list []fault) {
@@ -19,8 +16,7 @@ func (c *comparison) gaps(s *side, failed bool) (list []fault) {
 			if gap.Failed() != failed {
 				continue
 			}
-			words := layout.ReplaceAllString(strings.ToLower(s.scripts.Get(file).File.Slice(gap.Span)), "")
-			f := fault{key: gap.Code + " " + words, victim: placeOf(file, gap.Place), message: gap.Message}
+			f := fault{key: gap.Code + " " + s.outline(file).gapWords[gap.Start], victim: placeOf(file, gap.Place), message: gap.Message}
 			if i := slices.IndexFunc(s.diagnostics[file], func(d source.Diagnostic) bool {
 				return d.Code == gap.Code && gap.Start <= d.Span.Start && d.Span.Start <= gap.End
 			}); i >= 0 {
@@ -46,6 +42,9 @@ func (c *comparison) notes() (notes []string) {
 	unresolved := func(s *side) (list []fault) {
 		for _, file := range c.files {
 			for _, touch := range graph.UnresolvedUses(s.graph.Facts(file)) {
+				if catalog.ParseName(touch.Name).IsPath() && !touch.AnyTable() { // a folder for each day is usual
+					continue
+				}
 				list = append(list, fault{key: touch.Name, victim: placeOf(file, touch.At), message: "it is not known which table " + touch.Name + " is"})
 			}
 		}

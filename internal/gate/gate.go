@@ -13,11 +13,15 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 	"unicode/utf8"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
 )
@@ -66,7 +70,12 @@ type Finding struct {
 type Place struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
+	// within is one more than an offset inside the statement that is meant, or 0. Statements may share a line.
+	within int32
 }
+
+// WholeLine gives the place without regard to which statement of the line is meant.
+func (p Place) WholeLine() Place { return Place{File: p.File, Line: p.Line} }
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
@@ -93,7 +102,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	}
 	// The process may be ended before this function returns.
 	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(scratch) })()
-	c := &comparison{base: &side{}, head: &side{}, edits: map[string]*edit{}, trusted: opts.Scan.ConfigPath != ""}
+	c := &comparison{base: &side{}, head: &side{}, edits: map[string]*edit{}, dates: datefilter.NewJudge(), trusted: opts.Scan.ConfigPath != ""}
 	defer func() { err = errors.Join(err, c.base.close(), c.head.close(), os.RemoveAll(scratch)) }()
 	if err := c.build(ctx, repository, r.MergeBase, opts, scratch); err != nil {
 		return nil, err
@@ -105,12 +114,13 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	if err := c.checkTrees(); err != nil {
 		return nil, err
 	}
+	c.outlineFiles(c.files)
 	c.findChanges()
 	if err := c.spreadTags(); err != nil {
 		return nil, err
 	}
 	c.judge(r)
-	return r, nil
+	return r, ctx.Err()
 }
 
 // comparison is the two sides, with what is known to differ.
@@ -121,11 +131,27 @@ type comparison struct {
 	// files are those whose content or facts differ, and renamed maps a file that is new to one that is gone.
 	files   []string
 	renamed map[string]string
-	edits   map[string]*edit
+	// renamedTo is the reverse of renamed.
+	renamedTo map[string]string
+	edits     map[string]*edit
 	// pairs match the writes in those files.
 	pairs   []pair
 	changes []Change
 	judged  []readers
+	dates   *datefilter.Judge
+	// tables are those that a changed file declares or writes, on either side.
+	tables []string
+	// These hold the checks that serve two rules.
+	drops, lostWriters, lostFiles, shapes, shifts, purges func() []fault
+	renamedNames                                          []rename
+	// reached holds the tables and whole columns that the changes affect. It is nil if they are too many to list.
+	reached map[graph.Node]bool
+	// declarationsDiffer is true if a tag is declared or spreads otherwise than at the base.
+	declarationsDiffer bool
+	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.
+	taggedEverywhere bool
+	// suggestions counts the names for which a similar one was sought.
+	suggestions int
 	// remarks are notes that no rule makes.
 	remarks []string
 }
@@ -138,9 +164,16 @@ type fault struct {
 	victim  Place
 	message string
 	path    []Hop
+	// unsure is true if the harm is only likely. A check that finds both kinds serves two rules; see sure and unsure.
+	unsure bool
+	// origins are the declared names that a leak starts from, and widened is true if one leaked before, but less of it.
+	origins []string
+	widened bool
 }
 
 func (c *comparison) judge(r *Report) {
+	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
+	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
 	waivers := c.waivers()
 	for _, rule := range Rules {
 		severity := c.severity(rule)
@@ -148,17 +181,16 @@ func (c *comparison) judge(r *Report) {
 			continue
 		}
 		counts := map[string]int{}
-		for _, f := range rule.find(c) {
+		for _, f := range slices.CompactFunc(rule.find(c), sameFinding) {
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
 			finding := Finding{Rule: rule.Name, Severity: severity, Place: f.at, Message: f.message, Path: f.path, Fingerprint: hex.EncodeToString(sum[:16])}
-			r.LineLengths[f.at] = utf8.RuneCountInString(c.head.texts.Get(f.at.File).LineText(f.at.Line))
-			if f.victim == f.at { // the finding's own place need not be said again
-				finding.Message = strings.NewReplacer(", at "+f.at.String(), "", " at "+f.at.String(), "").Replace(f.message)
-			} else if f.victim.File != "" {
+			r.LineLengths[f.at.WholeLine()] = utf8.RuneCountInString(c.head.texts.Get(f.at.File).LineText(f.at.Line))
+			finding.Message = withoutPlace(f.message, f.at)
+			if f.victim.File != "" && f.victim.WholeLine() != f.at.WholeLine() {
 				finding.Victim = &f.victim
 			}
-			finding.Waiver = waivers.reason(rule.Name, f.at, f.victim)
+			finding.Waiver = waivers.reason(rule.Name, f)
 			if finding.Waiver != "" && rule.waivable() {
 				r.Waived = append(r.Waived, finding)
 			} else {
@@ -195,4 +227,18 @@ func checkRuleNames(c *config.Config) error {
 		}
 	}
 	return nil
+}
+
+// sameFinding is true for the faults of one statement that a loop in a script has repeated.
+func sameFinding(a, b fault) bool {
+	return a.message == b.message && a.at == b.at && a.victim == b.victim
+}
+
+// withoutPlace takes a finding's own place out of its message, where it need not be said again.
+func withoutPlace(message string, at Place) string {
+	before, after, found := strings.Cut(message, " at "+at.String())
+	if !found || after != "" && unicode.IsDigit(rune(after[0])) {
+		return message
+	}
+	return strings.TrimSuffix(before, ",") + after
 }

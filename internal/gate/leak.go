@@ -21,21 +21,33 @@ import (
 // declarations or the gaps differ, only what the changes reach can have gained one.
 func (c *comparison) spreadTags() error {
 	var nodes []graph.Node
+	changed := map[string]bool{}
 	for _, change := range c.changes {
+		changed[change.Table] = true
 		nodes = append(nodes, change.node, graph.Node{Table: change.Table})
-		for _, n := range change.reaches {
-			if n.Table == change.Table || c.mayBeBarred(n) {
-				nodes = append(nodes, n, graph.Node{Table: n.Table})
+	}
+	for n := range c.reached {
+		if changed[n.Table] || c.mayBeBarred(n) {
+			nodes = append(nodes, n, graph.Node{Table: n.Table})
+			if n.Table != sameTable(n.Table, c.head, c.base) {
+				nodes = append(nodes, graph.Node{Table: sameTable(n.Table, c.head, c.base), Column: n.Column})
 			}
 		}
 	}
+	c.renamedNames = c.renames()
 	c.head.orphans = c.orphanedTags()
-	everywhere := len(c.head.config.Gate.Forbid) > 0 && (len(c.head.orphans) > 0 || c.tagsMayDifferAnywhere())
+	if len(c.head.config.Gate.Forbid) > 0 {
+		c.declarationsDiffer = !reflect.DeepEqual(c.base.config.Tags, c.head.config.Tags) ||
+			!slices.Equal(declarations(c.base, c.base.config), declarations(c.head, c.head.config))
+		hasWaiver := func(file string) bool { return strings.Contains(c.head.text(file), waiverMark) } // it matters what its statement leaked before
+		c.taggedEverywhere = len(c.head.orphans) > 0 || c.declarationsDiffer || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
+	}
+	c.taggedEverywhere = c.taggedEverywhere || c.reached == nil
 	var errs [2]error
 	var both sync.WaitGroup
 	for i, s := range []*side{c.head, c.base} {
 		both.Go(func() {
-			if everywhere {
+			if c.taggedEverywhere {
 				s.tags, errs[i] = tagging.Propagate(s.graph, s.config, s.files, s.orphans...)
 			} else {
 				s.tags, errs[i] = tagging.PropagateTo(s.graph, s.config, s.files, nodes)
@@ -65,11 +77,9 @@ func (c *comparison) spreadTags() error {
 	return nil
 }
 
-func (c *comparison) tagsMayDifferAnywhere() bool {
+// gapsMayMoveTags reports whether a tag may have spread in a way that the list of changes does not show.
+func (c *comparison) gapsMayMoveTags() bool {
 	now := declarations(c.head, c.head.config)
-	if !reflect.DeepEqual(c.base.config.Tags, c.head.config.Tags) || !slices.Equal(declarations(c.base, c.base.config), now) {
-		return true
-	}
 	// A tag on a table can come by a write that no change lists: that of a new table, or of no column.
 	onTables := slices.ContainsFunc(now, func(d declaration) bool { return d.onTable })
 	return onTables && len(c.pairs) > 0 || slices.ContainsFunc(c.files, func(file string) bool {
@@ -101,11 +111,12 @@ func declarations(s *side, c *config.Config) (list []declaration) {
 }
 
 func (c *comparison) mayBeBarred(n graph.Node) bool {
-	return slices.ContainsFunc(c.head.config.Gate.Forbid, func(f config.Forbid) bool { return barredBy(f, n) != "" })
+	return slices.ContainsFunc(c.head.config.Gate.Forbid, func(f config.Forbid) bool { return c.barredBy(f, n) != "" })
 }
 
 // barredBy gives the pattern under a rule's `in` that matches a node's table or column, or "".
-func barredBy(f config.Forbid, n graph.Node) string {
+func (c *comparison) barredBy(f config.Forbid, n graph.Node) string {
+	n.Table = c.head.graph.Names().Full(n.Table)
 	for _, pattern := range f.In {
 		if graph.MayMatch(pattern, n) {
 			return pattern
@@ -114,32 +125,93 @@ func barredBy(f config.Forbid, n graph.Node) string {
 	return ""
 }
 
-func hasTag(tags *tagging.Result, hit *tagging.Hit) bool {
-	return slices.ContainsFunc(tags.OnColumn(hit.Node), func(old *tagging.Hit) bool { return old.Tag == hit.Tag })
+// wasTagged reports whether the base had a hit's tag on its column.
+func (c *comparison) wasTagged(hit *tagging.Hit) bool { return c.baseHit(hit) != nil }
+
+func (c *comparison) baseHit(hit *tagging.Hit) *tagging.Hit {
+	n := hit.Node
+	n.Table = sameTable(n.Table, c.head, c.base)
+	for _, old := range c.base.tags.OnColumn(n) {
+		if old.Tag == hit.Tag {
+			return old
+		}
+	}
+	return nil
 }
 
 func (c *comparison) tagLeaks() (list []fault) {
+	last := ""
 	for _, hit := range c.head.tags.Hits {
 		key := hit.Tag + " in " + hit.Node.Table + "." + hit.Node.Column
-		for _, forbid := range c.head.config.Gate.Forbid {
-			pattern := barredBy(forbid, hit.Node)
-			if pattern != "" && glob.Match(forbid.Tag, hit.Tag) && !hasTag(c.base.tags, hit) && (len(list) == 0 || list[len(list)-1].key != key) {
-				list = append(list, c.leak(hit, key, pattern))
+		pattern := c.barring(hit)
+		if pattern == "" || key == last { // the keys of one column are judged together
+			continue
+		}
+		last = key
+		isOld := c.wasTagged(hit)
+		if isOld && c.reached != nil && !c.reached[graph.Node{Table: hit.Node.Table, Column: hit.Node.Column}] && !c.declarationsDiffer {
+			continue
+		}
+		for i, f := range c.leaksOf(c.newWays(hit, isOld), key, pattern) {
+			if isOld || i > 0 {
+				f.key += " from " + f.origins[0]
 			}
+			list = append(list, f)
 		}
 	}
 	return list
 }
 
-func (c *comparison) leak(hit *tagging.Hit, key, pattern string) fault {
-	f := fault{key: key, victim: placeOf(hit.File, hit.Place)}
+// leaksOf makes one fault for each column that a changed statement passes on, however many origins have met in that column.
+func (c *comparison) leaksOf(ways []way, key, pattern string) (list []fault) {
+	type identity struct {
+		cause, end Place
+		source     string
+	}
+	positions := map[identity]int{}
+	for _, way := range ways {
+		f := c.leak(way, key, pattern)
+		cause := c.head.outline(f.at.File).statementAt(f.at)
+		id := identity{cause: Place{File: f.at.File, Line: cause.first, within: cause.Start + 1}, end: way.statement(c.head), source: f.sourceIn(f.at.File, cause)}
+		if i, seen := positions[id]; seen {
+			list[i].origins, list[i].widened = append(list[i].origins, f.origins...), list[i].widened || f.widened
+		} else {
+			positions[id], list = len(list), append(list, f)
+		}
+	}
+	return list
+}
+
+// sourceIn gives the tagged name that a statement on a leak's path reads. For any other statement it gives the origin.
+func (f fault) sourceIn(file string, s statement) string {
+	for i, hop := range f.path[1:] {
+		if hop.File == file && s.holds(hop.Place) {
+			return f.path[i].Name
+		}
+	}
+	return f.path[0].Name
+}
+
+// barring gives the pattern under gate.forbid that bars a hit, or "".
+func (c *comparison) barring(hit *tagging.Hit) string {
+	for _, forbid := range c.head.config.Gate.Forbid {
+		if pattern := c.barredBy(forbid, hit.Node); pattern != "" && glob.Match(forbid.Tag, hit.Tag) {
+			return pattern
+		}
+	}
+	return ""
+}
+
+func (c *comparison) leak(way way, key, pattern string) fault {
+	hit := way.hit
+	f := fault{key: key, origins: []string{way.source.String()}, widened: way.widened, victim: placeOf(hit.File, hit.Place)}
 	var names, tables []string
 	var culprit, anyEdit Place
 	for _, hop := range hit.Path() {
 		at := placeOf(hop.File, hop.Place)
 		f.path, names, tables = append(f.path, Hop{hop.Node.String(), at}), append(names, hop.Node.String()), append(tables, hop.Node.Table)
 		// The culprit is the first edit that takes the tag where it had not been.
-		if changed, ok := c.onChange(at); ok && !hasTag(c.base.tags, hop) {
+		if changed, ok := c.onChange(at); ok && !c.wasTagged(hop) {
 			culprit = cmp.Or(culprit, changed)
 		} else if ok {
 			anyEdit = changed
@@ -150,6 +222,9 @@ func (c *comparison) leak(hit *tagging.Hit, key, pattern string) fault {
 		f.at = c.blame(f.victim, tables...)
 	}
 	f.message = fmt.Sprintf("%s reaches %s, and is forbidden in %s: %s", hit.Tag, hit.Node, pattern, strings.Join(names, " → "))
+	if way.widened {
+		f.message += "; it got there before, but as another part or form of the value"
+	}
 	gap := hit.Gap
 	if catalog.Unresolved(hit.Node.Table) {
 		gap = "a variable with no value; bind it under vars in bloodline.yaml"

@@ -99,7 +99,7 @@ func describeGrant(g config.Grant) string {
 func (c *comparison) loosenings() (list []fault) {
 	base, head := cmp.Or(c.base.own, &config.Config{}), cmp.Or(c.head.own, &config.Config{})
 	locate := func(in *config.Config, words ...string) Place {
-		return Place{config.FileName, max(1, in.Locate(source.Diagnostic{}, words...).Line)}
+		return Place{File: config.FileName, Line: max(1, in.Locate(source.Diagnostic{}, words...).Line)}
 	}
 	add := func(at Place, message string) { list = append(list, fault{key: message, at: at, message: message}) }
 	list = c.removedTags(base, head)
@@ -140,7 +140,7 @@ func (c *comparison) removedTags(base, head *config.Config) (list []fault) {
 	}
 	for _, d := range c.head.orphans {
 		message := fmt.Sprintf("the tag %s is not declared on %s, which comes from %s", d.Tag, d, d.Gap)
-		list = append(list, fault{key: message, at: Place{d.At.File, d.At.Line}, message: message})
+		list = append(list, fault{key: message, at: Place{File: d.At.File, Line: d.At.Line}, message: message})
 	}
 	for _, d := range declared(c.base, base) {
 		if now[declaration{tag: d.Tag, pattern: d.String(), onTable: d.Pattern.Name == ""}] {
@@ -151,7 +151,7 @@ func (c *comparison) removedTags(base, head *config.Config) (list []fault) {
 			return d.Pattern.Name == "" || t.Open() || slices.ContainsFunc(t.Columns, func(column string) bool { return glob.Match(d.Pattern.Name, column) })
 		})
 		if message := fmt.Sprintf("the tag %s is no longer declared on %s", d.Tag, d); stays {
-			list = append(list, fault{key: message, at: c.whereWas(Place{d.At.File, d.At.Line}), message: message})
+			list = append(list, fault{key: message, at: c.whereWas(Place{File: d.At.File, Line: d.At.Line}), message: message})
 		}
 	}
 	return list

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // write is a write of a changed file, with what it means.
@@ -26,7 +26,7 @@ type pair struct {
 	base, head *write
 }
 
-func (s *side) writes(file string) (list []*write) {
+func (s *side) writes(file string, script *rel.Script) (list []*write) {
 	type spot struct {
 		start  int32
 		target string
@@ -34,7 +34,7 @@ func (s *side) writes(file string) (list []*write) {
 	signed := map[spot]signature.Write{}
 	// staged stands for all that has gone into temporary tables, whose expressions the facts do not show.
 	var staged signature.Hash
-	for _, statement := range s.scripts.Get(file).Statements {
+	for _, statement := range script.Statements {
 		for _, w := range statement.Writes {
 			if w.Target == nil || w.Target.Temporary && w.Target.View != nil {
 				continue
@@ -96,18 +96,22 @@ func (w *write) column(name string) *facts.Column {
 
 // pairWrites matches the writes of the changed files by target, and drops those that mean what they did.
 func (c *comparison) pairWrites() {
-	sides, found := []*side{c.base, c.head}, make([][]*write, 2*len(c.files))
-	parallel.Each(len(found), func(i int) { found[i] = sides[i%2].writes(c.files[i/2]) })
-	byTarget := map[string][2][]*write{}
-	for i, list := range found {
-		for _, w := range list {
+	byTarget := map[string]struct{ base, head []*write }{}
+	for _, file := range c.files {
+		for _, w := range c.base.outline(file).writes {
+			target := sameTable(w.Target, c.base, c.head)
+			both := byTarget[target]
+			both.base = append(both.base, w)
+			byTarget[target] = both
+		}
+		for _, w := range c.head.outline(file).writes {
 			both := byTarget[w.Target]
-			both[i%2] = append(both[i%2], w)
+			both.head = append(both.head, w)
 			byTarget[w.Target] = both
 		}
 	}
 	for _, target := range slices.Sorted(maps.Keys(byTarget)) {
-		base, head := byTarget[target][0], byTarget[target][1]
+		base, head := byTarget[target].base, byTarget[target].head
 		match := func(key func(*write) string, keep bool) {
 			waiting := map[string][]*write{}
 			for _, w := range base {

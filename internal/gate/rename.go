@@ -19,7 +19,7 @@ type rename struct {
 // renames finds each column whose place and type a new one has taken, and each table whose columns a new table has.
 func (c *comparison) renames() (list []rename) {
 	var gone, added []*catalog.Table
-	for _, name := range c.changedTables() {
+	for _, name := range c.tables {
 		switch base, head := c.base.graph.Lookup(name), c.head.graph.Lookup(name); {
 		case base != nil && head != nil:
 			for i := range min(len(base.Columns), len(head.Columns)) {
@@ -50,17 +50,17 @@ func (c *comparison) renames() (list []rename) {
 // orphanedTags gives the declarations that a rename has left behind, moved to the new names.
 // The data is the same, so a rename must not be a way past gate.forbid.
 func (c *comparison) orphanedTags() (list []tagging.Declaration) {
-	renames := c.renames()
+	renames := c.renamedNames
 	if len(renames) == 0 {
 		return nil
 	}
-	covers := func(d tagging.Declaration, n graph.Node) bool {
-		return glob.MatchTable(d.Pattern.Table, n.Table) && (d.Pattern.Name == "") == (n.Column == "") && glob.Match(d.Pattern.Name, n.Column)
+	covers := func(s *side, d tagging.Declaration, n graph.Node) bool {
+		return s.graph.Matches(d.Pattern.Table, n.Table) && (d.Pattern.Name == "") == (n.Column == "") && glob.Match(d.Pattern.Name, n.Column)
 	}
 	now := declared(c.head, c.head.config)
 	for _, d := range declared(c.base, c.base.config) {
 		for _, r := range renames {
-			if covers(d, r.from) && !slices.ContainsFunc(now, func(other tagging.Declaration) bool { return other.Tag == d.Tag && covers(other, r.to) }) {
+			if covers(c.base, d, r.from) && !slices.ContainsFunc(now, func(other tagging.Declaration) bool { return other.Tag == d.Tag && covers(c.head, other, r.to) }) {
 				moved := tagging.Declaration{Tag: d.Tag, Pattern: glob.Column{Table: r.to.Table, Name: r.to.Column, Path: d.Pattern.Path}}
 				moved.At.File, moved.At.Line, moved.Gap = r.at.File, r.at.Line, fmt.Sprintf("what seems to be a rename of %s", r.from)
 				list = append(list, moved)
@@ -68,4 +68,16 @@ func (c *comparison) orphanedTags() (list []tagging.Declaration) {
 		}
 	}
 	return list
+}
+
+// sameTable gives the name that one side's table has on the other. They differ when a second catalog
+// gains or loses a table of that name: sales.orders is then called prod.sales.orders.
+func sameTable(table string, from, to *side) string {
+	if to.graph.Table(table) != nil {
+		return table
+	}
+	if other := to.graph.Names().Of(from.graph.Names().Identify(table)); to.graph.Table(other) != nil {
+		return other
+	}
+	return table
 }

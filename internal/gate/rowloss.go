@@ -19,7 +19,7 @@ func (c *comparison) rowLosses() (list []fault) {
 	}
 	for _, table := range slices.Compact(slices.Sorted(slices.Values(tables))) {
 		files := slices.Compact(slices.Sorted(slices.Values(append(c.base.jobsAround(table), c.head.jobsAround(table)...))))
-		if !slices.ContainsFunc(files, func(file string) bool { _, changed := slices.BinarySearch(c.files, file); return changed }) {
+		if !slices.ContainsFunc(files, c.isChanged) {
 			continue
 		}
 		for _, f := range fresh(c.base.losses(table, files), c.head.losses(table, files)) {
@@ -58,7 +58,7 @@ func (s *side) losses(table string, files []string) (list []fault) {
 	}
 	for _, l := range loss.Find(scripts...) {
 		if l.Target == table && !l.Accounted && l.Kind != loss.FanOut {
-			victim := Place{l.File.Name, l.Line()}
+			victim := Place{File: l.File.Name, Line: l.Line()}
 			list = append(list, fault{key: table + " " + l.Description, victim: victim,
 				message: fmt.Sprintf("%s loses rows that no other write takes, at %s: %s", table, victim, l.Description)})
 		}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 )
@@ -15,6 +16,7 @@ type Rule struct {
 }
 
 const (
+	ruleLeak     = "tag-leak"
 	ruleLoosened = "config-loosened"
 	ruleWaiver   = "bad-waiver"
 )
@@ -26,8 +28,8 @@ func init() {
 	Rules = []Rule{
 		{
 			Name:    "broken-reference",
-			Summary: "A table, column or struct field that is still read is gone, or an INSERT has the wrong number of columns.",
-			Help:    "Update the readers in the same change, or keep the old name until they have moved.",
+			Summary: "A job is sure to break: what it reads, writes or runs is gone, or has another shape or meaning.",
+			Help:    "Update the readers in the same change, or keep the old form until they have moved.",
 			Default: "error",
 			find:    (*comparison).brokenReferences,
 		},
@@ -36,10 +38,10 @@ func init() {
 			Summary: "A positional INSERT or a SELECT * puts values into different columns than before.",
 			Help:    "Add new columns at the end, or name the columns in the INSERT and in the select list.",
 			Default: "error",
-			find:    (*comparison).columnShifts,
+			find:    func(c *comparison) []fault { return sure(c.shifts()) },
 		},
 		{
-			Name:    "tag-leak",
+			Name:    ruleLeak,
 			Summary: "A tag reaches a place that gate.forbid bars.",
 			Help:    "Leave the value out, or pass it through a function that stops the tag.",
 			Default: "error",
@@ -47,10 +49,10 @@ func init() {
 		},
 		{
 			Name:    "beyond-retention",
-			Summary: "A statement reads partitions that are older than its table keeps.",
-			Help:    "Shorten the window, or lengthen ttl.retention.",
+			Summary: "A statement reads partitions that are older than its table keeps, or that a job deletes.",
+			Help:    "Shorten the window, or keep the partitions longer.",
 			Default: "error",
-			find:    (*comparison).beyondRetention,
+			find:    func(c *comparison) []fault { return append(c.beyondRetention(), sure(c.purges())...) },
 		},
 		{
 			Name:    "unanalyzable",
@@ -58,6 +60,48 @@ func init() {
 			Help:    "Fix the statement, or set its dialect and variables in bloodline.yaml.",
 			Default: "error",
 			find:    (*comparison).unanalyzable,
+		},
+		{
+			Name:    "unknown-reader",
+			Summary: "What is gone may still be read: through a variable, by a statement that was not analysed, or from outside.",
+			Help:    "Check that reader. To let the gate see it, bind its variables in bloodline.yaml.",
+			Default: "warning",
+			find:    (*comparison).unknownReaders,
+		},
+		{
+			Name:    "changed-shape",
+			Summary: "A type, a key or a pattern of partitions has changed, and a reader may depend on it.",
+			Help:    "Check that the reader still gets what it expects.",
+			Default: "warning",
+			find:    func(c *comparison) []fault { return unsure(c.shapes()) },
+		},
+		{
+			Name:    "crossed-names",
+			Summary: "A value is named like another column of the target than the one that it goes into.",
+			Help:    "Values go to columns by position. Put them in order, or give each its column's name.",
+			Default: "warning",
+			find:    func(c *comparison) []fault { return unsure(c.shifts()) },
+		},
+		{
+			Name:    "stale-table",
+			Summary: "A table that is still read has lost its only writer.",
+			Help:    "Remove the readers too, or waive this if the table is now filled from elsewhere.",
+			Default: "warning",
+			find:    func(c *comparison) []fault { return unsure(c.lostWriters()) },
+		},
+		{
+			Name:    "undeclared-table",
+			Summary: "A job starts to read a table that nothing declares or writes.",
+			Help:    "Correct or qualify the name, or add the table's DDL.",
+			Default: "warning",
+			find:    (*comparison).undeclaredTables,
+		},
+		{
+			Name:    "retention-risk",
+			Summary: "A window or a purge may leave a reader without the rows that it asks for.",
+			Help:    "Bind the date under vars in bloodline.yaml, bound the reader, or keep the rows longer.",
+			Default: "warning",
+			find:    func(c *comparison) []fault { return append(c.unboundWindows(), unsure(c.purges())...) },
 		},
 		{
 			Name:    "unbounded-read",
@@ -108,6 +152,16 @@ func ruleNames() (names []string) {
 		names = append(names, rule.Name)
 	}
 	return names
+}
+
+// sure keeps the faults that are certain, for a rule of errors.
+func sure(faults []fault) []fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return f.unsure })
+}
+
+// unsure keeps the others, for a rule of warnings.
+func unsure(faults []fault) []fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return !f.unsure })
 }
 
 // fresh drops from the head's faults those that the base had, one for one by key.

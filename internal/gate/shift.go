@@ -10,62 +10,165 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// columnShifts finds values that have moved from one column to another. One that
-// moves into the column of its own name, or whose column is renamed, has not shifted.
-func (c *comparison) columnShifts() (list []fault) {
-	const shown = 3
+// move is a value that goes into another column than it did.
+type move struct {
+	value  signature.Value
+	column *facts.Column
+	from   string
+}
+
+// findShifts finds the values that have moved from one column to another, and the names that are newly crossed.
+func (c *comparison) findShifts() (list []fault) {
 	for _, p := range c.pairs {
-		if p.base == nil || p.head == nil || p.head.Kind == rel.WriteUpdate {
+		if p.head == nil || p.head.Kind == rel.WriteUpdate {
 			continue
 		}
-		was, is := columnsByValue(p.base), columnsByValue(p.head)
-		exists := columnsOf(c.head.graph.Table(p.target))
-		var moves []string
-		var first *facts.Column
-		for i := range p.head.Columns {
-			column := &p.head.Columns[i]
-			for _, value := range p.head.values[column.Name] {
-				before := was[value.Hash]
-				left := slices.IndexFunc(before, func(name string) bool { _, ok := exists[name]; return ok && !slices.Contains(is[value.Hash], name) })
-				if left < 0 || value.Name == column.Name || slices.Contains(before, column.Name) {
-					continue
-				}
-				// One constant is like another. It has shifted only if what was meant for its new column has taken its old one.
-				meant := func(other signature.Value) bool { return other.Name == column.Name }
-				if len(column.Sources) == 0 && !slices.ContainsFunc(p.head.values[before[left]], meant) {
-					continue
-				}
-				moves = append(moves, fmt.Sprintf("%s goes into %s instead of %s", describe(value, column), column.Name, before[left]))
-				if first == nil {
-					first = column
-				}
-			}
+		var moves, renamed []move
+		if p.base != nil {
+			moves, renamed = c.movedValues(p)
 		}
-		if first == nil {
-			continue
+		if len(moves) > 0 {
+			list = append(list, c.shift(p, moves, "values shift in", false))
+		} else if crossed := newlyCrossed(p); len(crossed) > 0 {
+			list = append(list, c.shift(p, crossed, "names are crossed in", true))
+		} else if len(renamed) > 0 {
+			list = append(list, c.shift(p, renamed, "values change places, under each other's names, in", true))
 		}
-		if len(moves) > shown {
-			moves = append(moves[:shown], fmt.Sprintf("and %d more", len(moves)-shown))
-		}
-		victim := placeOf(p.head.file, first.Place)
-		list = append(list, fault{key: p.target + "." + first.Name, at: c.blameShape(victim, p.head.Write), victim: victim,
-			message: fmt.Sprintf("values shift in %s, at %s: %s", p.target, victim, strings.Join(moves, ", "))})
 	}
 	return list
 }
 
-func columnsByValue(w *write) map[signature.Hash][]string {
+func (c *comparison) shift(p pair, moves []move, what string, unsure bool) fault {
+	const shown = 3
+	var texts []string
+	for _, m := range moves[:min(len(moves), shown)] {
+		texts = append(texts, fmt.Sprintf("%s goes into %s instead of %s", describe(m.value, m.column), m.column.Name, m.from))
+	}
+	if len(moves) > shown {
+		texts = append(texts, fmt.Sprintf("and %d more", len(moves)-shown))
+	}
+	first := moves[0].column
+	victim := placeOf(p.head.file, first.Place)
+	message := fmt.Sprintf("%s %s, at %s: %s", what, p.target, victim, strings.Join(texts, ", "))
+	return fault{key: p.target + "." + first.Name, at: c.blameShape(victim, p.head.Write), victim: victim, message: message, unsure: unsure}
+}
+
+// movedValues lists the values that have shifted. One whose column is renamed has not, nor has one that moves into
+// the column of its own name: that is a repair, or else two values were swapped on purpose, and are listed as renamed.
+func (c *comparison) movedValues(p pair) (moves, renamed []move) {
+	exists := columnsOf(c.head.graph.Table(p.target))
+	for _, likeness := range likenesses {
+		found := likeness.moves(p, exists)
+		for _, m := range found {
+			swapped := slices.ContainsFunc(found, func(other move) bool { return other.column.Name == m.from && other.from == m.column.Name })
+			displaced := slices.ContainsFunc(found, func(other move) bool { return other.column.Name == m.from || other.from == m.column.Name })
+			wasInPlace := slices.ContainsFunc(p.base.values[m.from], func(v signature.Value) bool { return v.Name == m.from })
+			switch {
+			case m.value.Name != m.column.Name && (displaced || likeness.suffices):
+				moves = append(moves, m)
+			case swapped && wasInPlace:
+				m.value.Name = "" // it says nothing of where the value is from
+				renamed = append(renamed, m)
+			}
+		}
+		if len(moves)+len(renamed) > 0 {
+			break
+		}
+	}
+	return moves, renamed
+}
+
+// likeness is one way to know a value again.
+type likeness struct {
+	// was gives the mark of a value of the base, and is gives those that one of the head may be known by. A mark of 0 is none.
+	was func(*facts.Column, signature.Value) signature.Hash
+	is  func(*facts.Column, signature.Value) []signature.Hash
+	// suffices is true if one move proves a shift. Otherwise it must be part of a swap or a chain.
+	suffices bool
+}
+
+// likenesses go from the strictest to the loosest: the same expression, the same name, the same expression inside a new one, the same sources.
+var likenesses = []likeness{
+	{was: hashMark, is: only(hashMark), suffices: true},
+	{was: nameMark, is: only(nameMark), suffices: true},
+	{was: hashMark, is: func(_ *facts.Column, v signature.Value) []signature.Hash {
+		return append([]signature.Hash{v.Hash}, v.Inner...)
+	}},
+	{was: sourcesMark, is: only(sourcesMark)},
+}
+
+func only(mark func(*facts.Column, signature.Value) signature.Hash) func(*facts.Column, signature.Value) []signature.Hash {
+	return func(column *facts.Column, v signature.Value) []signature.Hash {
+		return []signature.Hash{mark(column, v)}
+	}
+}
+
+func hashMark(_ *facts.Column, v signature.Value) signature.Hash { return v.Hash }
+
+func nameMark(_ *facts.Column, v signature.Value) signature.Hash {
+	if !isNamed(v) {
+		return 0
+	}
+	return signature.Of(v.Name)
+}
+
+func isNamed(v signature.Value) bool { return v.Name != "" && !strings.HasPrefix(v.Name, "_c") }
+
+func sourcesMark(column *facts.Column, _ signature.Value) signature.Hash {
+	var parts []signature.Hash
+	for _, s := range column.Sources {
+		if s.Kind.Origin() {
+			parts = append(parts, signature.Of(s.Table+"."+s.Column+string(s.Path)))
+		}
+	}
+	if len(parts) == 0 {
+		return 0
+	}
+	slices.Sort(parts)
+	return signature.Of("", slices.Compact(parts)...)
+}
+
+// moves lists the values that are now in a column where they were not, and have left one that still exists.
+func (l likeness) moves(p pair, exists map[string]string) (moves []move) {
+	was, is := columnsByMark(p.base, only(l.was)), columnsByMark(p.head, l.is)
+	for i := range p.head.Columns {
+		column := &p.head.Columns[i]
+		for _, value := range p.head.values[column.Name] {
+			marks := l.is(column, value)
+			known := slices.IndexFunc(marks, func(mark signature.Hash) bool { return mark != 0 && len(was[mark]) > 0 })
+			if known < 0 || slices.Contains(was[marks[known]], column.Name) {
+				continue
+			}
+			before, now := was[marks[known]], is[marks[known]]
+			left := slices.IndexFunc(before, func(name string) bool { _, ok := exists[name]; return ok && !slices.Contains(now, name) })
+			if left < 0 {
+				continue
+			}
+			// One constant is like another. It has shifted only if what was meant for its new column has taken its old one.
+			meant := func(other signature.Value) bool { return other.Name == column.Name }
+			if len(column.Sources) > 0 || slices.ContainsFunc(p.head.values[before[left]], meant) {
+				moves = append(moves, move{value: value, column: column, from: before[left]})
+			}
+		}
+	}
+	return moves
+}
+
+func columnsByMark(w *write, marks func(*facts.Column, signature.Value) []signature.Hash) map[signature.Hash][]string {
 	columns := map[signature.Hash][]string{}
-	for _, column := range w.Columns {
+	for i := range w.Columns {
+		column := &w.Columns[i]
 		for _, value := range w.values[column.Name] {
-			columns[value.Hash] = append(columns[value.Hash], column.Name)
+			for _, mark := range marks(column, value) {
+				columns[mark] = append(columns[mark], column.Name)
+			}
 		}
 	}
 	return columns
 }
 
 func describe(value signature.Value, column *facts.Column) string {
-	if value.Name != "" && !strings.HasPrefix(value.Name, "_c") {
+	if isNamed(value) {
 		return value.Name
 	} else if len(column.Sources) == 0 {
 		return "a constant"

@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
@@ -28,6 +32,7 @@ type side struct {
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
 	graph       *graph.Graph
+	links       load.Links
 	// contexts holds what the scripts that run a file add to its reading.
 	contexts map[string]load.Context
 	// checksums lists its scanned files.
@@ -35,7 +40,15 @@ type side struct {
 	diagnostics map[string][]source.Diagnostic
 	tags        *tagging.Result
 	// orphans are the tags that renames have left behind, of which the base has none.
-	orphans      []tagging.Declaration
+	orphans  []tagging.Declaration
+	outlines graph.Cache[*outline]
+	// onward remembers the answers of successors.
+	onward   map[arrival][]arrival
+	onwardMu sync.Mutex
+	// hops remembers the answers of hopsInto.
+	hops         map[*tagging.Hit][]hop
+	words        graph.Cache[map[string]bool]
+	mayPurge     graph.Cache[bool]
 	scripts      graph.Cache[*rel.Script]
 	texts        graph.Cache[*source.File]
 	declarations graph.Cache[map[string]Place]
@@ -125,21 +138,36 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	if err != nil {
 		return err
 	}
-	s.contexts = links.Contexts()
+	s.links, s.contexts = links, links.Contexts()
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
-	s.texts.Limit, s.texts.Load = 8<<20, s.read
+	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
+	s.mayPurge.Limit, s.mayPurge.Load = math.MaxInt, s.loadMayPurge
+	s.hops, s.onward = map[*tagging.Hit][]hop{}, map[arrival][]arrival{}
+	s.outlines.Limit, s.outlines.Load = math.MaxInt, s.loadOutline
+	s.texts.Limit, s.texts.Load = 64<<20, s.read
 	s.declarations.Limit, s.declarations.Load = 1<<20, s.declarationsOf
 	return nil
 }
 
 // bind gives the plans of a file, which are none if the side lacks it.
 func (s *side) bind(name string) (*rel.Script, int) {
+	script := s.bindAgainst(name, s.graph)
+	return script, len(script.File.Text)
+}
+
+// bindAgainst binds a file, with each statement that drops partitions as the DELETE that does the same.
+func (s *side) bindAgainst(name string, tables catalog.Source) *rel.Script {
+	empty := &rel.Script{File: source.NewFile(name, "")}
+	if _, scanned := s.checksums[name]; !scanned {
+		return empty
+	}
 	content, err := fs.ReadFile(s.files, name)
-	if _, scanned := s.checksums[name]; err != nil || !scanned {
-		return &rel.Script{File: source.NewFile(name, "")}, 0
+	if err != nil {
+		return empty
 	}
 	settings := s.config.For(name)
-	return load.Plans(plan.Build(s.contexts[name].Parse(name, content, settings), load.PlanOptions(s.config, settings, s.graph))), len(content)
+	script := s.contexts[name].Parse(name, content, settings)
+	return load.Plans(plan.Build(script, load.PlanOptions(s.config, settings, tables)))
 }
 
 // text gives a file's content, or "" if the side lacks it.
@@ -164,4 +192,9 @@ func (s *side) close() (err error) {
 		err = errors.Join(err, s.files.Close())
 	}
 	return err
+}
+
+// kept gives the days for which the side keeps a table, or 0.
+func (s *side) kept(table string) int {
+	return retention.Kept(s.config.TTL, s.graph.Names().Full(table))
 }

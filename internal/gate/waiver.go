@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,55 +9,74 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
-// waiver is a comment that allows one rule for one statement.
+// waiver is a comment that allows one rule for one statement and, if that is a leak, for one source.
 type waiver struct {
 	rule, reason string
-	// line is the comment's. It covers the lines from first to last.
-	line, first, last int
+	// line is the comment's own.
+	line      int
+	statement statement
+	// source is the tagged name that it has been used for, or "".
+	source string
 }
+
+const waiverMark = "bloodline:allow"
 
 var waiverComment = regexp.MustCompile(`(?:--|#|//|/\*)[ \t]*bloodline:allow\b[ \t]*([\w-]*):?([^\r\n]*)`)
 
 // waiverSet reads the waivers of the head's files as they are asked for.
 type waiverSet struct {
-	head   *side
-	byFile map[string][]waiver
+	*comparison
+	byFile map[string][]*waiver
 }
 
-func (c *comparison) waivers() *waiverSet { return &waiverSet{c.head, map[string][]waiver{}} }
+func (c *comparison) waivers() *waiverSet {
+	return &waiverSet{comparison: c, byFile: map[string][]*waiver{}}
+}
 
-func (s *waiverSet) in(file string) []waiver {
-	list, seen := s.byFile[file]
-	if seen {
-		return list
+func (s *waiverSet) in(file string) []*waiver {
+	if _, seen := s.byFile[file]; !seen {
+		s.byFile[file] = s.head.waiversIn(file)
 	}
-	script := s.head.scripts.Get(file)
-	text := script.File.Text
-	if !strings.Contains(text, "bloodline:allow") { // the pattern is slow on a large file
-		text = ""
+	return s.byFile[file]
+}
+
+func (s *side) waiversIn(name string) (list []*waiver) {
+	file := s.texts.Get(name)
+	if _, scanned := s.checksums[name]; !scanned || !strings.Contains(file.Text, waiverMark) { // the pattern is slow on a large file
+		return nil
 	}
-	for _, match := range waiverComment.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range waiverComment.FindAllStringSubmatchIndex(file.Text, -1) {
 		offset := int32(match[0])
-		reason, _, _ := strings.Cut(text[match[4]:match[5]], "*/")
-		w := waiver{rule: text[match[2]:match[3]], reason: strings.TrimSpace(reason), line: script.File.Line(offset)}
-		// It belongs to the statement that it is in, that ends on its line, or that comes next.
-		var owner *source.Span
-		for _, statement := range script.Statements {
-			if _, last := lines(script.File, statement.Span); (statement.End > offset || last == w.line) && (owner == nil || statement.Start < owner.Start) {
-				owner = &statement.Span
-			}
-		}
-		if owner != nil && owner.Start < offset && offset < owner.End && inString(text[owner.Start:offset]) {
+		reason, _, _ := strings.Cut(file.Text[match[4]:match[5]], "*/")
+		w := &waiver{rule: file.Text[match[2]:match[3]], reason: strings.TrimSpace(reason), line: file.Line(offset)}
+		w.statement = s.outline(name).ownerOf(offset, w.line, match[1] == match[4]+len(reason))
+		if w.statement.Start < offset && offset < w.statement.End && inString(file.Text[w.statement.Start:offset]) {
 			continue
-		}
-		w.first, w.last = w.line, w.line
-		if owner != nil {
-			w.first, w.last = lines(script.File, *owner)
 		}
 		list = append(list, w)
 	}
-	s.byFile[file] = list
 	return list
+}
+
+// ownerOf finds the statement that a comment is in, or else the last that ends before it on its line, or else the next.
+// A comment that does not end its line belongs to a statement that follows it there.
+func (o *outline) ownerOf(offset int32, line int, endsLine bool) statement {
+	var before, after *statement
+	for i := range o.statements {
+		s := &o.statements[i]
+		switch {
+		case s.Start <= offset && offset < s.End:
+			return *s
+		case s.End <= offset && s.last == line && (before == nil || s.End > before.End):
+			before = s
+		case s.Start > offset && (after == nil || s.Start < after.Start):
+			after = s
+		}
+	}
+	if after != nil && after.first == line && !endsLine {
+		return *after
+	}
+	return *cmp.Or(before, after, &statement{first: line, last: line})
 }
 
 var closedPiece = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|--[^\n]*|/\*.*?\*/|['"]`)
@@ -66,16 +86,99 @@ func inString(start string) bool {
 	return slices.ContainsFunc(closedPiece.FindAllString(start, -1), func(piece string) bool { return len(piece) == 1 })
 }
 
-// reason gives the reason of a waiver of a rule at any of some places, or "".
-func (s *waiverSet) reason(rule string, places ...Place) string {
-	for _, at := range places {
+// reason gives the reason of a waiver that covers a fault, at its cause or at its victim, or "".
+func (s *waiverSet) reason(rule string, f fault) string {
+	for _, at := range []Place{f.at, f.victim} {
+		var candidates []*waiver
 		for _, w := range s.in(at.File) {
-			if w.rule == rule && w.reason != "" && min(w.first, w.line) <= at.Line && at.Line <= w.last {
-				return w.reason
+			if w.rule == rule && w.reason != "" && s.covers(w, at) {
+				candidates = append(candidates, w)
 			}
+		}
+		if rule == ruleLeak {
+			candidates = s.forSource(at.File, candidates, f)
+			if len(candidates) > 0 {
+				candidates[0].source = f.sourceIn(at.File, candidates[0].statement)
+			}
+		}
+		if len(candidates) > 0 {
+			return candidates[0].reason
 		}
 	}
 	return ""
+}
+
+func (s *waiverSet) covers(w *waiver, at Place) bool {
+	if at.Line < min(w.statement.first, w.line) || at.Line > w.statement.last {
+		return false
+	}
+	meant := s.head.outline(at.File).statementAt(at)
+	return meant.Span == w.statement.Span || meant.Span == source.Span{}
+}
+
+// forSource keeps the waivers that may cover a leak's source, the most fitting first.
+func (s *waiverSet) forSource(file string, waivers []*waiver, f fault) (fitting []*waiver) {
+	for _, w := range waivers {
+		source, named, spent := f.sourceIn(file, w.statement), s.taggedNamesIn(w.reason), s.spentOn(file, w)
+		isNew := func(origin string) bool { return !slices.Contains(spent, origin) }
+		isNamed := func(name string) bool { return name == source || slices.Contains(f.origins, name) }
+		switch {
+		case len(spent) > 0 && (f.widened || slices.ContainsFunc(f.origins, isNew)):
+		case len(named) > 0 && !slices.ContainsFunc(named, isNamed):
+		case w.source == source || w.source == "" && len(named) > 0:
+			fitting = slices.Insert(fitting, 0, w)
+		case w.source == "":
+			fitting = append(fitting, w)
+		}
+	}
+	return fitting
+}
+
+var dottedName = regexp.MustCompile(`\w+(\.\w+)+(:\$\S*\w)?`)
+
+// taggedNamesIn lists the tagged columns and keys that a waiver's reason names, other than those that are barred.
+func (s *waiverSet) taggedNamesIn(reason string) (names []string) {
+	for _, name := range dottedName.FindAllString(reason, -1) {
+		n, err := s.head.graph.Find(name)
+		if err == nil && len(s.head.tags.OnColumn(n)) > 0 && !s.mayBeBarred(n) {
+			names = append(names, n.String())
+		}
+	}
+	return names
+}
+
+// spentOn lists the origins that a waiver's statement passed on at the base, if the waiver was there already.
+// It was granted for those, and for as much of them as got through then.
+func (s *waiverSet) spentOn(file string, w *waiver) (origins []string) {
+	was := s.baseName(file)
+	count := func(list []*waiver) (n int) {
+		for _, other := range list {
+			if other.rule == w.rule && other.reason == w.reason {
+				n++
+			}
+		}
+		return n
+	}
+	old := s.base.waiversIn(was)
+	if count(old) == 0 {
+		return nil
+	}
+	target := writeAt(s.head.graph.Facts(file), w.statement.End-1).Target
+	for _, other := range old {
+		oldTarget := writeAt(s.base.graph.Facts(was), other.statement.End-1).Target
+		// A copy of a waiver on a further statement is a new waiver.
+		if other.rule != w.rule || other.reason != w.reason || oldTarget != target && count(s.in(file)) > count(old) {
+			continue
+		}
+		for _, hit := range s.base.tags.On(oldTarget) {
+			for _, way := range s.base.waysInto(hit, false) {
+				if way.hit.File == was && other.statement.holds(placeOf(was, way.hit.Place)) {
+					origins = append(origins, s.renamedNode(way.source).String())
+				}
+			}
+		}
+	}
+	return origins
 }
 
 func (c *comparison) badWaivers() (list []fault) {
@@ -89,7 +192,7 @@ func (c *comparison) badWaivers() (list []fault) {
 				continue
 			}
 			if c.edit(file).nearest(w.line, w.line, w.line) > 0 {
-				list = append(list, fault{key: w.rule, at: Place{file, w.line}, message: "the waiver '" + strings.TrimSpace("bloodline:allow "+w.rule) + "' " + problem + ", so it waives nothing"})
+				list = append(list, fault{key: w.rule, at: Place{File: file, Line: w.line}, message: "the waiver '" + strings.TrimSpace("bloodline:allow "+w.rule) + "' " + problem + ", so it waives nothing"})
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
-	"github.com/bloodline-sql/bloodline/internal/project/config"
-	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
 // readers holds the judged scans of one table on both sides.
@@ -31,23 +28,35 @@ func (c *comparison) windows() []readers {
 		for _, read := range c.head.graph.Facts(file).Reads {
 			names = append(names, read.Table)
 		}
+		for _, fill := range c.head.graph.Facts(file).Fills {
+			names = append(names, fill.Table)
+		}
 	}
 	if !maps.Equal(c.base.config.TTL.Retention, c.head.config.TTL.Retention) {
 		names = append(names, slices.DeleteFunc(slices.Clone(c.head.graph.TableNames()), func(name string) bool {
-			return retention.Kept(c.base.config.TTL, name) == retention.Kept(c.head.config.TTL, name)
+			return c.base.kept(name) == c.head.kept(name)
 		})...)
 	}
-	judge := datefilter.NewJudge()
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		c.judged = append(c.judged, readers{table: name, base: retention.Readers(c.base.graph, judge, name), head: retention.Readers(c.head.graph, judge, name)})
+		c.judged = append(c.judged, readers{table: name, base: retention.Readers(c.base.graph, c.dates, name), head: retention.Readers(c.head.graph, c.dates, name)})
 	}
 	return c.judged
 }
 
-func (c *comparison) readFault(r retention.Reader, message string) fault {
+func readFault(r retention.Reader, message string) fault {
 	victim := placeOf(r.File, r.Place)
-	return fault{key: r.Table + " for " + r.Target, victim: victim, message: fmt.Sprintf("%s, at %s", message, victim),
-		at: c.blame(victim, tablesOf(writeAt(c.head.graph.Facts(r.File), r.Start))...)}
+	return fault{key: r.Table + " for " + r.Target, victim: victim, message: fmt.Sprintf("%s, at %s", message, victim)}
+}
+
+// blamed gives a fault the changed line behind its victim's statement.
+func (c *comparison) blamed(f fault) fault {
+	f.at = c.blame(f.victim, tablesOf(writeAt(c.head.graph.Facts(f.victim.File), f.victim.within-1))...)
+	return f
+}
+
+// sameReader reports whether a scan of the base is by the same job as one of the head.
+func (c *comparison) sameReader(was, now retention.Reader) bool {
+	return was.Target == now.Target && (now.Target != "" || was.File == c.baseName(now.File))
 }
 
 func (c *comparison) unboundedReads() (list []fault) {
@@ -59,18 +68,20 @@ func (c *comparison) unboundedReads() (list []fault) {
 			}
 		}
 		for _, r := range t.head {
-			if r.Window.Status > datefilter.Bounded {
+			if r.Window.Status > datefilter.Bounded && !c.isRepatterned(t, r) {
 				verb := "may read"
 				if r.Window.Status == datefilter.Unbounded {
 					verb = "reads"
 				}
-				head = append(head, c.readFault(r, fmt.Sprintf("%s %s all the history of %s (%s)", subject(r.Target), verb, t.table, r.Window.Reason)))
+				head = append(head, readFault(r, fmt.Sprintf("%s %s all the history of %s (%s)", subject(r.Target), verb, t.table, r.Window.Reason)))
 			}
 		}
 		if c.base.graph.Lookup(t.table) == nil { // the change declares a table that was already read
 			head = slices.DeleteFunc(head, func(f fault) bool { _, edited := c.onChange(f.victim); return !edited })
 		}
-		list = append(list, fresh(base, head)...)
+		for _, f := range fresh(base, head) {
+			list = append(list, c.blamed(f))
+		}
 	}
 	return list
 }
@@ -93,7 +104,7 @@ func reach(r retention.Reader) (days int, what string) {
 
 func (c *comparison) beyondRetention() (list []fault) {
 	for _, t := range c.windows() {
-		was, kept := retention.Kept(c.base.config.TTL, t.table), retention.Kept(c.head.config.TTL, t.table)
+		was, kept := c.base.kept(t.table), c.head.kept(t.table)
 		shortened := was == 0 || kept < was
 		for _, r := range t.head {
 			days, what := reach(r)
@@ -102,8 +113,7 @@ func (c *comparison) beyondRetention() (list []fault) {
 				if before.Window.Status == datefilter.Unbounded && before.Window.Start.IsZero() {
 					reached = days // it read all there is
 				}
-				return before.Target == r.Target && (r.Target != "" || before.File == cmp.Or(c.renamed[r.File], r.File)) &&
-					before.Window.Status == r.Window.Status && reached >= days
+				return c.sameReader(before, r) && before.Window.Status == r.Window.Status && reached >= days
 			})
 			if r.Window.Status == datefilter.Unbounded && r.Window.Start.IsZero() && old && shortened {
 				days, what = kept+1, "all its history"
@@ -111,9 +121,9 @@ func (c *comparison) beyondRetention() (list []fault) {
 			if kept == 0 || days <= kept || old && !shortened {
 				continue
 			}
-			f := c.readFault(r, fmt.Sprintf("%s keeps %s, but %s reads %s", t.table, report.Count(kept, "day"), subject(r.Target), what))
+			f := c.blamed(readFault(r, fmt.Sprintf("%s keeps %s, but %s reads %s", t.table, report.Count(kept, "day"), subject(r.Target), what)))
 			if old {
-				f.at = retentionAt(c.head.config, t.table)
+				f.at = c.head.retentionAt(t.table)
 			}
 			list = append(list, f)
 		}
@@ -122,13 +132,46 @@ func (c *comparison) beyondRetention() (list []fault) {
 }
 
 // retentionAt finds the line that sets a table's retention.
-func retentionAt(c *config.Config, table string) Place {
-	kept, pattern := retention.Kept(c.TTL, table), table
+func (s *side) retentionAt(table string) Place {
+	c, kept, pattern := s.config, s.kept(table), table
 	for _, key := range slices.Sorted(maps.Keys(c.TTL.Retention)) {
-		if c.TTL.Retention[key] == kept && glob.MatchTable(key, table) {
+		if c.TTL.Retention[key] == kept && s.graph.Matches(key, table) {
 			pattern = key
 		}
 	}
 	at := c.Locate(source.Diagnostic{}, "retention", pattern)
-	return Place{at.File, at.Line}
+	return Place{File: at.File, Line: at.Line}
+}
+
+// unboundWindows finds the windows that have grown past the retention, if the variable that they count back from is the run date.
+func (c *comparison) unboundWindows() (list []fault) {
+	for _, t := range c.windows() {
+		was, kept := c.base.kept(t.table), c.head.kept(t.table)
+		for _, r := range t.head {
+			if kept == 0 || r.Window.Status != datefilter.Uncertain {
+				continue
+			}
+			days := c.leastDays(r)
+			old := slices.ContainsFunc(t.base, func(before retention.Reader) bool { return c.sameReader(before, r) && c.leastDays(before) >= days })
+			if days <= kept || old && was != 0 && kept >= was {
+				continue
+			}
+			const format = "%s keeps %s, but %s reads %s of it, counting back from a date that is not bound"
+			f := c.blamed(readFault(r, fmt.Sprintf(format, t.table, report.Count(kept, "day"), subject(r.Target), report.Count(days, "day"))))
+			if old {
+				f.at = c.head.retentionAt(t.table)
+			}
+			list = append(list, f)
+		}
+	}
+	return list
+}
+
+// leastDays gives the days of history that a reader needs even if its unbound variables are the run date, or 0.
+func (c *comparison) leastDays(r retention.Reader) int {
+	if r.Window.Status == datefilter.Uncertain {
+		r.Window = c.dates.WindowIfToday(r.Layout, r.Filter)
+	}
+	days, _ := reach(r)
+	return days
 }

@@ -37,6 +37,15 @@ func newLayout(columns ...timeColumn) *Layout {
 	return l
 }
 
+// String spells the layout, as in dt=yyyy-MM-dd/hour=HH.
+func (l *Layout) String() string {
+	parts := make([]string, len(l.columns))
+	for i, c := range l.columns {
+		parts[i] = c.name + "=" + c.pattern
+	}
+	return strings.Join(parts, "/")
+}
+
 func (l *Layout) column(name string) *timeColumn {
 	if i := slices.IndexFunc(l.columns, func(c timeColumn) bool { return c.name == name }); i >= 0 {
 		return &l.columns[i]

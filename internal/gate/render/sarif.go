@@ -84,7 +84,7 @@ func sarifMessage(text string) sarifText {
 func SARIF(w io.Writer, r *gate.Report) error {
 	locate := func(at gate.Place, label string) (l sarifLocation) {
 		l.Physical.Artifact.URI = (&url.URL{Path: r.Prefix + at.File}).String()
-		l.Physical.Region = (sarifRegion{StartLine: at.Line, StartColumn: 1, EndLine: at.Line, EndColumn: max(r.LineLengths[at], 1) + 1})
+		l.Physical.Region = (sarifRegion{StartLine: at.Line, StartColumn: 1, EndLine: at.Line, EndColumn: max(r.LineLengths[at.WholeLine()], 1) + 1})
 		if label != "" {
 			l.Message = new(sarifMessage(label))
 		}

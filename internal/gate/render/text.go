@@ -48,6 +48,9 @@ func impact(r *gate.Report, most int) (table *report.Table, more int) {
 		if len(c.Downstream) > names {
 			downstream += " and " + report.Number(len(c.Downstream)-names) + " more"
 		}
+		if c.Truncated {
+			downstream += ", at least"
+		}
 		table.Add(c.Change, c.Name, strings.Join(c.Tags, ", "), downstream)
 	}
 	return table, len(changes) - len(table.Rows)

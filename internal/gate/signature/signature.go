@@ -40,6 +40,9 @@ type Write struct {
 type Value struct {
 	Hash Hash
 	Name string
+	// Inner has the hashes of what it merely wraps, outermost first: round(sum(fee), 2) has those of sum(fee) and fee.
+	Inner []Hash
+	Shape Shape
 }
 
 // signer remembers the hashes within one statement. A lasting view is taken for a table.
@@ -54,8 +57,7 @@ type signer struct {
 	ordinals map[rel.Node]Hash
 }
 
-// Sign hashes one of a statement's writes.
-func Sign(statement *rel.Statement, write *rel.Write) Write {
+func newSigner(statement *rel.Statement, write *rel.Write) *signer {
 	count := len(statement.Columns)
 	s := &signer{
 		statement: statement,
@@ -67,6 +69,12 @@ func Sign(statement *rel.Statement, write *rel.Write) Write {
 	}
 	seen := map[string]Hash{}
 	rel.Walk(write, func(n rel.Node) { s.index(n, seen) })
+	return s
+}
+
+// Sign hashes one of a statement's writes.
+func Sign(statement *rel.Statement, write *rel.Write) Write {
+	s := newSigner(statement, write)
 	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: map[string][]Value{}}
 	for _, c := range write.Columns {
 		for _, value := range c.Values {
@@ -136,7 +144,32 @@ func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
 			ref, ok = s.exprs[ref.ID].(*rel.ColumnRef)
 		}
 	}
-	return append(list, Value{s.expr(e), name})
+	return append(list, Value{Hash: s.expr(e), Name: name, Inner: s.inner(e), Shape: s.shapeOf(e)})
+}
+
+// inner follows an expression down for as long as it has just one operand that is no constant.
+func (s *signer) inner(e rel.Expr) (hashes []Hash) {
+	const mostSteps = 12
+	for range mostSteps {
+		var operands []rel.Expr
+		ref, isColumn := e.(*rel.ColumnRef)
+		if isColumn {
+			operands = s.inputsOf(ref.ID)
+		}
+		rel.EachOperand(e, func(operand rel.Expr) {
+			if _, isConstant := operand.(*rel.Literal); !isConstant {
+				operands = append(operands, operand)
+			}
+		})
+		if len(operands) != 1 {
+			break
+		}
+		e = operands[0]
+		if !isColumn {
+			hashes = append(hashes, s.expr(e))
+		}
+	}
+	return hashes
 }
 
 func (s *signer) column(id rel.ColID) Hash {

@@ -21,6 +21,8 @@ type Reader struct {
 	File string
 	facts.Read
 	Window datefilter.Window
+	// Layout is its table's.
+	Layout *datefilter.Layout
 }
 
 // table is what the advice needs of a table or view: little, since all are held at once.
@@ -114,7 +116,7 @@ func (t *table) judge(j *datefilter.Judge) {
 	}
 	for i := range t.readers {
 		r := &t.readers[i]
-		r.Window = j.Window(t.layout, r.Filter)
+		r.Window, r.Layout = j.Window(t.layout, r.Filter), t.layout
 		// After a pause, a job that builds on its own previous partition needs the last one that it wrote.
 		r.Window.Latest = r.Window.Latest || r.Target == t.name && r.Window.Lookback > 0
 		if t.layout.Conflict && r.Window.Status == datefilter.Bounded {

@@ -9,7 +9,7 @@ var (
 	IsNull   = define("isnull", Def{})
 	NotNull  = define("isnotnull", Def{})
 
-	Concat      = define("concat", Def{Nulls: Preserving, Length: OfAll})
+	Concat      = define("concat", Def{Traits: AnyShape | Keeps, Nulls: Preserving, Length: OfAll})
 	OctetLength = define("octet_length", Def{Nulls: Preserving, Traits: Native})
 	// Convert is MySQL's CONVERT(text USING charset).
 	Convert = define("convert", Def{})
@@ -108,15 +108,16 @@ func trimRole(_, count int) Role {
 }
 
 func defineText() {
-	define("lower lcase", Def{Nulls: Preserving, Result: Text, Length: OfFirst})
-	define("upper ucase", Def{Nulls: Preserving, Result: Text, Length: OfFirst})
+	define("lower lcase", Def{Traits: Keeps, Nulls: Preserving, Result: Text, Length: OfFirst})
+	define("upper ucase", Def{Traits: Keeps, Nulls: Preserving, Result: Text, Length: OfFirst})
 	define("substr substring mid", Def{Nulls: Preserving, Length: OfFirst})
 	define("length char_length character_length", Def{Nulls: Preserving})
 	define("trim", Def{RoleIn: trimRole, Nulls: Preserving, Length: OfPassed})
-	defineEach("ltrim rtrim", Def{Nulls: Preserving})
+	defineEach("ltrim rtrim", Def{Traits: Keeps, Nulls: Preserving})
 	defineEach("left right lpad", Def{Nulls: Strict, Length: OfFirst})
-	defineEach("rpad reverse", Def{Length: OfFirst})
-	define("concat_ws", Def{Result: Text, Length: OfAll})
+	define("rpad", Def{Length: OfFirst})
+	define("reverse", Def{Length: OfFirst, Traits: AnyShape | Keeps})
+	define("concat_ws", Def{Traits: AnyShape | Keeps, Result: Text, Length: OfAll})
 	defineEach("like replace regexp_extract regexp_replace startswith string", Def{Nulls: Strict})
 	defineEach("contains instr locate substring_index", Def{})
 	define("split", Def{Nulls: Strict, Result: TextList})
@@ -128,7 +129,7 @@ func defineText() {
 	define("md5", Def{Nulls: Preserving, Result: Text, Length: OfFirst, Traits: Hides})
 	define("sha1 sha", Def{Length: OfFirst, Traits: Hides | Native})
 	define("sha2", Def{Result: Text, Length: OfFirst, Traits: Hides | Native})
-	defineEach("crc32 hash xxhash64", Def{Traits: Hides | Native})
+	defineEach("crc32 hash xxhash64", Def{Traits: AnyShape | Hides | Native})
 	defineEach("mask mask_hash", Def{Traits: Hides})
 }
 

@@ -235,6 +235,10 @@ const (
 	DatePart
 	// Extracts takes the name of a DatePart, and then a date.
 	Extracts
+	// AnyShape takes simple values and complex ones alike.
+	AnyShape
+	// Keeps gives a result from which all of each argument can be read.
+	Keeps
 	// ReadsOutside reads files or runs code, and so may get at any table's data.
 	ReadsOutside
 	// ShowsFiles gives the path of a row's file, which spells out the values of its partition.

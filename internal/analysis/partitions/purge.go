@@ -1,0 +1,90 @@
+package partitions
+
+import (
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Purge is a statement that deletes rows of a lasting table.
+type Purge struct {
+	facts.Place
+	Table string
+	// Filter is a datefilter.Term over the partition columns, which holds for every row that is deleted.
+	Filter string
+	// Partial is true if it tests other columns too, and so may leave some rows of a partition.
+	Partial bool
+	// Columns are all that it tests.
+	Columns []string
+	// Refilled is true if a later statement of its file writes the table, as a job does that reloads some days.
+	Refilled bool
+}
+
+// Purges lists a script's DELETEs and TRUNCATEs from one table each.
+func Purges(script *rel.Script) (list []Purge) {
+	filled := map[string]bool{}
+	for _, statement := range slices.Backward(script.Statements) {
+		if inert, ok := statement.Syntax.(*ast.Inert); ok && inert.Verb != "drop" { // such as ADD PARTITION or MSCK REPAIR
+			for _, name := range inert.Tables {
+				filled[name.Name] = true
+			}
+		}
+		for _, write := range statement.Writes {
+			if write.Target == nil || write.Target.Temporary {
+				continue
+			}
+			bare := catalog.ParseName(write.Target.Name).Table
+			if write.Kind != rel.WriteDelete {
+				filled[bare] = true
+			} else if purge, ok := (&walker{script: script, statement: statement, write: write}).purge(); ok {
+				purge.Refilled = filled[bare]
+				list = append(list, purge)
+			}
+		}
+	}
+	slices.Reverse(list)
+	return list
+}
+
+func (w *walker) purge() (Purge, bool) {
+	purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name, Filter: datefilter.True.String()}
+	if w.write.Input == nil {
+		syntax, ok := w.statement.Syntax.(*ast.Delete)
+		return purge, ok && !syntax.Partial
+	}
+	filter, ok := w.write.Input.(*rel.Filter)
+	if !ok {
+		return Purge{}, false
+	}
+	scan, ok := filter.Input.(*rel.TableScan)
+	if !ok {
+		return Purge{}, false
+	}
+	w.needed, w.dated = make([]bool, len(w.statement.Columns)), make([]bool, len(w.statement.Columns))
+	w.used = map[*catalog.Table]bool{}
+	w.survey(filter)
+	rel.Contains(filter.Condition, func(part rel.Expr) bool {
+		if ref, ok := part.(*rel.ColumnRef); ok && !slices.Contains(purge.Columns, w.statement.Columns[ref.ID].Name) {
+			purge.Columns = append(purge.Columns, w.statement.Columns[ref.ID].Name)
+		}
+		return false
+	})
+	purge.Partial = !w.isPurge()
+	purge.Filter = w.condition(filter.Condition, true).MapTests(func(test *term) *term {
+		named := test.Replace(func(t *term) *term {
+			if column := partitionColumn(scan, rel.ColID(t.ID)); t.Op == datefilter.Slot && column != "" {
+				return datefilter.Leaf(datefilter.Column, column)
+			}
+			return nil
+		})
+		if named.Has(datefilter.Slot) {
+			return datefilter.True
+		}
+		return named
+	}).String()
+	return purge, true
+}

@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// isDropped reports whether a table that the base declared or built is gone.
+func (c *comparison) isDropped(name string) bool {
+	base, head := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
+	switch {
+	case head == nil && base != nil:
+		return true
+	case head == nil:
+		return len(c.base.graph.Writers(name)) > 0 && len(c.head.graph.Writers(name))+len(c.head.graph.UnanalysedNaming(name)) == 0
+	}
+	return c.newDrop(name).File != ""
+}
+
+// newDrop finds a DROP that the change adds, of a table whose definition is still there. It finds none if
+// the change also adds a definition, which may run after the DROP.
+func (c *comparison) newDrop(table string) (drop Place) {
+	if c.base.graph.Table(table) == nil {
+		return Place{}
+	}
+	for _, file := range c.head.graph.Mentioning(table, facts.Declares) {
+		if !c.isChanged(file) {
+			continue
+		}
+		now, before := c.head.outline(file).declares[table], c.base.outline(c.baseName(file)).declares[table]
+		switch {
+		case now.dropped && !before.dropped && (!now.defined || before.defined):
+			drop = cmp.Or(drop, now.drop)
+		case now.defined && !now.dropped && !before.defined:
+			return Place{}
+		}
+	}
+	return drop
+}
+
+// baseName gives the name that a file of the head had at the base.
+func (c *comparison) baseName(file string) string { return cmp.Or(c.renamed[file], file) }
+
+// droppedTables finds the jobs that use a table or view which is gone, by itself or with its database.
+func (c *comparison) droppedTables() (list []fault) {
+	for _, name := range c.tables {
+		// A statement that no longer parses declares nothing, and is reported as that.
+		if len(c.head.graph.UnanalysedNaming(name)) > len(c.base.graph.UnanalysedNaming(name)) && c.failsToDeclare(name) {
+			continue
+		}
+		if drop := c.newDrop(name); drop.File != "" {
+			list = append(list, c.usersOfDropped(name, drop, drop)...)
+		} else if c.isDropped(name) {
+			at, _ := c.declarationChange(graph.Node{Table: name})
+			list = append(list, c.usersOfDropped(name, at, Place{})...)
+		}
+	}
+	for _, file := range c.files {
+		databases := c.head.outline(file).droppedDatabases
+		for _, database := range slices.Sorted(maps.Keys(databases)) {
+			if _, old := c.base.outline(c.baseName(file)).droppedDatabases[database]; old {
+				continue
+			}
+			for _, name := range c.head.graph.Matching(database + ".*") {
+				if c.base.graph.Table(name) != nil && !c.isDropped(name) {
+					list = append(list, c.usersOfDropped(name, databases[database], databases[database])...)
+				}
+			}
+		}
+	}
+	return list
+}
+
+func (c *comparison) failsToDeclare(table string) bool {
+	return slices.ContainsFunc(c.head.graph.UnanalysedNaming(table), func(t graph.Touch) bool { return t.Writes && c.isChanged(t.File) })
+}
+
+// usersOfDropped lists the statements that a dropped table breaks, and those that it may. drop is
+// the DROP statement if there is one: what its file does before it is safe.
+func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) {
+	add := func(w graph.Write, where facts.Place, verb string) {
+		victim := placeOf(w.File, where)
+		if w.File == drop.File && victim.within <= c.head.outline(w.File).statementAt(drop).End {
+			return
+		}
+		if own := c.head.outline(w.File).declares[name]; own.defined && (w.File != drop.File || !own.dropped) { // the job makes the table for itself
+			return
+		}
+		list = append(list, fault{key: "table " + name + " for " + w.Target, at: at, victim: victim, message: fmt.Sprintf("%s is gone, but %s at %s", name, verb, victim)})
+	}
+	for _, w := range c.head.graph.Readers(name) {
+		read := slices.IndexFunc(w.Tables, func(t facts.TableSource) bool { return t.Name == name })
+		// A view that goes too reads nothing any more.
+		if w.Kind != rel.WriteView || c.newDrop(w.Target).File == "" {
+			add(w, w.Tables[read].Place, subject(w.Target)+" still reads it")
+		}
+	}
+	for _, w := range c.head.graph.Writers(name) {
+		add(w, w.Place, "a job still writes it")
+	}
+	return append(list, c.uncertainReaders(graph.Node{Table: name}, at)...)
+}

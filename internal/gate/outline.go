@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/gate/usage"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// outline is what the rules need of a file's plans. It is small enough to keep for every file of a
+// large change, so that each is bound once, where the plans themselves would not fit in memory.
+type outline struct {
+	statements []statement
+	writes     []*write
+	// declares says what the file leaves of each table that it defines, alters or drops.
+	declares map[string]declares
+	// gapWords has the text of each statement that was not analysed, by its start, without layout or comments.
+	gapWords map[int32]string
+	clashes  []rel.Clash
+	bindings []usage.Binding
+	uses     []usage.Use
+	// droppedDatabases has the place of the DROP of each database that the file does not create again.
+	droppedDatabases map[string]Place
+	purges           []partitions.Purge
+}
+
+// statement is the place of one statement.
+type statement struct {
+	source.Span
+	first, last int
+	movesRows   bool
+}
+
+type declares struct {
+	defined, dropped bool
+	// drop is the statement that drops or renames it last.
+	drop Place
+}
+
+// outlineFiles makes the outlines of some files, of both sides, on all cores.
+func (c *comparison) outlineFiles(files []string) {
+	sides := []*side{c.base, c.head}
+	parallel.Each(2*len(files), func(i int) { sides[i%2].outline(files[i/2]) })
+}
+
+// outline is empty for a file that the side lacks.
+func (s *side) outline(file string) *outline { return s.outlines.Get(file) }
+
+var layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\s+`)
+
+func (s *side) loadOutline(file string) (*outline, int) {
+	script, _ := s.bind(file)
+	o := &outline{writes: s.writes(file, script), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedDatabases: map[string]Place{}}
+	drops := map[string]Place{} // by the table's bare name
+	for _, bound := range script.Statements {
+		at := placeOf(file, facts.PlaceIn(script.File, bound.Span))
+		o.statements = append(o.statements, statement{
+			Span:      bound.Span,
+			first:     at.Line,
+			last:      script.File.Line(max(bound.Start, bound.End-1)),
+			movesRows: slices.ContainsFunc(bound.Writes, movesRows),
+		})
+		o.clashes = append(o.clashes, bound.Clashes...)
+		o.bindings = append(o.bindings, usage.Bindings(script.File, bound)...)
+		o.uses = append(o.uses, usage.Uses(script.File, bound)...)
+		switch syntax := bound.Syntax.(type) {
+		case *ast.Drop, *ast.AlterTable:
+			for _, name := range syntax.Mentions() {
+				drops[name.Name] = at
+			}
+		}
+	}
+	for _, d := range script.Declarations {
+		o.declares[d.Name] = declares{defined: d.Table != nil, dropped: d.Dropped, drop: drops[bareName(d.Name)]}
+	}
+	for _, gap := range s.graph.Facts(file).Gaps {
+		o.gapWords[gap.Start] = layout.ReplaceAllString(strings.ToLower(script.File.Slice(gap.Span)), "")
+	}
+	o.purges = partitions.Purges(script)
+	return o, 0
+}
+
+// bareName gives a table's name without its database.
+func bareName(table string) string { return catalog.ParseName(table).Table }
+
+// statementAt gives the statement at a place. Where there is none, it gives one that is just that line.
+func (o *outline) statementAt(at Place) statement {
+	onLine := func(s statement) bool { return s.first <= at.Line && at.Line <= s.last }
+	i := slices.IndexFunc(o.statements, func(s statement) bool { return onLine(s) && s.holds(at) })
+	if i < 0 {
+		i = slices.IndexFunc(o.statements, onLine)
+	}
+	if i < 0 {
+		return statement{first: at.Line, last: at.Line}
+	}
+	return o.statements[i]
+}
+
+func (s statement) holds(at Place) bool { return s.Start < at.within && at.within <= s.End }

@@ -1,0 +1,246 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/governance/retention"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+)
+
+// purge is a statement that deletes a table's old rows.
+type purge struct {
+	partitions.Purge
+	file string
+}
+
+// findPurges finds the readers that ask for days which a job deletes, where the change has brought the two together.
+func (c *comparison) findPurges() (list []fault) {
+	var tables []string
+	for _, file := range c.filesWithOtherValues() {
+		if c.head.mayPurge.Get(file) {
+			for _, p := range c.head.outline(file).purges {
+				tables = append(tables, p.Table)
+			}
+		}
+	}
+	for _, file := range c.files {
+		for _, w := range c.head.graph.Facts(file).Writes {
+			tables = append(tables, tablesOf(&w)...)
+		}
+		for _, read := range c.head.graph.Facts(file).Reads { // these look through views
+			tables = append(tables, read.Table)
+		}
+	}
+	slices.Sort(tables)
+	for _, table := range slices.Compact(tables) {
+		head := c.outruns(c.head, table)
+		if len(head) == 0 {
+			continue
+		}
+		for _, f := range c.worse(c.outruns(c.base, table), head) {
+			if at, ok := c.onChange(f.victim); ok {
+				f.at = at
+			} else {
+				f.at = c.blamePurge(f.at)
+			}
+			list = append(list, f)
+		}
+	}
+	return list
+}
+
+// filesWithOtherValues lists the changed files and those whose variables may have changed. A date that only
+// a purge uses leaves no trace in the facts, so such a file does not count as changed.
+func (c *comparison) filesWithOtherValues() []string {
+	if !reflect.DeepEqual(c.base.config.Vars, c.head.config.Vars) || !reflect.DeepEqual(c.base.config.Overrides, c.head.config.Overrides) {
+		return slices.Sorted(maps.Keys(c.head.checksums))
+	}
+	files := slices.Clone(c.files)
+	for _, caller := range c.files {
+		for _, link := range c.head.links[caller] {
+			files = append(files, link.Files...)
+		}
+	}
+	return files
+}
+
+// blamePurge finds the changed line of a purge, or else of the script that gives it its date.
+func (c *comparison) blamePurge(purge Place) Place {
+	for _, caller := range c.files {
+		runsIt := slices.ContainsFunc(c.head.links[caller], func(link load.Link) bool { return slices.Contains(link.Files, purge.File) })
+		if runsIt && !c.isChanged(purge.File) {
+			return c.blame(c.placeOfRun(caller, purge.File))
+		}
+	}
+	return c.blame(purge)
+}
+
+// outrun is a reader that a purge outruns, with the number of days that it misses.
+type outrun struct {
+	fault
+	missed int
+}
+
+// worse keeps the readers that miss more days than they did.
+func (c *comparison) worse(base, head []outrun) (list []fault) {
+	missed := map[string]int{}
+	for _, o := range base {
+		id := o.key + " " + cmp.Or(c.renamedTo[o.victim.File], o.victim.File)
+		missed[id] = max(missed[id], o.missed)
+	}
+	for _, o := range head {
+		if id := o.key + " " + o.victim.File; o.missed > missed[id] {
+			missed[id] = o.missed
+			list = append(list, o.fault)
+		}
+	}
+	return list
+}
+
+func (c *comparison) outruns(s *side, table string) (list []outrun) {
+	for _, p := range s.purgesOf(table) {
+		p, readers, layout := c.timeline(s, p)
+		if layout == nil {
+			continue
+		}
+		deleted, ok := c.dates.Purge(layout, p.Filter, time.Now())
+		// A job that deletes some days, or all, and then writes the table is reloading them.
+		reloads := p.Refilled && (!deleted.Open || deleted.Age <= 1) || !deleted.Open && deleted.Age <= 1
+		if !ok || reloads {
+			continue
+		}
+		for _, r := range readers {
+			isItself := r.File == p.file && p.Start <= r.Start && r.Start < p.End
+			if o := c.outrunBy(p, deleted, r); o.missed > 0 && !isItself {
+				list = append(list, o)
+			}
+		}
+		if kept := s.kept(table); max(deleted.Age, 0) < kept && !deleted.Fixed && !p.Partial {
+			victim := s.retentionAt(table)
+			message := fmt.Sprintf("%s, but ttl.retention promises %s, at %s", describePurge(p, deleted), report.Count(kept, "day"), victim)
+			f := fault{key: "purge of " + table, at: placeOf(p.file, p.Place), victim: victim, message: message, unsure: true}
+			list = append(list, outrun{fault: f, missed: kept - deleted.Age})
+		}
+	}
+	return list
+}
+
+// outrunBy compares one reader with one purge. It is sure to miss rows if both are known exactly.
+func (c *comparison) outrunBy(p purge, deleted datefilter.Purge, r retention.Reader) outrun {
+	days, what := reach(r)
+	sure := !p.Partial
+	switch {
+	case deleted.Fixed && !deleted.Open: // one old partition: that matters to a reader that names it
+		named := slices.ContainsFunc(r.Window.Pinned, func(partition string) bool {
+			day, ok := datefilter.DayOf(partition)
+			return ok && int(time.Since(day).Hours()/24) == deleted.Age
+		})
+		if !named {
+			return outrun{}
+		}
+	case r.Window.Status == datefilter.Uncertain:
+		days, sure = c.leastDays(r), false
+		what = report.Count(days, "day") + " of it, counting back from a date that is not bound"
+	case r.Window.Status == datefilter.Unbounded && days == 0: // it may be content with what there is
+		const allHistory = 100_000
+		days, what, sure = allHistory, "all its history", false
+	}
+	f := readFault(r, fmt.Sprintf("%s, but %s reads %s", describePurge(p, deleted), subject(r.Target), what))
+	f.key, f.at, f.unsure = "purge of "+f.key, placeOf(p.file, p.Place), !sure
+	return outrun{fault: f, missed: days - max(deleted.Age, 0)}
+}
+
+func describePurge(p purge, deleted datefilter.Purge) string {
+	rows := "rows"
+	if p.Partial {
+		rows = "some rows"
+	}
+	if deleted.Age <= 0 {
+		return fmt.Sprintf("%s of %s are deleted at %s:%d whatever their age", rows, p.Table, p.file, p.Line)
+	}
+	return fmt.Sprintf("%s of %s are deleted at %s:%d when they are %s old", rows, p.Table, p.file, p.Line, report.Count(deleted.Age, "day"))
+}
+
+// purgesOf lists the statements that delete from a table. It binds only the files that have a word for that.
+func (s *side) purgesOf(table string) (list []purge) {
+	for _, file := range s.graph.Mentioning(table, facts.LooksUp|facts.Writes) {
+		if !s.mayPurge.Get(file) {
+			continue
+		}
+		for _, p := range s.outline(file).purges {
+			if p.Table == table {
+				list = append(list, purge{Purge: p, file: file})
+			}
+		}
+	}
+	return list
+}
+
+func (s *side) loadMayPurge(file string) (bool, int) {
+	text := strings.ToLower(s.text(file))
+	return strings.Contains(text, "delete") || strings.Contains(text, "truncate") || strings.Contains(text, "drop") && strings.Contains(text, "partition"), 0
+}
+
+// timeline gives a purged table's readers and layout, which is nil if its rows have no time. A purge by a
+// column that is no partition column is judged, with the readers, as if the table were partitioned by that.
+func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *datefilter.Layout) {
+	table := s.graph.Lookup(p.Table)
+	if table == nil {
+		return p, nil, nil
+	}
+	columns := partitionColumns(table)
+	if len(p.Columns) == 0 || slices.ContainsFunc(columns, func(c datefilter.PartitionColumn) bool { return slices.Contains(p.Columns, c.Name) }) {
+		readers := retention.Readers(s.graph, c.dates, p.Table)
+		if len(readers) > 0 {
+			return p, readers, readers[0].Layout
+		}
+		return p, nil, c.dates.Infer(columns, []string{p.Filter}, nil)
+	}
+	assumed := *table
+	assumed.Columns = slices.Clone(table.Columns)
+	for i := range assumed.Columns {
+		assumed.Columns[i].Partition = slices.Contains(p.Columns, assumed.Columns[i].Name)
+	}
+	tables := catalog.Layered{Top: catalog.Map{p.Table: &assumed}, Base: s.graph}
+	for _, again := range partitions.Purges(s.bindAgainst(p.file, tables)) {
+		if again.Place == p.Place {
+			p.Filter = again.Filter
+		}
+	}
+	layout := c.dates.Infer(partitionColumns(&assumed), []string{p.Filter}, nil)
+	if layout == nil || !datefilter.Parse(p.Filter).Has(datefilter.Run) {
+		return p, nil, nil
+	}
+	p.Partial = len(p.Columns) > 1
+	var readers []retention.Reader
+	for _, file := range s.graph.Mentioning(p.Table, facts.LooksUp|facts.Reads) {
+		found := &facts.File{Name: file}
+		partitions.Add(found, s.bindAgainst(file, tables))
+		for _, read := range found.Reads {
+			if read.Table == p.Table && !read.InView && read.Target != p.Table {
+				readers = append(readers, retention.Reader{File: file, Read: read, Window: c.dates.Window(layout, read.Filter), Layout: layout})
+			}
+		}
+	}
+	return p, readers, layout
+}
+
+func partitionColumns(t *catalog.Table) (columns []datefilter.PartitionColumn) {
+	for _, column := range t.Columns {
+		if name, _, _ := strings.Cut(column.Type.String(), "("); column.Partition {
+			columns = append(columns, datefilter.PartitionColumn{Name: column.Name, Type: name})
+		}
+	}
+	return columns
+}

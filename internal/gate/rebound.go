@@ -1,0 +1,38 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/bloodline-sql/bloodline/internal/gate/usage"
+)
+
+// reboundNames finds the names in a subquery that have changed from its own tables to an outer query's, or
+// the other way. The statement still runs: "uid IN (SELECT uid FROM banned)" is always true once banned has no uid.
+func (c *comparison) reboundNames() (list []fault) {
+	for _, file := range c.files {
+		before := map[usage.Name]bool{}
+		for _, b := range c.base.outline(c.baseName(file)).bindings {
+			before[b.Name] = true
+		}
+		for _, b := range c.head.outline(file).bindings {
+			other := b.Name
+			other.Outer = !b.Outer
+			if before[b.Name] || !before[other] && !b.ComparedWithItself {
+				continue
+			}
+			before[b.Name] = true // once is enough
+			victim := placeOf(file, b.Place)
+			w := writeAt(c.head.graph.Facts(file), b.Start)
+			at, found := c.editUpstream(tablesOf(w), func(change *Change) bool { return change.node.Column == b.Column && change.Change != Redefined })
+			if !found {
+				at = c.blame(victim, tablesOf(w)...)
+			}
+			message := fmt.Sprintf("%s is no column of %s, so in the subquery at %s it means the outer query's", b.Column, b.Relations, victim)
+			if !b.Outer {
+				message = fmt.Sprintf("%s is now a column of %s, so in the subquery at %s it no longer means the outer query's", b.Column, b.Relations, victim)
+			}
+			list = append(list, fault{key: "binding of " + b.Column + " for " + w.Target, at: at, victim: victim, message: message})
+		}
+	}
+	return list
+}

@@ -1,0 +1,160 @@
+package signature
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// Extent is how much of a source value is left in another: the steps that have each taken something
+// away, innermost first. An empty one is the whole value. substr(trim(phone), 1, 3) has the one step "substr(1,3)".
+type Extent []string
+
+// Covers reports whether another extent shows nothing that this one does not: it takes the same steps, and perhaps more.
+func (e Extent) Covers(other Extent) bool {
+	return len(e) <= len(other) && slices.Equal(e, other[:len(e)])
+}
+
+// Extents lists the ways by which a column of a table or lasting view reaches a written column.
+func Extents(statement *rel.Statement, write *rel.Write, written, table, column string) (list []Extent) {
+	t := tracer{signer: newSigner(statement, write), table: table, column: column, known: map[rel.ColID][]Extent{}}
+	for _, c := range write.Columns {
+		if c.Name == written {
+			for _, value := range c.Values {
+				list = append(list, t.extents(value)...)
+			}
+		}
+	}
+	return list
+}
+
+type tracer struct {
+	*signer
+	table, column string
+	known         map[rel.ColID][]Extent
+}
+
+func (t *tracer) extents(e rel.Expr) (list []Extent) {
+	if ref, ok := e.(*rel.ColumnRef); ok {
+		return t.columnExtents(ref.ID)
+	}
+	if subquery, ok := e.(*rel.Subquery); ok && subquery.Kind == ast.SubqueryScalar && len(subquery.Cols) == 1 {
+		return t.columnExtents(subquery.Cols[0])
+	}
+	rel.EachOperand(e, func(operand rel.Expr) {
+		for _, extent := range t.extents(operand) {
+			if step := stepOf(e, operand); step != "" {
+				extent = append(slices.Clip(extent), step)
+			}
+			list, _ = Widest(list, extent)
+		}
+	})
+	return list
+}
+
+func (t *tracer) columnExtents(id rel.ColID) (list []Extent) {
+	if list, seen := t.known[id]; seen {
+		return list
+	}
+	t.known[id] = nil // ends a recursive CTE
+	var table string
+	switch n := t.makers[id].(type) {
+	case *rel.TableScan:
+		table = n.Table.Name
+	case *rel.CTERef:
+		if isLasting(n) {
+			table = n.Def.View.Name
+		}
+	}
+	if table == t.table && t.statement.Columns[id].Name == t.column {
+		list = []Extent{nil}
+	}
+	for _, input := range t.inputsOf(id) {
+		for _, extent := range t.extents(input) {
+			list, _ = Widest(list, extent)
+		}
+	}
+	t.known[id] = list
+	return list
+}
+
+// Widest adds an extent to a list, unless one there covers it, and reports whether it did.
+// A list stops growing at a few dozen, where a long chain of jobs could double it at each.
+func Widest(list []Extent, extent Extent) ([]Extent, bool) {
+	const most = 32
+	if slices.ContainsFunc(list, func(other Extent) bool { return other.Covers(extent) }) {
+		return list, false
+	}
+	narrower := slices.DeleteFunc(slices.Clone(list), extent.Covers)
+	if len(narrower) >= most {
+		return list, false
+	}
+	return append(narrower, extent), true
+}
+
+// stepOf describes what an expression takes away from one of its operands. It is "" if that may be nothing.
+func stepOf(e, operand rel.Expr) string {
+	var label string
+	switch e := e.(type) {
+	case *rel.OneOf, *rel.Lambda:
+		return ""
+	case *rel.Cast:
+		if e.Type == nil || e.Type.Params == "" {
+			return ""
+		}
+		label = "cast as " + e.Type.String()
+	case *rel.Case:
+		if operand == e.Else || slices.ContainsFunc(e.Whens, func(when rel.When) bool { return when.Result == operand }) {
+			return ""
+		}
+		label = "case"
+	case *rel.Get:
+		return string(e.Path)
+	case *rel.Operation:
+		if e.Op == ast.OpConcat {
+			return ""
+		}
+		label = string(e.Op)
+	case *rel.Call:
+		if i := slices.Index(e.Args, operand); i >= 0 && keepsValue(e, i) {
+			return ""
+		}
+		label = cmp.Or(e.Def.Name, e.Name)
+	}
+	var constants []string
+	rel.EachOperand(e, func(other rel.Expr) {
+		if other != operand {
+			constants = append(constants, spell(other))
+		}
+	})
+	return label + "(" + strings.Join(constants, ",") + ")"
+}
+
+func keepsValue(call *rel.Call, i int) bool {
+	switch role, key := call.Role(i), call.Def.Key; {
+	case role == function.Passed, role == function.Collected:
+		return true
+	case key == function.BuildStruct, key == function.BuildMap, key == function.Serialise:
+		return true
+	}
+	return call.Def.Has(function.Keeps)
+}
+
+// spell writes out the constants of an argument, such as the 4 of length(phone) - 4.
+func spell(e rel.Expr) string {
+	switch e := e.(type) {
+	case *rel.Literal:
+		return e.Value
+	case *rel.Operation:
+		text := string(e.Op)
+		for _, arg := range e.Args {
+			text += " " + spell(arg)
+		}
+		return text
+	}
+	return "_"
+}

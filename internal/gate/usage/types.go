@@ -1,0 +1,142 @@
+package usage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
+
+// Harm is what a change of types does to a use.
+type Harm uint8
+
+// The harms.
+const (
+	Harmless Harm = iota
+	// Likely means that engines convert the value, to another result or with an error on some rows.
+	Likely
+	// Certain means that engines reject the statement.
+	Certain
+)
+
+// Compare judges one use as it is after a change, against the same use before.
+func Compare(was, now Use) Harm {
+	if now.Demand == Stored || now.Demand == Matched {
+		return comparePair(was, now)
+	}
+	before, after := familyOf(was.Type), familyOf(now.Type)
+	switch {
+	case before == "" || after == "" && !was.Type.Complex():
+		return Harmless
+	case before == after && (familyOf(elementOf(was.Type)) == familyOf(elementOf(now.Type)) || elementOf(now.Type) == nil):
+		return Harmless
+	case after != "" && now.Demand == Strict && (was.Type.Complex() != now.Type.Complex() || now.Type.Is("struct") && before != after):
+		return Certain
+	}
+	return Likely
+}
+
+func elementOf(t *ast.Type) *ast.Type {
+	if t == nil {
+		return nil
+	}
+	return t.Element
+}
+
+func comparePair(was, now Use) Harm {
+	switch {
+	case clash(now.Type, now.Other) && !clash(was.Type, was.Other):
+		return Certain
+	case now.Demand == Matched:
+		if familyOf(was.Type) != "" && familyOf(was.Type) != familyOf(now.Type) && familyOf(now.Type) != "" && familyOf(now.Type) != familyOf(now.Other) {
+			return Likely
+		}
+	case familyOf(now.Type) == "": // all that is known is that the value used to fit
+		if loses(was.Other, now.Other) {
+			return Likely
+		}
+	case loses(now.Type, now.Other) && !loses(was.Type, was.Other) && (familyOf(was.Type) != "" || loses(was.Other, now.Other)):
+		return Likely
+	}
+	return Harmless
+}
+
+// clash reports whether no engine converts between two types: their shapes differ, or their numbers of fields.
+func clash(a, b *ast.Type) bool {
+	switch {
+	case familyOf(a) == "" || familyOf(b) == "" || !a.Complex() && !b.Complex():
+		return false
+	case a.Name != b.Name:
+		return true
+	case len(a.Fields) > 0 && len(b.Fields) > 0:
+		return !slices.EqualFunc(a.Fields, b.Fields, func(x, y ast.TypeField) bool { return !clash(x.Type, y.Type) })
+	}
+	return clash(a.Element, b.Element)
+}
+
+// loses reports whether some values of one type do not survive being stored as another.
+func loses(from, to *ast.Type) bool {
+	before, after := familyOf(from), familyOf(to)
+	switch {
+	case before == "" || after == "":
+		return false
+	case before != after:
+		return after != "text" || from.Complex()
+	case from.Is("struct") && len(from.Fields) == len(to.Fields):
+		return !slices.EqualFunc(from.Fields, to.Fields, func(x, y ast.TypeField) bool { return !loses(x.Type, y.Type) })
+	case from.Complex():
+		return loses(from.Element, to.Element) || len(from.Fields) != len(to.Fields)
+	}
+	if from.Name == to.Name || before == "text" {
+		return shorter(to.Params, from.Params)
+	}
+	return simpleTypes[to.Name].width < simpleTypes[from.Name].width
+}
+
+// shorter reports whether any of a type's parameters, such as the 10 and 2 of decimal(10,2), is less than another's. None is no limit.
+func shorter(params, than string) bool {
+	if params == "" || than == "" {
+		return params != ""
+	}
+	others := strings.Split(than, ",")
+	for i, param := range strings.Split(params, ",") {
+		a, _ := strconv.Atoi(param) // a word such as max counts as 0 on both sides
+		b, _ := strconv.Atoi(others[min(i, len(others)-1)])
+		if a < b {
+			return true
+		}
+	}
+	return false
+}
+
+type simpleType struct {
+	family string
+	// width orders the types of a family: each holds the values of those below it.
+	width int
+}
+
+var simpleTypes = map[string]simpleType{
+	"string": {"text", 0}, "varchar": {"text", 0}, "char": {"text", 0}, "text": {"text", 0}, "mediumtext": {"text", 0}, "longtext": {"text", 0},
+	"tinyint": {"number", 1}, "byte": {"number", 1}, "smallint": {"number", 2}, "short": {"number", 2}, "mediumint": {"number", 3},
+	"int": {"number", 4}, "integer": {"number", 4}, "bigint": {"number", 5}, "long": {"number", 5},
+	"float": {"number", 6}, "real": {"number", 6}, "double": {"number", 7}, "decimal": {"number", 7}, "numeric": {"number", 7},
+	"date": {"time", 1}, "datetime": {"time", 2}, "timestamp": {"time", 2}, "timestamp_ntz": {"time", 2},
+	"boolean": {"boolean", 0}, "bool": {"boolean", 0}, "binary": {"binary", 0},
+}
+
+// familyOf groups the types that expressions treat alike. It gives "" for one that is not known, or that may hold anything.
+func familyOf(t *ast.Type) string {
+	switch {
+	case t == nil:
+		return ""
+	case t.Complex():
+		return t.Name
+	}
+	return simpleTypes[t.Name].family
+}
+
+// Differs reports whether a reader of a column could tell that its type has changed.
+func Differs(was, now *ast.Type) bool {
+	return familyOf(was) != "" && familyOf(now) != "" && (familyOf(was) != familyOf(now) || loses(was, now))
+}

@@ -1,0 +1,215 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
+)
+
+// way is one source's way into a tagged column by one statement. A leak is old only if its way is.
+type way struct {
+	source graph.Node
+	// hit is the end of the way. Its From leads back to the source.
+	hit    *tagging.Hit
+	extent signature.Extent
+	// widened is true if the base had the way, but with an extent that does not cover this one.
+	widened bool
+}
+
+// statement tells apart the writes that ways end with.
+func (w way) statement(s *side) Place {
+	return placeOf(w.hit.File, writeAt(s.graph.Facts(w.hit.File), w.hit.Start).Place)
+}
+
+// newWays lists the ways into a barred column that the base lacked: from another source, by another statement, or with more of the value.
+func (c *comparison) newWays(hit *tagging.Hit, isOld bool) (ways []way) {
+	head := c.head.waysInto(hit, isOld)
+	if !isOld {
+		return firstOfEach(c.head, head)
+	}
+	base := c.base.waysInto(c.baseHit(hit), true)
+	for i := range base {
+		base[i].source = c.renamedNode(base[i].source)
+	}
+	asFaults := func(s *side, ways []way) (list []fault) {
+		for _, w := range firstOfEach(s, ways) {
+			list = append(list, fault{key: w.source.String(), victim: w.statement(s)})
+		}
+		return list
+	}
+	added := fresh(asFaults(c.base, base), asFaults(c.head, head))
+	for _, w := range head {
+		isAdded := slices.ContainsFunc(added, func(f fault) bool { return f.key == w.source.String() && f.victim == w.statement(c.head) })
+		covered := slices.ContainsFunc(base, func(old way) bool { return old.source == w.source && old.extent.Covers(w.extent) })
+		if isAdded || !covered {
+			w.widened = !isAdded
+			ways = append(ways, w)
+		}
+	}
+	return firstOfEach(c.head, ways)
+}
+
+// firstOfEach keeps one way for each source and statement.
+func firstOfEach(s *side, ways []way) []way {
+	type identity struct {
+		source    graph.Node
+		statement Place
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(slices.Clone(ways), func(w way) bool {
+		id := identity{source: w.source, statement: w.statement(s)}
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+}
+
+// waysInto lists the ways by which a hit's tag gets into its column, at any key. Tagging keeps only
+// one shortest path, so this gathers all the hops upstream, and then carries each source down them.
+// Extents need the plans of every job on the way, and are left empty unless they are wanted.
+func (s *side) waysInto(end *tagging.Hit, withExtents bool) []way {
+	ends := slices.DeleteFunc(slices.Clone(s.tags.OnColumn(end.Node)), func(h *tagging.Hit) bool { return h.Tag != end.Tag })
+	onward := map[*tagging.Hit][]hop{}
+	var arriving []way
+	upstream := graph.NewSearch(ends...)
+	for hit := range upstream.Nodes {
+		hops := s.hopsInto(hit)
+		// A declared column that is itself filled from a tagged one is no source of its own.
+		if len(hops) == 0 {
+			arriving = append(arriving, way{source: hit.Node, hit: hit})
+		}
+		for _, hop := range hops {
+			onward[hop.from] = append(onward[hop.from], hop)
+			upstream.Add(hop.from)
+		}
+	}
+	ways := s.carry(arriving, onward, ends, withExtents)
+	if len(ways) == 0 { // every declaration on the way lies in a cycle
+		return []way{{source: end.Path()[0].Node, hit: end}}
+	}
+	return ways
+}
+
+// carry takes sources along the hops, breadth first, and lists the ways that come to one of the ends.
+func (s *side) carry(sources []way, onward map[*tagging.Hit][]hop, ends []*tagging.Hit, withExtents bool) (ways []way) {
+	type carried struct {
+		at   *tagging.Hit
+		seam graph.Seam
+		way
+	}
+	type spot struct {
+		at     *tagging.Hit
+		seam   graph.Seam
+		source graph.Node
+	}
+	var queue []carried
+	for _, w := range sources {
+		queue = append(queue, carried{at: w.hit, way: w})
+	}
+	widest := map[spot][]signature.Extent{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		a := queue[0]
+		if slices.Contains(ends, a.at) {
+			ways = append(ways, a.way)
+		}
+		here := spot{at: a.at, seam: a.seam, source: a.source}
+		extents, isNew := signature.Widest(widest[here], a.extent)
+		if !isNew {
+			continue
+		}
+		widest[here] = extents
+		for _, hop := range onward[a.at] {
+			if !a.seam.Meets(hop.Tail) {
+				continue
+			}
+			hit := &tagging.Hit{Tag: hop.to.Tag, Node: hop.to.Node, From: a.hit, File: hop.File, Place: hop.Place, Kind: hop.Kind, Gap: cmp.Or(a.hit.Gap, hop.gap)}
+			for _, extent := range s.extentsOf(hop, withExtents) {
+				queue = append(queue, carried{at: hop.to, seam: hop.Head, way: way{source: a.source, hit: hit, extent: slices.Concat(a.extent, extent)}})
+			}
+		}
+	}
+	return ways
+}
+
+// hop is a step that carries a tag from one hit to another.
+type hop struct {
+	graph.Step
+	from, to *tagging.Hit
+	gap      string
+}
+
+// hopsInto lists the hops into a hit from other columns, the one on its shortest path first.
+func (s *side) hopsInto(hit *tagging.Hit) (hops []hop) {
+	if known, seen := s.hops[hit]; seen {
+		return known
+	}
+	mode := graph.Origin
+	if hit.Rule().Through(facts.Sort, "") != nil {
+		mode = graph.Affect
+	}
+	onPath := func(h hop) bool { return h.from == hit.From && h.File == hit.File && h.Place == hit.Place }
+	for _, step := range s.graph.Upstream(hit.Node, mode) {
+		for _, from := range s.tags.OnColumn(step.From) {
+			_, _, overlaps := keypath.Overlap(from.Node.Path, step.From.Path)
+			rule := from.Rule().Through(step.Kind, step.Via)
+			sameColumn := from.Node.Table == hit.Node.Table && from.Node.Column == hit.Node.Column
+			if !overlaps || sameColumn || rule == nil || rule.Tag != hit.Tag {
+				continue
+			}
+			h := hop{Step: step, from: from, to: hit}
+			if onPath(h) && hit.From.Gap == "" {
+				h.gap = hit.Gap
+			} else if step.Uncertain {
+				h.gap = fmt.Sprintf("a guessed edge at %s:%d", step.File, step.Line)
+			}
+			hops = append(hops, h)
+		}
+	}
+	if i := slices.IndexFunc(hops, onPath); i >= 0 {
+		hops[0], hops[i] = hops[i], hops[0]
+	} else if hit.From != nil { // it came through a gap, for which the graph has no step
+		step := graph.Step{File: hit.File, Place: hit.Place, Kind: hit.Kind, Copy: true}
+		hops = slices.Insert(hops, 0, hop{Step: step, from: hit.From, to: hit, gap: hit.Gap})
+	}
+	s.hops[hit] = hops
+	return hops
+}
+
+// extentsOf says how much of a value one hop passes on.
+func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
+	if !wanted || h.Copy && h.Read == "" {
+		return []signature.Extent{nil}
+	}
+	for _, statement := range s.scripts.Get(h.File).Statements {
+		if h.Start < statement.Start || statement.End < h.End {
+			continue
+		}
+		for _, w := range statement.Writes {
+			if w.Target != nil && w.Target.Name == h.To.Table {
+				if extents := signature.Extents(statement, w, h.To.Column, h.From.Table, h.From.Column); len(extents) > 0 {
+					return extents
+				}
+			}
+		}
+	}
+	// It passes through a temporary table, so the facts know only the functions on the way.
+	return []signature.Extent{facts.Functions(h.Via)}
+}
+
+// renamedNode gives a table or column of the base the name that it seems to have in the head.
+func (c *comparison) renamedNode(n graph.Node) graph.Node {
+	for _, r := range c.renamedNames {
+		if r.from.Table == n.Table && r.from.Column == n.Column {
+			n.Table, n.Column = r.to.Table, r.to.Column
+			return n
+		}
+	}
+	n.Table = sameTable(n.Table, c.base, c.head)
+	return n
+}

@@ -1,0 +1,67 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/governance/retention"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// findLostWriters finds the readers of a table that stays, but that no job fills any more.
+// One that asks for partitions by the run date is sure to find none; the others read stale rows.
+func (c *comparison) findLostWriters() (list []fault) {
+	seen := map[string]bool{}
+	for _, p := range c.pairs {
+		if p.head != nil || !fills(p.base.Write) || seen[p.target] || catalog.Unresolved(p.target) {
+			continue
+		}
+		seen[p.target] = true
+		if c.isDropped(p.target) || c.head.isFilled(p.target) {
+			continue
+		}
+		at := c.whereWas(placeOf(p.base.file, p.base.Place))
+		add := func(victim Place, target, harm string, unsure bool) {
+			message := fmt.Sprintf("no job fills %s any more, but %s %s at %s", p.target, subject(target), harm, victim)
+			list = append(list, fault{key: "writer of " + p.target + " for " + target, at: at, victim: victim, message: message, unsure: unsure})
+		}
+		maybeFilled, reported := c.head.mayBeFilled(p.target), map[string]bool{}
+		for _, r := range retention.Readers(c.head.graph, c.dates, p.target) {
+			rolling := r.Window.Status == datefilter.Bounded && !r.Window.Latest && datefilter.Parse(r.Filter).Has(datefilter.Run)
+			if rolling && !maybeFilled && !reported[r.File+r.Target] {
+				reported[r.File+r.Target] = true
+				add(placeOf(r.File, r.Place), r.Target, "still reads its newest partitions", false)
+			}
+		}
+		for _, w := range c.head.graph.Readers(p.target) {
+			if !reported[w.File+w.Target] && w.Target != p.target {
+				reported[w.File+w.Target] = true
+				add(placeOf(w.File, w.Place), w.Target, "still reads it", true)
+			}
+		}
+		if exported, ok := c.exportOf(p.target); ok {
+			add(exported, "ttl.exported", "says that it is read from outside", true)
+		}
+	}
+	return list
+}
+
+// fills reports whether a write adds rows.
+func fills(w *facts.Write) bool {
+	return w.Kind != rel.WriteDelete && w.Kind != rel.WriteUpdate && w.Kind != rel.WriteGenerated
+}
+
+func (s *side) isFilled(table string) bool {
+	return slices.ContainsFunc(s.graph.Writers(table), func(w graph.Write) bool { return fills(w.Write) })
+}
+
+// mayBeFilled reports whether a gap may write a table. One that may write any table counts if its file has the table's name.
+func (s *side) mayBeFilled(table string) bool {
+	return slices.ContainsFunc(s.graph.UnanalysedOn(table), func(t graph.Touch) bool { return t.Writes || !t.Unanalysed.Failed() }) ||
+		slices.ContainsFunc(s.graph.NamesFor(table), s.isFilled) ||
+		slices.ContainsFunc(s.graph.WritersOfAnyTable(), func(t graph.Touch) bool { return s.words.Get(t.File)[bareName(table)] })
+}
