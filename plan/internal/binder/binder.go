@@ -37,7 +37,7 @@ type binder struct {
 	replaying bool
 	// setInPassing holds the statement's own @name := value, which count from its end.
 	setInPassing map[string][]*assignment
-	// plan numbers the plan that is being bound. The statement and each of its steps have their own.
+	// plan numbers the plan that is being bound. Columns of one cannot be named in another.
 	plan int
 	// running are the calls that are being bound, outermost first, and invocations counts all so far.
 	running     []*frame

@@ -26,7 +26,7 @@ import (
 
 // The limits turn runaway growth, as of routines that each call the next twice, into a quick diagnostic.
 const (
-	maxInvocations = 20_000
+	maxInvocations = 4_000
 	maxCallSize    = 2_000_000 // expression nodes, with those of an argument counted at each use
 )
 
@@ -38,6 +38,8 @@ type frame struct {
 	variables map[string][]*assignment
 	// evaluated holds a function's queries and its assignments to its own variables, which its value may or may not need.
 	evaluated []*assignment
+	// stepPlan is the plan of its steps. A function's stand apart from the query that calls it.
+	stepPlan int
 }
 
 // neverSets reports whether a variable is a parameter that keeps the value which it is passed. The frame may be nil.
@@ -117,10 +119,14 @@ func (b *binder) invoke(def definition, at rel.Span, args []argument) *frame {
 		return nil
 	}
 	b.invocations++
+	b.lookedOutside++
 	if b.invocations > maxInvocations || b.site.depth >= maxViewDepth {
 		b.fail(at, source.CodeLimit, fmt.Sprintf("the statement leads to more than %d calls of routines, or nests them more than %d deep", maxInvocations, maxViewDepth))
 	}
-	f := &frame{definition: def, at: at, variables: map[string][]*assignment{}}
+	f := &frame{definition: def, at: at, variables: map[string][]*assignment{}, stepPlan: b.plan}
+	if def.syntax.Kind != ast.Procedure {
+		f.stepPlan = b.newPlan()
+	}
 	if b.site.frame != nil {
 		f.at = b.site.frame.at
 	}
@@ -196,21 +202,22 @@ func (b *binder) bodyStatement(f *frame, statement ast.Statement) {
 
 // evaluate binds a function's own assignment within the plan of its caller.
 func (b *binder) evaluate(f *frame, st *ast.Assign) {
+	before := b.lookedOutside
 	def := b.variableQuery(st.Query)
 	if !slices.Contains(st.Names, ast.Returned) && !slices.Contains(st.Names, ast.Tested) {
 		f.evaluated = append(f.evaluated, b.assignmentOf(st.Query, anyPosition))
 	}
 	put(&b.assigned, boundQuery{query: st.Query, frame: f, plan: b.plan}, def)
-	if len(b.usedVariables) > 0 || slices.Contains(st.Names, ast.Returned) || readsTables(&rel.Write{Input: def.Input}) {
+	if len(b.usedVariables) > 0 || slices.Contains(st.Names, ast.Returned) || b.lookedOutside > before {
 		b.remember(st)
 	}
 }
 
-// step binds a statement of a body in a plan of its own.
+// step binds a statement of a body as one of its own.
 func (b *binder) step(f *frame, statement ast.Statement) {
 	caller, plan, declared, inserting, inserted := *b.out, b.plan, b.declared, b.inserting, b.inserted
 	// The routine's own file declares what it creates.
-	b.plan, b.declared, b.inserting, b.inserted, b.out.Writes = b.newPlan(), map[string]*catalog.Declaration{}, false, nil, nil
+	b.plan, b.declared, b.inserting, b.inserted, b.out.Writes = f.stepPlan, map[string]*catalog.Declaration{}, false, nil, nil
 	defer func() { b.plan, b.declared, b.inserting, b.inserted = plan, declared, inserting, inserted }()
 	b.statement(statement)
 	step := &rel.Statement{

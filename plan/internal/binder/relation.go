@@ -72,6 +72,7 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 // readTable reads from.table, through its query if it is a view. syntax is nil for an implied read.
 func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *scope {
 	table := from.table
+	b.lookedOutside++
 	if table.View != nil {
 		if def := b.view(table, at); def != nil {
 			return b.referTo(&rel.CTERef{Span: at, Def: def, Syntax: syntax, Routine: b.site.called()}, b.viewShapes[def], from)

@@ -48,6 +48,8 @@ type reading struct {
 	// rowsFrom and rowsWhere give the rows that the present expression is computed on.
 	rowsFrom  ast.Relation
 	rowsWhere ast.Expr
+	// lookedOutside counts the tables that have been named, and the routines that have been called.
+	lookedOutside int
 }
 
 func (b *binder) assignmentOf(query *ast.Query, position int) *assignment {
@@ -66,14 +68,17 @@ func readsTables(w *rel.Write) (found bool) {
 // statements that read them. Which branch of a routine ran is not known, so
 // each assignment so far may be the one that holds.
 func (b *binder) assign(st *ast.Assign) {
+	before := b.lookedOutside
 	w := b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Query, nil))
 	for _, name := range st.Names {
 		b.addAssignments(name) // declared, with no query behind it
 	}
-	if readsTables(w) {
+	looksOutside, usesVariables := b.lookedOutside > before, len(b.usedVariables) > 0
+	// Within a call, what a variable was filled from is among the steps already.
+	if (looksOutside || usesVariables && b.site.frame == nil) && readsTables(w) {
 		b.write(w)
-		b.remember(st)
-	} else if len(b.usedVariables) > 0 {
+	}
+	if looksOutside || usesVariables {
 		b.remember(st)
 	}
 }
@@ -143,11 +148,13 @@ func (b *binder) goRoundLoops(routine *ast.CreateRoutine) {
 	}
 }
 
-// queriesBehind gives the queries whose values may reach an assignment, its own among them if it reads tables.
+// queriesBehind gives the queries whose values may reach an assignment, its own among them if it reads tables or calls a routine.
 func (b *binder) queriesBehind(st *ast.Assign, reached map[*ast.Query]map[*ast.Query]bool) map[*ast.Query]bool {
 	b.usedVariables = nil
 	sources := map[*ast.Query]bool{}
-	if readsTables(&rel.Write{Input: b.query(st.Query, nil).node}) {
+	before := b.lookedOutside
+	b.query(st.Query, nil)
+	if b.lookedOutside > before {
 		sources[st.Query] = true
 	}
 	for _, assignments := range b.usedVariables {
