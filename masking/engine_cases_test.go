@@ -134,6 +134,8 @@ func (e *engine) testSideDoors(t *testing.T) {
 	if e.dialect == parser.Spark {
 		const schema = "'user struct<phone:string,id:int>, kind string'"
 		e.expect(t, masking.Pre, "SELECT from_json(body, "+schema+") FROM events WHERE id = 1", `{{xxxxxxx1111, 7}, say "hi" \}`)
+		e.expect(t, masking.Pre, "SELECT variant_get(parse_json(body), '$.user.phone', 'string') FROM events WHERE id = 1", "xxxxxxx1111")
+		e.testCollation(t, "STRING COLLATE UTF8_LCASE")
 		return
 	}
 	for i, document := range []string{
@@ -151,6 +153,16 @@ func (e *engine) testSideDoors(t *testing.T) {
 			}
 		}
 	}
-	e.run(t, "INSERT INTO orders VALUES (20, 1, 'eu', 1), (21, 1, 'EU ', 1), (22, 1, 'EU', 1)")
-	e.expect(t, masking.Pre, "SELECT id FROM orders WHERE id >= 20", "22")
+	e.testCollation(t, "VARCHAR(9)")
+}
+
+func (e *engine) testCollation(t *testing.T, columnType string) {
+	ddl := "CREATE TABLE folded (id INT, region " + columnType + ")"
+	e.run(t, ddl, "INSERT INTO folded VALUES (1, 'eu'), (2, 'EU '), (3, 'EU')")
+	folded := *e
+	folded.policy = newProject(t, map[string]string{
+		"bloodline.yaml": "database: shop\ndialect: " + string(e.dialect) + "\nroles: {eu: {grants: [{table: shop.folded, rows: {region: [EU]}}]}}",
+		"ddl.sql":        ddl,
+	}).load(t)
+	folded.expect(t, masking.Pre, "SELECT id FROM folded", "3")
 }

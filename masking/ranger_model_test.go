@@ -169,7 +169,8 @@ func (e *modelExport) permits(r modelRequest, value string) bool {
 	for _, reading.column = range []string{"a", "b"} {
 		restricted = restricted || untagged.masks(reading)
 	}
-	return e.allows(r) && !(restricted && (r.access == "update" || r.access == "alter"))
+	revoked := restricted && (r.access == "update" || r.access == "alter")
+	return e.allows(r) && !revoked
 }
 
 // exportMaker writes random exports. A plain one uses only what can be carried over exactly.

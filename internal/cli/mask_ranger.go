@@ -16,8 +16,8 @@ func (a *app) importRangerCommand() *cobra.Command {
 		Short: "Turn Apache Ranger's policy export into masks and roles",
 		Long: `Print the masks, row filters and grants of an export of Ranger's Hive policies
 as YAML for bloodline.yaml. Each user, group and role becomes one role. What
-cannot be represented is reported on stderr, with what was done in its place.
-A FILE of - is stdin.`,
+cannot be represented errs towards denial, and is reported on stderr with what
+was done in its place. A FILE of - is stdin.`,
 		Example: `  bloodline mask import-ranger Ranger_Policies.json > policies.yaml`,
 		Args:    cobra.ExactArgs(1),
 	}

@@ -35,6 +35,7 @@ func (a author) query() string {
 		"SELECT "+a.column()+" AS a, upper("+a.column()+") AS "+a.pick("b", "c")+" FROM "+a.table(),
 		"SELECT x.a, max(y."+a.column()+") AS d FROM "+a.table()+" x JOIN "+a.table()+" y ON x.a = y.b GROUP BY x.a",
 		"SELECT "+a.column()+" FROM "+a.table()+" x, "+a.table()+" y",
+		"SELECT "+a.pick("f", "g")+"(a) AS b FROM "+a.table(),
 		"SELECT a, b FROM "+a.table()+" UNION ALL SELECT * FROM "+a.table(),
 	)
 }
@@ -46,6 +47,7 @@ func (a author) definition(table string) string {
 		"CREATE TABLE "+table+" AS "+a.query(),
 		"CREATE VIEW "+table+" AS "+a.query(),
 		"CREATE TABLE "+table+" LIKE "+a.table(),
+		"CREATE FUNCTION "+a.pick("f", "g")+"(x INT) RETURN (SELECT max("+a.pick("a", "b", "f(c)", "g(d)")+") + x FROM "+a.table()+")",
 	) + ";\n"
 }
 

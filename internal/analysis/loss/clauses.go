@@ -126,13 +126,15 @@ func NewClauses(statement *rel.Statement, write *rel.Write) *Clauses {
 func (c *Clauses) Split(filter *rel.Filter, file *source.File) Where {
 	where, own := Where{Joins: map[*rel.Join][]rel.Expr{}}, rel.Outputs(filter.Input)
 	for _, e := range Conjuncts(filter.Condition) {
-		if sub, _ := Membership(e); sub != nil {
+		sub, _ := Membership(e)
+		switch {
+		case sub != nil:
 			where.Members = append(where.Members, e)
-		} else if !Within(e, own) {
+		case !Within(e, own):
 			where.Correlated = append(where.Correlated, e)
-		} else if c.IsScope(e, file) {
+		case c.IsScope(e, file):
 			where.Scope = append(where.Scope, e)
-		} else {
+		default:
 			where.addJoinOrPlain(filter, e)
 		}
 	}

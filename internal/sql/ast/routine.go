@@ -10,12 +10,16 @@ const (
 	Procedure
 )
 
-// The variables that an Assign in a routine's Body may fill, beside those that are declared.
+// The variables that an Assign may fill, beside those that are declared.
 const (
 	// Returned holds what a function returns: a value or, for a TableRoutine, the rows of the query.
 	Returned = "return"
 	// Tested holds the condition of an IF or a loop.
 	Tested = ""
+	// LoopRow holds the rows of a FOR loop, as does LoopRow followed by the name that the loop gives them.
+	LoopRow = "for "
+	// Placeholder holds the values that EXECUTE passes to each ? of a statement.
+	Placeholder = "?"
 )
 
 // CreateRoutine is CREATE FUNCTION, MACRO or PROCEDURE.

@@ -29,9 +29,6 @@ func RoutineName(name string, kind ast.RoutineKind) string {
 	return name + "()"
 }
 
-// IsRoutineName reports whether a name is one that RoutineName gives.
-func IsRoutineName(name string) bool { return strings.HasSuffix(name, "()") }
-
 // Called gives the name of a routine as it is called.
 func Called(routine *Table) string {
 	return strings.TrimSuffix(strings.TrimSuffix(routine.Name, "()"), " procedure")

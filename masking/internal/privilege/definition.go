@@ -1,6 +1,7 @@
 package privilege
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ var harmless = strings.Fields("show describe desc explain checksum help use set 
 
 // serverWide are the words after SET that reach beyond the connection.
 var serverWide = []string{"global", "persist", "password", "role"}
+
+var dropsTemporary = regexp.MustCompile(`(?i)^drop\s+temporary\s+table\s`)
 
 // definitions notes the needs of a statement that makes, changes or drops a table.
 func (c *collector) definitions(st *rel.Statement) {
@@ -38,8 +41,11 @@ func (c *collector) definitions(st *rel.Statement) {
 			c.change(st, syntax.From, policy.Alter)
 		}
 	case *ast.Drop:
+		onlyTemporary := dropsTemporary.MatchString(c.script.File.Slice(st.Span))
 		for _, name := range syntax.Tables {
-			c.change(st, name, policy.Drop)
+			if !onlyTemporary {
+				c.change(st, name, policy.Drop)
+			}
 			delete(c.temporaries, asWritten(name))
 		}
 	case *ast.CreateRoutine:

@@ -127,7 +127,7 @@ func (p *parser) namedParameter() ast.Expr {
 	if p.Parameter != nil {
 		return p.stringExpr(start, ast.String, p.Parameter(name, p.since(start)))
 	}
-	return &ast.Parameter{Span: p.since(start), Name: name}
+	return &ast.Parameter{Span: p.since(start), Name: strings.ToLower(name)}
 }
 
 // named reads whatever starts with a name.

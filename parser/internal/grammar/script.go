@@ -37,11 +37,13 @@ func (p *parser) control() bool {
 			p.test()
 		}
 	case p.accept(lex.For):
+		names := []string{ast.LoopRow}
 		if p.peek(1) == lex.As {
-			p.seek(p.pos + 2)
+			names = append(names, ast.LoopRow+p.ident().Name)
+			p.next()
 		}
 		query := p.query()
-		p.Statements = append(p.Statements, &ast.QueryStatement{Header: p.header(), Query: query})
+		p.Statements = append(p.Statements, &ast.Assign{Header: p.header(), Names: names, Query: query})
 		p.expectWords("do")
 	case p.words("end", "leave", "iterate"):
 		if p.wordAt(p.pos-1, "end") {
@@ -169,6 +171,9 @@ func (p *parser) execute() ast.Statement {
 	b.Put(sql, p.since(start))
 	inner := p.Input
 	inner.Text, inner.nested = b.Text(), true
+	if p.kind != lex.EOF { // what follows gives its :names their values
+		inner.Parameter = nil
+	}
 	out := Parse(inner)
 	if len(out.Statements) != 1 {
 		p.dynamic("EXECUTE IMMEDIATE is not given exactly one statement", "")
@@ -182,8 +187,29 @@ func (p *parser) execute() ast.Statement {
 		statement = assign
 	}
 	if p.accept(lex.Using) {
-		p.selectItems()
+		p.placeholderValues()
 	}
 	p.Diagnostics = append(p.Diagnostics, out.Diagnostics...)
 	return statement
+}
+
+// placeholderValues reads the list after USING, which is a statement of its own unless all of it is constant.
+func (p *parser) placeholderValues() {
+	start := p.pos
+	var names []string
+	var values []ast.Expr
+	for _, item := range p.selectItems() {
+		if _, constant := item.Expr.(*ast.Literal); constant {
+			continue
+		}
+		name := ast.Placeholder
+		if len(item.Aliases) > 0 {
+			name = item.Aliases[0].Name
+		}
+		names, values = append(names, name), append(values, item.Expr)
+	}
+	if names != nil {
+		header := ast.Header{Span: p.since(start), Tables: p.tables}
+		p.Statements = append(p.Statements, &ast.Assign{Header: header, Names: names, Query: p.selectValues(start, values...)})
+	}
 }

@@ -40,6 +40,8 @@ type parser struct {
 	database string
 	// strings holds what each variable has been set to since it was last prepared.
 	strings map[string][]ast.Expr
+	// preparations holds the statements that each PREPARE has read, by its name.
+	preparations map[string][]ast.Statement
 	// prepared is true inside the string of a PREPARE.
 	prepared bool
 }
@@ -50,7 +52,7 @@ func Parse(in grammar.Input) grammar.Output {
 }
 
 func (p *parser) script() grammar.Output {
-	p.src, p.strings = p.Text.S, map[string][]ast.Expr{}
+	p.src, p.strings, p.preparations = p.Text.S, map[string][]ast.Expr{}, map[string][]ast.Statement{}
 	lexer := lex.Lexer{Lexing: p.Dialect.Lexing, Src: p.src}
 	for lexer.Skip(); lexer.Pos < len(p.src); lexer.Skip() {
 		if p.clientCommand(&lexer) {

@@ -1,7 +1,6 @@
 package mysql
 
 import (
-
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"

@@ -29,14 +29,12 @@ func (p *parser) procedural(verb string) bool {
 	case "call":
 		p.callProcedure()
 	case "prepare":
-		p.ident()
+		name, first := p.ident().Name, len(p.Statements)
 		p.expect(lex.From)
 		p.prepare(p.last())
+		p.preparations[name] = slices.Clone(p.Statements[first:])
 	case "execute":
-		if !p.words("immediate") {
-			return false
-		}
-		p.prepare(p.find(p.pos, p.last(), "using"))
+		return p.execute()
 	case "handler":
 		p.unsupported(p.first, "HANDLER")
 	default:
@@ -148,6 +146,28 @@ func (p *parser) callProcedure() {
 	}
 	call.Header = p.header()
 	p.add(call)
+}
+
+// execute reads a prepared statement again if its placeholders are given values. It returns false if there is nothing to read.
+func (p *parser) execute() bool {
+	immediate := p.words("immediate")
+	start, using := p.pos, p.find(p.pos, p.last(), "using")
+	var values []ast.Expr
+	if using < p.last() {
+		p.eachItem(using+1, p.last(), func(end int) { values = append(values, p.expression(end)) })
+		p.assign(p.last(), slices.Repeat([]string{ast.Placeholder}, len(values)), values...)
+	}
+	p.pos = start
+	if immediate {
+		p.prepare(using)
+		return true
+	}
+	for _, statement := range p.preparations[p.ident().Name] {
+		if _, failed := statement.(*ast.Failed); values != nil && !failed && len(statement.Mentions()) > 0 {
+			p.add(statement)
+		}
+	}
+	return false
 }
 
 // prepare reads the statement in a string that was written out whole, and leaves a gap for one that was built.

@@ -14,7 +14,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// This file defines routines and finds the one that a call means. invoke.go binds the calls.
+// This file defines routines and finds the one that a call means.
 
 func (b *binder) createRoutine(st *ast.CreateRoutine) {
 	home := b.site.namespace

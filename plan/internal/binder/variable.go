@@ -2,7 +2,6 @@ package binder
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -85,6 +84,9 @@ func (b *binder) assign(st *ast.Assign) {
 
 func (b *binder) remember(st *ast.Assign) {
 	for i, name := range st.Names {
+		if strings.HasPrefix(name, ast.LoopRow) {
+			i = anyPosition
+		}
 		b.addAssignments(name, b.assignmentOf(st.Query, i))
 	}
 }
@@ -120,50 +122,6 @@ func (b *binder) assignmentsOf(name string) []*assignment {
 		return b.variables[name]
 	}
 	return f.variables[name]
-}
-
-// goRoundLoops remembers the assignments of a body ahead of time if it has a loop, where a statement may read what a later one has set.
-// Each round carries values one step further back, so they are repeated until no variable gains a source.
-func (b *binder) goRoundLoops(routine *ast.CreateRoutine) {
-	if !routine.Loops {
-		return
-	}
-	outside, outer, replaying, plan := b.site, b.reading, b.replaying, b.plan
-	b.site.depth, b.replaying, b.plan = b.site.depth+1, true, b.newPlan()
-	defer func() { b.site, b.reading, b.replaying, b.plan = outside, outer, replaying, plan }()
-	reached := map[*ast.Query]map[*ast.Query]bool{}
-	for grew := true; grew; {
-		grew = false
-		for _, statement := range routine.Body {
-			st, ok := statement.(*ast.Assign)
-			if !ok || slices.Contains(st.Names, ast.Tested) || slices.Contains(st.Names, ast.Returned) {
-				continue
-			}
-			sources := b.queriesBehind(st, reached)
-			if len(sources) > len(reached[st.Query]) {
-				reached[st.Query], grew = sources, true
-				b.remember(st)
-			}
-		}
-	}
-}
-
-// queriesBehind gives the queries whose values may reach an assignment, its own among them if it reads tables or calls a routine.
-func (b *binder) queriesBehind(st *ast.Assign, reached map[*ast.Query]map[*ast.Query]bool) map[*ast.Query]bool {
-	b.usedVariables = nil
-	sources := map[*ast.Query]bool{}
-	before := b.lookedOutside
-	b.query(st.Query, nil)
-	if b.lookedOutside > before {
-		sources[st.Query] = true
-	}
-	for _, assignments := range b.usedVariables {
-		for _, a := range assignments {
-			sources[a.query] = true
-			maps.Copy(sources, reached[a.query])
-		}
-	}
-	return sources
 }
 
 // setVariable binds @name := value, and remembers it for later statements.
@@ -213,20 +171,30 @@ func (b *binder) sessionVariable(name *ast.ColumnRef, e *env) rel.Expr {
 			parts = parts[1:]
 		}
 	}
-	if !b.site.dialect.Binding.BareVariables || b.assignmentsOf(parts[0].Name) == nil {
+	if !b.site.dialect.Binding.BareVariables {
 		return nil
+	}
+	if b.assignmentsOf(parts[0].Name) == nil {
+		return b.loopColumn(name, e)
 	}
 	return b.fields(b.parameter(&ast.Parameter{Span: name.Span, Name: parts[0].Name}), name.Span, parts[1:], e)
 }
 
+// readVariable gives the assignments that a variable may hold where it is read.
+func (b *binder) readVariable(name string) []*assignment {
+	if b.assigning != nil && !b.assigning.seesAll() {
+		return b.assigning.earlier[name]
+	}
+	assignments := b.assignmentsOf(name)
+	if len(assignments) > 0 {
+		put(&b.usedVariables, name, assignments)
+	}
+	return assignments
+}
+
 // parameter binds a variable to the queries that may have filled it.
 func (b *binder) parameter(x *ast.Parameter) rel.Expr {
-	assignments := b.assignmentsOf(x.Name)
-	if b.assigning != nil && !b.assigning.seesAll() {
-		assignments = b.assigning.earlier[x.Name]
-	} else if len(assignments) > 0 {
-		put(&b.usedVariables, x.Name, assignments)
-	}
+	assignments := b.readVariable(x.Name)
 	switch {
 	case len(assignments) == 0:
 		return x
