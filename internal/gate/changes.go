@@ -45,6 +45,7 @@ type Change struct {
 
 func (c *comparison) findChanges() {
 	c.pairWrites()
+	c.diffFiles()
 	found := map[graph.Node]*Change{}
 	note := func(n graph.Node, kind string, at Place, edited bool) {
 		if old := found[n]; old == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 )
 
 // findChangedFiles lists the files whose content or facts differ, and matches new ones to those that are gone.
@@ -68,13 +69,30 @@ type hunk struct{ base, removed, head, added int }
 // edit compares a file of the head with what it was.
 func (c *comparison) edit(name string) *edit {
 	if c.edits[name] == nil {
-		was := name
-		if old, ok := c.renamed[name]; ok {
-			was = old
-		}
-		c.edits[name] = diffLines(c.base.text(was), c.head.text(name))
+		c.edits[name] = c.diff(name)
 	}
 	return c.edits[name]
+}
+
+func (c *comparison) diff(name string) *edit {
+	return diffLines(c.base.text(c.baseName(name)), c.head.text(name))
+}
+
+// diffFiles compares the files whose writes have changed, on all cores.
+func (c *comparison) diffFiles() {
+	var files []string
+	for _, p := range c.pairs {
+		if p.head != nil {
+			files = append(files, p.head.file)
+		}
+	}
+	slices.Sort(files)
+	files = slices.Compact(files)
+	edits := make([]*edit, len(files))
+	parallel.Each(len(files), func(i int) { edits[i] = c.diff(files[i]) })
+	for i, file := range files {
+		c.edits[file] = edits[i]
+	}
 }
 
 func diffLines(before, after string) *edit {

@@ -15,9 +15,12 @@ var downstream = graph.Walk{Down: true, Mode: graph.Affect}
 
 // followChanges lists what each change reaches. The lists could be as long as the changes times the graph, so they share a budget.
 func (c *comparison) followChanges() {
-	const leastBudget, leastEach = 300_000, 5
-	budget := max(leastBudget, c.head.graph.Counts().Edges)
+	const manyChanges = 10_000 // no one reads the lists of so many
+	const budget, leastEach = 300_000, 5
 	limit := max(leastEach, budget/max(1, len(c.changes)))
+	if len(c.changes) > manyChanges {
+		limit = leastEach
+	}
 	reached := make([][]graph.Node, len(c.changes))
 	parallel.Each(len(c.changes), func(i int) { reached[i] = c.sideOf(&c.changes[i]).follow(&c.changes[i], limit) })
 	if slices.ContainsFunc(c.changes, func(change Change) bool { return change.Truncated }) {
@@ -38,9 +41,9 @@ type arrival struct {
 // successors lists up to limit different arrivals one step on, and reports whether those are all.
 // Many changes lead to the same columns, so it remembers.
 func (s *side) successors(from arrival, limit int) (next []arrival, all bool) {
-	s.onwardMu.Lock()
+	s.mu.Lock()
 	next, known := s.onward[from]
-	s.onwardMu.Unlock()
+	s.mu.Unlock()
 	if !known {
 		seen := map[arrival]bool{}
 		for _, step := range s.graph.Steps(from.node, downstream) {
@@ -49,9 +52,9 @@ func (s *side) successors(from arrival, limit int) (next []arrival, all bool) {
 				seen[to], next = true, append(next, to)
 			}
 		}
-		s.onwardMu.Lock()
+		s.mu.Lock()
 		s.onward[from] = next
-		s.onwardMu.Unlock()
+		s.mu.Unlock()
 	}
 	return next[:min(len(next), limit)], len(next) <= limit
 }

@@ -140,6 +140,7 @@ func (c *comparison) baseHit(hit *tagging.Hit) *tagging.Hit {
 }
 
 func (c *comparison) tagLeaks() (list []fault) {
+	c.findRewritten()
 	last := ""
 	for _, hit := range c.head.tags.Hits {
 		key := hit.Tag + " in " + hit.Node.Table + "." + hit.Node.Column

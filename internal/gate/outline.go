@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/usage"
@@ -29,7 +28,6 @@ type outline struct {
 	uses     []usage.Use
 	// droppedDatabases has the place of the DROP of each database that the file does not create again.
 	droppedDatabases map[string]Place
-	purges           []partitions.Purge
 }
 
 // statement is the place of one statement.
@@ -57,8 +55,28 @@ func (s *side) outline(file string) *outline { return s.outlines.Get(file) }
 var layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\s+`)
 
 func (s *side) loadOutline(file string) (*outline, int) {
-	script, _ := s.bind(file)
-	o := &outline{writes: s.writes(file, script), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedDatabases: map[string]Place{}}
+	found, o := s.graph.Facts(file), s.observed[file]
+	if o == nil {
+		script, _ := s.bind(file)
+		return newOutline(script, found), 0
+	}
+	for _, w := range o.writes { // the scan has reused the memory of the facts that it showed
+		w.Write = &found.Writes[w.position]
+	}
+	return o, 0
+}
+
+// observe outlines a file while the scan has its plans, which spares binding it again.
+func (s *side) observe(script *rel.Script, found *facts.File) {
+	o := newOutline(script, found)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observed[found.Name] = o
+}
+
+func newOutline(script *rel.Script, found *facts.File) *outline {
+	file := found.Name
+	o := &outline{writes: signedWrites(script, found), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedDatabases: map[string]Place{}}
 	drops := map[string]Place{} // by the table's bare name
 	for _, bound := range script.Statements {
 		at := placeOf(file, facts.PlaceIn(script.File, bound.Span))
@@ -81,11 +99,10 @@ func (s *side) loadOutline(file string) (*outline, int) {
 	for _, d := range script.Declarations {
 		o.declares[d.Name] = declares{defined: d.Table != nil, dropped: d.Dropped, drop: drops[bareName(d.Name)]}
 	}
-	for _, gap := range s.graph.Facts(file).Gaps {
+	for _, gap := range found.Gaps {
 		o.gapWords[gap.Start] = layout.ReplaceAllString(strings.ToLower(script.File.Slice(gap.Span)), "")
 	}
-	o.purges = partitions.Purges(script)
-	return o, 0
+	return o
 }
 
 // bareName gives a table's name without its database.

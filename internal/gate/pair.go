@@ -1,9 +1,9 @@
 package gate
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
@@ -13,6 +13,8 @@ import (
 // write is a write of a changed file, with what it means.
 type write struct {
 	file string
+	// position is that of Write among the file's facts.
+	position int
 	*facts.Write
 	values map[string][]signature.Value
 	// columns and rows stand for its expressions and for its lineage, which temporary tables also decide.
@@ -26,7 +28,7 @@ type pair struct {
 	base, head *write
 }
 
-func (s *side) writes(file string, script *rel.Script) (list []*write) {
+func signedWrites(script *rel.Script, found *facts.File) (list []*write) {
 	type spot struct {
 		start  int32
 		target string
@@ -48,7 +50,7 @@ func (s *side) writes(file string, script *rel.Script) (list []*write) {
 			signed[spot{w.Start, w.Target.Name}], signed[spot{start: w.Start}] = signs, signs
 		}
 	}
-	all := s.graph.Facts(file).Writes
+	all := found.Writes
 	for i := range all {
 		if all[i].Target == "" {
 			continue
@@ -58,11 +60,12 @@ func (s *side) writes(file string, script *rel.Script) (list []*write) {
 			signs = signed[spot{start: all[i].Start}]
 		}
 		w := &write{
-			file:    file,
-			Write:   &all[i],
-			values:  signs.Columns,
-			columns: map[string]signature.Hash{},
-			rows:    signature.Of("", signs.Rows, sourcesHash(all[i].Rows)),
+			file:     found.Name,
+			position: i,
+			Write:    &all[i],
+			values:   signs.Columns,
+			columns:  make(map[string]signature.Hash, len(all[i].Columns)),
+			rows:     signature.Of("", signs.Rows, sourcesHash(all[i].Rows)),
 		}
 		for _, c := range w.Columns {
 			parts := []signature.Hash{sourcesHash(c.Sources)}
@@ -78,13 +81,14 @@ func (s *side) writes(file string, script *rel.Script) (list []*write) {
 
 func sourcesHash(sources []facts.Source) (h signature.Hash) {
 	for _, s := range sources {
-		h = signature.Of(fmt.Sprint(s.Table, ".", s.Column, s.Path, " ", s.Into, s.Kind, s.Via, s.Uncertain), h)
+		h = signature.Of(s.Table, h, signature.Hash(s.Kind), signature.Flag(s.Uncertain), signature.Of(s.Column, signature.Of(string(s.Path)+" "+string(s.Into)+s.Via)))
 	}
 	return h
 }
 
-func (w *write) meaning() signature.Hash {
-	return signature.Of("", w.rows, signature.OfSet("", slices.Collect(maps.Values(w.columns))))
+func (w *write) meaning() string {
+	whole := signature.Of("", w.rows, signature.OfSet("", slices.Collect(maps.Values(w.columns))))
+	return strconv.FormatUint(uint64(whole), 16)
 }
 
 func (w *write) column(name string) *facts.Column {
@@ -128,7 +132,7 @@ func (c *comparison) pairWrites() {
 			}
 			base, head = slices.DeleteFunc(base, func(w *write) bool { return taken[w] }), slices.DeleteFunc(head, func(w *write) bool { return taken[w] })
 		}
-		match(func(w *write) string { return fmt.Sprint(w.meaning()) }, false)
+		match((*write).meaning, false)
 		match(func(w *write) string { return w.file + "\x00" + string(w.Kind) }, true)
 		match(func(w *write) string { return string(w.Kind) }, true)
 		for _, w := range base {

@@ -28,10 +28,8 @@ type purge struct {
 func (c *comparison) findPurges() (list []fault) {
 	var tables []string
 	for _, file := range c.filesWithOtherValues() {
-		if c.head.mayPurge.Get(file) {
-			for _, p := range c.head.outline(file).purges {
-				tables = append(tables, p.Table)
-			}
+		for _, p := range c.head.purges.Get(file) {
+			tables = append(tables, p.Table)
 		}
 	}
 	for _, file := range c.files {
@@ -172,13 +170,10 @@ func describePurge(p purge, deleted datefilter.Purge) string {
 	return fmt.Sprintf("%s of %s are deleted at %s:%d when they are %s old", rows, p.Table, p.file, p.Line, report.Count(deleted.Age, "day"))
 }
 
-// purgesOf lists the statements that delete from a table. It binds only the files that have a word for that.
+// purgesOf lists the statements that delete from a table.
 func (s *side) purgesOf(table string) (list []purge) {
 	for _, file := range s.graph.Mentioning(table, facts.LooksUp|facts.Writes) {
-		if !s.mayPurge.Get(file) {
-			continue
-		}
-		for _, p := range s.outline(file).purges {
+		for _, p := range s.purges.Get(file) {
 			if p.Table == table {
 				list = append(list, purge{Purge: p, file: file})
 			}
@@ -187,9 +182,13 @@ func (s *side) purgesOf(table string) (list []purge) {
 	return list
 }
 
-func (s *side) loadMayPurge(file string) (bool, int) {
+// loadPurges binds only a file that has a word for deleting.
+func (s *side) loadPurges(file string) ([]partitions.Purge, int) {
 	text := strings.ToLower(s.text(file))
-	return strings.Contains(text, "delete") || strings.Contains(text, "truncate") || strings.Contains(text, "drop") && strings.Contains(text, "partition"), 0
+	if strings.Contains(text, "delete") || strings.Contains(text, "truncate") || strings.Contains(text, "drop") && strings.Contains(text, "partition") {
+		return partitions.Purges(s.bindAgainst(file, s.graph)), 0
+	}
+	return nil, 0
 }
 
 // timeline gives a purged table's readers and layout, which is nil if its rows have no time. A purge by a

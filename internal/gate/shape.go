@@ -72,6 +72,9 @@ func (c *comparison) mistypedUses(retyped []string) (list []fault) {
 	c.outlineFiles(files)
 	for _, file := range files {
 		before := map[usage.Role][]usage.Use{}
+		if slices.EqualFunc(c.base.outline(c.baseName(file)).uses, c.head.outline(file).uses, usage.SameTypes) {
+			continue
+		}
 		for _, use := range c.base.outline(c.baseName(file)).uses {
 			before[use.Role] = append(before[use.Role], use)
 		}

@@ -56,6 +56,9 @@ func (c *comparison) shift(p pair, moves []move, what string, unsure bool) fault
 // movedValues lists the values that have shifted. One whose column is renamed has not, nor has one that moves into
 // the column of its own name: that is a repair, or else two values were swapped on purpose, and are listed as renamed.
 func (c *comparison) movedValues(p pair) (moves, renamed []move) {
+	if !mayHaveMoved(p) {
+		return nil, nil
+	}
 	exists := columnsOf(c.head.graph.Table(p.target))
 	for _, likeness := range likenesses {
 		found := likeness.moves(p, exists)
@@ -76,6 +79,30 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 		}
 	}
 	return moves, renamed
+}
+
+// mayHaveMoved is a quick test. It is false if each changed column has one value, with the name and the sources that it had, and no two have the same.
+func mayHaveMoved(p pair) bool {
+	if len(p.base.Columns) != len(p.head.Columns) {
+		return true
+	}
+	var marks []signature.Hash
+	for i := range p.head.Columns {
+		before, after := &p.base.Columns[i], &p.head.Columns[i]
+		if p.base.columns[after.Name] == p.head.columns[after.Name] {
+			continue
+		}
+		was, now := p.base.values[after.Name], p.head.values[after.Name]
+		if before.Name != after.Name || len(was) != 1 || len(now) != 1 || was[0].Name != now[0].Name {
+			return true
+		}
+		mark := sourcesMark(after, now[0])
+		if mark != sourcesMark(before, was[0]) || slices.Contains(marks, mark) {
+			return true
+		}
+		marks = append(marks, mark)
+	}
+	return false
 }
 
 // likeness is one way to know a value again.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
@@ -28,6 +29,8 @@ import (
 
 // side is the project at the merge base, or at the head.
 type side struct {
+	// mu guards observed during the scan, and onward.
+	mu    sync.Mutex
 	files *gittree.Tree
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
@@ -43,12 +46,15 @@ type side struct {
 	orphans  []tagging.Declaration
 	outlines graph.Cache[*outline]
 	// onward remembers the answers of successors.
-	onward   map[arrival][]arrival
-	onwardMu sync.Mutex
+	onward map[arrival][]arrival
+	// rewritten is as findRewritten says.
+	rewritten map[graph.Node]bool
 	// hops remembers the answers of hopsInto.
-	hops         map[*tagging.Hit][]hop
-	words        graph.Cache[map[string]bool]
-	mayPurge     graph.Cache[bool]
+	hops   map[*tagging.Hit][]hop
+	words  graph.Cache[map[string]bool]
+	purges graph.Cache[[]partitions.Purge]
+	// observed holds the outlines that were made during the scan, by file.
+	observed     map[string]*outline
 	scripts      graph.Cache[*rel.Script]
 	texts        graph.Cache[*source.File]
 	declarations graph.Cache[map[string]Place]
@@ -60,7 +66,9 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 	if err := c.openTrees(repository, mergeBase, opts.Head); err != nil {
 		return err
 	}
-	base.FS, head.FS = c.base.files, c.head.files
+	// The head's scan analyses only what differs. The base's may analyse everything, of which few files will be wanted.
+	base.FS = watchedTree{Tree: c.base.files, side: c.base, only: repository.LikelyChanges(mergeBase, opts.Head)}
+	head.FS = watchedTree{Tree: c.head.files, side: c.head}
 	if err := c.head.configure(head); err != nil {
 		return err
 	}
@@ -122,6 +130,8 @@ func copyGraph(from, to string) error {
 }
 
 func (s *side) scan(ctx context.Context, opts scan.Options) error {
+	s.files.Prefetch(func(name string) bool { return load.Handles(name) && !config.Matches(s.config.Exclude, name) })
+	s.observed = map[string]*outline{}
 	summary, err := scan.Run(ctx, opts)
 	if err != nil {
 		return err
@@ -141,7 +151,7 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	s.links, s.contexts = links, links.Contexts()
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
-	s.mayPurge.Limit, s.mayPurge.Load = math.MaxInt, s.loadMayPurge
+	s.purges.Limit, s.purges.Load = math.MaxInt, s.loadPurges
 	s.hops, s.onward = map[*tagging.Hit][]hop{}, map[arrival][]arrival{}
 	s.outlines.Limit, s.outlines.Load = math.MaxInt, s.loadOutline
 	s.texts.Limit, s.texts.Load = 64<<20, s.read

@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // openTrees lists the files of both sides. An empty head is the work tree.
@@ -56,4 +58,19 @@ func (c *comparison) checkTrees() error {
 func (c *comparison) isChanged(file string) bool {
 	_, changed := slices.BinarySearch(c.files, file)
 	return changed
+}
+
+// watchedTree is a side's files, with a wish to see their plans as they are scanned.
+type watchedTree struct {
+	*gittree.Tree
+	side *side
+	// only holds the files that are wanted, or is nil for all.
+	only map[string]bool
+}
+
+// Watch implements load.Watcher.
+func (t watchedTree) Watch(script *rel.Script, found *facts.File) {
+	if t.only == nil || t.only[found.Name] {
+		t.side.observe(script, found)
+	}
 }

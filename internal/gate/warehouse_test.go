@@ -110,7 +110,11 @@ func newWarehouse(seed uint64) *warehouse {
 	source := &relation{name: "ods.source", form: loaded, fields: []field{id}}
 	for range 6 {
 		// Values move silently only between columns of one type, so half are text.
-		source.fields = append(source.fields, w.newField(pick(w.Rand, []string{"string", pick(w.Rand, kinds)})))
+		kind := pick(w.Rand, []string{"string", pick(w.Rand, kinds)})
+		if kind == "boolean" && slices.ContainsFunc(source.fields, func(f field) bool { return f.kind == kind }) { // two could not be told apart
+			kind = "date"
+		}
+		source.fields = append(source.fields, w.newField(kind))
 	}
 	w.relations = []*relation{{name: "ods.allowed", form: loaded, fields: []field{id, w.newField("string")}}, source}
 	jobs := []string{positional, positional, byName, star, created, view}

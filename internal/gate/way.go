@@ -186,6 +186,10 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 	if !wanted || h.Copy && h.Read == "" {
 		return []signature.Extent{nil}
 	}
+	// Plans cost much more than facts, and are needed only for a value that has changed and takes something away.
+	if !s.rewritten[graph.Node{Table: h.To.Table, Column: h.To.Column}] {
+		return []signature.Extent{signature.ExtentOf(facts.Functions(h.Via))}
+	}
 	for _, statement := range s.scripts.Get(h.File).Statements {
 		if h.Start < statement.Start || statement.End < h.End {
 			continue
@@ -199,7 +203,27 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 		}
 	}
 	// It passes through a temporary table, so the facts know only the functions on the way.
-	return []signature.Extent{facts.Functions(h.Via)}
+	return []signature.Extent{signature.ExtentOf(facts.Functions(h.Via))}
+}
+
+// findRewritten notes, for both sides, the columns whose values have changed and are less than their sources on either.
+func (c *comparison) findRewritten() {
+	rewritten := map[graph.Node]bool{}
+	narrows := func(v signature.Value) bool { return v.Narrows }
+	for _, p := range c.pairs {
+		for _, w := range []*write{p.base, p.head} {
+			if w == nil {
+				continue
+			}
+			for name, values := range w.values {
+				same := p.base != nil && p.head != nil && p.base.columns[name] == p.head.columns[name]
+				if !same && slices.ContainsFunc(values, narrows) {
+					rewritten[graph.Node{Table: w.Target, Column: name}] = true
+				}
+			}
+		}
+	}
+	c.base.rewritten, c.head.rewritten = rewritten, rewritten
 }
 
 // renamedNode gives a table or column of the base the name that it seems to have in the head.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
@@ -15,6 +17,8 @@ import (
 
 var errMissing = errors.New("this clone lacks the object")
 
+const mostKept = 128 << 20
+
 // blobs is one git process that reads objects on request. It starts on first use.
 type blobs struct {
 	git      git.Folder
@@ -22,6 +26,9 @@ type blobs struct {
 	process  *exec.Cmd
 	requests io.WriteCloser
 	answers  *bufio.Reader
+	// kept holds what was read, since a scan reads a file more than once, and git is slow to.
+	kept      map[string][]byte
+	keptBytes int
 	// failure is the first fault, after which the answers may be out of step.
 	failure error
 }
@@ -36,30 +43,71 @@ func (b *blobs) start() error {
 	if err := process.Start(); err != nil {
 		return err
 	}
+	b.kept = map[string][]byte{}
 	b.process, b.requests, b.answers = process, requests, bufio.NewReaderSize(answers, 1<<16)
 	return nil
 }
 
-func (b *blobs) read(id string) (content []byte, err error) {
+func (b *blobs) read(id string) ([]byte, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if content, ok := b.kept[id]; ok {
+		return content, nil
+	}
+	if !b.running() {
+		return nil, b.failure
+	}
+	_, b.failure = fmt.Fprintln(b.requests, id)
+	return b.receive(id)
+}
+
+// prefetch reads many objects without waiting for each answer before it asks for the next.
+func (b *blobs) prefetch(ids []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	const atOnce = 64 // their ids must fit in a pipe
+	for chunk := range slices.Chunk(ids, atOnce) {
+		if !b.running() || b.keptBytes >= mostKept {
+			return
+		}
+		_, b.failure = io.WriteString(b.requests, strings.Join(chunk, "\n")+"\n")
+		for _, id := range chunk {
+			_, _ = b.receive(id) // read reports a failure, if the object turns out to be needed
+		}
+	}
+}
+
+func (b *blobs) running() bool {
 	if b.process == nil && b.failure == nil {
 		b.failure = b.start()
 	}
+	return b.failure == nil
+}
+
+// receive takes the answer to the oldest request, and keeps it if there is room.
+func (b *blobs) receive(id string) ([]byte, error) {
 	if b.failure != nil {
 		return nil, b.failure
 	}
-	content, err = b.ask(id)
-	if err != nil && !errors.Is(err, errMissing) && !errors.Is(err, textfile.ErrTooLarge) {
+	content, err := b.answer(id)
+	switch {
+	case err == nil && b.keptBytes < mostKept:
+		b.kept[id], b.keptBytes = content, b.keptBytes+len(content)
+	case err != nil && !errors.Is(err, errMissing) && !errors.Is(err, textfile.ErrTooLarge):
 		b.failure = err
 	}
 	return content, err
 }
 
-func (b *blobs) ask(id string) ([]byte, error) {
-	if _, err := fmt.Fprintln(b.requests, id); err != nil {
-		return nil, err
-	}
+// has reports whether an object can be read without asking git.
+func (b *blobs) has(id string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_, ok := b.kept[id]
+	return ok
+}
+
+func (b *blobs) answer(id string) ([]byte, error) {
 	header, err := b.answers.ReadString('\n')
 	if header == id+" missing\n" {
 		return nil, fmt.Errorf("%w %s; run 'git fetch --refetch'", errMissing, id)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -102,4 +103,19 @@ func (r *Repository) isUnborn(ref string) bool {
 	}
 	branch, err := r.git.Output("symbolic-ref", "--short", "HEAD")
 	return err == nil && (ref == "HEAD" || ref == branch)
+}
+
+// LikelyChanges lists the project's files at a commit that another, or the work tree for "", seems to have changed.
+// It is only a hint, so a failure lists none.
+func (r *Repository) LikelyChanges(base, head string) map[string]bool {
+	args := []string{"diff-index", "-z", "--name-only", "--end-of-options", base}
+	if head != "" {
+		args = []string{"diff-tree", "-r", "-z", "--name-only", "--end-of-options", base, head}
+	}
+	names, _ := r.git.Records(append(args, "--", path.Clean(r.Prefix))...)
+	changed := map[string]bool{}
+	for _, name := range names {
+		changed[strings.TrimPrefix(name, r.Prefix)] = true
+	}
+	return changed
 }

@@ -84,6 +84,20 @@ func (t *Tree) AbsentSubmodules() map[string]string {
 	return commits
 }
 
+// Prefetch reads from git, all at once, the files that are wanted and that the work tree seems not to have as they are.
+func (t *Tree) Prefetch(wanted func(name string) bool) {
+	if t.commit == "" {
+		return
+	}
+	var ids []string
+	for name := range t.repository.LikelyChanges(t.commit, "") {
+		if e := t.project[t.repository.Prefix+name]; e != nil && e.mode.IsRegular() && e.filter == "" && e.id != "" && wanted(name) {
+			ids = append(ids, e.id)
+		}
+	}
+	t.blobs.prefetch(ids)
+}
+
 // IsPast implements discover.Snapshot.
 func (t *Tree) IsPast() bool { return t.Past }
 
@@ -152,6 +166,8 @@ func (t *Tree) content(e *entry) ([]byte, error) {
 		return textfile.ReadFile(disk)
 	case e.filter != "":
 		return t.readFiltered(e)
+	case t.blobs.has(e.id):
+		return t.blobs.read(e.id)
 	}
 	// Most files are the same in the work tree, where they are several times quicker to read.
 	if info, err := os.Lstat(disk); err == nil && info.Mode().IsRegular() {

@@ -96,6 +96,43 @@ func Widest(list []Extent, extent Extent) ([]Extent, bool) {
 	return append(narrower, extent), true
 }
 
+type answer uint8
+
+const (
+	unasked answer = iota
+	no
+	yes
+)
+
+// narrows reports whether any extent of an expression has a step.
+func (s *signer) narrows(e rel.Expr) (found bool) {
+	switch e := e.(type) {
+	case *rel.Subquery:
+		return true
+	case *rel.ColumnRef:
+		if s.narrowing[e.ID] == unasked {
+			s.narrowing[e.ID] = no // ends a recursive CTE
+			if slices.ContainsFunc(s.inputsOf(e.ID), s.narrows) {
+				s.narrowing[e.ID] = yes
+			}
+		}
+		return s.narrowing[e.ID] == yes
+	}
+	rel.EachOperand(e, func(operand rel.Expr) {
+		_, isConstant := operand.(*rel.Literal)
+		found = found || !isConstant && (stepOf(e, operand) != "" || s.narrows(operand))
+	})
+	return found
+}
+
+// ExtentOf gives the extent that is known from the names of the functions on a way, without their arguments.
+func ExtentOf(functions []string) Extent {
+	return slices.DeleteFunc(functions, func(name string) bool {
+		def := function.Named(name)
+		return def.Has(function.Keeps) || def.Role(1, 2) == function.Passed
+	})
+}
+
 // stepOf describes what an expression takes away from one of its operands. It is "" if that may be nothing.
 func stepOf(e, operand rel.Expr) string {
 	var label string

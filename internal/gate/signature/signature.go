@@ -5,6 +5,7 @@ package signature
 import (
 	"fmt"
 	"hash/maphash"
+	"reflect"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -28,6 +29,14 @@ func Of(label string, parts ...Hash) Hash {
 // OfSet is Of for parts whose order does not count.
 func OfSet(label string, parts []Hash) Hash { return Of(label, slices.Sorted(slices.Values(parts))...) }
 
+// Flag makes a part of a truth value.
+func Flag(set bool) Hash {
+	if set {
+		return 1
+	}
+	return 0
+}
+
 // Write is the signatures of one write.
 type Write struct {
 	// Rows stands for all that decides which rows there are.
@@ -43,16 +52,22 @@ type Value struct {
 	// Inner has the hashes of what it merely wraps, outermost first: round(sum(fee), 2) has those of sum(fee) and fee.
 	Inner []Hash
 	Shape Shape
+	// Narrows is true if it takes something away from a source; see Extent.
+	Narrows bool
 }
 
 // signer remembers the hashes within one statement. A lasting view is taken for a table.
 type signer struct {
 	statement *rel.Statement
 	// makers has the node that makes each column, and exprs its expression, if it has one.
-	makers  []rel.Node
-	exprs   []rel.Expr
-	columns map[rel.ColID]Hash
-	rows    map[rel.Node]Hash
+	makers []rel.Node
+	exprs  []rel.Expr
+	// columns has the hash of each column that is marked as hashed.
+	columns []Hash
+	hashed  []bool
+	// narrowing remembers the answers of narrows for columns.
+	narrowing []answer
+	rows      map[rel.Node]Hash
 	// ordinals tells apart the references to one table or CTE.
 	ordinals map[rel.Node]Hash
 }
@@ -63,7 +78,9 @@ func newSigner(statement *rel.Statement, write *rel.Write) *signer {
 		statement: statement,
 		makers:    make([]rel.Node, count),
 		exprs:     make([]rel.Expr, count),
-		columns:   map[rel.ColID]Hash{},
+		columns:   make([]Hash, count),
+		hashed:    make([]bool, count),
+		narrowing: make([]answer, count),
 		rows:      map[rel.Node]Hash{},
 		ordinals:  map[rel.Node]Hash{},
 	}
@@ -75,7 +92,7 @@ func newSigner(statement *rel.Statement, write *rel.Write) *signer {
 // Sign hashes one of a statement's writes.
 func Sign(statement *rel.Statement, write *rel.Write) Write {
 	s := newSigner(statement, write)
-	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: map[string][]Value{}}
+	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: make(map[string][]Value, len(write.Columns))}
 	for _, c := range write.Columns {
 		for _, value := range c.Values {
 			out.Columns[c.Name] = s.values(out.Columns[c.Name], value, c.From)
@@ -144,7 +161,7 @@ func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
 			ref, ok = s.exprs[ref.ID].(*rel.ColumnRef)
 		}
 	}
-	return append(list, Value{Hash: s.expr(e), Name: name, Inner: s.inner(e), Shape: s.shapeOf(e)})
+	return append(list, Value{Hash: s.expr(e), Name: name, Inner: s.inner(e), Shape: s.shapeOf(e), Narrows: s.narrows(e)})
 }
 
 // inner follows an expression down for as long as it has just one operand that is no constant.
@@ -173,13 +190,11 @@ func (s *signer) inner(e rel.Expr) (hashes []Hash) {
 }
 
 func (s *signer) column(id rel.ColID) Hash {
-	h, seen := s.columns[id]
-	if !seen {
-		s.columns[id] = 0 // ends a recursive CTE
-		h = s.derive(id)
-		s.columns[id] = h
+	if !s.hashed[id] {
+		s.hashed[id] = true // ends a recursive CTE
+		s.columns[id] = s.derive(id)
 	}
-	return h
+	return s.columns[id]
 }
 
 func (s *signer) derive(id rel.ColID) Hash {
@@ -229,12 +244,13 @@ func (s *signer) list(exprs []rel.Expr) []Hash {
 }
 
 func (s *signer) expr(e rel.Expr) Hash {
+	if ref, ok := e.(*rel.ColumnRef); ok {
+		return s.column(ref.ID)
+	}
 	var parts []Hash
 	rel.EachOperand(e, func(operand rel.Expr) { parts = append(parts, s.expr(operand)) })
-	label := fmt.Sprintf("%T", e)
+	label := reflect.TypeOf(e).String()
 	switch e := e.(type) {
-	case *rel.ColumnRef:
-		return s.column(e.ID)
 	case *rel.Member:
 		return Of(e.Name, s.column(e.Rest))
 	case *rel.Operation:
@@ -243,7 +259,7 @@ func (s *signer) expr(e rel.Expr) Hash {
 		}
 		label += string(e.Op)
 	case *rel.Literal:
-		label += fmt.Sprint(e.Kind, e.Value)
+		return Of(e.Value, Hash(e.Kind))
 	case *rel.Template:
 		for _, part := range e.Parts {
 			label += fmt.Sprint(part.Text, part.Variable, part.RunDate)
@@ -253,7 +269,7 @@ func (s *signer) expr(e rel.Expr) Hash {
 	case *rel.Unknown:
 		label += e.Name
 	case *rel.Call:
-		label += fmt.Sprint(e.Name, len(e.Args), e.Distinct, e.IgnoreNulls, e.Schema, directions(e.OrderBy))
+		label, parts = e.Name+e.Schema.String()+directions(e.OrderBy), append(parts, Hash(len(e.Args)), Flag(e.Distinct), Flag(e.IgnoreNulls))
 		if e.Over != nil {
 			label += fmt.Sprint(len(e.Over.PartitionBy), e.Over.Frame, directions(e.Over.OrderBy))
 		}
@@ -295,7 +311,7 @@ func (s *signer) operator(n rel.Node) Hash {
 	for _, input := range rel.Inputs(n) {
 		parts = append(parts, s.node(input))
 	}
-	label := fmt.Sprintf("%T", n)
+	label := reflect.TypeOf(n).String()
 	switch n := n.(type) {
 	case *rel.Project, *rel.Window:
 		return parts[0]

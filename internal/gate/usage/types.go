@@ -140,3 +140,35 @@ func familyOf(t *ast.Type) string {
 func Differs(was, now *ast.Type) bool {
 	return familyOf(was) != "" && familyOf(now) != "" && (familyOf(was) != familyOf(now) || loses(was, now))
 }
+
+// SameTypes is a quick test that two uses are of one value, with the same simple types.
+func SameTypes(was, now Use) bool {
+	same := func(a, b *ast.Type) bool {
+		return a == b || a != nil && b != nil && a.Name == b.Name && a.Params == b.Params && !a.Complex()
+	}
+	return was.Value == now.Value && same(was.Type, now.Type) && same(was.Other, now.Other)
+}
+
+// plainTypes holds the simple types without parameters, which nearly all uses share.
+var plainTypes = func() map[string]*ast.Type {
+	types := map[string]*ast.Type{}
+	for name := range simpleTypes {
+		types[name] = &ast.Type{Name: name}
+	}
+	return types
+}()
+
+// kept copies a type out of the memory of its script, which may be reused.
+func kept(t *ast.Type) *ast.Type {
+	if t == nil {
+		return nil
+	}
+	if plain := plainTypes[t.Name]; plain != nil && t.Params == "" {
+		return plain
+	}
+	copied := &ast.Type{Name: t.Name, Params: t.Params, Key: kept(t.Key), Element: kept(t.Element)}
+	for _, field := range t.Fields {
+		copied.Fields = append(copied.Fields, ast.TypeField{Name: field.Name, Type: kept(field.Type)})
+	}
+	return copied
+}

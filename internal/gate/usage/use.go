@@ -45,7 +45,7 @@ const (
 	Matched
 )
 
-// Uses lists the places where a statement depends on the type of a column or of a key within one.
+// Uses lists the places where a statement depends on the type of a column or of a key within one. They outlive the statement.
 func Uses(file *source.File, statement *rel.Statement) []Use {
 	c := collector{file: file, statement: statement}
 	w := walker{node: c.node, expr: c.expr}
@@ -86,7 +86,7 @@ func (c *collector) describe(e rel.Expr) (string, *ast.Type) {
 func (c *collector) add(e rel.Expr, how string, demand Demand, other *ast.Type) {
 	if name, of := c.describe(e); name != "" {
 		role := Role{Target: c.target, Value: name, How: how}
-		c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, e.Range()), Type: of, Other: other, Demand: demand})
+		c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, e.Range()), Type: kept(of), Other: kept(other), Demand: demand})
 	}
 }
 
@@ -193,7 +193,7 @@ func (c *collector) stores(write *rel.Write) {
 			}
 			_, of := c.describe(value)
 			role := Role{Target: c.target, Value: column.Name, How: "stores it"}
-			c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, column.Span), Type: of, Other: types[column.Name], Demand: Stored})
+			c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, column.Span), Type: kept(of), Other: kept(types[column.Name]), Demand: Stored})
 		}
 	}
 }
