@@ -20,6 +20,7 @@ func (c *comparison) brokenReferences() []fault {
 		fresh(c.wrongCounts(c.base), c.wrongCounts(c.head)),
 		fresh(c.ambiguities(c.base), c.ambiguities(c.head)),
 		c.reboundNames(),
+		c.capturedByAliases(),
 		sure(c.lostWriters()),
 		sure(c.lostFiles()),
 		sure(c.shapes()),

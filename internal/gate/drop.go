@@ -8,6 +8,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -54,6 +55,7 @@ func (c *comparison) droppedTables() (list []fault) {
 		if len(c.head.graph.UnanalysedNaming(name)) > len(c.base.graph.UnanalysedNaming(name)) && c.failsToDeclare(name) {
 			continue
 		}
+		list = append(append(list, c.rivalDefinitions(name)...), c.vagueDrop(name)...)
 		if drop := c.newDrop(name); drop.File != "" {
 			list = append(list, c.usersOfDropped(name, drop, drop)...)
 		} else if c.isDropped(name) {
@@ -105,4 +107,58 @@ func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) 
 		add(w, w.Place, "a job still writes it")
 	}
 	return append(list, c.uncertainReaders(graph.Node{Table: name}, at)...)
+}
+
+// vagueDrop finds the readers of the tables that a new DROP of a name such as ${db}.users may be of.
+func (c *comparison) vagueDrop(name string) (list []fault) {
+	if !catalog.Unresolved(name) || catalog.CouldBeAnything(name) {
+		return nil
+	}
+	for _, file := range c.head.graph.Mentioning(name, facts.Declares) {
+		now := c.head.outline(file).declares[name]
+		if !now.dropped || now.defined || c.base.outline(c.baseName(file)).declares[name].dropped {
+			continue
+		}
+		for _, table := range c.head.graph.TablesFor(name) {
+			readers := slices.DeleteFunc(c.head.graph.Readers(table), func(w graph.Write) bool { return w.File == file || c.head.outline(w.File).declares[table].defined })
+			if len(readers) > 0 {
+				victim := placeOf(readers[0].File, readers[0].Place)
+				message := fmt.Sprintf("%s is dropped and may be %s, which %s reads at %s", name, table, subject(readers[0].Target), victim)
+				list = append(list, fault{key: "table " + table + " as " + name, at: now.drop, victim: victim, message: message, unsure: true})
+			}
+		}
+	}
+	return list
+}
+
+// rivalDefinitions finds the readers of a column that a further definition of a table lacks. The graph holds
+// one definition, but whichever runs last is what jobs will see. A new one that replaces the table is meant to.
+func (c *comparison) rivalDefinitions(table string) (list []fault) {
+	held := c.head.graph.Lookup(table)
+	if held == nil || c.base.graph.Lookup(table) == nil {
+		return nil
+	}
+	for _, file := range c.head.graph.Mentioning(table, facts.Declares) {
+		if file == held.File || !c.isChanged(file) {
+			continue
+		}
+		now, before := c.head.outline(file).declares[table], c.base.outline(c.baseName(file)).declares[table]
+		if now.columns == nil || now.dropped {
+			continue
+		}
+		isLost := func(s *facts.Source) bool {
+			return s.Table == table && held.Column(s.Column) >= 0 && !slices.Contains(now.columns, s.Column) && (!before.defined || slices.Contains(before.columns, s.Column))
+		}
+		for _, w := range c.head.graph.Readers(table) {
+			lost := findSource(w.Write, isLost)
+			if lost == nil || c.head.outline(w.File).declares[table].defined || !hasWord(c.head.texts.Get(w.File).Slice(w.Span), lost.Column) {
+				continue
+			}
+			victim := placeOf(w.File, lost.Place)
+			message := fmt.Sprintf("%s is defined again without %s, but %s still uses that at %s", table, lost.Column, subject(w.Target), victim)
+			at := c.blame(Place{File: file, Line: now.line})
+			list = append(list, fault{key: "column " + lost.Column + " for " + w.Target, at: at, victim: victim, message: message, unsure: before.defined || !now.replaces})
+		}
+	}
+	return list
 }

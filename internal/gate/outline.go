@@ -25,7 +25,9 @@ type outline struct {
 	gapWords map[int32]string
 	clashes  []rel.Clash
 	bindings []usage.Binding
-	uses     []usage.Use
+	// aliasUses are the names that stand for an item of their own select list.
+	aliasUses []usage.Binding
+	uses      []usage.Use
 	// droppedDatabases has the place of the DROP of each database that the file does not create again.
 	droppedDatabases map[string]Place
 }
@@ -39,6 +41,11 @@ type statement struct {
 
 type declares struct {
 	defined, dropped bool
+	// replaces is true if its definition takes the place of any other: it is a view's, or comes after a DROP.
+	replaces bool
+	// columns are those of its definition, or nil if they are not all known.
+	columns []string
+	line    int
 	// drop is the statement that drops or renames it last.
 	drop Place
 }
@@ -88,6 +95,7 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		})
 		o.clashes = append(o.clashes, bound.Clashes...)
 		o.bindings = append(o.bindings, usage.Bindings(script.File, bound)...)
+		o.aliasUses = append(o.aliasUses, usage.AliasUses(script.File, bound)...)
 		o.uses = append(o.uses, usage.Uses(script.File, bound)...)
 		switch syntax := bound.Syntax.(type) {
 		case *ast.Drop, *ast.AlterTable:
@@ -97,7 +105,11 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		}
 	}
 	for _, d := range script.Declarations {
-		o.declares[d.Name] = declares{defined: d.Table != nil, dropped: d.Dropped, drop: drops[bareName(d.Name)]}
+		left := declares{defined: d.Table != nil, dropped: d.Dropped, drop: drops[bareName(d.Name)]}
+		if t := d.Table; t != nil && !t.Open && !t.Restated {
+			left.columns, left.line, left.replaces = t.ColumnNames(), t.Line, t.View != nil || left.drop.File != ""
+		}
+		o.declares[d.Name] = left
 	}
 	for _, gap := range found.Gaps {
 		o.gapWords[gap.Start] = layout.ReplaceAllString(strings.ToLower(script.File.Slice(gap.Span)), "")

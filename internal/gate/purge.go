@@ -22,6 +22,8 @@ import (
 type purge struct {
 	partitions.Purge
 	file string
+	// unbound is true if its date rests on a variable without a value, which is taken for the run date.
+	unbound bool
 }
 
 // findPurges finds the readers that ask for days which a job deletes, where the change has brought the two together.
@@ -112,7 +114,7 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 		if layout == nil {
 			continue
 		}
-		deleted, ok := c.dates.Purge(layout, p.Filter, time.Now())
+		deleted, ok := c.deletedBy(&p, layout)
 		// A job that deletes some days, or all, and then writes the table is reloading them.
 		reloads := p.Refilled && (!deleted.Open || deleted.Age <= 1) || !deleted.Open && deleted.Age <= 1
 		if !ok || reloads {
@@ -124,7 +126,7 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 				list = append(list, o)
 			}
 		}
-		if kept := s.kept(table); max(deleted.Age, 0) < kept && !deleted.Fixed && !p.Partial {
+		if kept := s.kept(table); max(deleted.Age, 0) < kept && !deleted.Fixed && !p.Partial && !p.unbound {
 			victim := s.retentionAt(table)
 			message := fmt.Sprintf("%s, but ttl.retention promises %s, at %s", describePurge(p, deleted), report.Count(kept, "day"), victim)
 			f := fault{key: "purge of " + table, at: placeOf(p.file, p.Place), victim: victim, message: message, unsure: true}
@@ -134,10 +136,22 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	return list
 }
 
+// deletedBy judges a purge, and marks it if that took an assumption.
+func (c *comparison) deletedBy(p *purge, layout *datefilter.Layout) (deleted datefilter.Purge, ok bool) {
+	for i, filter := range append([]string{p.Filter}, datefilter.IfToday(p.Filter)...) {
+		deleted, ok = c.dates.Purge(layout, filter, time.Now())
+		if ok {
+			p.unbound = i > 0
+			break
+		}
+	}
+	return deleted, ok
+}
+
 // outrunBy compares one reader with one purge. It is sure to miss rows if both are known exactly.
 func (c *comparison) outrunBy(p purge, deleted datefilter.Purge, r retention.Reader) outrun {
 	days, what := reach(r)
-	sure := !p.Partial
+	sure := !p.Partial && !p.unbound
 	switch {
 	case deleted.Fixed && !deleted.Open: // one old partition: that matters to a reader that names it
 		named := slices.ContainsFunc(r.Window.Pinned, func(partition string) bool {
@@ -163,6 +177,10 @@ func describePurge(p purge, deleted datefilter.Purge) string {
 	rows := "rows"
 	if p.Partial {
 		rows = "some rows"
+	}
+	if p.unbound {
+		const format = "%s of %s are deleted at %s:%d by a date that is not bound, perhaps when they are %s old"
+		return fmt.Sprintf(format, rows, p.Table, p.file, p.Line, report.Count(max(deleted.Age, 0), "day"))
 	}
 	if deleted.Age <= 0 {
 		return fmt.Sprintf("%s of %s are deleted at %s:%d whatever their age", rows, p.Table, p.file, p.Line)

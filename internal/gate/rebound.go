@@ -36,3 +36,26 @@ func (c *comparison) reboundNames() (list []fault) {
 	}
 	return list
 }
+
+// capturedByAliases finds the names of a removed column that an alias has taken over, in a statement that is as it was.
+func (c *comparison) capturedByAliases() (list []fault) {
+	for _, file := range c.files {
+		uses := func(s *side, file string) (list []fault) {
+			for _, use := range s.outline(file).aliasUses {
+				list = append(list, fault{key: use.Column, victim: placeOf(file, use.Place)})
+			}
+			return list
+		}
+		for _, f := range fresh(uses(c.base, c.baseName(file)), uses(c.head, file)) {
+			column, w := f.key, writeAt(c.head.graph.Facts(file), f.victim.within-1)
+			if _, edited := c.onChange(f.victim); edited {
+				continue
+			}
+			if at, found := c.editUpstream(tablesOf(w), func(change *Change) bool { return change.Change == Removed && change.node.Column == column }); found {
+				message := fmt.Sprintf("the column %s is gone, so at %s that name means an item of the select list", column, f.victim)
+				list = append(list, fault{key: "binding of " + column + " for " + w.Target, at: at, victim: f.victim, message: message})
+			}
+		}
+	}
+	return list
+}

@@ -170,7 +170,12 @@ func (c *comparison) unboundWindows() (list []fault) {
 // leastDays gives the days of history that a reader needs even if its unbound variables are the run date, or 0.
 func (c *comparison) leastDays(r retention.Reader) int {
 	if r.Window.Status == datefilter.Uncertain {
-		r.Window = c.dates.WindowIfToday(r.Layout, r.Filter)
+		for _, filter := range datefilter.IfToday(r.Filter) {
+			if w := c.dates.Window(r.Layout, filter); w.Status == datefilter.Bounded {
+				r.Window = w
+				break
+			}
+		}
 	}
 	days, _ := reach(r)
 	return days

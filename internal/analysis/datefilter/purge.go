@@ -85,20 +85,17 @@ func hull(a, b days) days {
 // aboutVariable starts the Text of an Unknown that is a variable without a value.
 const aboutVariable = "the variable "
 
-// WindowIfToday is Window for a filter whose bound rests on variables, if each were the run date.
-// A job is not run for a day to come, so that is the least that it can look back.
-func (j *Judge) WindowIfToday(layout *Layout, filter string) (w Window) {
+// IfToday gives a filter as it would be if each variable without a value were the run date, once for each usual pattern.
+// A job is not run for a day to come, so what it counts back from is no later than that.
+func IfToday(filter string) (filters []string) {
 	for _, pattern := range []string{"yyyy-MM-dd", "yyyyMMdd"} {
 		today := Apply("date_format", Leaf(Run, ""), Leaf(Text, pattern))
-		w = j.Window(layout, Parse(filter).Replace(func(t *Term) *Term {
+		filters = append(filters, Parse(filter).Replace(func(t *Term) *Term {
 			if t.Op == Unknown && strings.HasPrefix(t.Text, aboutVariable) {
 				return today
 			}
 			return nil
 		}).String())
-		if w.Status == Bounded {
-			break
-		}
 	}
-	return w
+	return filters
 }

@@ -112,3 +112,12 @@ func made(n rel.Node) (ids []rel.ColID) {
 	}
 	return ids
 }
+
+// AliasUses lists the names that stand for an item of their own select list, and so for no column of a table.
+func AliasUses(file *source.File, statement *rel.Statement) (list []Binding) {
+	for _, use := range statement.Wording.AliasUses {
+		name := Name{Column: strings.ToLower(strings.Trim(file.Slice(use.Span), "`\""))}
+		list = append(list, Binding{Name: name, Place: facts.PlaceIn(file, use.Span)})
+	}
+	return list
+}
