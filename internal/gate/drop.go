@@ -45,9 +45,6 @@ func (c *comparison) newDrop(table string) (drop Place) {
 	return drop
 }
 
-// baseName gives the name that a file of the head had at the base.
-func (c *comparison) baseName(file string) string { return cmp.Or(c.renamed[file], file) }
-
 // droppedTables finds the jobs that use a table or view which is gone, by itself or with its database.
 func (c *comparison) droppedTables() (list []fault) {
 	for _, name := range c.tables {

@@ -21,7 +21,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
-	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
 )
@@ -121,54 +120,6 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	}
 	c.judge(r)
 	return r, ctx.Err()
-}
-
-// comparison is the two sides, with what is known to differ.
-type comparison struct {
-	base, head *side
-	// trusted is true if one configuration from outside holds for both sides.
-	trusted bool
-	// files are those whose content or facts differ, and renamed maps a file that is new to one that is gone.
-	files   []string
-	renamed map[string]string
-	// renamedTo is the reverse of renamed.
-	renamedTo map[string]string
-	edits     map[string]*edit
-	// pairs match the writes in those files.
-	pairs   []pair
-	changes []Change
-	judged  []readers
-	dates   *datefilter.Judge
-	// tables are those that a changed file declares or writes, on either side.
-	tables []string
-	// These hold the checks that serve two rules.
-	drops, lostWriters, lostFiles, shapes, shifts, purges func() []fault
-	renamedNames                                          []rename
-	// reached holds the tables and whole columns that the changes affect. It is nil if they are too many to list.
-	reached map[graph.Node]bool
-	// declarationsDiffer is true if a tag is declared or spreads otherwise than at the base.
-	declarationsDiffer bool
-	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.
-	taggedEverywhere bool
-	// suggestions counts the names for which a similar one was sought.
-	suggestions int
-	// remarks are notes that no rule makes.
-	remarks []string
-}
-
-// fault is what a rule finds.
-type fault struct {
-	// key says what it is, without file names or lines.
-	key     string
-	at      Place
-	victim  Place
-	message string
-	path    []Hop
-	// unsure is true if the harm is only likely. A check that finds both kinds serves two rules; see sure and unsure.
-	unsure bool
-	// origins are the declared names that a leak starts from, and widened is true if one leaked before, but less of it.
-	origins []string
-	widened bool
 }
 
 func (c *comparison) judge(r *Report) {

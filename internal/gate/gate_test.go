@@ -143,3 +143,31 @@ CREATE TABLE b AS SELECT x, y FROM a;`)
 		t.Errorf("fingerprints %v became %v", plain, moved)
 	}
 }
+
+// The lists of a change to every link of a long chain would be quadratic. They are cut, and the rules still see to the end.
+func TestALargeChangeIsJudgedWhole(t *testing.T) {
+	t.Parallel()
+	const links = 1_200
+	chain := func(first, value string) string {
+		var script strings.Builder
+		fmt.Fprintf(&script, "-- first.sql --\nCREATE TABLE t0 (v STRING);\nINSERT INTO t0 SELECT %s FROM users;\n", first)
+		for i := 1; i <= links; i++ {
+			fmt.Fprintf(&script, "-- %d.sql --\nCREATE TABLE t%[1]d (v STRING);\nINSERT INTO t%[1]d SELECT %s FROM t%d;\n", i, value, i-1)
+		}
+		return script.String()
+	}
+	r := newRepository(t)
+	r.commit(chain("substr(phone, 1, 3)", "upper(v)") + fmt.Sprintf(`-- users.sql --
+CREATE TABLE users (phone STRING);
+-- bloodline.yaml --
+tags: {pii: {columns: [users.phone]}}
+gate: {forbid: [{tag: pii, in: [t%d]}]}`, links))
+	report, err := r.try(chain("phone", "lower(v)"))
+	r.must(err)
+	if first := report.Changes[0]; !first.Truncated || len(first.Downstream) == 0 || len(first.Downstream) >= links {
+		t.Errorf("%s has %d columns downstream, truncated: %v", first.Name, len(first.Downstream), first.Truncated)
+	}
+	if len(report.Findings) != 1 || report.Findings[0].Rule != "tag-leak" || len(report.Findings[0].Path) != links+2 {
+		t.Errorf("want the one leak that is wider now, got %d findings", len(report.Findings))
+	}
+}

@@ -29,35 +29,38 @@ import (
 
 // side is the project at the merge base, or at the head.
 type side struct {
-	// mu guards observed during the scan, and onward.
-	mu    sync.Mutex
 	files *gittree.Tree
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
 	graph       *graph.Graph
-	links       load.Links
-	// contexts holds what the scripts that run a file add to its reading.
+	// links say which file runs which, and contexts what that adds to the reading of each.
+	links    load.Links
 	contexts map[string]load.Context
 	// checksums lists its scanned files.
 	checksums   map[string]string
 	diagnostics map[string][]source.Diagnostic
-	tags        *tagging.Result
+
+	tags *tagging.Result
 	// orphans are the tags that renames have left behind, of which the base has none.
-	orphans  []tagging.Declaration
-	outlines graph.Cache[*outline]
-	// onward remembers the answers of successors.
-	onward map[arrival][]arrival
-	// rewritten is as findRewritten says.
+	orphans []tagging.Declaration
+	// rewritten holds the columns whose extents must be read from the plans; see findRewritten.
 	rewritten map[graph.Node]bool
 	// hops remembers the answers of hopsInto.
-	hops   map[*tagging.Hit][]hop
-	words  graph.Cache[map[string]bool]
-	purges graph.Cache[[]partitions.Purge]
-	// observed holds the outlines that were made during the scan, by file.
-	observed     map[string]*outline
-	scripts      graph.Cache[*rel.Script]
-	texts        graph.Cache[*source.File]
+	hops map[*tagging.Hit][]hop
+
+	// These are loaded by file, as they are asked for.
+	texts    graph.Cache[*source.File]
+	words    graph.Cache[map[string]bool]
+	scripts  graph.Cache[*rel.Script]
+	outlines graph.Cache[*outline]
+	purges   graph.Cache[[]partitions.Purge]
+	// declarations has, by table, the place of each column.
 	declarations graph.Cache[map[string]Place]
+
+	mu sync.Mutex
+	// observed holds the outlines that were made during the scan, and onward the answers of successors.
+	observed map[string]*outline
+	onward   map[arrival][]arrival
 }
 
 func (c *comparison) build(ctx context.Context, repository *gittree.Repository, mergeBase string, opts Options, scratch string) (err error) {

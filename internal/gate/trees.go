@@ -55,11 +55,6 @@ func (c *comparison) checkTrees() error {
 	return nil
 }
 
-func (c *comparison) isChanged(file string) bool {
-	_, changed := slices.BinarySearch(c.files, file)
-	return changed
-}
-
 // watchedTree is a side's files, with a wish to see their plans as they are scanned.
 type watchedTree struct {
 	*gittree.Tree

@@ -36,8 +36,8 @@ func (t *Tree) find(name string) (location, error) {
 // follow goes from a folder along a name, a part at a time, as the operating system would in a checkout.
 func (t *Tree) follow(folder, name string, linksLeft int) (location, error) {
 	if path.IsAbs(name) {
-		inside, err := filepath.Rel(t.repository.git.Dir, name)
-		if err != nil || !filepath.IsLocal(inside) {
+		inside, _ := filepath.Rel(t.repository.git.Dir, name) // a failure gives "", which is not local
+		if !filepath.IsLocal(inside) {
 			return location{disk: name}, nil
 		}
 		folder, name = ".", filepath.ToSlash(inside)

@@ -85,7 +85,7 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 	if err := log.Validate(); err != nil {
 		t.Fatal(err)
 	}
-	if len(results) != 3 || len(results[0].CodeFlows) != 1 || len(results[2].Suppressions) != 1 {
+	if len(results) != 3 || len(results[0].CodeFlows) != 1 || len(results[2].Suppressions) != 1 || results[2].Level != "note" {
 		t.Fatalf("%+v", results)
 	}
 	if uri := *results[2].Locations[0].PhysicalLocation.ArtifactLocation.URI; uri != "my%20etl/a.sql" {

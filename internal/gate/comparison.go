@@ -1,0 +1,69 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+)
+
+// comparison is the two sides, with what is known to differ. Run fills it in the order of its fields.
+type comparison struct {
+	base, head *side
+	// trusted is true if one configuration from outside holds for both sides.
+	trusted bool
+
+	// files are those whose content or facts differ, sorted.
+	files []string
+	// renamed maps a file that is new to one that is gone, and renamedTo is the reverse.
+	renamed, renamedTo map[string]string
+	edits              map[string]*edit
+	// remarks are notes that no rule makes.
+	remarks []string
+
+	// pairs match the writes in those files, and tables are what they declare or write, on either side.
+	pairs   []pair
+	tables  []string
+	changes []Change
+	// reached holds the tables and whole columns that the changes affect. It is nil if they are too many to list.
+	reached map[graph.Node]bool
+
+	// renamedNames are the tables and columns that seem to have a new name.
+	renamedNames []rename
+	// declarationsDiffer is true if a tag is declared or spreads otherwise than at the base.
+	declarationsDiffer bool
+	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.
+	taggedEverywhere bool
+
+	// judged remembers the answer of windows, and dates the filters that it has evaluated.
+	judged []readers
+	dates  *datefilter.Judge
+	// These run, once each, the checks that serve two rules.
+	drops, lostWriters, lostFiles, shapes, shifts, purges func() []fault
+	// suggestions counts the names for which a similar one was sought.
+	suggestions int
+}
+
+// fault is what a rule finds.
+type fault struct {
+	// key says what it is, without file names or lines.
+	key     string
+	at      Place
+	victim  Place
+	message string
+	path    []Hop
+	// unsure is true if the harm is only likely. A check that finds both kinds serves two rules; see sure and unsure.
+	unsure bool
+	// origins are the declared names that a leak starts from, and widened is true if one leaked before, but less of it.
+	origins []string
+	widened bool
+}
+
+func (c *comparison) isChanged(file string) bool {
+	_, changed := slices.BinarySearch(c.files, file)
+	return changed
+}
+
+// baseName gives the name that a file of the head had at the base.
+func (c *comparison) baseName(file string) string { return cmp.Or(c.renamed[file], file) }
