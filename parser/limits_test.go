@@ -143,3 +143,19 @@ func TestLongFlatListsAreNoLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendingInALoopCostsNoMoreThanItsResult(t *testing.T) {
+	statement := "INSERT INTO t SELECT '" + strings.Repeat("x", 1_000) + "' FROM s"
+	for name, script := range map[string]string{
+		"job.sh": "for i in $(seq 400); do sql=\"$sql " + statement + "$i;\"; done; hive -e \"$sql\"",
+		"add.sh": "for i in $(seq 400); do sql+=\"" + statement + "$i;\"; done; hive -e \"$sql\"",
+		"job.py": "sql = ''\nfor i in range(400):\n    sql += f\"" + statement + "{i};\"\nspark.sql(sql)",
+		"sum.py": "sql = ''\nfor i in range(400):\n    sql = f\"{sql}" + statement + "{i};\"\nspark.sql(sql)",
+	} {
+		parsed := parser.Parse(name, []byte(script), parser.Options{})
+		failed := slices.ContainsFunc(parsed.Diagnostics(), parser.Diagnostic.Fails)
+		if failed || parsed.Statements() < 400 {
+			t.Errorf("%s: %d statements, and %v", name, parsed.Statements(), parsed.Diagnostics())
+		}
+	}
+}

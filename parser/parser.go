@@ -36,6 +36,9 @@ type Variable struct {
 	// stands for the day that the job runs for, moved by OffsetDays.
 	RunDate    string
 	OffsetDays int
+	// Shared lets another value count too, if a script gives one, or SET another number or
+	// date. The file is then read with each, and there is a warning.
+	Shared bool `json:",omitempty"`
 }
 
 // Options say how to read a file.
@@ -43,13 +46,17 @@ type Options struct {
 	// Dialect is for the SQL whose engine the file does not show. If it is "",
 	// that SQL is read as Hive, or as MySQL if it fits that better.
 	Dialect Dialect
-	// Vars win over any value that the file itself gives.
+	// Vars win over any value that the file itself gives, unless they are Shared.
 	Vars map[string]Variable
 	// RunBy are the runs of this file by others. It is read with the values of each.
 	RunBy []Run
 	// Followed lists the Paths of this file's own Runs that the caller reads too.
 	// Any other run is reported, since its SQL is unknown.
 	Followed []string
+	// Repository has the files that this one may include, as with source, import or %run. It may be nil.
+	Repository *Repository `json:",omitempty"`
+	// Discovered is true for a file that is read because [Concerns] holds for it.
+	Discovered bool `json:",omitempty"`
 }
 
 // Script is a parsed file.
@@ -73,6 +80,16 @@ func (s *Script) Statements() int {
 // SQL file, a shell script, Python or a notebook. Letter case does not count.
 func Handles(name string) bool { return assemble.HoldsCode(name) }
 
+// MayConcern reports whether [Concerns] can hold for a file of this name. It is false for documents and data.
+func MayConcern(name string) bool { return assemble.MayMatter(name) }
+
+// Concerns reports whether a file that [Handles] passes over may yet touch a table, as a
+// scheduler's job, a transfer, settings that hold SQL, or code in another language may.
+func Concerns(name string, content []byte) bool {
+	decoded, err := textfile.Decode(content)
+	return err == nil && MayConcern(name) && assemble.Matters(name, decoded)
+}
+
 // Parse reads a file. The extension of its name says whether it is a shell
 // script, Python, a notebook, or CSV or JSON (a catalog, a query log or dbt's
 // manifest); any other file is plain SQL. Parse never fails: what it cannot
@@ -91,12 +108,19 @@ func parse(name string, content []byte, opts Options) *ast.Script {
 	}
 	in := assemble.Input{File: source.NewFile(name, decoded), Followed: opts.Followed, Given: make(map[string]ast.TemplatePart, len(opts.Vars))}
 	in.Dialect = dialect.Find(ast.Dialect(opts.Dialect)).NameOrNone()
+	in.Discovered = opts.Discovered
+	if opts.Repository != nil {
+		in.Repository = opts.Repository.tree()
+	}
 	for name, v := range opts.Vars {
 		part := ast.TemplatePart{Text: v.Value}
 		if v.RunDate != "" {
 			part.RunDate = &ast.RunDate{Pattern: v.RunDate, OffsetDays: v.OffsetDays}
 		}
 		in.Given[name] = part
+		if !v.Shared {
+			in.Forced = append(in.Forced, name)
+		}
 	}
 	for _, run := range opts.RunBy {
 		in.RunBy = append(in.RunBy, run.tree())

@@ -35,3 +35,23 @@ func (s *Script) Runs() []Run {
 	}
 	return runs
 }
+
+// Repository gives a file the others that it includes. One that holds only
+// what a script has included can be kept as JSON, as a [Run] can.
+type Repository ast.RepositoryHandle
+
+func (r *Repository) tree() ast.Repository { return ast.OpenRepository(ast.RepositoryHandle(*r)) }
+
+// MarshalJSON implements json.Marshaler.
+func (r *Repository) MarshalJSON() ([]byte, error) {
+	inclusions, _ := r.tree().(ast.Inclusions)
+	return json.Marshal(inclusions)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *Repository) UnmarshalJSON(data []byte) error {
+	var inclusions ast.Inclusions
+	err := json.Unmarshal(data, &inclusions)
+	*r = Repository(ast.WrapRepository(inclusions))
+	return err
+}

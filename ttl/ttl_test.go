@@ -243,7 +243,7 @@ func TestPlans(t *testing.T) {
 		{"SELECT a.${column} FROM a WHERE WEEK", "a.y=6"},
 		{"SELECT 1 FROM a WHERE WEEK AND ${column} > 3", "a.y=6"},
 		{"SELECT 1 FROM a WHERE WEEK AND x > ${least}", "a.y=unread"},
-		{"CREATE GLOBAL TEMPORARY VIEW v AS SELECT x, dt FROM a; SELECT x FROM global_temp.v WHERE WEEK", "a.x=unbounded"},
+		{"CREATE GLOBAL TEMPORARY VIEW v AS SELECT x, dt FROM a; SELECT x FROM global_temp.v WHERE WEEK", "a.x=6"},
 		{"-- Usage: hive -f job.sql -d when=2020-03-01\nSELECT x FROM a WHERE dt = '${when}'", "a.x=unknown"},
 	} {
 		t.Run(c.sql, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -58,7 +59,7 @@ func (a *app) readUnlinked(flags *sqlFlags, paths []string) (*sqlInput, error) {
 			return nil, err
 		}
 	}
-	batch := load.NewBatch(project.Config, files, tables, links)
+	batch := load.NewBatch(project.Config, files, tables, links, os.DirFS(project.Root))
 	batch.AddSchemas(schemas)
 	return &sqlInput{Batch: batch, project: project}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 )
@@ -68,7 +69,7 @@ func runeStart(text string, offset int) int {
 	return offset
 }
 
-// scannedText reads a file only if it is, byte for byte, one that was scanned.
+// scannedText reads a file, without its passwords, only if it is, byte for byte, one that was scanned.
 // Whatever has since taken its name, such as a link to another file, is not shown.
 func (s *Snapshot) scannedText(name string) (string, error) {
 	hash, scanned := s.graph.FileHash(name)
@@ -88,5 +89,5 @@ func (s *Snapshot) scannedText(name string) (string, error) {
 	if err != nil {
 		return "", Refuse(Invalid, "%s", name+": "+err.Error())
 	}
-	return text, nil
+	return secret.Hide(text), nil
 }

@@ -83,6 +83,9 @@ func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
 // fits reports whether a name with variables can be that of a table.
 func (x *vagueIndex) fits(unresolved string, table catalog.Name) bool {
 	name := x.g.Names().Identify(unresolved)
+	if catalog.IsEngine(name.Catalog) && table.Catalog == "" {
+		return false // the far end of a transfer is none of the warehouse's tables
+	}
 	return !name.IsPath() && !table.IsPath() && !catalog.CouldBeAnything(unresolved) && !catalog.CouldBeAnything(table.Short()) && name.MayBe(table)
 }
 

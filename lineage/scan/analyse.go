@@ -68,7 +68,7 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	a.mentions = s.mentions(f, script, found, tables)
 	a.packed = store.Pack(info, found, slices.Sorted(maps.Keys(a.mentions)), diagnostics)
 	if slices.ContainsFunc(script.Statements, isLoadedLater) {
-		a.err = a.packed.KeepContent(content, s.contexts[f.name].Options(s.config.For(f.name)))
+		a.err = a.packed.KeepContent(load.Keepable(f.name, content, parsed, s.complete(s.contexts[f.name], f.name).Options(s.config.For(f.name))))
 	}
 	return a
 }
@@ -86,7 +86,7 @@ func countFailed(found *facts.File) (count int) {
 func isLoadedLater(statement *rel.Statement) bool {
 	switch syntax := statement.Syntax.(type) {
 	case *ast.CreateView:
-		return !syntax.Temporary
+		return !syntax.Temporary || syntax.Name.Database != ""
 	case *ast.CreateRoutine:
 		return !syntax.Temporary
 	}

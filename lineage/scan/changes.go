@@ -16,6 +16,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
 )
 
@@ -98,6 +99,11 @@ func suspects(files []*file, stored map[string]graph.FileInfo) (list []*file, re
 
 // readChanges finds the files that differ from the stored ones and, while each is at hand, what it declares.
 func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[string]graph.FileInfo) (changed []*file, removed []string, err error) {
+	for _, name := range s.outdated() {
+		if _, known := stored[name]; known {
+			stored[name] = graph.FileInfo{Name: name}
+		}
+	}
 	list, removed := suspects(files, stored)
 	err = parallel.Ordered(ctx, len(list), func(i int) (differs bool) {
 		f := list[i]
@@ -106,8 +112,8 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 		if hash == stored[f.name].Hash {
 			return false
 		}
-		script := s.parse(f.name, content, err)
-		f.runs = script.Runs()
+		script := s.parseIn(load.Context{}, f.name, content, err)
+		f.runs, f.wants = script.Runs(), load.Wants(script)
 		s.sight(f, script)
 		if !s.migrations.has(f) {
 			s.declareAlone(f, script)
@@ -151,7 +157,10 @@ func StaleExcept(opts Options, harmless func(file string, content []byte) bool) 
 	if err != nil {
 		return "", err
 	}
-	files, err := r.discover()
+	if err := readMeta(reader, metaTies, &r.ties); err != nil {
+		return "", err
+	}
+	files, err := r.discover(stored)
 	if err != nil {
 		return "", err
 	}
@@ -169,6 +178,9 @@ func StaleExcept(opts Options, harmless func(file string, content []byte) bool) 
 		default:
 			return f.name + " is new", nil
 		}
+	}
+	if names := r.outdated(); names != nil {
+		return "a file that " + names[0] + " includes has changed", nil
 	}
 	return "", nil
 }

@@ -11,14 +11,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // discover lists the files to scan, sorted by name.
-func (r *repository) discover() ([]*file, error) {
-	found, err := discover.Files(discover.Options{FS: r.fsys, Root: r.disk, Exclude: r.config.Exclude})
+func (r *repository) discover(stored map[string]graph.FileInfo) ([]*file, error) {
+	var others []string
+	other := func(name string) { others = append(others, name) }
+	found, err := discover.Files(discover.Options{FS: r.fsys, Root: r.disk, Exclude: r.config.Exclude, Other: other})
 	if err != nil {
 		return nil, fmt.Errorf("cannot scan %s: %w", r.root, err)
 	}
@@ -42,7 +45,7 @@ func (r *repository) discover() ([]*file, error) {
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(a.name, b.name) })
 	files = slices.CompactFunc(files, func(a, b *file) bool { return a.name == b.name })
 	parallel.Each(len(files), func(i int) { r.inspect(files[i]) })
-	return files, nil
+	return r.addOthers(files, others, stored), nil
 }
 
 // listedFiles lists the files that an entry under a key of the configuration names: a file, a folder or a glob.

@@ -30,8 +30,9 @@ type file struct {
 	// sightings bear on what tables are called. They are set once sighted is true.
 	sightings []catalog.Sighting
 	sighted   bool
-	// runs are its runs of other files, if it has changed.
-	runs []parser.Run
+	// runs and wants are its runs and inclusions of other files, if it has changed.
+	runs  []parser.Run
+	wants []load.Want
 }
 
 // declared is a packed declaration with its name.
@@ -94,10 +95,20 @@ func (r *repository) content(f *file) (content []byte, hash string, err error) {
 
 // parse parses a file's content, or reports the error that reading it gave.
 func (r *repository) parse(name string, content []byte, err error) *parser.Script {
+	return r.parseIn(r.contexts[name], name, content, err)
+}
+
+// complete adds to a file's context what does not come from links.
+func (r *repository) complete(c load.Context, name string) load.Context {
+	c.Repository, c.Discovered = r.included, r.discovered[name]
+	return c
+}
+
+func (r *repository) parseIn(c load.Context, name string, content []byte, err error) *parser.Script {
 	if err != nil {
 		return new(parser.Script(ast.Wrap(ast.Unread(name, err))))
 	}
-	return r.contexts[name].Parse(name, content, r.config.For(name))
+	return r.complete(c, name).Parse(name, content, r.config.For(name))
 }
 
 func (r *repository) reparse(f *file) *parser.Script {

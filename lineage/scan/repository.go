@@ -26,6 +26,12 @@ type repository struct {
 	graphPath string
 	// contexts holds what other files add to the reading of each.
 	contexts map[string]load.Context
+	ties     ties
+	// included has the files that others may include, and discovered those that are read for their content.
+	included   *load.Repository
+	discovered map[string]bool
+	// configPath is absolute, or "" if the configuration is the project's own.
+	configPath string
 }
 
 // overrides are what the caller put above the configuration.
@@ -42,6 +48,9 @@ func openRepository(opts Options) (*repository, error) {
 	r := &repository{
 		root: root, fsys: opts.FS, overrides: overrides{string(opts.Dialect), opts.Vars},
 		graphPath: cmp.Or(opts.GraphPath, config.DefaultGraphPath(root)),
+	}
+	if opts.ConfigPath != "" {
+		r.configPath, _ = filepath.Abs(opts.ConfigPath) // reading it will report any fault
 	}
 	if r.fsys == nil {
 		if info, err := os.Stat(root); err != nil {

@@ -98,17 +98,16 @@ func (s *scanner) run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	s.index = newIndex(s.writer, len(stored) == 0, s.viewScripts())
-	files, err := s.discover()
+	if err := s.readTies(len(stored) == 0); err != nil {
+		return nil, err
+	}
+	files, err := s.discover(stored)
 	if err != nil {
 		return nil, err
 	}
 	s.files, s.migrations = make(map[string]*file, len(files)), newMigrations(s.config, files)
 	for _, f := range files {
 		s.files[f.name] = f
-	}
-	links, err := s.storedLinks(len(stored) == 0)
-	if err != nil {
-		return nil, err
 	}
 	if err := s.storedNames(len(stored) == 0); err != nil {
 		return nil, err
@@ -117,7 +116,7 @@ func (s *scanner) run(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	affected, err := s.relink(links, files, changed, removed)
+	affected, err := s.relink(files, changed, removed, stored)
 	if err != nil {
 		return nil, err
 	}

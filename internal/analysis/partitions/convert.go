@@ -247,15 +247,9 @@ func literal(e *rel.Literal) *term {
 func template(e *rel.Template) *term {
 	parts := make([]*term, len(e.Parts))
 	for i, part := range e.Parts {
-		switch at := runMoment; {
+		switch {
 		case part.RunDate != nil:
-			if months := part.RunDate.OffsetMonths; months != 0 {
-				at = datefilter.Apply("+", at, datefilter.Leaf(datefilter.Interval, "month").With(number(months)))
-			}
-			if days := part.RunDate.OffsetDays; days != 0 {
-				at = datefilter.Apply("+", at, datefilter.Leaf(datefilter.Interval, "day").With(number(days)))
-			}
-			parts[i] = datefilter.Apply("date_format", at, datefilter.Leaf(datefilter.Text, part.RunDate.Pattern))
+			parts[i] = datefilter.ValueOf(*part.RunDate)
 		case part.Variable == "":
 			parts[i] = datefilter.Leaf(datefilter.Text, part.Text)
 		case part.Text != "":

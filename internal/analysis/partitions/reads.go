@@ -59,8 +59,7 @@ func Add(file *facts.File, script *rel.Script) {
 }
 
 func isUsed(view *catalog.Table, used map[*catalog.Table]bool, file *facts.File) bool {
-	isGlobal := strings.Contains(view.Name, ".") // other files of its application may read it
-	return used[view] && !isGlobal && !slices.ContainsFunc(file.Gaps, func(gap facts.Gap) bool {
+	return used[view] && !slices.ContainsFunc(file.Gaps, func(gap facts.Gap) bool {
 		return gap.AnyTable || slices.ContainsFunc(gap.Tables, func(name string) bool { return name == view.Name || strings.HasSuffix(name, "."+view.Name) })
 	})
 }

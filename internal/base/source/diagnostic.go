@@ -30,6 +30,7 @@ const (
 	CodeUnboundVariable = "unbound-variable"
 	CodeDynamicSQL      = "dynamic-sql"
 	CodeUnreadable      = "unreadable"
+	CodeNotRead         = "not-read"
 )
 
 // HelpInternal is the help for CodeInternal.
@@ -78,8 +79,9 @@ func (f *File) Locate(d Diagnostic) Diagnostic {
 	offset := f.clamp(d.Span.Start)
 	d.File = f.Name
 	d.Line, d.Column = f.Position(offset)
-	text := f.LineText(d.Line)
-	caret := min(int(offset-f.lineStarts[d.Line-1]), len(text))
+	start := int(f.lineStarts[d.Line-1])
+	text := f.Shown()[start : start+len(f.LineText(d.Line))]
+	caret := min(int(offset)-start, len(text))
 	from, to := max(0, caret-excerptReach), min(len(text), caret+excerptReach)
 	for from > 0 && !utf8.RuneStart(text[from]) {
 		from--
@@ -88,6 +90,7 @@ func (f *File) Locate(d Diagnostic) Diagnostic {
 		to++
 	}
 	d.Excerpt, d.Caret = text[from:to], caret-from
+	d.Message, d.Help = f.Hide(d.Message), f.Hide(d.Help)
 	return d
 }
 

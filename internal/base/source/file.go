@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
 )
 
 // Span is a half-open range of byte offsets into File.Text, that is, into the
@@ -27,6 +29,34 @@ type File struct {
 
 	once       sync.Once
 	lineStarts []int32
+
+	hiding sync.Once
+	// shown is Text without its passwords, which are in secrets.
+	shown   string
+	secrets []string
+}
+
+// Shown returns the text with an x for each byte of a password.
+func (f *File) Shown() string {
+	f.hiding.Do(func() {
+		f.shown = secret.Hide(f.Text)
+		if f.shown != f.Text {
+			f.secrets = secret.Values(f.Text)
+		}
+	})
+	return f.shown
+}
+
+// Hide takes the file's passwords out of a message. One that is too short to be told from a word is left.
+func (f *File) Hide(message string) string {
+	const shortest = 6
+	f.Shown()
+	for _, value := range f.secrets {
+		if len(value) >= shortest {
+			message = strings.ReplaceAll(message, value, "xxxxxx")
+		}
+	}
+	return message
 }
 
 // NewFile names a text.

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
-	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
@@ -64,8 +63,9 @@ type sample struct {
 // Look goes through the repository at root.
 func Look(root string) (*Findings, error) {
 	fsys := os.DirFS(root)
-	var exports []string
+	var exports, others []string
 	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Other: func(name string) {
+		others = append(others, name)
 		if load.HandlesExport(name) && exportName.MatchString(name) {
 			exports = append(exports, name)
 		}
@@ -75,17 +75,25 @@ func Look(root string) (*Findings, error) {
 	}
 	files = slices.DeleteFunc(files, func(f discover.File) bool { return errors.Is(f.Err, ast.ErrNotFollowed) })
 	samples, names := make([]sample, len(files)), make([]string, len(files))
-	parallel.Each(len(files), func(i int) { samples[i] = look(fsys, files[i].Name, load.Context{}) })
+	for i, f := range files {
+		names[i] = f.Name
+	}
+	repository := load.NewRepository(slices.Concat(names, others), func(name string) ([]byte, error) { return load.ReadLimited(fsys, name) })
+	parallel.Each(len(files), func(i int) { samples[i] = look(fsys, names[i], load.Context{Repository: repository}) })
 	runs := map[string][]parser.Run{}
-	for i, s := range samples {
-		names[i] = s.name
+	for _, s := range samples {
 		if len(s.runs) > 0 {
 			runs[s.name] = s.runs
 		}
 	}
-	contexts := load.Resolve(runs, names).Contexts()
+	links, _ := load.Settle(runs, names, func(name string, c load.Context) *parser.Script {
+		c.Repository = repository
+		return c.Parse(name, read(fsys, name), config.Settings{})
+	})
+	contexts := links.Contexts()
 	parallel.Each(len(files), func(i int) {
 		if context, ok := contexts[names[i]]; ok {
+			context.Repository = repository
 			samples[i] = look(fsys, names[i], context)
 		}
 	})
@@ -100,10 +108,7 @@ func Look(root string) (*Findings, error) {
 
 // read gives nothing for a file that cannot be read; a scan will say why.
 func read(fsys fs.FS, name string) []byte {
-	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > textfile.MaxSize {
-		return nil
-	}
-	content, _ := fs.ReadFile(fsys, name)
+	content, _ := load.ReadLimited(fsys, name)
 	return content
 }
 

@@ -27,6 +27,8 @@ type Config struct {
 	BX             BX                  `yaml:"bx" doc:"Settings of .bx files."`
 	TagFiles       []string            `yaml:"tag_files" doc:"CSV files that declare more tags."`
 
+	// forced names the variables from the command line.
+	forced []string `yaml:"-"`
 	// file is nil if there is no configuration file.
 	file *source.File `yaml:"-"`
 }

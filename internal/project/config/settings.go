@@ -20,11 +20,12 @@ type Settings struct {
 	Database string
 	Vars     map[string]Variable
 	PutEdges bool
+	forced   []string
 }
 
 // For gives the settings of a file, named from the project root with forward slashes.
 func (c *Config) For(file string) Settings {
-	s := Settings{Dialect: c.Dialect, Database: c.Database, Vars: c.Vars, PutEdges: c.BX.PutEdges}
+	s := Settings{Dialect: c.Dialect, Database: c.Database, Vars: c.Vars, PutEdges: c.BX.PutEdges, forced: c.forced}
 	for _, o := range c.Overrides {
 		if o.Files != nil && !Matches(o.Files, file) {
 			continue
@@ -59,7 +60,7 @@ func (s Settings) ParserOptions() parser.Options {
 	if len(s.Vars) > 0 {
 		opts.Vars = make(map[string]parser.Variable, len(s.Vars))
 		for name, v := range s.Vars {
-			opts.Vars[name] = parser.Variable{Value: v.Value, RunDate: v.RunDate, OffsetDays: v.OffsetDays}
+			opts.Vars[name] = parser.Variable{Value: v.Value, RunDate: v.RunDate, OffsetDays: v.OffsetDays, Shared: !slices.Contains(s.forced, name)}
 		}
 	}
 	return opts
@@ -75,6 +76,7 @@ func (c *Config) With(dialect string, vars map[string]string) *Config {
 		last.Vars[name] = Variable{Value: value}
 	}
 	changed := *c
+	changed.forced = slices.AppendSeq(slices.Clip(c.forced), maps.Keys(vars))
 	changed.Overrides = append(slices.Clip(c.Overrides), last)
 	return &changed
 }

@@ -2,6 +2,7 @@ package load
 
 import (
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Batch struct {
 	// links say which file runs which, and contexts what that adds to the reading of each.
 	links    Links
 	contexts map[string]Context
+	// repository has the files that they include.
+	repository *Repository
 	// start is what the schemas leave behind.
 	start catalog.Connection
 }
@@ -43,9 +46,15 @@ type File struct {
 }
 
 // NewBatch gathers files that see some tables, and are run by the stored links of a graph.
-// What one of the files itself runs is taken from its text instead.
-func NewBatch(c *config.Config, files []File, tables catalog.Source, stored Links) *Batch {
+// What one of the files itself runs is taken from its text instead. The files that they include are under root.
+func NewBatch(c *config.Config, files []File, tables catalog.Source, stored Links, root fs.FS) *Batch {
 	b := &Batch{Files: files, Tables: tables, config: c, links: Links{}}
+	b.repository = NearbyRepository(func(name string) ([]byte, error) {
+		if i := slices.IndexFunc(files, func(f File) bool { return f.Name == name }); i >= 0 {
+			return files[i].Content, nil
+		}
+		return ReadLimited(root, name)
+	})
 	maps.Copy(b.links, stored)
 	for _, file := range files {
 		delete(b.links, file.Name)
@@ -138,9 +147,14 @@ func (b *Batch) declare(files []File, base catalog.Source) catalog.Source {
 // Parse reads a file, which need not be one of Files, once.
 func (b *Batch) Parse(file *File) *parser.Script {
 	if file.script == nil {
-		file.script = b.contexts[file.Name].Parse(file.Name, file.Content, b.config.For(file.Name))
+		file.script = b.parseIn(b.contexts[file.Name], file)
 	}
 	return file.script
+}
+
+func (b *Batch) parseIn(c Context, file *File) *parser.Script {
+	c.Repository = b.repository
+	return c.Parse(file.Name, file.Content, b.config.For(file.Name))
 }
 
 // Options gives the options for binding a file.
@@ -190,7 +204,10 @@ func (b *Batch) linkRuns() {
 	if len(runs) == 0 {
 		return
 	}
-	maps.Copy(b.links, Resolve(runs, slices.Compact(slices.Sorted(slices.Values(names)))))
+	links, _ := Settle(runs, slices.Compact(slices.Sorted(slices.Values(names))), func(name string, c Context) *parser.Script {
+		return b.parseIn(c, &b.Files[slices.Index(names, name)])
+	})
+	maps.Copy(b.links, links)
 	b.contexts = b.links.Contexts()
 	for i := range b.Files {
 		if _, linked := b.contexts[names[i]]; linked {

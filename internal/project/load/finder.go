@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // finder matches the paths that scripts use where they are deployed, such as
@@ -28,8 +30,11 @@ var variable = regexp.MustCompile(`\$\{[^}]*\}`)
 const unknown = "\x00"
 
 // find gives the files that agree with most of the end of a path and, of those, the nearest to the caller.
-func (f *finder) find(caller, written string, exact bool) (files []string, guessed bool) {
-	written = path.Clean(variable.ReplaceAllString(strings.ReplaceAll(written, `\`, "/"), unknown))
+func (f *finder) find(caller string, run ast.Invocation) (files []string, guessed bool) {
+	if run.Found {
+		return slices.DeleteFunc(slices.Clone(f.byBase[path.Base(run.Path)]), func(file string) bool { return file != run.Path }), false
+	}
+	written := path.Clean(variable.ReplaceAllString(strings.ReplaceAll(run.Path, `\`, "/"), unknown))
 	base := path.Base(written)
 	candidates := f.byBase[base]
 	for folder := path.Dir(caller); ; folder = path.Dir(folder) {
@@ -44,14 +49,14 @@ func (f *finder) find(caller, written string, exact bool) (files []string, guess
 	if several {
 		candidates = f.files
 	}
-	if exact {
+	if run.Exact || several && run.Kind != ast.RunsSQL && path.Ext(base) == "" {
 		return nil, false
 	}
 	parts := strings.Split(written, "/")
 	var best [2]int
 	for _, file := range candidates {
 		agreed := agreement(parts, strings.Split(file, "/"))
-		if agreed == 0 || file == caller || several && !isSQL(file) {
+		if agreed == 0 || file == caller || several && run.Kind == ast.RunsSQL && !isSQL(file) {
 			continue
 		}
 		score := [2]int{agreed, sharedFolders(caller, file)}

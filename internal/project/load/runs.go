@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge"
@@ -32,7 +33,7 @@ func Resolve(runs map[string][]parser.Run, files []string) Links {
 	for caller, list := range runs {
 		for _, run := range list {
 			link := Link{Run: run}
-			link.Files, link.Guessed = finder.find(caller, run.Path(), open(run).Exact)
+			link.Files, link.Guessed = finder.find(caller, open(run))
 			links[caller] = append(links[caller], link)
 		}
 	}
@@ -41,21 +42,66 @@ func Resolve(runs map[string][]parser.Run, files []string) Links {
 
 func open(run parser.Run) ast.Invocation { return ast.OpenInvocation(ast.InvocationHandle(run)) }
 
-// Runs is the reverse of Resolve.
-func (links Links) Runs() map[string][]parser.Run {
-	runs := make(map[string][]parser.Run, len(links))
-	for caller, list := range links {
-		for _, link := range list {
-			runs[caller] = append(runs[caller], link.Run)
+// longestChain caps the scripts that call one another and hand values on.
+const longestChain = 8
+
+// Settle links files whose runs depend on how they are themselves run, as in a chain of
+// scripts. alone has the runs of each file when nothing runs it, and parse reads one that
+// something does. It also returns what each of those has then asked of the repository.
+func Settle(alone map[string][]parser.Run, files []string, parse func(name string, c Context) *parser.Script) (Links, map[string][]Want) {
+	type reading struct {
+		key   string
+		runs  []parser.Run
+		wants []Want
+	}
+	readings := map[string]reading{}
+	links := Resolve(alone, files)
+	for range longestChain {
+		contexts, next := links.Contexts(), map[string]reading{}
+		var changed []string
+		for name, c := range contexts {
+			if c.RunBy == nil || isSQL(name) && alone[name] == nil {
+				continue
+			}
+			next[name] = readings[name]
+			if (Context{RunBy: c.RunBy}).Key() != readings[name].key {
+				changed = append(changed, name)
+			}
+		}
+		if changed == nil && len(next) == len(readings) {
+			break
+		}
+		fresh := make([]reading, len(changed))
+		parallel.Each(len(changed), func(i int) {
+			c := Context{RunBy: contexts[changed[i]].RunBy}
+			script := parse(changed[i], c)
+			fresh[i] = reading{key: c.Key(), runs: script.Runs(), wants: Wants(script)}
+		})
+		for i, name := range changed {
+			next[name] = fresh[i]
+		}
+		runs := maps.Clone(alone)
+		for name, r := range next {
+			runs[name] = r.runs
+		}
+		readings, links = next, Resolve(runs, files)
+	}
+	wants := map[string][]Want{}
+	for name, r := range readings {
+		if r.wants != nil {
+			wants[name] = r.wants
 		}
 	}
-	return runs
+	return links, wants
 }
 
 // Context is all that other files add to the reading of one. The zero value is that of a file by itself.
 type Context struct {
 	RunBy    []parser.Run
 	Followed []string
+	// Repository may be nil. Discovered is as in parser.Options.
+	Repository *Repository `json:"-"`
+	Discovered bool        `json:"-"`
 }
 
 // Contexts gives the context of each file that has one. A guess counts only for a file that nothing is known to run.
@@ -66,7 +112,7 @@ func (links Links) Contexts() map[string]Context {
 		followed := map[string]bool{}
 		for _, link := range list {
 			run, into := link.Run, certain
-			if link.Guessed {
+			if link.Guessed && open(run).Kind == ast.RunsSQL {
 				run, into = doubted(run), guessed
 			}
 			key, _ := json.Marshal(run) // plain data, which cannot fail
@@ -115,7 +161,10 @@ func (c Context) Key() string {
 // Options gives the parser's options for a file in this context.
 func (c Context) Options(settings config.Settings) parser.Options {
 	opts := settings.ParserOptions()
-	opts.RunBy, opts.Followed = c.RunBy, c.Followed
+	opts.RunBy, opts.Followed, opts.Discovered = c.RunBy, c.Followed, c.Discovered
+	if c.Repository != nil {
+		opts.Repository = new(parser.Repository(ast.WrapRepository(c.Repository)))
+	}
 	return opts
 }
 

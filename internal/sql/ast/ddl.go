@@ -26,7 +26,9 @@ type CreateTable struct {
 	// Exported is true for a table from a catalog's export. It is Restated, nothing
 	// in its file reads it, and its partition columns stay where they are.
 	Exported bool
-	Columns  []ColumnDef
+	// Open is true if it may have more columns than Columns, since their list is built at run time.
+	Open    bool
+	Columns []ColumnDef
 	// PartitionBy has typed entries for new columns, and entries without a type
 	// that name columns of the table: also the column inside a transform such as
 	// days(ts), and the columns of MySQL's PARTITION BY RANGE.

@@ -65,9 +65,17 @@ type TemplatePart struct {
 // RunDate is the day that a job runs for, moved by months and then by days, and
 // written in a Java pattern such as yyyy-MM-dd.
 type RunDate struct {
+	// Pattern is "" for a number that is worked out from the run date. From is then that number.
 	Pattern      string
 	OffsetMonths int
 	OffsetDays   int
+	// OffsetSeconds, which is less than a day either way, comes last.
+	OffsetSeconds int `json:",omitempty"`
+	// From, unless it is "", is the date that is moved in place of the run date,
+	// such as the first of its month. It is a datefilter.Term in its stored form.
+	From string `json:",omitempty"`
+	// When, unless it is "", is a condition in the same form. The value is used only on the run dates that meet it.
+	When string `json:",omitempty"`
 }
 
 // Parameter is a value from outside the tables: `?`, `:name`, MySQL's `@name`,

@@ -1,7 +1,11 @@
 package ast
 
-// Invocation is one run of a file of SQL by another file: `hive -f job.sql -hivevar
-// k=v` in a shell script, an Airflow operator, or a model in dbt's manifest.
+import (
+	"slices"
+)
+
+// Invocation is one run of a file by another: `hive -f job.sql -hivevar k=v` or
+// `bash job.sh 90` in a shell script, an Airflow operator, or a model in dbt's manifest.
 // It holds no place in the calling file, so that it stays the same when lines move there.
 type Invocation struct {
 	// Path is as the caller wrote it, with "${name}" for what is not known.
@@ -14,7 +18,79 @@ type Invocation struct {
 	Values   map[string][]TemplatePart `json:",omitempty"`
 	// Compiled is nil unless the caller has rendered the file itself.
 	Compiled *Compiled `json:",omitempty"`
+
+	Kind RunKind `json:",omitempty"`
+	// Found is true if Path is the name of the file in the repository.
+	Found bool `json:",omitempty"`
+	// Args are the arguments of a program, unless ArgsUnknown is true.
+	Args        [][]TemplatePart `json:",omitempty"`
+	ArgsUnknown bool             `json:",omitempty"`
+	// Partial is true if some value or argument is not known.
+	Partial bool `json:"-"`
+	// Before is the SQL that has set up the session by then: USE, SET and temporary objects.
+	Before []TemplatePart `json:",omitempty"`
+	// Schedule is that of the Airflow task, as a rundate.Schedule.
+	Schedule string `json:",omitempty"`
+	// Functions are those of an included file that the caller has gone through itself.
+	Functions []string `json:",omitempty"`
 }
+
+// RunKind says how a file is run.
+type RunKind string
+
+// The kinds of run.
+const (
+	// RunsSQL hands the file to an engine.
+	RunsSQL RunKind = ""
+	// RunsProgram starts a script, a notebook or a job file.
+	RunsProgram RunKind = "program"
+	// Includes reads the file as part of the caller, as source and import do.
+	Includes RunKind = "include"
+	// Inlines starts a script with SQL for an argument. The caller goes through all of it.
+	Inlines RunKind = "inline"
+)
+
+// Wanted is a file that another file asks for while it is read.
+type Wanted struct {
+	// From is the name of the file that asks, and Path is as in Invocation.
+	From, Path string
+	// Suffixes are tried on Path in turn, as ".py" is. With none, it is taken as it is.
+	Suffixes []string `json:",omitempty"`
+}
+
+// Inclusion is a wanted file as it was found. Name is "" if there is none. Text holds no passwords.
+type Inclusion struct {
+	Wanted
+	Name string `json:",omitempty"`
+	Text string `json:",omitempty"`
+}
+
+// Repository finds the files that others want. It is safe for concurrent use.
+type Repository interface {
+	Open(Wanted) Inclusion
+}
+
+// Inclusions is a Repository that has only the answers that one script was given.
+type Inclusions []Inclusion
+
+// Open implements Repository.
+func (list Inclusions) Open(wanted Wanted) Inclusion {
+	for _, found := range list {
+		if found.From == wanted.From && found.Path == wanted.Path && slices.Equal(found.Suffixes, wanted.Suffixes) {
+			return found
+		}
+	}
+	return Inclusion{Wanted: wanted}
+}
+
+// RepositoryHandle hides a Repository inside a public type.
+type RepositoryHandle struct{ repository Repository }
+
+// WrapRepository hides a repository.
+func WrapRepository(repository Repository) RepositoryHandle { return RepositoryHandle{repository} }
+
+// OpenRepository gives back the repository that WrapRepository hid, which may be nil.
+func OpenRepository(h RepositoryHandle) Repository { return h.repository }
 
 // Compiled is a template as another tool has rendered it.
 type Compiled struct {

@@ -22,6 +22,8 @@ type Script struct {
 	Diagnostics []source.Diagnostic
 	// Runs are the other files that this one runs.
 	Runs []Invocation
+	// Inclusions are the other files that it has asked for, those that were not found included.
+	Inclusions Inclusions
 	// Unbound has the first use of each variable that lacks a value.
 	Unbound []Unbound
 	// Recycle hands its memory on to a later script, after which no part of it may be used. It may be nil.

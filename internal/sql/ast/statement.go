@@ -31,6 +31,11 @@ type Failed struct {
 	Targets []TableName
 	// AnyTable is true if it may touch tables that it does not name, as dynamic SQL may.
 	AnyTable bool
+	// IfKnown is true if Tables are only words that may be names. It then leaves a gap,
+	// and a warning, only for those that the catalog has.
+	IfKnown bool
+	// OnlyWrites is true if it is known to read none of its Targets.
+	OnlyWrites bool
 }
 
 // Inert is a statement that moves no data and changes no columns: SHOW, ANALYZE, ADD JAR, EXPLAIN.

@@ -17,6 +17,7 @@ var hive = &Spec{
 		RawStrings:          true,
 		DollarQuotes:        true,
 		SetDefinesVariables: true,
+		SeparateNamespaces:  true,
 	},
 	Quoting: Quoting{
 		NameQuote:     "`",
@@ -45,7 +46,7 @@ var hive = &Spec{
 	},
 	Clients: Clients{
 		Programs:  NewPattern(`^(?:hive|beeline|impala-shell)$`),
-		Variables: NewPattern(`(?:hive|beeline)$`),
+		Variables: NewPattern(`(?:(?:^|_|my|run)hive|beeline|impala(?:_?shell)?)$`),
 		Options:   HiveOptions,
 		IsModule: func(name string) bool {
 			return strings.Contains(name, "hive") && !strings.Contains(name, "archive") || strings.Contains(name, "impala")

@@ -63,6 +63,8 @@ type Lexing struct {
 	GoCommand bool
 	// SetDefinesVariables makes SET name=text give a value to ${name}.
 	SetDefinesVariables bool
+	// SeparateNamespaces keeps the variables of hivevar apart from the settings of hiveconf.
+	SeparateNamespaces bool
 }
 
 // Names says how tables are named. Bloodline folds every name to lower case.

@@ -131,8 +131,11 @@ func Script(script *rel.Script, opts Options) (result Result) {
 
 // isHosted reports whether a file holds its SQL in the strings of another language, whose quoting an edit would break.
 func isHosted(file *source.File) bool {
-	return slices.Contains([]string{".sh", ".bash", ".ksh", ".py", ".ipynb", ".iql", ".bx"}, strings.ToLower(path.Ext(file.Name)))
+	start := strings.TrimLeft(file.Text, " \t\r\n")
+	return slices.Contains(hostExtensions, strings.ToLower(path.Ext(file.Name))) || strings.HasPrefix(start, `"`) || strings.HasPrefix(start, "'")
 }
+
+var hostExtensions = strings.Fields(".sh .bash .ksh .py .ipynb .zpln .scala .iql .bx .json .yaml .yml .flow .xml .job .properties .conf")
 
 func refuse(at rel.Span, code, message, help string) {
 	panic(refusal{source.Diagnostic{Span: at, Code: code, Message: message, Help: help}})

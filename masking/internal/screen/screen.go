@@ -91,7 +91,6 @@ const giveValue = "give the variable a value with --var, or under vars in bloodl
 
 // commonHazards hold in every dialect.
 var commonHazards = []dialect.Hazard{
-	{Hint: "{", Pattern: dialect.NewPattern(`\{[%#]|\{\{[\w. ]*[^\w. }]`), Message: "a template may render to other SQL than was analysed; render it first"},
 	{Hint: "${", Pattern: dialect.NewPattern("\\$\\{[^}]*['\"`*/,\\\\]"), Message: "a variable's name cannot hold quotes, commas or comments"},
 	{Hint: "Databricks notebook source", Pattern: dialect.NewPattern(`Databricks notebook source`), Message: "a notebook's cells must be given one at a time"},
 	{Hint: "\r", Pattern: dialect.NewPattern(`(--|#)[^\r\n]*\r[^\n]`), Message: "engines differ on whether a lone carriage return ends this comment"},
@@ -101,6 +100,7 @@ var commonHazards = []dialect.Hazard{
 var doubleMinus = regexp.MustCompile(`[\r\n][ \t]*--\S`)
 
 func (s *screener) text(statements []*rel.Statement) {
+	s.templates()
 	spec := dialect.Of(statements[0].Dialect)
 	for _, h := range slices.Concat(commonHazards, spec.Masks.Hazards) {
 		if !strings.Contains(s.file.Text, h.Hint) {

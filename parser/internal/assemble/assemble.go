@@ -4,6 +4,7 @@ package assemble
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -22,9 +23,15 @@ type Input struct {
 	Dialect ast.Dialect
 	// Given are the user's variables: a Text or a RunDate each.
 	Given map[string]ast.TemplatePart
-	RunBy []ast.Invocation
+	// Forced are those of them that win over any value that the file gives.
+	Forced []string
+	RunBy  []ast.Invocation
 	// Followed are the paths of the runs whose files are read too.
 	Followed []string
+	// Repository has the files that this one may include. It may be nil.
+	Repository ast.Repository
+	// Discovered is true if the file was taken up for its content, and not for its name.
+	Discovered bool
 }
 
 type assembler struct {
@@ -32,22 +39,40 @@ type assembler struct {
 	env    *vars.Env
 	found  *host.Found
 	script *ast.Script
+	// reported holds the faults that have left their gap.
+	reported map[source.Diagnostic]bool
 }
 
 // Script parses a file.
 func Script(in Input) *ast.Script {
-	a := &assembler{Input: in, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}}
-	a.found = host.NewFound(a.env, in.Followed)
+	a := &assembler{Input: in, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
+	a.env.Forced = in.Forced
+	a.pass()
+	// Where the user and the file disagree on a variable, the file is read with each value, so that the widest read counts.
+	if conflicts := a.env.Conflicts; conflicts != nil {
+		a.env.OwnValuesWin = true
+		a.pass()
+		a.reportConflicts(conflicts)
+	}
+	a.script.Units = withoutRepeats(a.script.Units)
+	openBuiltTables(a.script.Units)
+	return a.finish()
+}
+
+// pass reads the file once.
+func (a *assembler) pass() {
+	a.found = host.NewFound(a.env, a.File.Name, a.Followed, a.Repository)
 	a.guard(source.Span{}, a.find)
 	var order []*host.Connection
 	pieces := map[*host.Connection][]*host.Piece{}
 	for _, piece := range a.found.Pieces {
+		if piece.Superseded {
+			continue
+		}
 		if pieces[piece.Connection] == nil {
 			order = append(order, piece.Connection)
 		}
-		if !piece.Superseded {
-			pieces[piece.Connection] = append(pieces[piece.Connection], piece)
-		}
+		pieces[piece.Connection] = append(pieces[piece.Connection], piece)
 	}
 	for _, connection := range order {
 		a.guard(source.Span{}, func() {
@@ -58,16 +83,21 @@ func Script(in Input) *ast.Script {
 			}
 		})
 	}
-	a.script.Units = withoutRepeats(a.script.Units)
-	reported := map[source.Diagnostic]bool{}
 	for _, fault := range a.found.Faults {
-		if !reported[fault] {
-			reported[fault] = true
+		if !a.reported[fault] {
+			a.reported[fault] = true
 			a.fault(fault)
 		}
 	}
-	a.script.Runs = a.found.Runs
-	return a.finish()
+	if a.found.Mentions != nil {
+		unit := &ast.Unit{Dialect: dialect.Of(a.Dialect).Name}
+		for _, mention := range a.found.Mentions {
+			unit.Statements = append(unit.Statements, mention)
+		}
+		a.script.Units = append(a.script.Units, unit)
+	}
+	a.script.Runs = append(a.script.Runs, a.found.Runs...)
+	a.script.Inclusions = append(a.script.Inclusions, a.found.Inclusions...)
 }
 
 // guard keeps a fault of ours, or a limit, from ending more than one step.
@@ -89,6 +119,7 @@ func (a *assembler) fault(d source.Diagnostic) {
 
 func (a *assembler) finish() *ast.Script {
 	a.reportUnbound()
+	a.hideSecrets()
 	for i, d := range a.script.Diagnostics {
 		a.script.Diagnostics[i] = a.script.File.Locate(d)
 	}
@@ -118,6 +149,12 @@ func (a *assembler) mixed(c *host.Connection, pieces []*host.Piece) {
 
 // connection makes a unit of the pieces of one connection, or several if their templates can go several ways.
 func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
+	if !slices.ContainsFunc(pieces, func(piece *host.Piece) bool { return !piece.Inherited }) {
+		return
+	}
+	if vars.HasMark(c.Database) {
+		pieces = slices.Insert(pieces, 0, &host.Piece{Text: text.At("USE "+c.Database, pieces[0].Text.Span(0, 0)), Values: pieces[0].Values})
+	}
 	renderings := make([][]text.Text, len(pieces))
 	ways := 0
 	for i, piece := range pieces {
@@ -126,6 +163,10 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 				renderings[i] = []text.Text{piece.Text}
 				return
 			}
+			if piece.Inherited {
+				piece.Text = text.At(host.SessionState(piece.Text.S), piece.Text.Whole())
+			}
+			a.env.Schedule = piece.Schedule
 			var complete bool
 			renderings[i], complete = jinja.Render(a.env, &piece.Text, piece.Values)
 			if !complete {

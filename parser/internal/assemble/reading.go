@@ -89,11 +89,11 @@ var parsers = [...]func(grammar.Input) grammar.Output{
 func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
 	r := &reading{dialect: spec}
 	session := a.env.NewSession()
-	for _, piece := range pieces {
+	for i, piece := range pieces {
 		session.Passed = piece.Values
 		expansion := session.Verbatim(&piece.Text)
 		if !piece.Rendered {
-			expansion.Expand(spec.Lexing)
+			expansion.Expand(spec.Lexing, i+1 < len(pieces))
 		}
 		in := grammar.Input{Text: expansion.Text, Holes: session.Holes, Dialect: spec, Parameter: expansion.Parameter}
 		out := parsers[spec.Grammar.Parser](in)
@@ -104,6 +104,13 @@ func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
 }
 
 func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host.Piece) {
+	if piece.Inherited { // its own file reports its faults
+		r.Statements = append(r.Statements, slices.DeleteFunc(out.Statements, func(s ast.Statement) bool {
+			_, failed := s.(*ast.Failed)
+			return failed
+		})...)
+		return
+	}
 	failures := 0
 	for i, d := range out.Diagnostics {
 		if !d.Fails() {
@@ -116,6 +123,9 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 		}
 	}
 	for i, statement := range out.Statements {
+		if piece.Transfer {
+			markForeign(statement.Mentions())
+		}
 		if piece.Logged {
 			out.Statements[i] = querylog.AsHistory(statement)
 		} else if piece.Unfollowed {
@@ -162,6 +172,12 @@ func (r *reading) numberBlocks(out grammar.Output, sure bool) {
 			block, branches = next(), branches[1:]
 		}
 		statement.Head().Block = block
+	}
+}
+
+func markForeign(names []ast.TableName) {
+	for i := range names {
+		names[i].Foreign = names[i].Catalog != ""
 	}
 }
 

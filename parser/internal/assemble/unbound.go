@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -38,5 +40,39 @@ func (a *assembler) reportUnbound() {
 			d.Message = fmt.Sprintf("the variable %s has only the example value %q, so what rests on it is uncertain", use.Name, use.Example)
 		}
 		a.script.Diagnostics = append(a.script.Diagnostics, d)
+	}
+}
+
+const codeConflictingValue = "conflicting-value"
+
+func (a *assembler) reportConflicts(conflicts []vars.Conflict) {
+	for _, c := range conflicts {
+		a.script.Diagnostics = append(a.script.Diagnostics, source.Diagnostic{
+			Severity: source.Warning, Code: codeConflictingValue, Span: c.Span,
+			Message: fmt.Sprintf("the variable %s is %s in the configuration, but a script makes it %s; both values count", c.Name, shorten(c.Given), shorten(c.Own)),
+			Help:    "if the script is right, take the variable out of vars, or give it only to other files under overrides",
+		})
+	}
+}
+
+func shorten(value string) string {
+	const longest = 80
+	if len(value) > longest {
+		value = strings.ToValidUTF8(value[:longest], "") + "..."
+	}
+	return strconv.Quote(value)
+}
+
+// hideSecrets takes the file's passwords out of the gaps whose messages quote them.
+func (a *assembler) hideSecrets() {
+	if len(a.script.Diagnostics) == 0 {
+		return
+	}
+	for _, unit := range a.script.Units {
+		for _, statement := range unit.Statements {
+			if failed, ok := statement.(*ast.Failed); ok {
+				failed.Message = a.File.Hide(failed.Message)
+			}
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -22,10 +23,16 @@ func Gap(in *Input, tokens []lex.Token, cause source.Diagnostic) *ast.Failed {
 		if token.Kind == lex.Unclosed && !failed.AnyTable {
 			failed.AnyTable = p.mayHideTables(i)
 		}
+		if token.Kind == lex.String || token.Kind == lex.QuotedName {
+			p.addQuotedTables(failed, i)
+		}
 		if !reads && !writes {
 			continue
 		}
 		name, ok := p.looseTableName(i + 1)
+		if !ok && p.kindAt(i) != lex.Comma && p.kindAt(i) != lex.LParen && p.kindAt(i+1) == lex.String {
+			name, ok = p.quotedTableName(i + 1)
+		}
 		if ok && namesTable(name.Name) && p.kind == lex.LParen {
 			name, ok = p.quotedTableName(p.pos + 1)
 			failed.AnyTable = failed.AnyTable || !ok
@@ -44,6 +51,23 @@ func Gap(in *Input, tokens []lex.Token, cause source.Diagnostic) *ast.Failed {
 		}
 	}
 	return failed
+}
+
+var sqlInQuotes = dialect.NewPattern(`(?i)\b(?:from|join|into|table|update)\s`)
+
+// addQuotedTables adds the tables of SQL that stands within quotes, by design or after a stray one.
+func (p *parser) addQuotedTables(failed *ast.Failed, i int) {
+	token := p.tokens[i]
+	if token.End-token.Start < 2 || !sqlInQuotes.Matches(p.textAt(i)) {
+		return
+	}
+	in := p.Input
+	in.Text = in.Text.Slice(int(token.Start)+1, int(token.End)-1)
+	lexer := lex.Lexer{Lexing: in.Dialect.Lexing, Src: in.Text.S}
+	for lexer.Pos < len(in.Text.S) {
+		inner := Gap(&in, lexer.Statement(nil), source.Diagnostic{})
+		failed.Tables, failed.Targets = append(failed.Tables, inner.Tables...), append(failed.Targets, inner.Targets...)
+	}
 }
 
 func (p *parser) mayHideTables(i int) bool {
@@ -113,5 +137,8 @@ func (p *parser) quotedTableName(i int) (ast.TableName, bool) {
 		return ast.TableName{}, false
 	}
 	written := strings.ToLower(lex.Unquote(p.textAt(i), p.Dialect.Lexing.DoubledQuotes))
+	if p.kindAt(i+1) == lex.Dot && p.kindAt(i+2) == lex.String { // "db"."table"
+		written += "." + strings.ToLower(lex.Unquote(p.textAt(i+2), true))
+	}
 	return p.TableName(p.tokenSpan(i), []ast.Ident{{Name: strings.ReplaceAll(written, "`", ""), Quoted: true}}), true
 }

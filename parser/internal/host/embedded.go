@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -20,6 +21,10 @@ type Connection struct {
 	Likely ast.Dialect
 	// Values are the variables that the host passes. They may hold marks.
 	Values map[string]string
+
+	// state is the SQL that has set the session up so far, and pending are the pieces that are not yet in it.
+	state   string
+	pending []*Piece
 }
 
 // Piece is text that a host hands to an engine at once.
@@ -36,8 +41,13 @@ type Piece struct {
 	Superseded bool
 	// Unfollowed is true if it stands for the saving of a DataFrame, and tells only where that goes.
 	Unfollowed bool
-	// Values are those of the connection at the time.
-	Values map[string]string
+	// Transfer is true if each catalog that it names is another system.
+	Transfer bool
+	// Inherited is true if it is another file's, and counts here only for the state that it leaves in the session.
+	Inherited bool
+	// Values are those of the connection at the time, and Schedule that of its Airflow task.
+	Values   map[string]string
+	Schedule rundate.Schedule
 }
 
 // Found collects what the hosts of one file find.
@@ -47,64 +57,84 @@ type Found struct {
 	Runs   []ast.Invocation
 	// Faults are the places where SQL may have been missed. Each leaves a gap.
 	Faults []source.Diagnostic
+	// Mentions are the texts that are not read, and may touch the tables that they name.
+	Mentions []*ast.Failed
+	// Inclusions are the files that have been asked for.
+	Inclusions ast.Inclusions
+	// Elsewhere lists the functions that the files which include this one go through themselves.
+	Elsewhere []string
 
-	followed map[string]bool
+	// IsSure reports whether the place being read is reached whenever the file runs.
+	IsSure func() bool
+
+	followed   map[string]bool
+	repository ast.Repository
+	// files are the names of the file being read, and of those that it has included around this place.
+	files []string
+	// inheriting counts the calls of Inherit around this place, and inherited the work that they have kept back.
+	inheriting, inherited int
 }
 
-// NewFound takes the paths of the runs whose files are read too.
-func NewFound(env *vars.Env, followed []string) *Found {
-	f := &Found{Env: env, followed: make(map[string]bool, len(followed))}
+// NewFound takes a file's name, the paths of its runs whose files are read too, and its repository, which may be nil.
+func NewFound(env *vars.Env, name string, followed []string, repository ast.Repository) *Found {
+	f := &Found{Env: env, followed: make(map[string]bool, len(followed)), repository: repository, files: []string{name}}
+	f.IsSure = func() bool { return true }
 	for _, path := range followed {
 		f.followed[path] = true
 	}
 	return f
 }
 
-// Hand notes a run, and reports whether its file is read too.
-func (f *Found) Hand(run ast.Invocation) (followed bool) {
-	f.Runs = append(f.Runs, run)
-	return f.followed[run.Path]
+// Add notes a piece of SQL, and follows the source commands in it. It returns the last piece that it makes.
+func (f *Found) Add(sql text.Text, c *Connection, doubtful bool) *Piece {
+	sql = withoutConnects(sql)
+	done := 0
+	for _, command := range sourceCommands(sql.S) {
+		f.add(sql.Slice(done, command.end), c, doubtful)
+		f.Source(command.path, c, sql.Span(int32(command.start), int32(command.end)))
+		done = command.end
+	}
+	if done > 0 {
+		sql = sql.Slice(done, len(sql.S))
+	}
+	return f.add(sql, c, doubtful)
 }
 
-// Add notes a piece of SQL.
-func (f *Found) Add(sql text.Text, c *Connection, doubtful bool) *Piece {
+func (f *Found) add(sql text.Text, c *Connection, doubtful bool) *Piece {
 	f.Env.Spend(len(sql.S) + vars.StepCost*(1+len(c.Values)))
-	piece := &Piece{Text: sql, Connection: c, Doubtful: doubtful, Values: maps.Clone(c.Values)}
-	f.Pieces = append(f.Pieces, piece)
+	piece := &Piece{
+		Text: f.Env.Restrict(sql), Connection: c, Doubtful: doubtful,
+		Values: maps.Clone(c.Values), Schedule: f.Env.Schedule, Inherited: f.keepsBack(), Sure: f.IsSure(),
+	}
+	f.Pieces, c.pending = append(f.Pieces, piece), append(c.pending, piece)
 	return piece
 }
 
-// Run notes that the host runs a file of SQL.
-func (f *Found) Run(path string, c *Connection, span source.Span) {
-	run := ast.Invocation{Path: f.Env.Show(path), Dialect: c.Dialect, Values: map[string][]ast.TemplatePart{}}
-	if !vars.HasMark(c.Database) {
-		run.Database = c.Database
-	}
-	for name, value := range c.Values {
-		if !f.Env.IsUnknown(value) {
-			run.Values[name] = f.Env.Split(value)
-		}
-	}
-	f.Env.Spend(vars.StepCost * (1 + len(c.Values)))
-	if !f.Hand(run) {
-		f.Faults = append(f.Faults, source.Diagnostic{
-			Severity: source.Warning, Code: source.CodeDynamicSQL, Span: span,
-			Message: "this runs " + run.Path + ", which matches none of the files that are analysed",
-			Help:    "analyse that file too, or bind the variables in its path; until then, this may read or write any table",
-		})
+// Within runs work under a further condition for IsSure.
+func (f *Found) Within(isSure func() bool, work func()) {
+	outer := f.IsSure
+	f.IsSure = func() bool { return outer() && isSure() }
+	defer func() { f.IsSure = outer }()
+	work()
+}
+
+// Fault notes a place where SQL may have been missed.
+func (f *Found) Fault(d source.Diagnostic) {
+	if !f.keepsBack() {
+		f.Faults = append(f.Faults, d)
 	}
 }
 
 // Guard runs a host, and turns a limit that it passes into a fault.
 func (f *Found) Guard(span source.Span, work func()) {
 	if fault := vars.Catch(span, work); fault != nil {
-		f.Faults = append(f.Faults, *fault)
+		f.Fault(*fault)
 	}
 }
 
 // TooManyBranches notes that a variable had more values than are followed.
 func (f *Found) TooManyBranches(span source.Span) {
-	f.Faults = append(f.Faults, source.Diagnostic{
+	f.Fault(source.Diagnostic{
 		Severity: source.Warning, Code: source.CodeDynamicSQL, Span: span,
 		Message: "conditions put this SQL together in too many ways; only some of them are analysed",
 	})

@@ -11,8 +11,12 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 )
 
-// HasSQLExtension reports whether a name ends as those of files of SQL do.
+// HasSQLExtension reports whether a name ends as those of files of SQL do, or as their templates do.
 func HasSQLExtension(name string) bool {
+	switch extension := path.Ext(name); strings.ToLower(extension) {
+	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".template", ".in", ".ftl", ".vm":
+		name = strings.TrimSuffix(name, extension)
+	}
 	switch strings.ToLower(path.Ext(name)) {
 	case ".sql", ".hql", ".q", ".ddl", ".hiveql", ".sparksql":
 		return true
@@ -35,7 +39,7 @@ var (
 			`|use\s+\S+\s*;|set\s+[\w.:]+\s*=[^;\n]*;|add\s+jar\s+\S+\s*;)`)
 	})
 	prose = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^select\s+(?:an?|the|one|your|all|which)\s+\w+\s|\bfrom\s+(?:the|this|your|an?)\s+\w+\W*$|^select\s+\w+\s+\w+\s+\w+\s+\w+\s+\w+\s+from\b`)
+		return regexp.MustCompile(`(?i)^select\s+(?:an?|the|one|your|all|which)\s+\w+\s+[^\s.]*(?:\s|\.?$)|\bfrom\s+(?:the|this|your|an?)\s+\w+\W*$|^select\s+\w+\s+\w+\s+\w+\s+\w+\s+\w+\s+from\b`)
 	})
 )
 
@@ -121,3 +125,6 @@ func HasStatement(code string) bool {
 func ContainsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
+
+// NotebookSuffixes are those that the name of a notebook may lack where another runs it.
+var NotebookSuffixes = []string{"", ".py", ".sql", ".scala", ".ipynb", ".r"}

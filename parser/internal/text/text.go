@@ -4,6 +4,7 @@
 package text
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -16,6 +17,8 @@ type Text struct {
 	S string
 	// pieces cover S in order. Without any, S is the file itself.
 	pieces []piece
+	// buffer is the one that S was built in, if S is long.
+	buffer *buffer
 }
 
 // piece starts at an offset of S and runs to the next piece. A copied piece
@@ -125,16 +128,41 @@ func (t *Text) WithUnixLines() Text {
 }
 
 // Builder puts a Text together.
+//
+// A script that appends to a variable in a loop would copy all of it each time.
+// So a Builder that starts with a long text goes on in that text's own buffer,
+// as long as nothing else has been added there.
 type Builder struct {
+	buffer *buffer
+	// length and count are how much of the buffer's text and pieces is this Builder's.
+	length, count int
+	// sealed is the number of pieces that a Text shares, and so must not change.
+	sealed int
+	copied int
+}
+
+type buffer struct {
 	s      strings.Builder
 	pieces []piece
 }
 
+// longText is the length from which a Text keeps its buffer.
+const longText = 1024
+
 // Len is the number of bytes so far.
-func (b *Builder) Len() int { return b.s.Len() }
+func (b *Builder) Len() int { return b.length }
+
+// Cost is the number of bytes that have been copied.
+func (b *Builder) Cost() int { return b.copied }
 
 // Append adds the whole of t.
-func (b *Builder) Append(t Text) { b.Copy(&t, 0, len(t.S)) }
+func (b *Builder) Append(t Text) {
+	if b.length == 0 && t.buffer != nil && t.buffer.s.Len() == len(t.S) {
+		b.buffer, b.length, b.count, b.sealed = t.buffer, len(t.S), len(t.pieces), len(t.pieces)
+		return
+	}
+	b.Copy(&t, 0, len(t.S))
+}
 
 // Copy adds t.S[start:end], which keeps its places.
 func (b *Builder) Copy(t *Text, start, end int) {
@@ -176,16 +204,48 @@ func (b *Builder) add(s string, from source.Span, copied bool) {
 	if s == "" {
 		return
 	}
-	if n := len(b.pieces); copied && n > 0 && b.pieces[n-1].copied && b.pieces[n-1].from.End == from.Start {
-		b.pieces[n-1].from.End = from.End
+	into := b.own()
+	if n := b.count; copied && n > b.sealed && into.pieces[n-1].copied && into.pieces[n-1].from.End == from.Start {
+		into.pieces[n-1].from.End = from.End
 	} else {
-		b.pieces = append(b.pieces, piece{int32(b.s.Len()), from, copied})
+		into.pieces = append(into.pieces, piece{at: int32(b.length), from: from, copied: copied})
 	}
-	b.s.WriteString(s)
+	into.s.WriteString(s)
+	b.length, b.count, b.copied = into.s.Len(), len(into.pieces), b.copied+len(s)
+}
+
+// own gives a buffer that ends where this Builder does.
+func (b *Builder) own() *buffer {
+	shared := b.buffer
+	if shared != nil && shared.s.Len() == b.length {
+		return shared
+	}
+	b.buffer = &buffer{}
+	if shared != nil {
+		b.buffer.s.WriteString(shared.s.String()[:b.length])
+		b.buffer.pieces = slices.Clone(shared.pieces[:b.count])
+		b.copied += b.length
+	}
+	return b.buffer
 }
 
 // Text returns what has been built.
-func (b *Builder) Text() Text { return Text{S: b.s.String(), pieces: b.pieces} }
+func (b *Builder) Text() Text {
+	if b.buffer == nil {
+		return Text{}
+	}
+	b.sealed = b.count
+	t := Text{S: b.buffer.s.String()[:b.length], pieces: b.buffer.pieces[:b.count]}
+	if b.length >= longText {
+		t.buffer = b.buffer
+	}
+	return t
+}
+
+// Extends reports whether t was made by appending to an earlier text.
+func (t *Text) Extends(earlier *Text) bool {
+	return t.buffer != nil && t.buffer == earlier.buffer && len(t.S) >= len(earlier.S)
+}
 
 // Holes describes the variables without a fixed value. Each stays in a Text as
 // "${key}". A hole's Text is the value that a usage example gave it.
@@ -223,7 +283,7 @@ func (h Holes) Split(s string) []ast.TemplatePart {
 }
 
 // MaxKey is the greatest length of a hole's key.
-const MaxKey = 200
+const MaxKey = 1000
 
 // HoleEnd returns the offset just past the "${key}" at s[at:], or -1 if there is none.
 func HoleEnd(s string, at int) int {

@@ -56,7 +56,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		}
 		w = b.derive(table, st.Span, rel.WriteCreate, result)
 	default:
-		table.Open = len(st.Columns) == 0
+		table.Open = st.Open || len(st.Columns) == 0
 	}
 	b.partition(table, st)
 	if w != nil {
@@ -188,8 +188,9 @@ func (b *binder) generatedColumns(table *catalog.Table, st *ast.CreateTable) {
 
 func (b *binder) createView(st *ast.CreateView) {
 	table := b.newTable(st.Name, catalog.Derived, st.Comment)
-	table.Temporary = st.Temporary
-	if st.Temporary && st.Name.Database == "" {
+	// Any file of the application may read a global temporary view, so it is declared like a lasting one.
+	table.Temporary = st.Temporary && st.Name.Database == ""
+	if table.Temporary {
 		table.Name = st.Name.Name
 	}
 	for _, def := range st.Columns {

@@ -2,7 +2,9 @@ package binder
 
 import (
 	"slices"
+	"strconv"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -48,7 +50,9 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 		}
 		gap.Targets = append(gap.Targets, target)
 	}
-	gap.Tables = append(gap.Tables, gap.Targets...)
+	if !failed.OnlyWrites {
+		gap.Tables = append(gap.Tables, gap.Targets...)
+	}
 	slices.Sort(gap.Tables)
 	slices.Sort(gap.Targets)
 	gap.Tables, gap.Targets = slices.Compact(gap.Tables), slices.Compact(gap.Targets)
@@ -76,4 +80,29 @@ func targetsOf(statement ast.Statement) []ast.TableName {
 		return []ast.TableName{st.Name}
 	}
 	return statement.Mentions()
+}
+
+// knownOnly keeps the names of a text that is not read which are those of known tables, and warns of them. It returns nil if none is.
+func (s *session) knownOnly(mention *ast.Failed) ast.Statement {
+	here := site{namespace: s.namespace, temporaries: s.temporaries}
+	isUnknown := func(name ast.TableName) bool { return s.find(name, here) == nil }
+	known := *mention
+	known.Tables = slices.DeleteFunc(slices.Clone(mention.Tables), isUnknown)
+	known.Targets = slices.DeleteFunc(slices.Clone(mention.Targets), isUnknown)
+	if len(known.Tables) == 0 {
+		return nil
+	}
+	names := s.qualify(known.Tables[0], here)
+	if more := len(known.Tables) - 1; more > 0 {
+		names += " and " + strconv.Itoa(more) + " more"
+	}
+	known.Message += ", and it names " + names
+	s.report(source.Warning, source.Diagnostic{
+		Code: known.Code, Span: known.Span, Message: known.Message,
+		Help: "what it does with them is not known; if it never runs, list it under exclude in bloodline.yaml",
+	})
+	if known.OnlyWrites {
+		known.Tables = nil
+	}
+	return &known
 }

@@ -96,6 +96,12 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		}
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
 		for _, statement := range unit.Statements {
+			if failed, ok := statement.(*ast.Failed); ok && failed.IfKnown && !opts.DeclareOnly {
+				statement = s.knownOnly(failed)
+			}
+			if statement == nil {
+				continue
+			}
 			use, isUse := statement.(*ast.Use)
 			if isUse || !opts.DeclareOnly || declares(statement) {
 				bound.Statements = append(bound.Statements, s.bind(statement, views))

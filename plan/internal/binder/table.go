@@ -90,6 +90,9 @@ func (b *binder) standIn(name ast.TableName) *catalog.Table {
 	if catalog.Unresolved(table.Name) { // the parser has warned of the variable
 		return table
 	}
+	if catalog.IsEngine(name.Catalog) { // nobody expects the DDL of another system here
+		return table
+	}
 	help := "add its CREATE TABLE to the repository, or name a DDL file or metastore export with --schema or `schemas`"
 	if catalogs := b.names.CatalogsOf(table.Name); len(catalogs) > 1 && b.names.Default == "" {
 		help = fmt.Sprintf("it may be the one in %s; name its catalog, or set default_catalog in bloodline.yaml",

@@ -8,27 +8,27 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// ReadJupyter adds the SQL of an .ipynb file.
-func ReadJupyter(found *host.Found, file text.Text) {
+func (r *reader) readJupyter(file text.Text) {
 	if strings.TrimSpace(file.S) == "" {
 		return
 	}
 	root, fault := jsontext.Parse("the notebook", &file, 0, len(file.S))
 	if fault != nil {
-		found.Faults = append(found.Faults, *fault)
+		r.found.Fault(*fault)
 		return
 	}
 	metadata := root.Get("metadata")
 	databricks := metadata.Get("application/vnd.databricks.v1+notebook")
-	language := "python"
-	for _, declared := range []jsontext.Value{metadata.Get("kernelspec").Get("language"), metadata.Get("language_info").Get("name"), databricks.Get("language")} {
-		if name := strings.ToLower(declared.Text().S); name != "" {
-			language = strings.TrimRight(name, "23")
+	own := pythonCode
+	// The first that is declared holds: a Glue kernel's language is python, and its name Python_Glue_Session.
+	for _, declared := range []jsontext.Value{databricks.Get("language"), metadata.Get("kernelspec").Get("language"), metadata.Get("language_info").Get("name")} {
+		if name := declared.Text().S; name != "" {
+			own = languageOf(name)
+			break
 		}
 	}
-	r := newReader(found)
 	r.databricks = databricks.Exists()
-	if !r.databricks && !strings.Contains(file.S, "spark") && !strings.Contains(file.S, "Spark") {
+	if !r.databricks && !r.found.Inheriting() && !strings.Contains(file.S, "spark") && !strings.Contains(file.S, "Spark") {
 		r.sql, r.doubtful = &host.Connection{}, true // ipython-sql reaches any database
 	}
 	cells := root.Get("cells").Items()
@@ -37,10 +37,9 @@ func ReadJupyter(found *host.Found, file text.Text) {
 	}
 	for _, cell := range cells {
 		if cell.Get("cell_type").Text().S == "code" {
-			r.cell(text.Join(lines(cell.Get("source")), lines(cell.Get("input"))), language)
+			r.cell(text.Join(lines(cell.Get("source")), lines(cell.Get("input"))), own)
 		}
 	}
-	r.python.Finish()
 }
 
 // lines reads a string, or a list of strings as one.

@@ -1,10 +1,13 @@
-// Package notebook cuts Jupyter notebooks and Databricks' source files into
+// Package notebook cuts the notebooks of Jupyter, Databricks and Zeppelin into
 // cells, and hands each to the reader of its language.
 package notebook
 
 import (
+	"maps"
+	"path"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/python"
@@ -26,94 +29,180 @@ type reader struct {
 	doubtful bool
 }
 
-func newReader(found *host.Found) *reader {
-	spark := &host.Connection{Dialect: dialect.OfDataFrames.Name, Values: map[string]string{}}
-	return &reader{found: found, python: python.NewReader(found, spark), spark: spark, sql: spark}
+// Is reports whether a file is a notebook.
+func Is(name, content string) bool {
+	return isDatabricks(content) || isZeppelin(name, content) || strings.EqualFold(path.Ext(name), ".ipynb")
 }
 
-// cell reads one cell. language is the notebook's own, which a first line such as %sql overrides.
-func (r *reader) cell(cell text.Text, language string) {
+// Read adds the SQL of a notebook, as a run gives it its variables and its session.
+func Read(found *host.Found, file text.Text, run *ast.Invocation) {
+	spark := found.Connect(run)
+	spark.Dialect = dialect.OfDataFrames.Name
+	r := &reader{found: found, python: python.NewReader(found, spark), spark: spark, sql: spark}
+	r.python.OnMagic = r.lineMagic
+	r.python.Start(run)
+	r.read(file)
+	r.python.Finish()
+}
+
+func (r *reader) read(file text.Text) {
+	switch name := r.found.File(); {
+	case isDatabricks(file.S):
+		r.readDatabricks(file)
+	case isZeppelin(name, file.S):
+		r.readZeppelin(file)
+	case strings.EqualFold(path.Ext(name), ".ipynb"):
+		r.readJupyter(file)
+	default:
+		r.code(file, languageOf(path.Ext(name)), "")
+	}
+}
+
+// language is one whose cells are handled in one way.
+type language uint8
+
+const (
+	// other is code that is not read, such as Scala or R.
+	other language = iota
+	prose
+	sqlCode
+	pythonCode
+	shellCode
+)
+
+// languageOf reads the name of a kernel, a magic, an interpreter or an extension.
+func languageOf(name string) language {
+	name = strings.ToLower(strings.TrimLeft(name, "."))
+	switch {
+	case host.IsOtherEngine(name):
+		return other
+	case host.ContainsAny(name, "python", "pyspark") || name == "py" || name == "local":
+		return pythonCode
+	case host.ContainsAny(name, "sql", "hive", "impala", "jdbc"):
+		return sqlCode
+	}
+	switch name {
+	case "sh", "bash", "system", "sx", "!":
+		return shellCode
+	case "md", "md-sandbox", "markdown", "html", "latex", "svg", "angular", "configure", "writefile", "file", "fs", "pip", "conda", "dep", "spark.dep", "spark.conf":
+		return prose
+	}
+	return other
+}
+
+// cell reads one cell. own is the notebook's language, which a first line such as %sql overrides.
+func (r *reader) cell(cell text.Text, own language) {
 	start := len(cell.S) - len(strings.TrimLeft(cell.S, " \t\r\n"))
-	if line := cell.S[start:lex.LineEnd(cell.S, start)]; strings.HasPrefix(line, "%") {
-		magic := strings.Fields(line)[0]
-		switch name := strings.ToLower(strings.TrimLeft(magic, "%")); {
-		case strings.HasPrefix(magic, "%%") && name != "time" && name != "capture":
-			language, cell = name, cell.Slice(start+len(optionsOf(line)), len(cell.S))
-		case language != "python" || r.databricks || name == "sql" && len(line) == len(magic):
-			language, cell = name, cell.Slice(start+len(magic), len(cell.S))
-		}
+	line := cell.S[start:lex.LineEnd(cell.S, start)]
+	if !strings.HasPrefix(line, "%") {
+		r.code(cell, own, "")
+		return
 	}
-	switch language {
-	case "sql", "sparksql", "spark_sql", "hive":
-		r.addSQL(cell)
-	case "sh", "bash":
-		shell.Read(r.found, cell)
-	case "python", "pyspark", "py":
-		r.python.Read(cell)
-		r.lineMagics(cell)
+	words := strings.Fields(line)
+	name := strings.ToLower(strings.TrimLeft(words[0], "%"))
+	rest, body := cell.Slice(start+len(words[0]), len(cell.S)), cell.Slice(start+len(line), len(cell.S))
+	switch {
+	case name == "run" && r.databricks:
+		r.run(rest)
+	case !strings.HasPrefix(line, "%%") && own == pythonCode && !r.databricks && (name != "sql" || len(words) > 1):
+		r.code(cell, own, "")
+	case name == "time" || name == "timeit" || name == "capture" || name == "prun" || name == "pretty":
+		r.cell(body, own)
+	case !strings.HasPrefix(line, "%%") || host.StartsStatement(rest.S[:len(line)-len(words[0])]):
+		r.code(rest, languageOf(name), name)
+	case name == "spark":
+		r.code(body, sparkMagicLanguage(words), name)
+	case name == "script" && len(words) > 1:
+		r.code(body, languageOf(path.Base(words[1])), words[1])
+	default:
+		r.code(body, languageOf(name), name)
 	}
 }
 
-// optionsOf is the part of a cell's first line that is not SQL.
-func optionsOf(line string) string {
-	if magic := strings.Fields(line)[0]; host.StartsStatement(line[len(magic):]) {
-		return magic
+// sparkMagicLanguage reads the options of sparkmagic's %%spark.
+func sparkMagicLanguage(words []string) language {
+	line := strings.ReplaceAll(strings.Join(words, " "), "=", " ")
+	switch {
+	case host.ContainsAny(line, "-c sql", "--context sql"):
+		return sqlCode
+	case host.ContainsAny(line, "scala", "-l r"):
+		return other
 	}
-	return line
+	return pythonCode
+}
+
+// code reads a text in a language. name is how the notebook calls that, or "".
+func (r *reader) code(code text.Text, in language, name string) {
+	switch reach, isEngine := host.OtherEngine(name); {
+	case isEngine:
+		r.found.Mention(code, reach, "SQL for "+name+", which is not read")
+	case in == sqlCode:
+		r.addSQL(code)
+	case in == shellCode:
+		shell.Read(r.found, code)
+	case in == pythonCode:
+		r.python.Read(code)
+	case in == other && host.LooksLikeSQL(code.S):
+		r.found.Mention(code, host.AnyName, "SQL for an engine that is not read")
+	case in == other:
+		r.found.MentionStrings(code, "a cell in a language that is not read")
+	}
 }
 
 func (r *reader) addSQL(sql text.Text) {
 	r.found.Guard(sql.Span(0, 0), func() { r.found.Add(sql, r.sql, r.doubtful) })
 }
 
-// lineMagics reads the lines of a Python cell that start with ! or %sql.
-func (r *reader) lineMagics(cell text.Text) {
-	for at := 0; at < len(cell.S); at++ {
-		end := lex.LineEnd(cell.S, at)
-		for strings.HasSuffix(cell.S[at:end], `\`) && end < len(cell.S) {
-			end = lex.LineEnd(cell.S, end+1)
-		}
-		line := strings.TrimLeft(cell.S[at:end], " \t")
-		if strings.HasPrefix(line, "!") {
-			shell.Read(r.found, cell.Slice(end-len(line)+1, end))
-		} else if sql, ok := strings.CutPrefix(line, "%sql "); ok && host.StartsStatement(sql) {
-			joined := cell.Slice(end-len(sql), end)
-			r.addSQL(joined.Replace("\\\n", text.Text{S: "\n"}, -1))
-		}
-		at = end
+// lineMagic reads a line of a Python cell that starts with ! or %, perhaps after an assignment.
+func (r *reader) lineMagic(line text.Text) {
+	at := strings.IndexAny(line.S, "!%")
+	r.python.Forget(line.S[:at])
+	line = line.Slice(at, len(line.S))
+	name, _, _ := strings.Cut(strings.TrimLeft(line.S, "%"), " ")
+	rest := line.Slice(strings.Index(line.S, name)+len(name), len(line.S))
+	switch in := languageOf(name); {
+	case line.S[0] == '!':
+		shell.Read(r.found, r.python.Interpolate(line.Slice(len(line.S)-len(strings.TrimLeft(line.S, "!")), len(line.S))))
+	case name == "run":
+		r.run(rest)
+	case name == "time" || name == "timeit" || name == "prun":
+		r.python.Read(rest.Slice(len(rest.S)-len(strings.TrimLeft(rest.S, " ")), len(rest.S)))
+	case in == shellCode:
+		shell.Read(r.found, r.python.Interpolate(rest))
+	case in == sqlCode && host.StartsStatement(rest.S):
+		sql := r.python.Interpolate(rest)
+		r.addSQL(sql.Replace("\\\n", text.Text{S: "\n"}, -1))
 	}
 }
 
-const databricksMark = " Databricks notebook source"
+var (
+	runTarget = dialect.NewPattern(`^\s*(?:-\w+\s+)*(?:"([^"]*)"|'([^']*)'|(\S+))`)
+	runValue  = dialect.NewPattern(`\$(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))`)
+)
 
-// IsDatabricks reports whether a file is a notebook that Databricks has saved as source.
-func IsDatabricks(s string) bool {
-	return strings.HasPrefix(s, "#"+databricksMark) || strings.HasPrefix(s, "--"+databricksMark)
-}
-
-// ReadDatabricks adds the SQL of a notebook for which IsDatabricks holds.
-func ReadDatabricks(found *host.Found, file text.Text) {
-	comment, language := "#", "python"
-	if file.S[0] == '-' {
-		comment, language = "--", "sql"
+// run carries out %run. The other notebook's variables, functions, USE and temporary views count here.
+func (r *reader) run(arguments text.Text) {
+	m := runTarget().FindStringSubmatch(arguments.S)
+	if m == nil {
+		return
 	}
-	r := newReader(found)
-	r.databricks = true
-	var cell text.Builder
-	for at := lex.LineEnd(file.S, 0); at < len(file.S); at++ {
-		end := lex.LineEnd(file.S, at)
-		rest, isComment := strings.CutPrefix(file.S[at:end], comment)
-		switch {
-		case isComment && strings.HasPrefix(rest, " COMMAND --"):
-			r.cell(cell.Text(), language)
-			cell = text.Builder{}
-		case isComment && strings.HasPrefix(rest, " MAGIC"):
-			cell.Copy(&file, end-len(strings.TrimPrefix(rest[len(" MAGIC"):], " ")), min(end+1, len(file.S)))
-		case !isComment || !strings.HasPrefix(rest, " DBTITLE"):
-			cell.Copy(&file, at, min(end+1, len(file.S)))
-		}
-		at = end
+	file, span := m[1]+m[2]+m[3], arguments.Whole()
+	for _, value := range runValue().FindAllStringSubmatch(arguments.S, -1) {
+		r.spark.Values[value[1]] = value[2] + value[3] + value[4]
 	}
-	r.cell(cell.Text(), language)
-	r.python.Finish()
+	own := r.spark.Values
+	r.spark.Values = r.python.Variables()
+	maps.Copy(r.spark.Values, own)
+	run := r.found.Invocation(file, r.spark)
+	r.spark.Values = own
+	run.Kind, run.ArgsUnknown = ast.Includes, true
+	if included, ok := r.found.Open(file, host.NotebookSuffixes...); ok {
+		run.Path, run.Found = included.Name, true
+		databricks := r.databricks
+		r.found.Inherit(func() { r.found.Include(included, span, r.read) })
+		r.databricks = databricks
+	} else {
+		r.python.DoubtAll()
+	}
+	r.found.Require(run, span)
 }

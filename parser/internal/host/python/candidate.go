@@ -17,21 +17,33 @@ func (r *Reader) consider(values []*pyeval.Value) {
 	defer r.Leave()
 	for _, value := range values {
 		r.Env.Spend(1)
-		if len(value.Items) > 0 {
+		switch last := len(r.candidates) - 1; {
+		case r.found.Inheriting():
+		case len(value.Items) > 0:
 			r.consider(value.Items)
-		} else if s := value.Str(); host.LooksLikeSQL(s) {
-			r.Env.Spend(len(s))
+		case last >= 0 && value.Text.Extends(&r.candidates[last]):
+			r.candidates[last] = value.Text
+		case host.LooksLikeSQL(value.Str()):
+			r.Env.Spend(len(value.Str()))
 			r.candidates = append(r.candidates, value.Text)
 		}
 	}
 }
 
 // dismiss keeps the SQL that goes to an engine of another kind from being analysed as a candidate.
-func (r *Reader) dismiss(call *pyeval.Call) {
+// It still leaves a gap for the known tables that it names.
+func (r *Reader) dismiss(call *pyeval.Call, reach host.Reach) {
 	for _, arg := range slices.Concat(call.Args, call.Named.Items) {
 		if arg.Is(pyeval.String) {
 			r.dismissed = append(r.dismissed, arg.Text)
+			r.foreignSQL(arg.Text, reach)
 		}
+	}
+}
+
+func (r *Reader) foreignSQL(sql text.Text, reach host.Reach) {
+	if host.LooksLikeSQL(sql.S) {
+		r.found.Mention(sql, reach, "SQL for an engine that is not read")
 	}
 }
 

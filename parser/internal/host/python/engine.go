@@ -12,15 +12,8 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
-
-// isOtherEngine reports whether a name, in lower case, speaks of an engine whose SQL is not ours.
-func isOtherEngine(name string) bool {
-	return host.ContainsAny(name, "postgres", "psycopg", "pg8000", "asyncpg", "sqlite", "oracle", "mssql", "snowflake", "bigquery",
-		"redshift", "athena", "duckdb", "clickhouse", "presto", "trino", "cassandra", "vertica", "teradata", "flink")
-}
 
 // onlyShows reports whether a function, named in lower case, looks at text without running it.
 func onlyShows(path string) bool {
@@ -38,6 +31,8 @@ func dialectIn(name string) ast.Dialect {
 type imports struct {
 	dialects         []ast.Dialect
 	foreign, airflow bool
+	// reach is how far the names in SQL for a foreign engine reach.
+	reach host.Reach
 }
 
 func (i *imports) add(code pyeval.Code) {
@@ -45,7 +40,9 @@ func (i *imports) add(code pyeval.Code) {
 		if dialect := dialectIn(token.Text); dialect != "" && !slices.Contains(i.dialects, dialect) {
 			i.dialects = append(i.dialects, dialect)
 		}
-		i.foreign = i.foreign || isOtherEngine(strings.ToLower(token.Text))
+		if reach, isOther := host.OtherEngine(token.Text); isOther && token.Text != "aws" {
+			i.foreign, i.reach = true, max(i.reach, reach)
+		}
 		i.airflow = i.airflow || token.Text == "airflow"
 	}
 }
@@ -53,6 +50,7 @@ func (i *imports) add(code pyeval.Code) {
 // guess adds SQL whose engine is known from the imports at best.
 func (r *Reader) guess(sql text.Text, executed bool) {
 	if r.imports.foreign && len(r.imports.dialects) == 0 {
+		r.foreignSQL(sql, r.imports.reach)
 		return
 	}
 	// Spark is reached by spark.sql, so a cursor belongs to any other engine that there is.
@@ -97,24 +95,61 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		return &pyeval.Value{Kind: pyeval.File, Text: r.Render(first, call.Span)}
 	case path == "os.path.join" && len(call.Args) > 0:
 		return pyeval.NewString(r.join(call.Args, "/", call.Span))
-	case call.Named.Get("python_callable").Is(pyeval.Function):
-		r.task(call)
+	case call.Method == "DAG":
+		return r.defineDAG(call.Named)
+	case call.Method == "Param":
+		return call.Arg(0, "default")
+	case call.Path == "partial" && first != nil, call.Path == "functools.partial" && first != nil:
+		return r.partial(call)
+	case call.Method == "add_argument":
+		r.options = append(r.options, call)
+	case call.Method == "parse_args":
+		return r.parseArguments()
+	case call.Path == "exec" || call.Path == "execfile" || call.Path == "globals().update":
+		r.DoubtAll()
+	case strings.HasSuffix(path, "notebook.run") && first != nil:
+		r.runNotebook(call)
+	case isOperator(call):
+		return r.operator(call)
+	default:
+		return r.engineCall(call, path)
+	}
+	return nil
+}
+
+// engineCall looks at a call that may hand SQL to an engine. path is its name in lower case.
+func (r *Reader) engineCall(call *pyeval.Call, path string) *pyeval.Value {
+	first := call.Arg(0)
+	switch reach, isOther := host.OtherEngine(path); {
 	case strings.Contains(path, "widgets."):
 		return r.widget(call)
 	case strings.HasSuffix(path, "conf.set") && first.Is(pyeval.String) && call.Arg(1) != nil:
 		r.spark.Values[first.Str()] = r.Render(call.Arg(1), call.Span).S
-	case isOtherEngine(path):
-		r.dismiss(call)
+	case isOther:
+		r.dismiss(call, reach)
 	case call.Method == "sql" && call.Arg(0, "sqlQuery") != nil && (call.Receiver != nil || slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name)):
 		return r.sparkSQL(call)
-	case call.Arg(-1, "hql", "sql", "bash_command") != nil && strings.Contains(path, "operator"):
-		r.operator(call)
-	case strings.HasPrefix(path, "subprocess."), path == "os.system", path == "os.popen", strings.HasPrefix(path, "commands."):
+	case strings.HasPrefix(path, "subprocess."), path == "os.system", path == "os.popen", strings.HasPrefix(path, "commands."), call.Method == "exec_command":
 		r.shellCommand(first, call.Span)
 	case !onlyShows(path):
 		r.otherCall(call)
 	}
 	return nil
+}
+
+// runNotebook is dbutils.notebook.run, whose arguments become the widgets of the notebook.
+func (r *Reader) runNotebook(call *pyeval.Call) {
+	notebook, ok := r.found.Open(r.Render(call.Arg(0), call.Span).S, host.NotebookSuffixes...)
+	if !ok {
+		return
+	}
+	c := &host.Connection{Values: map[string]string{}}
+	if arguments := call.Arg(2, "arguments"); arguments.Is(pyeval.Dict) {
+		r.pass(c, arguments, call.Span)
+	}
+	run := r.found.Invocation(notebook.Name, c)
+	run.Kind, run.Found, run.ArgsUnknown = ast.RunsProgram, true, true
+	r.found.Hand(run)
 }
 
 // maxReceiver is the longest text before a method that is taken for a name. Beyond it are arguments.
@@ -132,26 +167,9 @@ func (r *Reader) join(values []*pyeval.Value, separator string, span source.Span
 	return b.Text()
 }
 
-// widget follows Databricks' widgets. A default is only an example of what a job will pass.
-func (r *Reader) widget(call *pyeval.Call) *pyeval.Value {
-	name := call.Arg(0, "name").Str()
-	switch {
-	case name == "":
-	case call.Method == "get":
-		if given, ok := r.Env.Given(name); ok {
-			return pyeval.NewString(text.At(given, call.Span))
-		}
-		return pyeval.NewString(text.At(r.Env.Mark(ast.TemplatePart{Variable: name, Text: r.defaults[name]}), call.Span))
-	case !vars.HasMark(call.Arg(1, "defaultValue").Str()):
-		r.defaults[name] = call.Arg(1, "defaultValue").Str()
-		r.spark.Values[name] = r.Env.Mark(ast.TemplatePart{Variable: name, Text: r.defaults[name]})
-	}
-	return nil
-}
-
 func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
 	if r.imports.foreign && !slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) && !strings.Contains(strings.ToLower(call.Path), sessionName) {
-		r.dismiss(call)
+		r.dismiss(call, r.imports.reach)
 		return nil
 	}
 	sql := call.Arg(0, "sqlQuery")
@@ -189,44 +207,6 @@ func (r *Reader) runFile(file *pyeval.Value, c host.Connection, span source.Span
 	c.Values = maps.Clone(c.Values)
 	r.pass(&c, file, span)
 	r.found.Run(file.Text.S, &c, span)
-}
-
-// operator reads an Airflow task, which has a connection of its own.
-func (r *Reader) operator(call *pyeval.Call) {
-	c := &host.Connection{Dialect: dialectIn(call.Method), Database: call.Arg(-1, "schema", "database").Str(), Values: map[string]string{}}
-	if c.Dialect == "" {
-		id := strings.ToLower(call.Arg(-1, "conn_id").Str())
-		c.Dialect = dialectIn(id)
-		if isOtherEngine(id) {
-			r.dismiss(call)
-			return
-		}
-	}
-	for _, key := range []string{"params", "hiveconfs", "parameters", "env"} {
-		if values := call.Named.Get(key); values.Is(pyeval.Dict) {
-			r.pass(c, values, call.Span)
-		}
-	}
-	if command := call.Named.Get("bash_command"); command != nil {
-		for _, script := range r.template(r.Render(command, call.Span), c.Values) {
-			shell.Read(r.found, script)
-		}
-		return
-	}
-	scripts := []*pyeval.Value{call.Arg(-1, "hql", "sql")}
-	if scripts[0].Is(pyeval.List) {
-		scripts = scripts[0].Items
-	}
-	for _, sql := range scripts {
-		switch {
-		case sql.Is(pyeval.File):
-			r.runFile(sql, *c, call.Span)
-		case host.IsSQLFile(sql.Str()):
-			r.found.Run(sql.Str(), c, call.Span)
-		case c.Dialect != "" || host.LooksLikeSQL(sql.Str()):
-			r.found.Add(r.Render(sql, call.Span), c, c.Dialect == "")
-		}
-	}
 }
 
 func (r *Reader) shellCommand(command *pyeval.Value, span source.Span) {

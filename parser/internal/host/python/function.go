@@ -10,15 +10,17 @@ import (
 
 type function struct {
 	*statement
+	// file is the one that defines it.
+	file                    string
+	decorators              []pyeval.Code
 	method, called, running bool
-	// returnsKnown is true if something is known of what it returns.
-	returnsKnown bool
 }
 
 func (r *Reader) define(s *statement, method bool) {
-	f := &function{statement: s, method: method}
-	r.functions = append(r.functions, f)
+	f := &function{statement: s, file: r.found.File(), decorators: r.decorators, method: method}
+	r.functions, r.decorators = append(r.functions, f), nil
 	name := s.code.At(0)
+	r.withSQL[name] = r.withSQL[name] || r.leadsToSQL(s)
 	if method {
 		name = "self." + name
 	}
@@ -30,66 +32,63 @@ func (r *Reader) invoke(f *function, call *pyeval.Call) *pyeval.Value {
 	if f.running || r.calls >= maxCalls || f.code.At(1) != "(" || call != nil && f.called && !r.matters(f, call) {
 		return nil
 	}
-	outer := r.returned
-	f.called, f.running, r.returned = true, true, nil
+	if f.file != r.found.File() {
+		r.found.NoteCall(f.file, f.code.At(0))
+	}
+	runsResult := r.decorate(f)
+	results := r.body(f, call)
+	if runsResult {
+		for _, command := range results {
+			r.bash(command, &host.Connection{Values: map[string]string{}}, f.code.Span())
+		}
+	}
+	if len(results) == 0 || runsResult {
+		return nil
+	}
+	return results[r.Scope.Choose("result of "+f.code.At(0), len(results))]
+}
+
+// body goes through a function's statements, and lists what it may return.
+func (r *Reader) body(f *function, call *pyeval.Call) []*pyeval.Value {
+	returned, globals, outer := r.returned, r.globals, r.jumps
+	f.called, f.running, r.returned, r.globals = true, true, nil, nil
 	r.calls++
-	r.Scope.Local(func(name string) bool { return strings.HasPrefix(name, "self.") }, func() {
+	defer func() {
+		f.running, r.returned, r.globals, r.jumps = false, returned, globals, outer
+		r.calls--
+	}()
+	r.Scope.Local(func(name string) bool { return strings.HasPrefix(name, "self.") || slices.Contains(r.globals, name) }, func() {
 		parameters := f.code.Group(1).Split(",")
 		if f.method && len(parameters) > 0 && (parameters[0].At(0) == "self" || parameters[0].At(0) == "cls") {
 			parameters = parameters[1:]
 		}
 		r.Bind(parameters, call)
-		r.block(f.body, false)
+		r.Scope.Block(func(leave func()) bool {
+			r.jumps = jumps{returns: leave}
+			return r.block(f.body, false)
+		})
 	})
-	results := slices.DeleteFunc(r.returned, r.Scope.Vague)
-	f.running, f.returnsKnown, r.returned = false, len(results) > 0, outer
-	r.calls--
-	if len(results) == 0 {
-		return nil
-	}
-	return results[r.chooser.Choose(f.code.At(0), len(results))]
+	return r.returned
 }
 
-// matters reports whether another call may show something new.
+// matters reports whether another call is worth going through.
 func (r *Reader) matters(f *function, call *pyeval.Call) bool {
-	args := slices.Concat(call.Args, call.Named.Items)
-	if r.OverBudget() && !f.showsSQL() {
-		return slices.ContainsFunc(args, func(v *pyeval.Value) bool { return v.Is(pyeval.File) || host.LooksLikeSQL(v.Str()) })
-	}
-	return f.returnsKnown || slices.ContainsFunc(args, func(v *pyeval.Value) bool { return !v.Is(pyeval.Unknown) })
+	return !r.OverBudget() || r.withSQL[f.code.At(0)] ||
+		slices.ContainsFunc(slices.Concat(call.Args, call.Named.Items), func(v *pyeval.Value) bool { return v.Is(pyeval.File) || host.LooksLikeSQL(v.Str()) })
 }
 
-// task calls the function of a PythonOperator as Airflow would.
-func (r *Reader) task(call *pyeval.Call) {
-	rendered := func(v *pyeval.Value) *pyeval.Value {
-		if v.Is(pyeval.String) && !host.LooksLikeSQL(v.Str()) {
-			return pyeval.NewString(r.template(v.Text, nil)[0])
+// partial is functools.partial. The function may be one that is not known, such as an operator.
+func (r *Reader) partial(outer *pyeval.Call) *pyeval.Value {
+	target := outer.Arg(0)
+	return &pyeval.Value{Kind: pyeval.Function, Call: func(inner *pyeval.Call) *pyeval.Value {
+		call := &pyeval.Call{
+			Path: target.Name, Method: target.Name[strings.LastIndexByte(target.Name, '.')+1:],
+			Args: slices.Concat(outer.Args[1:], inner.Args), Named: outer.Named.With(inner.Named), Span: inner.Span,
 		}
-		return v
-	}
-	inner := &pyeval.Call{Named: &pyeval.Value{Kind: pyeval.Dict}, Span: call.Span}
-	add := func(name string, v *pyeval.Value) {
-		inner.Named.Keys, inner.Named.Items = append(inner.Named.Keys, name), append(inner.Named.Items, v)
-	}
-	for _, name := range strings.Fields("ds ds_nodash prev_ds yesterday_ds next_ds tomorrow_ds execution_date logical_date data_interval_start data_interval_end") {
-		add(name, pyeval.AirflowValue(r.Env, name, call.Span))
-	}
-	if args := call.Named.Get("op_args"); args.Is(pyeval.List) {
-		for _, arg := range args.Items {
-			inner.Args = append(inner.Args, rendered(arg))
+		call.Named.Name += inner.Named.Name
+		if target.Is(pyeval.Function) {
+			return target.Call(call)
 		}
-	} else if args != nil {
-		inner.Named.Name = "op_args"
-	}
-	if args := call.Named.Get("op_kwargs"); args.Is(pyeval.Dict) {
-		for i, key := range args.Keys {
-			add(key, rendered(args.Items[i]))
-		}
-	} else if args != nil {
-		inner.Named.Name = "op_kwargs" // so that no default is believed
-	}
-	if params := call.Named.Get("params"); params != nil {
-		add("params", params)
-	}
-	call.Named.Get("python_callable").Call(inner)
+		return r.call(call)
+	}}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
@@ -13,20 +15,15 @@ import (
 
 var (
 	clientVariable = dialect.NewPattern(`^\$\{(\w+?)(?:_?(?:cmd|bin|cli|client|exec|exe|command|conn|path))?\}$`)
-	jdbcDatabase   = dialect.NewPattern(`^jdbc:\w+://[^/;]*/(\w+)`)
+	jdbcURL        = dialect.NewPattern(`^jdbc:\w+://[^/;]*/([^;?#]*)[^?#]*(?:\?([^#]*))?(?:#(.*))?`)
+	// holdsOptions matches the names of variables that stand for options, and not for a database.
+	holdsOptions = dialect.NewPattern(`(?i)opt|arg|conn|param|flag|auth|cred|login|conf|user|pass|pwd|host|port|socket|[@*]`)
 )
-
-// isOtherEngine reports whether a name is that of a program whose SQL is not ours.
-func isOtherEngine(name string) bool {
-	name = strings.ToLower(name)
-	return name == "bq" || name == "aws" || host.ContainsAny(name, "psql", "sqlite", "sqlplus", "sqlcmd", "isql", "clickhouse", "snowsql",
-		"vsql", "db2", "presto", "trino", "duckdb", "cqlsh", "sqoop", "gcloud", "influx", "flink")
-}
 
 // onlyShows reports whether a name is that of a program that logs or searches text.
 func onlyShows(name string) bool {
 	name = strings.ToLower(name)
-	return name == "[" || name == "test" || !host.ContainsAny(name, "run", "exec") &&
+	return !host.ContainsAny(name, "run", "exec") &&
 		host.ContainsAny(name, "log", "info", "warn", "err", "debug", "print", "echo", "msg", "mail", "grep", "awk", "curl")
 }
 
@@ -45,17 +42,25 @@ func clientOf(name string) *dialect.Spec {
 // session is what the arguments of a client say.
 type session struct {
 	host.Connection
-	// scripts are SQL, or contentOf a file, in the order in which they run.
+	// scripts are SQL, or contentOf a file, in the order in which they run. The first few only set the session up.
 	scripts []text.Text
+	setups  int
 	// reads is true if the client will run its standard input.
 	reads bool
+}
+
+func (s *session) execute(sql text.Text) { s.scripts, s.reads = append(s.scripts, sql), false }
+
+func (s *session) setUp(sql text.Text) {
+	s.scripts = slices.Insert(s.scripts, s.setups, sql)
+	s.setups++
 }
 
 // client notes the SQL that a command is given.
 func (c *script) client(cmd command) {
 	engine := clientOf(cmd.name)
 	known := engine != nil
-	if !known && (isOtherEngine(cmd.name) || onlyShows(cmd.name)) {
+	if !known && (c.otherEngine(cmd.name, cmd) || onlyShows(cmd.name)) {
 		return
 	}
 	s := &session{Connection: host.Connection{Dialect: engine.NameOrNone(), Values: map[string]string{}}, reads: true}
@@ -63,107 +68,173 @@ func (c *script) client(cmd command) {
 	case !known:
 		c.otherOptions(s, cmd.args)
 	case engine.Clients.Options == dialect.MySQLOptions:
-		mysqlOptions(s, cmd.args)
+		c.mysqlOptions(s, cmd.args)
+	case strings.Contains(cmd.name, "impala"):
+		c.impalaOptions(s, cmd.args)
 	case engine.Clients.Options == dialect.HiveOptions:
-		c.hiveOptions(s, cmd)
+		c.hiveOptions(s, cmd.args)
 	}
 	if cmd.input != nil && s.reads && (known || host.LooksLikeSQL(cmd.input.S)) {
 		s.scripts = append(s.scripts, *cmd.input)
 	}
-	for _, sql := range s.scripts {
-		if file, ok := strings.CutPrefix(strings.TrimRight(sql.S, "; \n"), contentOf); ok && !strings.ContainsAny(file, ";\n") {
-			c.runFile(file, s.Connection, cmd)
+	for name, value := range c.environment(false) {
+		s.Values["env:"+name] = value
+	}
+	for i, sql := range s.scripts {
+		file, isFile := strings.CutPrefix(strings.TrimRight(sql.S, "; \n"), contentOf)
+		if isFile && !strings.ContainsAny(file, ";\n") {
+			c.runFile(file, s, i < len(s.scripts)-1, cmd)
 		} else {
 			c.found.Add(sql, &s.Connection, !known)
 		}
 	}
 }
 
-// runFile notes a run of another file. That sees the environment, and perhaps,
-// through envsubst, sed or eval, any variable of the script.
-func (c *script) runFile(file string, connection host.Connection, cmd command) {
+// otherEngine leaves a gap for the tables that a client of another engine names, and reports whether the command is one.
+func (c *script) otherEngine(name string, cmd command) bool {
+	reach, isOther := host.OtherEngine(name)
+	if !isOther {
+		return false
+	}
+	texts := cmd.args
+	if cmd.input != nil {
+		texts = append(slices.Clip(texts), *cmd.input)
+	}
+	for _, t := range texts {
+		if host.HasStatement(t.S) {
+			c.found.Mention(t, reach, "SQL for "+name+", which is not read")
+		}
+	}
+	return true
+}
+
+// runFile notes a run of a file of SQL. Through envsubst, sed or eval, that may see any variable of the script.
+func (c *script) runFile(file string, s *session, moreFollows bool, cmd command) {
+	given := s.Values
+	s.Values = c.environment(c.filtered[file])
+	for name, value := range given {
+		if !strings.HasPrefix(name, "env:") {
+			s.Values[name] = value
+		}
+	}
+	if moreFollows {
+		c.found.Source(file, &s.Connection, cmd.span)
+	} else {
+		c.found.Run(file, &s.Connection, cmd.span)
+	}
+	s.Values = given
+}
+
+// environment gives the exported variables, or all of them, but for those that hold SQL.
+func (s *state) environment(all bool) map[string]string {
 	values := map[string]string{}
-	c.env.Spend(vars.StepCost * c.scope.Len())
-	for _, name := range c.scope.Names() {
-		if !c.exported[name] && !c.filtered[file] || isPositional(name) {
+	s.env.Spend(s.scope.Len())
+	for _, name := range s.scope.Names() {
+		if !s.exported[name] && !all || !syntax.ValidName(name) {
 			continue
 		}
-		if value, ok := c.scope.Get(name); ok && !isSQL(value.S) {
+		if value, ok := s.scope.Get(name); ok && !isSQL(value.S) {
 			values[name] = value.S
 		}
 	}
-	for name, value := range connection.Values {
-		values[name] = value
-	}
-	connection.Values = values
-	c.found.Run(file, &connection, cmd.span)
+	return values
 }
 
-// option splits "--name=value", or takes the next argument for the value.
-func option(args []text.Text, i int) (name string, value text.Text, next int) {
-	name, _, joined := strings.Cut(args[i].S, "=")
-	switch {
-	case joined && strings.HasPrefix(name, "--"):
-		return name, args[i].Slice(len(name)+1, len(args[i].S)), i
-	case i+1 < len(args):
-		return args[i].S, args[i+1], i + 1
+func (c *script) define(s *session, namespace, assignment string) {
+	if key, given, ok := strings.Cut(assignment, "="); ok {
+		bare := vars.Bare(key)
+		s.Values[namespace+bare] = c.env.Rename(given, bare)
 	}
-	return args[i].S, text.Text{}, i
 }
 
-func (c *script) hiveOptions(s *session, cmd command) {
-	for i := 0; i < len(cmd.args); i++ {
-		name, value, next := option(cmd.args, i)
-		if cmd.name == "impala-shell" {
-			name = map[string]string{"-q": "-e", "--query": "-e", "-f": "-f", "-d": "-database", "--var": "-d"}[name]
+// hiveGrammar serves Hive's own client, Beeline and spark-sql.
+var hiveGrammar = optionGrammar{
+	short: "efidunpwah", switches: "Sv",
+	long: strings.Fields("define hivevar hiveconf conf database service master name queue jars packages deploy-mode property-file properties-file"),
+}
+
+func (c *script) hiveOptions(s *session, args []text.Text) {
+	for _, o := range hiveGrammar.parse(args) {
+		switch o.name {
+		case "e":
+			s.execute(o.value)
+		case "f":
+			if o.value.S != "/dev/stdin" {
+				s.execute(c.file(o.value))
+			}
+		case "i":
+			s.setUp(c.file(o.value))
+		case "d", "define", "hivevar":
+			c.define(s, "hivevar:", o.value.S)
+		case "hiveconf", "conf":
+			c.define(s, "hiveconf:", o.value.S)
+		case "database":
+			s.Database = o.value.S
+		case "u":
+			c.connectTo(s, o.value.S)
 		}
-		switch strings.Replace(name, "--", "-", 1) {
-		case "-e":
-			s.scripts, s.reads = append(s.scripts, value), false
-		case "-f":
-			if value.S != "/dev/stdin" {
-				s.scripts, s.reads = append(s.scripts, c.file(value)), false
-			}
-		case "-i":
-			s.scripts = slices.Insert(s.scripts, 0, c.file(value))
-		case "-d", "-define", "-hivevar", "-hiveconf", "-conf":
-			if key, given, ok := strings.Cut(value.S, "="); ok {
-				s.Values[vars.Bare(key)] = c.env.Rename(given, vars.Bare(key))
-			}
-		case "-database":
-			s.Database = value.S
-		case "-u":
-			if m := jdbcDatabase().FindStringSubmatch(value.S); m != nil && m[1] != "default" {
-				s.Database = m[1]
-			}
-		default:
-			if arg := cmd.args[i]; strings.HasPrefix(arg.S, "-e") && isSQL(arg.S[2:]) {
-				s.scripts, s.reads = append(s.scripts, arg.Slice(2, len(arg.S))), false
-			}
-			continue
-		}
-		i = next
 	}
 }
 
-func mysqlOptions(s *session, args []text.Text) {
-	for i := 0; i < len(args); i++ {
-		name, value, next := option(args, i)
-		arg := args[i]
-		switches := len(arg.S) - len(strings.TrimLeft(arg.S, "-BNsvrtfqAEH"))
-		switch {
-		case name == "--execute", switches > 0 && arg.S[switches:] == "e":
-			s.scripts, s.reads, i = append(s.scripts, value), false, next
-		case switches > 0 && strings.HasPrefix(arg.S[switches:], "e") && !strings.HasPrefix(arg.S, "--"):
-			s.scripts, s.reads = append(s.scripts, arg.Slice(switches+1, len(arg.S))), false
-		case name == "-D", name == "--database":
-			s.Database, i = value.S, next
-		case strings.HasPrefix(arg.S, "-D"):
-			s.Database = arg.S[2:]
-		case slices.Contains([]string{"-h", "-u", "-P", "-S", "--host", "--user", "--port", "--socket"}, name):
-			i = next
-		case !strings.HasPrefix(arg.S, "-") && !vars.HasMark(arg.S):
-			s.Database = arg.S
+// connectTo reads jdbc:hive2://host/database;session?hiveconfs#hivevars.
+func (c *script) connectTo(s *session, url string) {
+	m := jdbcURL().FindStringSubmatch(url)
+	if m == nil {
+		return
+	}
+	if m[1] != "default" {
+		s.Database = m[1]
+	}
+	for i, namespace := range []string{"hiveconf:", "hivevar:"} {
+		for assignment := range strings.SplitSeq(m[2+i], ";") {
+			c.define(s, namespace, assignment)
+		}
+	}
+}
+
+var impalaGrammar = optionGrammar{
+	short: "iqfdousbQt",
+	long:  strings.Fields("impalad query query-file database var output-file output-delimiter user kerberos-service-name query-option config-file ca-cert protocol"),
+}
+
+func (c *script) impalaOptions(s *session, args []text.Text) {
+	for _, o := range impalaGrammar.parse(args) {
+		switch o.name {
+		case "q", "query":
+			s.execute(o.value)
+		case "f", "query-file":
+			if o.value.S != "-" {
+				s.execute(c.file(o.value))
+			}
+		case "d", "database":
+			s.Database = o.value.S
+		case "var":
+			c.define(s, "", o.value.S)
+		}
+	}
+}
+
+var mysqlGrammar = optionGrammar{
+	short: "eDhuPS", attached: "p#",
+	long: strings.Fields(`execute database host user port socket protocol default-character-set character-sets-dir init-command delimiter
+		defaults-file defaults-extra-file defaults-group-suffix login-path connect-timeout max-allowed-packet net-buffer-length
+		select-limit max-join-size prompt tee bind-address default-auth plugin-dir compression-algorithms server-public-key-path histignore
+		ssl-ca ssl-capath ssl-cert ssl-cipher ssl-key ssl-crl ssl-crlpath ssl-mode tls-version tls-ciphersuites load-data-local-dir`),
+}
+
+func (c *script) mysqlOptions(s *session, args []text.Text) {
+	for _, o := range mysqlGrammar.parse(args) {
+		switch o.name {
+		case "e", "execute":
+			s.execute(o.value)
+		case "init-command":
+			s.setUp(o.value)
+		case "D", "database":
+			s.Database = o.value.S
+		case "":
+			if !vars.HasMark(o.value.S) || s.Database == "" && !holdsOptions.Matches(c.env.Show(o.value.S)) {
+				s.Database = o.value.S
+			}
 		}
 	}
 }
@@ -175,7 +246,7 @@ func (c *script) otherOptions(s *session, args []text.Text) {
 		case host.LooksLikeSQL(arg.S):
 			s.scripts = append(s.scripts, arg)
 		case i > 0 && (args[i-1].S == "-hivevar" || args[i-1].S == "--hivevar"):
-			c.hiveOptions(s, command{args: args[i-1 : i+1]})
+			c.define(s, "hivevar:", arg.S)
 		case i > 0 && args[i-1].S == "-f" && host.IsSQLFile(arg.S) && slices.ContainsFunc(args, func(t text.Text) bool { return strings.HasSuffix(t.S, "-hivevar") }):
 			s.scripts = append(s.scripts, c.file(arg))
 		}

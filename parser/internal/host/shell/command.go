@@ -1,14 +1,13 @@
 package shell
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/transfer"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -26,19 +25,50 @@ type command struct {
 }
 
 func (c *script) simple(s *syntax.Stmt, call *syntax.CallExpr, piped *text.Text) (result outcome) {
-	c.assign(call.Assigns, len(call.Args) > 0)
 	if len(call.Args) == 0 {
+		c.assign(call.Assigns, false)
 		return result
 	}
+	ends := true
 	c.eachValue(func() {
-		if fields := c.fields(call.Args); len(fields) > 0 {
+		fields := c.words(call.Args)
+		for _, a := range call.Assigns {
+			if a.Name != nil {
+				defer c.export(a.Name.Value, c.word(a.Value))()
+			}
+		}
+		if len(fields) > 0 {
 			result = c.redirect(s, c.run(fields, c.input(s, piped), c.span(call)))
 		}
+		ends = ends && result.ends
 	})
+	result.ends = ends
 	return result
 }
 
-// eachValue runs work for each value of its variables, unless whatever takes its output is doing that already.
+// words is fields, but keeps each argument of a test whole, as whoever left out the quotes meant it.
+func (c *script) words(args []*syntax.Word) (words []text.Text) {
+	if name := args[0].Lit(); name != "[" && name != "test" {
+		return c.fields(args)
+	}
+	for _, arg := range args {
+		words = append(words, c.word(arg))
+	}
+	return words
+}
+
+// export gives one command a variable, and returns the function that takes it back.
+func (s *state) export(name string, value text.Text) (restore func()) {
+	wasExported, restoreValue := s.exported[name], s.scope.Save(name)
+	s.exported[name] = true
+	s.scope.Set(name, &value)
+	return func() {
+		s.exported[name] = wasExported
+		restoreValue()
+	}
+}
+
+// eachValue runs work for each value of its variables, unless whatever takes its output or its status is doing that already.
 func (c *script) eachValue(work func()) {
 	if c.substituting > 0 {
 		work()
@@ -80,8 +110,9 @@ func (c *script) content(file text.Text) text.Text {
 }
 
 func (c *script) file(file text.Text) text.Text {
-	if written, ok := c.written[file.S]; ok {
-		return written
+	if written := c.written[file.S]; written != nil {
+		written.read = true
+		return written.Text
 	}
 	return text.At(contentOf+file.S, file.Whole())
 }
@@ -92,91 +123,58 @@ func (c *script) redirect(s *syntax.Stmt, result outcome) outcome {
 		if r.N != nil && r.N.Value != "1" || r.Op != syntax.RdrOut && r.Op != syntax.AppOut && r.Op != syntax.DplOut {
 			continue
 		}
-		file := c.word(r.Word).S
-		if r.Op == syntax.AppOut {
-			result.printed = text.Join(c.written[file], result.printed)
-		}
-		c.env.Spend(len(result.printed.S))
-		c.written[file], result.printed = result.printed, text.Text{}
+		c.write(c.word(r.Word).S, result.printed, r.Op == syntax.AppOut)
+		result.printed = text.Text{}
 	}
 	return result
 }
 
+// writtenFile is a file that the script has filled.
+type writtenFile struct {
+	text.Text
+	read bool
+}
+
+func (s *state) write(file string, content text.Text, appends bool) {
+	var b text.Builder
+	old := s.written[file]
+	switch {
+	case old == nil:
+	case appends:
+		b.Append(old.Text)
+	case !old.read && host.LooksLikeSQL(old.S): // another branch has written it, and may be the one that runs
+		b.Append(old.Text)
+		b.Put("\n;\n", content.Span(0, 0))
+	}
+	b.Append(s.env.Restrict(content))
+	s.env.Spend(b.Cost())
+	s.written[file] = &writtenFile{Text: b.Text()}
+}
+
 func (c *script) run(fields []text.Text, input *text.Text, span source.Span) outcome {
-	cmd := command{name: path.Base(c.env.Show(fields[0].S)), args: fields[1:], input: input, span: span}
+	cmd := command{name: c.nameOf(fields[0].S), args: fields[1:], input: input, span: span}
 	if f := c.functions[fields[0].S]; f != nil && !f.running {
-		return outcome{printed: c.call(f, cmd.args, true)}
+		return c.call(f, cmd.args, true)
 	}
-	switch cmd.name {
-	case "exit", "return":
-		return outcome{ends: true}
-	case "eval":
-		return outcome{printed: c.evalWords(cmd.args)}
-	case "read", "unset", "getopts":
-		c.read(cmd)
-		return outcome{}
-	case "shift":
-		if args, ok := c.array(""); ok && len(args) > 0 {
-			c.scope.Set(elementName("", len(args)-1))
-			c.setArray("", args[1:])
-		}
-		return outcome{}
-	case "sudo", "su", "nohup", "exec", "env", "command", "nice", "timeout", "docker", "docker-compose", "kubectl", "ssh", "bash", "sh", "xargs", "kerberos-run-command":
-		return c.wrapped(cmd)
+	if result, ok := c.builtin(cmd); ok {
+		return result
 	}
-	printed, ok := c.utility(cmd)
-	if !ok {
+	if printed, ok := c.utility(cmd); ok {
+		return outcome{printed: printed}
+	}
+	switch tool := transfer.ToolOf(cmd.name); {
+	case tool != transfer.None:
+		c.transfer(tool, cmd)
+	case launchers.Matches(cmd.name):
+		return c.launched(cmd)
+	case clientOf(cmd.name) == nil && (isScript(cmd.name) || strings.HasPrefix(fields[0].S, "./")):
+		return c.start(fields[0], cmd)
+	default:
 		c.client(cmd)
-		printed = text.At(c.env.Unknown("output of "+cmd.name), span)
 	}
-	return outcome{printed: printed}
+	return c.unknownOutput(cmd)
 }
 
-func (c *script) evalWords(words []text.Text) text.Text {
-	code := joinWords(words)
-	if at := strings.Index(code.S, contentOf); at >= 0 && strings.HasPrefix(code.S, "echo") {
-		return text.At(strings.Trim(code.S[at:], `"`), code.Whole()) // eval "echo \"$(cat job.sql)\""
-	}
-	if !c.env.IsUnknown(code.S) {
-		return c.eval(code)
-	}
-	return code
-}
-
-// wrapped finds the command that another one starts.
-func (c *script) wrapped(cmd command) outcome {
-	foreign := slices.ContainsFunc(cmd.args, func(arg text.Text) bool { return !strings.Contains(arg.S, " ") && isOtherEngine(path.Base(arg.S)) })
-	for i, arg := range cmd.args {
-		first, _, several := strings.Cut(strings.TrimSpace(arg.S), " ")
-		switch isClient := clientOf(path.Base(c.env.Show(first))) != nil; {
-		case several && (isClient || i > 0 && cmd.args[i-1].S == "-c" && !foreign):
-			return outcome{printed: c.eval(arg)}
-		case isClient && !namesClient(c.env, cmd.args[i+1:]): // in "sudo -u hive hive", the first is a user
-			return c.run(cmd.args[i:], cmd.input, cmd.span)
-		}
-	}
-	if !foreign {
-		c.client(cmd) // as in sh run_sql.sh "$sql"
-	}
+func (c *script) unknownOutput(cmd command) outcome {
 	return outcome{printed: text.At(c.env.Unknown("output of "+cmd.name), cmd.span)}
-}
-
-func namesClient(env *vars.Env, args []text.Text) bool {
-	if len(args) == 0 {
-		return false
-	}
-	isClient := clientOf(path.Base(env.Show(args[0].S))) != nil
-	return isClient && !strings.HasPrefix(args[0].S, "-") || args[0].S == "bash" || args[0].S == "sh"
-}
-
-// read sets variables to what is not known, but for a here-document read whole.
-func (c *script) read(cmd command) {
-	whole := cmd.input != nil && slices.ContainsFunc(cmd.args, func(t text.Text) bool { return strings.HasPrefix(t.S, "-") && strings.Contains(t.S, "d") })
-	for _, arg := range cmd.args {
-		if syntax.ValidName(arg.S) && whole {
-			c.scope.Set(arg.S, cmd.input)
-		} else if syntax.ValidName(arg.S) {
-			c.scope.Set(arg.S)
-		}
-	}
 }

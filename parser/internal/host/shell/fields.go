@@ -1,12 +1,15 @@
 package shell
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -74,7 +77,7 @@ func (c *script) braces(word text.Text) []text.Text {
 	inside, after, _ := strings.Cut(rest, "}")
 	choices := strings.Split(inside, ",")
 	if from, to, ok := strings.Cut(inside, ".."); ok {
-		choices = c.sequence(from, to)
+		choices = c.braceRange(from, to)
 	} else if len(choices) == 1 {
 		return []text.Text{word}
 	}
@@ -86,21 +89,32 @@ func (c *script) braces(word text.Text) []text.Text {
 	return words
 }
 
+// braceRange expands {1..7}, {07..01} or {1..7..2}.
+func (c *script) braceRange(from, rest string) []string {
+	to, step, _ := strings.Cut(rest, "..")
+	step = strings.TrimPrefix(cmp.Or(step, "1"), "-")
+	first, _ := strconv.Atoi(from)
+	if last, _ := strconv.Atoi(to); last < first {
+		step = "-" + step
+	}
+	width := 0
+	if len(from) > 1 && from[0] == '0' || len(to) > 1 && to[0] == '0' {
+		width = max(len(from), len(to))
+	}
+	return c.sequence(from, step, to, width)
+}
+
 // sequence counts from one number to another. A count that is long or not known is one mark.
-func (c *script) sequence(from, to string) []string {
-	const longest = 400
+func (c *script) sequence(from, by, to string, width int) []string {
 	first, firstErr := strconv.ParseInt(from, 10, 32)
+	step, stepErr := strconv.ParseInt(by, 10, 32)
 	last, lastErr := strconv.ParseInt(to, 10, 32)
-	if firstErr != nil || lastErr != nil || max(first, last)-min(first, last) >= longest {
+	if firstErr != nil || stepErr != nil || lastErr != nil || step == 0 || (last-first)/step >= branch.MaxRoundsOfLoop {
 		return []string{c.env.Unknown(from + ".." + to)}
 	}
 	var numbers []string
-	for n := min(first, last); n <= max(first, last); n++ {
-		number := strconv.FormatInt(n, 10)
-		if from[0] == '0' {
-			number = strings.Repeat("0", max(0, len(from)-len(number))) + number
-		}
-		numbers = append(numbers, number)
+	for n := first; step > 0 && n <= last || step < 0 && n >= last; n += step {
+		numbers = append(numbers, fmt.Sprintf("%0*d", width, n))
 	}
 	return numbers
 }

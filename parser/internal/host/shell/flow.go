@@ -1,14 +1,16 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -16,39 +18,65 @@ import (
 type outcome struct {
 	// printed is its standard output. It is a mark if that is not known.
 	printed text.Text
-	// ends is true if the script or function does not go on after it.
-	ends bool
+	// status says whether it succeeds, and is nil if nothing is known of that.
+	status *rundate.Test
+	// ends is true if the block does not go on after it, and exits if the script does not.
+	ends, exits bool
+	// complete is true if printed is that of a branch which ends, so that nothing is to be added to it.
+	complete bool
+}
+
+func (o outcome) test() rundate.Test {
+	if o.status == nil {
+		return rundate.Undecided
+	}
+	return *o.status
 }
 
 func (c *script) block(statements []*syntax.Stmt) (all outcome) {
 	var printed text.Builder
-	for _, statement := range statements {
-		one := c.statement(statement, nil)
-		c.env.Spend(len(one.printed.S))
-		printed.Append(one.printed)
-		all.ends = all.ends || one.ends
-	}
+	c.env.Under(datefilter.True, func() {
+		for _, statement := range statements {
+			one := c.statement(statement, nil)
+			if !all.ends && !all.complete {
+				printed.Append(c.env.Restrict(one.printed))
+				all.status, all.ends, all.exits, all.complete = one.status, one.ends, one.exits, one.complete
+			}
+		}
+	})
+	c.env.Spend(printed.Cost())
 	all.printed = printed.Text()
 	return all
 }
 
 // statement goes through one command. piped is what comes in from a pipe, or nil.
-func (c *script) statement(s *syntax.Stmt, piped *text.Text) (result outcome) {
+func (c *script) statement(s *syntax.Stmt, piped *text.Text) outcome {
 	c.enter()
-	defer c.leave()
+	defer c.exit()
+	var result outcome
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
+		result = c.simple(s, call, piped)
+	} else {
+		result = c.redirect(s, c.compound(s, piped))
+	}
+	if s.Negated {
+		result.status = new(result.test().Not())
+	}
+	return result
+}
+
+func (c *script) compound(s *syntax.Stmt, piped *text.Text) (result outcome) {
 	switch command := s.Cmd.(type) {
-	case *syntax.CallExpr:
-		return c.simple(s, command, piped)
 	case nil:
 		if input := c.input(s, nil); input != nil {
 			result.printed = *input // $(< file)
 		}
 	case *syntax.DeclClause:
-		c.assign(command.Args, command.Variant.Value == "export")
+		c.declare(command)
 	case *syntax.Block:
 		result = c.block(command.Stmts)
 	case *syntax.Subshell:
-		result.printed = c.block(command.Stmts).printed
+		result = c.subshell(func() outcome { return c.block(command.Stmts) })
 	case *syntax.TimeClause:
 		if command.Stmt != nil {
 			result = c.statement(command.Stmt, piped)
@@ -60,216 +88,241 @@ func (c *script) statement(s *syntax.Stmt, piped *text.Text) (result outcome) {
 	case *syntax.CaseClause:
 		result = c.caseClause(command)
 	case *syntax.ForClause:
-		result = c.forClause(command)
+		result = c.loop(func(round roundFunc) { c.forClause(command, round) })
 	case *syntax.WhileClause:
-		c.forgetCounters(command)
-		c.block(command.Cond)
-		result.printed = c.block(command.Do).printed
+		result = c.loop(func(round roundFunc) { c.whileClause(command, round) })
 	case *syntax.FuncDecl:
 		if command.Name != nil {
-			f := &function{in: c, body: command.Body}
-			c.functions[command.Name.Value], c.declared = f, append(c.declared, f)
+			f := &function{name: command.Name.Value, file: c.found.File(), in: c, body: command.Body}
+			c.functions[f.name], c.declared = f, append(c.declared, f)
 		}
-	case *syntax.LetClause, *syntax.ArithmCmd:
-		c.forgetCounters(command)
+	case *syntax.TestClause:
+		c.eachValue(func() { result.status = new(c.testClause(command.X)) })
+	case *syntax.ArithmCmd:
+		c.eachValue(func() { result.status = new(c.arithmeticTest(command.X)) })
+	case *syntax.LetClause:
+		for _, e := range command.Exprs {
+			c.eachValue(func() { c.let(e) })
+		}
 	}
-	return c.redirect(s, result)
+	return result
 }
 
-func (c *script) binary(command *syntax.BinaryCmd, piped *text.Text) outcome {
+// subshell runs work whose variables and whose exit do not reach the script around it.
+func (s *state) subshell(work func() outcome) (result outcome) {
+	outer := s.jumps
+	s.jumps = jumps{}
+	defer func() { s.jumps = outer }()
+	s.scope.Local(func(string) bool { return false }, func() { result = work() })
+	return outcome{printed: result.printed, status: result.status}
+}
+
+// condition goes through commands for their status. The caller tries each value of their variables.
+func (c *script) condition(statements ...*syntax.Stmt) outcome {
+	c.substituting++
+	c.testing++
+	defer func() { c.substituting, c.testing = c.substituting-1, c.testing-1 }()
+	return c.block(statements)
+}
+
+func (c *script) binary(command *syntax.BinaryCmd, piped *text.Text) (result outcome) {
 	if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
-		var result outcome
 		c.eachValue(func() {
 			c.substituting++
-			printed := c.statement(command.X, piped).printed
-			result.printed = c.statement(command.Y, &printed).printed
+			printed := c.subshell(func() outcome { return c.statement(command.X, piped) }).printed
+			result.printed = c.subshell(func() outcome { return c.statement(command.Y, &printed) }).printed
 			c.substituting--
 		})
 		return result
 	}
-	first := c.statement(command.X, piped)
-	truth, known := c.test([]*syntax.Stmt{command.X})
-	ways := [][]*syntax.Stmt{{command.Y}, nil}
-	if known && truth == (command.Op == syntax.AndStmt) {
-		ways = ways[:1]
-	} else if known {
-		ways = ways[1:]
+	if inner, ok := command.X.Cmd.(*syntax.BinaryCmd); ok && inner.Op == syntax.AndStmt && command.Op == syntax.OrStmt && c.cannotFail(inner.Y) {
+		// test && this || that
+		return c.branches(command, arm{test: func() rundate.Test { return c.condition(inner.X).test() }, body: []*syntax.Stmt{inner.Y}}, arm{body: []*syntax.Stmt{command.Y}})
 	}
-	second := c.branches(ways)
-	return outcome{printed: text.Join(first.printed, second.printed), ends: second.ends}
-}
-
-// branches goes through each of some blocks. It prints what the first with any output prints.
-func (c *script) branches(ways [][]*syntax.Stmt) (result outcome) {
-	result.ends = !c.scope.Branches(len(ways), func(i int) bool {
-		one := c.block(ways[i])
-		if result.printed.S == "" {
-			result.printed = one.printed
+	var first outcome
+	left, right := rundate.Unreached, rundate.Unreached
+	second := arm{body: []*syntax.Stmt{command.Y}, done: func(o outcome) { right = o.test() }, test: func() rundate.Test {
+		first = c.condition(command.X)
+		left = left.Union(first.test())
+		if command.Op == syntax.OrStmt {
+			return first.test().Not()
 		}
-		return !one.ends
-	})
+		return first.test()
+	}}
+	result = c.branches(command, second, arm{})
+	result.printed = text.Join(first.printed, result.printed)
+	result.status = new(left.And(right))
+	if command.Op == syntax.OrStmt {
+		result.status = new(left.Or(right))
+		if first.printed.S != "" {
+			result.printed = first.printed // what follows || reports a failure, or stands in for a value that is unknown anyway
+		}
+	}
 	return result
 }
 
-func (c *script) ifClause(clause *syntax.IfClause) outcome {
-	var ways [][]*syntax.Stmt
-	for ; clause != nil; clause = clause.Else {
-		c.block(clause.Cond)
-		truth, known := c.test(clause.Cond)
-		if truth || !known {
-			ways = append(ways, clause.Then)
-		}
-		if truth && known {
-			return c.branches(ways)
-		}
-	}
-	return c.branches(append(ways, nil))
+// cannotFail reports whether a command is an assignment or an echo.
+func (c *script) cannotFail(s *syntax.Stmt) bool {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	return ok && (len(call.Args) == 0 || slices.Contains([]string{"echo", "printf", "date"}, call.Args[0].Lit()))
 }
 
-// test works out a comparison of fixed strings. No condition at all, as after else, is true.
-func (c *script) test(condition []*syntax.Stmt) (truth, known bool) {
-	if len(condition) != 1 || condition[0].Negated {
-		return true, len(condition) == 0
-	}
-	var answers []string
-	c.scope.Each(func() { answers = append(answers, c.compare(c.testWords(condition[0].Cmd))) })
-	answers = slices.Compact(answers)
-	return answers[0] == "true", len(answers) == 1 && answers[0] != ""
+// arm is one branch. test is nil for an else, and done, unless it is nil, is told the outcome.
+type arm struct {
+	test func() rundate.Test
+	body []*syntax.Stmt
+	done func(outcome)
 }
 
-func (c *script) testWords(command syntax.Command) []string {
-	word := func(e syntax.TestExpr) string {
-		if w, ok := e.(*syntax.Word); ok && !hasSubstitution(w) {
-			return c.word(w).S
-		}
-		return c.env.Unknown("")
-	}
-	var words []string
-	switch command := command.(type) {
-	case *syntax.CallExpr:
-		if n := len(command.Args); n > 2 && command.Args[0].Lit() == "[" {
-			for _, arg := range command.Args[1 : n-1] {
-				words = append(words, word(arg))
+// branches goes through each arm that may be taken. Whatever takes their output tries each arm's in turn.
+func (c *script) branches(at syntax.Node, arms ...arm) (result outcome) {
+	var outputs []outcome
+	list := make([]branch.Arm, len(arms))
+	for i, a := range arms {
+		list[i] = branch.Arm{Test: a.test, Run: func() bool {
+			one := c.body(a)
+			if !one.exits && !slices.ContainsFunc(outputs, func(o outcome) bool { return o.printed.S == one.printed.S && o.ends == one.ends }) {
+				outputs = append(outputs, one)
 			}
-		}
-	case *syntax.TestClause:
-		switch e := command.X.(type) {
-		case *syntax.UnaryTest:
-			words = []string{e.Op.String(), word(e.X)}
-		case *syntax.BinaryTest:
-			words = []string{word(e.X), e.Op.String(), word(e.Y)}
-		}
+			return !one.ends
+		}}
 	}
-	return words
+	result.ends = !c.scope.Branch(list...)
+	result.exits = outputs == nil
+	slices.SortStableFunc(outputs, func(a, b outcome) int { return min(len(b.printed.S), 1) - min(len(a.printed.S), 1) })
+	if len(outputs) > 0 {
+		chosen := outputs[0]
+		if c.substituting > 0 && chosen.printed.S != "" {
+			chosen = outputs[c.scope.Choose("output "+strconv.Itoa(int(at.Pos().Offset())), len(outputs))]
+		}
+		result.printed, result.complete = chosen.printed, chosen.printed.S != "" && (chosen.ends || chosen.complete)
+	}
+	return result
 }
 
-func hasSubstitution(w *syntax.Word) bool {
-	for _, part := range w.Parts {
-		quoted, isQuoted := part.(*syntax.DblQuoted)
-		if _, is := part.(*syntax.CmdSubst); is || isQuoted && hasSubstitution(&syntax.Word{Parts: quoted.Parts}) {
-			return true
-		}
+func (c *script) body(a arm) (result outcome) {
+	result = c.block(a.body)
+	if a.done != nil {
+		a.done(result)
 	}
-	return false
+	return result
 }
 
-// compare gives "true", "false", or "" if it cannot tell.
-func (c *script) compare(words []string) string {
-	switch {
-	case len(words) == 2 && (words[0] == "-z" || words[0] == "-n") && !c.env.IsUnknown(words[1]):
-		return strconv.FormatBool(words[1] == "" == (words[0] == "-z"))
-	case len(words) != 3 || vars.HasMark(words[0]+words[2]) || strings.ContainsAny(words[2], "*?["):
-	case words[1] == "=" || words[1] == "==" || words[1] == "!=":
-		return strconv.FormatBool(words[0] == words[2] == (words[1] != "!="))
+func (c *script) ifClause(first *syntax.IfClause) outcome {
+	var arms []arm
+	for clause := first; clause != nil; clause = clause.Else {
+		a := arm{body: clause.Then}
+		if len(clause.Cond) > 0 {
+			a.test = func() rundate.Test { return c.condition(clause.Cond...).test() }
+		}
+		arms = append(arms, a)
 	}
-	return ""
+	return c.branches(first, append(arms, arm{})...)
 }
 
 func (c *script) caseClause(clause *syntax.CaseClause) outcome {
-	subjects := c.scope.Collect(func() *text.Text { return new(c.word(clause.Word)) })
-	known := len(subjects) == 1 && !vars.HasMark(subjects[0].S)
-	var ways [][]*syntax.Stmt
-	for _, item := range clause.Items {
-		matches := slices.ContainsFunc(item.Patterns, func(pattern *syntax.Word) bool {
-			glob := c.word(pattern).S
-			matched, err := path.Match(glob, subjects[0].S)
-			return matched || err != nil || glob == "*" || vars.HasMark(glob)
-		})
-		if matches || !known {
-			ways = append(ways, item.Stmts)
+	var arms []arm
+	for i, item := range clause.Items {
+		a := arm{body: item.Stmts, test: func() rundate.Test {
+			c.substituting++
+			defer func() { c.substituting-- }()
+			return c.matches(c.word(clause.Word).S, item.Patterns)
+		}}
+		// After ;& or ;;& the next arm runs too, or may.
+		for next := i; clause.Items[next].Op != syntax.Break && next+1 < len(clause.Items); next++ {
+			a.body = slices.Concat(a.body, clause.Items[next+1].Stmts)
 		}
-		if matches && known && item.Op == syntax.Break {
-			break
-		}
+		arms = append(arms, a)
 	}
-	if len(ways) == 0 {
-		return outcome{}
-	}
-	// A script is taken to be called with a word that it has a case for.
-	return outcome{printed: c.branches(ways).printed}
+	return c.branches(clause, append(arms, arm{})...)
 }
 
-func (c *script) forClause(clause *syntax.ForClause) outcome {
-	loop, ok := clause.Loop.(*syntax.WordIter)
-	if !ok || loop.Name == nil {
-		c.forgetCounters(clause)
-		return outcome{printed: c.block(clause.Do).printed}
-	}
-	items := c.fields(loop.Items)
-	if len(items) == 0 || slices.ContainsFunc(items, func(t text.Text) bool { return c.env.IsUnknown(t.S) || strings.ContainsAny(c.env.Show(t.S), "*?") }) {
-		c.forgetCounters(clause)
-		c.scope.Set(loop.Name.Value)
-		if len(items) == 1 && strings.Contains(items[0].S, "*") {
-			c.scope.Set(loop.Name.Value, &items[0]) // so that the files it matches are seen to be run
-		}
-		return outcome{printed: c.block(clause.Do).printed}
-	}
+// roundFunc goes through one round of a loop, and reports whether another may follow.
+type roundFunc func(body []*syntax.Stmt) (goesOn bool)
+
+// loop gives run the means to go through rounds, and follows break and continue.
+func (c *script) loop(run func(round roundFunc)) outcome {
+	outer := c.jumps
+	defer func() { c.jumps = outer }()
 	var printed text.Builder
-	for i := range items {
-		c.scope.Set(loop.Name.Value, &items[i])
-		printed.Append(c.block(clause.Do).printed)
-	}
+	c.scope.Block(func(leaveLoop func()) bool {
+		c.breaks = leaveLoop
+		run(func(body []*syntax.Stmt) (goesOn bool) {
+			c.scope.Block(func(leaveRound func()) bool {
+				c.continues = func() { goesOn = true; leaveRound() }
+				one := c.block(body)
+				printed.Append(one.printed)
+				goesOn = goesOn || !one.ends
+				return !one.ends
+			})
+			return goesOn
+		})
+		return true
+	})
 	return outcome{printed: printed.Text()}
 }
 
-// forgetCounters unsets the numbers and dates that a loop of unknown length
-// changes, since their values in its first round say nothing of the others.
-func (c *script) forgetCounters(loop syntax.Node) {
-	forget := func(name string) {
-		if value, ok := c.scope.Get(name); ok {
-			if _, isDate := c.env.DateOf(value.S); isDate || strings.Trim(value.S, "0123456789-") == "" && value.S != "" {
-				c.scope.Set(name)
+func (c *script) whileClause(clause *syntax.WhileClause, round roundFunc) {
+	c.scope.While(func() rundate.Test {
+		t := c.condition(clause.Cond...).test()
+		if clause.Until {
+			return t.Not()
+		}
+		return t
+	}, func() bool { return round(clause.Do) })
+}
+
+func (c *script) forClause(clause *syntax.ForClause, round roundFunc) {
+	if loop, ok := clause.Loop.(*syntax.CStyleLoop); ok {
+		c.eachValue(func() { c.arithmetic(loop.Init) })
+		c.scope.While(func() rundate.Test { return c.arithmeticTest(loop.Cond) }, func() bool {
+			goesOn := round(clause.Do)
+			c.arithmetic(loop.Post)
+			return goesOn
+		})
+	} else if loop, ok := clause.Loop.(*syntax.WordIter); ok && loop.Name != nil {
+		c.eachValue(func() { c.forWords(loop, func() bool { return round(clause.Do) }) })
+	}
+}
+
+func (c *script) forWords(loop *syntax.WordIter, body func() bool) {
+	name := loop.Name.Value
+	items := c.fields(loop.Items)
+	counted := len(items) > 0 && !slices.ContainsFunc(items, func(t text.Text) bool {
+		return c.env.IsUnknown(t.S) || strings.HasPrefix(t.S, contentOf) || strings.ContainsAny(c.env.Show(t.S), "*?")
+	})
+	if counted {
+		for i := range items {
+			c.scope.Set(name, &items[i])
+			if !body() {
+				break
 			}
+		}
+		return
+	}
+	c.scope.Repeat(func() {
+		c.scope.Set(name, c.scope.Unknown(name))
+		if len(items) == 1 && strings.Contains(items[0].S, "*") {
+			c.scope.Set(name, &items[0]) // so that the files it matches are seen to be run
+		}
+		body()
+	})
+}
+
+func (c *script) declare(clause *syntax.DeclClause) {
+	variant := clause.Variant.Value
+	export, local := variant == "export", variant != "export" && variant != "readonly"
+	for _, a := range clause.Args {
+		switch {
+		case a.Name == nil && a.Value != nil && strings.HasPrefix(a.Value.Lit(), "-"):
+			export, local = export || strings.Contains(a.Value.Lit(), "x"), local && !strings.Contains(a.Value.Lit(), "g")
+		case a.Name == nil && a.Value != nil: // export $(cat settings.env)
+			c.doubtAll()
+		case a.Name != nil && local && c.locals != nil:
+			c.locals[a.Name.Value] = true
 		}
 	}
-	depth := 0
-	syntax.Walk(loop, func(n syntax.Node) bool {
-		c.env.Spend(1)
-		var changed syntax.ArithmExpr
-		switch n := n.(type) {
-		case nil:
-			depth--
-			return true
-		case *syntax.Assign:
-			if n.Name != nil {
-				forget(n.Name.Value)
-			}
-		case *syntax.UnaryArithm:
-			changed = n.X
-		case *syntax.BinaryArithm:
-			if strings.HasSuffix(n.Op.String(), "=") && n.Op != syntax.Leq && n.Op != syntax.Geq {
-				changed = n.X
-			}
-		}
-		if name, ok := changed.(*syntax.Word); ok {
-			forget(name.Lit())
-		}
-		depth++
-		if depth > maxDepth {
-			panic(errTooDeep)
-		}
-		return true
-	})
+	c.assign(clause.Args, export)
 }
 
 func (c *script) assign(assignments []*syntax.Assign, export bool) {
@@ -278,38 +331,43 @@ func (c *script) assign(assignments []*syntax.Assign, export bool) {
 			continue
 		}
 		name := a.Name.Value
-		c.exported[name] = c.exported[name] || export
+		c.exported[name] = c.exported[name] || export || c.exportsAll
 		switch {
 		case a.Naked:
 		case a.Array != nil:
-			var words []*syntax.Word
-			for _, element := range a.Array.Elems {
-				words = append(words, element.Value)
-			}
-			before, _ := c.array(name)
-			if !a.Append {
-				before = nil
-			}
-			c.setArray(name, append(before, c.fields(words)...))
+			c.eachValue(func() { c.assignArray(name, a) })
 		case a.Index != nil:
 			c.scope.Set(name + "#")
+		case a.Append:
+			c.set(name, func() text.Text { return text.Join(c.variable(name, c.span(a.Name)), c.word(a.Value)) })
 		default:
-			c.set(name, func() text.Text {
-				if a.Append {
-					return text.Join(c.variable(name, c.span(a.Name)), c.word(a.Value))
-				}
-				return c.word(a.Value)
-			})
+			c.set(name, func() text.Text { return c.word(a.Value) })
 		}
 	}
 }
 
+func (c *script) assignArray(name string, a *syntax.Assign) {
+	var words []*syntax.Word
+	for _, element := range a.Array.Elems {
+		words = append(words, element.Value)
+	}
+	before, _ := c.array(name)
+	if !a.Append {
+		before = nil
+	}
+	c.setArray(name, append(before, c.fields(words)...))
+}
+
 func (c *script) set(name string, value func() text.Text) {
-	c.scope.Set(name, c.scope.Collect(func() *text.Text {
-		t := value()
-		if renamed := c.env.Rename(t.S, name); renamed != t.S {
-			t = text.At(renamed, t.Whole())
+	outer := c.assigning
+	c.assigning = name
+	defer func() { c.assigning = outer }()
+	c.scope.Each(func() {
+		t := c.env.Restrict(value())
+		t = replaced(t, c.env.Rename(t.S, name))
+		if secret.IsName(name) && name != "PWD" {
+			t = replaced(t, c.env.Unknown(name))
 		}
-		return &t
-	})...)
+		c.scope.Set(name, &t)
+	})
 }

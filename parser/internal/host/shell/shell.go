@@ -5,6 +5,7 @@ package shell
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
@@ -38,16 +40,27 @@ type state struct {
 	functions map[string]*function
 	declared  []*function
 	// written holds the files that the script itself has filled, by path.
-	written map[string]text.Text
+	written map[string]*writtenFile
 	// filtered holds the files whose content has passed through the script.
 	filtered map[string]bool
 	// depth counts the commands around this one, and evals the texts of code.
 	depth, evals int
-	// substituting counts the commands around this one that take its output.
-	substituting int
+	// substituting counts the commands around this one that take its output or its status, and testing only the latter.
+	substituting, testing int
+	// assigning is the variable whose value is being worked out, or "".
+	assigning string
+	// locals are the local variables of the function being gone through, or nil outside one.
+	locals map[string]bool
+	// exportsAll is true after set -a.
+	exportsAll bool
+	jumps
 }
 
+// jumps note the state in which return, break and continue are reached. Each is nil where it has no meaning.
+type jumps struct{ returns, breaks, continues func() }
+
 type function struct {
+	name, file      string
 	in              *script
 	body            *syntax.Stmt
 	called, running bool
@@ -55,43 +68,69 @@ type function struct {
 
 func mentionsSQL(code string) bool {
 	return host.HasStatement(code) ||
-		host.ContainsAny(strings.ToLower(code), "hive", "beeline", "sql", "maria", "impala", ".hql", ".ddl", ".q")
+		host.ContainsAny(strings.ToLower(code), "hive", "beeline", "sql", "maria", "impala", ".hql", ".ddl", ".q", "sqoop", "datax", "seatunnel")
 }
 
 // Read adds the SQL of a script to found.
 func Read(found *host.Found, code text.Text) {
-	if !mentionsSQL(code.S) {
-		return
-	}
+	ReadRun(found, code, &ast.Invocation{ArgsUnknown: true})
+}
+
+// ReadRun is Read for a script with the arguments and the environment of a run.
+func ReadRun(found *host.Found, code text.Text, run *ast.Invocation) {
 	s := newState(found)
-	found.Guard(code.Span(0, 0), func() {
-		s.eval(code)
-		// A function that nothing here calls may be called by a script that sources this one.
-		for i := 0; i < len(s.declared); i++ {
-			if f := s.declared[i]; !f.called {
-				s.call(f, nil, false)
-			}
-		}
-	})
-	if s.scope.Overflowed && len(found.Pieces) > 0 {
+	for name, value := range found.Values(run) {
+		s.export(name, text.Text{S: value})
+	}
+	var args []text.Text
+	for _, arg := range run.Args {
+		args = append(args, text.Text{S: s.env.Join(arg)})
+	}
+	s.setArguments(args, !run.ArgsUnknown)
+	pieces := len(found.Pieces)
+	fault := vars.Catch(code.Span(0, 0), func() { found.Within(s.scope.IsSure, func() { s.readAll(code) }) })
+	if fault != nil && mentionsSQL(code.S) {
+		found.Fault(*fault)
+	}
+	if s.scope.Overflowed && len(found.Pieces) > pieces {
 		found.TooManyBranches(code.Span(0, 0))
+	}
+}
+
+func (s *state) readAll(code text.Text) {
+	s.eval(code)
+	// A function that nothing here calls may be called by a script that sources this one.
+	for i := 0; i < len(s.declared); i++ {
+		if f := s.declared[i]; !f.called && f.file == s.found.File() && !slices.Contains(s.found.Elsewhere, f.name) {
+			s.call(f, nil, false)
+		}
 	}
 }
 
 // Run adds the SQL of one command whose words are known.
 func Run(found *host.Found, words []text.Text, span source.Span) {
 	if len(words) > 0 {
-		(&script{state: newState(found)}).run(words, nil, span)
+		c := &script{state: newState(found)}
+		c.eachValue(func() { c.run(words, nil, span) })
 	}
 }
 
 func newState(found *host.Found) *state {
 	s := &state{
 		found: found, env: found.Env, exported: map[string]bool{}, functions: map[string]*function{},
-		written: map[string]text.Text{}, filtered: map[string]bool{},
+		written: map[string]*writtenFile{}, filtered: map[string]bool{},
 	}
-	s.scope.Vague = func(t *text.Text) bool { return s.env.IsUnknown(t.S) }
-	s.scope.Same = func(a, b *text.Text) bool { return a.S == b.S }
+	s.scope.Env = s.env
+	s.scope.Rules = branch.Rules[*text.Text]{
+		Same:      func(a, b *text.Text) bool { return a.S == b.S },
+		IsUnknown: func(t *text.Text) bool { return s.env.IsUnknown(t.S) },
+		Unknown:   func(name string) *text.Text { return &text.Text{S: s.env.Unknown(name)} },
+		MayBound:  func(t *text.Text) bool { return s.env.MayBound(t.S) },
+		Either: func(name string, unknown, other *text.Text) (*text.Text, bool) {
+			either, ok := s.env.Either(name, unknown.S, other.S)
+			return new(replaced(*other, either)), ok
+		},
+	}
 	return s
 }
 
@@ -137,7 +176,7 @@ func (c *script) reportSyntax(failure error, read []*syntax.Stmt) {
 	}
 	if mentionsSQL(c.src.S[unread:]) {
 		at = min(at, len(c.src.S))
-		c.found.Faults = append(c.found.Faults, source.Diagnostic{
+		c.found.Fault(source.Diagnostic{
 			Severity: source.Error, Code: source.CodeSyntax, Span: c.src.Span(int32(at), int32(at)),
 			Message: "the shell cannot read this: " + message, Help: "any SQL from here on is not analysed",
 		})
@@ -177,7 +216,7 @@ func (s *state) markSchedulerDates(code *text.Text) text.Text {
 }
 
 var foreignVariable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:hivevar|hiveconf):[\w.]+|\w+\.[\w.]+)$`)
+	return regexp.MustCompile(`^(?:(?:hivevar|hiveconf|env|var|VAR):[a-zA-Z_][\w.]*|\w+\.[\w.]+|(?:coord|wf):\w+\(.*)$`)
 })
 
 func (s *state) enter() {
@@ -188,7 +227,7 @@ func (s *state) enter() {
 	}
 }
 
-func (s *state) leave() { s.depth-- }
+func (s *state) exit() { s.depth-- }
 
 func (c *script) bounds(n syntax.Node) (start, end int) {
 	start = min(int(n.Pos().Offset()), len(c.src.S))
@@ -205,26 +244,56 @@ func (c *script) source(n syntax.Node) string {
 	return c.src.S[start:end]
 }
 
-// call goes through a function, and returns what it prints.
-func (s *state) call(f *function, args []text.Text, argsKnown bool) (printed text.Text) {
+// call goes through a function.
+func (s *state) call(f *function, args []text.Text, argsKnown bool) outcome {
 	if f.running {
-		return printed
+		return outcome{}
+	}
+	if f.file != s.found.File() {
+		s.found.NoteCall(f.file, f.name)
 	}
 	f.called, f.running = true, true
-	s.env.Spend(s.scope.Len())
-	s.scope.Local(func(name string) bool { return !isPositional(name) }, func() {
-		for _, name := range s.scope.Names() {
-			if isPositional(name) {
-				s.scope.Set(name)
-			}
-		}
-		if argsKnown {
-			s.setArray("", args)
-		}
-		printed = f.in.statement(f.body, nil).printed
+	defer func() { f.running = false }()
+	return s.frame(args, argsKnown, func() outcome { return f.in.statement(f.body, nil) })
+}
+
+// frame runs code that has arguments and local variables of its own.
+func (s *state) frame(args []text.Text, argsKnown bool, body func() outcome) (result outcome) {
+	outer, locals := s.locals, map[string]bool{}
+	s.locals = locals
+	defer func() { s.locals = outer }()
+	s.scope.Local(func(name string) bool { return !isPositional(name) && !locals[name] }, func() {
+		s.setArguments(args, argsKnown)
+		result = s.returning(body)
 	})
-	f.running = false
-	return printed
+	return result
+}
+
+// returning runs code that return may leave.
+func (s *state) returning(body func() outcome) (result outcome) {
+	outer, returned := s.jumps, false
+	defer func() { s.jumps = outer }()
+	s.scope.Block(func(leave func()) bool {
+		s.jumps = jumps{returns: func() { returned = true; leave() }}
+		result = body()
+		return !result.ends
+	})
+	if returned {
+		return outcome{printed: result.printed}
+	}
+	return outcome{printed: result.printed, status: result.status, ends: result.exits, exits: result.exits}
+}
+
+func (s *state) setArguments(args []text.Text, known bool) {
+	s.env.Spend(s.scope.Len())
+	for _, name := range s.scope.Names() {
+		if isPositional(name) {
+			s.scope.Set(name)
+		}
+	}
+	if known {
+		s.setArray("", args)
+	}
 }
 
 func isPositional(name string) bool { return name == "#" || name != "" && name[0] <= '9' }

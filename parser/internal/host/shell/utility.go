@@ -3,10 +3,9 @@ package shell
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -20,7 +19,11 @@ func (c *script) utility(cmd command) (printed text.Text, ok bool) {
 	input := *cmp.Or(cmd.input, &text.Text{})
 	switch cmd.name {
 	case "echo":
-		printed = joinWords(operands)
+		words := cmd.args
+		for len(words) > 0 && len(words[0].S) > 1 && words[0].S[0] == '-' && strings.Trim(words[0].S[1:], "neE") == "" {
+			words = words[1:]
+		}
+		printed = joinWords(words)
 		if len(cmd.args) > 0 && cmd.args[0].S == "-e" {
 			printed = withLineBreaks(printed)
 		}
@@ -33,6 +36,9 @@ func (c *script) utility(cmd command) (printed text.Text, ok bool) {
 		}
 		return input, true
 	case "tee":
+		for _, file := range operands {
+			c.write(file.S, input, cmd.args[0].S == "-a")
+		}
 		return input, true
 	case "envsubst":
 		return c.env.Substitute(&input, func(name string) (text.Text, bool) {
@@ -46,9 +52,11 @@ func (c *script) utility(cmd command) (printed text.Text, ok bool) {
 			return c.replaceAll(input, cmd.args[1].S, text.Text{}), true
 		}
 	case "seq":
-		if len(operands) == 2 && len(cmd.args) == 2 {
-			return text.At(strings.Join(c.sequence(operands[0].S, operands[1].S), "\n"), cmd.span), true
-		}
+		return text.At(c.seq(cmd.args), cmd.span), true
+	case "expr":
+		return text.At(c.env.NumberText("output of expr", c.expr(cmd.args)), cmd.span), true
+	case "cut":
+		return c.cut(cmd, input)
 	case "date", "gdate":
 		return text.At(c.date(cmd.args), cmd.span), true
 	}
@@ -70,7 +78,7 @@ func (c *script) printf(cmd command) text.Text {
 	printed = printed.Replace("%d", text.Text{S: "%s"}, -1)
 	for _, arg := range args[1:] {
 		c.env.Spend(len(printed.S))
-		if !strings.Contains(printed.S, "%s") {
+		if !strings.Contains(printed.S, "%s") || strings.Contains(printed.S, "%0") {
 			printed = text.At(c.env.Unknown("output of printf"), cmd.span)
 			break
 		}
@@ -126,52 +134,40 @@ func (c *script) replaceAll(t text.Text, old string, replacement text.Text) text
 	return t.Replace(old, replacement, -1)
 }
 
-// date gives the mark for what the command date prints.
-func (c *script) date(args []text.Text) string {
-	var format, when string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i].S; {
-		case strings.HasPrefix(arg, "+"):
-			format = arg[1:]
-		case arg == "-I" || arg == "--iso-8601":
-			format = "%F"
-		case (arg == "-d" || arg == "--date") && i+1 < len(args):
-			i++
-			when = args[i].S
-		case strings.HasPrefix(arg, "-d"), strings.HasPrefix(arg, "--date="):
-			when = strings.TrimPrefix(strings.TrimPrefix(arg, "--date="), "-d")
-		case strings.HasPrefix(arg, "-v") && len(arg) > 3: // BSD: -v-1d
-			when += arg[2:len(arg)-1] + cmp.Or(map[byte]string{'d': "day", 'w': "week", 'm': "month", 'y': "year", 'H': "hour"}[arg[len(arg)-1]], "?")
-		case arg != "-u" && arg != "--utc":
-			return c.env.Unknown("output of date")
+// seq prints a range of numbers.
+func (c *script) seq(args []text.Text) string {
+	var bounds []string
+	for _, arg := range args {
+		if arg.S != "-w" {
+			bounds = append(bounds, arg.S)
 		}
 	}
-	date, known := c.moment(when)
-	pattern, ok := datefmt.FromStrftime(format)
-	if !known || !ok {
-		return c.env.Unknown("output of date")
+	switch len(bounds) {
+	case 1:
+		bounds = []string{"1", "1", bounds[0]}
+	case 2:
+		bounds = []string{bounds[0], "1", bounds[1]}
 	}
-	date.Pattern = pattern
-	return c.env.Date("date", date)
+	if len(bounds) != 3 {
+		return c.env.Unknown("output of seq")
+	}
+	width := 0
+	if slices.ContainsFunc(args, func(arg text.Text) bool { return arg.S == "-w" }) {
+		width = max(len(bounds[0]), len(bounds[2]))
+	}
+	return strings.Join(c.sequence(bounds[0], bounds[1], bounds[2], width), "\n")
 }
 
-// moment reads the argument of date -d, which may hold one date that is itself relative.
-func (c *script) moment(when string) (date ast.RunDate, ok bool) {
-	var relative strings.Builder
-	based := false
-	for _, part := range c.env.Split(when) {
-		switch {
-		case part.Variable == "":
-			relative.WriteString(part.Text)
-		case part.RunDate == nil || based || !datefmt.IsWholeDate(part.RunDate.Pattern):
-			return date, false
-		default:
-			date, based = *part.RunDate, true
-		}
+// cut knows cut -c FROM-TO of a date.
+func (c *script) cut(cmd command, input text.Text) (text.Text, bool) {
+	options := optionGrammar{short: "cb"}.parse(cmd.args)
+	date, isDate := c.env.DateOf(strings.TrimSpace(input.S))
+	if !isDate || len(options) != 1 || options[0].name != "c" && options[0].name != "b" {
+		return input, false
 	}
-	months, days, ok := rundate.Relative(relative.String())
-	if !ok {
-		return date, false
-	}
-	return rundate.Shift(date, months, days)
+	from, to, _ := strings.Cut(options[0].value.S, "-")
+	start, startErr := strconv.Atoi(cmp.Or(from, "1"))
+	end, endErr := strconv.Atoi(to)
+	part, ok := rundate.Slice(date, start-1, end)
+	return text.At(c.env.Date("date", part), cmd.span), ok && startErr == nil && endErr == nil
 }

@@ -1,14 +1,13 @@
 package shell
 
 import (
-	"regexp"
+	"cmp"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
@@ -31,10 +30,10 @@ func (c *script) word(w *syntax.Word) text.Text {
 
 func (c *script) parts(parts []syntax.WordPart, escaped string) text.Text {
 	c.enter()
-	defer c.leave()
+	defer c.exit()
 	var b text.Builder
 	for _, part := range parts {
-		before := b.Len()
+		before := b.Cost()
 		switch part := part.(type) {
 		case *syntax.Lit:
 			c.literal(&b, part, escaped)
@@ -45,21 +44,27 @@ func (c *script) parts(parts []syntax.WordPart, escaped string) text.Text {
 		case *syntax.DblQuoted:
 			b.Append(c.parts(part.Parts, escapedQuoted))
 		case *syntax.ParamExp:
-			b.Insert(c.parameter(part), c.span(part))
+			c.insert(&b, c.parameter(part), part)
 		case *syntax.CmdSubst:
 			c.substitution(&b, part)
 		case *syntax.ArithmExp:
-			if n, ok := c.arithmetic(part.X); ok {
-				b.Put(strconv.Itoa(n), c.span(part))
-			} else {
-				b.Put(c.env.Unknown(c.source(part)), c.span(part))
-			}
+			b.Put(c.env.NumberText(c.source(part), c.arithmetic(part.X)), c.span(part))
 		default:
 			b.Put(c.env.Unknown(c.source(part)), c.span(part))
 		}
-		c.env.Spend(b.Len() - before)
+		c.env.Spend(b.Cost() - before)
 	}
 	return b.Text()
+}
+
+// insert adds a value to a word. The content of a file is SQL to be read where it lies, unless it stands where SQL has a value.
+func (c *script) insert(b *text.Builder, value text.Text, at syntax.Node) {
+	if file, isFile := strings.CutPrefix(value.S, contentOf); isFile && b.Len() > 0 {
+		if before := strings.TrimRight(b.Text().S, " "); before != "" && strings.ContainsAny(before[len(before)-1:], "'=<>,-") {
+			value = text.Text{S: c.env.Unknown("content of " + file)}
+		}
+	}
+	b.Insert(value, c.span(at))
 }
 
 func (c *script) literal(b *text.Builder, lit *syntax.Lit, escaped string) {
@@ -96,10 +101,10 @@ func (c *script) substitution(b *text.Builder, s *syntax.CmdSubst) {
 		return
 	}
 	c.substituting++
-	printed := c.block(s.Stmts).printed
+	printed := c.subshell(func() outcome { return c.block(s.Stmts) }).printed
 	c.substituting--
 	if trimmed := strings.TrimRight(printed.S, "\n"); trimmed != "" {
-		b.Insert(printed.Slice(0, len(trimmed)), c.span(s))
+		c.insert(b, printed.Slice(0, len(trimmed)), s)
 	}
 }
 
@@ -113,16 +118,21 @@ func (c *script) variable(name string, span source.Span) text.Text {
 	if mark := "${" + name + "}"; vars.HasMark(mark) {
 		return text.At(mark, span)
 	}
-	if given, ok := c.env.Given(name); ok {
+	value, isSet := c.scope.Get(name)
+	if given, wins := c.env.Prefer(name, cmp.Or(value, &text.Text{}).S, span); wins {
 		return text.At(given, span)
 	}
-	if value, ok := c.scope.Get(name); ok {
+	if isSet {
 		return *value
 	}
 	if _, inCall := c.scope.Get("#"); inCall && name != "0" && lex.IsDigit(name[0]) {
 		return text.Text{}
 	}
-	return text.At(c.env.Unknown(name), span)
+	outside := text.At(c.env.Argument(name), span)
+	if c.testing > 0 && syntax.ValidName(name) {
+		c.scope.Set(name, &outside) // so that it stays possible beside the default that follows
+	}
+	return outside
 }
 
 // elements gives the words of "$@" or "${array[@]}", if they are known.
@@ -146,12 +156,15 @@ func (c *script) parameter(p *syntax.ParamExp) text.Text {
 	if elements, ok := c.elements(p); ok {
 		return joinWords(elements)
 	}
+	if elements, ok := c.array(cmp.Or(p.Param, &syntax.Lit{}).Value); ok && p.Length && p.Index != nil {
+		return text.At(strconv.Itoa(len(elements)), span)
+	}
 	if p.Param == nil || p.Param.Value == "" || p.Excl || p.Length {
 		return unknown()
 	}
 	name := p.Param.Value
 	if p.Index != nil {
-		i, ok := c.arithmetic(p.Index)
+		i, ok := c.integer(p.Index)
 		if !ok {
 			return unknown()
 		}
@@ -185,8 +198,8 @@ func (c *script) modify(p *syntax.ParamExp, name string, value text.Text) (text.
 			return value.Replace(old, replacement, count), true
 		}
 	case p.Slice != nil:
-		start, startKnown := c.arithmetic(p.Slice.Offset)
-		length, lengthKnown := c.arithmetic(p.Slice.Length)
+		start, startKnown := c.integer(p.Slice.Offset)
+		length, lengthKnown := c.integer(p.Slice.Length)
 		if p.Slice.Length == nil {
 			length = len(value.S) + len(date.Pattern)
 		}
@@ -203,53 +216,50 @@ func (c *script) modify(p *syntax.ParamExp, name string, value text.Text) (text.
 	return value, false
 }
 
-var fixedDay = regexp.MustCompile(`^(19|20)\d\d-?[01]\d-?[0-3]\d$`)
-
 func (c *script) expansion(e *syntax.Expansion, name string, value text.Text) (text.Text, bool) {
 	switch op := strings.TrimPrefix(e.Op.String(), ":"); op {
 	case "-", "=":
-		if fallback := c.word(e.Word); value.S == "" || c.env.IsUnknown(value.S) && fallback.S != "" {
-			if value.S != "" && fixedDay.MatchString(fallback.S) { // no scheduler runs a job for the same day every time
-				fallback = text.At(c.env.Mark(ast.TemplatePart{Variable: name, Text: fallback.S}), c.span(e.Word))
-			}
-			value = fallback
-		}
+		value = c.orDefault(name, value, c.word(e.Word))
 		if op == "=" {
-			c.set(name, func() text.Text { return value })
+			c.scope.Set(name, &value)
 		}
 		return value, true
 	case "+":
-		return c.word(e.Word), value.S != ""
+		if value.S == "" || !c.env.IsKnown(value.S) && c.scope.Choose("set "+name, 2) == 1 {
+			return text.Text{}, true
+		}
+		return c.word(e.Word), true
 	case "?", "^", "^^", ",", ",,":
 		return value, true
+	case "#":
+		// ${day#0} drops a leading zero.
+		n := c.env.Number(value.S)
+		return text.At(c.env.NumberText(name, n), value.Whole()), n != nil && c.word(e.Word).S == "0"
 	}
 	return value, false
 }
 
-// arithmetic works out sums and products of whole numbers. A missing expression is 0.
-func (c *script) arithmetic(e syntax.ArithmExpr) (n int, ok bool) {
-	c.enter()
-	defer c.leave()
-	switch e := e.(type) {
-	case nil:
-		return 0, true
-	case *syntax.Word:
-		s := c.word(e).S
-		if syntax.ValidName(s) {
-			s = c.variable(s, c.span(e)).S
-		}
-		n, err := strconv.ParseInt(s, 10, 32)
-		return int(n), err == nil
-	case *syntax.ParenArithm:
-		return c.arithmetic(e.X)
-	case *syntax.UnaryArithm:
-		n, ok = c.arithmetic(e.X)
-		return -n, ok && e.Op == syntax.Minus
-	case *syntax.BinaryArithm:
-		x, xKnown := c.arithmetic(e.X)
-		y, yKnown := c.arithmetic(e.Y)
-		n, ok = map[syntax.BinAritOperator]int{syntax.Add: x + y, syntax.Sub: x - y, syntax.Mul: x * y}[e.Op]
-		return n, ok && xKnown && yKnown
+// orDefault works out ${name:-fallback}. For an unknown value, the fallback is only one possibility.
+func (c *script) orDefault(name string, value, fallback text.Text) text.Text {
+	if value.S == "" {
+		return fallback
 	}
-	return 0, false
+	if !c.env.IsUnknown(value.S) || fallback.S == "" {
+		return value
+	}
+	if either, ok := c.env.Either(cmp.Or(c.assigning, name), value.S, fallback.S); ok {
+		return replaced(fallback, either)
+	}
+	if c.scope.Choose("default "+name, 2) == 0 {
+		return fallback
+	}
+	return value
+}
+
+// replaced gives s in the place of t.
+func replaced(t text.Text, s string) text.Text {
+	if s == t.S {
+		return t
+	}
+	return text.At(s, t.Whole())
 }

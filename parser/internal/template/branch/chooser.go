@@ -1,42 +1,60 @@
 package branch
 
-// MaxRounds caps the times that a Chooser goes through a template.
-const MaxRounds = 32
+// These cap the times that a Chooser goes through a template: for every combination of its branches, and then for each branch.
+const (
+	maxTemplateCombinations = 16
+	maxTemplateRounds       = 32
+)
 
-// Chooser settles unknown conditions so that, over a few rounds, every branch is taken.
+// Chooser settles the unknown conditions of a template, one way in each round.
 type Chooser struct {
-	// taken counts the rounds in which each choice has been met, and round holds this round's answers.
-	taken, round map[string]int
-	ways         map[string]int
+	search *search
+	// combines is true while every combination is being tried.
+	combines bool
+	// round holds this round's answers.
+	round map[string]int
 }
 
 // Choose picks one of some ways. Within a round, the same key gets the same answer.
 func (c *Chooser) Choose(key string, ways int) int {
-	if c.round == nil { // outside Rounds
-		return 0
+	way, seen := c.round[key]
+	switch {
+	case seen:
+	case c.combines:
+		way = c.search.combine(ways)
+	default:
+		way = c.search.cover(key, upTo(ways))
 	}
-	if way, ok := c.round[key]; ok {
-		return min(way, ways-1)
-	}
-	way := c.taken[key] % ways
-	c.round[key], c.ways[key] = way, ways
-	c.taken[key]++
-	return way
+	c.round[key] = way
+	return min(way, ways-1)
 }
 
-// Rounds runs work until each choice has gone every way, and reports whether it got that far.
-func (c *Chooser) Rounds(work func()) (complete bool) {
-	c.taken, c.ways = map[string]int{}, map[string]int{}
-	for range MaxRounds {
+// Rounds runs work for every combination of its choices. If those are too many, it calls
+// restart and then runs it until each choice has gone every way. It reports whether it got that far.
+func (c *Chooser) Rounds(work, restart func()) (complete bool) {
+	if c.run(work, true, maxTemplateCombinations) {
+		return true
+	}
+	restart()
+	return c.run(work, false, maxTemplateRounds)
+}
+
+func (c *Chooser) run(work func(), combines bool, rounds int) (complete bool) {
+	c.search, c.combines = &search{}, combines
+	for range rounds {
 		c.round = map[string]int{}
 		work()
-		complete = true
-		for key, ways := range c.ways {
-			complete = complete && c.taken[key] >= ways
-		}
-		if complete {
-			break
+		if !c.search.advance() {
+			return true
 		}
 	}
-	return complete
+	return false
+}
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }

@@ -37,12 +37,12 @@ func Render(env *vars.Env, template *text.Text, passed map[string]string) (texts
 	complete = r.chooser.Rounds(func() {
 		r.Evaluator = pyeval.New(env)
 		r.Jinja, r.Builtin, r.OnCall = true, r.builtin, r.dbtFunction
-		r.Decide = func(condition pyeval.Code) bool { return r.chooser.Choose(condition.String(), 2) == 0 }
+		r.Decide = func(condition string) bool { return r.chooser.Choose(condition, 2) == 0 }
 		rendered := r.capture(nodes)
 		if !slices.ContainsFunc(texts, func(t text.Text) bool { return t.S == rendered.S }) {
 			texts = append(texts, rendered)
 		}
-	})
+	}, func() { texts = nil })
 	return texts, complete
 }
 
@@ -127,7 +127,7 @@ func (r *renderer) condition(n *node) {
 func (r *renderer) loop(n *node) {
 	outer, _ := r.Scope.Get("loop")
 	ran := false
-	r.Loop(n.code, true, func(i, count int) {
+	r.Loop(n.code, true, func(i, count int) bool {
 		ran = true
 		r.Scope.Set("loop", &pyeval.Value{
 			Kind: pyeval.Dict,
@@ -137,6 +137,7 @@ func (r *renderer) loop(n *node) {
 			},
 		})
 		r.render(n.body)
+		return true
 	})
 	if outer != nil {
 		r.Scope.Set("loop", outer)
@@ -187,14 +188,11 @@ func (r *renderer) dbtFunction(call *pyeval.Call) *pyeval.Value {
 		return say(last)
 	case call.Path == "source":
 		return say(first + "." + last)
-	case call.Path == "var" || call.Path == "env_var" || call.Method == "get":
+	case call.Path == "var" || call.Path == "env_var":
 		if value := r.Lookup(first, call.Span); value != nil {
 			return value
 		}
-		if fallback := call.Arg(1, "default"); fallback != nil {
-			return fallback
-		}
-		return &pyeval.Value{Name: first}
+		return r.OrDefault(&pyeval.Value{Name: first, Outside: true}, call.Arg(1, "default"))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
@@ -27,7 +28,9 @@ type Evaluator struct {
 	// OnCall is given each call that the evaluator does not know. It may return nil.
 	OnCall func(*Call) *Value
 	// Decide settles an inline condition that is not known.
-	Decide func(condition Code) bool
+	Decide func(condition string) bool
+	// Assigning is the variable whose value is being worked out, or "".
+	Assigning string
 	// Budget is the number of steps after which the evaluator is OverBudget.
 	Budget int
 
@@ -40,8 +43,16 @@ func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.steps > e.Budge
 // New makes an evaluator without variables.
 func New(env *vars.Env) *Evaluator {
 	e := &Evaluator{Env: env}
-	e.Scope.Same = Same
-	e.Scope.Vague = func(v *Value) bool { return v.Kind == Unknown || v.Kind == None || env.IsUnknown(v.Str()) }
+	e.Scope.Env = env
+	e.Scope.Rules = branch.Rules[*Value]{
+		Same:      Same,
+		IsUnknown: e.IsUnknown,
+		Unknown:   func(name string) *Value { return &Value{Name: name} },
+		Either:    e.either,
+		MayBound: func(v *Value) bool {
+			return v.Is(Int) || v.Is(Date) || v.Is(Duration) || v.Is(String) && env.MayBound(v.Text.S)
+		},
+	}
 	return e
 }
 
@@ -109,8 +120,8 @@ func (e *Evaluator) dictionary(c Code) *Value {
 		if colon := entry.Find(":"); colon > 0 {
 			dict.Keys = append(dict.Keys, e.Render(e.Eval(entry.Cut(0, colon)), entry.Span()).S)
 			dict.Items = append(dict.Items, e.Eval(entry.From(colon+1)))
-		} else if more := e.Eval(entry.From(1)); more.Is(Dict) {
-			dict = dict.With(more)
+		} else {
+			dict = e.updated(dict, e.Eval(entry.From(1)))
 		}
 	}
 	return dict
@@ -122,17 +133,20 @@ func (e *Evaluator) conditional(c Code) *Value {
 	if end := condition.Find("else"); end >= 0 {
 		condition, otherwise = condition.Cut(0, end), condition.From(end+1)
 	}
-	truth, known := e.Truth(e.Eval(condition))
+	test := e.Test(e.Eval(condition))
+	truth, known := test.Truth()
 	if !known {
-		truth = e.Decide(condition)
+		truth = e.Decide(condition.String())
 	}
-	switch {
-	case truth:
-		return e.Eval(c.Cut(0, at))
-	case len(otherwise.Tokens) == 0:
-		return NewString(text.Text{})
+	chosen := c.Cut(0, at)
+	if !truth {
+		test, chosen = test.Not(), otherwise
 	}
-	return e.Eval(otherwise)
+	result := NewString(text.Text{})
+	if len(chosen.Tokens) > 0 {
+		e.Env.Under(test.Holds, func() { result = e.Restrict(e.Eval(chosen)) })
+	}
+	return result
 }
 
 func (e *Evaluator) comprehension(c Code) *Value {
@@ -140,7 +154,10 @@ func (e *Evaluator) comprehension(c Code) *Value {
 	list := &Value{Kind: List}
 	known := false
 	e.Scope.Local(func(string) bool { return false }, func() {
-		known = e.Loop(loop, false, func(int, int) { list.Items = append(list.Items, e.Eval(element)) })
+		known = e.Loop(loop, false, func(int, int) bool {
+			list.Items = append(list.Items, e.Eval(element))
+			return true
+		})
 	})
 	if !known {
 		return unknown(c)
@@ -151,7 +168,7 @@ func (e *Evaluator) comprehension(c Code) *Value {
 // Loop runs body for "targets in items [if condition]", with the number of the
 // item and their count. If the items are not known it runs once, and reports false;
 // so it does when it is OverBudget, unless the loop is important.
-func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (known bool) {
+func (e *Evaluator) Loop(header Code, important bool, body func(i, count int) (goesOn bool)) (known bool) {
 	in := header.Find("in")
 	if in < 0 {
 		body(0, 1)
@@ -162,9 +179,15 @@ func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (
 		from, condition = from.Cut(0, at), from.From(at+1)
 	}
 	items, known := e.items(e.Eval(from), from.Span())
-	known = known && (important || !e.OverBudget())
+	repeat := func() {
+		e.Scope.Repeat(func() {
+			e.Assign(targets, &Value{})
+			body(0, 1)
+		})
+	}
 	if !known {
-		items = []*Value{{}}
+		repeat()
+		return false
 	}
 	var kept []*Value
 	for _, item := range items {
@@ -174,10 +197,16 @@ func (e *Evaluator) Loop(header Code, important bool, body func(i, count int)) (
 		}
 	}
 	for i, item := range kept {
+		if !important && e.OverBudget() {
+			repeat()
+			return false
+		}
 		e.Assign(targets, item)
-		body(i, len(kept))
+		if !body(i, len(kept)) {
+			break
+		}
 	}
-	return known
+	return true
 }
 
 func (e *Evaluator) items(v *Value, span source.Span) ([]*Value, bool) {
@@ -214,6 +243,8 @@ func (e *Evaluator) Assign(target Code, values ...*Value) {
 			if dict, _ := e.Scope.Get(name); dict.Is(Dict) && key.Is(String) {
 				e.Env.Spend(len(dict.Items))
 				e.Scope.Set(name, dict.With(&Value{Keys: []string{key.Str()}, Items: values[:1]}))
+			} else if dict.Is(Dict) && key.Is(Unknown) {
+				e.Scope.Set(name, e.updated(dict, key))
 			}
 		}
 	default:
@@ -225,7 +256,10 @@ func (e *Evaluator) Assign(target Code, values ...*Value) {
 func (e *Evaluator) Set(name string, values ...*Value) {
 	named := make([]*Value, len(values))
 	for i, v := range values {
-		named[i] = e.nameAfter(name, v)
+		named[i] = e.nameAfter(name, e.Restrict(v))
+		if v.Is(String) && secret.IsName(name) {
+			named[i] = &Value{Name: name}
+		}
 	}
 	e.Scope.Set(name, named...)
 }
@@ -233,7 +267,7 @@ func (e *Evaluator) Set(name string, values ...*Value) {
 // nameAfter lends a variable's name to a value that is not fixed and has no plain name of its own.
 func (e *Evaluator) nameAfter(name string, v *Value) *Value {
 	if v.Kind == Date || v.Kind == Unknown && (v.Name == "" || strings.ContainsAny(v.Name, "([ .")) {
-		return &Value{Kind: v.Kind, Name: name, Date: v.Date}
+		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside()}
 	}
 	if renamed := e.Env.Rename(v.Str(), name); renamed != v.Str() {
 		return NewString(text.At(renamed, v.Text.Whole()))
@@ -243,9 +277,25 @@ func (e *Evaluator) nameAfter(name string, v *Value) *Value {
 
 // Lookup finds a name or a dotted name, or returns nil.
 func (e *Evaluator) Lookup(name string, span source.Span) *Value {
-	if given, ok := e.Env.Given(name); ok {
+	return e.preferred(name, e.own(name, span), span)
+}
+
+// preferred gives the user's value for a name, unless the script's own, which may be nil, is to be used.
+func (e *Evaluator) preferred(name string, own *Value, span source.Span) *Value {
+	if _, given := e.Env.Given(name); !given {
+		return own
+	}
+	written := ""
+	if own.Is(String) || own.Is(Int) || own.Is(Date) {
+		written = e.Render(own, span).S
+	}
+	if given, wins := e.Env.Prefer(name, written, span); wins {
 		return NewString(text.At(given, span))
 	}
+	return own
+}
+
+func (e *Evaluator) own(name string, span source.Span) *Value {
 	if value, ok := e.Scope.Get(name); ok {
 		return value
 	}
@@ -258,27 +308,10 @@ func (e *Evaluator) Lookup(name string, span source.Span) *Value {
 	return e.Builtin(name, span)
 }
 
-// Truth says whether a value counts as true, if that is known.
-func (e *Evaluator) Truth(v *Value) (truth, known bool) {
-	switch v.Kind {
-	case Unknown:
-		return false, false
-	case String:
-		// A value from the command line is always text.
-		part, marked := e.Env.Part(v.Text.S)
-		return v.Text.S != "" && !strings.EqualFold(v.Text.S, "false"), !marked || part.RunDate != nil
-	case None, Bool, Int:
-		return v.Int != 0, true
-	case List, Dict:
-		return len(v.Items) > 0, true
-	}
-	return true, true
-}
-
 // Bind gives the parameters of a function their arguments. Without a call, they are not known.
 func (e *Evaluator) Bind(parameters []Code, call *Call) {
 	for i, parameter := range parameters {
-		name, value := parameter.At(0), &Value{}
+		name, value := parameter.At(0), &Value{Outside: true}
 		switch equals := parameter.Find("="); {
 		case name == "*" || name == "**":
 			name = parameter.At(1)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -39,6 +39,9 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 			e.Env.Spend(len(items[i]))
 		}
 		return text.At("("+strings.Join(items, ", ")+")", span)
+	}
+	if v.isOutside() {
+		return text.At(e.Env.Argument(v.Name), span)
 	}
 	return text.At(e.Env.Unknown(v.Name), span)
 }
@@ -106,12 +109,14 @@ func (e *Evaluator) fields(t *text.Text, value func(expression Code) *Value) tex
 			}
 			span := t.Span(int32(i), int32(stop+width+1))
 			b.Copy(t, done, i)
+			cost := b.Cost()
 			b.Insert(e.formatted(value(code), s[stop:stop+width], span), span)
+			e.Env.Spend(b.Cost() - cost)
 			done, i = stop+width+1, stop+width
 		}
 	}
 	b.Copy(t, done, len(s))
-	e.Env.Spend(b.Len())
+	e.Env.Spend(len(s))
 	return b.Text()
 }
 
@@ -130,7 +135,6 @@ func (e *Evaluator) formatted(v *Value, spec string, span source.Span) text.Text
 	case spec == "!r" && !v.Is(Int) && !v.Is(List):
 		return text.At("'"+e.Render(v, span).S+"'", span)
 	}
-	e.Env.Spend(len(v.Str()))
 	return e.Render(v, span)
 }
 
@@ -163,10 +167,7 @@ func (e *Evaluator) named(arguments *Value, field Code) (result *Value) {
 		value = &Value{}
 	}
 	if len(field.Tokens) == 1 {
-		if given, ok := e.Env.Given(name); ok {
-			return NewString(text.At(given, field.Span()))
-		}
-		return e.nameAfter(name, value)
+		return e.nameAfter(name, e.preferred(name, value, field.Span()))
 	}
 	e.Scope.Local(func(string) bool { return false }, func() {
 		e.Set(name, value)
@@ -216,11 +217,13 @@ func (e *Evaluator) percentFormat(t *text.Text, arguments *Value) *Value {
 		}
 		span := t.Span(int32(i), int32(at+1))
 		b.Copy(t, done, i)
+		cost := b.Cost()
 		b.Insert(e.formatted(value, spec, span), span)
+		e.Env.Spend(b.Cost() - cost)
 		done, i = at+1, at
 	}
 	b.Copy(t, done, len(s))
-	e.Env.Spend(b.Len())
+	e.Env.Spend(len(s))
 	return NewString(b.Text())
 }
 
@@ -230,9 +233,9 @@ func (e *Evaluator) dateText(name string, date ast.RunDate, pattern string, span
 }
 
 func (e *Evaluator) strftime(date *Value, format, name string, span source.Span) *Value {
-	pattern, ok := datefmt.FromStrftime(format)
+	written, ok := rundate.Strftime(date.Date, format)
 	if !ok {
 		return &Value{Name: name}
 	}
-	return e.dateText(name, date.Date, pattern, span)
+	return e.dateText(name, written, written.Pattern, span)
 }

@@ -1,17 +1,17 @@
 package pyeval
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
-
-// maxRange is the longest range() whose numbers are gone through one by one.
-const maxRange = 400
 
 // function calls one of the library's functions, or returns nil.
 func (e *Evaluator) function(call *Call, c Code) *Value {
@@ -20,18 +20,31 @@ func (e *Evaluator) function(call *Call, c Code) *Value {
 	case "range":
 		return numberRange(call)
 	case "dict":
+		if first != nil {
+			return e.updated(e.updated(&Value{Kind: Dict}, first), call.Named)
+		}
 		return call.Named
 	case "get":
 		if first.Is(String) && call.Receiver != nil {
-			return e.entry(call.Receiver, strings.TrimSuffix(call.Path, ".get"), first.Str(), c)
+			return e.get(call.Receiver, strings.TrimSuffix(call.Path, ".get"), call, c)
+		}
+	case "getenv":
+		if first.Is(String) {
+			return e.get(&Value{Outside: true}, "os.environ", call, c)
+		}
+	case "reversed":
+		if first.Is(List) {
+			items := slices.Clone(first.Items)
+			slices.Reverse(items)
+			return &Value{Kind: List, Items: items}
 		}
 	case "str":
 		if first != nil {
 			return NewString(e.Render(first, call.Span))
 		}
 	case "int":
-		if n, ok := first.AsInt(); ok {
-			return NewInt(n)
+		if n := e.number(first); n != nil {
+			return e.numberValue(n, c)
 		}
 		return first
 	case "list", "tuple", "dedent", "cleandoc", "text", "Template", "Path":
@@ -39,7 +52,7 @@ func (e *Evaluator) function(call *Call, c Code) *Value {
 			return first
 		}
 	case "len":
-		if first.Is(List) || first.Is(Dict) {
+		if first.Is(List) || first.Is(Dict) && first.Name == "" {
 			return NewInt(len(first.Items))
 		}
 	case "enumerate":
@@ -48,6 +61,21 @@ func (e *Evaluator) function(call *Call, c Code) *Value {
 		}
 	}
 	return e.dateFunction(call, c)
+}
+
+// get reads a key with a default. The default is sure only if the dictionary is known to lack the key.
+func (e *Evaluator) get(of *Value, path string, call *Call, c Code) *Value {
+	key, fallback := call.Arg(0).Str(), call.Arg(1, "default", "default_var")
+	if value := e.entry(of, path, key, c); value != nil {
+		return value
+	}
+	switch {
+	case of.Is(Dict) && of.Name == "":
+		return cmp.Or(fallback, &Value{Kind: None})
+	case fallback == nil && !e.Jinja:
+		return nil
+	}
+	return e.OrDefault(&Value{Name: key, Outside: of.isOutside()}, fallback)
 }
 
 func pairs(of *Value, key func(i int) *Value) *Value {
@@ -73,7 +101,7 @@ func numberRange(call *Call) *Value {
 	list := &Value{Kind: List}
 	for n := bounds[0]; bounds[2] > 0 && n < bounds[1] || bounds[2] < 0 && n > bounds[1]; n += bounds[2] {
 		list.Items = append(list.Items, NewInt(n))
-		if len(list.Items) > maxRange {
+		if len(list.Items) > branch.MaxRoundsOfLoop {
 			return nil
 		}
 	}
@@ -232,9 +260,14 @@ func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
 	switch {
 	case call.Method == "append" && v.Is(List) && first != nil:
 		e.Scope.Set(name, v.With(&Value{Items: call.Args[:1]}))
-	case call.Method == "extend" && v.Is(List) && first.Is(List), call.Method == "update" && v.Is(Dict) && first.Is(Dict):
+	case call.Method == "extend" && v.Is(List) && first.Is(List):
 		e.Env.Spend(vars.StepCost * len(first.Items))
 		e.Scope.Set(name, v.With(first))
+	case call.Method == "update" && v.Is(Dict):
+		e.Env.Spend(vars.StepCost * len(v.Items))
+		e.Scope.Set(name, e.updated(e.updated(v, cmp.Or(first, call.Named)), call.Named))
+	case call.Method == "copy":
+		return v
 	case call.Method == "extend", call.Method == "insert":
 		e.Set(name, &Value{})
 	case call.Method == "items" && v.Is(Dict):
@@ -244,10 +277,7 @@ func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
 	case call.Method == "values":
 		return &Value{Kind: List, Items: v.Items}
 	case call.Method == "get" && first.Is(String) && isFixed(first):
-		if value := e.entry(v, name, first.Str(), c); value != nil {
-			return value
-		}
-		return call.Arg(1)
+		return e.get(v, name, call, c)
 	default:
 		return nil
 	}

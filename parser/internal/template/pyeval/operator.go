@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -23,7 +24,7 @@ func (e *Evaluator) operators(c Code, level int) *Value {
 	case level == len(levels) || len(c.Tokens) < 2:
 		return e.unary(c)
 	case level == comparisonLevel && c.At(0) == "not":
-		return e.not(e.Eval(c.From(1)), c)
+		return tested(e.Test(e.Eval(c.From(1))).Not(), c)
 	}
 	at := infix(c, 0, levels[level])
 	if at == len(c.Tokens) {
@@ -62,40 +63,59 @@ func (e *Evaluator) unary(c Code) *Value {
 	return e.postfix(c)
 }
 
-func (e *Evaluator) not(v *Value, c Code) *Value {
-	if truth, known := e.Truth(v); known {
-		return NewBool(!truth)
-	}
-	return unknown(c)
-}
-
 func (e *Evaluator) comparison(c Code, at int) *Value {
 	leftCode, rightCode := c.Cut(0, at), c.From(at+1)
-	negated := c.At(at-1) == "not" || c.At(at) == "!="
-	if c.At(at-1) == "not" {
+	negated := c.At(at-1) == "not"
+	if negated {
 		leftCode = c.Cut(0, at-1)
 	} else if c.At(at) == "is" && c.At(at+1) == "not" {
 		negated, rightCode = true, c.From(at+2)
 	}
+	rest := rundate.Decided(true)
+	if next := infix(rightCode, 0, levels[comparisonLevel]); next < len(rightCode.Tokens) { // a <= b < c
+		rest, rightCode = e.Test(e.Eval(rightCode)), rightCode.Cut(0, next)
+	}
 	left, right := e.Eval(leftCode), e.Eval(rightCode)
-	truth, known := false, isFixed(left) && isFixed(right)
+	test := rundate.Undecided
 	switch op := c.At(at); op {
 	case "is":
-		test := strings.ToLower(rightCode.String())
-		truth = test == "defined" || test == "none" && left.Is(None)
-		known = !left.Is(Unknown) && (test == "defined" || test == "undefined" || test == "none")
+		word := strings.ToLower(rightCode.String())
+		if !left.Is(Unknown) && e.Env.IsKnown(left.Str()) && (word == "defined" || word == "undefined" || word == "none") {
+			test = rundate.Decided(word == "defined" || word == "none" && left.Is(None))
+		}
 	case "in":
-		items, isList := e.items(right, c.Span())
-		truth = slices.ContainsFunc(items, func(item *Value) bool { return isFixed(item) && e.compare(left, item) == 0 })
-		known = isFixed(left) && isList && (truth || !slices.ContainsFunc(items, func(item *Value) bool { return !isFixed(item) }))
+		if items, isList := e.items(right, c.Span()); isList && right.Name == "" {
+			test = rundate.Decided(false)
+			for _, item := range items {
+				test = test.Or(e.relation("=", left, item))
+			}
+		}
 	default:
-		order := e.compare(left, right)
-		truth = order == 0 && strings.HasSuffix(op, "=") || order < 0 && op[0] == '<' || order > 0 && op[0] == '>'
+		test = e.relation(cmp.Or(map[string]string{"==": "=", "!=": "<>"}[op], op), left, right)
 	}
-	if !known {
-		return unknown(c)
+	if negated {
+		test = test.Not()
 	}
-	return NewBool(truth != negated)
+	return tested(test.And(rest), c)
+}
+
+// relation compares two values with one of SQL's operators.
+func (e *Evaluator) relation(op string, left, right *Value) rundate.Test {
+	a, leftIsDate := e.Env.DateOf(left.Str())
+	b, rightIsDate := e.Env.DateOf(right.Str())
+	switch {
+	case isFixed(left) && isFixed(right):
+		return rundate.Ordered(op, e.compare(left, right))
+	case left.Is(Date) && right.Is(Date):
+		return compareDates(op, left, right)
+	case leftIsDate && rightIsDate && a.Pattern == b.Pattern && len(a.Pattern) > 1:
+		return rundate.CompareWritten(op, a, b)
+	case leftIsDate && right.Is(String) && isFixed(right) && rundate.Written(a) != nil:
+		return rundate.Compare(op, datefilter.Apply("concat", rundate.Written(a)), datefilter.Leaf(datefilter.Text, right.Str()))
+	case left.Is(String) && isFixed(left):
+		return rundate.Undecided
+	}
+	return rundate.Compare(op, e.number(left), e.number(right))
 }
 
 func isFixed(v *Value) bool {
@@ -120,23 +140,24 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
 	switch {
 	case op == "and" || op == "or":
 		return e.logical(op == "or", left, right, c)
-	case op == "%" && left.Is(String):
+	case op == "%" && left.Is(String) && e.number(left) == nil:
 		return e.percentFormat(&left.Text, right)
 	case op == "%" && left.Is(File) && right.Is(Dict):
 		return left.With(right)
-	case left.Is(Date) || left.Is(Duration):
-		if moved := dateArithmetic(op, left, right); moved != nil {
-			return moved
-		}
+	case op != "~" && (left.Is(Date) || left.Is(Duration) || right.Is(Duration)):
+		return cmp.Or(e.dateArithmetic(op, left, right), unknown(c))
 	case op == "+" && left.Is(List) && right.Is(List):
 		e.Env.Spend(vars.StepCost * (len(left.Items) + len(right.Items)))
 		return left.With(right)
-	case left.Is(Int) || right.Is(Int) && op != "~":
-		if result := arithmetic(op, left, right); result != nil {
-			return result
+	case op != "~" && (op != "+" || e.isNumber(left) || e.isNumber(right)):
+		if op == "%" {
+			op = "mod"
+		}
+		if n := rundate.Arithmetic(op, e.number(left), e.number(right)); n != nil && op != "/" {
+			return e.numberValue(n, c)
 		}
 	}
-	if op != "~" && (op != "+" || !left.Is(String) && !right.Is(String)) {
+	if op != "~" && (op != "+" || !left.Is(String) && !right.Is(String) || left.Is(Int) || right.Is(Int)) {
 		return unknown(c)
 	}
 	// What is not text has no place of its own, so it takes one beside the text.
@@ -149,60 +170,38 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
 	var b text.Builder
 	b.Append(e.Render(left, place))
 	b.Insert(e.Render(right, place), place)
-	e.Env.Spend(b.Len())
+	e.Env.Spend(b.Cost())
 	return NewString(b.Text())
 }
 
-// logical takes "unknown or default" for the default, as a branch's values give way to those that are known.
+// isNumber reports whether + adds to a value, and does not join it.
+func (e *Evaluator) isNumber(v *Value) bool {
+	d, isDate := e.Env.DateOf(v.Str())
+	return v.Is(Int) || isDate && d.Pattern == ""
+}
+
+// logical works out "or" and "and". After an unknown value, the other side is only one possibility.
 func (e *Evaluator) logical(isOr bool, left, right *Value, c Code) *Value {
-	leftTruth, leftKnown := e.Truth(left)
-	rightTruth, rightKnown := e.Truth(right)
+	test := e.Test(left)
+	truth, known := test.Truth()
 	switch {
-	case leftKnown && leftTruth == isOr:
+	case known && truth == isOr:
 		return left
-	case leftKnown, rightKnown && rightTruth == isOr:
+	case known:
 		return right
+	case right.Is(Bool) || right.Is(Condition) || left.Is(Condition) && right.Is(Unknown):
+		if isOr {
+			return tested(test.Or(e.Test(right)), c)
+		}
+		return tested(test.And(e.Test(right)), c)
+	case right.Is(Unknown):
+		return &Value{Name: c.String(), Outside: left.isOutside() && right.isOutside()}
+	case isOr && e.IsUnknown(left):
+		return e.OrDefault(left, right)
+	case e.Decide(c.String()):
+		return right
+	case !isOr:
+		return NewBool(false)
 	}
-	return unknown(c)
-}
-
-func arithmetic(op string, left, right *Value) *Value {
-	x, xIsInt := left.AsInt()
-	y, yIsInt := right.AsInt()
-	switch {
-	case !xIsInt || !yIsInt:
-	case op == "+":
-		return NewInt(x + y)
-	case op == "-":
-		return NewInt(x - y)
-	case op == "*":
-		return NewInt(x * y)
-	case op == "//" && x >= 0 && y > 0:
-		return NewInt(x / y)
-	case op == "%" && x >= 0 && y > 0:
-		return NewInt(x % y)
-	}
-	return nil
-}
-
-func dateArithmetic(op string, left, right *Value) *Value {
-	result := *left
-	if n, ok := right.AsInt(); ok && op == "*" && left.Is(Duration) && left.Int == 0 {
-		result.Date.OffsetMonths *= n
-		result.Date.OffsetDays *= n
-		return &result
-	}
-	if !left.Is(Date) || !right.Is(Duration) || op != "+" && op != "-" {
-		return nil
-	}
-	sign := 1
-	if op == "-" {
-		sign = -1
-	}
-	date, ok := rundate.Shift(left.Date, sign*right.Date.OffsetMonths, sign*right.Date.OffsetDays+rundate.Days(sign*right.Int))
-	if !ok {
-		return nil
-	}
-	result.Date = date
-	return &result
+	return left
 }

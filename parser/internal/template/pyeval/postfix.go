@@ -43,7 +43,7 @@ func (e *Evaluator) atom(c Code) (value *Value, next int) {
 		for next = 0; next < len(c.Tokens) && c.Tokens[next].Kind == Quoted; next++ {
 			e.unquote(&b, c.Source, c.Tokens[next])
 		}
-		e.Env.Spend(b.Len())
+		e.Env.Spend(b.Cost())
 		return NewString(b.Text()), next
 	case first.Kind == Number:
 		if n, err := strconv.ParseInt(first.Text, 10, 32); err == nil {
@@ -81,7 +81,10 @@ func (e *Evaluator) attribute(of *Value, name string, c Code) *Value {
 	if pattern := datefmt.OfUnit(name); pattern != "" && of.Is(Date) {
 		return e.dateText(c.String(), of.Date, pattern, c.Span())
 	}
-	return unknown(c)
+	if of.Is(Duration) && name == "days" {
+		return e.numberValue(of.Length.counts[inDays], c)
+	}
+	return &Value{Name: c.String(), Outside: of.Outside}
 }
 
 // entry reads a key of a dictionary, which may be one of parameters that the user has given a value.
@@ -93,10 +96,7 @@ func (e *Evaluator) entry(of *Value, path, key string, c Code) *Value {
 		return of.Get(key)
 	}
 	if of.Is(Unknown) {
-		if given, ok := e.Env.Given(key); ok {
-			return NewString(text.At(given, c.Span()))
-		}
-		return AirflowValue(e.Env, key, c.Span())
+		return e.preferred(key, AirflowValue(e.Env, key, c.Span()), c.Span())
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (e *Evaluator) subscript(of *Value, base, index, c Code) *Value {
 			return value
 		}
 		if key.Is(String) && of.Is(Unknown) {
-			return &Value{Name: name}
+			return &Value{Name: name, Outside: of.isOutside()}
 		}
 	}
 	return unknown(c)
@@ -152,7 +152,12 @@ func (e *Evaluator) slice(of, from, to *Value, c Code) *Value {
 	return unknown(c)
 }
 
-// arguments works out the arguments in the parenthesis at open.
+// Arguments works out the arguments in the parenthesis at open.
+func (e *Evaluator) Arguments(c Code, open int) *Call {
+	call, _ := e.arguments(c, open)
+	return call
+}
+
 func (e *Evaluator) arguments(c Code, open int) (call *Call, next int) {
 	next = open + c.Tokens[open].Inside + 1
 	call = &Call{Method: c.At(open - 1), Named: &Value{Kind: Dict}, Span: c.Cut(0, next).Span()}
@@ -166,12 +171,17 @@ func (e *Evaluator) arguments(c Code, open int) (call *Call, next int) {
 			call.Named.Keys, call.Named.Items = append(call.Named.Keys, arg.At(0)), append(call.Named.Items, e.Eval(arg.From(2)))
 		case arg.At(0) == "**":
 			more := e.Eval(arg.From(1))
+			name := call.Named.Name + more.Name
 			if more.Is(Dict) {
 				call.Named = call.Named.With(more)
 			}
-			call.Named.Name += more.Name
+			call.Named.Name = name
 		case arg.At(0) == "*":
-			call.Args = append(call.Args, e.Eval(arg.From(1)).Items...)
+			more := e.Eval(arg.From(1))
+			call.Args = append(call.Args, more.Items...)
+			if more.Is(Unknown) {
+				call.Named.Name += "*" // so that no default is believed
+			}
 		default:
 			call.Args = append(call.Args, e.Eval(arg))
 		}
@@ -203,7 +213,7 @@ func (e *Evaluator) call(c Code, open int, receiver, function *Value) (*Value, i
 
 // filter applies the Jinja filter whose name is at i.
 func (e *Evaluator) filter(c Code, i int, input *Value) (*Value, int) {
-	call, next := &Call{Method: c.At(i), Span: c.Cut(0, i+1).Span()}, i+1
+	call, next := &Call{Method: c.At(i), Named: &Value{Kind: Dict}, Span: c.Cut(0, i+1).Span()}, i+1
 	if c.At(i+1) == "(" && c.Tokens[i+1].Inside > 0 {
 		call, next = e.arguments(c, i+1)
 	}
@@ -215,8 +225,10 @@ func (e *Evaluator) filter(c Code, i int, input *Value) (*Value, int) {
 		result = input
 	case "default", "d":
 		result = input
-		if input.Is(Unknown) || input.Is(None) {
+		if input.Is(None) {
 			result = call.Arg(0)
+		} else if e.IsUnknown(input) {
+			result = e.OrDefault(input, call.Arg(0))
 		}
 	case "string", "int", "length", "count":
 		name := map[string]string{"string": "str", "int": "int", "length": "len", "count": "len"}[call.Method]

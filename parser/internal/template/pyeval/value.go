@@ -10,6 +10,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -18,31 +19,36 @@ type Kind uint8
 
 // The kinds of value, with the fields that each fills.
 const (
-	Unknown  Kind = iota
-	None          // nothing
-	Bool          // Int
-	Int           // Int
-	String        // Text
-	List          // Items
-	Dict          // Keys and Items
-	Date          // Date
-	Duration      // the offsets of Date, and Int seconds
-	Function      // Call
-	File          // Text is its path; Keys and Items are what has been formatted into its content
-	Frame         // Int is the host's number for a query's result
+	Unknown   Kind = iota
+	None           // nothing
+	Bool           // Int
+	Int            // Int
+	String         // Text
+	List           // Items
+	Dict           // Keys and Items; Name is not "" if it may have other entries too
+	Date           // Date; Int is 1 if it is at midnight
+	Duration       // Length
+	Condition      // Test
+	Function       // Call
+	File           // Text is its path; Keys and Items are what has been formatted into its content
+	Frame          // Int is the host's number for a query's result
 )
 
-// Value is the result of an expression. It is never changed.
+// Value is the result of an expression. It is never changed. A number that depends on the run date is a String of one mark.
 type Value struct {
 	Kind Kind
 	// Name is how the source speaks of the value, if it is Unknown or a Date.
-	Name  string
-	Int   int
-	Text  text.Text
-	Keys  []string
-	Items []*Value
-	Date  ast.RunDate
-	Call  func(*Call) *Value
+	Name   string
+	Int    int
+	Text   text.Text
+	Keys   []string
+	Items  []*Value
+	Date   ast.RunDate
+	Call   func(*Call) *Value
+	Length *Length
+	Test   *rundate.Test
+	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
+	Outside bool
 }
 
 // Call is a call of a function or a method.
@@ -134,6 +140,6 @@ func (v *Value) AsInt() (int, bool) {
 
 // Same reports whether two values are known to be equal, without looking far into them.
 func Same(a, b *Value) bool {
-	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Int == b.Int && a.Text.S == b.Text.S && a.Date == b.Date &&
+	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Text.S == b.Text.S && a.Date == b.Date &&
 		slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Items, b.Items)
 }

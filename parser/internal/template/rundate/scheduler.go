@@ -1,84 +1,149 @@
 package rundate
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
-// Airflow gives the date in one of Airflow's text variables. A run is taken to be daily.
-func Airflow(name string) (ast.RunDate, bool) {
-	name, plain := strings.CutSuffix(name, "_nodash")
-	d := ast.RunDate{Pattern: datefmt.Dashed}
-	if plain {
-		d.Pattern = datefmt.Plain
+var systemDates = map[string]ast.RunDate{
+	"system.biz.date":              {Pattern: datefmt.Plain, OffsetDays: -1},
+	"system.biz.curdate":           {Pattern: datefmt.Plain},
+	"system.datetime":              {Pattern: "yyyyMMddHHmmss"},
+	"bdp.system.bizdate":           {Pattern: datefmt.Plain, OffsetDays: -1},
+	"bdp.system.cyctime":           {Pattern: "yyyyMMddHHmmss"},
+	"azkaban.flow.start.timestamp": {Pattern: datefmt.ISO},
+	"azkaban.flow.start.year":      {Pattern: "yyyy"},
+	"azkaban.flow.start.month":     {Pattern: "MM"},
+	"azkaban.flow.start.day":       {Pattern: "dd"},
+	"azkaban.flow.start.hour":      {Pattern: "HH"},
+}
+
+// System gives the date that a scheduler puts for ${name}: a variable of DolphinScheduler,
+// DataWorks or Azkaban, an expression of Oozie, or DataWorks' ${yyyymmdd-7}.
+func System(name string) (ast.RunDate, bool) {
+	if d, ok := systemDates[name]; ok {
+		return d, true
 	}
-	switch name {
-	case "ds":
-	case "prev_ds", "yesterday_ds":
-		d.OffsetDays = -1
-	case "next_ds", "tomorrow_ds":
-		d.OffsetDays = 1
-	case "ts":
-		d.Pattern = datefmt.ISO
-		if plain {
-			d.Pattern = "yyyyMMdd'T'HHmmss"
-		}
-	default:
+	if strings.HasPrefix(name, "coord:") {
+		return oozie(name)
+	}
+	// A bare ${yyyymmdd} may be anybody's variable.
+	if !strings.HasPrefix(name, "yyyy") || !strings.ContainsAny(name, "+-") {
+		return ast.RunDate{}, false
+	}
+	pattern, offset := cutPattern(name)
+	n, divisor, ok := fraction(offset)
+	businessDay := ast.RunDate{Pattern: pattern, OffsetDays: -1}
+	switch {
+	case strings.Contains(pattern, "dd"):
+		return Shift(businessDay, 0, n), ok && divisor == 1
+	case strings.Contains(pattern, "MM"):
+		return Shift(businessDay, n, 0), ok && divisor == 1
+	}
+	return Shift(businessDay, 12*n, 0), ok && divisor == 1
+}
+
+var oozieCall = dialect.NewPattern(`^coord:(\w+)\s*\((?:(.*?)\s*,\s*(?:(-?\s*\d+)\s*,\s*)?['"]((?:[^'"]|'T')*)['"])?\s*\)$`)
+
+// oozie reads a coordinator's nominal or actual time, with dateOffset and formatTime around it.
+func oozie(expression string) (d ast.RunDate, ok bool) {
+	m := oozieCall().FindStringSubmatch(strings.TrimSpace(expression))
+	if m == nil {
 		return d, false
 	}
-	return d, true
-}
-
-// System gives the date in a variable that DolphinScheduler or DataWorks sets.
-func System(name string) (ast.RunDate, bool) {
-	switch name {
-	case "system.biz.date", "bdp.system.bizdate":
-		return ast.RunDate{Pattern: datefmt.Plain, OffsetDays: -1}, true
-	case "system.biz.curdate":
-		return ast.RunDate{Pattern: datefmt.Plain}, true
-	case "system.datetime", "bdp.system.cyctime":
-		return ast.RunDate{Pattern: "yyyyMMddHHmmss"}, true
+	function, inner, count, word := m[1], m[2], m[3], m[4]
+	if function == "nominalTime" || function == "actualTime" {
+		return ast.RunDate{Pattern: "yyyy-MM-dd'T'HH:mm'Z'"}, true
 	}
-	return ast.RunDate{}, false
+	d, ok = oozie(inner)
+	if function == "formatTime" {
+		d.Pattern = word
+		return d, ok && word != ""
+	}
+	n, err := strconv.Atoi(strings.ReplaceAll(count, " ", ""))
+	unit := strings.ToLower(word)
+	return ShiftBy(d, datefilter.Int(n), unit), ok && err == nil && function == "dateOffset" && slices.Contains([]string{"year", "month", "day", "hour", "minute"}, unit)
 }
 
-var dolphinSyntax = sync.OnceValue(func() *regexp.Regexp {
-	const field = `(?:yyyy|yy|MM|dd|HH|mm|ss)`
-	return regexp.MustCompile(`^\$\[\s*(?:(\w+)\(\s*)?(` + field + `(?:[-/_:. ]?` + field + `)*(?:[-/]?01\b)?)\s*(?:,\s*([-+]?)|([-+]))?\s*([-+*/\d ]*)\)?\s*\]`)
-})
+var (
+	bracketed      = dialect.NewPattern(`^\$\[\s*(?:(\w+)\(\s*)?((?:yy|MM|mm|dd|HH|hh)[\w\-+*/:., ]*)\)?\s*\]`)
+	leadingPattern = dialect.NewPattern(`^(?:yyyy|yy|MM|dd|HH|hh24|mm|mi|ss)(?:[-/_:. ]?(?:yyyy|yy|MM|dd|HH|hh24|mm|mi|ss))*`)
+	dataWorks      = strings.NewReplacer("mm", "MM", "hh24", "HH", "mi", "mm")
+)
 
-// Dolphin reads DolphinScheduler's $[yyyyMMdd-1] at the start of s. The length
-// is 0 if s starts with anything else, such as the JSON path $[0].
+// cutPattern splits yyyyMMdd-1 into a Java pattern and the rest.
+func cutPattern(s string) (pattern, rest string) {
+	pattern = leadingPattern().FindString(s)
+	rest = s[len(pattern):]
+	// DataWorks writes the month as mm. In Java's notation, minutes come with HH or MM.
+	if !strings.Contains(pattern, "MM") && !strings.Contains(pattern, "HH") {
+		pattern = dataWorks.Replace(pattern)
+	}
+	// In yyyy-MM-01, the 01 is the day. In yyyyMMdd-01, it is an offset.
+	if before, monthly := strings.CutSuffix(pattern, "MM"); monthly {
+		first := strings.TrimLeft(before, "y") + "01"
+		if after, ok := strings.CutPrefix(rest, first); ok {
+			return pattern + first, after
+		}
+	}
+	return pattern, rest
+}
+
+// Dolphin reads DolphinScheduler's $[yyyyMMdd-1], or DataWorks' $[yyyymmdd-1], at the
+// start of s. The length is 0 if s starts with anything else, such as the JSON path $[0].
 func Dolphin(s string) (d ast.RunDate, length int, ok bool) {
 	if len(s) < len("$[dd]") || !strings.HasPrefix(s, "$[") || s[2] <= '9' && s[2] != ' ' {
 		return d, 0, false
 	}
 	const longest = 80
-	m := dolphinSyntax().FindStringSubmatch(s[:min(len(s), longest)])
+	m := bracketed().FindStringSubmatch(s[:min(len(s), longest)])
 	if m == nil {
 		return d, 0, false
 	}
-	d.Pattern = m[2]
-	numerator, denominator, ok := fraction(m[3] + m[4] + m[5])
-	switch m[1] {
-	case "":
-		d.OffsetDays = Days(numerator * 24 * 60 * 60 / denominator)
-	case "this_day":
-	case "last_day":
-		d.OffsetDays = -1
-	case "month_first_day":
-		d.Pattern, d.OffsetMonths = strings.Replace(d.Pattern, "dd", "01", 1), numerator
-	case "add_months":
-		d.OffsetMonths = numerator
-	default:
-		ok = false
+	pattern, offset := cutPattern(m[2])
+	if strings.ContainsFunc(offset, unicode.IsLetter) || pattern == "" {
+		return d, 0, false
 	}
-	return d, len(m[0]), ok
+	n, divisor, ok := fraction(strings.TrimLeft(offset, ", "))
+	d, known := dolphinFunction(m[1], ast.RunDate{Pattern: pattern}, n, max(divisor, 1))
+	return d, len(m[0]), ok && known
+}
+
+func dolphinFunction(name string, d ast.RunDate, n, divisor int) (ast.RunDate, bool) {
+	switch name {
+	case "":
+		return Shift(d, 0, Days(n*day/divisor)), true
+	case "this_day":
+		return d, true
+	case "last_day":
+		return Shift(d, 0, -1), true
+	case "add_months":
+		return Shift(d, n, 0), true
+	case "month_first_day":
+		return StartOf(Shift(d, n, 0), "month"), true
+	case "month_last_day":
+		return EndOfMonth(Shift(d, n, 0)), true
+	case "month_begin":
+		return Shift(StartOf(d, "month"), 0, n), true
+	case "month_end":
+		return Shift(EndOfMonth(d), 0, n), true
+	case "week_first_day":
+		return Shift(StartOf(d, "week"), 0, 7*n), true
+	case "week_last_day":
+		return Shift(StartOf(d, "week"), 0, 7*n+6), true
+	case "week_begin":
+		return Shift(StartOf(d, "week"), 0, n), true
+	case "week_end":
+		return Shift(StartOf(d, "week"), 0, 6+n), true
+	}
+	return d, false
 }
 
 // fraction works out a product such as -7*2 or -1/24/60. Nothing at all is zero.
@@ -102,36 +167,4 @@ func fraction(s string) (numerator, denominator int, ok bool) {
 		}
 	}
 	return numerator, denominator, true
-}
-
-var relativeItem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:(today|now|yesterday|tomorrow)|(last|next|[-+]?\s*\d{1,6}|[-+])?[\s-]*(year|month|fortnight|week|day|hour|minute|min|second|sec)s?(\s+ago)?)\s*`)
-})
-
-// Relative reads what GNU date takes after -d, such as "-1 day" or "2 weeks ago".
-func Relative(s string) (months, days int, ok bool) {
-	const hour, day = 60 * 60, 24 * 60 * 60
-	seconds := 0
-	for s = strings.ToLower(strings.TrimSpace(s)); s != ""; {
-		m := relativeItem().FindStringSubmatch(s)
-		if m == nil {
-			return 0, 0, false
-		}
-		s = s[len(m[0]):]
-		n, err := strconv.Atoi(strings.Join(strings.Fields(m[2]), ""))
-		if m[2] == "last" || m[2] == "-" {
-			n = -1
-		} else if err != nil {
-			n = 1
-		}
-		if m[4] != "" {
-			n = -n
-		}
-		months += n * map[string]int{"year": 12, "month": 1}[m[3]]
-		seconds += n * map[string]int{
-			"yesterday": -day, "tomorrow": day, "fortnight": 14 * day, "week": 7 * day, "day": day,
-			"hour": hour, "minute": 60, "min": 60, "second": 1, "sec": 1,
-		}[m[1]+m[3]]
-	}
-	return months, Days(seconds), true
 }

@@ -6,11 +6,15 @@
 package vars
 
 import (
+	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -32,7 +36,24 @@ type Env struct {
 	given map[string]ast.TemplatePart
 	marks text.Holes
 	known map[markKey]string
-	spent int
+	// tidied holds the answers of tidy.
+	tidied map[string]string
+	spent  int
+	// arguments holds the marks of the unknown values that a program is given from outside.
+	arguments map[string]bool
+	// when lists the conditions that the run date meets wherever the program now is.
+	when []*rundate.Term
+
+	// Schedule is that of the Airflow task whose templates are being read.
+	Schedule rundate.Schedule
+	// HasCallers is true if the program is also read with the arguments of its callers.
+	HasCallers bool
+	// Forced names the user's variables that are never in conflict.
+	Forced []string
+	// Conflicts lists the variables to which the user and the file give different values.
+	Conflicts []Conflict
+	// OwnValuesWin settles each of those for the file.
+	OwnValuesWin bool
 }
 
 type markKey struct {
@@ -44,12 +65,12 @@ type markKey struct {
 // through the file a few times, at its size as written, does not count as growth.
 func NewEnv(given map[string]ast.TemplatePart, size int) *Env {
 	const passes = 4
-	return &Env{spent: -passes * size, given: given, marks: text.Holes{}, known: map[markKey]string{}}
+	return &Env{spent: -passes * size, given: given, marks: text.Holes{}, known: map[markKey]string{}, tidied: map[string]string{}, arguments: map[string]bool{}}
 }
 
 // containers are the objects through which templates and scripts reach their parameters.
 var containers = [...]string{
-	"hivevar:", "hiveconf:", "env:", "system:", "spark:", "sparkconf:",
+	"hivevar:", "hiveconf:", "env:", "system:", "spark:", "sparkconf:", "var:", "VAR:",
 	"params.", "var.value.", "var.json.", "dag_run.conf.", "self.", "args.",
 }
 
@@ -65,15 +86,22 @@ func Bare(name string) string {
 
 // Given returns the value that the user gave a variable.
 func (e *Env) Given(name string) (string, bool) {
+	key, ok := e.keyOf(name)
+	if part := e.given[key]; part.RunDate != nil {
+		return e.Date(Bare(name), *part.RunDate), ok
+	}
+	return e.given[key].Text, ok
+}
+
+// keyOf finds the name under which the user has given a variable.
+func (e *Env) keyOf(name string) (string, bool) {
 	if len(e.given) == 0 {
 		return "", false
 	}
 	bare := Bare(name)
-	for _, key := range [...]string{name, bare, "hivevar:" + bare, "hiveconf:" + bare} {
-		if part, ok := e.given[key]; ok && part.RunDate != nil {
-			return e.Date(bare, *part.RunDate), true
-		} else if ok {
-			return part.Text, true
+	for _, key := range [...]string{name, bare, "hivevar:" + bare, "hiveconf:" + bare, shortened(name)} {
+		if _, ok := e.given[key]; ok {
+			return key, true
 		}
 	}
 	return "", false
@@ -106,7 +134,12 @@ func (e *Env) Mark(part ast.TemplatePart) string {
 	if part.Variable == "" {
 		return part.Text
 	}
-	key := markKey{variable: e.tidy(part.Variable), example: part.Text}
+	tidied, seen := e.tidied[part.Variable]
+	if !seen {
+		tidied = e.tidy(part.Variable)
+		e.tidied[part.Variable] = tidied
+	}
+	key := markKey{variable: tidied, example: part.Text}
 	if part.RunDate != nil {
 		key.date = *part.RunDate
 	}
@@ -119,17 +152,28 @@ func (e *Env) Mark(part ast.TemplatePart) string {
 	return mark
 }
 
+// longestName leaves room in a hole's key for a number. A longer name ends in a checksum, to stay apart from others.
+const longestName = text.MaxKey - 20
+
+// shortened gives the start of a long name, by which a configuration may also bind it.
+func shortened(name string) string {
+	const length = 60
+	if len(name) <= length {
+		return name
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(name[:length], ""))
+}
+
 // tidy makes the source of an expression fit to be the name of a hole.
 func (e *Env) tidy(name string) string {
-	const longest = 60
 	name = strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if strings.ContainsRune("{}$'\"`\\;", r) {
 			return -1
 		}
 		return r
-	}, e.Show(name))), " ")
-	if len(name) > longest {
-		return strings.ToValidUTF8(name[:longest], "")
+	}, secret.Hide(e.Show(name)))), " ")
+	if len(name) > longestName {
+		return fmt.Sprintf("%s#%08x", strings.ToValidUTF8(name[:longestName-len("#12345678")], ""), crc32.ChecksumIEEE([]byte(name)))
 	}
 	if name == "" {
 		return "value"
@@ -148,7 +192,11 @@ func (e *Env) Rename(value, name string) string {
 		return value // it comes from another variable, which is the one to bind
 	}
 	part.Variable = name
-	return e.Mark(part)
+	renamed := e.Mark(part)
+	if e.arguments[value] {
+		e.arguments[renamed] = true
+	}
+	return renamed
 }
 
 // MarkEnd returns the offset just past the mark at s[at:], or -1 if there is none.

@@ -33,10 +33,11 @@ func (s *Session) Verbatim(in *text.Text) *Expansion {
 }
 
 // Expand fills in the variables outside comments, and carries out each SET as it comes.
-func (x *Expansion) Expand(settings dialect.Lexing) {
+// moreFollows is true if the session has later texts, which a SET in this one may bear on.
+func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	in := x.in
-	x.settings = settings
-	if !mayHoldReference(in.S) && !x.opensWithSet() {
+	x.settings, x.session.separate = settings, settings.SeparateNamespaces
+	if !mayHoldReference(in.S) && (!moreFollows || !strings.Contains(strings.ToLower(in.S), "set")) {
 		return
 	}
 	lexer := lex.Lexer{Lexing: settings, Src: in.S}
@@ -80,12 +81,6 @@ func followedBy(s string, first byte, second func(byte) bool) bool {
 			return true
 		}
 	}
-}
-
-// opensWithSet catches the notebook cell that only sets variables for later cells.
-func (x *Expansion) opensWithSet() bool {
-	lexer := lex.Lexer{Lexing: x.settings, Src: x.in.S}
-	return lexer.Next().Kind == lex.Set
 }
 
 func (x *Expansion) set(start, end int) {
@@ -136,6 +131,7 @@ func (x *Expansion) scan(at, end int, quoted string) {
 func (x *Expansion) substitute(at int, ref reference, quoted string) bool {
 	written, span := x.in.S[at:ref.end], x.in.Span(int32(at), int32(ref.end))
 	value, replaced := "", true
+	x.session.at = span
 	fault := Catch(span, func() {
 		filled, ok := x.value(written, ref)
 		if !ok && ref.weak && !plausible(x.in.S, at, ref, quoted) {

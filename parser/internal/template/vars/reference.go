@@ -124,10 +124,11 @@ func (e *Env) Substitute(t *text.Text, value func(name string) (text.Text, bool)
 			continue
 		}
 		ref, ok := referenceAt(t.S, at)
-		if _, given := e.Given(ref.name); !ok || given {
+		if !ok {
 			continue
 		}
-		if filled, ok := value(ref.name); ok {
+		filled, ok := value(ref.name)
+		if _, given := e.Prefer(ref.name, filled.S, t.Span(int32(at), int32(ref.end))); ok && !given {
 			e.Spend(len(filled.S))
 			b.Copy(t, done, at)
 			b.Insert(filled, t.Span(int32(at), int32(ref.end)))

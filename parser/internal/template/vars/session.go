@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -26,6 +27,10 @@ type Session struct {
 	keys map[string]string
 	// active are the variables being expanded, outermost first.
 	active []expanding
+	// separate is true if the engine keeps hivevar and hiveconf apart.
+	separate bool
+	// at is the place of the reference that is being filled in.
+	at source.Span
 }
 
 // expanding is a variable as it was written, and the SET, if any, that gave its value.
@@ -38,9 +43,26 @@ func (e *Env) NewSession() *Session {
 
 // lookup finds a variable's value, from the strongest source to the weakest.
 func (s *Session) lookup(name string) (value, setKey string, ok bool) {
-	if value, ok := s.env.Given(name); ok {
-		return value, "", true
+	value, setKey, ok = s.ownValue(name)
+	own := value
+	if setKey != "" && !HasMark(value) && s.env.Number(value) == nil {
+		own = "" // the user's value replaces a name that SET gives
 	}
+	if given, wins := s.env.Prefer(name, own, s.at); wins {
+		return given, "", true
+	}
+	if ok {
+		return value, setKey, true
+	}
+	if date, ok := rundate.System(name); ok {
+		return s.env.Date(name, date), "", true
+	}
+	value, ok = s.env.givenInAnyCase(name)
+	return value, "", ok
+}
+
+// ownValue finds the value that SET or the wrapper script has given a variable.
+func (s *Session) ownValue(name string) (value, setKey string, ok bool) {
 	bare := Bare(name)
 	own, other := "hivevar:"+bare, "hiveconf:"+bare
 	if name == other {
@@ -49,20 +71,19 @@ func (s *Session) lookup(name string) (value, setKey string, ok bool) {
 	if value, ok := s.set[own]; ok {
 		return value, own, true
 	}
+	if value, ok := s.Passed[own]; ok && s.separate {
+		return value, "", true
+	}
 	// Spark has one namespace where Hive has two. In Hive, SET dt=${dt} copies from one to the other.
 	if value, ok := s.set[other]; ok && !slices.ContainsFunc(s.active, func(e expanding) bool { return e.setKey == other && e.name != name }) {
 		return value, other, true
 	}
-	for _, key := range [...]string{name, bare} {
+	for _, key := range [...]string{own, name, other, bare} {
 		if value, ok := s.Passed[key]; ok {
 			return value, "", true
 		}
 	}
-	if date, ok := rundate.System(name); ok {
-		return s.env.Date(name, date), "", true
-	}
-	value, ok = s.env.givenInAnyCase(name)
-	return value, "", ok
+	return "", "", false
 }
 
 // resolve gives the value of a reference, with the references in that resolved in turn.
@@ -74,6 +95,9 @@ func (s *Session) resolve(ref reference) (string, bool) {
 	value, setKey, ok := s.lookup(name)
 	if !ok && ref.fallback != nil {
 		value, ok = *ref.fallback, true
+		if either, merged := s.env.Either(name, s.env.Argument(name), s.fill(value)); merged {
+			return either, true
+		}
 	}
 	if !ok {
 		return "", false

@@ -1,0 +1,172 @@
+// Package secret finds the passwords in scripts and job files, so that they are never stored or shown.
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// word ends the name of a setting that holds a secret.
+	word   = `(?:password|passwd|passphrase|pwd|\bpass|[_.]pass|secret|(?:secret|access|private|api)[_.-]?key(?:[_.-]?secret)?|(?:auth|access|api)[_.-]?token)`
+	quoted = `\\?"((?:[^"\\\n]|\\[^"\n])*)\\?"|'([^'\n]*)'`
+	// value is quoted, or runs to the next space.
+	value = `(?:` + quoted + `|([^\s"'\\<]+))`
+	gap   = `(?:[ \t]|\\\r?\n)+`
+)
+
+// rule is a pattern that captures a secret in one of its groups. It is slow, and so is tried only near its hints.
+type rule struct {
+	// hints are nil for a pattern that holds word.
+	hints   []string
+	pattern func() *regexp.Regexp
+}
+
+func newRule(pattern string, hints ...string) rule {
+	return rule{hints: hints, pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) })}
+}
+
+// wordHints has a part of each match of word.
+var wordHints = []string{"pass", "pwd", "secret", "access", "private", "api", "auth"}
+
+var rules = []rule{
+	// "password": "x", password = 'x', OPTIONS (password 'x')
+	newRule(word + `\\?["']?\]?(?:[ \t]*(?::|=>?)\s*[rub]?(?:"((?:[^"\\\n]|\\.)*)"|` + quoted + `)|[ \t]+(?:"([^"\s]+)"|'([^'\s]+)')\s*[,)])`),
+	// PASSWORD=x, and password: x on a line of its own
+	newRule(word + `=([^\s"'\\&;<]+)`),
+	newRule(`(?m)^[ \t#-]*[\w.-]*` + word + `[ \t]*[:=][ \t]*([^\s"'][^\r\n]*)`),
+	// Spark's options, and XML's elements and properties
+	newRule(`(?:option|set|config)\(\s*["'][\w.]*` + word + `["']\s*,\s*(?:` + quoted + `)`),
+	newRule(word + `(?:(?:</name>\s*<value|["']\s*)?>\s*([^<\s][^<\n]*)</|["']\s+value=(?:` + quoted + `))`),
+	// --password x, also as two arguments in a list, in XML or in an options file
+	newRule(`-password(?:`+gap+`|["'],\s*|</arg\w*>\s*<arg\w*>|[ \t]*\r?\n\s*)`+value, "-password"),
+	newRule(`\b(?:mysql\w*|mariadb)\b(?:[^\n|;]|\\\r?\n)*?\s(?-i:-p)`+value, " -p", "\t-p"),
+	newRule(`\b(?:beeline|sshpass)\b(?:[^\n|]|\\\r?\n)*?\s-p`+gap+value, " -p", "\t-p"),
+	newRule(`!connect[ \t]+\S+[ \t]+\S+[ \t]+([^\s;]+)`, "!connect"),
+	newRule(`://[^\s/:@]+:([^\s/]+)@|jdbc:oracle:\w+:\w+/([^\s@]+)@`, "://", "jdbc:oracle"),
+	newRule(`\bidentified\s+by\s+(?:`+quoted+`)`, "identified"),
+}
+
+var (
+	name     = newRule(word + `$`)
+	anyWord  = newRule(word)
+	variable = newRule(`^(?-i:\$\{[\w.:]+\}|\$[A-Z_]+|\$\d|\$\(.*|\{\{.*|\{\w*\}|%s|%\(\w+\)s)$`)
+)
+
+// IsName reports whether a variable or a setting is named as one that holds a secret.
+func IsName(s string) bool {
+	lower := strings.ToLower(s)
+	return slices.ContainsFunc(wordHints, func(hint string) bool { return strings.Contains(lower, hint) }) && name.pattern().MatchString(s)
+}
+
+// find gives the start and the end of each secret.
+func find(text string) (places [][2]int) {
+	lower := asciiLower(text)
+	words := stretches(lower, wordHints, true)
+	for _, r := range rules {
+		near := words
+		if r.hints != nil {
+			near = stretches(lower, r.hints, false)
+		}
+		for _, stretch := range near {
+			places = append(places, r.find(text, stretch[0], stretch[1])...)
+		}
+	}
+	return places
+}
+
+func asciiLower(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
+// stretches gives the text around each hint: its line with those that backslashes join to it, and the next.
+func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
+	// reach caps the way in each direction, on a very long line.
+	const reach, longestWord = 1_000, 24
+	for _, hint := range hints {
+		for at := 0; ; at += len(hint) {
+			n := strings.Index(lower[at:], hint)
+			if n < 0 {
+				break
+			}
+			at += n
+			if isWord && !anyWord.pattern().MatchString(lower[max(0, at-1):min(len(lower), at+longestWord)]) {
+				continue
+			}
+			from := max(0, at-reach)
+			near := lower[:min(len(lower), at+reach)]
+			list = append(list, [2]int{from + lineStart(lower[from:at]), lineEnd(near, lineEnd(near, at))})
+		}
+	}
+	return list
+}
+
+func isJoined(line string) bool {
+	return strings.HasSuffix(line, "\\\n") || strings.HasSuffix(line, "\\\r\n")
+}
+
+// lineStart finds the start of the last line of a text, and of those that a backslash joins to it.
+func lineStart(text string) int {
+	start := strings.LastIndexByte(text, '\n') + 1
+	for isJoined(text[:start]) {
+		start = strings.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return start
+}
+
+// lineEnd goes past a line, and past those that a backslash joins to it.
+func lineEnd(text string, at int) int {
+	for {
+		n := strings.IndexByte(text[at:], '\n')
+		if n < 0 {
+			return len(text)
+		}
+		at += n + 1
+		if !isJoined(text[:at]) {
+			return at
+		}
+	}
+}
+
+func (r rule) find(text string, from, to int) (places [][2]int) {
+	text = text[from:to]
+	for _, m := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
+		for i := 2; i < len(m); i += 2 {
+			if m[i] < m[i+1] && !variable.pattern().MatchString(text[m[i]:m[i+1]]) {
+				places = append(places, [2]int{from + m[i], from + m[i+1]})
+			}
+		}
+	}
+	return places
+}
+
+// Hide writes an x for each byte of each secret, so that offsets stay as they are.
+func Hide(text string) string {
+	places := find(text)
+	if places == nil {
+		return text
+	}
+	hidden := []byte(text)
+	for _, place := range places {
+		for i := place[0]; i < place[1]; i++ {
+			hidden[i] = 'x'
+		}
+	}
+	return string(hidden)
+}
+
+// Values lists the secrets in a text.
+func Values(text string) (values []string) {
+	for _, place := range find(text) {
+		values = append(values, text[place[0]:place[1]])
+	}
+	return values
+}

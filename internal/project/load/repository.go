@@ -1,0 +1,137 @@
+package load
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser"
+)
+
+// Repository finds and reads the files that others include. It is safe for concurrent use.
+type Repository struct {
+	// find lists the files that a path may mean.
+	find func(from, written string) []string
+	read func(name string) ([]byte, error)
+	// texts holds each file that has been read, or nil for one that cannot be.
+	texts sync.Map
+}
+
+// NewRepository takes the names of all the files that may be included.
+func NewRepository(names []string, read func(name string) ([]byte, error)) *Repository {
+	finder := sync.OnceValue(func() *finder { return newFinder(names) })
+	return &Repository{read: read, find: func(from, written string) []string {
+		files, _ := finder().find(from, ast.Invocation{Path: written, Kind: ast.Includes})
+		return files
+	}}
+}
+
+// NearbyRepository needs no list of names. It looks for each end of a path in the folder of the file that wants it, and in those above.
+func NearbyRepository(read func(name string) ([]byte, error)) *Repository {
+	r := &Repository{read: read}
+	r.find = func(from, written string) []string {
+		for rest, more := written, true; more; _, rest, more = strings.Cut(rest, "/") {
+			for folder := path.Dir(from); ; folder = path.Dir(folder) {
+				if name := path.Join(folder, rest); r.text(name) != nil {
+					return []string{name}
+				}
+				if folder == path.Dir(folder) {
+					break
+				}
+			}
+		}
+		return nil
+	}
+	return r
+}
+
+// Open implements ast.Repository. A path that may mean several files finds none.
+func (r *Repository) Open(wanted ast.Wanted) ast.Inclusion {
+	suffixes := wanted.Suffixes
+	if suffixes == nil {
+		suffixes = []string{""}
+	}
+	isModule := slices.Contains(suffixes, "/__init__.py")
+	for _, suffix := range suffixes {
+		files := r.find(wanted.From, wanted.Path+suffix)
+		if len(files) != 1 || isModule && !strings.HasSuffix("/"+files[0], "/"+wanted.Path+suffix) {
+			continue
+		}
+		if text := r.text(files[0]); text != nil {
+			return ast.Inclusion{Wanted: wanted, Name: files[0], Text: *text}
+		}
+	}
+	return ast.Inclusion{Wanted: wanted}
+}
+
+func (r *Repository) text(name string) *string {
+	found, seen := r.texts.Load(name)
+	if !seen {
+		content, err := r.read(name)
+		decoded, decodeErr := textfile.Decode(content)
+		if err == nil && decodeErr == nil {
+			found = new(secret.Hide(decoded))
+		}
+		r.texts.Store(name, found)
+	}
+	text, _ := found.(*string)
+	return text
+}
+
+// Want is a file that a script has asked for, with a digest of the answer.
+type Want struct {
+	ast.Wanted
+	Digest string `json:",omitempty"`
+}
+
+func wantOf(inclusion ast.Inclusion) Want {
+	want := Want{Wanted: inclusion.Wanted}
+	want.Path = strings.Clone(want.Path)
+	if inclusion.Name != "" {
+		want.Digest = textfile.Hash([]byte(inclusion.Name + "\x00" + inclusion.Text))
+	}
+	return want
+}
+
+// Wants lists the files that a script has asked for.
+func Wants(script *parser.Script) (wants []Want) {
+	for _, inclusion := range Tree(script).Inclusions {
+		wants = append(wants, wantOf(inclusion))
+	}
+	return wants
+}
+
+// Changed reports whether any of some wants would now get another answer.
+func (r *Repository) Changed(wants []Want) bool {
+	return slices.ContainsFunc(wants, func(want Want) bool { return wantOf(r.Open(want.Wanted)).Digest != want.Digest })
+}
+
+// Keepable gives the content and the options with which a script can be read again without its repository. They hold no password of a script's.
+func Keepable(name string, content []byte, script *parser.Script, opts parser.Options) ([]byte, parser.Options) {
+	tree := Tree(script)
+	opts.Repository = nil
+	if tree.Inclusions != nil {
+		opts.Repository = new(parser.Repository(ast.WrapRepository(tree.Inclusions)))
+	}
+	if !isSQL(name) && tree.File.Shown() != tree.File.Text {
+		content = []byte(tree.File.Shown())
+	}
+	return content, opts
+}
+
+// ReadLimited reads a regular file that is not too large to be analysed.
+func ReadLimited(fsys fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > textfile.MaxSize {
+		return nil, fs.ErrInvalid
+	}
+	return fs.ReadFile(fsys, name)
+}

@@ -1,0 +1,117 @@
+package job
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// xml reads Oozie's workflows and coordinators, and takes any other document for settings.
+func (r *reader) xml(file text.Text) {
+	root := parseXML(file)
+	isOozie := strings.Contains(file.S, "uri:oozie:") || strings.Contains(file.S, "<workflow-app") || strings.Contains(file.S, "<coordinator-app")
+	if isOozie {
+		r.readJobProperties()
+	}
+	var list []setting
+	var walk func(e *element)
+	walk = func(e *element) {
+		if isOozie && r.action(e) {
+			return
+		}
+		if name := e.first("name"); e.name == "property" && name.S != "" {
+			list = append(list, setting{key: name.S, value: e.first("value")})
+			return
+		}
+		list = append(list, e.attributes...)
+		if e.text.S != "" {
+			list = append(list, setting{key: e.name, value: e.text})
+		}
+		for _, child := range e.children {
+			walk(child)
+		}
+	}
+	walk(root)
+	r.settings(list)
+}
+
+// readJobProperties takes the job.properties beside a workflow for examples, since any of them may be replaced when it is submitted.
+func (r *reader) readJobProperties() {
+	included, ok := r.found.Open("job.properties")
+	if !ok || path.Dir(included.Name) != path.Dir(r.found.File()) {
+		return
+	}
+	for _, s := range propertySettings(text.Whole(included.Text)) {
+		if _, given := r.values[s.key]; !given && !strings.Contains(s.value.S, "${") && !secret.IsName(s.key) {
+			r.values[s.key] = r.found.Env.Example(s.key, s.value.S)
+		}
+	}
+}
+
+// action reads an element that runs something, and reports whether it is one.
+func (r *reader) action(e *element) bool {
+	at := func(word string) text.Text { return text.At(word, e.children[0].text.Whole()) }
+	if len(e.children) == 0 {
+		return false
+	}
+	var words []text.Text
+	switch e.name {
+	case "hive", "hive2":
+		words = r.hiveCommand(e, at)
+	case "sqoop":
+		words = append([]text.Text{at("sqoop")}, e.texts("arg")...)
+		command := r.fill(e.first("command"))
+		for word := range strings.FieldsSeq(command.S) { // Oozie splits it at spaces, whatever the quotes
+			words = append(words, text.At(word, command.Whole()))
+		}
+	case "shell":
+		words = slices.Concat([]text.Text{at("env")}, e.texts("env-var"), e.texts("exec"), e.texts("argument"))
+	case "ssh":
+		words = slices.Concat([]text.Text{at("env")}, e.texts("command"), e.texts("args", "arg"))
+	case "spark":
+		words = slices.Concat([]text.Text{at("spark-submit")}, e.texts("jar"), e.texts("arg"))
+	case "workflow", "sub-workflow":
+		r.startWorkflow(e)
+		return true
+	default:
+		return false
+	}
+	for i, word := range words {
+		words[i] = r.fill(word)
+	}
+	shell.Run(r.found, words, words[len(words)-1].Whole())
+	return true
+}
+
+func (r *reader) hiveCommand(e *element, at func(string) text.Text) []text.Text {
+	words := append([]text.Text{at("beeline")}, e.texts("argument")...)
+	for _, option := range [][2]string{{"jdbc-url", "-u"}, {"param", "--hivevar"}, {"query", "-e"}, {"script", "-f"}} {
+		for _, value := range e.texts(option[0]) {
+			words = append(words, at(option[1]), value)
+		}
+	}
+	return words
+}
+
+// startWorkflow notes that a coordinator or a workflow runs a workflow, with its properties.
+func (r *reader) startWorkflow(e *element) {
+	values := map[string]string{}
+	for _, child := range e.children {
+		if child.name == "propagate-configuration" {
+			maps.Copy(values, r.values)
+		}
+		for _, property := range child.children {
+			values[property.first("name").S] = r.fill(property.first("value")).S
+		}
+	}
+	file := r.found.Env.Guess(r.fill(e.first("app-path")).S)
+	if !strings.HasSuffix(file, ".xml") {
+		file = strings.TrimSuffix(file, "/") + "/workflow.xml"
+	}
+	r.found.Start(file, nil, values)
+}

@@ -1,0 +1,49 @@
+package notebook
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// commentLanguages gives the language of a source file by the way that it starts a comment.
+var commentLanguages = map[string]language{"#": pythonCode, "--": sqlCode, "//": other}
+
+// databricksComment gives the way that a notebook which Databricks has saved as source starts a comment.
+func databricksComment(s string) (comment string, ok bool) {
+	comment, _, ok = strings.Cut(s[:min(len(s), 40)], " Databricks notebook source")
+	_, known := commentLanguages[comment]
+	return comment, ok && known
+}
+
+func isDatabricks(s string) bool {
+	_, ok := databricksComment(s)
+	return ok
+}
+
+func (r *reader) readDatabricks(file text.Text) {
+	comment, _ := databricksComment(file.S)
+	own := commentLanguages[comment]
+	if strings.EqualFold(path.Ext(r.found.File()), ".r") {
+		own = other
+	}
+	r.databricks = true
+	var cell text.Builder
+	for at := lex.LineEnd(file.S, 0); at < len(file.S); at++ {
+		end := lex.LineEnd(file.S, at)
+		rest, isComment := strings.CutPrefix(file.S[at:end], comment)
+		switch {
+		case isComment && strings.HasPrefix(rest, " COMMAND --"):
+			r.cell(cell.Text(), own)
+			cell = text.Builder{}
+		case isComment && strings.HasPrefix(rest, " MAGIC"):
+			cell.Copy(&file, end-len(strings.TrimPrefix(rest[len(" MAGIC"):], " ")), min(end+1, len(file.S)))
+		case !isComment || !strings.HasPrefix(rest, " DBTITLE"):
+			cell.Copy(&file, at, min(end+1, len(file.S)))
+		}
+		at = end
+	}
+	r.cell(cell.Text(), own)
+}

@@ -1,0 +1,58 @@
+package branch
+
+import "slices"
+
+// fork is a place where a script may go several ways, with the set of ways that are meant.
+type fork struct {
+	id   int
+	ways uint64
+}
+
+// way is one way of a fork. Ways that are 64 apart are not told apart.
+func way(id, i int) fork { return fork{id: id, ways: 1 << (i % 64)} }
+
+// origin lists, by id, the forks that are known to have gone some way. Leaving one out only allows more.
+type origin []fork
+
+// longestOrigin caps an origin; the latest forks are kept.
+const longestOrigin = 24
+
+func (o origin) find(id int) (int, bool) {
+	return slices.BinarySearchFunc(o, id, func(f fork, id int) int { return f.id - id })
+}
+
+// agrees reports whether both origins can hold in one run of the script.
+func (o origin) agrees(other origin) bool {
+	return !slices.ContainsFunc(other, func(f fork) bool {
+		i, found := o.find(f.id)
+		return found && o[i].ways&f.ways == 0
+	})
+}
+
+// and holds where both do.
+func (o origin) and(other origin) origin {
+	if len(other) == 0 {
+		return o
+	}
+	both := slices.Clone(o)
+	for _, f := range other {
+		i, found := both.find(f.id)
+		switch {
+		case !found:
+			both = slices.Insert(both, i, f)
+		case both[i].ways&f.ways != 0:
+			both[i].ways &= f.ways
+		}
+	}
+	return both[max(0, len(both)-longestOrigin):]
+}
+
+// or holds wherever either does.
+func (o origin) or(other origin) (either origin) {
+	for _, f := range o {
+		if i, found := other.find(f.id); found {
+			either = append(either, fork{id: f.id, ways: f.ways | other[i].ways})
+		}
+	}
+	return either
+}

@@ -1,0 +1,88 @@
+package branch
+
+// maxCombinations caps the combinations of numbers and dates that are tried, and maxCovers the rounds spent on other values.
+const (
+	maxCombinations = 128
+	maxCovers       = 2 * MaxValues
+)
+
+// search steers the runs of one Each. The choices that may decide how far back a job
+// reads are tried in every combination, depth first. For the others, such as the parts
+// of a long query, that would be far too many; it is enough that each value is seen.
+type search struct {
+	// trail has the combined choices of this run, and next is the one to be made next.
+	trail []choice
+	next  int
+	// combinations counts the runs of this round. A round holds the other choices still.
+	combinations, round int
+	// seen has each option that has been offered, and is true if it has been taken. taken holds those of this round.
+	seen, taken map[option]bool
+	// forked is true once there has been any choice, and lost if combinations have been left out.
+	forked, lost bool
+}
+
+type choice struct{ taken, ways int }
+
+// option is one value of a variable, or one way of a named choice.
+type option struct {
+	name string
+	way  int
+}
+
+// combine picks a way, so that over the runs it meets every way of every other such choice.
+func (s *search) combine(ways int) int {
+	s.forked = true
+	if s.next == len(s.trail) {
+		s.trail = append(s.trail, choice{ways: ways})
+	}
+	s.next++
+	return min(s.trail[s.next-1].taken, ways-1)
+}
+
+// cover picks one of some ways, by its position among them: the one of this round, or else one that has not been seen.
+func (s *search) cover(name string, ways []int) int {
+	if s.seen == nil {
+		s.seen, s.taken = map[option]bool{}, map[option]bool{}
+	}
+	s.forked = true
+	chosen, fresh := s.round%len(ways), false
+	for i, way := range ways {
+		o := option{name: name, way: way}
+		if s.taken[o] {
+			return i
+		}
+		if !s.seen[o] {
+			s.seen[o] = false
+			if !fresh {
+				chosen, fresh = i, true
+			}
+		}
+	}
+	o := option{name: name, way: ways[chosen]}
+	s.seen[o], s.taken[o] = true, true
+	return chosen
+}
+
+// advance prepares the next run, and reports whether there is one.
+func (s *search) advance() bool {
+	s.next = 0
+	s.combinations++
+	for len(s.trail) > 0 {
+		last := &s.trail[len(s.trail)-1]
+		last.taken++
+		if last.taken < last.ways && s.combinations < maxCombinations {
+			return true
+		}
+		s.lost = s.lost || last.taken < last.ways
+		s.trail = s.trail[:len(s.trail)-1]
+	}
+	s.combinations = 0
+	s.round++
+	clear(s.taken)
+	for _, seen := range s.seen {
+		if !seen {
+			return s.round < maxCovers
+		}
+	}
+	return false
+}

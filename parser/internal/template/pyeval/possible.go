@@ -1,0 +1,147 @@
+package pyeval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// IsUnknown reports whether nothing is known of a value.
+func (e *Evaluator) IsUnknown(v *Value) bool { return v.Is(Unknown) || e.Env.IsUnknown(v.Str()) }
+
+var fromOutside = dialect.NewPattern(`\b(?:argv|environ|getenv|args|opts|options|params|conf|kwargs|context|getResolvedOptions)\b`)
+
+func (v *Value) isOutside() bool { return v.Outside || v.Is(Unknown) && fromOutside.Matches(v.Name) }
+
+// either gives one value that stands for both an unknown one and another, or reports false.
+func (e *Evaluator) either(name string, unknown, other *Value) (*Value, bool) {
+	switch other.Kind {
+	case None, Bool, Condition:
+		return unknown, true
+	case String, Int, Date:
+	default:
+		return other, e.Env.HasCallers && unknown.isOutside()
+	}
+	written := e.Render(other, other.Text.Whole())
+	either, ok := e.Env.Either(name, e.Render(unknown, written.Whole()).S, written.S)
+	if either == written.S {
+		return other, ok
+	}
+	return NewString(text.At(either, written.Whole())), ok
+}
+
+// OrDefault gives a value that is not known, or else its fallback, which may be nil.
+func (e *Evaluator) OrDefault(unknown, fallback *Value) *Value {
+	if fallback == nil {
+		return unknown
+	}
+	if either, ok := e.either(e.Assigning, unknown, fallback); ok {
+		return either
+	}
+	if e.Decide("default of " + unknown.Name + unknown.Str()) {
+		return fallback
+	}
+	return unknown
+}
+
+// updated gives a dictionary with the entries of another. If those are not known, any entry may have been replaced.
+func (e *Evaluator) updated(dict, more *Value) *Value {
+	result := &Value{Kind: Dict, Name: dict.Name, Keys: dict.Keys, Items: dict.Items}
+	if !more.Is(Dict) || more.Name != "" {
+		result.Name, result.Items = cmp.Or(more.Name, "more"), slices.Clone(dict.Items)
+		for i, item := range dict.Items {
+			unknown := &Value{Name: dict.Keys[i]}
+			if either, ok := e.either(dict.Keys[i], unknown, item); ok {
+				result.Items[i] = either
+			} else if e.Scope.MayBound(item) {
+				result.Items[i] = unknown
+			}
+		}
+	}
+	if more.Is(Dict) {
+		return result.With(more)
+	}
+	return result
+}
+
+// Restrict limits the dates in a value to the run dates on which the script gets to where it now is.
+func (e *Evaluator) Restrict(v *Value) *Value {
+	switch v.Kind {
+	case Date:
+		if d := e.Env.RestrictDate(v.Date); d != v.Date {
+			return &Value{Kind: Date, Name: v.Name, Int: v.Int, Date: d}
+		}
+	case String:
+		if t := e.Env.Restrict(v.Text); t.S != v.Text.S {
+			return NewString(t)
+		}
+	}
+	return v
+}
+
+// Test says when a value counts as true.
+func (e *Evaluator) Test(v *Value) rundate.Test {
+	switch v.Kind {
+	case Unknown:
+		return rundate.Undecided
+	case Condition:
+		return *v.Test
+	case String:
+		part, marked := e.Env.Part(v.Text.S)
+		switch {
+		case !marked:
+			// A value from the command line is always text.
+			return rundate.Decided(v.Text.S != "" && !strings.EqualFold(v.Text.S, "false"))
+		case part.RunDate == nil:
+			return rundate.Undecided
+		case part.RunDate.Pattern == "":
+			return rundate.Compare("<>", e.number(v), datefilter.Int(0))
+		}
+	case None, Bool, Int:
+		return rundate.Decided(v.Int != 0)
+	case List, Dict:
+		if len(v.Items) == 0 && v.Name != "" {
+			return rundate.Undecided
+		}
+		return rundate.Decided(len(v.Items) > 0)
+	}
+	return rundate.Decided(true)
+}
+
+// Truth says whether a value counts as true, if that is the same on every run.
+func (e *Evaluator) Truth(v *Value) (truth, known bool) { return e.Test(v).Truth() }
+
+// tested makes the value of a test.
+func tested(t rundate.Test, c Code) *Value {
+	if truth, known := t.Truth(); known {
+		return NewBool(truth)
+	}
+	if t == rundate.Undecided {
+		return unknown(c)
+	}
+	return &Value{Kind: Condition, Test: &t, Name: c.String()}
+}
+
+// number gives the term of a whole number, or nil.
+func (e *Evaluator) number(v *Value) *rundate.Term {
+	if n, ok := v.AsInt(); ok {
+		return datefilter.Int(n)
+	}
+	return e.Env.Number(v.Str())
+}
+
+// numberValue is the reverse of number.
+func (e *Evaluator) numberValue(n *rundate.Term, c Code) *Value {
+	if n == nil {
+		return unknown(c)
+	}
+	if fixed, ok := rundate.Constant(n); ok {
+		return NewInt(fixed)
+	}
+	return NewString(text.At(e.Env.NumberText(c.String(), n), c.Span()))
+}

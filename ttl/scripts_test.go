@@ -1,0 +1,166 @@
+package ttl_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
+	"github.com/bloodline-sql/bloodline/ttl"
+)
+
+// adviceByTable gives the look-back of each bounded table.
+func adviceByTable(t *testing.T, project scantest.Project) map[string]int {
+	t.Helper()
+	report, err := ttl.Advise(project.Graph, ttl.Options{Dir: project.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	days := map[string]int{}
+	for _, table := range report.Tables {
+		if table.Status == ttl.Bounded && report.Complete {
+			days[table.Name] = *table.LookbackDays
+		}
+	}
+	return days
+}
+
+const (
+	notBounded = -1
+	readSince  = "SELECT a FROM ods.t WHERE dt >= "
+	shellRead  = "\nhive -e \"" + readSince + "'$since'\"\n"
+	shellDays  = "\nsince=$(date -d \"-$days day\" +%F)" + shellRead
+	pythonRead = "\nspark.sql(f\"" + readSince + "'{since}'\")\n"
+	pythonDays = "\nsince = date.today() - timedelta(days=days)" + pythonRead
+	airflow    = "from airflow import DAG\n"
+	readsDs    = "HiveOperator(task_id='t', hql=\"" + readSince + "'{{ ds }}'\")"
+	readsDays  = "hql=\"" + readSince + "date_sub('{{ ds }}', {{ params.get('days', 1) }})\""
+)
+
+type files = map[string]string
+
+var scriptCases = map[string]struct {
+	days  int
+	files files
+}{
+	"BSD first of last month": {61, files{"a.sh": "since=$(date -v1d -v-1m +%F)" + shellRead}},
+	"BSD last Monday":         {6, files{"a.sh": "since=$(date -v-mon +%F)" + shellRead}},
+	"BSD from a date":         {11, files{"a.sh": "d=$(date -v-1d +%F); since=$(date -j -v-10d -f %F $d +%F)" + shellRead}},
+	"a date from its parts":   {30, files{"a.sh": "y=$(date +%Y); m=$(date +%m); since=$(date -d $y-$m-01 +%F)" + shellRead}},
+	"hours in a loop":         {2, files{"a.sh": "d=$(date '+%F %T'); for i in {1..48}; do d=$(date -d \"1 hour ago $d\" '+%F %T'); done; since=${d:0:10}" + shellRead}},
+	"two separate ifs": {120, files{"a.sh": "if [ -f a ]; then days=90; else days=1; fi\nif [ -f b ]; then d=$(date +%F); else d=$(date +%Y-%m-01); fi\n" +
+		"since=$(date -d \"$d -$days day\" +%F)" + shellRead}},
+	"one if for a table and its days": {1, files{"a.sh": "if [ -f a ]; then t=u days=90; else t=t days=1; fi\nsince=$(date -d \"-$days day\" +%F)\n" +
+		"hive -e \"SELECT a FROM ods.$t WHERE dt >= '$since'\""}},
+	"a value set before return":   {90, files{"a.sh": "f() { if [ -f a ]; then days=90; return; fi; days=1; }; f" + shellDays}},
+	"a case that may match none":  {90, files{"a.sh": "days=90; case $1 in quick) days=1;; esac" + shellDays}},
+	"a variable for one command":  {90, files{"a.sh": "days=90; days=1 true" + shellDays}},
+	"a default without callers":   {notBounded, files{"a.sh": "days=${1:-1}" + shellDays}},
+	"a default after a test":      {notBounded, files{"a.sh": "[ -z \"$days\" ] && days=1" + shellDays}},
+	"an option without callers":   {notBounded, files{"a.sh": "days=1; while getopts d: o; do case $o in d) days=$OPTARG;; esac; done" + shellDays}},
+	"an option from a caller":     {45, files{"a.sh": "days=1; while getopts d: o; do case $o in d) days=$OPTARG;; esac; done" + shellDays, "b.sh": "./a.sh -d 45"}},
+	"a long option from a caller": {45, files{"a.sh": "days=1; while [ $# -gt 0 ]; do case $1 in --days) days=$2; shift;; esac; shift; done" + shellDays, "b.sh": "sh a.sh --days 45"}},
+	"the day to run for":          {1, files{"a.sh": "day=${1:-$(date -d yesterday +%F)}; since=$day" + shellRead}},
+	"the day to start from":       {notBounded, files{"a.sh": "since=${1:-$(date -d yesterday +%F)}" + shellRead}},
+	"a default beyond the caller": {365, files{"a.sh": "days=${1:-365}" + shellDays, "b.sh": "sh a.sh 7"}},
+	"an unknown from the caller":  {notBounded, files{"a.sh": "days=${1:-1}" + shellDays, "b.sh": "sh a.sh $(lookup)"}},
+	"a chain of callers": {60, files{"job.sql": readSince + "date_sub(current_date, ${n})", "a.sh": "hive -d n=${N:-1} -f job.sql",
+		"b.sh": "N=$(($1 * 2)) bash a.sh", "crontab": "0 1 * * * /opt/etl/b.sh 30 >> /tmp/log"}},
+	"scripts that call each other": {2, files{"a.sh": "days=2; sh b.sh" + shellDays, "b.sh": "sh a.sh"}},
+	"a missing settings file":      {notBounded, files{"a.sh": "days=1; . /opt/secret/prod.env" + shellDays}},
+	"the machine's profile":        {1, files{"a.sh": "days=1; source /etc/profile" + shellDays}},
+	"a sourced file that queries":  {14, files{"a.sh": "days=14; . lib/run.sh", "lib/run.sh": shellDays}},
+	"a date kept in a file":        {notBounded, files{"a.sh": "since=$(cat last.txt)\nhive -e \"SELECT a FROM ods.t WHERE dt = '$since'\""}},
+	"a loop of unknown length":     {notBounded, files{"a.sh": "days=1; more() { days=$((days+1)); }; while read x; do more; done" + shellDays}},
+	"SQL handed to a runner":       {3, files{"a.sh": "sh run.sh \"" + readSince + "'\\${d}'\"", "run.sh": "hive --hivevar d=$(date -d '-3 day' +%F) -e \"$1\""}},
+	"source in Hive":               {9, files{"a.sql": "source /etl/vars.hql;\nSELECT a FROM t WHERE dt >= date_sub(current_date, ${n})", "vars.hql": "USE ods; SET hivevar:n=9;"}},
+	"a file that Hive sources":     {9, files{"a.sql": "USE ods; SET hivevar:n=9;\nsource b.hql;", "b.hql": "SELECT a FROM t WHERE dt >= date_sub(current_date, ${n})"}},
+	"Beeline's connect":            {2, files{"a.sql": "!connect jdbc:hive2://h:10000/ods u p\nSELECT a FROM t WHERE dt >= date_sub(current_date, 2)"}},
+	"variables in a JDBC URL":      {5, files{"a.sh": `beeline -u 'jdbc:hive2://h/ods;ssl=true#n=5' -e 'SELECT a FROM t WHERE dt >= date_sub(current_date, ${n})'`}},
+	"joined switches":              {5, files{"a.sh": `impala-shell -Bd ods --var=n=5 -kq 'SELECT a FROM t WHERE dt >= date_sub(current_date, ${var:n})'`}},
+	"vars against a script":        {90, files{"a.sh": "days=90" + shellDays, "bloodline.yaml": "vars: {days: 1}"}},
+	"a script against vars":        {90, files{"a.py": "days = 1" + pythonDays, "bloodline.yaml": "vars: {days: 90}"}},
+	"vars for an unknown":          {7, files{"a.sh": "days=${1:-1}" + shellDays, "bloodline.yaml": "vars: {days: 7}"}},
+	"a long name bound by its start": {0, files{
+		"a.sql":          readSince + "'{{ ti.xcom_pull(task_ids='Prepare_Inputs', key='window_boundary_for_this_run') }}'",
+		"bloodline.yaml": `vars: {"ti.xcom_pull(task_ids=Prepare_Inputs, key=window_boundary_fo": {run_date: yyyy-MM-dd}}`}},
+
+	"a loaded dictionary":       {notBounded, files{"a.py": "c = {'days': 1}\nc.update(json.load(f))\ndays = c['days']" + pythonDays}},
+	"a handler's fallback":      {notBounded, files{"a.py": "try:\n    days = int(read())\nexcept Exception:\n    days = 1" + pythonDays}},
+	"a global":                  {90, files{"a.py": "days = 1\ndef f():\n    global days\n    days = 90\nf()" + pythonDays}},
+	"a pair from two branches":  {90, files{"a.py": "x, days = (0, 1) if quick() else (0, 90)" + pythonDays}},
+	"a filter that may be None": {notBounded, files{"a.py": "since = None\nif quick():\n    since = date.today()\nq = 'SELECT a FROM ods.t'\nif since:\n    q += f\" WHERE dt >= '{since}'\"\nspark.sql(q)"}},
+	"argparse by itself":        {notBounded, files{"a.py": "p.add_argument('--days', type=int, default=1)\ndays = p.parse_args().days" + pythonDays}},
+	"argparse from a caller": {21, files{"a.py": "p.add_argument('--days', type=int, default=1)\nargs = p.parse_args()\ndays = args.days" + pythonDays,
+		"b.sh": "spark-submit --master yarn a.py --days 21"}},
+	"sys.argv from a caller": {8, files{"a.py": "days = int(sys.argv[1]) if len(sys.argv) > 1 else 1" + pythonDays, "b.sh": "python3 a.py 8"}},
+	"pendulum":               {61, files{"a.py": "since = pendulum.now().subtract(months=1).start_of('month').to_date_string()" + pythonRead}},
+	"the time module":        {3, files{"a.py": "since = time.strftime('%Y-%m-%d', time.localtime(time.time() - 3 * 86400))" + pythonRead}},
+
+	"a weekly DAG":             {6, files{"a.py": airflow + "with DAG('d', schedule_interval='0 3 * * 1'):\n    " + readsDs}},
+	"a quarterly DAG":          {91, files{"a.py": airflow + "with DAG('d', schedule='@quarterly'):\n    " + readsDs}},
+	"a DAG of working days":    {2, files{"a.py": airflow + "dag = DAG('d', schedule='0 3 * * MON-FRI')\n" + readsDs}},
+	"a DAG of ten days":        {9, files{"a.py": airflow + "@dag(schedule=timedelta(days=10))\ndef d():\n    " + readsDs + "\nd()"}},
+	"an unknown schedule":      {notBounded, files{"a.py": airflow + "with DAG('d', schedule=settings.CRON):\n    " + readsDs}},
+	"a monthly DAG's file":     {30, files{"a.py": airflow + "with DAG('d', schedule='0 0 5 * *'):\n    HiveOperator(hql='q.hql')", "q.hql": readSince + "'{{ ds }}'"}},
+	"a monthly DAG under vars": {30, files{"a.py": airflow + "with DAG('d', schedule='@monthly'):\n    " + readsDs, "bloodline.yaml": "vars: {ds: {run_date: yyyy-MM-dd}}"}},
+	"params with a Param":      {90, files{"a.py": airflow + "with DAG('d', params={'days': Param(90)}):\n    HiveOperator(" + readsDays + ")"}},
+	"params without the key":   {notBounded, files{"a.py": airflow + "with DAG('d'):\n    HiveOperator(" + readsDays + ")"}},
+	"mapped tasks":             {40, files{"a.py": airflow + "HiveOperator.partial(" + readsDays + ").expand(params=[{'days': 2}, {'days': 40}])"}},
+	"functools.partial":        {12, files{"a.py": airflow + "make = partial(HiveOperator, params={'days': 12})\nmake(" + readsDays + ")"}},
+	"task.bash":                {4, files{"a.py": airflow + "@task.bash\ndef f():\n    return 'bash job.sh {{ macros.ds_add(ds, -4) }} '", "job.sh": "since=$1" + shellRead}},
+	"Jinja's default":          {notBounded, files{"a.sql": readSince + "date_sub(current_date, {{ days | default(2) }})"}},
+
+	"DolphinScheduler's month": {61, files{"a.sql": readSince + "'$[month_first_day(yyyy-MM-dd,-1)]'"}},
+	"the first of the month":   {30, files{"a.sql": readSince + "'$[yyyy-MM-01]'"}},
+	"DataWorks' business day":  {8, files{"a.sql": readSince + "'${yyyy-mm-dd-7}'"}},
+	"Azkaban": {30, files{"a.job": "type=command\nmonth=${azkaban.flow.start.year}-${azkaban.flow.start.month}\ncommand=sh a.sh ${month}-01\n",
+		"a.sh": "since=$1" + shellRead}},
+	"Oozie": {7, files{
+		"app/coordinator.xml": `<coordinator-app xmlns="uri:oozie:coordinator:0.4"><action><workflow><app-path>${root}/app</app-path><configuration><property><name>day</name>
+			<value>${coord:formatTime(coord:dateOffset(coord:nominalTime(), -7, 'DAY'), 'yyyy-MM-dd')}</value></property></configuration></workflow></action></coordinator-app>`,
+		"app/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>since=${day}</param></hive></action></workflow-app>`,
+		"app/q.hql":        readSince + "'${since}'"}},
+
+	"a notebook's widget from its caller": {6, files{
+		"a.py": "# Databricks notebook source\ndbutils.notebook.run('./b', 60, {'days': '6'})",
+		"b.py": "# Databricks notebook source\ndbutils.widgets.text('days', '1')\ndays = int(dbutils.widgets.get('days'))" + pythonDays}},
+	"variables from %run": {15, files{
+		"a.py":     "# Databricks notebook source\ndays = 1\n# COMMAND ----------\n# MAGIC %run ./lib/s\n# COMMAND ----------" + pythonDays,
+		"lib/s.py": "# Databricks notebook source\ndays = 15"}},
+	"nested magics": {2, files{"a.ipynb": `{"cells": [{"cell_type": "code", "source": "%%time\n%%sparksql\n` + readSince + `date_sub(current_date, 2)"}]}`}},
+	"Zeppelin":      {3, files{"n/note.json": `{"paragraphs": [{"text": "%md\nods.t"}, {"text": "%spark.sql\n` + readSince + `date_sub(current_date, 3)"}]}`}},
+
+	"SQL in YAML":         {4, files{"a.yml": "steps:\n  - query: |\n      SELECT a\n      FROM ods.t\n      WHERE dt >= date_sub(current_date, 4)\n"}},
+	"SQL in XML":          {4, files{"a.xml": "<job><sql><![CDATA[" + readSince + "date_sub(current_date, 4)]]></sql></job>"}},
+	"SQL in properties":   {4, files{"a.properties": "q=SELECT a FROM ods.t \\\n  WHERE dt >= date_sub(current_date, 4)\n"}},
+	"a table in settings": {notBounded, files{"a.yaml": "source:\n  database: ods\n  table: t\n"}},
+	"a table in Java":     {notBounded, files{"A.java": `class A { void f() { spark.table("ods.t"); } }`}},
+	"Trino from Python":   {notBounded, files{"a.py": "import trino\ncursor.execute('SELECT a FROM hive.ods.t')"}},
+	"a failed statement":  {notBounded, files{"a.sql": `EXEC sp_run "SELECT a FROM ods.t"`}},
+	"docs and data": {0, files{"README.md": "SELECT a FROM ods.t", "notes.txt": "We read ods.t daily.", "tables.csv": "table\nods.t\n",
+		"docs.yaml": "description: SELECT a FROM ods.t\n", "events.json": `[{"table": "ods.t"}]`, "A.java": "// reads \"ods.t\""}},
+	"Sqoop of one day": {1, files{"a.sh": "sqoop export --connect jdbc:mysql://h/app --table t --hcatalog-database ods --hcatalog-table t \\\n" +
+		" --hcatalog-partition-keys dt --hcatalog-partition-values $(date -d yesterday +%F)"}},
+}
+
+func TestScriptsAndSchedulers(t *testing.T) {
+	for name, c := range scriptCases {
+		t.Run(name, func(t *testing.T) {
+			all := files{"tables.sql": "CREATE TABLE ods.t (a int) PARTITIONED BY (dt string); SELECT a FROM ods.t WHERE dt = current_date"}
+			maps.Copy(all, c.files)
+			project := scantest.New(t, all)
+			got, bounded := adviceByTable(t, project)["ods.t"]
+			if !bounded {
+				got = notBounded
+			}
+			if got != c.days {
+				var remarks strings.Builder
+				for _, d := range project.Summary.Diagnostics {
+					remarks.WriteString("\n" + d.String())
+				}
+				t.Errorf("got %d days, want %d%s", got, c.days, remarks.String())
+			}
+		})
+	}
+}
