@@ -102,6 +102,12 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 			for _, name := range syntax.Mentions() {
 				drops[name.Name] = at
 			}
+		case *ast.Inert:
+			if syntax.Database != "" && syntax.Verb == "drop" {
+				o.droppedDatabases[syntax.Database] = at
+			} else {
+				delete(o.droppedDatabases, syntax.Database)
+			}
 		}
 	}
 	for _, d := range script.Declarations {

@@ -20,6 +20,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage"
@@ -180,6 +181,13 @@ func (s *side) bindAgainst(name string, tables catalog.Source) *rel.Script {
 	}
 	settings := s.config.For(name)
 	script := s.contexts[name].Parse(name, content, settings)
+	for _, unit := range load.Tree(script).Units {
+		for i, statement := range unit.Statements {
+			if inert, ok := statement.(*ast.Inert); ok && inert.Purge != nil {
+				unit.Statements[i] = inert.Purge
+			}
+		}
+	}
 	return load.Plans(plan.Build(script, load.PlanOptions(s.config, settings, tables)))
 }
 

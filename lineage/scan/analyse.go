@@ -59,6 +59,9 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	defer load.Recycle(parsed, script)
 	found, diagnostics := origin.File(script)
 	partitions.Add(found, script)
+	if watcher, ok := s.fsys.(load.Watcher); ok {
+		watcher.Watch(script, found)
+	}
 	info.Statements, info.Failed = len(script.Statements), countFailed(found)
 	for i := range found.Writes {
 		if w := &found.Writes[i]; w.Target != "" {

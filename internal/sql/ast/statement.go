@@ -45,6 +45,10 @@ type Inert struct {
 	Verb string
 	// Relocations are the folders that it gives to a table, a partition or a database.
 	Relocations []Relocation
+	// Database is the one that it creates, alters or drops, or "".
+	Database string
+	// Purge is the DELETE that does the same, if it drops partitions.
+	Purge *Delete
 }
 
 // Use changes the current database.

@@ -10,7 +10,7 @@ import (
 func (p *parser) drop() ast.Statement {
 	p.words("temporary", "materialized")
 	if p.atOtherObject() {
-		return p.inert()
+		return p.otherObject()
 	}
 	p.expectWords("table", "view")
 	p.words("if exists")
@@ -44,6 +44,8 @@ func (p *parser) alter() ast.Statement {
 		p.expectWords("with table")
 		from := p.tableName()
 		return &ast.CopyTable{Header: p.header(), From: from, To: &a.Name}
+	case p.atWords("drop partition") || p.atWords("drop if exists partition"):
+		return p.dropPartitions(a.Name)
 	case p.words("rename to"):
 		to := p.tableName()
 		a.RenameTo = &to

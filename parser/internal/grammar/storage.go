@@ -113,7 +113,7 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 func (p *parser) path() string { return location.WithoutCredentials(p.stringOrVariable()) }
 
 // relocating passes over the rest of a statement, and notes each folder that it gives to a table or database.
-func (p *parser) relocating(owner ast.Relocation) ast.Statement {
+func (p *parser) relocating(owner ast.Relocation) *ast.Inert {
 	start := p.pos
 	var relocations []ast.Relocation
 	for p.kind != lex.EOF {
@@ -141,7 +141,7 @@ func (p *parser) relocating(owner ast.Relocation) ast.Statement {
 	return inert
 }
 
-// otherObject passes over the creation or change of an object that holds no rows. A database may have a folder.
+// otherObject passes over the creation, change or drop of an object that holds no rows. A database may have a folder.
 func (p *parser) otherObject() ast.Statement {
 	if !p.words("database", "schema", "namespace") {
 		return p.inert()
@@ -151,7 +151,9 @@ func (p *parser) otherObject() ast.Statement {
 	if !ok {
 		return p.inert()
 	}
-	return p.relocating(ast.Relocation{Table: name, OfDatabase: true})
+	inert := p.relocating(ast.Relocation{Table: name, OfDatabase: true})
+	inert.Database = name.Name
+	return inert
 }
 
 // fileRead describes a call of read_files or cloud_files. It returns nil for any other function.

@@ -46,7 +46,22 @@ func (p *parser) otherObject(kind string) {
 		p.pos = min(p.pos-1, p.last())
 		p.unexpected("TABLE, VIEW or another kind of object")
 	}
-	p.inert()
+	if kind == "database" || kind == "schema" {
+		p.databaseStatement()
+	} else {
+		p.inert()
+	}
+}
+
+// databaseStatement passes over the rest of a statement about a database, but keeps its name.
+func (p *parser) databaseStatement() {
+	p.words("if not exists", "if exists")
+	p.refuseStatements(p.first+1, p.last())
+	inert := &ast.Inert{Header: p.header(), Verb: p.word(p.first)}
+	if p.pos < p.last() && p.kind().IsName() {
+		inert.Database = p.ident().Name
+	}
+	p.add(inert)
 }
 
 func (p *parser) createView() {
@@ -286,6 +301,10 @@ func (p *parser) rename() {
 func (p *parser) drop() {
 	p.pos++
 	p.words("temporary")
+	if p.words("database", "schema") {
+		p.databaseStatement()
+		return
+	}
 	if !p.words("table", "tables", "view") {
 		p.inert()
 		return

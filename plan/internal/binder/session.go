@@ -178,6 +178,9 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Use:
 	case *ast.Inert:
 		b.relocate(st.Relocations)
+		if st.Purge != nil { // the lookup lets the graph find this file by the table
+			b.find(st.Purge.Tables[0], b.site)
+		}
 	case *ast.Failed:
 		b.out.Gap = b.gap(st, b.site)
 		b.noteFilesOf(st)

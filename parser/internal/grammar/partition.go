@@ -1,0 +1,52 @@
+package grammar
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+)
+
+// dropPartitions reads ALTER TABLE ... DROP PARTITION (dt < '2024-01-01'), PARTITION (...).
+// It changes no lineage, so a list that cannot be read fails nothing, and only gives no Purge.
+func (p *parser) dropPartitions(table ast.TableName) ast.Statement {
+	start := p.pos
+	p.words("drop if exists", "drop")
+	where := p.partitionTests()
+	p.seek(start)
+	inert := p.inert()
+	if where != nil {
+		inert.Purge = &ast.Delete{Header: inert.Header, From: &ast.Table{Span: table.Span, Name: table}, Where: where}
+	}
+	return inert
+}
+
+// partitionTests gives the condition that some PARTITION clauses stand for, or nil.
+func (p *parser) partitionTests() (where ast.Expr) {
+	defer func() {
+		cause := recover()
+		if _, isSyntax := cause.(failure); cause != nil && !isSyntax {
+			panic(cause)
+		}
+	}()
+	start := p.pos
+	var partitions []ast.Expr
+	for p.accept(lex.Partition) {
+		first := p.pos
+		p.expect(lex.LParen)
+		var tests []ast.Expr
+		for more := true; more; more = p.accept(lex.Comma) {
+			tests = append(tests, p.expr())
+		}
+		p.expect(lex.RParen)
+		partitions = append(partitions, joined(p.since(first), ast.OpAnd, tests))
+		p.accept(lex.Comma)
+	}
+	return joined(p.since(start), ast.OpOr, partitions)
+}
+
+func joined(at source.Span, op ast.Op, conditions []ast.Expr) ast.Expr {
+	if len(conditions) == 1 {
+		return conditions[0]
+	}
+	return &ast.Operation{Span: at, Op: op, Args: conditions}
+}
