@@ -57,7 +57,7 @@ type Policy struct {
 // older than the project's files at this moment: load again after each scan.
 func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 	files := os.DirFS(cmp.Or(opts.Dir, "."))
-	c, err := config.Read(files, opts.ConfigPath)
+	c, err := config.Load(opts.Dir, opts.ConfigPath)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Load(g *lineage.Graph, opts Options) (*Policy, error) {
 			return nil, err
 		}
 		if namesTags(c) {
-			tags, err = tagging.Propagate(p.graph, c, files)
+			tags, err = tagging.OnDemand(p.graph, c, files)
 			if err != nil {
 				return nil, err
 			}

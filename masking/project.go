@@ -70,15 +70,11 @@ func (p *Policy) unmatchedMasks() (warnings []parser.Diagnostic) {
 	if p.graph == nil {
 		return nil
 	}
-	tags := map[string]bool{}
 	if p.set.Tags != nil {
 		warnings = slices.Clone(p.set.Tags.Warnings)
-		for _, hit := range p.set.Tags.Hits {
-			tags[hit.Tag] = true
-		}
 	}
 	for _, e := range p.set.Entries {
-		if !p.matchesAnything(e, tags) {
+		if !p.matchesAnything(e) {
 			warnings = append(warnings, unmatched(e, source.Warning))
 		}
 	}
@@ -137,7 +133,7 @@ func (p *Policy) mayMatchRequest(e *policy.Entry, r Request) bool {
 // unknownTags lists, as errors, the tags that are denied to a role and that no column is known to have.
 func (p *Policy) unknownTags(role *policy.Role, r Request) (faults []parser.Diagnostic) {
 	for _, tag := range role.DeniedTags {
-		if p.set.Tags == nil || !slices.ContainsFunc(p.set.Tags.Hits, func(hit *tagging.Hit) bool { return glob.Match(tag, hit.Tag) }) {
+		if p.set.Tags == nil || !p.set.Tags.HasTag(tag) {
 			message := fmt.Sprintf("the tag %s is denied to %s, and it is not known which columns have it", tag, role.Name)
 			faults = append(faults, r.remark(source.Error, codeUnmatchedTag, message, "declare it under tags and scan, or take it out of denied_tags"))
 		}
@@ -145,14 +141,9 @@ func (p *Policy) unknownTags(role *policy.Role, r Request) (faults []parser.Diag
 	return faults
 }
 
-func (p *Policy) matchesAnything(e *policy.Entry, tags map[string]bool) bool {
+func (p *Policy) matchesAnything(e *policy.Entry) bool {
 	if e.Tag != "" {
-		for tag := range tags {
-			if glob.Match(e.Tag, tag) {
-				return true
-			}
-		}
-		return false
+		return p.set.Tags.HasTag(e.Tag)
 	}
 	return slices.ContainsFunc(p.graph.Matching(e.Column.Table), func(name string) bool {
 		table := p.graph.Table(name)

@@ -3,6 +3,8 @@
 package parser
 
 import (
+	"errors"
+
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -57,6 +59,12 @@ type Options struct {
 	Repository *Repository `json:",omitempty"`
 	// Discovered is true for a file that is read because [Concerns] holds for it.
 	Discovered bool `json:",omitempty"`
+	// Listed is true for a file that is said to be a catalog or a query log. If it is not understood, it may read any table.
+	Listed bool `json:",omitempty"`
+	// Encoding is that of a file which is not Unicode, such as "gbk". Without it, that is guessed.
+	Encoding string `json:",omitempty"`
+	// InParts leaves most queries of a long log to [Script.Next], so that they need not all be held at once.
+	InParts bool `json:"-"`
 }
 
 // Script is a parsed file.
@@ -66,6 +74,14 @@ func (s *Script) tree() *ast.Script { return ast.Open(ast.Handle(*s)) }
 
 // Diagnostics returns the remarks about the file, in order of place.
 func (s *Script) Diagnostics() []Diagnostic { return append([]Diagnostic{}, s.tree().Diagnostics...) }
+
+// Next parses the next part of a file that is read InParts, or returns nil after the last. Later parts hold only queries.
+func (s *Script) Next() *Script {
+	if s.tree().Next == nil {
+		return nil
+	}
+	return new(Script(ast.Wrap(s.tree().Next())))
+}
 
 // Statements returns the number of statements, those that failed included.
 func (s *Script) Statements() int {
@@ -102,13 +118,16 @@ func parse(name string, content []byte, opts Options) *ast.Script {
 	if len(content) > textfile.MaxSize {
 		return ast.Unread(name, textfile.ErrTooLarge)
 	}
-	decoded, err := textfile.Decode(content)
+	decoded, err := textfile.DecodeAs(content, opts.Encoding)
+	if opts.Listed && errors.Is(err, textfile.ErrBinary) {
+		err = errors.New("it is neither text nor a whole gzip of text")
+	}
 	if err != nil {
 		return ast.Unread(name, err)
 	}
 	in := assemble.Input{File: source.NewFile(name, decoded), Followed: opts.Followed, Given: make(map[string]ast.TemplatePart, len(opts.Vars))}
 	in.Dialect = dialect.Find(ast.Dialect(opts.Dialect)).NameOrNone()
-	in.Discovered = opts.Discovered
+	in.Discovered, in.Listed, in.InParts = opts.Discovered, opts.Listed, opts.InParts
 	if opts.Repository != nil {
 		in.Repository = opts.Repository.tree()
 	}

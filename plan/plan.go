@@ -25,6 +25,8 @@ type Options struct {
 	// Migration says that the script is one step of an ordered series, and so may
 	// redefine a table of the catalog without a warning.
 	Migration bool
+	// ViewDepth, if it is not 0, is how many views a view's definition is followed through. The next one is then taken for a table.
+	ViewDepth int
 }
 
 // Function says how a function treats its arguments, which are counted from 1.
@@ -57,7 +59,7 @@ func bind(script *parser.Script, opts Options, declareOnly bool) *Plan {
 	}
 	p := Plan(rel.Wrap(binder.Bind(ast.Open(ast.Handle(*script)), binder.Options{
 		Catalog: opts.Catalog.source(), Database: strings.ToLower(opts.Database), Functions: rules,
-		DefaultCatalog: strings.ToLower(opts.DefaultCatalog), DeclareOnly: declareOnly, Migration: opts.Migration,
+		DefaultCatalog: strings.ToLower(opts.DefaultCatalog), DeclareOnly: declareOnly, Migration: opts.Migration, ViewDepth: opts.ViewDepth,
 	})))
 	return &p
 }

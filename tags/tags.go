@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/bloodline-sql/bloodline/internal/governance/ownership"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -19,6 +20,8 @@ type Options struct {
 	Dir, ConfigPath string
 	// Tag is a glob for the tags to report; "" is all of them.
 	Tag string
+	// Hops, if it is not 0, keeps only so many hops at the end of each Via.
+	Hops int
 }
 
 // Report lists every tagged name.
@@ -38,6 +41,8 @@ type Tagged struct {
 	// Table is the table of Name.
 	Table    string `json:"table"`
 	Declared bool   `json:"declared"`
+	// Owners are those of its table.
+	Owners []string `json:"owners,omitempty"`
 	// Via is a shortest path from a declared name to this one, both included.
 	Via []string `json:"via"`
 	// Places has, for each name of Via, where it is declared or filled.
@@ -45,6 +50,8 @@ type Tagged struct {
 	// Guessed is true if the name is only possibly tagged, and Doubt then says why.
 	Guessed lineage.Guess `json:"certain,omitempty"`
 	Doubt   string        `json:"doubt,omitempty"`
+	// Cut is true if Options.Hops has left out the start of Via.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // Place is a line of a file.
@@ -60,20 +67,21 @@ type Suggestion struct {
 	Reason string `json:"reason"`
 }
 
-func propagate(g *lineage.Graph, opts Options) (*tagging.Result, error) {
-	project := os.DirFS(cmp.Or(opts.Dir, "."))
-	c, err := config.Read(project, opts.ConfigPath)
+func propagate(g *lineage.Graph, opts Options) (*tagging.Result, *ownership.Owners, error) {
+	c, err := config.Load(opts.Dir, opts.ConfigPath)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return tagging.Propagate(graph.Open(graph.Handle(*g)), c, project)
+	inner := graph.Open(graph.Handle(*g))
+	result, err := tagging.Propagate(inner, c, os.DirFS(cmp.Or(opts.Dir, ".")))
+	return result, ownership.New(inner, c, opts.Dir), err
 }
 
 func (opts Options) wants(tag string) bool { return opts.Tag == "" || glob.Match(opts.Tag, tag) }
 
 // Propagate spreads the declared tags downstream.
 func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
-	result, err := propagate(g, opts)
+	result, owners, err := propagate(g, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +90,10 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 		if !opts.wants(hit.Tag) {
 			continue
 		}
-		path := hit.Path()
+		path := hit.LastHops(opts.Hops)
 		t := Tagged{
 			Tag: hit.Tag, Name: hit.Node.String(), Table: hit.Node.Table, Declared: hit.From == nil, Guessed: hit.Gap != "", Doubt: hit.Gap,
-			Via: make([]string, len(path)), Places: make([]Place, len(path)),
+			Owners: owners.Of(hit.Node.Table), Cut: path[0].From != nil, Via: make([]string, len(path)), Places: make([]Place, len(path)),
 		}
 		for i, hop := range path {
 			t.Via[i], t.Places[i] = hop.Node.String(), Place{hop.File, int(hop.Line)}
@@ -103,7 +111,7 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 // Suggest lists the source columns that have no tag and whose names or comments,
 // in English or Chinese, look personal. They are sorted by name.
 func Suggest(g *lineage.Graph, opts Options) ([]Suggestion, error) {
-	result, err := propagate(g, opts)
+	result, _, err := propagate(g, opts)
 	if err != nil {
 		return nil, err
 	}

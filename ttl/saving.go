@@ -6,9 +6,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 )
 
-// assumedDays is how much is taken to be stored of a table that has neither a retention nor a count of days.
-const assumedDays = 365
-
 // estimateSavings fills in SavedBytes. Columns without a size of their own share what is left of their table's.
 func estimateSavings(table *Table, columns []Column, advice []retention.Column, sizes map[string]retention.Size) {
 	left, unsized := sizes[table.Name].BytesPerDay, 0
@@ -25,7 +22,7 @@ func estimateSavings(table *Table, columns []Column, advice []retention.Column, 
 		if !ok && !advice[i].Partition {
 			size.BytesPerDay = max(left, 0) / float64(unsized)
 		}
-		days := cmp.Or(size.Days, sizes[table.Name].Days, table.RetentionDays, assumedDays)
+		days := cmp.Or(size.Days, sizes[table.Name].Days, table.RetentionDays, retention.AssumedDays)
 		switch c.Status {
 		case Bounded:
 			days = max(0, days-*c.TTLDays-len(c.Pinned))

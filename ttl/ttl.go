@@ -4,10 +4,10 @@ package ttl
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/governance/ownership"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -92,6 +92,7 @@ type Column struct {
 type Table struct {
 	Name string `json:"name"`
 	*Verdict
+	Owners []string `json:"owners,omitempty"`
 	// RetentionDays is how long it is kept today, or 0 if the configuration does not say.
 	RetentionDays int `json:"retention_days,omitempty"`
 	// ReadBeyondRetention is a reader that reaches further back than that, or nil.
@@ -102,7 +103,7 @@ type Table struct {
 
 // Advise judges every reader in the graph.
 func Advise(g *lineage.Graph, opts Options) (*Report, error) {
-	c, err := config.Read(os.DirFS(cmp.Or(opts.Dir, ".")), opts.ConfigPath)
+	c, err := config.Load(opts.Dir, opts.ConfigPath)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 		}
 		r.Diagnostics = append(r.Diagnostics, warnings...)
 	}
-	advice, err := retention.Advise(inner, c, opts.Rebuild)
+	advice, err := retention.Advise(inner, c, opts.Rebuild, opts.Tables)
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +126,10 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	for _, gap := range advice.Gaps {
 		r.Gaps = append(r.Gaps, lineage.Gap(gap))
 	}
+	owners := ownership.New(inner, c, opts.Dir)
 	for t := range advice.Tables {
 		if opts.Tables == "" || glob.MatchTable(opts.Tables, t.FullName) {
-			r.add(t, c.TTL, sizes)
+			r.add(t, owners.Of(t.Name), c.TTL, sizes)
 			if opts.EachTable != nil {
 				opts.EachTable(r.Tables[len(r.Tables)-1], r.Columns)
 				r.Columns = r.Columns[:0]
@@ -141,9 +143,9 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	return r, nil
 }
 
-func (r *Report) add(t *retention.Table, c config.TTL, sizes map[string]retention.Size) {
+func (r *Report) add(t *retention.Table, owners []string, c config.TTL, sizes map[string]retention.Size) {
 	shared := verdicts{margin: c.MarginDays}
-	table := Table{Name: t.Name, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
+	table := Table{Name: t.Name, Owners: owners, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
 	if longest := t.Longest; table.RetentionDays > 0 && (longest.Status == datefilter.Unbounded || longest.Lookback >= table.RetentionDays) {
 		table.ReadBeyondRetention = &Place{longest.File, longest.Line}
 	}

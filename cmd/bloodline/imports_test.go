@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"internal/export", "internal/project"},
 	{"internal/governance", "lineage/scan"},
 	{"internal/drift", "internal/gate", "masking", "tags", "ttl"},
+	{"internal/unused"},
 	{"internal/explorer"},
 	{"internal/cli"},
 	{"cmd"},

@@ -60,6 +60,9 @@ func (a *app) driftLearn(cmd *cobra.Command, paths []string, flags driftLearnFla
 	if err := flags.limits.Validate(); err != nil {
 		return err
 	}
+	if err := a.checkOutput(flags.out); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
 	overrides, err := flags.overrides()
 	if err != nil {
 		return err

@@ -12,16 +12,18 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
-		Short: "Write the whole graph as OpenLineage, JSON, CSV or DOT",
+		Short: "Write the whole graph as OpenLineage, JSON, CSV, DOT or SQLite",
 		Long: `Stream the graph to stdout. OpenLineage output is one job event a line, with the
 column lineage facet, for catalogs such as Marquez, DataHub and OpenMetadata.`,
 		Example: `  bloodline export --format openlineage --namespace hive://metastore:9083
   bloodline export --format csv > edges.csv
+  bloodline export --format sqlite --out lineage.db
   bloodline export --format dot | dot -Tsvg > warehouse.svg`,
 		Args: cobra.NoArgs,
 	}
 	var e export.Exporter
-	format := choiceFlag(cmd, "format", "json", "output format", "openlineage", "json", "csv", "dot")
+	format := choiceFlag(cmd, "format", "json", "output format", "openlineage", "json", "csv", "dot", "sqlite")
+	out := cmd.Flags().String("out", "", "the `FILE` to write, for --format sqlite")
 	level := choiceFlag(cmd, "level", "", "what the edges join (default: table for DOT, and otherwise column)", "table", "column")
 	cmd.Flags().StringVar(&e.Namespace, "namespace", "bloodline", "the OpenLineage namespace of the tables, as a `NAME` or URI")
 	cmd.Flags().StringVar(&e.JobNamespace, "job-namespace", "bloodline", "the OpenLineage namespace of the jobs, as a `NAME`")
@@ -32,6 +34,9 @@ column lineage facet, for catalogs such as Marquez, DataHub and OpenMetadata.`,
 		if format.value == "openlineage" && level.value == "table" {
 			return errors.New("OpenLineage events have both tables and columns; leave out --level")
 		}
+		if (format.value == "sqlite") != (*out != "") {
+			return errors.New("--format sqlite needs --out FILE, and the other formats go to stdout")
+		}
 		project, g, err := a.projectGraph()
 		if err != nil {
 			return err
@@ -41,6 +46,8 @@ column lineage facet, for catalogs such as Marquez, DataHub and OpenMetadata.`,
 		switch format.value {
 		case "json":
 			return e.JSON(a.stdout)
+		case "sqlite":
+			return exportSQLite(&e, project, g, *out)
 		case "openlineage":
 			err = e.OpenLineage(a.stdout)
 		case "csv":

@@ -71,14 +71,17 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 		if err != nil {
 			return err
 		}
-		return cmp.Or(gateFormats[format.value](a.stdout, verdict), saveReports(*saves, verdict), answer(verdict.Passed))
+		return cmp.Or(gateFormats[format.value](a.stdout, verdict), a.saveReports(*saves, verdict), answer(verdict.Passed))
 	}
 	return cmd
 }
 
-func saveReports(saves []string, verdict *gate.Report) error {
+func (a *app) saveReports(saves []string, verdict *gate.Report) error {
 	for _, save := range saves {
 		name, path, _ := strings.Cut(save, "=")
+		if err := a.checkOutput(path); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
 		var text bytes.Buffer
 		if err := cmp.Or(gateFormats[name](&text, verdict), os.WriteFile(path, text.Bytes(), 0o666)); err != nil {
 			return fmt.Errorf("--save: %w", err)

@@ -59,6 +59,9 @@ func (a *app) writeReport(path string, digest *explorer.Digest) error {
 	if path == "-" {
 		return web.WriteReport(a.stdout, digest)
 	}
+	if err := a.checkOutput(path); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
 	var page bytes.Buffer
 	if err := web.WriteReport(&page, digest); err != nil {
 		return err

@@ -26,13 +26,18 @@ in the CSV files that its tag_files lists, or as @tag(name) in a DDL comment.`,
 	}
 	pattern := cmd.PersistentFlags().String("tag", "", "only the tags that match `GLOB`")
 	paths := cmd.Flags().Bool("paths", false, "in text, show the whole path to each name, not only its last hop")
+	hops := cmd.Flags().Uint("hops", 0, "keep only the last `N` hops of each path, which keeps the output of long chains small")
 	format := formatFlag(cmd, "csv", "markdown")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		project, g, err := a.projectGraph()
 		if err != nil {
 			return err
 		}
-		found, err := tags.Propagate(g, tags.Options{Dir: project.Root, ConfigPath: project.ConfigPath, Tag: *pattern})
+		opts := tags.Options{Dir: project.Root, ConfigPath: project.ConfigPath, Tag: *pattern, Hops: int(*hops)}
+		if format.value == "text" && !*paths {
+			opts.Hops = 1
+		}
+		found, err := tags.Propagate(g, opts)
 		if err != nil {
 			return err
 		}
@@ -116,9 +121,13 @@ func printTags(out io.Writer, list []tags.Tagged, wholePaths bool) {
 				if len(inTable) > 1 {
 					label += fmt.Sprintf(" (%d)", len(inTable))
 				}
+				first := len(rows.Rows)
 				for _, t := range inTable {
 					addTagged(&rows, label, t, wholePaths)
 					label = ""
+				}
+				if owners := inTable[0].Owners; owners != nil {
+					rows.Rows[first][len(rows.Rows[first])-1] += "  owned by " + strings.Join(owners, ", ")
 				}
 			}
 			_ = rows.Write(out, "text") // Main reports a failure
@@ -135,6 +144,8 @@ func addTagged(rows *report.Table, table string, t tags.Tagged, wholePath bool) 
 		how := "declared"
 		if i > 0 {
 			how = "← " + t.Via[i-1]
+		} else if t.Cut {
+			how = "← …"
 		}
 		rows.Add(table, column, how, fmt.Sprintf("%s:%d%s", t.Places[i].File, t.Places[i].Line, doubt))
 		if !wholePath {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/internal/governance/ownership"
 	"github.com/bloodline-sql/bloodline/lineage"
 )
 
@@ -35,7 +36,7 @@ also follows conditions, window keys, filters, joins, groups and sorts.`,
 		if opts.Depth < 0 {
 			return errors.New("--depth cannot be negative")
 		}
-		_, g, err := a.projectGraph()
+		project, g, err := a.projectGraph()
 		if err != nil {
 			return err
 		}
@@ -43,15 +44,19 @@ also follows conditions, window keys, filters, joins, groups and sorts.`,
 		if err != nil {
 			return err
 		}
+		owned := ownedTrace{Trace: trace}
+		if opts.Down {
+			owned = withOwners(trace, inner(g), ownership.New(inner(g), project.Config, project.Root))
+		}
 		switch format.value {
 		case "json":
-			return report.JSON(a.stdout, trace)
+			return owned.writeJSON(a.stdout)
 		case "dot":
 			traceDiagram(trace).DOT(a.stdout)
 		case "mermaid":
 			traceDiagram(trace).Mermaid(a.stdout)
 		case "text":
-			err = a.drawTrace(g, trace, opts)
+			err = errors.Join(a.drawTrace(g, trace, opts), owned.printOwners(a.stdout))
 		default:
 			err = traceTable(trace).Write(a.stdout, format.value)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,11 +32,10 @@ statement reads it from, and cite that statement. When in doubt, the advice is t
 			return err
 		}
 		opts.Dir, opts.ConfigPath, opts.Tables = project.Root, project.ConfigPath, strings.Join(args, "")
-		if opts.Tables != "" && len(inner(g).Matching(opts.Tables)) == 0 {
-			if _, err := inner(g).Find(opts.Tables); err != nil {
+		if opts.Tables != "" {
+			if _, err := tablesCalled(inner(g), opts.Tables); err != nil {
 				return err
 			}
-			return fmt.Errorf("%q is a column; name its table", opts.Tables)
 		}
 		advice, err := ttl.Advise(g, opts)
 		if err != nil {
@@ -63,10 +61,10 @@ func (a *app) printAdvice(advice *ttl.Report, format string, sized bool) error {
 		report.Items(o, "diagnostics", slices.Values(advice.Diagnostics))
 		return o.Close()
 	case "csv":
-		printIncomplete(a.stderr, advice, "text")
+		printIncomplete(a.stderr, advice.Gaps, "text", adviceCaveat)
 		return a.adviceCSV(advice)
 	}
-	printIncomplete(a.stdout, advice, format)
+	printIncomplete(a.stdout, advice.Gaps, format, adviceCaveat)
 	return printAdviceTables(a.stdout, advice, format, sized)
 }
 

@@ -8,20 +8,23 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/ttl"
 )
 
-func printIncomplete(out io.Writer, advice *ttl.Report, format string) {
+const adviceCaveat = "any verdict may be too short"
+
+func printIncomplete(out io.Writer, gaps []lineage.Gap, format, caveat string) {
 	const shown = 5
-	if advice.Complete {
+	if len(gaps) == 0 {
 		return
 	}
 	warning, escape := "INCOMPLETE:", report.Plain
 	if format == "markdown" {
 		warning, escape = "**Incomplete:**", report.Markdown
 	}
-	fmt.Fprintf(out, "%s %s may read any table, so any verdict may be too short.\n", warning, report.Count(len(advice.Gaps), "statement"))
-	for _, gap := range advice.Gaps[:min(len(advice.Gaps), shown)] {
+	fmt.Fprintf(out, "%s %s may read any table, so %s.\n", warning, report.Count(len(gaps), "statement"), caveat)
+	for _, gap := range gaps[:min(len(gaps), shown)] {
 		fmt.Fprintln(out, "-", escape(fmt.Sprintf("%s:%d: %s", gap.File, gap.Line, gap.Message)))
 	}
 	fmt.Fprintln(out)
@@ -43,7 +46,7 @@ func printAdviceTables(out io.Writer, advice *ttl.Report, format string, sized b
 			notable[c.Table] = append(notable[c.Table], c)
 		}
 	}
-	rows := &report.Table{Header: []string{"table / columns", "keep", "kept today", "saves", "because"}}
+	rows := &report.Table{Header: []string{"table / columns", "keep", "kept today", "saves", "owner", "because"}}
 	counts, saved := map[ttl.Status]int{}, int64(0)
 	for _, t := range advice.Tables {
 		counts[t.Status]++
@@ -55,14 +58,14 @@ func printAdviceTables(out io.Writer, advice *ttl.Report, format string, sized b
 		if t.ReadBeyondRetention != nil {
 			today += ", TOO SHORT"
 		}
-		rows.Add(t.Name, keep(t.Verdict), today, saving(t.SavedBytes), because(t.Verdict))
+		rows.Add(t.Name, keep(t.Verdict), today, saving(t.SavedBytes), strings.Join(t.Owners, ", "), because(t.Verdict))
 		addColumnRows(rows, notable[t.Name])
 	}
+	if !slices.ContainsFunc(advice.Tables, func(t ttl.Table) bool { return t.Owners != nil }) {
+		rows.DropColumn(4)
+	}
 	if !sized {
-		rows.Header = slices.Delete(rows.Header, 3, 4)
-		for i, row := range rows.Rows {
-			rows.Rows[i] = slices.Delete(row, 3, 4)
-		}
+		rows.DropColumn(3)
 	}
 	if err := rows.Write(out, format); err != nil {
 		return err
@@ -82,20 +85,15 @@ func addColumnRows(rows *report.Table, columns []*ttl.Column) {
 	advice := func(c *ttl.Column) string { return keep(c.Verdict) + "\x00" + columnReason(c) }
 	slices.SortStableFunc(columns, func(a, b *ttl.Column) int { return cmp.Compare(advice(a), advice(b)) })
 	for _, group := range runs(columns, advice) {
-		lines, saved := []string{""}, int64(0)
-		for _, c := range group {
-			name, last := strings.TrimPrefix(c.Name, c.Table+"."), &lines[len(lines)-1]
+		names, saved := make([]string, len(group)), int64(0)
+		for i, c := range group {
+			names[i] = strings.TrimPrefix(c.Name, c.Table+".")
 			saved += c.SavedBytes
-			if *last != "" && len(*last)+len(name) > width {
-				lines = append(lines, name+", ")
-			} else {
-				*last += name + ", "
-			}
 		}
-		lines[len(lines)-1] = strings.TrimSuffix(lines[len(lines)-1], ", ")
-		rows.Add("· "+strings.TrimSpace(lines[0]), keep(group[0].Verdict), "", saving(saved), columnReason(group[0]))
+		lines := report.Wrap(names, width-2)
+		rows.Add("· "+lines[0], keep(group[0].Verdict), "", saving(saved), "", columnReason(group[0]))
 		for _, line := range lines[1:] {
-			rows.Add("  "+strings.TrimSpace(line), "", "", "", "")
+			rows.Add("  "+line, "", "", "", "", "")
 		}
 	}
 }

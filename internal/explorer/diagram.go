@@ -30,6 +30,7 @@ type Card struct {
 	// Open is true if it may have columns that are not listed.
 	Open    bool   `json:"open"`
 	Comment string `json:"comment,omitempty"`
+	Owner   string `json:"owner,omitempty"`
 	// Place is its DDL.
 	Place   *Place   `json:"place,omitempty"`
 	Tags    []string `json:"tags,omitempty"`
@@ -98,10 +99,13 @@ func cardOf(name string, declared *catalog.Table, columns []string) *Card {
 }
 
 func (s *Snapshot) card(name string) *Card {
-	if t := s.graph.Table(name); t != nil {
-		return cardOf(name, t.Declared, t.Columns)
+	t := s.graph.Table(name)
+	if t == nil {
+		return cardOf(name, nil, nil)
 	}
-	return cardOf(name, nil, nil)
+	card := cardOf(name, t.Declared, t.Columns)
+	card.Owner = s.owners().Text(name)
+	return card
 }
 
 // addTags puts the tags on a diagram's cards, if they are spread by the time that ctx ends.

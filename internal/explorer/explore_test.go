@@ -255,7 +255,7 @@ func TestTags(t *testing.T) {
 	for _, hop := range must(s.Tagged(t.Context(), "pii.hashed", explorer.Paging{Limit: 5})).Items[0].Via {
 		via = append(via, fmt.Sprintln(hop.Tag, hop.Kind, hop.Place.File, hop.Place.Scanned))
 	}
-	equal(t, "why", strings.Join(via, ""), "pii.phone declared bloodline.yaml false\npii.phone transformation jobs/dwd/users.sql true\npii.hashed transformation jobs/ads/customer_profile.sql true\n")
+	equal(t, "why", strings.Join(via, ""), "pii.phone declared bloodline.yaml true\npii.phone transformation jobs/dwd/users.sql true\npii.hashed transformation jobs/ads/customer_profile.sql true\n")
 	page := must(s.Tagged(t.Context(), "pii.email", explorer.Paging{Query: "USERS.", Offset: 1, Limit: 5}))
 	equal(t, "a page", fmt.Sprintln(page.Total, len(page.Items), page.Items[0].Name), "2 1 dwd.users.email\n")
 	_, err := s.Tagged(t.Context(), "nope", explorer.Paging{})

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bloodline-sql/bloodline/internal/governance/ownership"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/lineage"
@@ -38,6 +39,7 @@ type Snapshot struct {
 	counts   func() graph.Counts
 	example  func() string
 	tagNames func() []string
+	owners   func() *ownership.Owners
 	index    task[*index]
 	tags     task[*spread]
 	advice   task[*advice]
@@ -63,6 +65,7 @@ func Open(opts Options) (*Snapshot, error) {
 	s := &Snapshot{opts: opts, project: project, handle: handle, graph: graph.Open(graph.Handle(*handle))}
 	s.scanned, s.settings = s.graph.Meta(graph.MetaScanned), s.settingsStamp()
 	s.counts, s.example, s.tagNames = sync.OnceValue(s.graph.Counts), sync.OnceValue(s.graph.Example), sync.OnceValue(s.listTags)
+	s.owners = sync.OnceValue(func() *ownership.Owners { return ownership.New(s.graph, project.Config, project.Root) })
 	s.index.work, s.tags.work, s.advice.work, s.coverage.work = s.buildIndex, s.spreadTags, s.advise, s.sumUpCoverage
 	return s, nil
 }
@@ -88,7 +91,7 @@ func (s *Snapshot) Current() bool {
 
 func (s *Snapshot) settingsStamp() string {
 	paths := []string{s.opts.ConfigPath, s.opts.SizesPath, filepath.Join(s.project.Root, config.FileName)}
-	for _, name := range s.project.Config.TagFiles {
+	for _, name := range s.project.Config.TagFileNames() {
 		paths = append(paths, s.path(name))
 	}
 	var sum int64

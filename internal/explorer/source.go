@@ -82,10 +82,10 @@ func (s *Snapshot) scannedText(name string) (string, error) {
 		return "", changed
 	}
 	content, err := os.ReadFile(path)
-	if err != nil || textfile.Hash(content) != hash {
+	if err != nil || !strings.HasSuffix(hash, textfile.Hash(content)) {
 		return "", changed
 	}
-	text, err := textfile.Decode(content)
+	text, err := textfile.DecodeAs(content, s.project.Config.For(name).Encoding)
 	if err != nil {
 		return "", Refuse(Invalid, "%s", name+": "+err.Error())
 	}

@@ -45,6 +45,8 @@ type Tagged struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Via is a shortest path from a declared name to this one, both included.
 	Via []Hop `json:"via"`
+	// Skipped counts the hops that are left out of the middle of a long Via.
+	Skipped int `json:"skipped,omitempty"`
 }
 
 // Hop is a name on a tag's path, with the place that declares the tag there or fills it.
@@ -66,6 +68,9 @@ type spread struct {
 
 const mostWarnings = 50
 
+// longestVia keeps the size of a report linear in that of a chain of tables.
+const longestVia = 12
+
 func (s *Snapshot) spreadTags() (*spread, error) {
 	result, err := tagging.Propagate(s.graph, s.project.Config, s.files())
 	if err != nil {
@@ -82,18 +87,11 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.byTag)) {
-		slices.SortStableFunc(x.byTag[name], func(a, b *tagging.Hit) int { return cmp.Compare(hops(a), hops(b)) })
+		slices.SortStableFunc(x.byTag[name], func(a, b *tagging.Hit) int { return cmp.Compare(a.Hops, b.Hops) })
 		x.summary.Tags = append(x.summary.Tags, s.sumUpTag(name, x.byTag[name]))
 	}
 	x.On("") // builds its index now, and not during a request
 	return x, nil
-}
-
-func hops(hit *tagging.Hit) (n int) {
-	for ; hit.From != nil; hit = hit.From {
-		n++
-	}
-	return n
 }
 
 // sumUpTag lists databases in the order that the tag reaches them.
@@ -146,7 +144,12 @@ func (s *Snapshot) Tagged(ctx context.Context, tag string, p Paging) (Page[Tagge
 
 func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
 	t := Tagged{Name: hit.Node.String(), Doubt: hit.Gap}
-	for _, step := range hit.Path() {
+	path := hit.Path()
+	if len(path) > longestVia {
+		t.Skipped = len(path) - longestVia
+		path = slices.Delete(path, longestVia/2, longestVia/2+t.Skipped)
+	}
+	for _, step := range path {
 		hop := Hop{Name: step.Node.String(), Tag: step.Tag, Kind: "declared", Place: s.lineOf(step.File, int(step.Line))}
 		if step.From != nil {
 			hop.Kind, hop.Place = step.Kind.String(), new(spanned(step.File, step.Place))

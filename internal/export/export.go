@@ -100,15 +100,29 @@ type edge struct {
 	uncertain bool
 }
 
-// edges yields the edges of each write that has a target, by file and statement.
+// edges yields the edges of each write that has a target, by file and statement, and then those between names for the same data.
 func (e *Exporter) edges(level Level) iter.Seq[edge] {
 	return func(yield func(edge) bool) {
+		renamed := map[string]bool{}
 		for file := range e.files {
+			for _, rename := range file.Renames {
+				renamed[rename.Table] = true
+			}
 			for i := range file.Writes {
 				for _, found := range edgesOf(file.Name, &file.Writes[i], level) {
 					if !yield(found) {
 						return
 					}
+				}
+			}
+		}
+		for _, table := range e.Graph.TableNames() {
+			if !renamed[table] && e.Graph.LinksFrom(table) == nil {
+				continue
+			}
+			for _, step := range e.Graph.AliasSteps(table, level == Columns) {
+				if !yield(edge{from: step.From, to: step.To, kind: step.Kind, file: step.File, line: int(step.Line), uncertain: step.Uncertain}) {
+					return
 				}
 			}
 		}

@@ -30,6 +30,8 @@ type Change struct {
 	Downstream []string `json:"downstream"`
 	// Truncated is true if Downstream has only the nearest of them, as in a change that is too large to list them all.
 	Truncated bool `json:"truncated,omitempty"`
+	// Owners are those of the tables downstream.
+	Owners []string `json:"owners"`
 	// Tags are those on it.
 	Tags []string `json:"tags"`
 	// Place is where it is written, in the head.

@@ -114,5 +114,6 @@ func (s *side) follow(change *Change, limit int) (columns []graph.Node) {
 	slices.Sort(change.Downstream)
 	change.Downstream = report.List(slices.Compact(change.Downstream))
 	change.Flows = slices.SortedFunc(maps.Keys(flows), tablegraph.Edge.Compare)
+	change.Owners = s.ownersReached(change)
 	return columns
 }

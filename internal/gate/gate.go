@@ -59,6 +59,8 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	// Victim is where the harm is done, if that is elsewhere.
 	Victim *Place `json:"victim,omitempty"`
+	// Owners are those of the Victim.
+	Owners []string `json:"owners,omitempty"`
 	// Path is the way by which a tag leaks.
 	Path []Hop `json:"path,omitempty"`
 	// Waiver is the reason that a comment gives for allowing it.
@@ -139,7 +141,7 @@ func (c *comparison) judge(r *Report) {
 			r.LineLengths[f.at.WholeLine()] = utf8.RuneCountInString(c.head.texts.Get(f.at.File).LineText(f.at.Line))
 			finding.Message = withoutPlace(f.message, f.at)
 			if f.victim.File != "" && f.victim.WholeLine() != f.at.WholeLine() {
-				finding.Victim = &f.victim
+				finding.Victim, finding.Owners = &f.victim, c.head.ownersAt(f.victim)
 			}
 			finding.Waiver = waivers.reason(rule.Name, f)
 			if finding.Waiver != "" && rule.waivable() {

@@ -43,6 +43,14 @@ func safeguards(c *config.Config) (list []clause) {
 	for _, table := range c.TTL.Exported {
 		add(table+" is exported", "exported", table)
 	}
+	for _, root := range c.Roots {
+		add("the readers in "+root+" count", "roots", root)
+	}
+	for _, consumer := range c.Consumers {
+		for _, read := range consumer.Reads {
+			add(consumer.Name+" reads "+read, "consumers", consumer.Name, read)
+		}
+	}
 	for _, mask := range c.Masks {
 		add(fmt.Sprintf("%s is masked by %s", mask.Tag+mask.Column, cmp.Or(mask.Expression, mask.Method)), "masks", mask.Tag+mask.Column)
 	}

@@ -15,10 +15,12 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/governance/ownership"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -41,7 +43,8 @@ type side struct {
 	checksums   map[string]string
 	diagnostics map[string][]source.Diagnostic
 
-	tags *tagging.Result
+	owners *ownership.Owners
+	tags   *tagging.Result
 	// orphans are the tags that renames have left behind, of which the base has none.
 	orphans []tagging.Declaration
 	// rewritten holds the columns whose extents must be read from the plans; see findRewritten.
@@ -105,6 +108,9 @@ func (s *side) configure(opts scan.Options) (err error) {
 	}
 	s.config, err = config.Read(s.files, opts.ConfigPath)
 	if err == nil {
+		err = s.config.OpenRoots(opts.Dir, discover.RootsOf(s.files, opts.Dir))
+	}
+	if err == nil {
 		s.config = s.config.With(string(opts.Dialect), opts.Vars)
 	}
 	return err
@@ -153,6 +159,7 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 		return err
 	}
 	s.links, s.contexts = links, links.Contexts()
+	s.owners = ownership.New(s.graph, s.config, opts.Dir)
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
 	s.purges.Limit, s.purges.Load = math.MaxInt, s.loadPurges
@@ -175,11 +182,11 @@ func (s *side) bindAgainst(name string, tables catalog.Source) *rel.Script {
 	if _, scanned := s.checksums[name]; !scanned {
 		return empty
 	}
+	settings := s.config.For(name)
 	content, err := fs.ReadFile(s.files, name)
-	if err != nil {
+	if err != nil && settings.Consumers == nil {
 		return empty
 	}
-	settings := s.config.For(name)
 	script := s.contexts[name].Parse(name, content, settings)
 	for _, unit := range load.Tree(script).Units {
 		for i, statement := range unit.Statements {
@@ -195,8 +202,11 @@ func (s *side) bindAgainst(name string, tables catalog.Source) *rel.Script {
 func (s *side) text(name string) string { return s.texts.Get(name).Text }
 
 func (s *side) read(name string) (*source.File, int) {
+	if c := s.config.For(name).Consumers; c != nil { // which may be a trusted one from outside
+		return source.NewFile(name, c.Text()), len(c.Text())
+	}
 	content, _ := fs.ReadFile(s.files, name) // the scan has reported a file that cannot be read
-	text, _ := textfile.Decode(content)
+	text, _ := textfile.DecodeAs(content, s.config.For(name).Encoding)
 	return source.NewFile(name, text), len(text)
 }
 

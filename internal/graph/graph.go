@@ -132,6 +132,9 @@ func checked[T any](g *Graph, load func() (T, error)) T {
 	return value
 }
 
+// Format gives the version of the format that it was stored in.
+func (g *Graph) Format() int { return g.store.Format() }
+
 // Counts sums up the graph.
 func (g *Graph) Counts() Counts { return checked(g, g.store.Counts) }
 

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -157,6 +158,17 @@ func (g *Graph) Listed(key string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// ListedByFile yields each file that has listed something under a key, with its list.
+func (g *Graph) ListedByFile(key string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		for _, m := range g.tables.Get(key).Mentions {
+			if !yield(m.File, m.Written) {
+				return
+			}
+		}
+	}
 }
 
 // Matches reports whether a pattern of the configuration or the command line names a table.

@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/origin"
 	"github.com/bloodline-sql/bloodline/internal/analysis/partitions"
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -59,17 +60,27 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	defer load.Recycle(parsed, script)
 	found, diagnostics := origin.File(script)
 	partitions.Add(found, script)
-	if watcher, ok := s.fsys.(load.Watcher); ok {
+	if watcher, ok := s.fsys.(load.Watcher); ok && load.Tree(parsed).Next == nil {
 		watcher.Watch(script, found)
 	}
-	info.Statements, info.Failed = len(script.Statements), countFailed(found)
+	info.Statements = len(script.Statements)
+	for part := parsed.Next(); part != nil; part = part.Next() {
+		more := load.Plans(plan.Build(part, opts))
+		further, remarks := origin.File(more)
+		partitions.Add(further, more)
+		found.Append(further)
+		diagnostics, script.Sightings = append(diagnostics, remarks...), append(script.Sightings, more.Sightings...)
+		info.Statements += len(more.Statements)
+		load.Recycle(part, more)
+	}
+	info.Failed = countFailed(found)
 	for i := range found.Writes {
 		if w := &found.Writes[i]; w.Target != "" {
 			info.Edges += w.Edges()
 		}
 	}
 	a.mentions = s.mentions(f, script, found, tables)
-	a.packed = store.Pack(info, found, slices.Sorted(maps.Keys(a.mentions)), diagnostics)
+	a.packed = store.Pack(info, found, slices.Sorted(maps.Keys(a.mentions)), source.Sort(diagnostics))
 	if slices.ContainsFunc(script.Statements, isLoadedLater) {
 		a.err = a.packed.KeepContent(load.Keepable(f.name, content, parsed, s.complete(s.contexts[f.name], f.name).Options(s.config.For(f.name))))
 	}
@@ -112,11 +123,16 @@ func (s *scanner) mentions(f *file, script *rel.Script, found *facts.File, table
 		}
 	}
 	m.identities(script, found)
+	m.owners(script, found)
+	m.farEnds(script)
 	for _, name := range f.needs {
 		m.add(name, facts.Needs)
 	}
 	for i := range found.Writes {
 		m.write(&found.Writes[i])
+	}
+	for i := range found.Reads {
+		m.add(found.Reads[i].Table, facts.LooksUp)
 	}
 	for _, gap := range found.Gaps {
 		for _, name := range gap.Tables {

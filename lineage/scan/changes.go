@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
@@ -48,10 +49,23 @@ var analyzerID = sync.OnceValue(func() string {
 
 // configID stands for the parts of the configuration that the analysis of a file depends on.
 func (r *repository) configID() string {
-	c := *r.config
+	text := analysedPart(*r.config)
+	for _, root := range r.config.OpenedRoots() {
+		text = append(text, analysedPart(*root.Config)...)
+	}
+	return textfile.Hash(text)
+}
+
+func analysedPart(c config.Config) []byte {
 	c.Exclude, c.Tags, c.TTL, c.Masks, c.Roles, c.Gate = nil, nil, config.TTL{}, nil, nil, config.Gate{}
-	c.TagFiles = nil
+	c.TagFiles, c.Owners, c.Consumers = nil, nil, nil
 	text, _ := json.Marshal(c) // plain data, which cannot fail
+	return text
+}
+
+// consumersID starts the hash of a configuration file. An edit to the rest of that only moves lines, and leaves no graph stale.
+func consumersID(c *config.Config) string {
+	text, _ := json.Marshal(c.Consumers) // plain data, which cannot fail
 	return textfile.Hash(text)
 }
 
@@ -173,6 +187,7 @@ func StaleExcept(opts Options, harmless func(file string, content []byte) bool) 
 		content, hash, _ := r.content(f)
 		switch {
 		case known && hash == old.Hash, harmless != nil && content != nil && harmless(f.name, content):
+		case f.consumers != nil && strings.HasPrefix(old.Hash, consumersID(f.consumers)):
 		case known:
 			return f.name + " has changed", nil
 		default:

@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -21,6 +22,8 @@ type file struct {
 	// stamp and hash are as in graph.FileInfo.
 	stamp int64
 	hash  string
+	// consumers is set for a configuration file, of which only the consumers are scanned.
+	consumers *config.Config
 	// err says why it cannot be read.
 	err error
 	// declared is what it declares, and needs the names that doing so looks up. Both are set once linked is true.
@@ -43,7 +46,7 @@ type declared struct {
 
 // inspect finds what can be known of a file without reading it.
 func (r *repository) inspect(f *file) {
-	if f.err != nil {
+	if f.err != nil || f.consumers != nil {
 		return
 	}
 	info, err := r.stat(f.name)
@@ -80,6 +83,10 @@ func stamp(info fs.FileInfo) int64 {
 
 // content reads a file and gives its hash. For one that cannot be read, the cause stands in for the hash.
 func (r *repository) content(f *file) (content []byte, hash string, err error) {
+	if f.consumers != nil {
+		content = []byte(f.consumers.Text())
+		return content, consumersID(f.consumers) + textfile.Hash(content), nil
+	}
 	err = f.err
 	if err == nil {
 		content, err = r.read(f.name)
@@ -100,7 +107,7 @@ func (r *repository) parse(name string, content []byte, err error) *parser.Scrip
 
 // complete adds to a file's context what does not come from links.
 func (r *repository) complete(c load.Context, name string) load.Context {
-	c.Repository, c.Discovered = r.included, r.discovered[name]
+	c.Repository, c.Discovered, c.InParts = r.included, r.discovered[name], true
 	return c
 }
 

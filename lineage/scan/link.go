@@ -16,8 +16,13 @@ import (
 	"github.com/bloodline-sql/bloodline/plan"
 )
 
+// viewDepth is far enough to find the date filters of real views. A deeper one only makes the retention advice more cautious.
+const viewDepth = 12
+
 func (s *scanner) options(name string, tables catalog.Source) plan.Options {
-	return load.PlanOptions(s.config, s.config.For(name), tables)
+	opts := load.PlanOptions(s.config, s.config.For(name), tables)
+	opts.ViewDepth = viewDepth
+	return opts
 }
 
 // declarations frees the script; do not use it afterwards.

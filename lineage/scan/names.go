@@ -34,6 +34,9 @@ func (s *scanner) noNames() *catalog.Names {
 // sight notes the names in a file that may bear on what tables are called.
 func (s *scanner) sight(f *file, script *parser.Script) {
 	f.sightings = link.Sightings(load.Tree(script), s.config.For(f.name).Database, s.index.names)
+	for part := script.Next(); part != nil; part = part.Next() {
+		f.sightings = append(f.sightings, link.Sightings(load.Tree(part), s.config.For(f.name).Database, s.index.names)...)
+	}
 	for i := range f.sightings { // copies, which do not hold a whole file's text
 		name := &f.sightings[i].Name
 		*name = catalog.Name{Catalog: strings.Clone(name.Catalog), Database: strings.Clone(name.Database), Table: strings.Clone(name.Table)}

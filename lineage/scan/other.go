@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,9 +28,10 @@ func (r *repository) addOthers(files []*file, others []string, stored map[string
 		_, listed := slices.BinarySearch(names, name)
 		return listed
 	})
-	r.included = load.NewRepository(slices.Concat(names, others), func(name string) ([]byte, error) { return load.ReadLimited(r.fsys, name) })
+	r.included = load.NewRepository(slices.Concat(names, others), func(name string) ([]byte, error) { return load.ReadLimited(r.holder(name)) })
+	tagFiles := r.config.TagFileNames()
 	others = slices.DeleteFunc(others, func(name string) bool {
-		return !parser.MayConcern(name) || config.Matches(r.config.TagFiles, name) || filepath.Join(r.root, name) == r.configPath
+		return !parser.MayConcern(name) || config.Matches(tagFiles, name) || path.Base(name) == config.FileName || filepath.Join(r.root, name) == r.configPath
 	})
 	candidates, matter := make([]*file, len(others)), make([]bool, len(others))
 	parallel.Each(len(others), func(i int) {

@@ -61,6 +61,9 @@ func openRepository(opts Options) (*repository, error) {
 		r.fsys, r.disk = os.DirFS(root), root
 	}
 	r.config, err = config.Read(r.fsys, opts.ConfigPath)
+	if err == nil {
+		err = r.config.OpenRoots(root, discover.RootsOf(r.fsys, root))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +85,18 @@ func (r *repository) outside(name string) string {
 	return ""
 }
 
+// holder gives the files of the project, or of the root, that a name lies in, and its name there.
+func (r *repository) holder(name string) (fs.FS, string) {
+	if root, inner := r.config.RootOf(name); root != nil {
+		return root.Files, inner
+	}
+	return r.fsys, name
+}
+
 func (r *repository) stat(name string) (fs.FileInfo, error) {
+	if root, inner := r.config.RootOf(name); root != nil {
+		return fs.Stat(root.Files, inner)
+	}
 	if path := r.outside(name); path != "" {
 		return os.Stat(path)
 	}
@@ -90,6 +104,9 @@ func (r *repository) stat(name string) (fs.FileInfo, error) {
 }
 
 func (r *repository) read(name string) ([]byte, error) {
+	if root, inner := r.config.RootOf(name); root != nil {
+		return fs.ReadFile(root.Files, inner)
+	}
 	if path := r.outside(name); path != "" {
 		return textfile.ReadFile(path)
 	}

@@ -3,6 +3,7 @@ package facts
 import (
 	"github.com/bloodline-sql/bloodline/internal/base/codec"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // This file and declaration.go fix the layout of stored records. Once released,
@@ -23,6 +24,7 @@ func (f *File) Describe(c *codec.Codec) {
 	if c.More() { // format 1 ends here
 		codec.List(c, &f.Storage, (*Storage).describe)
 		codec.List(c, &f.Renames, (*Rename).describe)
+		codec.List(c, &f.Tasks, describeTask)
 	}
 }
 
@@ -35,6 +37,23 @@ func (s *Storage) describe(c *codec.Codec) {
 	}
 	codec.Flags(c, &s.OfPartition, &s.Written)
 	codec.Strings(c, &s.Columns)
+}
+
+func describeTask(t *Task, c *codec.Codec) {
+	codec.Int(c, &t.Start)
+	codec.Int(c, &t.End)
+	for _, text := range []*string{&t.DAG, &t.ID, &t.Owner} {
+		codec.String(c, text)
+	}
+	codec.Flags(c, &t.Unordered)
+	codec.List(c, &t.After, func(position *int, c *codec.Codec) { codec.Int(c, position) })
+	codec.List(c, &t.Awaits, func(name *ast.TaskName, c *codec.Codec) {
+		codec.String(c, &name.DAG)
+		codec.String(c, &name.ID)
+	})
+	for _, list := range []*[]string{&t.Senses, &t.Starts, &t.Outlets, &t.Inlets, &t.Runs} {
+		codec.Strings(c, list)
+	}
 }
 
 func (r *Rename) describe(c *codec.Codec) {
@@ -52,7 +71,10 @@ func (r *Read) describe(c *codec.Codec) {
 	codec.Strings(c, &r.Columns)
 	codec.String(c, &r.Filter)
 	codec.String(c, &r.Target)
-	codec.Flags(c, &r.InView, &r.Staged)
+	codec.Flags(c, &r.InView, &r.Staged, &r.Outside)
+	if r.Outside {
+		codec.Optional(c, &r.LookbackDays, func(days *int, c *codec.Codec) { codec.Int(c, days) })
+	}
 }
 
 func (p *Place) describe(c *codec.Codec) {
@@ -70,8 +92,11 @@ func (w *Write) describe(c *codec.Codec) {
 	codec.String(c, &w.Kind)
 	codec.String(c, &w.Target)
 	codec.String(c, &w.Directory)
-	ordered := w.Order != nil
-	codec.Flags(c, &w.Guessed, &w.Overwrite, &w.Positional, &w.RowsIncomplete, &ordered)
+	ordered, scheduled := w.Order != nil, w.Task != 0
+	codec.Flags(c, &w.Guessed, &w.Overwrite, &w.Positional, &w.RowsIncomplete, &ordered, &scheduled)
+	if scheduled {
+		codec.Int(c, &w.Task)
+	}
 	if ordered {
 		codec.Strings(c, &w.Order)
 	}

@@ -52,6 +52,8 @@ const (
 	Renames
 	// CreatesWithoutCatalog creates it under a name that says no catalog.
 	CreatesWithoutCatalog
+	// Foreign knows it to lie in another system.
+	Foreign
 )
 
 // Merge settles the declarations of one name. It returns nil if none of them defines the table.

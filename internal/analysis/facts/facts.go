@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -24,7 +25,20 @@ type File struct {
 	Fills   []Fill
 	Storage []Storage
 	Renames []Rename
+	Tasks   []Task
 }
+
+// Append adds the facts of a later part of the file, which has only queries.
+func (f *File) Append(part *File) {
+	f.Writes = append(f.Writes, part.Writes...)
+	f.Gaps = append(f.Gaps, part.Gaps...)
+	f.Missing = append(f.Missing, part.Missing...)
+	f.Reads = append(f.Reads, part.Reads...)
+	f.Storage = append(f.Storage, part.Storage...)
+}
+
+// Task is a scheduler's task that the file defines.
+type Task = ast.Task
 
 // Storage is a folder that a statement gives to a table, or one way in which it uses the data at a path.
 type Storage struct {
@@ -57,6 +71,9 @@ type Read struct {
 	Target string
 	// InView is true if the statement only defines a view, and Staged if it fills a temporary table.
 	InView, Staged bool
+	// Outside is true for a consumer's own scan. Its LookbackDays, if it has declared any, then stands in for Filter.
+	Outside      bool
+	LookbackDays *int
 }
 
 // Fill is a datefilter.Term that holds for a partition which is written.
@@ -87,6 +104,8 @@ type Write struct {
 	Columns    []Column
 	// Order lists, by position, the columns that the values went to, if those are Guessed.
 	Order []string
+	// Task is as in ast.Header.
+	Task int32
 	// Rows decide which rows are written, or their order.
 	Rows []Source
 	// RowsIncomplete is true if something that could not be resolved decides that too.

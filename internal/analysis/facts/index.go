@@ -15,6 +15,10 @@ const (
 	Stored = "@storage"
 	// Sighted lists the catalog.Sightings that matter, as PackSighting gives them.
 	Sighted = "@names"
+	// Owned lists the owners that a file names, as PackOwner gives them.
+	Owned = "@owners"
+	// OwnedRun, before the path of a run, stands there in place of a table.
+	OwnedRun = "@run:"
 )
 
 const separator = "\x00"
@@ -54,4 +58,13 @@ func UnpackSighting(text string) catalog.Sighting {
 		Creates: fields[3] == "true",
 		Apart:   fields[4] == "true",
 	}
+}
+
+// PackOwner gives the text under which an owner is listed: that of a table or, if that is "", of the file's own jobs.
+func PackOwner(table, owner string) string { return table + separator + owner }
+
+// UnpackOwner is the inverse of PackOwner.
+func UnpackOwner(text string) (table, owner string) {
+	table, owner, _ = strings.Cut(text, separator)
+	return table, owner
 }

@@ -54,7 +54,7 @@ func (w *Walker) writes(script *rel.Script, statement *rel.Statement) (writes []
 
 // File gives the facts of a script as the graph keeps them, and all its diagnostics.
 func File(script *rel.Script) (*facts.File, []source.Diagnostic) {
-	c := &collector{script: script, file: &facts.File{Name: script.File.Name}, unit: -1}
+	c := &collector{script: script, file: &facts.File{Name: script.File.Name, Tasks: script.Tasks}, unit: -1}
 	failures := EachStatement(script, Options{StopAtViews: true, Detailed: true}, c.statement)
 	return c.file, source.Sort(slices.Concat(script.Diagnostics, failures))
 }
@@ -101,11 +101,12 @@ func (c *collector) statement(statement *rel.Statement, writes []facts.Write, ga
 func (c *collector) place(at rel.Span) facts.Place { return facts.PlaceIn(c.script.File, at) }
 
 func (c *collector) write(w facts.Write, plan *rel.Write, statement *rel.Statement) {
+	w.Task = statement.Syntax.Head().Task
 	c.scratch.mark(&w, statement, c.temporaries)
 	c.temporaries.lookThrough(&w, plan)
 	switch target := plan.Target; {
 	case target == nil:
-		w.Target = plan.Files
+		w.Target = plan.Node
 		c.file.Writes = append(c.file.Writes, w)
 	case !target.Temporary:
 		c.file.Writes = append(c.file.Writes, w)

@@ -47,6 +47,9 @@ func Add(file *facts.File, script *rel.Script) {
 			if write.Kind == rel.WriteGenerated || target != nil && target.Temporary && target.View != nil && isUsed(target, used, file) {
 				continue
 			}
+			for _, view := range statement.Unopened {
+				file.Reads = append(file.Reads, facts.Read{Place: facts.PlaceIn(script.File, write.Span), Table: view, Target: target.Name, InView: true})
+			}
 			w := &walker{script: script, statement: statement, write: write, used: used}
 			if err := w.run(file); err != nil {
 				file.Gaps = append(file.Gaps, facts.Gap{
@@ -198,6 +201,9 @@ func (w *walker) record(scan *rel.TableScan, filter *term, names []string, view 
 		read.Staged = true
 	default:
 		read.Target, read.InView = target.Name, target.View != nil && w.write.Kind == rel.WriteView
+	}
+	if w.write.Outside && view == nil {
+		read.Outside, read.LookbackDays = true, w.write.LookbackDays
 	}
 	if scan.Guessed {
 		w.reads = append(w.reads, facts.Read{Place: read.Place, Table: w.writtenName(scan, view != nil), Target: read.Target})

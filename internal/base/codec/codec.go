@@ -4,6 +4,7 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -49,6 +50,12 @@ func Check(blob []byte) error {
 		return ErrDamaged
 	}
 	return nil
+}
+
+// StartsWith reports whether a blob, of which a start is enough, begins with a string.
+func StartsWith(blob []byte, s string) bool {
+	rest, ok := bytes.CutPrefix(blob, binary.AppendUvarint([]byte{1}, uint64(len(s))))
+	return ok && len(rest) >= len(s) && string(rest[:len(s)]) == s
 }
 
 // Decode unpacks a record. The blob may be reused afterwards.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,6 +79,7 @@ func Parse(name string, data []byte) (*Table, error) {
 		return nil, &Error{name, 1, err.Error()}
 	}
 	body := locateHeader(scanner{file: name, rest: text, line: 1})
+	body.single = singleQuotedHeader.MatchString(strings.TrimLeft(body.rest[:min(len(body.rest), 256)], "\r\n"))
 	header, ok, err := body.nextFilled(nil)
 	if err != nil {
 		return nil, err
@@ -100,6 +102,8 @@ func Parse(name string, data []byte) (*Table, error) {
 	}
 	return table, nil
 }
+
+var singleQuotedHeader = regexp.MustCompile(`^'[^'\r\n]+'(?:[,\t;|]'|\r?\n)`)
 
 // Column returns the position of the first of names that the header has, or -1.
 // Case, spaces, hyphens and underscores do not count: "Table Name" is table_name.

@@ -22,6 +22,8 @@ type scanner struct {
 	rest      string
 	line      int
 	separator byte
+	// single is true if fields are in single quotes, as Beeline writes them. It escapes no quote inside one.
+	single bool
 }
 
 // nextFilled reads the next record that is not blank.
@@ -65,7 +67,24 @@ func (s *scanner) next(buffer []Field) (Row, error) {
 	}
 }
 
+// singleQuoted reads a field that ends at the first quote before the next field, or before the end of a line.
+func (s *scanner) singleQuoted() (Field, error) {
+	for end := 1; end < len(s.rest); end++ {
+		after := s.rest[end+1:]
+		ends := after == "" || after[0] == '\n' || after[0] == '\r' || strings.HasPrefix(after, string(s.separator)+"'")
+		if s.rest[end] == '\'' && ends {
+			text := s.rest[1:end]
+			s.rest, s.line = after, s.line+strings.Count(text, "\n")
+			return Field{Text: text, Exact: text, Quoted: text != "NULL"}, nil
+		}
+	}
+	return Field{}, &Error{s.file, s.line, "a quote opens here and is never closed"}
+}
+
 func (s *scanner) field() (Field, error) {
+	if s.single && strings.HasPrefix(s.rest, "'") {
+		return s.singleQuoted()
+	}
 	if !strings.HasPrefix(strings.TrimLeft(s.rest, " "), `"`) {
 		exact := s.untilBreak()
 		return Field{Text: strings.TrimSpace(exact), Exact: exact}, nil

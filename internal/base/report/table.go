@@ -5,6 +5,7 @@ package report
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -22,6 +23,41 @@ type Table struct {
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// DropColumn removes a column.
+func (t *Table) DropColumn(index int) {
+	t.Header = slices.Delete(t.Header, index, index+1)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Delete(row, index, index+1)
+	}
+}
+
+// WithoutEmptyColumns removes the columns in which no row has anything, and returns the table.
+func (t *Table) WithoutEmptyColumns() *Table {
+	for index := len(t.Header) - 1; index >= 0; index-- {
+		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[index] != "" }) {
+			t.DropColumn(index)
+		}
+	}
+	return t
+}
+
+// Wrap joins names with commas, into lines of about a width.
+func Wrap(names []string, width int) (lines []string) {
+	for _, name := range names {
+		last := len(lines) - 1
+		switch {
+		case last < 0:
+			lines = append(lines, name)
+		case len(lines[last])+len(name) > width:
+			lines[last] += ","
+			lines = append(lines, name)
+		default:
+			lines[last] += ", " + name
+		}
+	}
+	return lines
+}
 
 // Write renders the table as "csv", as "markdown", or otherwise as aligned text.
 func (t *Table) Write(w io.Writer, format string) error {

@@ -30,6 +30,9 @@ type File struct {
 	once       sync.Once
 	lineStarts []int32
 
+	counting   sync.Once
+	characters []int
+
 	hiding sync.Once
 	// shown is Text without its passwords, which are in secrets.
 	shown   string
@@ -72,7 +75,34 @@ func (f *File) Line(offset int32) int {
 func (f *File) Position(offset int32) (line, column int) {
 	offset = f.clamp(offset)
 	line = f.Line(offset)
-	return line, utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:offset]) + 1
+	start := f.lineStarts[line-1]
+	if offset-start < block {
+		return line, utf8.RuneCountInString(f.Text[start:offset]) + 1
+	}
+	return line, f.charactersBefore(offset) - f.charactersBefore(start) + 1
+}
+
+// block is how many bytes lie between the places at which characters have been counted.
+const block = 1024
+
+// charactersBefore counts from the start of the file, in a time that does not depend on the length of its lines.
+func (f *File) charactersBefore(offset int32) int {
+	f.counting.Do(func() {
+		f.characters = []int{0}
+		for at := block; at <= len(f.Text); at += block {
+			f.characters = append(f.characters, f.characters[len(f.characters)-1]+characterStarts(f.Text[at-block:at]))
+		}
+	})
+	return f.characters[offset/block] + characterStarts(f.Text[offset/block*block:offset])
+}
+
+func characterStarts(text string) (count int) {
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // LineText returns a line without its ending, or "" if there is no such line.

@@ -101,7 +101,7 @@ func TestAPI(t *testing.T) {
 		{"GET /api/graph?" + strings.Repeat("expand=up:a.b&", 51), "", 400, "at most 50"},
 		{"GET /api/search?q=a&limit=0", "", 400, "limit must be"},
 		{"GET /api/search?q=" + strings.Repeat("a", 3000), "", 400, "q is longer"},
-		{"GET /api/source?file=bloodline.yaml", "", 404, "not among the files"},
+		{"GET /api/source?file=.bloodline/graph.db", "", 404, "not among the files"},
 		{"GET /api/nothing", "", 404, `{"error":`},
 		{"POST /api/playground", `{"sql":"SELECT 1","rol":"x"}`, 400, "unknown field"},
 		{"POST /api/playground", "SELECT 1", 400, "must be JSON"},

@@ -51,7 +51,7 @@ func comment(r *gate.Report, rows int) string {
 	if all := slices.Concat(r.Findings, r.Waived); len(all) > 0 {
 		table := &report.Table{Header: []string{"rule", "where", "what"}}
 		for _, f := range all[:min(len(all), rows)] {
-			sign, what := map[source.Severity]string{source.Error: "❌", source.Warning: "⚠️"}[f.Severity], f.Message
+			sign, what := map[source.Severity]string{source.Error: "❌", source.Warning: "⚠️"}[f.Severity], withOwners(f)
 			if f.Waiver != "" {
 				sign, what = "☑️", "Waived ("+f.Waiver+"): "+what
 			}

@@ -37,12 +37,20 @@ func verdict(r *gate.Report) string {
 	return "failed"
 }
 
+// withOwners gives a finding's message, with the teams that it harms.
+func withOwners(f gate.Finding) string {
+	if len(f.Owners) == 0 {
+		return f.Message
+	}
+	return f.Message + " (owned by " + strings.Join(f.Owners, ", ") + ")"
+}
+
 // impact tabulates the changes that reach furthest, and says how many it left out.
 func impact(r *gate.Report, most int) (table *report.Table, more int) {
 	const names = 3
 	changes := slices.Clone(r.Changes)
 	slices.SortStableFunc(changes, func(a, b gate.Change) int { return len(b.Downstream) - len(a.Downstream) })
-	table = &report.Table{Header: []string{"change", "name", "tags", "downstream"}}
+	table = &report.Table{Header: []string{"change", "name", "tags", "downstream", "owners"}}
 	for _, c := range changes[:min(len(changes), most)] {
 		downstream := cmp.Or(strings.Join(c.Downstream[:min(len(c.Downstream), names)], ", "), "nothing")
 		if len(c.Downstream) > names {
@@ -51,7 +59,10 @@ func impact(r *gate.Report, most int) (table *report.Table, more int) {
 		if c.Truncated {
 			downstream += ", at least"
 		}
-		table.Add(c.Change, c.Name, strings.Join(c.Tags, ", "), downstream)
+		table.Add(c.Change, c.Name, strings.Join(c.Tags, ", "), downstream, strings.Join(c.Owners, ", "))
+	}
+	if !slices.ContainsFunc(changes, func(c gate.Change) bool { return len(c.Owners) > 0 }) {
+		table.DropColumn(len(table.Header) - 1)
 	}
 	return table, len(changes) - len(table.Rows)
 }
@@ -61,7 +72,7 @@ func Text(w io.Writer, r *gate.Report) error {
 	const mostChanges = 20
 	line := func(text string) { fmt.Fprintln(w, report.Plain(text)) }
 	for _, f := range r.Findings {
-		line(fmt.Sprintf("%s: %s: %s [%s]", f.Place, f.Severity, f.Message, f.Rule))
+		line(fmt.Sprintf("%s: %s: %s [%s]", f.Place, f.Severity, withOwners(f), f.Rule))
 	}
 	for _, f := range r.Waived {
 		line(fmt.Sprintf("%s: waived (%s): %s [%s]", f.Place, f.Waiver, f.Message, f.Rule))

@@ -55,8 +55,10 @@ type Advice struct {
 }
 
 // Advise judges every reader in the graph. With rebuild, windows add up along the paths.
-func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
-	s := newSurvey(g, c)
+// If only is a glob, the advice holds only for the tables that match it, though it may yield more.
+func Advise(g *graph.Graph, c *config.Config, rebuild bool, only string) (*Advice, error) {
+	s := newSurvey(g, c, extentFor(g, c, only), nil)
+	s.addOtherNames(c.Database)
 	judge := datefilter.NewJudge()
 	for _, t := range s.tables {
 		if len(t.partitions) > 0 {
@@ -64,7 +66,8 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
 			t.readers = s.throughViews(t.readers)
 		}
 	}
-	s.feeds.settle(s.tables)
+	// Every column counts in a table whose readers are not all known.
+	s.feeds.spread(s.tables, func(t *table) bool { return !t.read || t.gap != nil })
 	if rebuild {
 		s.rebuild()
 	}
@@ -73,10 +76,20 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool) (*Advice, error) {
 
 // throughViews drops the definitions of views whose readers are all known, since those count in their place.
 func (s *survey) throughViews(readers []Reader) []Reader {
-	return slices.DeleteFunc(readers, func(r Reader) bool {
-		view := s.byName[r.Target]
-		return r.InView && view != nil && view.view && view.read && view.gap == nil
-	})
+	return slices.DeleteFunc(readers, func(r Reader) bool { return r.InView && s.readersAreKnown(r.Target) })
+}
+
+// readersAreKnown also asks that of the views which stand for a view's readers, if those were not followed through it.
+func (s *survey) readersAreKnown(name string) bool {
+	search := graph.NewSearch(name)
+	for name := range search.Nodes {
+		view := s.byName[name]
+		if view == nil || !view.view || !view.read || view.gap != nil {
+			return false
+		}
+		search.Add(view.unopenedBy...)
+	}
+	return true
 }
 
 // Tables yields the advice for each time-partitioned table, in order of name. Columns is reused from one to the next.
@@ -131,6 +144,9 @@ func (s *survey) advise(t *table, advice *Table) {
 	}
 }
 
+// mostSuggestions is the longest list whose names get suggestions, since each is compared with every table's.
+const mostSuggestions = 50
+
 // Unmatched warns of the entries under ttl that name no table.
 func Unmatched(g *graph.Graph, c *config.Config) (warnings []source.Diagnostic) {
 	for key, patterns := range map[string][]string{"retention": slices.Collect(maps.Keys(c.TTL.Retention)), "exported": c.TTL.Exported} {
@@ -139,8 +155,8 @@ func Unmatched(g *graph.Graph, c *config.Config) (warnings []source.Diagnostic) 
 				continue
 			}
 			d := source.Diagnostic{Severity: source.Warning, Code: source.CodeUnknownTable, Message: fmt.Sprintf("ttl.%s names %q, which matches no table", key, pattern)}
-			if near := suggest.Near(pattern, g.TableNames(), 1); len(near) > 0 {
-				d.Help = "did you mean " + near[0] + "?"
+			if len(patterns) <= mostSuggestions {
+				d.Help = suggest.Hint(pattern, g.TableNames())
 			}
 			warnings = append(warnings, c.Locate(d, key+":", pattern))
 		}

@@ -7,6 +7,9 @@ type edge struct{ from, to int32 }
 
 const wanted = -1
 
+// filled is the start of an edge that only says that its column is written.
+const filled = -1
+
 // feeds finds the columns whose values end only in columns that nobody reads.
 // The edges into a column are a linked list, which takes 8 bytes for each of millions.
 type feeds struct {
@@ -14,13 +17,13 @@ type feeds struct {
 	last  []int32
 	links []hop
 	// useful marks the columns that reach a reader, and used those with any edge.
-	useful, used []bool
+	useful, used, written []bool
 }
 
 type hop struct{ from, previous int32 }
 
 func newFeeds(columns int) *feeds {
-	return &feeds{last: make([]int32, columns), useful: make([]bool, columns), used: make([]bool, columns)}
+	return &feeds{last: make([]int32, columns), useful: make([]bool, columns), used: make([]bool, columns), written: make([]bool, columns)}
 }
 
 func (s *survey) edges(f *facts.File) (list []edge) {
@@ -45,6 +48,9 @@ func (s *survey) edges(f *facts.File) (list []edge) {
 				}
 			}
 			add(w.Columns[j].Sources, to)
+			if to != wanted && len(w.Columns[j].Sources) == 0 {
+				list = append(list, edge{from: filled, to: to})
+			}
 		}
 	}
 	return list
@@ -52,6 +58,12 @@ func (s *survey) edges(f *facts.File) (list []edge) {
 
 func (f *feeds) add(edges []edge) {
 	for _, e := range edges {
+		if e.to != wanted {
+			f.written[e.to] = true
+		}
+		if e.from == filled {
+			continue
+		}
 		f.used[e.from] = true
 		if e.to == wanted {
 			f.useful[e.from] = true
@@ -71,12 +83,13 @@ func (f *feeds) want(t *table, columns []string) {
 	}
 }
 
-// settle spreads usefulness upstream. Every column is useful in a table whose readers are not all known.
-func (f *feeds) settle(tables []*table) {
+// spread carries usefulness upstream. Every column is useful in the tables that pass a test.
+func (f *feeds) spread(tables []*table, allUseful func(*table) bool) {
 	var queue []int32
 	for _, t := range tables {
+		all := allUseful(t)
 		for column := t.firstColumn; column < t.firstColumn+len(t.columns); column++ {
-			f.useful[column] = f.useful[column] || !t.read || t.gap != nil
+			f.useful[column] = f.useful[column] || all
 			if f.useful[column] {
 				queue = append(queue, int32(column))
 			}

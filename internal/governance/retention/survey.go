@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/codec"
@@ -13,7 +14,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// survey is one pass over the whole graph.
+// survey is one pass over a graph, or a part of one.
 type survey struct {
 	graph  *graph.Graph
 	tables []*table
@@ -29,8 +30,9 @@ type survey struct {
 	keeper codec.Keeper
 }
 
-func newSurvey(g *graph.Graph, c *config.Config) *survey {
-	names := g.TableNames()
+// newSurvey makes the pass. visit, if it is not nil, is shown each file's facts.
+func newSurvey(g *graph.Graph, c *config.Config, over extent, visit func(*facts.File)) *survey {
+	names, files := over.tables, over.files
 	s := &survey{graph: g, tables: make([]*table, len(names)), byName: make(map[string]*table, len(names)), marked: map[string]bool{}, listed: map[graph.Gap]bool{}, builds: make([][]int, len(names))}
 	parallel.Each(len(names), func(i int) {
 		s.tables[i] = &table{name: names[i]}
@@ -53,16 +55,17 @@ func newSurvey(g *graph.Graph, c *config.Config) *survey {
 		*facts.File
 		edges []edge
 	}
-	files := g.Files()
 	_ = parallel.Ordered(context.Background(), len(files), func(i int) loaded { // nothing here fails
-		f := g.ReadFacts(files[i].Name)
+		f := g.ReadFacts(files[i])
 		return loaded{f, s.edges(f)}
 	}, func(_ int, f loaded) error {
 		s.add(f.File)
 		s.feeds.add(f.edges)
+		if visit != nil {
+			visit(f.File)
+		}
 		return nil
 	})
-	s.addOtherNames(c.Database)
 	return s
 }
 
@@ -81,6 +84,9 @@ func (s *survey) markExported(c *config.Config) {
 func (s *survey) add(f *facts.File) {
 	s.keeper.Keep(&f.Name)
 	for _, read := range f.Reads {
+		if t := s.byName[read.Table]; t != nil && t.view {
+			t.unopenedBy = append(t.unopenedBy, strings.Clone(read.Target))
+		}
 		if t := s.byName[read.Table]; t != nil && len(t.partitions) > 0 {
 			s.keeper.Keep(&read.Table, &read.Filter, &read.Target)
 			read.Columns = s.keeper.List(read.Columns)
@@ -95,8 +101,14 @@ func (s *survey) add(f *facts.File) {
 	}
 	for i := range f.Writes {
 		target := s.byName[f.Writes[i].Target]
+		if target != nil && target.firstWrite.File == "" && f.Writes[i].Kind != rel.WriteDelete && f.Writes[i].Kind != rel.WriteGenerated {
+			target.firstWrite = graph.Gap{File: f.Name, Line: int(f.Writes[i].Line)}
+		}
 		for _, read := range f.Writes[i].Tables {
 			t := s.byName[read.Name]
+			if t != nil && f.Writes[i].Target == "" {
+				t.queried = true
+			}
 			if t != nil && target != nil {
 				s.builds[t.number] = append(s.builds[t.number], target.number)
 			}

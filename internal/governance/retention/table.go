@@ -35,10 +35,15 @@ type table struct {
 	view, open bool
 	// read is true if a statement or a view reads it directly.
 	read bool
+	// unopenedBy lists the views whose definitions reach this one, and were not followed through it.
+	unopenedBy []string
 	// gap is set if something unseen may read it.
 	gap *Verdict
 	// undefined is true if nothing declares or writes it, so that its name may stand for another table's data.
 	undefined bool
+	// queried is true if a bare query reads it, starred if anything reads its unknown columns, and foreign if it lies in another system.
+	queried, starred, foreign bool
+	firstWrite                graph.Gap
 	// located is true if it names its own folder, and renamed if it or a column has another name too.
 	located, renamed bool
 
@@ -53,6 +58,8 @@ type table struct {
 func newTable(t *graph.Table) *table {
 	made := &table{name: t.Name, columns: t.Columns, view: t.IsView(), open: t.Open(), renamed: t.Renamed()}
 	made.read = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return m.Roles&facts.Reads != 0 })
+	made.starred = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return slices.Contains(m.Read, catalog.Rest) })
+	made.foreign = len(t.Files(facts.Foreign)) > 0
 	made.undefined = t.Declared == nil && len(t.Files(facts.Writes)) == 0
 	if t.Declared != nil {
 		made.declared, made.located = len(t.Declared.Columns), t.Declared.Location != ""
@@ -116,13 +123,26 @@ func (t *table) judge(j *datefilter.Judge) {
 	}
 	for i := range t.readers {
 		r := &t.readers[i]
-		r.Window, r.Layout = j.Window(t.layout, r.Filter), t.layout
+		r.Layout = t.layout
+		if r.Outside {
+			r.Window = declaredWindow(r.LookbackDays)
+			continue
+		}
+		r.Window = j.Window(t.layout, r.Filter)
 		// After a pause, a job that builds on its own previous partition needs the last one that it wrote.
 		r.Window.Latest = r.Window.Latest || r.Target == t.name && r.Window.Lookback > 0
 		if t.layout.Conflict && r.Window.Status == datefilter.Bounded {
 			r.Window = datefilter.Window{Status: datefilter.Uncertain, Reason: "jobs write the partitions in more than one pattern"}
 		}
 	}
+}
+
+// declaredWindow is what a consumer is said to read.
+func declaredWindow(days *int) datefilter.Window {
+	if days == nil {
+		return datefilter.Window{Status: datefilter.Uncertain, Reason: "a consumer reads it, and has no lookback_days"}
+	}
+	return datefilter.Window{Status: datefilter.Bounded, Lookback: *days}
 }
 
 // Readers judges the statements that scan one table, without a pass over the
@@ -156,6 +176,9 @@ func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
 	}
 	return slices.DeleteFunc(t.readers, func(r Reader) bool { return r.InView })
 }
+
+// AssumedDays is how much is taken to be stored of a table that has neither a retention nor a count of days.
+const AssumedDays = 365
 
 // Kept takes a table's name with its catalog, if that is known. It gives the days for which a table is kept today, or 0. Its own name wins over a glob, and a longer glob over a shorter.
 func Kept(c config.TTL, name string) int {

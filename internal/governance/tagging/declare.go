@@ -1,19 +1,15 @@
 package tagging
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -36,8 +32,18 @@ func (d Declaration) String() string {
 	return graph.Node{Table: d.Pattern.Table, Column: d.Pattern.Name, Path: d.Pattern.Path}.String()
 }
 
-// Declared lists the declarations of the configuration and of its `tag_files`.
+// Declared lists the declarations of the configuration, of its `tag_files` and of its roots.
 func Declared(c *config.Config, project fs.FS) ([]Declaration, error) {
+	list, err := declaredIn(config.Root{Files: project, Config: c})
+	for _, root := range c.OpenedRoots() {
+		more, rootErr := declaredIn(root)
+		list, err = append(list, more...), cmp.Or(err, rootErr)
+	}
+	return list, err
+}
+
+func declaredIn(root config.Root) ([]Declaration, error) {
+	c := root.Config
 	var list []Declaration
 	for _, name := range slices.Sorted(maps.Keys(c.Tags)) {
 		for _, pattern := range c.Tags[name].Columns {
@@ -51,60 +57,12 @@ func Declared(c *config.Config, project fs.FS) ([]Declaration, error) {
 			list = append(list, Declaration{Tag: name, Pattern: glob.Column{Table: strings.ToLower(pattern)}, At: c.Locate(source.Diagnostic{}, "tags", name, pattern)})
 		}
 	}
-	for _, name := range c.TagFiles {
-		more, err := readCSV(project, name)
+	for _, file := range c.TagFiles {
+		more, err := readTagFile(root.Files, file, path.Join(root.Path, file.File))
 		if err != nil {
 			return nil, err
 		}
 		list = append(list, more...)
-	}
-	return list, nil
-}
-
-func readCSV(project fs.FS, name string) (list []Declaration, err error) {
-	var content []byte
-	if clean := path.Clean(filepath.ToSlash(name)); fs.ValidPath(clean) {
-		content, err = fs.ReadFile(project, clean)
-	} else if filepath.IsAbs(name) {
-		content, err = os.ReadFile(name)
-	} else {
-		err = errors.New("a relative path must lie within the project")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("tag_files: cannot read %s: %w", name, err)
-	}
-	table, err := csvfile.Parse(name, content)
-	if err != nil {
-		return nil, err
-	}
-	tags, full := table.Column("tag", "tags", "label", "标签"), table.Column("name", "full_name")
-	database, tableName := table.Column("database", "db", "schema", "table_schema", "库名"), table.Column("table", "table_name", "表名")
-	column, key := table.Column("column", "column_name", "field", "字段", "字段名"), table.Column("key", "path")
-	if tags < 0 || max(full, tableName, column) < 0 {
-		return nil, fmt.Errorf(`%s: the header needs a column "tag", and either "name" or "table" and "column"`, name)
-	}
-	for row, err := range table.Rows() {
-		if err != nil {
-			return nil, err
-		}
-		parts := slices.DeleteFunc([]string{row.Text(database), row.Text(tableName), row.Text(column)}, func(s string) bool { return s == "" })
-		written, isTable := strings.Join(parts, "."), row.Text(column) == ""
-		if whole := row.Text(full); whole != "" && row.Text(tableName)+row.Text(column) == "" {
-			written, isTable = whole, strings.Count(whole, ".") < 2 && !strings.Contains(whole, ":$")
-		}
-		if row.Text(key) != "" {
-			written += ":$." + strings.TrimLeft(row.Text(key), "$.")
-		}
-		pattern := glob.Column{Table: strings.ToLower(written)}
-		if !isTable || written == "" {
-			pattern, err = glob.ParseColumn(written)
-			if err != nil && row.Text(tags) != "" {
-				return nil, fmt.Errorf("%s:%d: %w", name, row.Line, err)
-			}
-		}
-		for _, tag := range splitTags(row.Text(tags)) {
-			list = append(list, Declaration{Tag: tag, Pattern: pattern, At: source.Diagnostic{File: name, Line: row.Line, Column: 1}})
-		}
 	}
 	return list, nil
 }

@@ -87,6 +87,16 @@ func (r *Rules) Of(tag string) *Rule {
 	return newRule(tag, config.Tag{})
 }
 
+// Derived lists the tags that others become.
+func (r *Rules) Derived() (tags []string) {
+	for _, rule := range r.byTag {
+		for _, next := range rule.becomes {
+			tags = append(tags, next.Tag)
+		}
+	}
+	return tags
+}
+
 func (r *Rule) mode() graph.Mode {
 	if r.weakest.Origin() {
 		return graph.Origin

@@ -14,14 +14,17 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
-// seed tags what a declaration matches, and reports whether there was anything.
-func (s *spreader) seed(d Declaration) (matched bool) {
+// seed tags what a declaration matches, and reports whether there was anything. With probe, it stops once there is.
+func (s *spreader) seed(d Declaration, probe bool) (matched bool) {
 	rule := s.rules.Of(d.Tag)
 	add := func(n graph.Node, gap string) {
 		matched = true
 		s.offer(&Hit{Tag: d.Tag, Node: n, File: d.At.File, Place: facts.Place{Line: int32(d.At.Line)}, Gap: cmp.Or(d.Gap, gap), rule: rule})
 	}
 	for _, name := range s.graph.Matching(d.Pattern.Table) {
+		if probe && matched {
+			return true
+		}
 		if s.within != nil && !s.within[name] {
 			continue
 		}
@@ -93,10 +96,17 @@ func (s *spreader) seedUnresolved(pattern glob.Column, add func(n graph.Node, ga
 	}
 }
 
-func unmatched(g *graph.Graph, d Declaration) source.Diagnostic {
+// mostSuggestions caps the warnings that get one, since each compares a name with every table's.
+const mostSuggestions = 20
+
+// unmatched is the warning about a declaration, of which there have been some before.
+func unmatched(g *graph.Graph, d Declaration, before int) source.Diagnostic {
 	warning := d.At
 	warning.Severity, warning.Code = source.Warning, "unmatched-tag"
 	warning.Message = fmt.Sprintf("the tag %s is declared on %s, which matches nothing", d.Tag, d)
+	if before >= mostSuggestions {
+		return warning
+	}
 	if near := nearNames(g, d.Pattern); len(near) > 0 {
 		warning.Message += "; did you mean " + strings.Join(near, " or ") + "?"
 	}

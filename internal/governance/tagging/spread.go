@@ -133,7 +133,7 @@ func (s *spreader) beyond(h *Hit) (hits []*Hit) {
 		if rule == nil || !h.cameBy().Meets(step.Tail) || rule.stopsAt(step.To, s.graph.Names()) {
 			return
 		}
-		next := &Hit{Tag: rule.Tag, Node: step.To, From: h, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule}
+		next := &Hit{Tag: rule.Tag, Node: step.To, From: h, Hops: h.Hops + 1, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule}
 		if step.Head != (graph.Seam{}) {
 			next.seam = new(step.Head)
 		}

@@ -21,6 +21,7 @@ type Hit struct {
 	Node graph.Node
 	// From is the hit before this one on a shortest path, and is nil if the tag is declared here.
 	From *Hit
+	Hops int32
 	// File and Place are where the last hop, or the declaration, is written.
 	File string
 	facts.Place
@@ -40,9 +41,12 @@ func (h *Hit) cameBy() graph.Seam {
 }
 
 // Path lists the hits from the declared one to this one.
-func (h *Hit) Path() []*Hit {
+func (h *Hit) Path() []*Hit { return h.LastHops(0) }
+
+// LastHops is the end of Path, with at most some hops unless that is 0.
+func (h *Hit) LastHops(most int) []*Hit {
 	var path []*Hit
-	for ; h != nil; h = h.From {
+	for ; h != nil && (most == 0 || len(path) <= most); h = h.From {
 		path = append(path, h)
 	}
 	slices.Reverse(path)
@@ -64,7 +68,9 @@ type Result struct {
 	Gaps  []graph.Gap
 	Rules *Rules
 
-	graph   *graph.Graph
+	graph *graph.Graph
+	// demand is set if tags are spread only to the tables that are asked about. There are then no Hits.
+	demand  *demand
 	once    sync.Once
 	byTable map[string][]*Hit
 	// byColumn holds the same lists, sorted by column.
@@ -81,8 +87,20 @@ func PropagateTo(g *graph.Graph, c *config.Config, project fs.FS, nodes []graph.
 	return propagate(g, c, project, append([]graph.Node{}, nodes...))
 }
 
-// sources gives the tables that tags may pass on their way to some nodes. It returns nil if guesses or gaps could add more.
+// sources gives the tables that tags may pass on their way to some nodes, or nil if those may be any.
 func sources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
+	if tables := sureSources(g, r, nodes); tables != nil {
+		return tables
+	}
+	tables := make([]string, len(nodes))
+	for i, n := range nodes {
+		tables[i] = n.Table
+	}
+	return upstreamTables(g, tables...)
+}
+
+// sureSources follows single columns, which gives fewer tables. It returns nil if guesses or gaps could add more.
+func sureSources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
 	walk, starts := graph.Walk{}, slices.Clone(nodes)
 	if !slices.ContainsFunc(r.Declarations, func(d Declaration) bool { return d.Pattern.Name == "" }) {
 		starts = slices.DeleteFunc(starts, func(n graph.Node) bool { return n.Column == "" })
@@ -104,6 +122,24 @@ func sources(g *graph.Graph, r *Result, nodes []graph.Node) map[string]bool {
 }
 
 func propagate(g *graph.Graph, c *config.Config, project fs.FS, to []graph.Node, more ...Declaration) (*Result, error) {
+	r, err := newResult(g, c, project, more)
+	if err != nil {
+		return nil, err
+	}
+	s := newSpreader(g, r.Rules)
+	if to != nil {
+		s.within = sources(g, r, to)
+	}
+	for _, d := range r.Declarations {
+		if !s.seed(d, false) && to == nil {
+			r.Warnings = append(r.Warnings, unmatched(g, d, len(r.Warnings)))
+		}
+	}
+	r.Hits, r.Warnings = s.run(), source.Sort(r.Warnings)
+	return r, g.Err()
+}
+
+func newResult(g *graph.Graph, c *config.Config, project fs.FS, more []Declaration) (*Result, error) {
 	rules, err := NewRules(c)
 	if err != nil {
 		return nil, err
@@ -112,32 +148,31 @@ func propagate(g *graph.Graph, c *config.Config, project fs.FS, to []graph.Node,
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{graph: g, Rules: rules, Declarations: slices.Concat(declarations, Commented(g), more)}
-	s := newSpreader(g, rules)
-	if to != nil {
-		s.within = sources(g, r, to)
+	r := &Result{graph: g, Rules: rules, Declarations: slices.Concat(declarations, Commented(g), more), Gaps: unnamedTargets(g)}
+	r.byColumn.Limit = 1 << 20
+	r.byColumn.Load = func(table string) ([]*Hit, int) {
+		hits := slices.Clone(r.On(table))
+		slices.SortStableFunc(hits, func(a, b *Hit) int { return cmp.Compare(a.Node.Column, b.Node.Column) })
+		return hits, len(hits)
 	}
-	for _, d := range r.Declarations {
-		if !s.seed(d) && to == nil {
-			r.Warnings = append(r.Warnings, unmatched(g, d))
-		}
-	}
-	r.Hits, r.Warnings, r.Gaps = s.run(), source.Sort(r.Warnings), unnamedTargets(g)
-	return r, g.Err()
+	return r, nil
 }
 
 // On lists the hits on a table, and on its columns and keys.
 func (r *Result) On(table string) []*Hit {
-	r.once.Do(func() {
-		r.byTable, r.byColumn.Limit = map[string][]*Hit{}, 1<<20
-		r.byColumn.Load = func(table string) ([]*Hit, int) {
-			return slices.SortedStableFunc(slices.Values(r.byTable[table]), func(a, b *Hit) int { return cmp.Compare(a.Node.Column, b.Node.Column) }), len(r.byTable[table])
-		}
-		for _, h := range r.Hits {
-			r.byTable[h.Node.Table] = append(r.byTable[h.Node.Table], h)
-		}
-	})
+	if r.demand != nil {
+		return r.demand.on(table)
+	}
+	r.once.Do(func() { r.byTable = byTable(r.Hits) })
 	return r.byTable[table]
+}
+
+func byTable(hits []*Hit) map[string][]*Hit {
+	lists := map[string][]*Hit{}
+	for _, h := range hits {
+		lists[h.Node.Table] = append(lists[h.Node.Table], h)
+	}
+	return lists
 }
 
 // Names lists, sorted, the tags on a table, or on a column or key and on what lies within or around it.

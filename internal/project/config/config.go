@@ -12,6 +12,7 @@ type Config struct {
 	Dialect        string              `yaml:"dialect" check:"dialect" doc:"The dialect of SQL whose engine its file does not show."`
 	Database       string              `yaml:"database" doc:"The database of names that have none."`
 	DefaultCatalog string              `yaml:"default_catalog" json:",omitzero" doc:"The catalog of names that have none."`
+	Encoding       string              `yaml:"encoding" json:",omitzero" check:"encoding" doc:"The encoding of files that are not Unicode, such as gbk or shift_jis."`
 	Exclude        []string            `yaml:"exclude" check:"glob" doc:"Globs of files not to scan."`
 	Schemas        []string            `yaml:"schemas" doc:"Files, folders or globs of DDL or metastore exports."`
 	QueryLogs      []string            `yaml:"query_logs" doc:"CSV or JSON Lines files of queries that were run."`
@@ -25,12 +26,18 @@ type Config struct {
 	Roles          map[string]Role     `yaml:"roles" doc:"What each role may do."`
 	Gate           Gate                `yaml:"gate" doc:"Settings of the merge gate."`
 	BX             BX                  `yaml:"bx" doc:"Settings of .bx files."`
-	TagFiles       []string            `yaml:"tag_files" doc:"CSV files that declare more tags."`
+	TagFiles       []TagFile           `yaml:"tag_files" doc:"Files that declare more tags, or catalogs with flags of their own."`
+	Owners         []Owner             `yaml:"owners" json:",omitzero" doc:"Whom to tell about each table. Later entries win."`
+	Consumers      []Consumer          `yaml:"consumers" json:",omitzero" doc:"Readers outside the repository, such as dashboards."`
+	Roots          []string            `yaml:"roots" json:",omitzero" doc:"Other repositories, scanned into this graph with their own configuration."`
 
 	// forced names the variables from the command line.
 	forced []string `yaml:"-"`
 	// file is nil if there is no configuration file.
 	file *source.File `yaml:"-"`
+	// roots are set by OpenRoots. imposed counts the last Overrides, which come from the caller and so hold in roots too.
+	roots   []Root `yaml:"-"`
+	imposed int    `yaml:"-"`
 }
 
 // BX holds the settings of .bx files.
@@ -52,6 +59,7 @@ type Override struct {
 	Files    []string            `yaml:"files" check:"glob" required:"true" doc:"Globs of the files."`
 	Dialect  string              `yaml:"dialect" check:"dialect" doc:"Their dialect."`
 	Database string              `yaml:"database" doc:"Their database."`
+	Encoding string              `yaml:"encoding" json:",omitzero" check:"encoding" doc:"The encoding of those that are not Unicode."`
 	Vars     map[string]Variable `yaml:"vars" doc:"The values of their variables."`
 }
 

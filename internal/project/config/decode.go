@@ -13,6 +13,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
@@ -123,6 +124,9 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at place) {
 		}
 	case reflect.Slice:
 		d.decodeList(node, into, at)
+	case reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		d.decode(node, into.Elem(), at)
 	default:
 		d.decodeScalar(node, into, at)
 	}
@@ -130,7 +134,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, at place) {
 
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at place) {
 	items := node.Content
-	if node.Kind == yaml.ScalarNode && into.Type().Elem().Kind() != reflect.Struct {
+	if node.Kind == yaml.ScalarNode && takesScalars(into.Type().Elem()) {
 		items = []*yaml.Node{node} // one value may stand for a list of one
 	} else if node.Kind != yaml.SequenceNode {
 		d.fail(node, fmt.Sprintf("%s must be a list", at))
@@ -143,6 +147,10 @@ func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, at place) {
 		}
 		d.decode(item, into.Index(i), at)
 	}
+}
+
+func takesScalars(of reflect.Type) bool {
+	return of.Kind() != reflect.Struct || reflect.PointerTo(of).Implements(reflect.TypeFor[shorthand]())
 }
 
 func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, at place) {
@@ -247,6 +255,8 @@ func checkScalar(value reflect.Value, tag reflect.StructTag) string {
 	switch check := tag.Get("check"); {
 	case check == "glob" && !doublestar.ValidatePattern(value.String()):
 		return "a valid glob"
+	case check == "encoding" && !textfile.IsEncoding(value.String()):
+		return "the name of an encoding, such as gbk, big5, shift_jis or windows-1251"
 	case check == "positive" && value.Int() < 1:
 		return "at least 1"
 	case check == "natural" && value.Int() < 0:

@@ -21,3 +21,11 @@ func (c *Config) Locate(d source.Diagnostic, texts ...string) source.Diagnostic 
 	}
 	return file.Locate(d)
 }
+
+// Text gives the configuration as it is written.
+func (c *Config) Text() string {
+	if c.file == nil {
+		return ""
+	}
+	return c.file.Text
+}

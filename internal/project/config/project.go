@@ -59,7 +59,7 @@ func Open(root, configPath, graphPath string) (*Project, error) {
 	p := &Project{Root: root, ConfigPath: configPath, GraphPath: cmp.Or(graphPath, DefaultGraphPath(root))}
 	p.workingDir, err = os.Getwd()
 	if err == nil {
-		p.Config, err = Read(os.DirFS(root), configPath)
+		p.Config, err = Load(root, configPath)
 	}
 	return p, err
 }
@@ -69,20 +69,26 @@ func DefaultGraphPath(root string) string { return filepath.Join(root, StateDir,
 
 // Read reads the configuration at path or, if that is "", the one at the top of a project's files, if there is one.
 func Read(project fs.FS, path string) (*Config, error) {
-	var content []byte
-	var err error
-	if path != "" {
-		content, err = os.ReadFile(path)
-	} else {
-		content, err = fs.ReadFile(project, FileName)
-		if errors.Is(err, fs.ErrNotExist) {
-			return &Config{}, nil
-		}
+	if path == "" {
+		return readNamed(project, FileName)
 	}
+	content, err := os.ReadFile(path)
+	return decode(path, content, err)
+}
+
+// readNamed reads the configuration at the top of some files, if there is one, and calls it by a name.
+func readNamed(files fs.FS, name string) (*Config, error) {
+	content, err := fs.ReadFile(files, FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Config{}, nil
+	}
+	return decode(name, content, err)
+}
+
+func decode(name string, content []byte, err error) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
-	name := cmp.Or(path, FileName)
 	text, err := textfile.Decode(content)
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %s: %w", name, err)
@@ -91,14 +97,16 @@ func Read(project fs.FS, path string) (*Config, error) {
 }
 
 // Relative names a path from the project root, with forward slashes. A path
-// outside the root is returned as it was given.
+// outside the project and its roots is returned as it was given.
 func (p *Project) Relative(path string) string {
 	abs := path
 	if !filepath.IsAbs(path) {
 		abs = filepath.Join(p.workingDir, path)
 	}
-	if rel, err := filepath.Rel(p.Root, abs); err == nil && filepath.IsLocal(rel) {
-		path = rel
+	if rel, err := filepath.Rel(p.Root, abs); err == nil {
+		if root, _ := p.Config.RootOf(filepath.ToSlash(rel)); root != nil || filepath.IsLocal(rel) {
+			path = rel
+		}
 	}
 	return filepath.ToSlash(path)
 }

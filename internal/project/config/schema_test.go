@@ -58,10 +58,12 @@ func schemaOf(t *testing.T, of reflect.Type, tag reflect.StructTag) *schema {
 		return &schema{Type: []string{"object", "null"}, Others: values}
 	case reflect.Slice:
 		list := &schema{Type: []string{"array", "null"}, Items: schemaOf(t, of.Elem(), tag)}
-		if of.Elem().Kind() == reflect.Struct {
+		if !takesScalars(of.Elem()) {
 			return list
 		}
 		return &schema{AnyOf: []*schema{list, list.Items}}
+	case reflect.Pointer:
+		return schemaOf(t, of.Elem(), tag)
 	case reflect.Int:
 		return &schema{Type: []string{"integer"}, Minimum: map[string]*int{"positive": new(1), "natural": new(0)}[tag.Get("check")]}
 	case reflect.Bool:

@@ -21,22 +21,47 @@ type Settings struct {
 	Vars     map[string]Variable
 	PutEdges bool
 	forced   []string
+	Encoding string
+	// Listed is true for a file under schemas or query_logs.
+	Listed bool
+	// Consumers is set for a configuration file that lists some, which is scanned for their sake.
+	Consumers *Config
 }
 
 // For gives the settings of a file, named from the project root with forward slashes.
 func (c *Config) For(file string) Settings {
-	s := Settings{Dialect: c.Dialect, Database: c.Database, Vars: c.Vars, PutEdges: c.BX.PutEdges, forced: c.forced}
+	root, name := c.RootOf(file)
+	if root == nil {
+		return c.forOwn(file)
+	}
+	other := *root.Config
+	other.forced = c.forced
+	other.Overrides = slices.Concat(other.Overrides, c.Overrides[len(c.Overrides)-c.imposed:])
+	s := other.forOwn(name)
+	if other.DefaultCatalog != "" && !strings.Contains(s.Database, ".") {
+		s.Database = strings.ToLower(other.DefaultCatalog) + "." + s.Database
+	}
+	return s
+}
+
+func (c *Config) forOwn(file string) Settings {
+	s := Settings{Dialect: c.Dialect, Database: c.Database, Vars: c.Vars, PutEdges: c.BX.PutEdges, Encoding: c.Encoding, forced: c.forced}
+	s.Listed = Matches(c.Schemas, file) || Matches(c.QueryLogs, file)
 	for _, o := range c.Overrides {
 		if o.Files != nil && !Matches(o.Files, file) {
 			continue
 		}
 		s.Dialect, s.Database = cmp.Or(o.Dialect, s.Dialect), cmp.Or(o.Database, s.Database)
+		s.Encoding = cmp.Or(o.Encoding, s.Encoding)
 		if len(o.Vars) > 0 {
 			merged := map[string]Variable{}
 			maps.Copy(merged, s.Vars)
 			maps.Copy(merged, o.Vars)
 			s.Vars = merged
 		}
+	}
+	if file == FileName && len(c.Consumers) > 0 {
+		s.Consumers = c
 	}
 	s.Database = strings.ToLower(s.Database)
 	s.Database = cmp.Or(s.Database, dialect.Of(ast.Dialect(s.Dialect)).Names.DefaultDatabase)
@@ -56,7 +81,7 @@ func Matches(globs []string, file string) bool {
 
 // ParserOptions gives the settings as the parser takes them.
 func (s Settings) ParserOptions() parser.Options {
-	opts := parser.Options{Dialect: parser.Dialect(s.Dialect)}
+	opts := parser.Options{Dialect: parser.Dialect(s.Dialect), Encoding: s.Encoding, Listed: s.Listed}
 	if len(s.Vars) > 0 {
 		opts.Vars = make(map[string]parser.Variable, len(s.Vars))
 		for name, v := range s.Vars {
@@ -78,5 +103,6 @@ func (c *Config) With(dialect string, vars map[string]string) *Config {
 	changed := *c
 	changed.forced = slices.AppendSeq(slices.Clip(c.forced), maps.Keys(vars))
 	changed.Overrides = append(slices.Clip(c.Overrides), last)
+	changed.imposed++
 	return &changed
 }

@@ -106,7 +106,7 @@ func (w *walker) dbtProject(project string) {
 	}
 }
 
-var queryLog = regexp.MustCompile(`(?i)quer(?:y|ies)[-_. ]?(?:log|history).*\.(?:csv|tsv|jsonl|ndjson)$`)
+var queryLog = regexp.MustCompile(`(?i)quer(?:y|ies)[-_. ]?(?:log|history).*\.(?:csv|tsv|jsonl|ndjson)(?:\.gz)?$`)
 
 func (w *walker) wanted(name string, entry fs.DirEntry, inDbt bool) bool {
 	switch base := entry.Name(); {
@@ -119,7 +119,7 @@ func (w *walker) wanted(name string, entry fs.DirEntry, inDbt bool) bool {
 	case !strings.Contains(base, "."):
 		return textfile.IsShellScript(w.start(name))
 	}
-	return load.HandlesExport(name) && queryLog.MatchString(name)
+	return load.HandlesExport(strings.TrimSuffix(name, ".gz")) && queryLog.MatchString(name)
 }
 
 // leadsToFile reports whether a link is to be treated as a file. Folders are never

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/iqlbridge"
@@ -95,6 +96,27 @@ func Settle(alone map[string][]parser.Run, files []string, parse func(name strin
 	return links, wants
 }
 
+// Reached lists, sorted, the files that a caller runs by some paths, and those that these run in turn. An included module is not run.
+func (links Links) Reached(caller string, paths ...string) []string {
+	search := graph.NewSearch[string]()
+	follow := func(link Link) {
+		if open(link.Run).Functions == nil {
+			search.Add(link.Files...)
+		}
+	}
+	for _, link := range links[caller] {
+		if slices.Contains(paths, link.Run.Path()) {
+			follow(link)
+		}
+	}
+	for file := range search.Nodes {
+		for _, link := range links[file] {
+			follow(link)
+		}
+	}
+	return slices.Sorted(maps.Keys(search.Depths))
+}
+
 // Context is all that other files add to the reading of one. The zero value is that of a file by itself.
 type Context struct {
 	RunBy    []parser.Run
@@ -102,6 +124,8 @@ type Context struct {
 	// Repository may be nil. Discovered is as in parser.Options.
 	Repository *Repository `json:"-"`
 	Discovered bool        `json:"-"`
+	// InParts is as in parser.Options.
+	InParts bool `json:"-"`
 }
 
 // Contexts gives the context of each file that has one. A guess counts only for a file that nothing is known to run.
@@ -161,7 +185,7 @@ func (c Context) Key() string {
 // Options gives the parser's options for a file in this context.
 func (c Context) Options(settings config.Settings) parser.Options {
 	opts := settings.ParserOptions()
-	opts.RunBy, opts.Followed, opts.Discovered = c.RunBy, c.Followed, c.Discovered
+	opts.RunBy, opts.Followed, opts.Discovered, opts.InParts = c.RunBy, c.Followed, c.Discovered, c.InParts
 	if c.Repository != nil {
 		opts.Repository = new(parser.Repository(ast.WrapRepository(c.Repository)))
 	}
@@ -170,6 +194,9 @@ func (c Context) Options(settings config.Settings) parser.Options {
 
 // Parse reads a file of any kind in this context.
 func (c Context) Parse(name string, content []byte, settings config.Settings) *parser.Script {
+	if settings.Consumers != nil {
+		return consumers(name, settings.Consumers)
+	}
 	if iqlbridge.Handles(name) {
 		return iqlbridge.Parse(name, content, iqlbridge.ParseOptions{PutEdges: settings.PutEdges, Vars: settings.ParserOptions().Vars})
 	}

@@ -36,6 +36,8 @@ type CreateTable struct {
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string
 	Comment string
+	// Owner is the one that its properties name.
+	Owner string
 	// Provider is the format named by USING, such as "delta".
 	Provider string
 	// Location is the folder that holds its files, if the statement names one.

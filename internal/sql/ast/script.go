@@ -24,6 +24,10 @@ type Script struct {
 	Runs []Invocation
 	// Inclusions are the other files that it has asked for, those that were not found included.
 	Inclusions Inclusions
+	// Tasks are those of the DAGs that it defines.
+	Tasks []Task
+	// Next parses the next part of a long query log. It is nil if there is no more.
+	Next func() *Script
 	// Unbound has the first use of each variable that lacks a value.
 	Unbound []Unbound
 	// Recycle hands its memory on to a later script, after which no part of it may be used. It may be nil.

@@ -13,6 +13,8 @@ type Header struct {
 	Span
 	Tables []TableName
 	Block  Block
+	// Task is the position, from 1, of the scheduler's task that runs it, or 0.
+	Task int32
 }
 
 // Head implements Statement.
@@ -72,6 +74,8 @@ type Set struct {
 type QueryStatement struct {
 	Header
 	Query *Query
+	// User is who ran it, if it comes from a log that says.
+	User string
 }
 
 // Assign gives Parameters the values of a query's columns, by position: MySQL's

@@ -109,6 +109,19 @@ func foldPath(path string) string {
 // IsPath reports whether a table's name is that of data at a path.
 func IsPath(name string) bool { return ParseName(name).IsPath() }
 
+// consumers is the database that the readers outside a repository have their nodes in.
+const consumers = "consumer."
+
+var notInAName = regexp.MustCompile(`[^\p{L}\p{N}_-]+`)
+
+// ConsumerName gives the node of a dashboard, an export or a user.
+func ConsumerName(name string) string {
+	return consumers + notInAName.ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "_")
+}
+
+// IsConsumer reports whether a table's name is that of a consumer.
+func IsConsumer(name string) bool { return strings.HasPrefix(name, consumers) }
+
 // Fold puts a name in lower case, but for the variables in it.
 func Fold(name string) string {
 	if !Unresolved(name) {

@@ -36,3 +36,6 @@ type Also struct {
 
 // AlsoColumn sends the values of the written column From to the column To.
 type AlsoColumn struct{ From, To string }
+
+// Owned names the owner of a table or a consumer.
+type Owned struct{ Table, Owner string }

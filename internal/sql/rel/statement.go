@@ -21,6 +21,7 @@ type Script struct {
 	Statements []*Statement
 	// Declarations are what the file leaves in the catalog, sorted by name.
 	Declarations []catalog.Declaration
+	Tasks        []ast.Task
 	// Names gave the tables their names, and Sightings are what this file added to them.
 	Names     *catalog.Names
 	Sightings []catalog.Sighting
@@ -78,10 +79,13 @@ type Statement struct {
 	Clashes []Clash
 	// ReadsViews is true if a lasting view is bound anywhere in it.
 	ReadsViews bool
+	// Unopened lists the views that are taken for tables, because of plan.Options.ViewDepth.
+	Unopened []string
 	// Namespace is the current catalog and database where it starts.
 	Namespace catalog.Namespace
 	Storage   []Storage
 	Renames   []Rename
+	Owners    []Owned
 	// Empties lists the lasting tables that keep none of their earlier rows.
 	Empties []string
 	Wording Wording
@@ -213,8 +217,11 @@ type Write struct {
 	// Target is nil for a bare query or a directory.
 	Target    *catalog.Table
 	Directory string
-	// Files is the name of the data in Directory.
-	Files string
+	// Node is what the graph has in place of a Target: the data in Directory, or the consumer whose query it is.
+	Node string
+	// Outside is true if a consumer is only declared to read this, as far back as LookbackDays if that is not nil.
+	Outside      bool
+	LookbackDays *int
 	// Guessed is true if the target's name rests on a guess.
 	Guessed   bool
 	Overwrite bool

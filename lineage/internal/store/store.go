@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mattn/go-sqlite3"
 
@@ -23,7 +24,7 @@ const (
 	// applicationID marks a file as a graph: "BLDL".
 	applicationID = 0x424c444c
 	// formatVersion counts changes to the schema below and to the layout of any blob.
-	// Format 2 only adds to the blobs of format 1, so both are read as they are.
+	// Format 2 adds to the blobs of format 1, packs the files of views, and has a seal. Both are read as they are.
 	formatVersion = 2
 )
 
@@ -50,10 +51,14 @@ type database struct {
 	pool *sql.DB
 	// format is the version that the file has.
 	format int
+	// edited is true once a statement has changed it.
+	edited atomic.Bool
 	// mu is held for the whole of each statement.
 	mu       sync.Mutex
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
+	// failure is that of a change. SQLite may then have ended the transaction, so that a further change would last by itself.
+	failure error
 }
 
 func connect(path, parameters string) (*database, error) {
@@ -148,13 +153,18 @@ func (d *database) statement(query string) (*sql.Stmt, error) {
 }
 
 func (d *database) exec(query string, args values) error {
+	d.edited.Store(true)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.failure != nil {
+		return d.failure
+	}
 	statement, err := d.statement(query)
 	if err == nil {
 		_, err = statement.Exec(args...)
 	}
-	return d.explain(err)
+	d.failure = d.explain(err)
+	return d.failure
 }
 
 // script runs several statements.
@@ -192,12 +202,8 @@ func (d *database) row(query string, args values, columns ...any) error {
 	return d.each(query, args, columns, func() error { return nil })
 }
 
-// record unpacks the blob that a query finds for a key. It returns nil if there is none.
-func record[T any](d *database, query, key string, describe func(*T, *codec.Codec)) (found *T, err error) {
-	var blob sql.RawBytes
-	err = d.each(query, values{key}, values{&blob}, func() error {
-		found = new(T)
-		return codec.Decode(blob, found, describe)
-	})
-	return found, err
+// blob gives the blob that a query finds for a key, or nil. It is a copy, so that it can be unpacked while others use the database.
+func (d *database) blob(query, key string) (blob []byte, err error) {
+	err = d.row(query, values{key}, &blob)
+	return blob, err
 }

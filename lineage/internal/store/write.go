@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -50,7 +49,7 @@ func begin(path string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Reader{d}}
+	w := &Writer{Reader{database: d}}
 	if err := w.lock(); err != nil {
 		_ = d.Close() // the first error says more
 		return nil, err
@@ -73,26 +72,25 @@ func (w *Writer) lock() error {
 	case !errors.Is(err, ErrNoGraph):
 		return err
 	}
+	w.format, w.checked = formatVersion, true
+	w.edited.Store(true)
 	return w.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;%s", applicationID, formatVersion, schema))
 }
 
-// checkRecords finds damage in the records that a scan would keep or replace without reading them.
-func (w *Writer) checkRecords() error {
-	var first, second sql.RawBytes
-	return w.each("SELECT facts, names FROM facts UNION ALL SELECT entry, NULL FROM names UNION ALL SELECT list, NULL FROM diagnostics",
-		nil, values{&first, &second}, func() error {
-			if second == nil {
-				return codec.Check(first)
-			}
-			return cmp.Or(codec.Check(first), codec.Check(second))
-		})
-}
-
 // Commit makes the changes last.
-func (w *Writer) Commit() error { return w.script("COMMIT") }
+func (w *Writer) Commit() error {
+	if w.edited.Load() {
+		if err := w.writeSeal(); err != nil {
+			return err
+		}
+	}
+	return w.script("COMMIT")
+}
 
 // Clear forgets every file. What is stored from then on has the present format.
 func (w *Writer) Clear() error {
+	w.format, w.checked = formatVersion, true
+	w.edited.Store(true)
 	return w.script(fmt.Sprintf(`DELETE FROM files; DELETE FROM facts; DELETE FROM diagnostics; DELETE FROM views; DELETE FROM names;
 		PRAGMA user_version = %d`, formatVersion))
 }
@@ -106,8 +104,7 @@ func (w *Writer) SetMeta(key, value string) error {
 type File struct {
 	info                      graph.FileInfo
 	names, facts, diagnostics []byte
-	options                   []byte
-	content                   []byte
+	view                      []byte
 }
 
 func describeNames(names *[]string, c *codec.Codec) { codec.Strings(c, names) }
@@ -122,9 +119,9 @@ func Pack(info graph.FileInfo, found *facts.File, names []string, diagnostics []
 }
 
 // KeepContent stores the file itself too, so that its views can be read without it.
-func (f *File) KeepContent(content []byte, opts parser.Options) (err error) {
-	f.content = content
-	f.options, err = json.Marshal(opts)
+func (f *File) KeepContent(content []byte, opts parser.Options) error {
+	options, err := json.Marshal(opts)
+	f.view = codec.Encode(&viewFile{name: f.info.Name, options: options, content: content}, (*viewFile).describe)
 	return err
 }
 
@@ -138,19 +135,19 @@ func (w *Writer) Put(f *File) error {
 	if err == nil && f.diagnostics != nil {
 		err = w.exec("INSERT INTO diagnostics VALUES (?, ?)", values{name, f.diagnostics})
 	}
-	if err == nil && f.content != nil {
-		err = w.exec("INSERT INTO views VALUES (?, ?, ?)", values{name, string(f.options), f.content})
+	if err == nil && f.view != nil {
+		err = w.exec("INSERT INTO views VALUES (?, '', ?)", values{name, f.view})
 	}
 	return err
 }
 
 // Names lists the entries that mention a file.
-func (w *Writer) Names(file string) ([]string, error) {
-	names, err := record(w.database, "SELECT names FROM facts WHERE file = ?", file, describeNames)
-	if names == nil {
-		return nil, err
+func (w *Writer) Names(file string) (names []string, err error) {
+	blob, err := w.blob("SELECT names FROM facts WHERE file = ?", file)
+	if blob != nil {
+		err = w.explain(codec.Decode(blob, &names, describeNames))
 	}
-	return *names, err
+	return names, err
 }
 
 // Delete removes a file, but not the entries that mention it.

@@ -30,7 +30,7 @@ func (s *Set) FindCopies(g *graph.Graph) (*Copies, error) {
 	if g == nil || declarations == nil {
 		return &Copies{}, nil
 	}
-	spread, err := tagging.Propagate(g, &config.Config{}, nil, declarations...)
+	spread, err := tagging.OnDemand(g, &config.Config{}, nil, declarations...)
 	return &Copies{entries: s.Entries, spread: spread}, err
 }
 

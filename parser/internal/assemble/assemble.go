@@ -32,6 +32,8 @@ type Input struct {
 	Repository ast.Repository
 	// Discovered is true if the file was taken up for its content, and not for its name.
 	Discovered bool
+	// Listed and InParts are as in parser.Options.
+	Listed, InParts bool
 }
 
 type assembler struct {
@@ -39,6 +41,7 @@ type assembler struct {
 	env    *vars.Env
 	found  *host.Found
 	script *ast.Script
+	tasks  host.Tasks
 	// reported holds the faults that have left their gap.
 	reported map[source.Diagnostic]bool
 }
@@ -62,7 +65,13 @@ func Script(in Input) *ast.Script {
 // pass reads the file once.
 func (a *assembler) pass() {
 	a.found = host.NewFound(a.env, a.File.Name, a.Followed, a.Repository)
+	a.found.Tasks = &a.tasks
 	a.guard(source.Span{}, a.find)
+	a.readFound()
+}
+
+// readFound parses what the host has found.
+func (a *assembler) readFound() {
 	var order []*host.Connection
 	pieces := map[*host.Connection][]*host.Piece{}
 	for _, piece := range a.found.Pieces {
@@ -118,6 +127,7 @@ func (a *assembler) fault(d source.Diagnostic) {
 }
 
 func (a *assembler) finish() *ast.Script {
+	a.script.Tasks = a.tasks.Finish()
 	a.reportUnbound()
 	a.hideSecrets()
 	for i, d := range a.script.Diagnostics {

@@ -4,6 +4,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/metastore"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/querylog"
@@ -13,7 +14,7 @@ import (
 // export reads CSV or JSON as what its fields show it to be: a catalog, a query log or dbt's manifest.
 func (a *assembler) export() {
 	var tables metastore.Export
-	log := querylog.Log{Found: a.found}
+	log := querylog.Log{Env: a.env}
 	var stranger *source.Span
 	understood, fromDbt := false, false
 	for record, fault := range records.Read(a.File) {
@@ -38,6 +39,7 @@ func (a *assembler) export() {
 			Help:    "name its fields so; a CSV file needs a header row",
 		})
 	}
+	a.addLogged(log.Pieces())
 	statements := tables.Statements()
 	a.found.Faults = append(a.found.Faults, tables.Faults...)
 	if len(statements) > 0 {
@@ -47,5 +49,37 @@ func (a *assembler) export() {
 			Severity: source.Warning, Code: source.CodeUnreadable,
 			Message: "this file lists no columns and no queries", Help: "see whether the export that wrote it failed",
 		})
+	}
+}
+
+// partSize is the number of a log's queries that are parsed at once, when it is read in parts.
+const partSize = 500
+
+// addLogged adds a log's statements, or keeps its queries back for later parts.
+func (a *assembler) addLogged(pieces []*host.Piece) {
+	var later []*host.Piece
+	for i, piece := range pieces {
+		if a.InParts && i >= partSize && querylog.OnlyReads(piece.Text.S) {
+			later = append(later, piece)
+		} else {
+			a.found.Pieces = append(a.found.Pieces, piece)
+		}
+	}
+	a.leave(later)
+}
+
+// leave makes some pieces the later parts of the script.
+func (a *assembler) leave(pieces []*host.Piece) {
+	if len(pieces) == 0 {
+		return
+	}
+	in, env := a.Input, a.env
+	a.script.Next = func() *ast.Script {
+		count := min(len(pieces), partSize)
+		next := &assembler{Input: in, env: env, script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
+		next.found = &host.Found{Env: env, Pieces: pieces[:count]}
+		next.readFound()
+		next.leave(pieces[count:])
+		return next.finish()
 	}
 }

@@ -71,7 +71,7 @@ func Matters(name, content string) bool {
 
 // kind tells the host by the file's name, its content, and the ways in which it is run.
 func (a *assembler) kind() hostKind {
-	name, content := a.File.Name, a.File.Text
+	name, content := strings.TrimSuffix(a.File.Name, ".gz"), a.File.Text
 	runBy := func(kind ast.RunKind) bool {
 		return slices.ContainsFunc(a.RunBy, func(run ast.Invocation) bool { return run.Kind == kind })
 	}
@@ -84,6 +84,8 @@ func (a *assembler) kind() hostKind {
 		return shellScript
 	case path.Base(name) == dbtproject.FileName:
 		return dbtProject
+	case a.Listed && !records.Handles(name) && !host.StartsStatement(content):
+		return exportFile
 	case records.Handles(name) && !a.Discovered && !transfer.IsJob(content):
 		return exportFile
 	case !runBy(ast.RunsSQL) && (a.Discovered || job.FormatOf(name) > job.Inert && !host.StartsStatement(content)):
@@ -106,7 +108,7 @@ func (a *assembler) find() {
 	case shellScript:
 		a.program(func(run *ast.Invocation) { shell.ReadRun(a.found, file, run) })
 	case pythonSource:
-		if python.MayHoldSQL(file.S) || python.ImportsSQL(a.found, file.S) {
+		if python.MayHoldSQL(file.S) || python.MayDefineDAG(file.S) || python.ImportsSQL(a.found, file.S) {
 			a.program(func(run *ast.Invocation) { a.python(file, run) })
 		}
 	case exportFile:

@@ -127,7 +127,7 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 			markForeign(statement.Mentions())
 		}
 		if piece.Logged {
-			out.Statements[i] = querylog.AsHistory(statement)
+			out.Statements[i] = querylog.AsHistory(statement, piece.Connection.User)
 		} else if piece.Unfollowed {
 			out.Statements[i] = r.unfollowed(statement)
 		}
@@ -148,6 +148,9 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 		}
 	}
 	r.numberBlocks(out, piece.Sure)
+	for _, statement := range out.Statements {
+		statement.Head().Task = piece.Task
+	}
 	r.failures += failures
 	r.Diagnostics = append(append(r.Diagnostics, out.Diagnostics...), expansion.Faults...)
 	if r.Statements == nil {

@@ -83,7 +83,7 @@ func (p *parser) rowFormat() bool {
 	return true
 }
 
-// storageOptions takes what bears on files from a list of options. It keeps no other, since some are passwords.
+// storageOptions takes the owner, and what bears on files, from a list of options. It keeps no other, since some are passwords.
 func (p *parser) storageOptions(t *ast.CreateTable) {
 	open := p.pos
 	p.skipGroup()
@@ -100,6 +100,8 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 		switch strings.Trim(p.lowerAt(i), "'\"`") {
 		case "path", "location", "external_location":
 			t.Location = p.path()
+		case "owner", "table.owner", "data_owner":
+			t.Owner = p.stringOrVariable()
 		case "sep", "delimiter", "field.delim", "separatorchar":
 			t.Layout.Delimiter = p.stringOrVariable()
 		case "parquet.column.index.access", "orc.force.positional.evolution":

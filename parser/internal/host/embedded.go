@@ -19,6 +19,8 @@ type Connection struct {
 	// Mixed is true if the pieces may go to different engines, and Likely is the one to try first.
 	Mixed  bool
 	Likely ast.Dialect
+	// User is who a log says has run the SQL.
+	User string
 	// Values are the variables that the host passes. They may hold marks.
 	Values map[string]string
 
@@ -48,6 +50,8 @@ type Piece struct {
 	// Values are those of the connection at the time, and Schedule that of its Airflow task.
 	Values   map[string]string
 	Schedule rundate.Schedule
+	// Task is as in ast.Header.
+	Task int32
 }
 
 // Found collects what the hosts of one file find.
@@ -64,9 +68,14 @@ type Found struct {
 	// Elsewhere lists the functions that the files which include this one go through themselves.
 	Elsewhere []string
 
+	// Tasks are those of the DAGs that the file defines.
+	Tasks *Tasks
+
 	// IsSure reports whether the place being read is reached whenever the file runs.
 	IsSure func() bool
 
+	// task is the one whose work is being read, as in ast.Header.
+	task       int32
 	followed   map[string]bool
 	repository ast.Repository
 	// files are the names of the file being read, and of those that it has included around this place.
@@ -101,10 +110,11 @@ func (f *Found) Add(sql text.Text, c *Connection, doubtful bool) *Piece {
 }
 
 func (f *Found) add(sql text.Text, c *Connection, doubtful bool) *Piece {
-	f.Env.Spend(len(sql.S) + vars.StepCost*(1+len(c.Values)))
+	const keeping = 2048 // a piece is parsed, bound and kept, so a loop may make only some tens of thousands
+	f.Env.Spend(len(sql.S) + keeping + vars.StepCost*len(c.Values))
 	piece := &Piece{
 		Text: f.Env.Restrict(sql), Connection: c, Doubtful: doubtful,
-		Values: maps.Clone(c.Values), Schedule: f.Env.Schedule, Inherited: f.keepsBack(), Sure: f.IsSure(),
+		Values: maps.Clone(c.Values), Schedule: f.Env.Schedule, Inherited: f.keepsBack(), Sure: f.IsSure(), Task: f.task,
 	}
 	f.Pieces, c.pending = append(f.Pieces, piece), append(c.pending, piece)
 	return piece

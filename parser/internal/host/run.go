@@ -23,6 +23,9 @@ func (f *Found) Hand(run ast.Invocation) (followed bool) {
 		return true
 	}
 	f.Runs = append(f.Runs, run)
+	if f.task > 0 {
+		f.Tasks.noteRun(f.task, run.Path)
+	}
 	return f.followed[run.Path]
 }
 

@@ -64,6 +64,9 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		b.inDeclaredOrder(w)
 	}
 	b.noteCreation(st, table)
+	if st.Owner != "" && !st.Temporary {
+		b.out.Owners = append(b.out.Owners, rel.Owned{Table: table.Name, Owner: st.Owner})
+	}
 	if st.IfNotExists && !st.Temporary && b.exists(table.Name) {
 		if w != nil {
 			b.write(w)

@@ -65,7 +65,7 @@ func (b *binder) writeFiles(w *rel.Write, path string, layout ast.Layout) {
 	w.Kind, w.Directory = rel.WriteDirectory, path
 	if path != "" {
 		table := b.pathTable(path, layout, nil)
-		w.Files = table.Name
+		w.Node = table.Name
 		storage := rel.Storage{Span: w.Span, Table: table.Name, Location: catalog.ParseName(table.Name).Table, Layout: layout, Written: true}
 		for _, c := range w.Columns {
 			storage.Columns = append(storage.Columns, c.Name)

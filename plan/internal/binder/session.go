@@ -28,6 +28,8 @@ type Options struct {
 	DeclareOnly bool
 	// Migration says that the script may redefine what the catalog holds.
 	Migration bool
+	// ViewDepth is as in plan.Options.
+	ViewDepth int
 }
 
 // session is the state that passes from one statement of a file to the next.
@@ -78,7 +80,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		s.Catalog = catalog.Map{}
 	}
 	s.nodes, _ = spareNodes.Get().(*nodes)
-	bound := &rel.Script{File: script.File, Recycle: s.recycle}
+	bound := &rel.Script{File: script.File, Tasks: script.Tasks, Recycle: s.recycle}
 	s.names = catalog.NamesOf(s.Catalog).WithDefault(opts.DefaultCatalog)
 	bound.Sightings = link.Sightings(script, opts.Database, s.names)
 	s.names = s.names.With(bound.Sightings)
@@ -187,7 +189,9 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Set:
 		b.applySetting(st)
 	case *ast.QueryStatement:
-		b.write(b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Query, nil)))
+		b.bareQuery(st)
+	case *ast.Consume:
+		b.consume(st)
 	case *ast.Assign:
 		b.assign(st)
 	case *ast.Insert:

@@ -21,6 +21,10 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 		}
 		return def
 	}
+	if b.isTooDeep(table) {
+		b.out.Unopened = append(b.out.Unopened, table.Name)
+		return nil
+	}
 	if len(table.Others) > 0 {
 		if definitions := definitionsOf(table); len(definitions) > 1 {
 			return b.anyDefinition(table, definitions, at)
@@ -53,6 +57,13 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 	put(&b.viewShapes, def, result.cols)
 	b.out.ReadsViews = b.out.ReadsViews || !table.Temporary
 	return def
+}
+
+// isTooDeep reports whether a lasting view lies beyond ViewDepth within the definition of another. Without
+// that limit, each view of a chain would bind all those below it.
+func (b *binder) isTooDeep(view *catalog.Table) bool {
+	defined, ok := b.out.Syntax.(*ast.CreateView)
+	return ok && !defined.Temporary && !defined.Materialized && !view.Temporary && b.ViewDepth > 0 && b.site.depth >= b.ViewDepth
 }
 
 // definitionsOf lists a view's definitions that differ, the one that gives its columns first.

@@ -36,6 +36,8 @@ type Export struct {
 	types  map[string]*ast.Type
 	// Faults are the rows that name no table or no column and, after Statements, those whose place is not clear.
 	Faults []source.Diagnostic
+	// unclear is true once a flag has been reported.
+	unclear bool
 }
 
 type table struct {
@@ -100,7 +102,7 @@ func (e *Export) column(t *table, r *records.Record, name string, partition bool
 	}
 	c.Comment, c.NotNull = r.String(commentKeys...), strings.EqualFold(r.String("isnullable"), "no")
 	c.primary = strings.EqualFold(r.String("columnkey"), "pri")
-	c.partition = partition || isYes(r.String(partitionFlags...)) || r.String(partitionIndexes...) != "" ||
+	c.partition = partition || e.isYes(r, partitionFlags) || isNumber(r.String(partitionIndexes...)) ||
 		strings.EqualFold(r.String("extrainfo"), "partition key")
 	if c.Name.Name != "" {
 		t.columns = append(t.columns, c)
@@ -116,8 +118,29 @@ func (e *Export) definition(at source.Span, name, typeName string) ast.ColumnDef
 	return ast.ColumnDef{Span: at, Name: ast.Ident{Span: at, Name: strings.ToLower(strings.Trim(name, "`"))}, Type: parsed}
 }
 
-func isYes(flag string) bool {
-	return !slices.Contains([]string{"", "0", "0.0", "n", "no", "f", "false", "null", "none", "-", "否"}, strings.ToLower(flag))
+// The words of a flag, as spreadsheets in several languages write them. A number other than 0 is a position, and means yes.
+var (
+	yes = strings.Fields("y yes t true x ✓ partition wahr ja vrai oui verdadero sí si verdadeiro sim vero waar истина да 是")
+	no  = append(strings.Fields(`n no f false null none nan - -- n/a na #n/a \n falsch nein faux non falso não nao onwaar ложь нет 否`), "")
+)
+
+// isYes reads a flag. A word that is not known is reported once, and taken for no.
+func (e *Export) isYes(r *records.Record, keys []string) bool {
+	flag := strings.ToLower(r.String(keys...))
+	if number, err := strconv.ParseFloat(flag, 64); err == nil {
+		return number > 0
+	}
+	message := fmt.Sprintf("%q is neither yes nor no, so it is not known whether this is a partition column", flag)
+	if !slices.Contains(yes, flag) && !slices.Contains(no, flag) && !e.unclear {
+		e.unclear = true
+		e.Faults = append(e.Faults, source.Diagnostic{Severity: source.Error, Code: source.CodeUnreadable, Span: r.Span, Message: message, Help: "write true or false"})
+	}
+	return slices.Contains(yes, flag)
+}
+
+func isNumber(text string) bool {
+	number, err := strconv.ParseFloat(text, 64)
+	return err == nil && number >= 0
 }
 
 // Statements gives a CREATE TABLE for each table.

@@ -12,8 +12,14 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// defineDAG makes a DAG the current one. Its value is the Dict of its arguments.
-func (r *Reader) defineDAG(arguments *pyeval.Value) *pyeval.Value {
+// MayDefineDAG is true for a file whose tasks may order others, though it has no SQL.
+func MayDefineDAG(code string) bool {
+	return strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")
+}
+
+// defineDAG makes a DAG the current one. Its value is the Dict of its arguments. name is its id, if they give none.
+func (r *Reader) defineDAG(call *pyeval.Call, name *pyeval.Value) *pyeval.Value {
+	arguments := call.Named.With(dictOf("dag_id", cmp.Or(call.Arg(0, "dag_id"), name, &pyeval.Value{Name: "dag_id"})))
 	r.dag, r.Env.Schedule = arguments, scheduleOf(arguments)
 	return arguments
 }
@@ -39,14 +45,22 @@ func scheduleOf(dag *pyeval.Value) rundate.Schedule {
 func (r *Reader) decorate(f *function) (runsResult bool) {
 	for _, decorator := range f.decorators {
 		name, _, _ := strings.Cut(decorator.String(), "(")
-		switch open := decorator.Find("("); {
+		switch {
 		case name == "task.bash":
 			runsResult = true
-		case (name == "dag" || strings.HasSuffix(name, ".dag")) && open > 0:
-			r.defineDAG(r.Arguments(decorator, open).Named)
+		case name == "dag" || strings.HasSuffix(name, ".dag"):
+			r.defineDAG(r.decoratorCall(decorator), f.name())
 		}
 	}
 	return runsResult
+}
+
+// decoratorCall gives the arguments of a decorator, which need not have any.
+func (r *Reader) decoratorCall(decorator pyeval.Code) *pyeval.Call {
+	if open := decorator.Find("("); open > 0 {
+		return r.Arguments(decorator, open)
+	}
+	return &pyeval.Call{Named: merged()}
 }
 
 func isOperator(call *pyeval.Call) bool {
@@ -67,24 +81,33 @@ func (r *Reader) operator(call *pyeval.Call) *pyeval.Value {
 		class = class[strings.LastIndexByte(class, '.')+1:]
 		return call.Named.With(dictOf(mappedClass, pyeval.NewString(text.Text{S: class})))
 	case call.Receiver.Get(mappedClass) != nil:
-		r.expand(call)
-		return nil
+		return r.expand(call)
 	}
-	dag, outer := r.dag, r.Env.Schedule
-	if named := call.Named.Get("dag"); named.Is(pyeval.Dict) {
-		dag = named
-	}
+	dag, outer := r.dagOf(call), r.Env.Schedule
 	r.Env.Schedule = scheduleOf(dag)
 	defer func() { r.Env.Schedule = outer }()
 	defaults := dag.Get("default_args")
 	task := *call
-	task.Named = merged(defaults, call.Named.Get("default_args"), call.Named)
+	task.Named = r.withDefaults(call)
 	// Whoever triggers a run may add params.
 	params := merged(dag.Get("params"), defaults.Get("params"), call.Named.Get("params"))
 	params.Name, params.Outside = "params", true
 	task.Named = task.Named.With(dictOf("params", params))
-	r.found.Within(func() bool { return false }, func() { r.task(&task) }) // a DAG has an order of its own
-	return nil
+	return r.defineTask(call, task.Named, func() {
+		r.found.Within(func() bool { return false }, func() { r.task(&task) }) // a DAG has an order of its own
+	})
+}
+
+func (r *Reader) dagOf(task *pyeval.Call) *pyeval.Value {
+	if named := task.Named.Get("dag"); named.Is(pyeval.Dict) {
+		return named
+	}
+	return r.dag
+}
+
+// withDefaults gives the arguments of a task, with those that its DAG gives to all.
+func (r *Reader) withDefaults(task *pyeval.Call) *pyeval.Value {
+	return merged(r.dagOf(task).Get("default_args"), task.Named.Get("default_args"), task.Named)
 }
 
 func dictOf(key string, value *pyeval.Value) *pyeval.Value {
@@ -103,7 +126,7 @@ func merged(dicts ...*pyeval.Value) *pyeval.Value {
 }
 
 // expand reads each task of Operator.partial(...).expand(...).
-func (r *Reader) expand(call *pyeval.Call) {
+func (r *Reader) expand(call *pyeval.Call) (mapped *pyeval.Value) {
 	tasks := []*pyeval.Value{call.Receiver}
 	combine := func(choices []*pyeval.Value) {
 		var combined []*pyeval.Value
@@ -130,8 +153,9 @@ func (r *Reader) expand(call *pyeval.Call) {
 	}
 	class := call.Receiver.Get(mappedClass).Str()
 	for _, task := range tasks {
-		r.operator(&pyeval.Call{Path: class, Method: class, Named: task, Span: call.Span})
+		mapped = r.operator(&pyeval.Call{Path: class, Method: class, Named: task, Span: call.Span})
 	}
+	return mapped
 }
 
 // task reads a task whose arguments are complete. It has a connection of its own.

@@ -96,7 +96,9 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	case path == "os.path.join" && len(call.Args) > 0:
 		return pyeval.NewString(r.join(call.Args, "/", call.Span))
 	case call.Method == "DAG":
-		return r.defineDAG(call.Named)
+		return r.defineDAG(call, nil)
+	case r.imports.airflow && orderingCalls[call.Method] != nil:
+		return orderingCalls[call.Method](r, call)
 	case call.Method == "Param":
 		return call.Arg(0, "default")
 	case call.Path == "partial" && first != nil, call.Path == "functools.partial" && first != nil:
@@ -111,6 +113,8 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		r.runNotebook(call)
 	case isOperator(call):
 		return r.operator(call)
+	case isTask(call):
+		return r.defineTask(call, r.withDefaults(call), func() { r.engineCall(call, path) })
 	default:
 		return r.engineCall(call, path)
 	}

@@ -54,8 +54,10 @@ func (r *Reader) statement(block []*statement, i int, inClass bool) (goesOn bool
 	case "while":
 		r.loop(s, r.whileLoop)
 	case "with":
+		outer := r.group
 		r.with(s.code)
 		r.block(s.body, false)
+		r.group = outer
 	case "try":
 		r.try(block[i:])
 	case "except":
@@ -70,7 +72,7 @@ func (r *Reader) statement(block []*statement, i int, inClass bool) (goesOn bool
 // leadsToSQL reports whether a statement shows SQL, makes a task, or names a function that may do either.
 func (r *Reader) leadsToSQL(s *statement) bool {
 	return s.showsSQL() || slices.ContainsFunc(s.body, r.leadsToSQL) || slices.ContainsFunc(s.code.Tokens, func(token pyeval.Token) bool {
-		return r.withSQL[token.Text] || strings.HasSuffix(token.Text, "Operator")
+		return r.withSQL[token.Text] || strings.HasSuffix(token.Text, "Operator") || strings.HasSuffix(token.Text, "Sensor") || token.Text == ">>"
 	})
 }
 
@@ -180,9 +182,9 @@ func (r *Reader) with(items pyeval.Code) {
 	for _, item := range items.Split(",") {
 		r.Scope.Each(func() {
 			if as := item.Find("as"); as > 0 {
-				r.Assign(item.From(as+1), r.Eval(item.Cut(0, as)))
+				r.Assign(item.From(as+1), r.entered(r.Eval(item.Cut(0, as))))
 			} else {
-				r.Eval(item)
+				r.entered(r.Eval(item))
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 type function struct {
@@ -24,7 +25,11 @@ func (r *Reader) define(s *statement, method bool) {
 	if method {
 		name = "self." + name
 	}
-	r.Scope.Set(name, &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.invoke(f, call) }})
+	r.Scope.Set(name, &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.callDecorated(f, call) }})
+}
+
+func (f *function) name() *pyeval.Value {
+	return pyeval.NewString(text.At(f.code.At(0), f.code.Span()))
 }
 
 // invoke goes through a function. Without a call, its parameters are not known.

@@ -50,6 +50,7 @@ type program struct {
 	frames    []*frame
 	// dag holds the arguments of the latest Airflow DAG, or is nil.
 	dag *pyeval.Value
+	ordering
 	// arguments are those of the command line, or nil if they are not known, and options those that argparse is told of.
 	arguments []*pyeval.Value
 	options   []*pyeval.Call
@@ -65,7 +66,7 @@ func NewReader(found *host.Found, spark *host.Connection) *Reader {
 
 func newReader(p *program) *Reader {
 	r := &Reader{Evaluator: pyeval.New(p.found.Env), program: p}
-	r.Builtin, r.OnCall = r.builtin, r.call
+	r.Builtin, r.OnCall, r.OnShift = r.builtin, r.call, r.shift
 	r.Decide = func(condition string) bool { return r.Scope.Choose(condition, 2) == 0 }
 	return r
 }
@@ -103,6 +104,7 @@ func (r *Reader) Finish() {
 			}
 		}
 		r.addCandidates()
+		r.settleOrder()
 	})
 	if r.Scope.Overflowed && len(r.found.Pieces) > 0 {
 		r.found.TooManyBranches(r.found.Pieces[0].Text.Span(0, 0))

@@ -252,6 +252,9 @@ func (c *script) loop(run func(round roundFunc)) outcome {
 				c.continues = func() { goesOn = true; leaveRound() }
 				one := c.block(body)
 				printed.Append(one.printed)
+				if !c.env.IsUnknown(one.printed.S) {
+					c.printing += len(one.printed.S)
+				}
 				goesOn = goesOn || !one.ends
 				return !one.ends
 			})
@@ -294,7 +297,12 @@ func (c *script) forWords(loop *syntax.WordIter, body func() bool) {
 	if counted {
 		for i := range items {
 			c.scope.Set(name, &items[i])
-			if !body() {
+			goesOn, prints := true, c.printing
+			if c.scope.Ignores(name, func() { goesOn = body() }) && goesOn && prints == c.printing {
+				c.scope.Set(name, &items[len(items)-1])
+				return
+			}
+			if !goesOn {
 				break
 			}
 		}

@@ -30,6 +30,8 @@ var errTooDeep = vars.Exceeded("the script is nested too deeply")
 type script struct {
 	*state
 	src text.Text
+	// printing counts the known bytes that the rounds of loops have printed.
+	printing int
 }
 
 type state struct {

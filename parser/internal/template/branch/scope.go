@@ -56,6 +56,8 @@ type Scope[V any] struct {
 	unsure int
 	// exits counts the branches so far of which only some arms go on.
 	exits int
+	// watched has, for each variable that Ignores is asked about, the number of times that it has been read.
+	watched map[string]int
 	// search is the innermost Each, or nil.
 	search *search
 }
@@ -77,6 +79,7 @@ type changes[V any] map[string][]possibility[V]
 
 // Get returns the value of a variable for the current run of Each.
 func (s *Scope[V]) Get(name string) (value V, ok bool) {
+	s.noteRead(name)
 	values := s.possible(s.values[name], s.assumed)
 	if len(values) == 0 {
 		return value, false
@@ -102,6 +105,7 @@ func (s *Scope[V]) pick(name string, values []possibility[V]) int {
 
 // All returns every value that a variable may have.
 func (s *Scope[V]) All(name string) []V {
+	s.noteRead(name)
 	var all []V
 	for _, p := range s.possible(s.values[name], s.assumed) {
 		all = append(all, p.value)

@@ -27,6 +27,8 @@ type Evaluator struct {
 	Builtin func(name string, span source.Span) *Value
 	// OnCall is given each call that the evaluator does not know. It may return nil.
 	OnCall func(*Call) *Value
+	// OnShift, unless it is nil, is given the operands of each >> and <<, which order Airflow's tasks.
+	OnShift func(left, right *Value, rightwards bool)
 	// Decide settles an inline condition that is not known.
 	Decide func(condition string) bool
 	// Assigning is the variable whose value is being worked out, or "".

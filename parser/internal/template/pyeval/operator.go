@@ -13,7 +13,7 @@ import (
 
 // levels are the infix operators, from the loosest to the tightest.
 var levels = [...][]string{
-	{"or"}, {"and"}, {"==", "!=", "<", "<=", ">", ">=", "in", "is"}, {">>", "&", "~"}, {"+", "-"}, {"*", "/", "//", "%"},
+	{"or"}, {"and"}, {"==", "!=", "<", "<=", ">", ">=", "in", "is"}, {">>", "<<", "&", "~"}, {"+", "-"}, {"*", "/", "//", "%"},
 }
 
 const comparisonLevel = 2
@@ -140,13 +140,16 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
 	switch {
 	case op == "and" || op == "or":
 		return e.logical(op == "or", left, right, c)
+	case (op == ">>" || op == "<<") && e.OnShift != nil:
+		e.OnShift(left, right, op == ">>")
+		return right
 	case op == "%" && left.Is(String) && e.number(left) == nil:
 		return e.percentFormat(&left.Text, right)
 	case op == "%" && left.Is(File) && right.Is(Dict):
 		return left.With(right)
 	case op != "~" && (left.Is(Date) || left.Is(Duration) || right.Is(Duration)):
 		return cmp.Or(e.dateArithmetic(op, left, right), unknown(c))
-	case op == "+" && left.Is(List) && right.Is(List):
+	case (op == "+" || op == "&") && left.Is(List) && right.Is(List):
 		e.Env.Spend(vars.StepCost * (len(left.Items) + len(right.Items)))
 		return left.With(right)
 	case op != "~" && (op != "+" || e.isNumber(left) || e.isNumber(right)):

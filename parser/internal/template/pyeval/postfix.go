@@ -72,10 +72,10 @@ func (e *Evaluator) attribute(of *Value, name string, c Code) *Value {
 	if value := e.Lookup(c.String(), c.Span()); value != nil {
 		return value
 	}
-	if of.Is(Frame) && name == "write" {
+	if of.Is(Frame) && name == "write" || of.Is(Task) && name == "output" {
 		return of
 	}
-	if value := of.Get(name); value != nil && of.Is(Dict) {
+	if value := of.Get(name); value != nil && (of.Is(Dict) || of.Is(Task)) {
 		return value
 	}
 	if pattern := datefmt.OfUnit(name); pattern != "" && of.Is(Date) {
@@ -106,6 +106,9 @@ func (e *Evaluator) subscript(of *Value, base, index, c Code) *Value {
 		return e.slice(of, e.Eval(index.Cut(0, colon)), e.Eval(index.From(colon+1)), c)
 	}
 	key := e.Eval(index)
+	if of.Is(Task) { // a part of its result
+		return of
+	}
 	if n, ok := key.AsInt(); ok && of.item(n) != nil {
 		return of.item(n)
 	}

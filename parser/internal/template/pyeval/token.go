@@ -176,4 +176,4 @@ func openingQuote(s string) string {
 	return s[:1]
 }
 
-var pairedSymbols = strings.Fields("== != <= >= += -= *= /= %= |= ** // -> :=")
+var pairedSymbols = strings.Fields("== != <= >= += -= *= /= %= |= ** // -> := >> <<")

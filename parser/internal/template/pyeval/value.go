@@ -32,6 +32,7 @@ const (
 	Function       // Call
 	File           // Text is its path; Keys and Items are what has been formatted into its content
 	Frame          // Int is the host's number for a query's result
+	Task           // Task; Keys and Items are its attributes
 )
 
 // Value is the result of an expression. It is never changed. A number that depends on the run date is a String of one mark.
@@ -47,6 +48,8 @@ type Value struct {
 	Call   func(*Call) *Value
 	Length *Length
 	Test   *rundate.Test
+	// Task is the host's number for the task or group of tasks that it is, or is the result of. It is 0 for none.
+	Task int
 	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
 	Outside bool
 }
@@ -140,6 +143,6 @@ func (v *Value) AsInt() (int, bool) {
 
 // Same reports whether two values are known to be equal, without looking far into them.
 func Same(a, b *Value) bool {
-	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Text.S == b.Text.S && a.Date == b.Date &&
+	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Task == b.Task && a.Text.S == b.Text.S && a.Date == b.Date &&
 		slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Items, b.Items)
 }

@@ -76,7 +76,7 @@ export class CardView {
     },
     h("button", {
       class: "head", "data-key": `table ${card.name}`, onclick: inspect, ondblclick: () => actions.centre?.(card.name),
-      title: [card.name, card.view && "a view", card.open && "no DDL lists all of its columns", card.comment, tags?.join(", ")].filter(Boolean).join("\n"),
+      title: [card.name, card.view && "a view", card.open && "no DDL lists all of its columns", card.comment, card.owner && `owned by ${card.owner}`, tags?.join(", ")].filter(Boolean).join("\n"),
     }, icon(card.view ? "view" : "table"), h("span", "text", qualified(card.name)), tagMarks(tags), card.open && h("span", "type", "no DDL")),
     this.#rows.length > 0 && h("div", "rows",
       this.#rows.map((row) => this.#row(row.ref, row.column, actions, lit)),

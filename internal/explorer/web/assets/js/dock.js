@@ -70,7 +70,7 @@ export function tableDock(card, closed, centred) {
   show();
   return h("div", "inspector",
     h("header", "", icon(card.view ? "view" : "table"), h("h2", "", qualified(card.name)), card.tags?.map(tagChip),
-      h("span", "muted clip", card.comment, card.open && " No DDL lists all of its columns."), h("span", "spacer"), placeLink(card.place),
+      card.owner && h("span", "muted", `Owned by ${card.owner}`), h("span", "muted clip", card.comment, card.open && " No DDL lists all of its columns."), h("span", "spacer"), placeLink(card.place),
       h("label", "filter-box", icon("search"), input), h("a", { class: "button", href: here(centred(card.name)) }, "Centre on it"), closer(closed)),
     list);
 }

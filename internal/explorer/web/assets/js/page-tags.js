@@ -32,7 +32,7 @@ function step(hop, i, via) {
 /** @param {Tagged} item */
 const row = (item) => h("tr", "",
   h("td", "", nameLink(item.name), item.doubt && h("div", "doubt", h("span", "badge warning", "possibly"), " ", item.doubt)),
-  h("td", "", h("ol", "via", item.via.map(step))));
+  h("td", "", h("ol", "via", item.via.map(step).toSpliced(item.via.length / 2, 0, ...(item.skipped ? [h("li", "muted", `${item.skipped} more`)] : [])))));
 
 /** @returns {View} */
 export function tagsPage() {

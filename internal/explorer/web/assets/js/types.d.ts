@@ -24,7 +24,7 @@ export interface Matches extends Page<Match> { pending: boolean }
 export type Kind = "identity" | "transformation" | "aggregation" | "conditional" | "window" | "filter" | "join" | "group_by" | "sort";
 export interface Column { name: string; type?: string; comment?: string; partition?: boolean; tags?: string[] }
 export interface Card {
-  name: string; view: boolean; open: boolean; comment?: string; place?: Place; tags?: string[];
+  name: string; view: boolean; open: boolean; comment?: string; owner?: string; place?: Place; tags?: string[];
   columns: Column[]; more_upstream: number; more_downstream: number;
 }
 export interface Edge { from: Ref; to: Ref; kind: Kind; certain: boolean; place: Place }
@@ -42,7 +42,7 @@ export interface Tag {
 }
 export interface Tags { tags: Tag[]; gaps: Gaps; diagnostics: Diagnostic[] }
 export interface Hop { name: string; tag: string; kind: Kind | "declared"; place: Place | null }
-export interface Tagged { name: string; doubt?: string; via: Hop[] }
+export interface Tagged { name: string; doubt?: string; via: Hop[]; skipped?: number }
 
 export interface Verdict {
   status: "bounded" | "unbounded" | "unknown" | "unread"; lookback_days: number | null; ttl_days: number | null;
