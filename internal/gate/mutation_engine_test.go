@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/bloodline-sql/bloodline/internal/gate"
@@ -57,7 +58,12 @@ func run(t *testing.T, spark *enginetest.Spark, w *warehouse) outcome {
 	}
 	for _, r := range w.relations {
 		if r.form != loaded && r.form != report {
-			keep(r.name, spark.Run(t, "SELECT * FROM "+r.name)[0])
+			result := spark.Run(t, "SELECT * FROM "+r.name)[0]
+			// What is gone does no harm unless a job reads it. A view that cannot be read has failed.
+			if result.Err != nil && !strings.Contains(result.Err.Error(), "TABLE_OR_VIEW_NOT_FOUND") {
+				return outcome{err: fmt.Errorf("%s: %w", r.name, result.Err)}
+			}
+			keep(r.name, result)
 		}
 	}
 	return o

@@ -72,6 +72,11 @@ func (c *comparison) filesWithOtherValues() []string {
 			files = append(files, link.Files...)
 		}
 	}
+	for _, file := range slices.Sorted(maps.Keys(c.head.reading.Wants)) {
+		if !reflect.DeepEqual(c.base.reading.Wants[file], c.head.reading.Wants[file]) {
+			files = append(files, file)
+		}
+	}
 	return files
 }
 

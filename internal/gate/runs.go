@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // findLostFiles finds the scripts that run a file which the change deletes or moves.
@@ -27,7 +28,7 @@ func (c *comparison) findLostFiles() (list []fault) {
 				continue
 			}
 			gone, victim := was.Files[0], c.placeOfRun(caller, was.Files[0])
-			f := fault{key: "file " + path.Base(gone), at: Place{File: gone, Line: 1}, victim: victim, unsure: was.Guessed}
+			f := fault{key: "file " + path.Base(gone), at: Place{File: gone, Line: 1}, victim: victim, unsure: was.Guessed || isImport(was)}
 			f.message = fmt.Sprintf("%s is gone, but a script still runs it at %s", gone, victim)
 			if len(now.Files) > 0 {
 				// The path is where the file is deployed, which need not be where the repository has it.
@@ -35,6 +36,35 @@ func (c *comparison) findLostFiles() (list []fault) {
 				f.message = fmt.Sprintf("%s has moved to %s, but a script still runs it as %s at %s", gone, now.Files[0], written, victim)
 			}
 			list = append(list, f)
+		}
+	}
+	for _, f := range c.lostInclusions() {
+		if !slices.ContainsFunc(list, func(run fault) bool { return run.key == f.key && run.victim.File == f.victim.File }) {
+			list = append(list, f)
+		}
+	}
+	return list
+}
+
+// lostInclusions finds the scripts that source or import a file which is gone.
+func (c *comparison) lostInclusions() (list []fault) {
+	for _, caller := range slices.Sorted(maps.Keys(c.head.reading.Wants)) {
+		seen := map[string]bool{}
+		for _, want := range c.head.reading.Wants[caller] {
+			wasFound := func(was load.Want) bool { return was.Path == want.Path && was.Digest != "" }
+			if want.Digest != "" || !slices.ContainsFunc(c.base.reading.Wants[c.baseName(caller)], wasFound) {
+				continue
+			}
+			asBefore := want.Wanted
+			asBefore.From = c.baseName(want.From)
+			gone := c.base.reading.Included.Open(asBefore).Name
+			if gone == "" || seen[gone] || c.head.has(gone) {
+				continue
+			}
+			seen[gone] = true
+			victim := c.placeOfRun(want.From, gone)
+			message := fmt.Sprintf("%s is gone, but a script still includes it at %s", gone, victim)
+			list = append(list, fault{key: "file " + path.Base(gone), at: Place{File: gone, Line: 1}, victim: victim, message: message, unsure: want.Suffixes != nil})
 		}
 	}
 	return list
@@ -48,6 +78,11 @@ func (c *comparison) movedTogether(caller string, was, now load.Link) bool {
 	before, _ := filepath.Rel(path.Dir(c.baseName(caller)), was.Files[0]) // both are relative, so this cannot fail
 	after, _ := filepath.Rel(path.Dir(caller), now.Files[0])
 	return before == after
+}
+
+// isImport reports whether a link is to a Python module, which may be installed instead.
+func isImport(link load.Link) bool {
+	return ast.OpenInvocation(ast.InvocationHandle(link.Run)).Kind == ast.Includes && path.Ext(link.Files[0]) == ".py"
 }
 
 // namesOldFolder reports whether a path spells out the folder that a file has left.

@@ -36,9 +36,9 @@ type side struct {
 	// config is what the side is read and judged by. own is the repository's, or nil if it has none that can be read.
 	config, own *config.Config
 	graph       *graph.Graph
-	// links say which file runs which, and contexts what that adds to the reading of each.
-	links    load.Links
-	contexts map[string]load.Context
+	// links say which file runs which.
+	links   load.Links
+	reading load.Reading
 	// checksums lists its scanned files.
 	checksums   map[string]string
 	diagnostics map[string][]source.Diagnostic
@@ -158,7 +158,7 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	if err != nil {
 		return err
 	}
-	s.links, s.contexts = links, links.Contexts()
+	s.links = links
 	s.owners = ownership.New(s.graph, s.config, opts.Dir)
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
@@ -187,7 +187,7 @@ func (s *side) bindAgainst(name string, tables catalog.Source) *rel.Script {
 	if err != nil && settings.Consumers == nil {
 		return empty
 	}
-	script := s.contexts[name].Parse(name, content, settings)
+	script := s.reading.Parse(name, content)
 	for _, unit := range load.Tree(script).Units {
 		for i, statement := range unit.Statements {
 			if inert, ok := statement.(*ast.Inert); ok && inert.Purge != nil {

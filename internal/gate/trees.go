@@ -8,6 +8,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -69,3 +70,6 @@ func (t watchedTree) Watch(script *rel.Script, found *facts.File) {
 		t.side.observe(script, found)
 	}
 }
+
+// Scanned implements load.Watcher.
+func (t watchedTree) Scanned(reading load.Reading) { t.side.reading = reading }

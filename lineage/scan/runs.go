@@ -70,6 +70,13 @@ func (r *repository) outdated() (names []string) {
 	return names
 }
 
+func (r *repository) reading() load.Reading {
+	wants := maps.Clone(r.ties.Wants)
+	maps.Copy(wants, r.ties.LinkedWants)
+	parse := func(name string, content []byte) *parser.Script { return r.parse(name, content, nil) }
+	return load.Reading{Parse: parse, Wants: wants, Included: r.included}
+}
+
 // noteTies takes in the runs and wants of the changed files, and reports whether any link may have changed.
 func (s *scanner) noteTies(changed []*file, removed []string, stored map[string]graph.FileInfo) (relink bool) {
 	for _, name := range removed {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
 	"github.com/bloodline-sql/bloodline/parser"
 )
@@ -77,6 +78,9 @@ func Run(ctx context.Context, opts Options) (summary *Summary, err error) {
 	summary, err = s.run(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if watcher, ok := s.fsys.(load.Watcher); ok {
+		watcher.Scanned(repo.reading())
 	}
 	return summary, s.writer.Commit()
 }

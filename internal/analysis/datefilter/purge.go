@@ -85,6 +85,16 @@ func hull(a, b days) days {
 // aboutVariable starts the Text of an Unknown that is a variable without a value.
 const aboutVariable = "the variable "
 
+// UnboundIn names a variable without a value that a filter has, or gives "".
+func UnboundIn(filter string) string {
+	found := Parse(filter).Find(func(t *Term) bool { return t.Op == Unknown && strings.HasPrefix(t.Text, aboutVariable) })
+	if found == nil {
+		return ""
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(found.Text, aboutVariable), ", wh")
+	return name
+}
+
 // IfToday gives a filter as it would be if each variable without a value were the run date, once for each usual pattern.
 // A job is not run for a day to come, so what it counts back from is no later than that.
 func IfToday(filter string) (filters []string) {
