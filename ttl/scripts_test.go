@@ -140,6 +140,13 @@ var scriptCases = map[string]struct {
 	"a failed statement":  {notBounded, files{"a.sql": `EXEC sp_run "SELECT a FROM ods.t"`}},
 	"docs and data": {0, files{"README.md": "SELECT a FROM ods.t", "notes.txt": "We read ods.t daily.", "tables.csv": "table\nods.t\n",
 		"docs.yaml": "description: SELECT a FROM ods.t\n", "events.json": `[{"table": "ods.t"}]`, "A.java": "// reads \"ods.t\""}},
+	"DataX of one folder": {2, files{"a.sh": `datax.py -p "-Dd=$(date -d '-2 day' +%F)" job.json`, "job.json": `{"job": {"content": [{
+		"reader": {"name": "hdfsreader", "parameter": {"path": "hdfs://nn/wh/t/dt=$d/*", "column": [{"index": 0}]}},
+		"writer": {"name": "mysqlwriter", "parameter": {"column": ["a"], "connection": [{"jdbcUrl": "jdbc:mysql://h/app", "table": ["t"]}]}}}]}}`}},
+	"Sqoop of one folder":   {1, files{"a.sh": "sqoop export --connect jdbc:mysql://h/app --table t --export-dir /wh/t/dt=$(date -d yesterday +%F)"}},
+	"Sqoop of every folder": {notBounded, files{"a.sh": "sqoop export --connect jdbc:mysql://h/app --table t --export-dir '/wh/t/dt=*'"}},
+	"SeaTunnel of one day": {0, files{"a.sh": "seatunnel.sh --config job.conf -i d=$(date +%F)",
+		"job.conf": "source { Hive { table_name = \"ods.t\", read_partitions = [\"dt=\"${d}] } }\nsink { Console {} }"}},
 	"Sqoop of one day": {1, files{"a.sh": "sqoop export --connect jdbc:mysql://h/app --table t --hcatalog-database ods --hcatalog-table t \\\n" +
 		" --hcatalog-partition-keys dt --hcatalog-partition-values $(date -d yesterday +%F)"}},
 }
@@ -147,7 +154,7 @@ var scriptCases = map[string]struct {
 func TestScriptsAndSchedulers(t *testing.T) {
 	for name, c := range scriptCases {
 		t.Run(name, func(t *testing.T) {
-			all := files{"tables.sql": "CREATE TABLE ods.t (a int) PARTITIONED BY (dt string); SELECT a FROM ods.t WHERE dt = current_date"}
+			all := files{"tables.sql": "CREATE TABLE ods.t (a int) PARTITIONED BY (dt string) LOCATION '/wh/t'; SELECT a FROM ods.t WHERE dt = current_date"}
 			maps.Copy(all, c.files)
 			project := scantest.New(t, all)
 			got, bounded := adviceByTable(t, project)["ods.t"]
@@ -162,5 +169,23 @@ func TestScriptsAndSchedulers(t *testing.T) {
 				t.Errorf("got %d days, want %d%s", got, c.days, remarks.String())
 			}
 		})
+	}
+}
+
+func TestATransferOfAFolderReadsTheColumnsOfItsTable(t *testing.T) {
+	for _, options := range []string{"--columns x", ""} {
+		project := scantest.New(t, files{
+			"t.sql": "CREATE TABLE ods.t (a int, b int) PARTITIONED BY (dt string) LOCATION '/wh/t'",
+			"a.sh":  "sqoop export --connect jdbc:mysql://h/app --table t --export-dir /wh/t/dt=$(date +%F) " + options,
+		})
+		report, err := ttl.Advise(project.Graph, ttl.Options{Dir: project.Dir})
+		if err != nil || len(report.Columns) != 3 {
+			t.Fatal(report, err)
+		}
+		for _, column := range report.Columns {
+			if column.Status != ttl.Bounded {
+				t.Errorf("with %q, %s is %s", options, column.Name, column.Status)
+			}
+		}
 	}
 }

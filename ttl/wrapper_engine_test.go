@@ -64,7 +64,7 @@ func trueLookback(dir string, w *wrapper, entry string) (oldest int, err error) 
 	cmd.Env = append(append(os.Environ(), "TZ=UTC", "LC_ALL=C", "FAKETIME_NO_CACHE=1"), words[1:]...)
 	log, err := cmd.Output()
 	if err != nil || complaints.Len() > 0 {
-		return 0, fmt.Errorf("running %s: %v %.300s", entry, err, complaints.String())
+		return 0, errors.Join(err, fmt.Errorf("running %s: %.300s", entry, complaints.String()))
 	}
 	var run time.Time
 	for line := range strings.Lines(string(log)) {

@@ -20,7 +20,7 @@ type Link struct {
 	File string
 	facts.Place
 	Uncertain bool
-	// SameFolder is true if they are two tables over exactly the same files.
+	// SameFolder is true if From is a table, and To is a table or a path over exactly the same files.
 	SameFolder bool
 
 	kind     linkKind

@@ -223,7 +223,7 @@ func (g *Graph) storageLink(s sharing, from, to *holding) *Link {
 	}
 	l.matching = location.Match(g.layoutOf(from), g.layoutOf(to))
 	betweenTables := !catalog.IsPath(l.From) && !catalog.IsPath(l.To)
-	l.SameFolder = betweenTables && s.Same && !s.Uncertain && !source.OfPartition && !target.OfPartition
+	l.SameFolder = !catalog.IsPath(l.From) && s.Same && !s.Uncertain && !source.OfPartition && !target.OfPartition
 	isWritten := source.Written || slices.ContainsFunc(g.Writers(l.From), func(w Write) bool { return w.Kind != rel.WriteDirectory })
 	switch {
 	case s.Loose && betweenTables, catalog.IsPath(l.From) && !isWritten:

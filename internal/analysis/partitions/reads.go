@@ -208,7 +208,7 @@ func (w *walker) record(scan *rel.TableScan, filter *term, names []string, view 
 	if scan.Guessed {
 		w.reads = append(w.reads, facts.Read{Place: read.Place, Table: w.writtenName(scan, view != nil), Target: read.Target})
 	}
-	if isPartitioned(scan.Table) {
+	if isPartitioned(scan.Table) || isFolder(scan.Table) {
 		w.reads = append(w.reads, read)
 	}
 }
@@ -229,6 +229,11 @@ func (w *walker) writtenName(scan *rel.TableScan, inView bool) string {
 		return facts.AnyTable + written
 	}
 	return written
+}
+
+// isFolder reports whether a table is data at a path. Any column of it may be a partition column of a table that is stored there.
+func isFolder(table *catalog.Table) bool {
+	return len(table.Columns) == 0 && catalog.IsPath(table.Name) && !catalog.Unresolved(table.Name)
 }
 
 func isPartitioned(table *catalog.Table) bool {

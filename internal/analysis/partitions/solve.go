@@ -266,11 +266,17 @@ func distinct(list []*term) (kept []*term, key string) {
 
 // atScan turns conditions into a filter on a scan's partition columns.
 func (w *walker) atScan(scan *rel.TableScan, list []*term) *term {
-	partition := columns(func(id rel.ColID) bool { return partitionColumn(scan, id) != "" })
+	nameOf := func(id rel.ColID) string {
+		if isFolder(scan.Table) && slices.Contains(scan.Cols, id) {
+			return w.statement.Columns[id].Name
+		}
+		return partitionColumn(scan, id)
+	}
+	partition := columns(func(id rel.ColID) bool { return nameOf(id) != "" })
 	list = mapTests(w.solve(list, partition), func(test *term) *term {
 		test = test.Replace(func(t *term) *term {
 			if t.Op == datefilter.Slot {
-				return datefilter.Leaf(datefilter.Column, partitionColumn(scan, rel.ColID(t.ID)))
+				return datefilter.Leaf(datefilter.Column, nameOf(rel.ColID(t.ID)))
 			}
 			return nil
 		})

@@ -13,7 +13,12 @@ func (w *walker) survey(n rel.Node) {
 	}
 	switch n := n.(type) {
 	case *rel.TableScan:
-		w.partitioned = w.partitioned || n.Guessed || isPartitioned(n.Table)
+		w.partitioned = w.partitioned || n.Guessed || isPartitioned(n.Table) || isFolder(n.Table)
+		if isFolder(n.Table) {
+			for _, id := range n.Cols {
+				w.dated[id] = true
+			}
+		}
 		for i, c := range n.Table.Columns {
 			w.dated[n.Cols[i]] = c.Partition
 		}

@@ -143,7 +143,7 @@ func (w *walker) throughItems(holds []*term, items []rel.Projection) []*term {
 }
 
 func (w *walker) scan(n *rel.TableScan, holds []*term) {
-	if !isPartitioned(n.Table) && !n.Guessed {
+	if !isPartitioned(n.Table) && !n.Guessed && !isFolder(n.Table) {
 		return
 	}
 	if n.Syntax == nil && w.write.Kind == rel.WriteInsert { // an upsert's read of its target

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -27,7 +28,7 @@ func (t *table) addOtherNames(g *graph.Graph) (names []string) {
 			continue // the gaps have those
 		}
 		names = append(names, link.To)
-		if link.SameFolder && t.partitionedLike(g.Table(link.To)) && !catalog.Unresolved(link.To) {
+		if link.SameFolder && (t.partitionedLike(g.Table(link.To)) || t.filtersFolder(g, link.To)) && !catalog.Unresolved(link.To) {
 			t.borrowReaders(g, link.To, func(column string) []string { return columnsOf(link.Sources(column)) })
 		} else if at, read := firstRead(g, link.To); read {
 			t.addGap(readAs(at, link.To))
@@ -50,6 +51,23 @@ func columnsOf(counterparts []graph.Counterpart) (names []string) {
 
 func (t *table) partitionedLike(other *graph.Table) bool {
 	return other != nil && slices.Equal(t.partitions, newTable(other).partitions)
+}
+
+// filtersFolder reports whether each reader of a path tests one of the table's partition columns, as a transfer of /data/t/dt=1 does.
+func (t *table) filtersFolder(g *graph.Graph, path string) bool {
+	if !catalog.IsPath(path) {
+		return false
+	}
+	isPartition := func(term *datefilter.Term) bool { return term.Op == datefilter.Column && t.isPartition(term.Text) }
+	for _, w := range g.Readers(path) {
+		filters := slices.ContainsFunc(g.Facts(w.File).Reads, func(read facts.Read) bool {
+			return read.Table == path && w.Start <= read.Start && read.End <= w.End && datefilter.Parse(read.Filter).Find(isPartition) != nil
+		})
+		if !filters {
+			return false
+		}
+	}
+	return true
 }
 
 // firstRead finds a statement that may read a table, by its name or by one that this stands for.
@@ -91,7 +109,7 @@ func (t *table) borrowReaders(g *graph.Graph, name string, columns func(string) 
 			t.addReader(f, read)
 		}
 	}
-	if t.partitionedLike(other) {
+	if t.partitionedLike(other) || t.filtersFolder(g, name) {
 		return
 	}
 	// Its partitions were not known where it was read, so its readers have no filters to judge.
