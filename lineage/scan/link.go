@@ -29,7 +29,7 @@ func (s *scanner) options(name string, tables catalog.Source) plan.Options {
 func (s *scanner) declarations(name string, script *parser.Script, tables catalog.Source) []declared {
 	bound := load.Plans(plan.Declare(script, s.options(name, tables)))
 	defer load.Recycle(script, bound)
-	return pack(bound.Declarations)
+	return pack(bound.Declared())
 }
 
 func pack(declarations []catalog.Declaration) []declared {

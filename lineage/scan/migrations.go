@@ -86,7 +86,7 @@ func (m *migrations) replay(s *scanner, outside catalog.Source) history {
 	for i, f := range m.files {
 		opts := s.options(f.name, s.index.named(h.before(i, outside)))
 		opts.Migration = true
-		for _, d := range load.Plans(plan.Declare(s.reparse(f), opts)).Declarations {
+		for _, d := range load.Plans(plan.Declare(s.reparse(f), opts)).Declared() {
 			if versions := h[d.Name]; d.Table == nil && !d.Dropped && len(versions) > 0 {
 				earlier := versions[len(versions)-1]
 				if earlier.Table != nil && !earlier.Dropped {

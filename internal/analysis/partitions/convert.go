@@ -2,7 +2,6 @@ package partitions
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -26,8 +25,6 @@ var (
 const largestValue = 300
 
 func slot(id rel.ColID) *term { return &term{Op: datefilter.Slot, ID: int32(id), Size: 1} }
-
-func number(n int) *term { return datefilter.Leaf(datefilter.Number, strconv.Itoa(n)) }
 
 // unknown stands for what cannot be evaluated. It keeps a column from the parts, to show what it may bound.
 func (w *walker) unknown(reason string, parts ...*term) *term {

@@ -97,7 +97,7 @@ func (b *Batch) EachPlan(visit func(i int, p *plan.Plan)) {
 		if dependent.Load() {
 			return
 		}
-		if p := b.Build(i); len(Plans(p).Declarations)+len(Plans(p).Sightings)+len(b.Files[i].script.Runs()) > 0 {
+		if p := b.Build(i); len(Plans(p).Declared())+len(Plans(p).Sightings)+len(b.Files[i].script.Runs()) > 0 {
 			dependent.Store(true)
 		} else {
 			visit(i, p)

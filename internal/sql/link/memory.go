@@ -16,7 +16,7 @@ func InMemory(n int, base catalog.Source, declare func(file int, against catalog
 	declareAlone := func(i int) {
 		recorder := &Recorder{Source: catalog.Named{Source: catalog.Map{}, Known: names}}
 		script := declare(i, recorder)
-		declared[i], sightings[i], defaults[i] = script.Declarations, script.Sightings, script.Names.DefaultCatalog()
+		declared[i], sightings[i], defaults[i] = script.Declared(), script.Sightings, script.Names.DefaultCatalog()
 		units[i].Needs = recorder.LookedUp()
 	}
 	parallel.Each(n, declareAlone)
@@ -47,7 +47,7 @@ func InMemory(n int, base catalog.Source, declare func(file int, against catalog
 		settle(name)
 	}
 	Run(units, func(i int) func() bool {
-		fresh := declare(i, linked).Declarations
+		fresh := declare(i, linked).Declared()
 		return func() (changed bool) {
 			for j, old := range declared[i] {
 				// A statement that fails only against the real catalog declares nothing.

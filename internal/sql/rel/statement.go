@@ -19,9 +19,9 @@ type Span = source.Span
 type Script struct {
 	File       *source.File
 	Statements []*Statement
-	// Declarations are what the file leaves in the catalog, sorted by name.
-	Declarations []catalog.Declaration
-	Tasks        []ast.Task
+	Tasks      []ast.Task
+	// Declarations are the tables and views that the file leaves in the catalog, and Routines the rest. Each is sorted by name.
+	Declarations, Routines []catalog.Declaration
 	// Names gave the tables their names, and Sightings are what this file added to them.
 	Names     *catalog.Names
 	Sightings []catalog.Sighting
@@ -31,6 +31,16 @@ type Script struct {
 	Connection catalog.Connection
 	// Recycle hands its memory on to a later script, after which no part of it may be used.
 	Recycle func()
+}
+
+// Declared lists all that the file leaves in the catalog, sorted by name.
+func (s *Script) Declared() []catalog.Declaration {
+	if len(s.Routines) == 0 {
+		return s.Declarations
+	}
+	all := slices.Concat(s.Declarations, s.Routines)
+	slices.SortFunc(all, func(a, b catalog.Declaration) int { return a.CompareName(b.Name) })
+	return all
 }
 
 // NameOf gives the name of the lasting table that one of the statements means by a name.

@@ -18,7 +18,7 @@ type made struct {
 	before catalog.Source
 	tables map[*catalog.Table]bool
 	// reads has the table that each reference in the script's own text means, from its first definition of a routine on.
-	reads map[*ast.Table]string
+	reads map[*ast.Table]*catalog.Table
 }
 
 func newMade(script *rel.Script, before catalog.Source) *made {

@@ -122,7 +122,6 @@ func Script(script *rel.Script, opts Options) (result Result) {
 	r.Edited = r.editor.Edited(whole)
 	if r.Edited {
 		text := r.editor.Render(whole)
-		r.checkShadowing(text)
 		r.verify(text)
 		r.SQL = text.SQL
 	}

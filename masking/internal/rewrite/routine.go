@@ -8,9 +8,10 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
-	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
 )
 
 // The body of a stored routine cannot be edited from a call, so a call that would need masks there is
@@ -24,7 +25,7 @@ func refuseWithinRoutine(ref *reference) {
 // noteReads records the table references of a statement's own text, which has been rewritten.
 func (m *made) noteReads(st *rel.Statement) {
 	if _, defines := st.Syntax.(*ast.CreateRoutine); defines && m.reads == nil {
-		m.reads = map[*ast.Table]string{}
+		m.reads = map[*ast.Table]*catalog.Table{}
 	}
 	if m.reads == nil {
 		return
@@ -34,11 +35,11 @@ func (m *made) noteReads(st *rel.Statement) {
 			switch n := n.(type) {
 			case *rel.TableScan:
 				if n.Routine == nil {
-					m.reads[n.Syntax] = n.Table.Name
+					m.reads[n.Syntax] = n.Table
 				}
 			case *rel.CTERef:
 				if n.Def.View != nil && n.Routine == nil {
-					m.reads[n.Syntax] = n.Def.View.Name
+					m.reads[n.Syntax] = n.Def.View
 				}
 			}
 		})
@@ -47,7 +48,7 @@ func (m *made) noteReads(st *rel.Statement) {
 
 // rewritten reports whether a reference in the body of a routine got its masks where the script defined that routine.
 func (m *made) rewritten(syntax *ast.Table, table *catalog.Table) bool {
-	return syntax != nil && m.reads[syntax] == table.Name
+	return syntax != nil && m.reads[syntax] == table
 }
 
 func (r *rewriter) checkRoutines(st *rel.Statement) {
@@ -69,6 +70,9 @@ func (r *rewriter) checkRoutines(st *rel.Statement) {
 }
 
 func (r *rewriter) checkRoutineDefinition(st *rel.Statement, definition *ast.CreateRoutine) {
+	if r.mayHideMask(st, definition) {
+		refuse(definition.Name.Span, codeCannotRewrite, fmt.Sprintf("this defines %s, which a mask may call", definition.Name.Name), "give it another name")
+	}
 	if definition.External {
 		r.caution(st.Span, codeRawValues, "this loads code, and what that reads is not masked", "")
 	}
@@ -106,16 +110,10 @@ func (r *rewriter) checkStep(at rel.Span, step *rel.Statement) {
 	}
 }
 
-// checkShadowing refuses a script that defines a function which a mask or a row filter calls.
-func (r *rewriter) checkShadowing(text sqltext.Text) {
-	for _, st := range r.script.Statements {
-		definition, ok := st.Syntax.(*ast.CreateRoutine)
-		if !ok {
-			continue
-		}
-		call := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(definition.Name.Name) + "`?\\s*\\(")
-		if slices.ContainsFunc(text.Guards, func(g sqltext.Guard) bool { return call.MatchString(text.SQL[g.Start:g.End]) }) {
-			refuse(definition.Name.Span, codeCannotRewrite, fmt.Sprintf("this defines %s, which a mask or a row filter calls", definition.Name.Name), "give it another name")
-		}
-	}
+// mayHideMask reports whether a function could take the place of one that a mask calls, in this script or a later one.
+func (r *rewriter) mayHideMask(st *rel.Statement, definition *ast.CreateRoutine) bool {
+	name := definition.Name.Name
+	call := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(name) + "`?\\s*\\(")
+	inCustomMask := slices.ContainsFunc(r.Role.Entries, func(e *policy.Entry) bool { return call.MatchString(e.Expression) })
+	return inCustomMask || definition.Temporary && dialect.Of(st.Dialect).Routines.IsBuiltin(name)
 }

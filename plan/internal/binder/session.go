@@ -117,7 +117,13 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 			}
 		}
 	}
-	bound.Declarations = s.declarations()
+	for _, d := range s.declarations() {
+		if d.Table != nil && d.Table.Routine != nil {
+			bound.Routines = append(bound.Routines, d)
+		} else {
+			bound.Declarations = append(bound.Declarations, d)
+		}
+	}
 	bound.Diagnostics = source.Sort(s.diagnostics)
 	return bound
 }
