@@ -29,6 +29,8 @@ func TestEngineRidesAcrossThreeDatabases(t *testing.T) {
 	one := database{server.CreateDatabase(t, "together"), t}
 	one.install(program, iqlbridge.CompileOptions{Engine: "postgres"})
 	shareRides(one, one, one)
+	guardChecked(one, "postgres")
+	followForeignKeys(one, "postgres")
 }
 
 func TestEngineGetPutAndPutGetOnPostgres(t *testing.T) {

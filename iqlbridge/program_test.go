@@ -120,14 +120,68 @@ func shareRides(metro, coast, hub database) {
 
 	metro.run(`UPDATE metro_areas SET area = 'west' WHERE position = 'p1'`)
 	coast.run(`UPDATE coast_cars SET request = NULL`)
-	hub.run(`UPDATE all_cars SET company = 'coast' WHERE car = 'm2'`)
-	hub.expect("all_cars", "coast,c1,bay,- coast,m2,south,7 metro,m1,west,9")
+	hub.rejects(`UPDATE all_cars SET company = 'coast' WHERE car = 'm2'`, "still gives the row that was removed")
+	hub.rejects(`DELETE FROM all_cars`, "still gives the row that was removed")
+	metro.rejects(`DELETE FROM metro_cars`, "still gives the row that was removed")
+	hub.expect("all_cars", "coast,c1,bay,- metro,m1,west,9 metro,m2,south,7")
 	coast.expect("coast_idle", "c1,bay")
-	coast.expect("coast_busy", "m2,south,7")
+	coast.expect("coast_busy", "")
 
-	hub.run(`DELETE FROM all_cars`)
-	metro.expect("metro_fleet", "m3,depot,-,cy")
+	hub.run(`DELETE FROM all_cars WHERE company = 'coast'`)
+	metro.expect("metro_fleet", "m1,p1,9,ann m2,p2,7,bo m3,depot,-,cy")
 	coast.expect("coast_cars", "")
+}
+
+// guardChecked tries each way around a CHECK of the table that an UPDATE writes.
+func guardChecked(db database, engine string) {
+	db.install(loadProgram(db.t, `CREATE TABLE s (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE r (id INT PRIMARY KEY, a INT);
+		CREATE TABLE both_parts (k INT PRIMARY KEY, x INT, y INT); CREATE TABLE branches (k INT PRIMARY KEY, x INT, y INT);
+		CREATE TABLE writable (k INT PRIMARY KEY, x INT); CREATE TABLE fixed (k INT PRIMARY KEY, y INT); CREATE TABLE above (k INT PRIMARY KEY, x INT, y INT);
+		VSPLIT VIEW both_parts WITH k, x, y { UPDATE id, a, b IN SOURCE s WITH k, x, y IN VIEW both_parts }
+			k, y { CHECK VIEW both_parts EQUALS SELECT id AS k, b AS y FROM s }
+		HSPLIT VIEW branches ON y 0 { UPDATE id, a IN SOURCE r WITH k, x IN VIEW branches }
+			1 { VSPLIT VIEW branches WITH k, x { UPDATE id, a IN SOURCE s WITH k, x IN VIEW branches } k { CHECK VIEW branches EQUALS SELECT id AS k FROM s } }
+		UPDATE id, a IN SOURCE s WITH k, x IN VIEW writable; CHECK VIEW fixed EQUALS SELECT id AS k, a AS y FROM s;
+		VSPLIT VIEW above WITH k, y { UPDATE k, y IN SOURCE fixed WITH k, y IN VIEW above } k, x { UPDATE k, x IN SOURCE writable WITH k, x IN VIEW above }`),
+		iqlbridge.CompileOptions{Engine: engine})
+	db.run(`INSERT INTO s VALUES (1, 10, 100), (2, 20, 200)`)
+	for _, change := range []string{
+		"UPDATE both_parts SET y = 0", "UPDATE both_parts SET k = k + 5", "DELETE FROM both_parts WHERE k = 2", "INSERT INTO both_parts VALUES (3, 0, 0)",
+		"UPDATE branches SET y = 0", "DELETE FROM above", "UPDATE above SET x = 0, y = 0",
+	} {
+		db.rejects(change, "the CHECK on line")
+	}
+	db.run("UPDATE both_parts SET x = x + 1")
+	db.expect("s", "1,11,100 2,21,200")
+}
+
+// followForeignKeys writes through a view whose child comes before its parent, in the file and in the program.
+func followForeignKeys(db database, engine string) {
+	db.install(loadProgram(db.t, `CREATE TABLE seat (id INT PRIMARY KEY, "row""" INT, FOREIGN KEY (id) REFERENCES guest (id));
+		CREATE TABLE guest (id INT PRIMARY KEY, age INT); CREATE TABLE seats (id INT PRIMARY KEY, "row""" INT);
+		CREATE TABLE party (id INT PRIMARY KEY, "row""" INT, age INT);
+		UPDATE id, "row""" IN SOURCE seat WITH id, "row""" IN VIEW seats
+		VSPLIT VIEW party WITH id, "row""" { UPDATE id, "row""" IN SOURCE seats WITH id, "row""" IN VIEW party }
+			id, age { UPDATE id, age IN SOURCE guest WITH id, age IN VIEW party }`), iqlbridge.CompileOptions{Engine: engine})
+	db.run("INSERT INTO party VALUES (1, 7, 30), (2, 8, 40); UPDATE party SET id = 3 WHERE id = 2; DELETE FROM party WHERE id = 1")
+	db.expect("seat", "3,8")
+	db.expect("guest", "3,40")
+}
+
+func TestChecksAndForeignKeysOnSQLite(t *testing.T) {
+	db := openSQLite(t)
+	db.run("PRAGMA foreign_keys = ON")
+	guardChecked(db, "sqlite")
+	db.rejects("INSERT OR REPLACE INTO branches VALUES (1, 0, 0)", "still gives the row")
+	followForeignKeys(db, "sqlite")
+}
+
+func TestQuotesInsideNames(t *testing.T) {
+	db := openSQLite(t)
+	db.install(loadProgram(t, strings.ReplaceAll(`CREATE TABLE "s""" ("k~" INT, "a""b" INT, PRIMARY KEY ("k~")); CREATE TABLE v (k INT PRIMARY KEY, "x""" INT);
+		CHECK VIEW v EQUALS SELECT "k~" AS k, "s"""."a""b" AS "x""" FROM "s"""`, "~", "`")), iqlbridge.CompileOptions{Engine: "sqlite"})
+	db.run(`INSERT INTO "s""" VALUES (1, 2)`)
+	db.expect("v", "1,2")
 }
 
 func TestRidesOnSQLite(t *testing.T) {

@@ -30,7 +30,7 @@ func (p *Program) Compile(engineName string) (string, error) {
 // script can be run again: it takes its triggers off before it refills anything.
 func (c *compiler) script(tables []*Table, views []*View, links *connector) string {
 	c.section("Compiled by Bloodline. Running it again refills the views from their sources.", c.begin())
-	for _, table := range tables {
+	for _, table := range topological(tables, c.parents) {
 		c.section("", c.prepare(table.Definition.Name), []string{c.createTable(table)})
 	}
 	compiled := each(views, func(view *View) *viewCompiler { return newViewCompiler(c, view) })

@@ -76,15 +76,12 @@ func (p *Program) CompileSite(urls map[*View]string, at *View) (string, error) {
 
 // need marks a table, and those that its foreign keys refer to.
 func (p *Program) need(table *Table, needed map[*Table]bool) {
-	if table == nil || needed[table] {
+	if needed[table] {
 		return
 	}
 	needed[table] = true
-	for _, tokens := range slices.Concat(table.constraints, each(table.Columns, func(c *Column) []token { return c.options })) {
-		if i := slices.IndexFunc(tokens, func(t token) bool { return t.is("references") }); i >= 0 {
-			_, parent := p.referenced(tokens[i+1:])
-			p.need(parent, needed)
-		}
+	for _, parent := range p.parents(table) {
+		p.need(parent, needed)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlpart"
 )
 
 type tokenKind uint8
@@ -112,8 +113,7 @@ func (p *Program) forParser(tokens []token) string {
 	for _, t := range tokens {
 		switch written := text[t.Start-start : t.End-start]; t.kind {
 		case quotedName:
-			copy(written, p.clean[t.Start:t.End])
-			written[0], written[len(written)-1] = '`', '`'
+			copy(written, sqlpart.Backticked(p.clean[t.Start:t.End]))
 		case stringLiteral:
 			copy(written, strings.ReplaceAll(p.clean[t.Start:t.End], `\'`, `/'`))
 		}

@@ -136,7 +136,6 @@ func (v *viewCompiler) procedures() []string {
 		parameters = append(parameters, parameter{name: shownFlag(i), sqlType: "BOOLEAN"})
 		shown += ",\n    " + v.isShown(w.node)
 	}
-	parameters, shown = append(parameters, parameter{name: "shown", sqlType: "BOOLEAN"}), shown+",\n    "+v.isDerived(v.Root)
 	dirtyKeys := "SELECT DISTINCT * FROM " + v.dirty
 	return slices.Concat(
 		v.procedure(v.helper("refresh"), v.keys, v.refresh()),
@@ -159,7 +158,7 @@ var settleParameters = []parameter{{name: "unused", sqlType: "INTEGER"}}
 
 func shownFlag(write int) string { return fmt.Sprintf("shown%d", write+1) }
 
-// isShown is the condition that the view shows the row which an UPDATE's source has for the key.
+// isShown is the condition that the view shows the row which an UPDATE's source, or a CHECK's query, has for the key.
 func (v *viewCompiler) isShown(n *Node) string {
 	conditions := []string{v.isDerived(v.Root)}
 	for branch := n.branch(); branch.parent != nil; branch = branch.parent.branch() {
@@ -183,7 +182,8 @@ func (v *viewCompiler) refresh() []string {
 // write works from the view's row for the key, or its absence, and not from the
 // statement that led there. Rows leave their old branch before they enter a new one.
 func (v *viewCompiler) write() []string {
-	var guards, deletes, writes []string
+	var guards []string
+	deletes, writes := make([]string, len(v.writes)), make([][]string, len(v.writes))
 	for i, w := range v.writes {
 		n, shown := w.node, v.argument(shownFlag(i))
 		target, attributes := v.name(n.source), w.attributes()
@@ -199,31 +199,75 @@ func (v *viewCompiler) write() []string {
 		present := exists("SELECT 1 FROM " + target + " WHERE " + row)
 		guards = append(guards, v.rejection("NOT "+shown+" AND "+v.isStored(n)+" AND "+present,
 			"%s has a row with this key that the view hides", n.source.Name()))
-		deletes = append(deletes, "DELETE FROM "+target+" WHERE "+shown+" AND "+row+" AND NOT "+v.isStored(n))
+		deletes[i] = "DELETE FROM " + target + " WHERE " + shown + " AND " + row + " AND NOT " + v.isStored(n)
 		if changing := where(attributes, func(a *Column) bool { return !slices.Contains(n.source.Key, a) }); len(changing) > 0 {
 			unchanged := joined(changing, " AND ", func(a *Column) string {
 				return v.same(v.cast(field(target, a), v.valueType(w.from[a])), field("bx_view", w.from[a]))
 			})
-			writes = append(writes, "UPDATE "+target+" SET ("+columnList(changing)+") = ("+values(changing)+v.storedRow(n)+")\n    WHERE "+
+			writes[i] = append(writes[i], "UPDATE "+target+" SET ("+columnList(changing)+") = ("+values(changing)+v.storedRow(n)+")\n    WHERE "+
 				row+" AND "+v.isStored(n, "NOT ("+unchanged+")"))
 		}
 		// The row may be there by now, if an earlier source is a view of the same table.
-		writes = append(writes, "INSERT INTO "+target+" ("+columnList(attributes)+") "+values(attributes)+v.storedRow(n, "NOT "+present))
+		writes[i] = append(writes[i], "INSERT INTO "+target+" ("+columnList(attributes)+") "+values(attributes)+v.storedRow(n, "NOT "+present))
 	}
-	slices.Reverse(deletes)
+	statements := append(guards, v.checksBeforeWriting()...)
+	filling, deleting := v.writeOrder(v.View)
+	for _, i := range deleting {
+		statements = append(statements, deletes[i])
+	}
+	for _, i := range filling {
+		statements = append(statements, writes[i]...)
+	}
+	return statements
+}
+
+// checksBeforeWriting holds the view's row, or its absence, against each CHECK while the sources are as they stood.
+// Afterwards a CHECK would agree with any row that an UPDATE had written or deleted.
+func (v *viewCompiler) checksBeforeWriting() []string {
+	var statements []string
 	for _, check := range v.checks {
-		writes = append(writes, v.rejection(v.argument("shown")+" AND NOT "+v.isStored(v.Root)+" AND "+v.isDerived(check),
-			"the CHECK on line %d still gives the row that was removed", v.line(check)))
+		statements = append(statements, v.rejectIfNotGiven(check), v.rejectRemoval(check, v.isShown(check)+" AND NOT "+v.isStored(check)))
 	}
-	return slices.Concat(guards, deletes, writes)
+	return statements
+}
+
+func (v *viewCompiler) rejectIfNotGiven(check *Node) string {
+	return v.rejection(v.isStored(check, "NOT "+v.gives(check, "bx_view")), "the CHECK on line %d does not give this row", v.line(check))
+}
+
+func (v *viewCompiler) rejectRemoval(check *Node, removed string) string {
+	return v.rejection(removed, "the CHECK on line %d still gives the row that was removed", v.line(check))
+}
+
+// checksOfOldRow requires that what each CHECK gave of a row is still in the view. In a statement
+// that changes many rows, only OLD shows that: the rows before it may have changed the sources.
+func (v *viewCompiler) checksOfOldRow() []string {
+	var statements []string
+	for _, check := range v.checks {
+		reaches := func(row string) []string {
+			return each(check.guards, func(g guard) string { return g.sql(field(row, g.column)) })
+		}
+		// lacks is the condition that OLD reached the CHECK, and no row that reaches it now has the same values.
+		lacks := func(columns []*Column) string {
+			tests := append(reaches("bx_view"), v.isRow("bx_view", v.Table, "OLD"))
+			for _, column := range columns {
+				tests = append(tests, v.same(field("bx_view", column), field("OLD", column)))
+			}
+			kept := exists("SELECT 1 FROM " + v.stored + " AS bx_view" + whereClause(tests))
+			return exists("SELECT 1" + whereClause(append(reaches("OLD"), "NOT "+kept)))
+		}
+		statements = append(statements,
+			v.rejectRemoval(check, lacks(nil)),
+			v.rejection(lacks(check.columns), "the CHECK on line %d does not give this row", v.line(check)))
+	}
+	return statements
 }
 
 // verify names the cause where it can, and ends with the test that needs no cause.
 func (v *viewCompiler) verify() []string {
 	statements := v.verifyBranches(v.Root)
 	for _, check := range v.checks {
-		statements = append(statements, v.rejection(v.isStored(check, "NOT "+v.gives(check, "bx_view")),
-			"the CHECK on line %d does not give this row", v.line(check)))
+		statements = append(statements, v.rejectIfNotGiven(check))
 	}
 	return append(statements, v.rejection(
 		v.isStored(v.Root, "NOT "+v.gives(v.Root, "bx_view"))+"\n    OR "+v.derivedCount()+" <> (SELECT count(*) "+v.storedRow(v.Root)+")",
@@ -244,7 +288,11 @@ func (v *viewCompiler) watches() []watch {
 	watches := []watch{{
 		name: v.helper("view"), table: v.stored, lock: v.lock(), when: v.idle(v.Name()), before: nothing,
 		after: func(e event) []string {
-			return []string{v.call(v.helper("put"), v.keys, keysOf(e, v.Key))}
+			put := v.call(v.helper("put"), v.keys, keysOf(e, v.Key))
+			if slices.Contains(e.rows, "OLD") {
+				return append(v.checksOfOldRow(), put)
+			}
+			return []string{put}
 		},
 		finish:    []string{v.call(v.helper("verify"), v.keys, "SELECT DISTINCT * FROM "+v.dirty), "DELETE FROM " + v.dirty},
 		truncated: []string{v.rejection("TRUE", "TRUNCATE cannot be put back; use DELETE")},

@@ -5,8 +5,7 @@ import "slices"
 // Writability says in which of a view's rows a column can be changed.
 type Writability string
 
-// The degrees of writability. A column is writable in some rows if branches
-// differ, or if a CHECK must agree with what an UPDATE writes.
+// The degrees of writability. A column is writable in some rows if branches differ.
 const (
 	Writable   Writability = "yes"
 	InSomeRows Writability = "partly"
@@ -56,6 +55,9 @@ func writability(n *Node, column *Column, known map[*Column]Writability) Writabi
 	}
 	holders := where(n.Children, func(child *Node) bool { return slices.Contains(child.columns, column) })
 	degrees := slices.Compact(each(holders, func(child *Node) Writability { return writability(child, column, known) }))
+	if n.Kind == VSplit && slices.Contains(degrees, ReadOnly) {
+		return ReadOnly // every part must accept a change
+	}
 	if len(degrees) == 1 {
 		return degrees[0]
 	}

@@ -105,14 +105,20 @@ func padded(text, written string) string {
 	return string(out)
 }
 
+var quotedName = regexp.MustCompile(`^"(?:[^"]|"")*"`)
+
 // forParser spells standard SQL as the Spark parser reads it, without moving anything:
 // names go in backticks, and a backslash does not escape a quote.
 func forParser(text string) string {
 	out := []byte(text)
 	var closer string
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
 		switch {
-		case text[i] == '"' && (closer == "" || closer == `"`):
+		case text[i] == '"' && closer == "":
+			if name := quotedName.FindString(text[i:]); name != "" {
+				i += copy(out[i:], sqlpart.Backticked(name)) - 1
+				continue
+			}
 			out[i] = '`'
 		case closer == "'" && strings.HasPrefix(text[i:], `\'`):
 			out[i] = '/'

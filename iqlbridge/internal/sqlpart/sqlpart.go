@@ -45,6 +45,9 @@ func Parse(file *source.File, parts []Part, vars map[string]parser.Variable) ([]
 	for _, unit := range script.Units {
 		parsed = append(parsed, unit.Statements...)
 	}
+	if bytes.ContainsAny(masked, hiddenQuote+hiddenBacktick) {
+		restoreQuotes(reflect.ValueOf(parsed))
+	}
 	statements := make([]ast.Statement, len(parts))
 	for i, part := range parts {
 		count := 0
