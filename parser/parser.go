@@ -41,6 +41,8 @@ type Variable struct {
 	// Shared lets another value count too, if a script gives one, or SET another number or
 	// date. The file is then read with each, and there is a warning.
 	Shared bool `json:",omitempty"`
+	// LatestPartition makes it the newest partition of the table that it is compared with.
+	LatestPartition bool `json:",omitempty"`
 }
 
 // Options say how to read a file.
@@ -135,6 +137,9 @@ func parse(name string, content []byte, opts Options) *ast.Script {
 		part := ast.TemplatePart{Text: v.Value}
 		if v.RunDate != "" {
 			part.RunDate = &ast.RunDate{Pattern: v.RunDate, OffsetDays: v.OffsetDays}
+		}
+		if v.LatestPartition {
+			part.RunDate = new(ast.LatestPartition)
 		}
 		in.Given[name] = part
 		if !v.Shared {

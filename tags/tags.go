@@ -109,7 +109,7 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 }
 
 // Suggest lists the source columns that have no tag and whose names or comments,
-// in English or Chinese, look personal. They are sorted by name.
+// in any of six languages, look personal. They are sorted by name.
 func Suggest(g *lineage.Graph, opts Options) ([]Suggestion, error) {
 	result, _, err := propagate(g, opts)
 	if err != nil {

@@ -99,6 +99,8 @@ type Table struct {
 	ReadBeyondRetention *Place `json:"read_beyond_retention,omitempty"`
 	// SavedBytes is what following the advice for all its columns would free, if sizes were given.
 	SavedBytes int64 `json:"saved_bytes,omitempty"`
+	// Inferred is true if it has no DDL, so that the advice rests on how it is written and read.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // Advise judges every reader in the graph.
@@ -145,7 +147,7 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 
 func (r *Report) add(t *retention.Table, owners []string, c config.TTL, sizes map[string]retention.Size) {
 	shared := verdicts{margin: c.MarginDays}
-	table := Table{Name: t.Name, Owners: owners, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
+	table := Table{Name: t.Name, Inferred: t.Inferred, Owners: owners, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
 	if longest := t.Longest; table.RetentionDays > 0 && (longest.Status == datefilter.Unbounded || longest.Lookback >= table.RetentionDays) {
 		table.ReadBeyondRetention = &Place{longest.File, longest.Line}
 	}

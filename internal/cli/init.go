@@ -23,11 +23,13 @@ func (a *app) initCommand() *cobra.Command {
 bloodline.yaml with its likely dialect, its catalogs and query logs, and the
 variables that need a value. A scan also works without one.`,
 		Example: `  bloodline init
+  bloodline init --accept && bloodline scan
   bloodline init warehouse/ --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	format := formatFlag(cmd)
 	force := cmd.Flags().Bool("force", false, "replace the file if there is one")
+	accept := cmd.Flags().Bool("accept", false, "put the proposed values and databases in force, each with its reason in a comment")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the file instead of writing it")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		dir := append(args, ".")[0]
@@ -40,7 +42,7 @@ variables that need a value. A scan also works without one.`,
 			return fmt.Errorf("cannot read the folder %s: %w", dir, cause.Err)
 		}
 		if err == nil && !*dryRun {
-			err = os.WriteFile(path, []byte(found.YAML()), 0o666)
+			err = os.WriteFile(path, []byte(found.YAML(*accept)), 0o666)
 		}
 		switch {
 		case err != nil:
@@ -48,22 +50,24 @@ variables that need a value. A scan also works without one.`,
 		case format.value == "json":
 			return report.JSON(a.stdout, found)
 		case *dryRun:
-			fmt.Fprint(a.stdout, found.YAML())
+			fmt.Fprint(a.stdout, found.YAML(*accept))
 		default:
-			a.printFindings(path, dir, found)
+			a.printFindings(path, dir, found, *accept)
 		}
 		return nil
 	}
 	return cmd
 }
 
-func (a *app) printFindings(path, dir string, found *autoconfig.Findings) {
+func (a *app) printFindings(path, dir string, found *autoconfig.Findings, accepted bool) {
 	if found.Files == 0 {
 		fmt.Fprintf(a.stdout, "Wrote %s, but found no SQL. A scan reads .sql, .hql, .q and .ddl files, shell scripts, Python and notebooks.\n", path)
 		return
 	}
 	fmt.Fprintf(a.stdout, "Wrote %s for %s with SQL; the likely dialect is %s.\n", path, report.Count(found.Files, "file"), found.Dialect)
-	if len(found.Vars) > 0 {
+	if accepted {
+		fmt.Fprintln(a.stdout, "Its proposals are in force. Check them before you act on any advice: a wrong run date is believed.")
+	} else if len(found.Vars) > 0 {
 		fmt.Fprintf(a.stdout, "It lists %s without a value, for you to fill in.\n", report.Count(len(found.Vars), "variable"))
 	}
 	next := "bloodline scan"

@@ -94,14 +94,26 @@ func (a *app) printScanDiagnostics(all []source.Diagnostic, verbose bool) {
 	}
 }
 
+// share is a percentage. Rounding down keeps a single failure from showing as 100%.
+func share(part, whole int) float64 { return math.Floor(1000*float64(part)/float64(whole)) / 10 }
+
+func printCoverage(out io.Writer, c scan.Coverage) {
+	if all := c.Certain + c.Guessed + c.Unknown; all > 0 {
+		fmt.Fprintf(out, "The sources of %s of %s are certain (%g%%); %s guessed, %s unknown.\n",
+			report.Number(c.Certain), report.Count(all, "written column"), share(c.Certain, all), report.Number(c.Guessed), report.Number(c.Unknown))
+	}
+	if c.UnreadFiles > 0 {
+		fmt.Fprintf(out, "%s may read or write tables in ways that were not understood.\n", report.Count(c.UnreadFiles, "file"))
+	}
+}
+
 func printScanSummary(out io.Writer, s *scan.Summary, verbose bool) {
 	fmt.Fprintf(out, "Scanned %s (%s changed).\n", report.Count(s.Files, "file"), report.Number(s.Changed))
 	if s.Statements == 0 {
 		fmt.Fprintln(out, "Found no SQL. A scan reads .sql, .hql, .q and .ddl files, shell scripts, Python and notebooks.")
 	} else {
-		// Rounding down keeps a single failure from showing as 100%.
-		share := math.Floor(1000*float64(s.Statements-s.Failed)/float64(s.Statements)) / 10
-		fmt.Fprintf(out, "Understood %s of %s (%g%%).\n", report.Number(s.Statements-s.Failed), report.Count(s.Statements, "statement"), share)
+		printCoverage(out, s.Coverage)
+		fmt.Fprintf(out, "Understood %s of %s (%g%%).\n", report.Number(s.Statements-s.Failed), report.Count(s.Statements, "statement"), share(s.Statements-s.Failed, s.Statements))
 		fmt.Fprintf(out, "The graph has %s, %s and %s.\n", report.Count(s.Tables, "table"), report.Count(s.Columns, "column"), report.Count(s.Edges, "edge"))
 	}
 	for _, severity := range []source.Severity{source.Error, source.Warning, source.Note} {

@@ -45,7 +45,11 @@ in the CSV files that its tag_files lists, or as @tag(name) in a DDL comment.`,
 		case "json":
 			return report.JSON(a.stdout, found)
 		case "text":
-			printTags(a.stdout, found.Tags, *paths)
+			if len(found.Tags) == 0 && *pattern != "" {
+				fmt.Fprintf(a.stdout, "No tag that matches %q is on anything. Without --tag, all are listed.\n", *pattern)
+			} else {
+				printTags(a.stdout, found.Tags, *paths)
+			}
 		default:
 			err = tagsTable(found.Tags).Write(a.stdout, format.value)
 		}

@@ -19,13 +19,14 @@ func (a *app) ttlCommand() *cobra.Command {
 statement reads it from, and cite that statement. When in doubt, the advice is to keep.`,
 		Example: `  bloodline ttl 'ods.*'
   bloodline ttl --sizes sizes.csv --format markdown
-  bloodline ttl --rebuild`,
+  bloodline ttl --rebuild
+  bloodline ttl --emit iceberg --run-date 2026-03-01`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var opts ttl.Options
 	cmd.Flags().StringVar(&opts.SizesPath, "sizes", "", "rank by storage saved, from a CSV `FILE` with the columns name and bytes_per_day")
 	cmd.Flags().BoolVar(&opts.Rebuild, "rebuild", false, "add up the windows along the paths, so that downstream tables can be recomputed")
-	format := formatFlag(cmd, "csv", "markdown")
+	format, emit := formatFlag(cmd, "csv", "markdown"), addEmitFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		project, g, err := a.projectGraph()
 		if err != nil {
@@ -36,6 +37,9 @@ statement reads it from, and cite that statement. When in doubt, the advice is t
 			if _, err := tablesCalled(inner(g), opts.Tables); err != nil {
 				return err
 			}
+		}
+		if emit.engine.value != "" {
+			return a.emitAdvice(emit, project, inner(g), opts)
 		}
 		advice, err := ttl.Advise(g, opts)
 		if err != nil {

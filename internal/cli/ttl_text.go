@@ -33,7 +33,7 @@ func printIncomplete(out io.Writer, gaps []lineage.Gap, format, caveat string) {
 // printAdviceTables gives each table a row, and below it the columns that need less than the table does.
 func printAdviceTables(out io.Writer, advice *ttl.Report, format string, sized bool) error {
 	if len(advice.Tables) == 0 {
-		_, err := fmt.Fprintln(out, "No table here is partitioned by time. The advice needs DDL, or a metastore export, that lists the partition columns.")
+		_, err := fmt.Fprintln(out, "No table here is seen to be partitioned by time. DDL, or a metastore export, can list the partition columns.")
 		return err
 	}
 	notable := map[string][]*ttl.Column{}
@@ -58,7 +58,11 @@ func printAdviceTables(out io.Writer, advice *ttl.Report, format string, sized b
 		if t.ReadBeyondRetention != nil {
 			today += ", TOO SHORT"
 		}
-		rows.Add(t.Name, keep(t.Verdict), today, saving(t.SavedBytes), strings.Join(t.Owners, ", "), because(t.Verdict))
+		label := t.Name
+		if t.Inferred {
+			label += " (no DDL)"
+		}
+		rows.Add(label, keep(t.Verdict), today, saving(t.SavedBytes), strings.Join(t.Owners, ", "), because(t.Verdict))
 		addColumnRows(rows, notable[t.Name])
 	}
 	if !slices.ContainsFunc(advice.Tables, func(t ttl.Table) bool { return t.Owners != nil }) {

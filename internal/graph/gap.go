@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -125,8 +126,13 @@ func GuessedScans(f *facts.File) []Touch {
 	return touches
 }
 
+// Shown gives an unresolved name as it was written, without the mark that says that its database may be any.
+func Shown(name string) string {
+	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, facts.AnyTable), "."), "a table named by a variable")
+}
+
 func unresolvedGap(file string, at facts.Place, verb, name string) Gap {
-	message := "a statement that " + verb + " " + name
+	message := "a statement that " + verb + " " + Shown(name)
 	if catalog.CouldBeAnything(name) {
 		message += ", which could be any table"
 	}

@@ -26,6 +26,8 @@ type Step struct {
 	Alias bool
 	// Tail and Head say which steps can come before and after it.
 	Tail, Head Seam
+	// Named is the column that the statement names, if From stands for all of a table's unknown columns.
+	Named string
 }
 
 // Mode says which edges to follow.
@@ -213,6 +215,9 @@ func (g *Graph) stepsFrom(steps []Step, n Node, w Write, u use) []Step {
 	}
 	step := sourceStep(w.File, s)
 	step.From, step.Uncertain = n, s.Uncertain || n.Column == catalog.Rest && s.Column != catalog.Rest
+	if n.Column == catalog.Rest && s.Column != catalog.Rest {
+		step.Named = s.Column
+	}
 	if u.column == nil {
 		return g.rowsFrom(steps, step, w, map[string]bool{})
 	}

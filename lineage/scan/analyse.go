@@ -79,8 +79,9 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 			info.Edges += w.Edges()
 		}
 	}
+	coverage := coverageOf(found, tables)
 	a.mentions = s.mentions(f, script, found, tables)
-	a.packed = store.Pack(info, found, slices.Sorted(maps.Keys(a.mentions)), source.Sort(diagnostics))
+	a.packed = store.Pack(info, coverage, found, slices.Sorted(maps.Keys(a.mentions)), source.Sort(diagnostics))
 	if slices.ContainsFunc(script.Statements, isLoadedLater) {
 		a.err = a.packed.KeepContent(load.Keepable(f.name, content, parsed, s.complete(s.contexts[f.name], f.name).Options(s.config.For(f.name))))
 	}

@@ -56,6 +56,7 @@ type Summary struct {
 	Columns     int                 `json:"columns"`
 	Edges       int                 `json:"edges"`
 	Diagnostics []parser.Diagnostic `json:"diagnostics"`
+	Coverage    Coverage            `json:"coverage"`
 }
 
 // Run builds or updates a graph, in one transaction: if it fails or is
@@ -152,6 +153,11 @@ func (s *scanner) summarise(summary *Summary) error {
 	}
 	summary.Files, summary.Statements, summary.Failed = counts.Files, counts.Statements, counts.Failed
 	summary.Tables, summary.Columns, summary.Edges = counts.Tables, counts.Columns, counts.Edges
+	coverage, err := s.writer.Coverage()
+	if err != nil {
+		return err
+	}
+	summary.Coverage = Coverage(coverage)
 	summary.Diagnostics, err = s.writer.Diagnostics()
 	return err
 }

@@ -87,6 +87,7 @@ var dateEvaluators = map[string]evaluator{
 	"unix_timestamp":    parsed(epochSeconds),
 	"to_unix_timestamp": parsed(epochSeconds),
 	"from_unixtime":     {least: 1, most: 2, apply: fromUnixTime},
+	"make_timestamp":    {least: 6, most: 6, apply: makeTimestamp},
 	"make_date":         {least: 3, most: 3, apply: makeDate},
 	"to_days":           part(func(t time.Time) int { return int(dateOf(t).n/secondsPerDay) + 719_528 }),
 	"year":              part(time.Time.Year),
@@ -185,4 +186,14 @@ func makeDate(a []value) value {
 	day, okC := a[2].integer()
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	return known(dateOf(t), okA && okB && okC && t.Day() == day)
+}
+
+func makeTimestamp(a []value) value {
+	date := makeDate(a)
+	day, ok := date.time()
+	for i, unit := range []time.Duration{time.Hour, time.Minute, time.Second} {
+		count, isWhole := a[3+i].integer()
+		day, ok = day.Add(time.Duration(count)*unit), ok && isWhole
+	}
+	return known(timestampOf(day), ok)
 }

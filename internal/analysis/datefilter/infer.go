@@ -2,6 +2,7 @@ package datefilter
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
@@ -33,6 +34,11 @@ func (j *Judge) Infer(columns []PartitionColumn, read, written []string) *Layout
 	}
 	layout := newLayout(chosen...)
 	layout.Conflict = conflict
+	for _, c := range columns {
+		if layout.column(c.Name) != nil && c.SpanDays > 1 {
+			layout.spanDays, layout.key = c.SpanDays, layout.key+strconv.Itoa(c.SpanDays)
+		}
+	}
 	return layout
 }
 

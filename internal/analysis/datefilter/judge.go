@@ -97,7 +97,15 @@ func normalise(test *Term) *Term {
 	if !test.Args[0].Has(Column) && test.Args[1].Has(Column) {
 		test = Apply(Mirrored[test.Op], test.Args[1], test.Args[0])
 	}
-	bound := test.Args[1]
+	bound := asExtreme(test.Args[1])
+	if test.Op == "=" && bound.Has(Run) && len(fixedYears(bound)) > 0 { // a rolling date with a floor or a ceiling is either of them
+		switch bound.Op {
+		case "greatest", "least":
+			return anyOf(test, bound.Args)
+		case "if":
+			return anyOf(test, bound.Args[1:])
+		}
+	}
 	if test.Op != ">=" && test.Op != ">" || bound.Op != "greatest" && bound.Op != "least" {
 		return test
 	}
@@ -109,6 +117,33 @@ func normalise(test *Term) *Term {
 		return All(each...)
 	}
 	return Either(each...)
+}
+
+// anyOf is a comparison with any of some values in place of its right side.
+func anyOf(test *Term, values []*Term) *Term {
+	each := make([]*Term, len(values))
+	for i, value := range values {
+		each[i] = normalise(test.With(test.Args[0], value))
+	}
+	return Either(each...)
+}
+
+// asExtreme gives if(a < b, b, a) as greatest(a, b), and its like as least. Any other term stays.
+func asExtreme(t *Term) *Term {
+	if t.Op != "if" || len(t.Args) != 3 || len(t.Args[0].Args) != 2 || !isOrdering(t.Args[0].Op) {
+		return t
+	}
+	smaller, larger := t.Args[0].Args[0].String(), t.Args[0].Args[1].String()
+	if t.Args[0].Op[0] == '>' {
+		smaller, larger = larger, smaller
+	}
+	switch [2]string{t.Args[1].String(), t.Args[2].String()} {
+	case [2]string{larger, smaller}:
+		return Apply("greatest", t.Args[1:]...)
+	case [2]string{smaller, larger}:
+		return Apply("least", t.Args[1:]...)
+	}
+	return t
 }
 
 func (j *Judge) series(t *Term, r *trial) ([]value, function.Trend) {
@@ -150,6 +185,9 @@ func (j *Judge) Window(layout *Layout, filter string) Window {
 		b := branches{Judge: j, layout: layout, left: mostBranches}
 		b.split(nil, j.parse(filter).MapTests(layout.onTimeOnly).Conjuncts())
 		w = b.window.Or(Window{Status: Bounded, Pinned: b.pins})
+		if b.window.Status == Bounded && layout.spanDays > 1 { // a partition is as old as its first day
+			w.Lookback += layout.spanDays - 1
+		}
 		j.windows[key] = w
 	}
 	return w

@@ -7,13 +7,19 @@ import (
 )
 
 // PartitionColumn is a partition column as it is declared. Type is "" if it is not known.
-type PartitionColumn struct{ Name, Type string }
+type PartitionColumn struct {
+	Name, Type string
+	// SpanDays is as in catalog.Column.
+	SpanDays int
+}
 
 // Layout says how a table's partition columns spell a partition's time.
 type Layout struct {
 	columns []timeColumn
 	// key is the same for two layouts that judge alike.
 	key string
+	// spanDays is that of its columns, if a partition is coarser than they are.
+	spanDays int
 	// Conflict is true if jobs write the partitions in more than one pattern.
 	Conflict bool
 }
@@ -128,6 +134,11 @@ var (
 	hourName  = regexp.MustCompile(`^(.*_)?(hour|hr|hh|h)$`)
 	dayName   = regexp.MustCompile(`^(.*_)?(dt|ds|pt|d|dd|ymd|yyyymmdd|snapshot|.*date|.*day|time|ts)(_.*)?$`)
 )
+
+// SpeaksOfTime reports whether a column's name is one that a time partition may have.
+func SpeaksOfTime(name string) bool {
+	return strings.Contains(name, "partition") || slices.ContainsFunc([]*regexp.Regexp{dayName, monthName, yearName, hourName}, func(r *regexp.Regexp) bool { return r.MatchString(name) })
+}
 
 // candidates lists the patterns that a column may have, the likeliest first,
 // and reports whether its name or type alone says that it holds a time.

@@ -101,7 +101,11 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		codec.String(c, &column.Comment)
 		codec.Int(c, &column.Line)
 		generated := len(column.Inputs) > 0
-		codec.Flags(c, &column.Partition, &column.NotNull, &generated)
+		coarse := column.SpanDays > 0
+		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse)
+		if coarse {
+			codec.Int(c, &column.SpanDays)
+		}
 		describeType(c, &column.Type)
 		if generated {
 			codec.List(c, &column.Inputs, describeInput)

@@ -102,6 +102,9 @@ func (w *Walker) builtin(c *rel.Call) bool {
 		w.choice(choice)
 		return true
 	}
+	if w.urlParameter(c) {
+		return true
+	}
 	start, count := len(w.stack), len(c.Args)
 	switch c.Def.Key {
 	case function.ReadText, function.ReadJSON, function.ReadVariant:
@@ -132,15 +135,8 @@ func (w *Walker) builtin(c *rel.Call) bool {
 	return true
 }
 
-func stringOf(e rel.Expr) (string, bool) {
-	if literal, ok := e.(*rel.Literal); ok && literal.Kind == ast.String {
-		return literal.Value, true
-	}
-	return "", false
-}
-
 func (w *Walker) readJSON(c *rel.Call) bool {
-	written, ok := stringOf(c.Args[1])
+	written, ok := rel.ConstantText(c.Args[1])
 	if !ok || c.Def.Key == function.ReadJSON && len(c.Args) > 2 {
 		return false
 	}

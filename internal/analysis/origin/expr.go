@@ -39,6 +39,9 @@ func (w *Walker) expr(e rel.Expr) {
 		w.expr(e.Expr)
 		w.markPassed(start, facts.Transformation, e.Span)
 	case *rel.Get:
+		if w.textMapEntry(e) {
+			break
+		}
 		w.expr(e.Base)
 		w.readKey(start, e.Path, e.Span)
 		w.computedFrom(e.Key, facts.Transformation, e.Span)

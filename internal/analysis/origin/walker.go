@@ -78,6 +78,8 @@ type columnState struct {
 	known    bool
 	// padded is true if an outer join or a grouping set may put NULL in its place.
 	padded bool
+	// labelTest is what a filter right above its union asks of it, or nil.
+	labelTest *rel.Operation
 }
 
 // New starts on a statement of a script.
@@ -117,6 +119,8 @@ func (w *Walker) indexPlan(plan rel.Node) {
 
 func (w *Walker) index(n rel.Node, padded bool) {
 	switch n := n.(type) {
+	case *rel.Filter:
+		w.noteLabelTests(n.Condition, n.Input)
 	case *rel.TableScan:
 		w.defineOutputs(n, n.Cols, padded)
 	case *rel.Values:
@@ -194,7 +198,7 @@ func (w *Walker) derive(id rel.ColID, c *columnState) []origin {
 		w.stack = append(w.stack, origin{column: id, copy: true, uncertain: n.Syntax != nil && n.Syntax.Name.Guessed})
 	case *rel.SetOp:
 		for arm, inputs := range n.Inputs {
-			if arm == 0 || n.Kind != ast.Except {
+			if (arm == 0 || n.Kind != ast.Except) && !w.isDead(n, inputs) {
 				w.push(w.column(inputs[c.position]))
 			}
 		}

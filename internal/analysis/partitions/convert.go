@@ -2,6 +2,7 @@ package partitions
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -242,6 +243,9 @@ func literal(e *rel.Literal) *term {
 }
 
 func template(e *rel.Template) *term {
+	if len(e.Parts) == 1 && e.Parts[0].RunDate != nil && *e.Parts[0].RunDate == ast.LatestPartition {
+		return newestOf("")
+	}
 	parts := make([]*term, len(e.Parts))
 	for i, part := range e.Parts {
 		switch {
@@ -292,6 +296,8 @@ func (w *walker) call(e *rel.Call) *term {
 	switch {
 	case e.Def.Has(function.Transparent):
 		return args[0]
+	case e.Name == maxPartition && len(args) == 1 && args[0].Op == datefilter.Text && args[0].Text != "":
+		return newestOf(strings.ToLower(args[0].Text))
 	case e.Clock() != 0:
 		return clocks[e.Clock()]
 	case e.Def.Has(function.Extracts) && len(args) == 2 && function.Named(args[0].Text).Has(function.DatePart):
@@ -335,6 +341,9 @@ func hasOneRow(n rel.Node) bool {
 		return len(n.Rows) == 1
 	case *rel.Aggregate:
 		return len(n.Keys) == 0 && n.Grouping == nil
+	case *rel.Limit: // if it has none, the value is NULL, which no test lets through
+		count, ok := n.Count.(*rel.Literal)
+		return ok && count.Value == "1"
 	case *rel.Project:
 		return hasOneRow(n.Input)
 	case *rel.CTERef:

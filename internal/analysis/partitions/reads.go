@@ -23,6 +23,7 @@
 package partitions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,8 +42,13 @@ type term = datefilter.Term
 func Add(file *facts.File, script *rel.Script) {
 	// A temporary view counts where it is used. One that no statement uses may be read from code.
 	used := map[*catalog.Table]bool{}
+	staged := stagedGuarantees(script)
 	for _, statement := range slices.Backward(script.Statements) {
-		for _, write := range statement.Writes {
+		writes := statement.Writes
+		if statement.Moved != nil {
+			writes = []*rel.Write{statement.Moved}
+		}
+		for _, write := range writes {
 			target := write.Target
 			if write.Kind == rel.WriteGenerated || target != nil && target.Temporary && target.View != nil && isUsed(target, used, file) {
 				continue
@@ -50,7 +56,7 @@ func Add(file *facts.File, script *rel.Script) {
 			for _, view := range statement.Unopened {
 				file.Reads = append(file.Reads, facts.Read{Place: facts.PlaceIn(script.File, write.Span), Table: view, Target: target.Name, InView: true})
 			}
-			w := &walker{script: script, statement: statement, write: write, used: used}
+			w := &walker{script: script, statement: statement, write: write, used: used, staged: staged}
 			if err := w.run(file); err != nil {
 				file.Gaps = append(file.Gaps, facts.Gap{
 					Place: facts.PlaceIn(script.File, statement.Span), Gap: rel.Gap{Code: source.CodeInternal, Message: err.Error(), AnyTable: true},
@@ -58,7 +64,7 @@ func Add(file *facts.File, script *rel.Script) {
 			}
 		}
 	}
-	slices.SortStableFunc(file.Reads, func(a, b facts.Read) int { return int(a.Start - b.Start) })
+	slices.SortStableFunc(file.Reads, func(a, b facts.Read) int { return cmp.Or(int(a.Start-b.Start), cmp.Compare(a.Table, b.Table)) })
 }
 
 func isUsed(view *catalog.Table, used map[*catalog.Table]bool, file *facts.File) bool {
@@ -75,6 +81,8 @@ type walker struct {
 	// used collects the views that are read.
 	used map[*catalog.Table]bool
 
+	staged map[stagedKey]func() []*term
+
 	// needed marks the columns that something above uses, and dated those that may have to do with a partition.
 	needed, dated []bool
 	surveyed      map[rel.Node]bool
@@ -89,6 +97,9 @@ type walker struct {
 	// conjuncts are the subqueries that stand alone in a WHERE.
 	conjuncts []*rel.Subquery
 	reads     []facts.Read
+	// scans are those of partitioned tables in the file itself, and unused the select items that only copy a column and are not needed.
+	scans  []*rel.TableScan
+	unused []*rel.ColumnRef
 }
 
 func (w *walker) run(file *facts.File) (err error) {
@@ -97,12 +108,7 @@ func (w *walker) run(file *facts.File) (err error) {
 			err = fmt.Errorf("internal error while finding the partitions that this statement reads: %v", cause)
 		}
 	}()
-	marks := make([]bool, 2*len(w.statement.Columns))
-	w.needed, w.dated = marks[:len(marks)/2], marks[len(marks)/2:]
-	if w.write.Input != nil {
-		w.survey(w.write.Input)
-	}
-	w.write.EachExpr(func(e rel.Expr) { w.surveyExpr(e) })
+	w.surveyWrite()
 	w.addFills(file)
 	if !w.partitioned || w.isPurge() {
 		return nil
@@ -112,7 +118,17 @@ func (w *walker) run(file *facts.File) (err error) {
 		w.visit(w.write.Input, nil)
 	}
 	file.Reads = append(file.Reads, w.merged()...)
+	file.Reads = append(file.Reads, w.onlyNamed()...)
 	return nil
+}
+
+func (w *walker) surveyWrite() {
+	marks := make([]bool, 2*len(w.statement.Columns))
+	w.needed, w.dated = marks[:len(marks)/2], marks[len(marks)/2:]
+	if w.write.Input != nil {
+		w.survey(w.write.Input)
+	}
+	w.write.EachExpr(func(e rel.Expr) { w.surveyExpr(e) })
 }
 
 // isPurge reports whether the write only deletes whole partitions. It does the same whichever of them are left.
@@ -155,12 +171,9 @@ func (w *walker) addFills(file *facts.File) {
 	if target == nil || target.Temporary {
 		return
 	}
-	for _, declared := range target.Columns {
-		if !declared.Partition {
-			continue
-		}
+	for _, name := range w.partitionsWritten(file) {
 		for _, c := range w.write.Columns {
-			if c.Name != declared.Name {
+			if c.Name != name || len(c.Values) == 0 {
 				continue
 			}
 			value := w.value(c.Values[0])
@@ -208,7 +221,7 @@ func (w *walker) record(scan *rel.TableScan, filter *term, names []string, view 
 	if scan.Guessed {
 		w.reads = append(w.reads, facts.Read{Place: read.Place, Table: w.writtenName(scan, view != nil), Target: read.Target})
 	}
-	if isPartitioned(scan.Table) || isFolder(scan.Table) {
+	if mayBePartitioned(scan.Table) {
 		w.reads = append(w.reads, read)
 	}
 }

@@ -124,6 +124,7 @@ func (w *walker) solve(list []*term, kept columns) []*term {
 			return nil
 		})
 	}
+	list = w.throughLists(list, foreign)
 	// Then relax the tests that still name one, or else drop them.
 	return mapTests(list, func(test *term) *term {
 		if kept.in(test) == nil && test.Has(datefilter.Slot) {
@@ -140,6 +141,37 @@ func (w *walker) solve(list []*term, kept columns) []*term {
 		}
 		return test
 	})
+}
+
+// throughLists eliminates the first foreign column that is known to be one of some numbers, by trying the tests with each.
+func (w *walker) throughLists(list []*term, foreign columns) []*term {
+	for at, choice := range list {
+		column := foreign.in(choice)
+		isValue := func(t *term) bool {
+			return (t.Op == same || t.Op == "=") && t.Args[0].Op == datefilter.Slot && t.Args[0].ID == column.ID && t.Args[1].Op == datefilter.Number
+		}
+		if choice.Op != datefilter.Or || column == nil || len(choice.Args) > mostValues || slices.ContainsFunc(choice.Args, func(t *term) bool { return !isValue(t) }) {
+			continue
+		}
+		var using, rest, tries []*term
+		for _, t := range slices.Delete(slices.Clone(list), at, at+1) {
+			if mentions(t, rel.ColID(column.ID)) {
+				using = append(using, t)
+			} else {
+				rest = append(rest, t)
+			}
+		}
+		for _, equation := range choice.Args {
+			tries = append(tries, datefilter.All(w.substitute(using, func(id rel.ColID) *term {
+				if id == rel.ColID(column.ID) {
+					return equation.Args[1]
+				}
+				return nil
+			})...))
+		}
+		return append(rest, datefilter.Either(tries...))
+	}
+	return list
 }
 
 // bestEquation finds a condition that gives a foreign column's value. Another
@@ -238,7 +270,7 @@ func lowerBound(t *term, id rel.ColID) *term {
 		return datefilter.Apply("least", bounds...)
 	}
 	for side, op := range []string{t.Op, datefilter.Mirrored[t.Op]} {
-		if op != "=" && op != ">=" && op != ">" {
+		if op != "=" && op != ">=" && op != ">" && t.Op != same {
 			continue
 		}
 		if column, bound := t.Args[side], t.Args[1-side]; column.Op == datefilter.Slot && rel.ColID(column.ID) == id && !bound.Has(datefilter.Slot) {
@@ -266,17 +298,11 @@ func distinct(list []*term) (kept []*term, key string) {
 
 // atScan turns conditions into a filter on a scan's partition columns.
 func (w *walker) atScan(scan *rel.TableScan, list []*term) *term {
-	nameOf := func(id rel.ColID) string {
-		if isFolder(scan.Table) && slices.Contains(scan.Cols, id) {
-			return w.statement.Columns[id].Name
-		}
-		return partitionColumn(scan, id)
-	}
-	partition := columns(func(id rel.ColID) bool { return nameOf(id) != "" })
+	partition := columns(func(id rel.ColID) bool { return w.partitionOf(scan, id) != "" })
 	list = mapTests(w.solve(list, partition), func(test *term) *term {
 		test = test.Replace(func(t *term) *term {
 			if t.Op == datefilter.Slot {
-				return datefilter.Leaf(datefilter.Column, nameOf(rel.ColID(t.ID)))
+				return datefilter.Leaf(datefilter.Column, w.partitionOf(scan, rel.ColID(t.ID)))
 			}
 			return nil
 		})

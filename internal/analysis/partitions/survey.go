@@ -13,14 +13,10 @@ func (w *walker) survey(n rel.Node) {
 	}
 	switch n := n.(type) {
 	case *rel.TableScan:
-		w.partitioned = w.partitioned || n.Guessed || isPartitioned(n.Table) || isFolder(n.Table)
-		if isFolder(n.Table) {
-			for _, id := range n.Cols {
-				w.dated[id] = true
-			}
-		}
-		for i, c := range n.Table.Columns {
-			w.dated[n.Cols[i]] = c.Partition
+		w.partitioned = w.partitioned || n.Guessed || mayBePartitioned(n.Table)
+		staged := w.ofStaged(n)
+		for _, id := range n.Cols {
+			w.dated[id] = w.partitionOf(n, id) != "" || isBounded(staged, id)
 		}
 	case *rel.CTERef:
 		if n.Def.View != nil {
@@ -34,6 +30,12 @@ func (w *walker) survey(n rel.Node) {
 		}
 	case *rel.Project:
 		w.surveyItems(n.Items)
+	case *rel.Generate:
+		dated := false
+		rel.EachExpr(n, func(e rel.Expr) { dated = w.surveyExpr(e) || dated })
+		for _, column := range n.Columns {
+			w.dated[column.ID] = dated && len(w.generated(n)) > 0
+		}
 	case *rel.Aggregate:
 		w.surveyItems(n.Keys)
 		w.surveyItems(n.Aggregates)
@@ -96,7 +98,7 @@ func isDate(e rel.Expr) bool {
 	case *rel.Template:
 		return true
 	case *rel.Call:
-		return e.Clock() != 0
+		return e.Clock() != 0 || e.Name == maxPartition
 	}
 	return false
 }

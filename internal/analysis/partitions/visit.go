@@ -33,12 +33,16 @@ func (w *walker) visit(n rel.Node, holds []*term) {
 		w.noteConjuncts(n.Condition)
 		w.descend(n, n.Input, join(w.conditions(n.Condition), holds))
 	case *rel.Limit: // which rows come first depends on all of them
+		if p := w.asTopProbe(n); p != nil {
+			w.record(p.scan, p.newest, nil, cmp.Or(w.view, p.view))
+			return
+		}
 		w.descend(n, n.Input, without(holds, setOf(rel.Outputs(n.Input))))
 	case *rel.Distinct:
 		w.needAll(rel.Outputs(n.Input))
 		w.visit(n.Input, holds)
 	case *rel.Generate:
-		w.descend(n, n.Input, holds)
+		w.descend(n, n.Input, join(w.generated(n), holds))
 	case *rel.Sort:
 		w.descend(n, n.Input, holds)
 	case *rel.Values:
@@ -62,6 +66,8 @@ func (w *walker) needItems(items []rel.Projection, input rel.Node, holds []*term
 	for _, item := range items {
 		if _, spliced := item.Expr.(*rel.Template); spliced || w.needed[item.ID] {
 			w.needStandalone(item.Expr, input, holds)
+		} else {
+			w.noteUnused(item.Expr)
 		}
 	}
 }
@@ -143,8 +149,11 @@ func (w *walker) throughItems(holds []*term, items []rel.Projection) []*term {
 }
 
 func (w *walker) scan(n *rel.TableScan, holds []*term) {
-	if !isPartitioned(n.Table) && !n.Guessed && !isFolder(n.Table) {
+	if !mayBePartitioned(n.Table) && !n.Guessed {
 		return
+	}
+	if w.view == nil && mayBePartitioned(n.Table) {
+		w.scans = append(w.scans, n)
 	}
 	if n.Syntax == nil && w.write.Kind == rel.WriteInsert { // an upsert's read of its target
 		holds = []*term{w.unknown("the keys of the inserted rows")}
@@ -172,7 +181,7 @@ func (w *walker) join(n *rel.Join, holds []*term) {
 	side := func(own, other rel.Node, ownPadded, otherPadded bool) {
 		known := holds
 		if ownPadded {
-			known = without(holds, setOf(rel.Outputs(own)))
+			known = join(without(holds, setOf(rel.Outputs(own))), onJoinedValue(holds, on, setOf(rel.Outputs(own))))
 		}
 		if !otherPadded { // or else its rows are kept, whether they match or not
 			known = join(on, known)
@@ -182,6 +191,42 @@ func (w *walker) join(n *rel.Join, holds []*term) {
 	}
 	side(n.Right, n.Left, rightPadded, leftPadded) // first, as it may need columns of the left
 	side(n.Left, n.Right, leftPadded, rightPadded)
+}
+
+// onJoinedValue gives the tests of coalesce(a.dt, b.dt), where the join is on a.dt = b.dt, as tests of one side's column.
+// A row that fails such a test fails it whether it has a match or not, and so does that match.
+func onJoinedValue(holds, on []*term, own columns) (tests []*term) {
+	for _, link := range on {
+		if link.Op != "=" || link.Args[0].Op != datefilter.Slot || link.Args[1].Op != datefilter.Slot {
+			continue
+		}
+		mine, theirs := link.Args[0], link.Args[1]
+		if own.in(mine) == nil {
+			mine, theirs = theirs, mine
+		}
+		if own.in(mine) == nil || own.in(theirs) != nil {
+			continue
+		}
+		isJoined := func(t *term) bool {
+			return (t.Op == "coalesce" || t.Op == "nvl") && len(t.Args) == 2 && t.Args[0].Op == datefilter.Slot && t.Args[1].Op == datefilter.Slot &&
+				mentions(t, rel.ColID(mine.ID)) && mentions(t, rel.ColID(theirs.ID))
+		}
+		put := func(test, value *term) *term {
+			return test.Replace(func(t *term) *term {
+				if isJoined(t) {
+					return value
+				}
+				return nil
+			})
+		}
+		tests = append(tests, mapTests(holds, func(test *term) *term {
+			if test.Find(isJoined) == nil || put(test, datefilter.True).Has(datefilter.Slot) {
+				return datefilter.True
+			}
+			return put(test, mine)
+		})...)
+	}
+	return tests
 }
 
 func (w *walker) aggregate(n *rel.Aggregate, holds []*term) {

@@ -36,6 +36,9 @@ type Table struct {
 	// Longest is the reader that is known to read furthest back, whatever else is unknown.
 	Longest Verdict
 	Columns []Column
+	Layout  *datefilter.Layout
+	// Inferred is true if it has no DDL, and its partitions and columns are those by which it is written and read.
+	Inferred bool
 }
 
 // Column is the advice for one column. A partition column has its table's.
@@ -58,6 +61,11 @@ type Advice struct {
 // If only is a glob, the advice holds only for the tables that match it, though it may yield more.
 func Advise(g *graph.Graph, c *config.Config, rebuild bool, only string) (*Advice, error) {
 	s := newSurvey(g, c, extentFor(g, c, only), nil)
+	for _, t := range s.tables {
+		if t.undeclared {
+			t.inferPartitions()
+		}
+	}
 	s.addOtherNames(c.Database)
 	judge := datefilter.NewJudge()
 	for _, t := range s.tables {
@@ -66,6 +74,7 @@ func Advise(g *graph.Graph, c *config.Config, rebuild bool, only string) (*Advic
 			t.readers = s.throughViews(t.readers)
 		}
 	}
+	s.keepLatestInCycles()
 	// Every column counts in a table whose readers are not all known.
 	s.feeds.spread(s.tables, func(t *table) bool { return !t.read || t.gap != nil })
 	if rebuild {
@@ -113,7 +122,7 @@ func (s *survey) advise(t *table, advice *Table) {
 	case len(t.readers) == 0:
 		base = *uncertain("", 0, "no known statement reads it")
 	}
-	*advice = Table{Name: t.name, FullName: s.graph.Names().Full(t.name), Verdict: base, Columns: advice.Columns[:0]}
+	*advice = Table{Name: t.name, FullName: s.graph.Names().Full(t.name), Verdict: base, Columns: advice.Columns[:0], Layout: t.layout, Inferred: t.undeclared}
 	for i, name := range t.columns {
 		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), FeedsOnlyUnread: s.feeds.feedsOnlyUnread(t.firstColumn + i)})
 	}
@@ -135,6 +144,12 @@ func (s *survey) advise(t *table, advice *Table) {
 			for i := max(first, 0); i < end; i++ {
 				advice.Columns[i].Verdict = advice.Columns[i].or(v)
 			}
+		}
+	}
+	for _, g := range t.generated { // an input is kept as long as what is computed from it, and cannot be dropped
+		if input, column := t.position(g.input), t.position(g.column); input >= 0 && column >= 0 {
+			needed := Verdict{Window: datefilter.Window{Status: datefilter.Bounded}, File: g.file, Line: g.line}.or(advice.Columns[column].Verdict)
+			advice.Columns[input].Verdict = advice.Columns[input].or(needed)
 		}
 	}
 	for i := range advice.Columns {

@@ -87,7 +87,7 @@ func (s *survey) add(f *facts.File) {
 		if t := s.byName[read.Table]; t != nil && t.view {
 			t.unopenedBy = append(t.unopenedBy, strings.Clone(read.Target))
 		}
-		if t := s.byName[read.Table]; t != nil && len(t.partitions) > 0 {
+		if t := s.byName[read.Table]; t != nil && (len(t.partitions) > 0 || t.undeclared) {
 			s.keeper.Keep(&read.Table, &read.Filter, &read.Target)
 			read.Columns = s.keeper.List(read.Columns)
 			t.addReader(f, read)
@@ -103,6 +103,9 @@ func (s *survey) add(f *facts.File) {
 		target := s.byName[f.Writes[i].Target]
 		if target != nil && target.firstWrite.File == "" && f.Writes[i].Kind != rel.WriteDelete && f.Writes[i].Kind != rel.WriteGenerated {
 			target.firstWrite = graph.Gap{File: f.Name, Line: int(f.Writes[i].Line)}
+		}
+		if target != nil && f.Writes[i].Kind == rel.WriteInsert {
+			target.writtenWhole = true // unless its Fills turn out to name partitions
 		}
 		for _, read := range f.Writes[i].Tables {
 			t := s.byName[read.Name]
@@ -135,7 +138,7 @@ func (s *survey) addGap(touch graph.Touch) {
 		return
 	}
 	s.marked[touch.Name] = true
-	reason := "it may be the table that is read as " + touch.Name
+	reason := "it may be the table that is read as " + graph.Shown(touch.Name)
 	if touch.Unanalysed != nil {
 		reason = "a statement that names it could not be analysed"
 	}

@@ -53,6 +53,15 @@ type table struct {
 	// number is its place among the tables, and firstColumn that of its first column among all columns.
 	number, firstColumn int
 	positions           map[string]int
+	// undeclared is true if it has no DDL, so that its partitions are inferred. writtenWhole is true if a job fills it without a PARTITION clause.
+	undeclared, writtenWhole bool
+	generated                []generatedFrom
+}
+
+// generatedFrom is one input of a generated column.
+type generatedFrom struct {
+	column, input, file string
+	line                int
 }
 
 func newTable(t *graph.Table) *table {
@@ -60,12 +69,16 @@ func newTable(t *graph.Table) *table {
 	made.read = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return m.Roles&facts.Reads != 0 })
 	made.starred = slices.ContainsFunc(t.Mentions, func(m facts.Mention) bool { return slices.Contains(m.Read, catalog.Rest) })
 	made.foreign = len(t.Files(facts.Foreign)) > 0
+	made.undeclared = t.Declared == nil && !made.foreign && !catalog.IsPath(t.Name) && !catalog.IsConsumer(t.Name)
 	made.undefined = t.Declared == nil && len(t.Files(facts.Writes)) == 0
 	if t.Declared != nil {
 		made.declared, made.located = len(t.Declared.Columns), t.Declared.Location != ""
 		for _, c := range t.Declared.Columns {
+			for _, input := range c.Inputs {
+				made.generated = append(made.generated, generatedFrom{column: c.Name, input: input.Column, file: t.Declared.File, line: int(c.Line)})
+			}
 			if c.Partition && !made.view {
-				made.partitions = append(made.partitions, datefilter.PartitionColumn{Name: c.Name, Type: strings.Split(c.Type.String(), "(")[0]})
+				made.partitions = append(made.partitions, datefilter.PartitionColumn{Name: c.Name, Type: strings.Split(c.Type.String(), "(")[0], SpanDays: c.SpanDays})
 			}
 		}
 	}

@@ -19,7 +19,11 @@ func (s *spreader) seed(d Declaration, probe bool) (matched bool) {
 	rule := s.rules.Of(d.Tag)
 	add := func(n graph.Node, gap string) {
 		matched = true
-		s.offer(&Hit{Tag: d.Tag, Node: n, File: d.At.File, Place: facts.Place{Line: int32(d.At.Line)}, Gap: cmp.Or(d.Gap, gap), rule: rule})
+		hit := &Hit{Tag: d.Tag, Node: n, File: d.At.File, Place: facts.Place{Line: int32(d.At.Line)}, Gap: cmp.Or(d.Gap, gap), rule: rule}
+		if n.Column == catalog.Rest && d.Pattern.Name != catalog.Rest {
+			hit.only = d.Pattern.Name
+		}
+		s.offer(hit)
 	}
 	for _, name := range s.graph.Matching(d.Pattern.Table) {
 		if probe && matched {

@@ -11,6 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
 // spreader walks breadth first from all the declarations at once: along the
@@ -38,6 +39,7 @@ type spreader struct {
 type hitKey struct {
 	tag  string
 	node graph.Node
+	only string
 }
 
 type seamKey struct {
@@ -76,7 +78,7 @@ func (s *spreader) offer(h *Hit) {
 
 // isNew reports whether a hit may lead anywhere that those before it do not.
 func (s *spreader) isNew(h *Hit) bool {
-	key := hitKey{tag: h.Tag, node: h.Node}
+	key := hitKey{tag: h.Tag, node: h.Node, only: h.only}
 	first := s.found[key]
 	return first == nil || first.seam != nil && *first.seam != h.cameBy() && !s.seams[seamKey{hitKey: key, seam: h.cameBy()}]
 }
@@ -90,7 +92,7 @@ func (s *spreader) take(h *Hit) {
 	if !s.isNew(h) {
 		return
 	}
-	if key := (hitKey{tag: h.Tag, node: h.Node}); s.found[key] == nil {
+	if key := (hitKey{tag: h.Tag, node: h.Node, only: h.only}); s.found[key] == nil {
 		s.found[key] = h
 	} else {
 		s.seams[seamKey{hitKey: key, seam: h.cameBy()}] = true
@@ -134,12 +136,18 @@ func (s *spreader) beyond(h *Hit) (hits []*Hit) {
 			return
 		}
 		next := &Hit{Tag: rule.Tag, Node: step.To, From: h, Hops: h.Hops + 1, File: step.File, Place: step.Place, Kind: step.Kind, Gap: cmp.Or(h.Gap, gap), rule: rule}
+		if step.Copy && step.Named == "" && step.To.Column == catalog.Rest {
+			next.only = h.only
+		}
 		if step.Head != (graph.Seam{}) {
 			next.seam = new(step.Head)
 		}
 		hits = append(hits, next)
 	}
 	for _, step := range s.graph.Downstream(h.Node, h.rule.mode()) {
+		if h.only != "" && step.Named != "" && !glob.Match(h.only, step.Named) {
+			continue
+		}
 		gap := ""
 		if step.Uncertain && step.Alias {
 			gap = describe("another name for the same data", step)
@@ -218,7 +226,7 @@ func (s *spreader) results() []*Hit {
 		if a.Tag != b.Tag {
 			return cmp.Compare(a.Tag, b.Tag)
 		}
-		return a.Node.Compare(b.Node)
+		return cmp.Or(a.Node.Compare(b.Node), cmp.Compare(a.only, b.only))
 	})
 	return hits
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -19,15 +20,33 @@ type Suggestion struct {
 	Tag, Reason string
 }
 
-// sign is what one kind of personal data is called: in whole words of a name or an English comment, and in Chinese.
+// sign is what one kind of personal data is called: in whole words of a name or a comment, and in Chinese.
 type sign struct {
 	tag     string
 	pattern *regexp.Regexp
 }
 
 func newSign(tag, words, chinese string) sign {
+	words = strings.Trim(words+"|"+otherLanguages[tag], "|")
 	return sign{tag, regexp.MustCompile(`\b(` + strings.ReplaceAll(words, " ", " ?") + `)\b|` + chinese)}
 }
+
+// otherLanguages has the words of Spanish, Portuguese, French and German, without their accents.
+var otherLanguages = map[string]string{
+	"pii.email":       "correo( electronico)?|correio( eletronico)?|courriel|e mail adresse",
+	"pii.phone":       "telefonos?|celular|movil|telefones?|telemovel|portable|telefon( nummer| nr)?|handy( nummer)?|ruf nummer|mobil( nummer| funk)",
+	"pii.national_id": "dni|nif|nie|cuit|cuil|curp|cedula|pasaporte|(nro|num|numero)( de)? doc(umento)?|cpf|passaporte|passeport|securite sociale|nir|(personal)? ausweis( nummer)?|reise pass|steuer( id| nummer)|sozialversicherungs nummer",
+	"pii.bank":        "(nro|num|numero)( de)? (tarjeta|cuenta|cartao|conta|carte|compte)|tarjeta( de)? credito|cartao( de)? credito|cbu|rib|carte bancaire|konto nummer|kredit karte",
+	"pii.credential":  "contrasena|senha|mot de passe|pass wort|kenn wort",
+	"pii.ip":          "direccion ip|endereco ip|adresse ip|ip adresse",
+	"pii.name":        "apellidos?|nombre (completo|cliente|persona)|primer nombre|^nombres?$|sobre nome|nome (completo|cliente)|^nome$|prenom|nom (de famille|complet|client)|^nom$|vor name|nach name|familien name",
+	"pii.birthday":    "nacimiento|fec(ha)? nac|nascimento|naissance|geburts( datum| tag)",
+	"pii.address":     "domicilio|direccion|calle|cod(igo)? postal|endereco|logradouro|morada|cep|adresse|rue|code postal|anschrift|strasse|plz|post leit zahl",
+	"pii.location":    "latitud|longitud|breiten grad|langen grad",
+	"pii.sensitive":   "sexo|genero|estado civil|salario|sueldo|religiao|sexe|salaire|geschlecht|gehalt|familien stand",
+}
+
+var withoutAccents = strings.NewReplacer(strings.Fields("á a à a â a ã a ä a ç c é e è e ê e í i î i ñ n ó o ô o õ o ö o ú u û u ü u ß ss")...)
 
 // signs are in order: "email address" and "ip address" are not postal addresses.
 var signs = []sign{
@@ -50,7 +69,7 @@ var signs = []sign{
 var (
 	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[_\-.']|(\pL)(\d+$)`)
 	// aboutValue marks a column that says something of such data, and holds none: phone_count, has_email.
-	aboutValue = regexp.MustCompile(`^(is|has|num|count) | (cnt|count|flag|type|status|verified|len|length|model|brand|os)$|^(address|addr|email|phone) id$`)
+	aboutValue = regexp.MustCompile(`^(is|has|num|count|tipo|cant|flag) | (cnt|count|flag|type|status|verified|len|length|model|brand|os)$|^(address|addr|email|phone) id$`)
 )
 
 func words(name string) string {
@@ -59,7 +78,7 @@ func words(name string) string {
 
 // looksPersonal gives the tag that a name or its comment suggests, with the reason.
 func looksPersonal(name, comment string) (tag, reason string) {
-	name, comment = strings.TrimSpace(words(name)), strings.ToLower(comment)
+	name, comment = withoutAccents.Replace(strings.TrimSpace(words(name))), withoutAccents.Replace(strings.ToLower(comment))
 	if aboutValue.MatchString(name) && name != "marital status" {
 		return "", ""
 	}
@@ -80,9 +99,10 @@ func Suggest(g *graph.Graph, tagged *Result) []Suggestion {
 	type verdict struct{ tag, reason string }
 	verdicts := map[[2]string]verdict{} // names repeat from table to table
 	for _, name := range g.TableNames() {
-		if slices.ContainsFunc(g.Writers(name), func(w graph.Write) bool {
+		isFilled := slices.ContainsFunc(g.Writers(name), func(w graph.Write) bool {
 			return len(w.Tables) > 0 && w.Kind != rel.WriteGenerated && !readsOnlyItself(w)
-		}) {
+		})
+		if isFilled && !slices.ContainsFunc(g.Writers(name), writesUnknownColumns) {
 			continue
 		}
 		eachCandidate(g, g.Table(name), func(n graph.Node, label, comment string) {
@@ -91,13 +111,41 @@ func Suggest(g *graph.Graph, tagged *Result) []Suggestion {
 				v.tag, v.reason = looksPersonal(label, comment)
 				verdicts[[2]string{label, comment}] = v
 			}
-			if v.tag != "" && len(tagged.Names(n)) == 0 {
+			if v.tag != "" && isFilled {
+				n = behindStars(g, n)
+			}
+			if v.tag != "" && n.Table != "" && len(tagged.Names(n)) == 0 {
 				list = append(list, Suggestion{Node: n, Tag: v.tag, Reason: v.reason})
 			}
 		})
 	}
 	slices.SortStableFunc(list, func(a, b Suggestion) int { return cmp.Compare(a.Node.String(), b.Node.String()) })
 	return slices.CompactFunc(list, func(a, b Suggestion) bool { return a.Node.String() == b.Node.String() })
+}
+
+func writesUnknownColumns(w graph.Write) bool {
+	return slices.ContainsFunc(w.Columns, func(c facts.Column) bool {
+		return slices.ContainsFunc(c.Sources, func(s facts.Source) bool { return s.Column == catalog.Rest })
+	})
+}
+
+// behindStars follows a column back through the stars that copy it, to a table without DDL that nothing fills.
+// It gives no node if the column is named on the way, since its source is then a candidate by itself.
+func behindStars(g *graph.Graph, n graph.Node) graph.Node {
+	search := graph.NewSearch(n)
+	for at := range search.Nodes {
+		steps := g.Upstream(at, graph.Origin)
+		if t := g.Table(at.Table); len(steps) == 0 && at != n && t != nil && !slices.Contains(t.Columns, at.Column) {
+			if at.Column == catalog.Rest { // by position, so its name there is not known
+				return n
+			}
+			return at
+		}
+		for _, step := range steps {
+			search.Add(step.From)
+		}
+	}
+	return graph.Node{}
 }
 
 func readsOnlyItself(w graph.Write) bool { return len(w.Tables) == 1 && w.Tables[0].Name == w.Target }

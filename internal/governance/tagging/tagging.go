@@ -29,6 +29,8 @@ type Hit struct {
 	// Gap is "" unless every path here rests on a guess or a gap. It then says what the first such is.
 	Gap  string
 	rule *Rule
+	// only is a glob for the unknown columns that have the tag, or "" if any may. A star keeps their names.
+	only string
 	// seam is that of the last hop, or nil if any step can follow it.
 	seam *graph.Seam
 }

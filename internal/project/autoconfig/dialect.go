@@ -81,7 +81,7 @@ func dialects(samples []sample) (string, []Override) {
 			continue
 		}
 		if globs := cover(samples, other.Name); len(globs) > 0 {
-			overrides = append(overrides, Override{globs, string(other.Name)})
+			overrides = append(overrides, Override{Files: globs, Dialect: string(other.Name)})
 		}
 	}
 	return string(chosen.Name), overrides

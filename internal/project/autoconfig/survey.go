@@ -2,21 +2,17 @@
 package autoconfig
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -27,28 +23,21 @@ type Findings struct {
 	Dialect string `json:"dialect"`
 	// Overrides are for the files that Dialect would misread.
 	Overrides []Override `json:"overrides"`
+	// Proposed are the databases and values of single files, which hold only once they are accepted.
+	Proposed []Override `json:"proposed"`
 	// Vars have no value but, at best, an example's. The most used comes first.
 	Vars      []Variable `json:"vars"`
 	Schemas   []string   `json:"schemas"`
 	QueryLogs []string   `json:"query_logs"`
 }
 
-// Override gives some files a dialect.
+// Override gives some files a dialect, a database or variables.
 type Override struct {
-	Files   []string `json:"files"`
-	Dialect string   `json:"dialect"`
-}
-
-// Variable is one that lacks a value.
-type Variable struct {
-	Name string `json:"name"`
-	// Files counts those that use it, and File and Line are its first use.
-	Files   int    `json:"files"`
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Example string `json:"example,omitempty"`
-	// RunDate is a pattern, if the name suggests that it is the run date.
-	RunDate string `json:"run_date,omitempty"`
+	Files    []string          `json:"files"`
+	Dialect  string            `json:"dialect,omitempty"`
+	Database string            `json:"database,omitempty"`
+	Vars     map[string]string `json:"vars,omitempty"`
+	Reason   string            `json:"reason,omitempty"`
 }
 
 // sample is what one file shows of its dialect, its variables and the files that it runs.
@@ -56,7 +45,8 @@ type sample struct {
 	name       string
 	statements int
 	runs       []parser.Run
-	vars       []Variable
+	vars       []use
+	tables
 	vote
 }
 
@@ -100,6 +90,7 @@ func Look(root string) (*Findings, error) {
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.statements == 0 })
 	found := &Findings{Files: len(samples), Vars: variables(samples), Schemas: []string{}, QueryLogs: []string{}}
 	found.Dialect, found.Overrides = dialects(samples)
+	found.Proposed = append(databases(samples), valuesByFile(samples, found.Vars)...)
 	for _, name := range exports {
 		found.addExport(fsys, name)
 	}
@@ -122,60 +113,22 @@ func look(fsys fs.FS, name string, context load.Context) sample {
 			return load.Tree(context.Parse(name, content, config.Settings{Dialect: string(dialect)}))
 		})
 	}
-	for _, use := range tree.Unbound {
-		s.vars = append(s.vars, Variable{Name: strings.Clone(use.Name), File: name, Line: tree.File.Line(use.Start), Example: strings.Clone(use.Example)})
-	}
+	s.vars, s.tables = usesIn(tree), tablesIn(tree)
 	return s
 }
 
-var (
-	// settable leaves out the likes of $1 and of an expression, which mean something else in each file.
-	settable = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-	dateName = regexp.MustCompile(`(?i)^(?:(?:do|biz|etl|run|data|log|stat|batch|exec|execution|load|process|cur|current|tx|p|v)_?)?(?:date|dt|ds|day)$`)
-	// exportName picks the CSV and JSON files that are worth opening, among any amount of data.
-	exportName = regexp.MustCompile(`(?i)column|schema|catalog|metastore|tables|quer|audit|history|sql`)
-)
+// exportName picks the CSV and JSON files that are worth opening, among any amount of data.
+var exportName = regexp.MustCompile(`(?i)column|schema|catalog|metastore|tables|quer|audit|history|sql`)
 
-func variables(samples []sample) []Variable {
-	byName := map[string]Variable{}
-	for _, s := range samples {
-		for _, use := range s.vars {
-			v, seen := byName[use.Name]
-			if !seen {
-				v = use
-			}
-			v.Files, v.Example = v.Files+1, cmp.Or(v.Example, use.Example)
-			if settable.MatchString(v.Name) {
-				byName[v.Name] = v
-			}
-		}
-	}
-	list := slices.AppendSeq([]Variable{}, maps.Values(byName))
-	slices.SortFunc(list, func(a, b Variable) int { return cmp.Or(b.Files-a.Files, cmp.Compare(a.Name, b.Name)) })
-	for i, v := range list {
-		list[i].RunDate = runDate(v, byName)
-	}
-	return list
-}
-
-func runDate(v Variable, all map[string]Variable) string {
-	if _, split := all["year"]; split {
-		if pattern := datefmt.OfUnit(v.Name); pattern != "" && v.Name != "hour" {
-			return pattern
-		}
-	}
-	switch {
-	case !dateName.MatchString(v.Name):
-		return ""
-	case len(v.Example) == len(datefmt.Plain):
-		return datefmt.Plain
-	}
-	return datefmt.Dashed
-}
+var transferJob = regexp.MustCompile(`"(?:reader|writer|source|sink)"\s*:\s*[{\[]`)
 
 // addExport lists a file if it turns out to be a catalog or a query log.
 func (f *Findings) addExport(fsys fs.FS, name string) {
-	tree := load.Tree(load.Parse(name, read(fsys, name), config.Settings{}))
+	content := read(fsys, name)
+	if parser.Concerns(name, content) && transferJob.Match(content) { // a scan finds that by itself
+		return
+	}
+	tree := load.Tree(load.Parse(name, content, config.Settings{}))
 	for _, unit := range tree.Units {
 		for _, statement := range unit.Statements {
 			if table, ok := statement.(*ast.CreateTable); ok && table.Exported {

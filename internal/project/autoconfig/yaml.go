@@ -2,6 +2,8 @@ package autoconfig
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,9 +11,13 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
-// YAML writes the findings as a commented bloodline.yaml. No variable is given a
-// value, since a wrong one would be believed.
-func (f *Findings) YAML() string {
+// YAML writes the findings as a commented bloodline.yaml. Unless they are accepted, the
+// proposals are comments too, since a wrong value would be believed.
+func (f *Findings) YAML(accepted bool) string {
+	proposal := "# "
+	if accepted {
+		proposal = ""
+	}
 	var b strings.Builder
 	line := func(s string) { b.WriteString(s + "\n") }
 	line("# Bloodline's configuration. Every key is optional.\n")
@@ -29,33 +35,69 @@ func (f *Findings) YAML() string {
 		line("# Values for variables. None was found without one.")
 		line("# vars:\n#   env: prod\n#   do_date: {run_date: yyyy-MM-dd}\n")
 	} else {
-		line("# These variables have no value. Check each line, and take its # away.")
+		line("# These variables have no value in the files. Check each line; one that starts with # is not in force.")
 		line("# One that stands for the day that a job runs for takes {run_date: PATTERN}.")
 		line("vars:")
 		for _, v := range f.Vars {
-			line(fmt.Sprintf("  # %s: %s  # in %s, first at %s:%d", v.Name, v.suggestion(), report.Count(v.Files, "file"), report.Plain(v.File), v.Line))
+			line(v.line(proposal))
 		}
 		line("")
 	}
 	line("# Another dialect, database or variables for some files. Later entries win.")
-	if len(f.Overrides) == 0 {
+	if len(f.Overrides)+len(f.Proposed) == 0 {
 		line("# overrides:\n#   - files: \"ddl/web/**\"\n#     database: web")
 		return b.String()
 	}
 	line("overrides:")
 	for _, o := range f.Overrides {
-		line("  - dialect: " + o.Dialect + "\n    files:")
-		for _, glob := range o.Files {
-			line("      - " + strconv.Quote(glob))
-		}
+		b.WriteString(o.entry(""))
+	}
+	for _, o := range f.Proposed {
+		b.WriteString(o.entry(proposal))
 	}
 	return b.String()
+}
+
+// entry writes an override, with a mark before each line.
+func (o Override) entry(mark string) string {
+	var b strings.Builder
+	switch {
+	case o.Dialect != "":
+		fmt.Fprintf(&b, "  %s- dialect: %s", mark, o.Dialect)
+	case o.Database != "":
+		fmt.Fprintf(&b, "  %s- database: %q", mark, o.Database)
+	default:
+		var values []string
+		for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
+			values = append(values, name+": "+strconv.Quote(o.Vars[name]))
+		}
+		fmt.Fprintf(&b, "  %s- vars: {%s}", mark, strings.Join(values, ", "))
+	}
+	if o.Reason != "" {
+		b.WriteString("  # " + o.Reason)
+	}
+	fmt.Fprintf(&b, "\n    %sfiles:\n", mark)
+	for _, glob := range o.Files {
+		fmt.Fprintf(&b, "      %s- %q\n", mark, glob)
+	}
+	return b.String()
+}
+
+// line writes a variable, with a mark before it if a value is proposed, and otherwise as a comment.
+func (v Variable) line(mark string) string {
+	place := fmt.Sprintf("in %s, first at %s:%d", report.Count(v.Files, "file"), report.Plain(v.File), v.Line)
+	if v.Reason == "" {
+		return fmt.Sprintf("  # %s: %s  # %s", v.Name, v.suggestion(), place)
+	}
+	return fmt.Sprintf("  %s%s: %s  # %s; %s", mark, v.Name, v.suggestion(), place, v.Reason)
 }
 
 func (v Variable) suggestion() string {
 	switch {
 	case v.RunDate != "":
 		return "{run_date: " + v.RunDate + "}"
+	case v.LatestPartition:
+		return "{latest_partition: true}"
 	case v.Example != "":
 		return strconv.Quote(v.Example)
 	}

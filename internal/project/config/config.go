@@ -47,9 +47,10 @@ type BX struct {
 
 // Variable is a fixed Value, written as a plain scalar, or stands for the run date.
 type Variable struct {
-	Value      string `yaml:"value" doc:"A fixed value."`
-	RunDate    string `yaml:"run_date" doc:"Stand for the run date, in a pattern such as yyyy-MM-dd."`
-	OffsetDays int    `yaml:"offset_days" doc:"Days to add to the run date."`
+	Value           string `yaml:"value" doc:"A fixed value."`
+	RunDate         string `yaml:"run_date" doc:"Stand for the run date, in a pattern such as yyyy-MM-dd."`
+	OffsetDays      int    `yaml:"offset_days" doc:"Days to add to the run date."`
+	LatestPartition bool   `yaml:"latest_partition" json:",omitzero" doc:"Stand for the newest partition of the table that it is compared with."`
 }
 
 func (v *Variable) setScalar(text string) { v.Value = text }

@@ -85,7 +85,7 @@ func (s Settings) ParserOptions() parser.Options {
 	if len(s.Vars) > 0 {
 		opts.Vars = make(map[string]parser.Variable, len(s.Vars))
 		for name, v := range s.Vars {
-			opts.Vars[name] = parser.Variable{Value: v.Value, RunDate: v.RunDate, OffsetDays: v.OffsetDays, Shared: !slices.Contains(s.forced, name)}
+			opts.Vars[name] = parser.Variable{Value: v.Value, RunDate: v.RunDate, OffsetDays: v.OffsetDays, LatestPartition: v.LatestPartition, Shared: !slices.Contains(s.forced, name)}
 		}
 	}
 	return opts

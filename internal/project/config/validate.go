@@ -7,6 +7,8 @@ import (
 
 func (v *Variable) validate() error {
 	switch {
+	case v.LatestPartition && (v.RunDate != "" || v.Value != ""):
+		return errors.New("latest_partition goes with neither value nor run_date")
 	case v.RunDate == "" && v.OffsetDays != 0:
 		return errors.New("offset_days needs run_date")
 	case v.RunDate != "" && v.Value != "":

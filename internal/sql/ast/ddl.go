@@ -9,6 +9,8 @@ type ColumnDef struct {
 	NotNull bool
 	// Generated is the expression of a generated column.
 	Generated Expr
+	// SpanDays is as in catalog.Column.
+	SpanDays int
 }
 
 // CreateTable is CREATE [OR REPLACE] TABLE or REPLACE TABLE. It may have Like,

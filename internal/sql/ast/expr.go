@@ -281,3 +281,6 @@ func (*Field) expr()         {}
 func (*Lambda) expr()        {}
 func (*Interval) expr()      {}
 func (*Subquery) expr()      {}
+
+// LatestPartition stands for the newest partition of the table that it is compared with.
+var LatestPartition = RunDate{From: "newest"}

@@ -51,6 +51,8 @@ type Inert struct {
 	Database string
 	// Purge is the DELETE that does the same, if it drops partitions.
 	Purge *Delete
+	// Moved gives the rows of a partition that it renames, which must still be there.
+	Moved *Query
 }
 
 // Use changes the current database.

@@ -66,6 +66,8 @@ type Column struct {
 	NotNull   bool
 	// Inputs are what a generated column is computed from.
 	Inputs []Input
+	// SpanDays is the most days that one partition covers, if this column's values are finer than that, as in months(ts).
+	SpanDays int
 }
 
 // View is what is needed to bind a view's query where the view is read.

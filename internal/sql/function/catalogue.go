@@ -169,7 +169,7 @@ func defineDates() {
 	define("date_format", Def{Nulls: Strict, Result: Text, Trends: risingInFirst, Traits: Patterned | Formats})
 	define("from_unixtime", Def{Nulls: Strict, Trends: risingInFirst, Traits: Patterned | Formats | Native})
 	defineEach("str_to_date timestamp", Def{Nulls: Strict})
-	defineEach("date_trunc dayofyear make_date months_between to_timestamp to_unix_timestamp", Def{Nulls: Strict, Traits: Native})
+	defineEach("date_trunc dayofyear make_date make_timestamp months_between to_timestamp to_unix_timestamp", Def{Nulls: Strict, Traits: Native})
 	defineEach(`from_utc_timestamp timestamp_millis timestamp_seconds to_utc_timestamp try_to_timestamp unix_date
 		unix_millis`, Def{Traits: Native})
 

@@ -109,6 +109,8 @@ type Statement struct {
 	Steps []*Statement
 	// File is set only for a step, whose Span and Syntax lie there.
 	File *source.File
+	// Moved is as in ast.Inert. It is no write, and counts only for retention.
+	Moved *Write
 }
 
 // UndefinedCall is a call of which nothing is known.
@@ -247,6 +249,8 @@ type Write struct {
 	Also  []Also
 	// Conditions also decide which rows are written: a MERGE's WHEN ... AND, a REPLACE WHERE.
 	Conditions []Expr
+	// Partitions are the columns of its PARTITION clause.
+	Partitions []string
 }
 
 // WriteColumn is one column that a write assigns.

@@ -24,15 +24,16 @@ const (
 	// applicationID marks a file as a graph: "BLDL".
 	applicationID = 0x424c444c
 	// formatVersion counts changes to the schema below and to the layout of any blob.
-	// Format 2 adds to the blobs of format 1, packs the files of views, and has a seal. Both are read as they are.
+	// Format 2 adds to the blobs and the files of format 1, packs the files of views, and has a seal. Both are read as they are.
 	formatVersion = 2
 )
 
 const schema = `
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE files (
 	name TEXT PRIMARY KEY, stamp INTEGER NOT NULL, hash TEXT NOT NULL,
-	statements INTEGER NOT NULL, failed INTEGER NOT NULL, edges INTEGER NOT NULL
+	statements INTEGER NOT NULL, failed INTEGER NOT NULL, edges INTEGER NOT NULL,
+	certain INTEGER NOT NULL, guessed INTEGER NOT NULL, unknown INTEGER NOT NULL, unread INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE facts (file TEXT PRIMARY KEY, names BLOB NOT NULL, facts BLOB NOT NULL);
 CREATE TABLE diagnostics (file TEXT PRIMARY KEY, list BLOB NOT NULL);

@@ -91,8 +91,8 @@ func (w *Writer) Commit() error {
 func (w *Writer) Clear() error {
 	w.format, w.checked = formatVersion, true
 	w.edited.Store(true)
-	return w.script(fmt.Sprintf(`DELETE FROM files; DELETE FROM facts; DELETE FROM diagnostics; DELETE FROM views; DELETE FROM names;
-		PRAGMA user_version = %d`, formatVersion))
+	return w.script(fmt.Sprintf(`DROP TABLE files; DROP TABLE facts; DROP TABLE diagnostics; DROP TABLE views; DROP TABLE names;
+		PRAGMA user_version = %d;%s`, formatVersion, schema))
 }
 
 // SetMeta keeps a value beside the graph.
@@ -105,13 +105,14 @@ type File struct {
 	info                      graph.FileInfo
 	names, facts, diagnostics []byte
 	view                      []byte
+	coverage                  Coverage
 }
 
 func describeNames(names *[]string, c *codec.Codec) { codec.Strings(c, names) }
 
 // Pack prepares a file for Put. names lists the entries that mention it.
-func Pack(info graph.FileInfo, found *facts.File, names []string, diagnostics []source.Diagnostic) *File {
-	f := &File{info: info, names: codec.Encode(&names, describeNames), facts: codec.Encode(found, (*facts.File).Describe)}
+func Pack(info graph.FileInfo, coverage Coverage, found *facts.File, names []string, diagnostics []source.Diagnostic) *File {
+	f := &File{info: info, coverage: coverage, names: codec.Encode(&names, describeNames), facts: codec.Encode(found, (*facts.File).Describe)}
 	if len(diagnostics) > 0 {
 		f.diagnostics = codec.Encode(&diagnostics, facts.DescribeDiagnostics)
 	}
@@ -128,7 +129,10 @@ func (f *File) KeepContent(content []byte, opts parser.Options) error {
 // Put adds a file that the graph does not hold.
 func (w *Writer) Put(f *File) error {
 	name := f.info.Name
-	err := w.exec("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", values{name, f.info.Stamp, f.info.Hash, f.info.Statements, f.info.Failed, f.info.Edges})
+	err := w.exec("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values{
+		name, f.info.Stamp, f.info.Hash, f.info.Statements, f.info.Failed, f.info.Edges,
+		f.coverage.Certain, f.coverage.Guessed, f.coverage.Unknown, f.coverage.UnreadFiles,
+	})
 	if err == nil {
 		err = w.exec("INSERT INTO facts VALUES (?, ?, ?)", values{name, f.names, f.facts})
 	}
@@ -173,4 +177,14 @@ func (w *Writer) DeleteEntry(name string) error {
 // PutEntry adds a packed entry that the index does not hold.
 func (w *Writer) PutEntry(name string, packed []byte, columns int, isTable bool) error {
 	return w.exec("INSERT INTO names VALUES (?, ?, ?)", values{name, sql.NullInt64{Int64: int64(columns), Valid: isTable}, packed})
+}
+
+// Coverage is as in package scan.
+type Coverage struct{ Certain, Guessed, Unknown, UnreadFiles int }
+
+// Coverage adds up that of all the files.
+func (w *Writer) Coverage() (c Coverage, err error) {
+	err = w.row("SELECT coalesce(sum(certain), 0), coalesce(sum(guessed), 0), coalesce(sum(unknown), 0), coalesce(sum(unread), 0) FROM files",
+		nil, &c.Certain, &c.Guessed, &c.Unknown, &c.UnreadFiles)
+	return c, err
 }

@@ -24,7 +24,7 @@ func (a *assembler) reportUnbound() {
 		return repeated
 	})
 	for i, use := range a.script.Unbound {
-		key := vars.Bare(use.Name)
+		key := vars.XComKey(vars.Bare(use.Name))
 		a.script.Unbound[i].Name = key
 		how := fmt.Sprintf("bind it with --var %s=VALUE, or under vars in bloodline.yaml", key)
 		if !vars.IsName(key) {
@@ -36,7 +36,7 @@ func (a *assembler) reportUnbound() {
 			Help:    fmt.Sprintf("if it is the day that the job runs for, write %s: {run_date: yyyy-MM-dd} there", key),
 		}
 		if use.Example != "" {
-			d.Severity, d.Code, d.Help = source.Note, codeExampleValue, how
+			d.Severity, d.Code, d.Help = source.Note, codeExampleValue, how+"; where files differ, give each its own under overrides, as 'bloodline init' proposes"
 			d.Message = fmt.Sprintf("the variable %s has only the example value %q, so what rests on it is uncertain", use.Name, use.Example)
 		}
 		a.script.Diagnostics = append(a.script.Diagnostics, d)

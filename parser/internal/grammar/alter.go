@@ -33,7 +33,7 @@ func (p *parser) alter() ast.Statement {
 	p.words("if exists")
 	a := &ast.AlterTable{Name: p.tableName()}
 	if p.kind == lex.Partition && p.peek(1) == lex.LParen {
-		return p.relocating(ast.Relocation{Table: a.Name}) // what changes in one partition leaves the table's columns alone
+		return p.alterPartition(a.Name) // what changes in one partition leaves the table's columns alone
 	}
 	switch {
 	case p.accept(lex.As) || p.atQuery():

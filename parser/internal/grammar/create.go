@@ -3,6 +3,7 @@ package grammar
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"strings"
 )
 
 func (p *parser) create() ast.Statement {
@@ -255,9 +256,10 @@ func (p *parser) partitionColumns() []ast.ColumnDef {
 			continue
 		}
 		start := p.pos
-		for _, arg := range p.arguments(start, p.ident().Name).Args {
+		transform := p.ident().Name
+		for _, arg := range p.arguments(start, transform).Args {
 			if ref, ok := arg.(*ast.ColumnRef); ok {
-				columns = append(columns, ast.ColumnDef{Span: p.since(start), Name: ref.Parts[0]})
+				columns = append(columns, ast.ColumnDef{Span: p.since(start), Name: ref.Parts[0], SpanDays: transformSpans[strings.TrimSuffix(transform, "s")]})
 			}
 		}
 	}
@@ -303,3 +305,6 @@ func (p *parser) cache() ast.Statement {
 	query := p.query()
 	return &ast.CreateView{Header: p.header(), Name: name, Temporary: true, Query: query}
 }
+
+// transformSpans has the days that a partition covers under each of Iceberg's coarse transforms.
+var transformSpans = map[string]int{"month": 31, "year": 366}

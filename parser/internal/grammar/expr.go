@@ -131,14 +131,13 @@ func (p *parser) exprList() []ast.Expr {
 }
 
 // condition reads the expression of a WHERE, ON or HAVING. A variable next to
-// it, with no operator between, is taken for one more condition.
+// it, with no operator between, is taken for one more condition, which may start with OR.
 func (p *parser) condition() ast.Expr {
 	start := p.pos
-	e := p.expr()
+	e, op := p.expr(), ast.OpAnd
 	for n := 0; p.atFragment() || p.afterFragment() && p.atAlias() || n > 0 && (p.kind == lex.And || p.kind == lex.Or); n++ {
 		p.link(n)
-		op := ast.OpAnd
-		if p.accept(lex.Or) {
+		if p.atFragment() || p.accept(lex.Or) {
 			op = ast.OpOr
 		}
 		p.accept(lex.And)

@@ -50,3 +50,18 @@ func joined(at source.Span, op ast.Op, conditions []ast.Expr) ast.Expr {
 	}
 	return &ast.Operation{Span: at, Op: op, Args: conditions}
 }
+
+// alterPartition reads ALTER TABLE ... PARTITION (...) and whatever follows.
+func (p *parser) alterPartition(table ast.TableName) ast.Statement {
+	start := p.pos
+	where := p.partitionTests()
+	renames := where != nil && p.atWords("rename to")
+	p.seek(start)
+	inert := p.relocating(ast.Relocation{Table: table})
+	if renames {
+		rows := &ast.Select{Span: inert.Span, From: &ast.Table{Span: table.Span, Name: table}, Where: where}
+		rows.Items = []ast.SelectItem{{Span: table.Span, Expr: &ast.Star{Span: table.Span}}}
+		inert.Moved = &ast.Query{Span: inert.Span, Body: rows}
+	}
+	return inert
+}

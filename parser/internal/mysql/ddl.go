@@ -124,7 +124,11 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 			grammar.SetCollation(t.Columns, p.aliasName().Name)
 		case p.words("partition by range", "partition by list"):
 			p.words("columns")
+			span := p.partitionSpan()
 			t.PartitionBy = p.columnsIn(t, p.pos, p.after(p.pos))
+			for i := range t.PartitionBy {
+				t.PartitionBy[i].SpanDays = span
+			}
 		default:
 			p.pos = p.after(p.pos)
 		}

@@ -150,7 +150,7 @@ func (b *binder) partition(table *catalog.Table, st *ast.CreateTable) {
 		column, at := b.declaredColumn(def), table.Column(def.Name.Name)
 		switch {
 		case at >= 0 && keepsOrder:
-			table.Columns[at].Partition = true
+			table.Columns[at].Partition, table.Columns[at].SpanDays = true, def.SpanDays
 			continue
 		case at >= 0:
 			column = table.Columns[at]
@@ -162,7 +162,7 @@ func (b *binder) partition(table *catalog.Table, st *ast.CreateTable) {
 			b.missingInTarget(def.Name.Span, def.Name.Name, table)
 			continue
 		}
-		column.Partition = true
+		column.Partition, column.SpanDays = true, def.SpanDays
 		table.Columns = append(table.Columns, column)
 	}
 }

@@ -94,6 +94,9 @@ func (b *binder) index(at rel.Span, base, key rel.Expr) rel.Expr {
 		get.Type = of.Element
 	}
 	literal, ok := key.(*rel.Literal)
+	if text, isConstant := rel.ConstantText(key); isConstant && !ok {
+		literal, ok = &rel.Literal{Kind: ast.String, Value: text}, true
+	}
 	switch {
 	case !ok:
 	case literal.Kind == ast.String && of.Is("struct"):

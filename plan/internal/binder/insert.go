@@ -179,6 +179,7 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 
 func (a *assigner) staticPartitions(partition []ast.PartitionValue, e *env) {
 	for _, p := range partition {
+		a.write.Partitions = append(a.write.Partitions, p.Column.Name)
 		if p.Value != nil {
 			a.add(p.Column.Name, a.binder.expr(p.Value, e.enter(&scope{})), "").Static = true
 		}

@@ -186,6 +186,9 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Use:
 	case *ast.Inert:
 		b.relocate(st.Relocations)
+		if st.Moved != nil && b.find(st.Tables[0], b.site) != nil {
+			b.out.Moved = b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Moved, nil))
+		}
 		if st.Purge != nil { // the lookup lets the graph find this file by the table
 			b.find(st.Purge.Tables[0], b.site)
 		}

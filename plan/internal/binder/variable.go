@@ -2,6 +2,7 @@ package binder
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -77,9 +78,23 @@ func (b *binder) assign(st *ast.Assign) {
 	if (looksOutside || usesVariables && b.site.frame == nil) && readsTables(w) {
 		b.write(w)
 	}
-	if looksOutside || usesVariables {
+	// Outside any routine a date is remembered for the filters that it bounds, and so is whatever then replaces it.
+	isRemembered := func(name string) bool { return len(b.variables[name]) > 0 }
+	if looksOutside || usesVariables || b.site.frame == nil && (tellsTime(w) || slices.ContainsFunc(st.Names, isRemembered)) {
 		b.remember(st)
 	}
+}
+
+func tellsTime(w *rel.Write) (found bool) {
+	isTime := func(e rel.Expr) bool {
+		call, isCall := e.(*rel.Call)
+		template, isTemplate := e.(*rel.Template)
+		return isCall && call.Clock() != 0 || isTemplate && slices.ContainsFunc(template.Parts, func(part ast.TemplatePart) bool { return part.RunDate != nil })
+	}
+	rel.Walk(w, func(n rel.Node) {
+		rel.EachExpr(n, func(e rel.Expr) { found = found || rel.Contains(e, isTime) })
+	})
+	return found
 }
 
 func (b *binder) remember(st *ast.Assign) {

@@ -1,0 +1,40 @@
+package datefilter
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+)
+
+// Value is a partition column with one of its values, as a literal of SQL.
+type Value struct{ Column, Literal string }
+
+// ValuesAt spells the partition that holds a moment. A column of hours is left out.
+func (l *Layout) ValuesAt(at time.Time) (values []Value) {
+	for _, c := range l.columns {
+		if c.isHour() {
+			continue
+		}
+		literal, _ := l.value(c.name, timestampOf(at)).text()
+		if !c.numeric && c.pattern != asEpoch {
+			literal = "'" + literal + "'"
+		}
+		values = append(values, Value{Column: c.name, Literal: literal})
+	}
+	return values
+}
+
+// Sorts reports whether one column tells a partition's day, in values that sort as time does.
+func (l *Layout) Sorts() bool {
+	days := slices.DeleteFunc(slices.Clone(l.columns), func(c timeColumn) bool { return c.isHour() })
+	return len(days) == 1 && (slices.Contains([]string{asDate, asTimestamp, asEpoch}, days[0].pattern) || datefmt.Sortable(days[0].pattern))
+}
+
+// SplitsDays reports whether ValuesAt gives more than one value in a day.
+func (l *Layout) SplitsDays() bool {
+	return slices.ContainsFunc(l.columns, func(c timeColumn) bool {
+		return !c.isHour() && (c.pattern == asTimestamp || c.pattern == asEpoch || strings.Contains(c.pattern, "H"))
+	})
+}

@@ -1,0 +1,84 @@
+package ttl_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/bloodline-sql/bloodline/internal/testkit/scantest"
+	"github.com/bloodline-sql/bloodline/ttl"
+)
+
+func TestBoundsOfLessPlainReads(t *testing.T) {
+	const declared = "CREATE TABLE d.t (id int, a string, b string) PARTITIONED BY (dt string); CREATE TABLE d.u (id int) PARTITIONED BY (dt string);\n"
+	const config = "vars: {day: {run_date: yyyy-MM-dd}, old: {run_date: yyyy-MM-dd, offset_days: -40}, newest: {latest_partition: true}}"
+	for sql, want := range map[string]string{
+		declared + "SELECT a FROM d.t LATERAL VIEW explode(array(2, 14)) w AS n WHERE dt >= date_add('${day}', -n + 1)":      "bounded 13",
+		declared + "SELECT a FROM d.t LATERAL VIEW explode(sequence(0, 9)) w AS n WHERE dt = date_sub('${day}', n)":          "bounded 9",
+		declared + "SELECT a FROM d.t LATERAL VIEW explode(array(id, 3)) w AS n WHERE dt >= date_sub('${day}', n)":           "unknown",
+		declared + "SELECT a FROM d.t FULL JOIN d.u ON t.dt = u.dt WHERE coalesce(u.dt, t.dt) >= date_sub('${day}', 2)":      "bounded 2",
+		declared + "SELECT a FROM d.t FULL JOIN d.u ON t.id = u.id WHERE coalesce(u.dt, t.dt) = '${day}'":                    "unbounded",
+		declared + "SELECT a FROM d.t WHERE dt = (SELECT DISTINCT dt FROM d.t ORDER BY dt DESC LIMIT 1)":                     "bounded 0 latest",
+		declared + "SELECT a FROM d.t WHERE dt = (SELECT dt FROM d.t ORDER BY dt LIMIT 1)":                                   "unbounded",
+		declared + "SELECT a FROM d.t WHERE dt = max_pt('d.t')":                                                              "bounded 0 latest",
+		declared + "SELECT a FROM d.t WHERE dt = max_pt('d.u')":                                                              "unknown",
+		declared + "SELECT a FROM d.t WHERE dt = '${newest}'":                                                                "bounded 0 latest",
+		declared + "SELECT a FROM d.t WHERE dt >= date_sub('${newest}', 3)":                                                  "unknown",
+		declared + "SELECT a FROM d.t WHERE dt >= if('${day}' > '2019-01-01', '${day}', '2019-01-01')":                       "bounded 0",
+		declared + "SELECT a FROM d.t WHERE dt = '${day}' ${more}":                                                           "unknown",
+		declared + "SELECT a FROM d.t WHERE dt = '${day}' AND id > 0 AND a = '${more}'":                                      "bounded 0",
+		declared + "ALTER TABLE d.t PARTITION (dt = '${old}') RENAME TO PARTITION (dt = '${day}')":                           "bounded 40",
+		declared + "CREATE TEMPORARY TABLE x AS SELECT dt FROM d.u WHERE dt = '${old}'; SELECT a FROM x JOIN d.t USING (dt)": "bounded 40",
+		declared + "CREATE TEMPORARY TABLE x AS SELECT dt FROM d.u WHERE dt = '${day}'; INSERT INTO x SELECT dt FROM d.u; " +
+			"SELECT a FROM x JOIN d.t USING (dt)": "unknown",
+		declared + "INSERT OVERWRITE TABLE d.s SELECT a FROM d.t WHERE dt = date_sub('${day}', 1); " +
+			"INSERT OVERWRITE TABLE d.t PARTITION (dt = '${day}') SELECT 1, a, a FROM d.s": "bounded 1 latest",
+		"CREATE TABLE d.t (a string, ts timestamp) USING iceberg PARTITIONED BY (years(ts)); SELECT a FROM d.t WHERE ts >= current_date": "bounded 365",
+		"INSERT OVERWRITE TABLE d.t PARTITION (load_day) SELECT a, b FROM s; SELECT a FROM d.t WHERE load_day >= '${old}'":               "bounded 40 inferred",
+		"SELECT a FROM d.t WHERE dt = '${day}'; SELECT count(*) FROM d.t":                                                                "unbounded inferred",
+		"SELECT a FROM d.t WHERE birth_date = '${day}'":                                                                                  "no advice",
+		"INSERT INTO d.t SELECT a, dt FROM s; SELECT a FROM d.t WHERE dt = '${day}'":                                                     "no advice",
+	} {
+		if got := adviceOn(t, map[string]string{"bloodline.yaml": config, "job.sql": sql}); got != want {
+			t.Errorf("%s\ngot %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestBoundsInMySQL(t *testing.T) {
+	const daily = "CREATE TABLE d.t (a int, dt date) PARTITION BY RANGE COLUMNS (dt) (PARTITION p VALUES LESS THAN ('2024-01-01'));\n"
+	for sql, want := range map[string]string{
+		daily + "SET @since = CURDATE() - INTERVAL 9 DAY; SELECT a FROM d.t WHERE dt >= @since":           "bounded 9",
+		daily + "SET @since = CURDATE(); SET @since = '2001-01-01'; SELECT a FROM d.t WHERE dt >= @since": "unknown",
+		"CREATE TABLE d.t (a int, dt date) PARTITION BY RANGE (TO_DAYS(dt)) (PARTITION p1 VALUES LESS THAN (TO_DAYS('2024-01-01')), " +
+			"PARTITION p2 VALUES LESS THAN (TO_DAYS('2024-02-01'))); SELECT a FROM d.t WHERE dt >= CURDATE() - INTERVAL 7 DAY": "bounded 37",
+	} {
+		if got := adviceOn(t, map[string]string{"bloodline.yaml": "dialect: mysql", "job.sql": sql}); got != want {
+			t.Errorf("%s\ngot %s, want %s", sql, got, want)
+		}
+	}
+}
+
+// adviceOn sums up the advice for d.t.
+func adviceOn(t *testing.T, files map[string]string) string {
+	t.Helper()
+	project := scantest.New(t, files)
+	report, err := ttl.Advise(project.Graph, ttl.Options{Dir: project.Dir, Tables: "d.t"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(report.Tables) == 0 {
+		return "no advice"
+	}
+	table := report.Tables[0]
+	text := string(table.Status)
+	if table.LookbackDays != nil {
+		text += fmt.Sprint(" ", *table.LookbackDays)
+	}
+	if table.KeepLatest {
+		text += " latest"
+	}
+	if table.Inferred {
+		text += " inferred"
+	}
+	return text
+}
