@@ -16,15 +16,15 @@ func (a *app) checkOutput(path string) error {
 	if err != nil || !target.Mode().IsRegular() || target.Size() == 0 {
 		return nil //nolint:nilerr // there is nothing to lose
 	}
-	real, _ := filepath.EvalSymlinks(path) // it has just been found
-	isInput := load.Handles(real) || filepath.Base(real) == config.FileName
+	resolved, _ := filepath.EvalSymlinks(path) // it has just been found
+	isInput := load.Handles(resolved) || filepath.Base(resolved) == config.FileName
 	var inputs []string
 	if project, err := a.project(); err == nil {
 		inputs = append(inputs, project.GraphPath, project.ConfigPath)
 		for _, name := range project.Config.TagFileNames() {
 			inputs = append(inputs, name, filepath.Join(project.Root, name))
 		}
-		name := project.Relative(real)
+		name := project.Relative(resolved)
 		isInput = isInput || project.Config.For(name).Listed
 		if g, _ := a.optionalGraph(project); g != nil { // one that cannot be opened lists no files
 			_, scanned := inner(g).FileHash(name)

@@ -26,7 +26,7 @@ func (b *binder) consume(st *ast.Consume) {
 		rows := b.tableRef(&ast.Table{Span: read.Span, Name: table}, nil)
 		w := b.resultWrite(read.Span, rel.WriteQuery, rows)
 		if column != "" {
-			var value rel.Expr = b.columnRef(&ast.ColumnRef{Span: read.Span, Parts: []ast.Ident{{Span: read.Span, Name: column}}}, &env{scope: rows})
+			value := b.columnRef(&ast.ColumnRef{Span: read.Span, Parts: []ast.Ident{{Span: read.Span, Name: column}}}, &env{scope: rows})
 			if path, _ := keypath.Parse(read.Key); read.Key != "" && path != "" {
 				value = b.keyOf(value, read.Span, path)
 			}
