@@ -71,7 +71,13 @@ func (p *plan) missing(wanted func(table string) bool, cycles [][]string) []Miss
 // unawaited gives a scheduled writer of a table if some tasks are seen to wait for none. mayWait is true if not all of their order is known.
 func (p *plan) unawaited(readers []int, table string) (writer *job, mayWait bool) {
 	writing := map[int]bool{}
-	for _, position := range p.writers[table] {
+	writers := slices.Clone(p.writers[table])
+	for _, link := range p.graph.LinksTo(table) { // a job that fills its folder writes it too
+		if link.SharesFiles() {
+			writers = append(writers, p.writers[link.From]...)
+		}
+	}
+	for _, position := range writers {
 		for _, t := range p.tasksOf(&p.jobs[position]) {
 			writer, writing[t] = cmp.Or(writer, &p.jobs[position]), true
 		}

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -114,24 +113,28 @@ func (p *plan) await(sensor int, tasks []int, dag, id string) {
 
 // orderSensors puts a sensor after the writers of each table that it names, in a query, a partition's name or a path.
 func (p *plan) orderSensors() {
+	if len(p.tasks) == 0 {
+		return
+	}
 	byLastPart := map[string][]string{}
-	for _, tables := range []iter.Seq[string]{maps.Keys(p.writers), maps.Keys(p.before)} {
-		for table := range tables {
-			last := strings.ToLower(lastPart(catalog.ParseName(table).Table))
-			byLastPart[last] = append(byLastPart[last], table)
-		}
+	for _, table := range p.graph.TableNames() {
+		last := strings.ToLower(lastPart(catalog.ParseName(table).Table))
+		byLastPart[last] = append(byLastPart[last], table)
 	}
 	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	isTable := func(name string) bool { return !catalog.IsPath(name) || len(p.graph.LinksFrom(name)) > 0 }
 	for i, t := range p.tasks {
-		// A sensor whose table is not known may wait for any.
-		t.Unordered = t.Unordered || slices.ContainsFunc(t.Senses, func(sensed string) bool { return catalog.Unresolved(lastPart(sensed)) })
+		named := false
 		for _, word := range strings.FieldsFunc(strings.ToLower(strings.Join(t.Senses, " ")), isSeparator) {
+			named = named || slices.ContainsFunc(byLastPart[word], isTable)
 			for _, table := range p.stored(byLastPart[word]) {
 				for _, writer := range p.writers[table] {
 					p.after[i] = append(p.after[i], p.tasksOf(&p.jobs[writer])...)
 				}
 			}
 		}
+		// A sensor on a name or a folder that is no known table's may wait for any.
+		t.Unordered = t.Unordered || !named && slices.ContainsFunc(t.Senses, func(sensed string) bool { return strings.ContainsAny(sensed, "/$") })
 	}
 }
 
