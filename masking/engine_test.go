@@ -79,8 +79,19 @@ func startSpark(t *testing.T) *engine {
 }
 
 func startMariaDB(t *testing.T) *engine {
-	db := enginetest.StartMariaDB(t).Open(t, "")
-	return &engine{dialect: parser.MySQL, try: func(_ *testing.T, statement string) (r result, err error) {
+	return onDatabase(parser.MySQL, enginetest.StartMariaDB(t).Open(t, ""), strings.NewReplacer())
+}
+
+// startPostgres lets schemas stand for the other engines' databases.
+func startPostgres(t *testing.T) *engine {
+	db := enginetest.StartPostgres(t).CreateDatabase(t, "masks")
+	db.SetMaxOpenConns(1)
+	return onDatabase(parser.Postgres, db, strings.NewReplacer("CREATE DATABASE ", "CREATE SCHEMA ", "USE ", "SET search_path TO "))
+}
+
+func onDatabase(dialect parser.Dialect, db *sql.DB, respell *strings.Replacer) *engine {
+	return &engine{dialect: dialect, try: func(_ *testing.T, statement string) (r result, err error) {
+		statement = respell.Replace(statement)
 		rows, err := db.Query(statement)
 		if err != nil {
 			return r, err

@@ -38,11 +38,15 @@ func warehouseDDL(dialect parser.Dialect) []string {
 	if dialect == parser.Spark {
 		text, nested = "STRING", ", contact STRUCT<phone: STRING, city: STRING>, extras MAP<STRING, STRING>, calls ARRAY<STRUCT<phone: STRING, n: INT>>"
 	}
+	body := "TEXT"
+	if dialect == parser.Postgres {
+		body = "jsonb"
+	}
 	typed := strings.NewReplacer("TEXT", text).Replace
 	return []string{
 		typed("CREATE TABLE users (id INT, tel TEXT, name TEXT, email TEXT, card TEXT, born DATE, secret TEXT, nick TEXT, city TEXT)"),
 		typed("CREATE TABLE orders (id INT, buyer INT, region TEXT, total INT)"),
-		typed("CREATE TABLE events (id INT, body TEXT" + nested + ")"),
+		typed("CREATE TABLE events (id INT, body " + body + nested + ")"),
 		"CREATE VIEW phones (who, phone) AS SELECT id, lower(tel) AS low FROM users WHERE tel IS NOT NULL",
 		"CREATE VIEW buyers AS SELECT p.phone, o.region, o.total FROM phones p JOIN orders o ON o.buyer = p.who",
 	}
@@ -158,7 +162,7 @@ func (g *generator) query(depth int) string {
 
 // A refusal is safe, but of no use. The engine tests check what these rewrites give.
 func TestGeneratedQueriesAreRewritten(t *testing.T) {
-	for _, dialect := range []parser.Dialect{parser.Hive, parser.Spark, parser.MySQL} {
+	for _, dialect := range []parser.Dialect{parser.Hive, parser.Spark, parser.MySQL, parser.Postgres, parser.Redshift, parser.Trino} {
 		policy := warehouse(t, dialect)
 		for seed := range uint64(300) {
 			for _, timing := range []masking.Timing{masking.Pre, masking.Post} {

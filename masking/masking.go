@@ -173,7 +173,13 @@ func (p *Policy) binder(r Request, tables catalog.Source) screen.Binder {
 	return func(sql, database string) *rel.Script {
 		options := binding
 		options.Database = cmp.Or(database, options.Database)
-		return load.Plans(plan.Build(parser.Parse(r.file(), []byte(sql), reading), options))
+		script := load.Plans(plan.Build(parser.Parse(r.file(), []byte(sql), reading), options))
+		for _, st := range script.Statements {
+			if st.Returning != nil && st.Gap == nil { // the role sees it as it does a query's result
+				st.Writes = append(st.Writes, st.Returning)
+			}
+		}
+		return script
 	}
 }
 

@@ -12,12 +12,13 @@ import (
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
-var goldenInput = regexp.MustCompile(`(?ms)^(outline|spans|errors)([^\n]*)\n(.*?)\n----$`)
+var goldenInput = regexp.MustCompile(`(?ms)^(outline|spans|errors|lineage)([^\n]*)\n(.*?)\n----$`)
 
 // seed adds the inputs of the golden cases whose file has one of some extensions.
 func seed(f *testing.F, extensions ...string) {
 	paths, _ := filepath.Glob("testdata/golden/*")
-	for _, path := range paths {
+	queries, _ := filepath.Glob("../lineage/testdata/golden/*")
+	for _, path := range append(paths, queries...) {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)
@@ -63,6 +64,9 @@ func fuzz(f *testing.F, name string, dialect parser.Dialect, extensions ...strin
 func FuzzHive(f *testing.F)     { fuzz(f, "job.sql", parser.Hive, ".sql") }
 func FuzzSpark(f *testing.F)    { fuzz(f, "job.sql", parser.Spark, ".sql") }
 func FuzzMySQL(f *testing.F)    { fuzz(f, "job.sql", parser.MySQL, ".sql") }
+func FuzzPostgres(f *testing.F) { fuzz(f, "job.sql", parser.Postgres, ".sql") }
+func FuzzRedshift(f *testing.F) { fuzz(f, "job.sql", parser.Redshift, ".sql") }
+func FuzzTrino(f *testing.F)    { fuzz(f, "job.sql", parser.Trino, ".sql") }
 func FuzzShell(f *testing.F)    { fuzz(f, "job.sh", "", ".sh") }
 func FuzzPython(f *testing.F)   { fuzz(f, "job.py", "", ".py") }
 func FuzzNotebook(f *testing.F) { fuzz(f, "job.ipynb", "", ".ipynb") }

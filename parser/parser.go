@@ -1,4 +1,4 @@
-// Package parser reads Hive, Spark and MySQL SQL, from plain files or from the
+// Package parser reads the SQL of each [Dialect], from plain files or from the
 // scripts and notebooks that hold it. It never runs any of it.
 package parser
 
@@ -17,9 +17,14 @@ type Dialect string
 
 // The dialects. Each of Hive and Spark also accepts the other's syntax.
 const (
-	Hive  Dialect = "hive"
-	Spark Dialect = "spark"
-	MySQL Dialect = "mysql"
+	Hive       Dialect = "hive"
+	Spark      Dialect = "spark"
+	MySQL      Dialect = "mysql"
+	Databricks Dialect = "databricks"
+	Postgres   Dialect = "postgres"
+	Redshift   Dialect = "redshift"
+	Trino      Dialect = "trino"
+	Athena     Dialect = "athena"
 )
 
 // Diagnostic is one remark about a place in a file.

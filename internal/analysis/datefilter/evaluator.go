@@ -145,7 +145,7 @@ func extreme(args []value, greatest bool) value {
 
 func cast(v value, to string) value {
 	switch to {
-	case "string", "varchar":
+	case "string", "varchar", "text":
 		s, ok := v.text()
 		return known(textOf(s), ok)
 	case "int", "integer", "bigint", "long", "smallint", "tinyint", "signed", "unsigned":
@@ -154,7 +154,7 @@ func cast(v value, to string) value {
 	case "date":
 		t, ok := v.time()
 		return known(dateOf(t), ok)
-	case "timestamp", "datetime", "timestamp_ntz":
+	case "timestamp", "datetime", "timestamp_ntz", "timestamptz":
 		t, ok := v.time()
 		return known(timestampOf(t), ok)
 	}

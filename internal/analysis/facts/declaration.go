@@ -102,7 +102,11 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		codec.Int(c, &column.Line)
 		generated := len(column.Inputs) > 0
 		coarse := column.SpanDays > 0
-		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse)
+		spelt := column.Spelling != ""
+		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse, &spelt)
+		if spelt {
+			codec.String(c, &column.Spelling)
+		}
 		if coarse {
 			codec.Int(c, &column.SpanDays)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -282,6 +283,10 @@ func (w *walker) operation(e *rel.Operation) *term {
 		} else if args[0].Op == datefilter.Interval && e.Op == ast.OpAdd {
 			slices.Reverse(args)
 		}
+	case ast.OpDiv:
+		if dialect.Of(w.statement.Dialect).Values.IntegerDivision {
+			return w.unknown("a division that may drop its fraction", args...)
+		}
 	case ast.OpBetween:
 		return datefilter.Apply(datefilter.And, datefilter.Apply(">=", args[0], args[1]), datefilter.Apply("<=", args[0], args[2]))
 	}
@@ -305,7 +310,15 @@ func (w *walker) call(e *rel.Call) *term {
 	case e.Aggregate || e.Over != nil || len(args) == 0 || !datefilter.Supports(e.Def.Name):
 		return w.unknown("the function "+e.Name, args...)
 	}
-	return datefilter.WithWeekStart(datefilter.Apply(e.Def.Name, args...), dialect.Of(w.statement.Dialect).Dates.WeekStart)
+	dates := dialect.Of(w.statement.Dialect).Dates
+	if takesPattern := e.Def.Has(function.Patterned) || e.Def == function.ToTimestamp; takesPattern && len(args) == 2 && dates.Notation == datefmt.ToChar {
+		pattern, ok := datefmt.FromToChar(args[1].Text)
+		if !ok || args[1].Op != datefilter.Text {
+			return w.unknown("the pattern of "+e.Name, args...)
+		}
+		args[1] = datefilter.Leaf(datefilter.Text, pattern)
+	}
+	return datefilter.WithWeekStart(datefilter.Apply(e.Def.Name, args...), dates.WeekStart)
 }
 
 func (w *walker) choice(e *rel.Case) *term {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser"
 )
@@ -64,7 +63,7 @@ func (c *Config) forOwn(file string) Settings {
 		s.Consumers = c
 	}
 	s.Database = strings.ToLower(s.Database)
-	s.Database = cmp.Or(s.Database, dialect.Of(ast.Dialect(s.Dialect)).Names.DefaultDatabase)
+	s.Database = cmp.Or(s.Database, dialect.Default.Names.DefaultDatabase)
 	return s
 }
 

@@ -11,7 +11,12 @@ type ColumnDef struct {
 	Generated Expr
 	// SpanDays is as in catalog.Column.
 	SpanDays int
+	// Like is set for an entry that stands for all the columns of another table.
+	Like *TableName
 }
+
+// Inheritance makes the rows of Child rows of Parent too, as a partition's are.
+type Inheritance struct{ Parent, Child TableName }
 
 // CreateTable is CREATE [OR REPLACE] TABLE or REPLACE TABLE. It may have Like,
 // or Query, or neither; it may have no Columns at all if a SerDe or the files supply them.
@@ -45,8 +50,10 @@ type CreateTable struct {
 	// Location is the folder that holds its files, if the statement names one.
 	Location string
 	Layout   Layout
-	Like     *TableName
-	Query    *Query
+	// Parents are the tables whose columns it inherits, or of which it is a partition.
+	Parents []TableName
+	Like    *TableName
+	Query   *Query
 	// Contents gives the rows of a table that its file spells out, as a pathway's schema does. It reads no table.
 	Contents *Query
 }
@@ -80,6 +87,8 @@ type AlterTable struct {
 	RenameTo *TableName
 	// Keys are keys that it adds.
 	Keys [][]string
+	// Attaches are the ties that it makes between the table and a parent or a partition.
+	Attaches []Inheritance
 }
 
 // ChangeKind is what an ALTER does to a column.

@@ -17,6 +17,8 @@ type ColumnRef struct {
 type Star struct {
 	Span
 	Qualifier []Ident
+	// Of is the value in `(value).*`.
+	Of Expr
 	// Except lists the names in `* EXCEPT (a, s.b)`.
 	Except []*ColumnRef
 }
@@ -136,6 +138,9 @@ const (
 	OpRow        Op = "row"     // (a, b, ...); arguments may be Aliased
 )
 
+// OtherOp names an operator of which no more is known than that it computes a value from its operands.
+func OtherOp(written string) Op { return Op("operator " + written) }
+
 // Operation applies an operator.
 type Operation struct {
 	Span
@@ -185,6 +190,10 @@ type Window struct {
 	OrderBy     []OrderItem
 	// Frame is the frame clause in upper case with single spaces, or "".
 	Frame string
+	// Bounds are the offsets in Frame that are not constants.
+	Bounds []Expr
+	// Pattern is set if the frame is the rows that match one.
+	Pattern *RowPattern
 }
 
 // OrderItem is one sort key.
@@ -262,6 +271,8 @@ type Subquery struct {
 	Left  Expr
 	Op    Op
 	Query *Query
+	// Column, unless it is 0, picks one of a scalar subquery's columns, counted from 1.
+	Column int
 }
 
 func (*ColumnRef) expr()     {}

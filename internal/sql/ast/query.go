@@ -32,7 +32,12 @@ type CTE struct {
 	Span
 	Name    Ident
 	Columns []Ident
-	Query   *Query
+	// Query is nil only for a Change that returns nothing.
+	Query *Query
+	// Change is the INSERT, UPDATE, DELETE or MERGE whose RETURNING list Query stands for, or nil.
+	Change Statement
+	// Added are the columns that SEARCH and CYCLE compute from the others.
+	Added []SelectItem
 }
 
 // QueryBody is a *Select, *SetOp, *Values, *Pipe or a *Query in parentheses.
@@ -47,7 +52,9 @@ type QueryBody interface {
 type Select struct {
 	Span
 	Distinct bool
-	Items    []SelectItem
+	// DistinctOn holds the keys of DISTINCT ON. Distinct is then false.
+	DistinctOn []Expr
+	Items      []SelectItem
 	// Transform is set if Items are the inputs of a script.
 	Transform *Transform
 	From      Relation

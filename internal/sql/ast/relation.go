@@ -20,6 +20,10 @@ type Table struct {
 	Alias Alias
 	// Options is true if anything but the name and the alias was written.
 	Options bool
+	// Changes is true if it reads the table's change feed, as table_changes does.
+	Changes bool
+	// At names the position of each element, if Name turns out to be a path to an array.
+	At Ident
 }
 
 // Derived is a subquery or a VALUES list in FROM.
@@ -41,6 +45,10 @@ type TableFunction struct {
 	Paths []string
 	// Files is set if the function reads files.
 	Files *FileRead
+	// More are the further calls of ROWS FROM, whose rows stand beside those of Call.
+	More []*Call
+	// Ordinality adds a column that numbers the rows.
+	Ordinality bool
 }
 
 // JoinKind is the type of a join.
@@ -66,7 +74,9 @@ type Join struct {
 	Left, Right Relation
 	Natural     bool
 	Using       []Ident
-	On          Expr
+	// UsingAlias names the columns of Using, if its Name is not "".
+	UsingAlias Ident
+	On         Expr
 }
 
 // Renamed gives one alias to a relation in parentheses, or to a pivot: (a JOIN b) x.
@@ -119,16 +129,34 @@ type UnpivotGroup struct {
 	Label   string
 }
 
+// RowPattern is what a search for runs of rows defines and measures.
+type RowPattern struct {
+	// Variables are the names by which Conditions and Measures qualify the columns of matched rows.
+	Variables  []string
+	Conditions []Expr
+	Measures   []SelectItem
+}
+
+// MatchRecognize is `input MATCH_RECOGNIZE (...)`. Its Window has the keys and the pattern.
+type MatchRecognize struct {
+	Span
+	Input  Relation
+	Window *Window
+	// AllRows is true if it gives each row of a match, and not one row for it.
+	AllRows bool
+}
+
 // PipeInput stands for the rows that enter a pipe step.
 type PipeInput struct{ Span }
 
-func (*Table) relation()         {}
-func (*Derived) relation()       {}
-func (*TableFunction) relation() {}
-func (*Join) relation()          {}
-func (*Renamed) relation()       {}
-func (*LateralView) relation()   {}
-func (*Sample) relation()        {}
-func (*Pivot) relation()         {}
-func (*Unpivot) relation()       {}
-func (*PipeInput) relation()     {}
+func (*Table) relation()          {}
+func (*Derived) relation()        {}
+func (*TableFunction) relation()  {}
+func (*Join) relation()           {}
+func (*Renamed) relation()        {}
+func (*LateralView) relation()    {}
+func (*Sample) relation()         {}
+func (*Pivot) relation()          {}
+func (*Unpivot) relation()        {}
+func (*PipeInput) relation()      {}
+func (*MatchRecognize) relation() {}

@@ -38,6 +38,8 @@ type Script struct {
 // temporary objects hold from where they stand to the end of their unit.
 type Unit struct {
 	Dialect Dialect
+	// Assumed is true if neither the file nor the user has named the dialect.
+	Assumed bool
 	// Database is the current database at the start; "" leaves the configured one.
 	Database   string
 	Statements []Statement

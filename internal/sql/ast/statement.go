@@ -13,6 +13,8 @@ type Header struct {
 	Span
 	Tables []TableName
 	Block  Block
+	// Returning is the RETURNING list of a change of rows, as a query of the tables that it may name.
+	Returning *Query
 	// Task is the position, from 1, of the scheduler's task that runs it, or 0.
 	Task int32
 }
@@ -62,6 +64,8 @@ type Use struct {
 	Catalog string
 	// Database is "" to go back to the one that the unit started with.
 	Database string
+	// Path lists the further databases in which a name is looked for, in order.
+	Path []string
 	// Guessed is true if the name rests on a usage example.
 	Guessed bool
 }
@@ -108,12 +112,16 @@ type InsertArm struct {
 	Partition []PartitionValue
 	Columns   []Ident
 	ByName    bool
-	// ReplaceWhere is the condition of Spark's REPLACE WHERE.
+	// ReplaceWhere is the condition of REPLACE WHERE, or of ON CONFLICT ... DO UPDATE.
 	ReplaceWhere Expr
 	Query        *Query
 	// OnDuplicate holds MySQL's ON DUPLICATE KEY UPDATE. In it, the row that
 	// was to be inserted is a Call named "values" of a ColumnRef.
 	OnDuplicate []Assignment
+	// Alias names the target within OnDuplicate and ReplaceWhere, and NewRow the row that was to be inserted.
+	Alias, NewRow string
+	// Evolves is true if columns that the target lacks are added to it.
+	Evolves bool
 }
 
 // PartitionValue is one entry of a PARTITION clause. Value is nil if it is dynamic.
@@ -132,10 +140,12 @@ type Assignment struct {
 // Update is UPDATE. From is the target *Table, or a join that holds the targets.
 type Update struct {
 	Header
-	With  *With
-	From  Relation
-	Set   []Assignment
-	Where Expr
+	With *With
+	From Relation
+	// OnlyFirst is true if the other tables of From are only read, as in UPDATE ... FROM.
+	OnlyFirst bool
+	Set       []Assignment
+	Where     Expr
 	Ordering
 }
 
@@ -161,6 +171,8 @@ type Merge struct {
 	Source  Relation
 	On      Expr
 	Clauses []MergeClause
+	// Evolves is true if a star adds the source's other columns to the target.
+	Evolves bool
 }
 
 // MergeMatch says which rows a WHEN clause is for.
@@ -189,8 +201,9 @@ type MergeClause struct {
 	Match     MergeMatch
 	Condition Expr
 	Action    MergeAction
-	// Star is UPDATE SET * or INSERT *.
+	// Star is UPDATE SET * or INSERT *, and Except lists the columns that it leaves out.
 	Star    bool
+	Except  []*ColumnRef
 	Set     []Assignment
 	Columns []Ident
 	Values  []Expr

@@ -9,6 +9,12 @@ import (
 // DefaultDatabase may be left out of a name that a user types.
 const DefaultDatabase = "default"
 
+// DefaultSchema takes its place in PostgreSQL and its kin.
+const DefaultSchema = "public"
+
+// IsDefault reports whether a database may be left out of a name that a user types.
+func IsDefault(database string) bool { return database == DefaultDatabase || database == DefaultSchema }
+
 // Name is a table's name in its parts. For data at a path, Database is the format and Table the path.
 type Name struct {
 	// Catalog is "" if it is not known, and Database is "" for a temporary view.
@@ -137,7 +143,9 @@ func Fold(name string) string {
 }
 
 // Spellings lists the names that a user may mean by one: itself, and itself in the default database.
-func Spellings(typed string) []string { return []string{typed, DefaultDatabase + "." + typed} }
+func Spellings(typed string) []string {
+	return []string{typed, DefaultDatabase + "." + typed, DefaultSchema + "." + typed}
+}
 
 // versionPrefixes start the names that Iceberg puts after a table's own, to read or write another version of its rows.
 var versionPrefixes = []string{"branch_", "tag_", "snapshot_id_", "at_timestamp_"}

@@ -8,20 +8,38 @@ import (
 )
 
 // Namespace is where names that lack their first parts are looked for.
-type Namespace struct{ Catalog, Database string }
+type Namespace struct {
+	Catalog, Database string
+	// Path has the databases that are searched after Database, with commas between them.
+	Path string
+}
 
-// ParseNamespace reads db or catalog.db.
+// ParseNamespace reads db or catalog.db, which the databases of a Path may follow.
 func ParseNamespace(text string) Namespace {
-	name := ParseName(text)
-	return Namespace{Catalog: joinParts(name.Catalog, name.Database), Database: name.Table}
+	first, path := text, ""
+	if !Unresolved(text) {
+		first, path, _ = strings.Cut(text, ",")
+	}
+	name := ParseName(first)
+	return Namespace{Catalog: joinParts(name.Catalog, name.Database), Database: name.Table, Path: path}
 }
 
 // String is the inverse of ParseNamespace.
-func (ns Namespace) String() string { return joinParts(ns.Catalog, ns.Database) }
+func (ns Namespace) String() string {
+	first := joinParts(ns.Catalog, ns.Database)
+	if ns.Path == "" || Unresolved(first+ns.Path) {
+		return first
+	}
+	return first + "," + ns.Path
+}
 
 // Within fills in what a namespace lacks from another.
 func (ns Namespace) Within(outer Namespace) Namespace {
-	return Namespace{Catalog: cmp.Or(ns.Catalog, outer.Catalog), Database: cmp.Or(ns.Database, outer.Database)}
+	if ns.Database == "" {
+		ns.Database, ns.Path = outer.Database, outer.Path
+	}
+	ns.Catalog = cmp.Or(ns.Catalog, outer.Catalog)
+	return ns
 }
 
 // After gives the namespace that holds after a statement, in a unit that began in start.
@@ -31,7 +49,7 @@ func (ns Namespace) After(statement ast.Statement, start Namespace) Namespace {
 		if st.Database == "" {
 			return start
 		}
-		return Namespace{Catalog: st.Catalog, Database: st.Database}.Within(ns)
+		return Namespace{Catalog: st.Catalog, Database: st.Database, Path: strings.Join(st.Path, ",")}.Within(ns)
 	case *ast.Set:
 		if st.Key == "spark.sql.defaultcatalog" {
 			ns.Catalog = strings.ToLower(strings.Trim(st.Value, "'\"` "))

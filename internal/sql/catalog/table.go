@@ -64,6 +64,8 @@ type Column struct {
 	Line      int32
 	Partition bool
 	NotNull   bool
+	// Spelling is Name with its capitals, if the engine knows the column only by those. It is otherwise "".
+	Spelling string
 	// Inputs are what a generated column is computed from.
 	Inputs []Input
 	// SpanDays is the most days that one partition covers, if this column's values are finer than that, as in months(ts).

@@ -1,6 +1,7 @@
 package datefmt
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/ncruces/go-strftime"
@@ -86,4 +87,16 @@ func Convert(pattern string, to Notation) (string, bool) {
 		converted.WriteString(spelling)
 	}
 	return converted.String(), true
+}
+
+var toCharFields = strings.NewReplacer("YYYY", "yyyy", "YY", "yy", "FMMM", "M", "MM", "MM", "FMDD", "d", "DDD", "?", "DD", "dd",
+	"HH24", "HH", "MI", "mm", "SSSS", "?", "SS", "ss")
+
+var numbersOnly = regexp.MustCompile(`^(?:YYYY|YY|(?:FM)?(?:MM|DD)|HH24|MI|SS|[-/:. _])+$`)
+
+// FromToChar converts a pattern in the notation ToChar whose fields are all numbers of the calendar or the clock.
+func FromToChar(written string) (string, bool) {
+	written = strings.ToUpper(written)
+	pattern := toCharFields.Replace(written)
+	return pattern, numbersOnly.MatchString(written) && !strings.Contains(pattern, "?")
 }

@@ -68,11 +68,15 @@ const (
 	HiveOptions Options = iota + 1
 	// MySQLOptions are -e, -D and a database as the last argument.
 	MySQLOptions
+	// PsqlOptions are -c, -f and -v.
+	PsqlOptions
+	// TrinoOptions are --execute, --file, --catalog and --schema.
+	TrinoOptions
 )
 
 // Clients are the programs and libraries that send SQL to the engine. Names are in lower case.
 type Clients struct {
-	// Programs matches the name of a command, without its folder or extension.
+	// Programs matches the name of a command, without its folder or extension, or "aws" and a service.
 	Programs Pattern
 	// Variables matches the name of a shell variable that holds such a command, without a suffix such as _cmd.
 	Variables Pattern

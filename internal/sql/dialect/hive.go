@@ -36,6 +36,7 @@ var hive = &Spec{
 		BareVariables:   true,
 		PartitionsLast:  true,
 		NamesPartitions: true,
+		HiddenColumns:   hudiColumns,
 	},
 	Values: Values{CastsTruncate: true},
 	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday, MonthEndsStick: true},

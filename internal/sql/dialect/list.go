@@ -9,7 +9,7 @@ import (
 
 // All lists the dialects. A dialect comes after those whose clues it refines,
 // since detection tries the later ones first.
-var All = []*Spec{hive, spark, mysql}
+var All = []*Spec{hive, spark, databricks, mysql, postgres, redshift, trino, athena}
 
 // The dialects that are fixed by where their SQL is found, or where it is sent.
 var (
@@ -17,6 +17,8 @@ var (
 	Default = hive
 	// OfDataFrames reads notebooks, and the SQL that a program gives to its session of DataFrames.
 	OfDataFrames = spark
+	// OfDatabricksNotebooks takes its place in the notebooks that Databricks saves.
+	OfDatabricksNotebooks = databricks
 	// OfPathways reads the SQL within IQL pathways and BX programs.
 	OfPathways = spark
 	// OfRanger writes the expressions of Ranger's policies.

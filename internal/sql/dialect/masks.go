@@ -13,6 +13,8 @@ type Masks struct {
 	CharAsText Template
 	// These four take text; Hash also takes bytes.
 	Redact, ShowFirst4, ShowLast4, Hash Template
+	// HashBytes takes the place of Hash for bytes, unless it is "".
+	HashBytes Template
 	// These give the first day of the year, in the type of the value. Text that does not start with a date becomes NULL.
 	YearOfDate, YearOfTimestamp, YearOfLocalTimestamp, YearOfText Template
 
@@ -20,6 +22,10 @@ type Masks struct {
 	Exactly Template
 	// Fence ends a subquery so that the engine filters its rows before it evaluates anything around it. It is "" where that holds anyway.
 	Fence string
+	// ErrorsQuoteValues is true if a failed conversion shows its input, so that every row filter needs the Fence.
+	ErrorsQuoteValues bool
+	// SystemPrefixes start the bare names of more of the engine's own tables.
+	SystemPrefixes []string
 	// SystemDatabases hold the engine's own tables, in whose statistics and logs the values of other tables may show.
 	SystemDatabases []string
 	// LikeReads is true if CREATE TABLE LIKE needs the right to read its model.
@@ -42,6 +48,8 @@ const (
 	RebuildDocuments
 	// EditDocuments replaces the key in place, with json_replace.
 	EditDocuments
+	// SetInDocuments replaces the key in place with jsonb_set, in a column whose type is json or jsonb. It hides any other whole.
+	SetInDocuments
 )
 
 // CollectionMasks is a way to mask a key of a struct, an array or a map.

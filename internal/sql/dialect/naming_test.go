@@ -20,6 +20,9 @@ var mayName = []string{
 	"parser/parser.go",                          // the public constants
 	"iqlbridge/internal/sqlgen/engine.go",       // engines that SQL is run on
 	"internal/cli/rowinput.go",                  // the same, as flags
+	"internal/cli/bx_compile.go",                // the same
+	"iqlbridge/internal/bx/",                    // the same
+	"iqlbridge/internal/dataset/dataset.go",     // the scheme of a URL
 	"internal/testkit/",                         // the same, in tests
 	"masking/ranger.go",                         // the name of a Ranger service
 	"internal/cli/mask_ranger.go",               // the same, as a flag

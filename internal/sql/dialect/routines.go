@@ -12,8 +12,12 @@ import (
 type Routines struct {
 	// Unknown says which calls are taken for such a routine's, if no definition is found.
 	Unknown UnknownCalls
+	// Overloads is true if routines of one name may differ in their parameters.
+	Overloads bool
 	// builtins holds the names of the engine's own functions, which no routine can take. It is nil if they are not listed.
 	builtins func() map[string]bool
+	// withCatalogue is true if the catalogue's functions count beside those.
+	withCatalogue bool
 	// families start the names of more of them.
 	families []string
 }
@@ -45,5 +49,5 @@ func (r *Routines) IsBuiltin(name string) bool {
 	if r.builtins == nil {
 		return function.Named(name) != function.Unknown
 	}
-	return r.builtins()[name] || slices.ContainsFunc(r.families, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return r.builtins()[name] || r.withCatalogue && function.Named(name) != function.Unknown || slices.ContainsFunc(r.families, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

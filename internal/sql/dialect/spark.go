@@ -36,6 +36,7 @@ var spark = &Spec{
 		BareVariables:       true,
 		UsingKeysFirst:      true,
 		PartitionsLast:      true,
+		HiddenColumns:       formatColumns,
 	},
 	Values:   Values{TextBecomesInteger: true, ListsCompareAsText: true, ExtremesSkipNulls: true},
 	Dates:    Dates{Notation: datefmt.Java, WeekStart: time.Monday},
@@ -55,6 +56,6 @@ var spark = &Spec{
 		IsModule: func(name string) bool {
 			return strings.Contains(name, "spark") || strings.Contains(name, "databricks")
 		},
-		DbtAdapters: []string{"spark", "databricks", "glue", "fabricspark"},
+		DbtAdapters: []string{"spark", "glue", "fabricspark"},
 	},
 }

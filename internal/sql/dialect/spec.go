@@ -57,6 +57,21 @@ type Lexing struct {
 	RawStrings bool
 	// DollarQuotes reads $$ ... $$ as a string.
 	DollarQuotes bool
+	// These six need QuotesNames.
+	//
+	// TaggedDollars reads $tag$ ... $tag$ as a string wherever it stands, and $1 as a parameter.
+	TaggedDollars bool
+	// EscapeStrings reads E'text', in which a backslash escapes.
+	EscapeStrings bool
+	// OpenOperators makes any run of signs one operator, such as ->> or @>.
+	OpenOperators bool
+	// HashNames lets a name start with #, which makes a table temporary.
+	HashNames bool
+	// DollarNames makes "$path" and "t$files" names, and not variables.
+	DollarNames bool
+	// MetaCommands reads psql's commands, which start with a backslash, and its :variables.
+	MetaCommands bool
+
 	// WideNames lets a bare name hold any character beyond ASCII, punctuation included.
 	WideNames bool
 	// GoCommand makes \g and \G end a statement.
@@ -75,6 +90,10 @@ type Names struct {
 	SplitsQuoted bool
 	// CaseMayMatter is true if a server may take two spellings of a table's name for two tables.
 	CaseMayMatter bool
+	// SearchPath makes SET search_path choose the current database, and the others that are searched.
+	SearchPath bool
+	// BuiltinDatabase may stand before the engine's own functions and types, and TemporaryDatabase before temporary tables.
+	BuiltinDatabase, TemporaryDatabase string
 }
 
 // Parser names the parser that reads a dialect.
@@ -103,6 +122,28 @@ type Grammar struct {
 	JSONArrows bool
 	// Pipelines makes a materialized view part of a pipeline, in which live.t means t.
 	Pipelines bool
+
+	// Standard reads the forms of ISO SQL that Hive lacks, such as ARRAY[...], ROW(...), typed
+	// literals and nested joins, in place of Hive's shorthands and its client's commands.
+	Standard bool
+	// RowsInParentheses makes each row of VALUES a list in parentheses, so that VALUES ((1, 2)) has one column.
+	RowsInParentheses bool
+	// Returning lets a change of rows end in RETURNING, and stand inside WITH.
+	Returning bool
+	// SelectInto makes SELECT ... INTO t create a table.
+	SelectInto bool
+	// QuotedBodies reads routines and DO blocks whose body is a string of SQL or PL/pgSQL, and triggers that call them.
+	QuotedBodies bool
+	// RenameKeepsDatabase leaves a table in its database when RENAME TO gives it a bare name.
+	RenameKeepsDatabase bool
+	// UnitWords makes the first argument of dateadd, datediff and date_part a word, which may be abbreviated.
+	UnitWords bool
+	// TypeFirstConvert makes convert(type, value) a cast.
+	TypeFirstConvert bool
+	// LooseSelectLists reads TOP n, EXCLUDE and a comma after the last item.
+	LooseSelectLists bool
+	// PathsInFrom makes FROM t, t.items unnest a column.
+	PathsInFrom bool
 }
 
 // Naming is a way to name a select item that has no alias and is not a column.
@@ -116,6 +157,8 @@ const (
 	ByExpression
 	// ByText takes the item as it is written.
 	ByText
+	// ByFunction takes the name of the outermost function, type or keyword, and otherwise gives ?column?.
+	ByFunction
 )
 
 // ColumnLists says where a list of names may rename the columns of a query.
@@ -132,8 +175,26 @@ const (
 
 // Binding holds the rules by which names are given and resolved.
 type Binding struct {
-	Unaliased   Naming
-	ColumnLists ColumnLists
+	Unaliased Naming
+	// PositionPrefix starts a name that is given by position. "" is _c.
+	PositionPrefix string
+	ColumnLists    ColumnLists
+	// ShortLists lets a list of column names, or an inserted row, leave out the last columns.
+	ShortLists bool
+	// QuotesKeepCase is true if the engine folds a bare name to lower case, and takes a quoted one as it is.
+	QuotesKeepCase bool
+	// WholeRows makes the name of a relation a value that holds all its columns.
+	WholeRows bool
+	// SubscriptsFromOne counts the elements of an array, and the fields of a row, from 1.
+	SubscriptsFromOne bool
+	// BareSortAliases lets a sort key mean a select item before a column only if it is nothing but the name.
+	BareSortAliases bool
+	// BareParameters lets the statements of a routine read its parameters by their bare names.
+	BareParameters bool
+	// HiddenColumns are the names that a table may have without declaring them.
+	HiddenColumns map[string]*function.Def
+	// DefaultFormat is that of a table whose DDL names none, or "" for Hive's own.
+	DefaultFormat string
 	// CastKeepsName names CAST(a AS t) after a.
 	CastKeepsName bool
 	// ValuesPrefix and ValuesFrom name the columns of VALUES: "col" and 1 give col1, col2 and so on.
@@ -159,6 +220,8 @@ type Binding struct {
 	LooseGrouping bool
 	// UsingKeysFirst puts the keys of JOIN ... USING first in t.* too.
 	UsingKeysFirst bool
+	// UsingKeysLeaveStars leaves them out of t.*.
+	UsingKeysLeaveStars bool
 	// AssignmentsInOrder lets an assignment of a one-table UPDATE see the new values of those before it.
 	AssignmentsInOrder bool
 	// CreateMergesColumns makes CREATE TABLE t (a) AS SELECT add the query's columns to the listed ones, by name.
@@ -185,6 +248,8 @@ type Values struct {
 	ExtremesSkipNulls bool
 	// StrictSubstrings is true if a substring from 0, or from before the start, is empty.
 	StrictSubstrings bool
+	// IntegerDivision is true if / drops the fraction when it divides two integers.
+	IntegerDivision bool
 	// TinyintIsBoolean is true if BOOLEAN is another name for TINYINT.
 	TinyintIsBoolean bool
 }

@@ -23,8 +23,9 @@ var (
 	JSONTuple     = define("json_tuple", Def{Class: Generator, Output: Tuple})
 	Stack         = define("stack", Def{Class: Generator, Output: Stacked})
 
-	ToDate  = define("to_date date", Def{Nulls: Strict, Trends: risingInFirst, Traits: Patterned})
-	LastDay = define("last_day", Def{Nulls: Strict, Trends: risingInFirst})
+	ToDate      = define("to_date date", Def{Nulls: Strict, Trends: risingInFirst, Traits: Patterned})
+	ToTimestamp = define("to_timestamp", Def{Nulls: Strict, Traits: Native})
+	LastDay     = define("last_day", Def{Nulls: Strict, Trends: risingInFirst})
 	// TimestampAdd takes a unit, a count and a date.
 	TimestampAdd = define("timestampadd", Def{Nulls: Strict, Trends: rising})
 	// TimestampDiff takes a unit, a start and an end.
@@ -77,6 +78,7 @@ func init() {
 	defineWindows()
 	defineGenerators()
 	defineEnvironment()
+	defineStandard()
 }
 
 func defineChoices() {
@@ -169,7 +171,7 @@ func defineDates() {
 	define("date_format", Def{Nulls: Strict, Result: Text, Trends: risingInFirst, Traits: Patterned | Formats})
 	define("from_unixtime", Def{Nulls: Strict, Trends: risingInFirst, Traits: Patterned | Formats | Native})
 	defineEach("str_to_date timestamp", Def{Nulls: Strict})
-	defineEach("date_trunc dayofyear make_date make_timestamp months_between to_timestamp to_unix_timestamp", Def{Nulls: Strict, Traits: Native})
+	defineEach("date_trunc dayofyear make_date make_timestamp months_between to_unix_timestamp", Def{Nulls: Strict, Traits: Native})
 	defineEach(`from_utc_timestamp timestamp_millis timestamp_seconds to_utc_timestamp try_to_timestamp unix_date
 		unix_millis`, Def{Traits: Native})
 

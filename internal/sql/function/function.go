@@ -104,6 +104,9 @@ const (
 	BuildMap
 	// MapElements gives a list of what its lambda makes of each element.
 	MapElements
+	// ReadSteps and ReadStepsAsText take each step of a path as an argument. The binder makes ReadJSON or ReadText of them.
+	ReadSteps
+	ReadStepsAsText
 )
 
 // Clock is the time that a function tells when it is called without arguments.
@@ -180,6 +183,18 @@ const (
 	Tuple
 	// Stacked deals the arguments into as many rows as the first says.
 	Stacked
+	// ListValues are the elements of each argument side by side, in columns that are named after the function.
+	ListValues
+	// SpreadLists is ListValues with two columns for a map, and one for each field of a list of structs.
+	SpreadLists
+	// Entries are the keys and values of a document, and Items the values of a JSON array.
+	Entries
+	Items
+	// OneValue is one column that is computed from all the arguments.
+	OneValue
+	// Record has, for each column that the call declares, the key of that name. Records has it for each element.
+	Record
+	Records
 )
 
 // Traits is a set of facts that are true of few functions.

@@ -35,7 +35,7 @@ func Literal(pattern string) bool { return !strings.ContainsAny(pattern, "*?[{")
 // whose catalog is not known, if it spells the table out. Data at a path matches under any format.
 func MatchTable(pattern, table string) bool {
 	name := catalog.ParseName(table)
-	if Match(pattern, name.Short()) || name.Database == catalog.DefaultDatabase && Match(pattern, name.Table) {
+	if Match(pattern, name.Short()) || catalog.IsDefault(name.Database) && Match(pattern, name.Table) {
 		return true
 	}
 	if !name.IsPath() && strings.Count(pattern, ".") < 2 {
@@ -56,7 +56,7 @@ func MatchTable(pattern, table string) bool {
 // MatchDotted is MatchTable for a pattern that may go on to a column.
 func MatchDotted(pattern, table, column string) bool {
 	name := catalog.ParseName(table)
-	if Match(pattern, name.Short()+"."+column) || name.Database == catalog.DefaultDatabase && Match(pattern, name.Table+"."+column) {
+	if Match(pattern, name.Short()+"."+column) || catalog.IsDefault(name.Database) && Match(pattern, name.Table+"."+column) {
 		return true
 	}
 	parsed, err := ParseColumn(pattern)

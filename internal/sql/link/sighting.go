@@ -31,6 +31,9 @@ func Sightings(script *ast.Script, database string, names *catalog.Names) []cata
 
 // StartOf gives the namespace that a unit starts in. database is the configured one, or "".
 func StartOf(unit *ast.Unit, database string) catalog.Namespace {
+	if database == catalog.DefaultDatabase { // each dialect has its own
+		database = ""
+	}
 	byDialect := catalog.Namespace{Database: dialect.Of(unit.Dialect).Names.DefaultDatabase}
 	return catalog.ParseNamespace(unit.Database).Within(catalog.ParseNamespace(database)).Within(byDialect)
 }

@@ -16,9 +16,12 @@ var HiveText = ast.Layout{Format: Text, Delimiter: "\x01"}
 // Opaque is for lines that are read in a way that is not known, so that any value may come from any part of one.
 var Opaque = ast.Layout{Format: Text}
 
+// Inherited is for a table that shares its rows with a parent, column by column of the same name.
+var Inherited = ast.Layout{Format: "inherited"}
+
 // named are the formats whose files give each value its column's name. ORC is not among them:
 // Hive has long written its columns as _col0, _col1 and so on, and read them by position.
-var named = []string{"parquet", "avro", "json", "xml", "delta", "iceberg", "hudi", "paimon"}
+var named = []string{"parquet", "avro", "json", "xml", "delta", "iceberg", "hudi", "paimon", Inherited.Format}
 
 // LayoutOf gives the layout of a format, as USING or a path's prefix names it.
 func LayoutOf(format string) ast.Layout {

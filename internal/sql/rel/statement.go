@@ -81,6 +81,10 @@ type Statement struct {
 	Columns []Column
 	// Writes has one entry for each target, and none for a statement that moves no data.
 	Writes []*Write
+	// Returning is what a change of rows gives back to its client, or nil. It has no lineage, and so is not among Writes.
+	Returning *Write
+	// ChangesInWith is true if some of Writes are made inside a WITH clause.
+	ChangesInWith bool
 	// Gap is set if the statement failed, when it has no Writes, or if a routine that it calls is not known whole.
 	Gap *Gap
 	// Missing lists the names that resolved to nothing.

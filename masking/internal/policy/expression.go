@@ -19,7 +19,10 @@ import (
 // row, in whichever dialect accepts it. The statement names its columns.
 func BindExpression(text string) (e rel.Expr, in *rel.Statement, err error) {
 	const before, after = "SELECT ", " AS v FROM t"
-	for _, spec := range slices.Backward(dialect.All) {
+	specs := slices.Clone(dialect.All)
+	slices.Reverse(specs)
+	slices.SortStableFunc(specs, func(a, b *dialect.Spec) int { return lateness(a) - lateness(b) })
+	for _, spec := range specs {
 		script := load.Plans(plan.Build(parser.Parse("expression.sql", []byte(before+text+after), parser.Options{Dialect: parser.Dialect(spec.Name)}), plan.Options{}))
 		if len(script.Statements) > 0 && script.Statements[0].Gap != nil {
 			err = errors.New(script.Statements[0].Gap.Message)
@@ -38,6 +41,14 @@ func BindExpression(text string) (e rel.Expr, in *rel.Statement, err error) {
 		}
 	}
 	return nil, nil, err
+}
+
+// lateness puts the dialects in which "text" is a string before the others.
+func lateness(spec *dialect.Spec) int {
+	if spec.Lexing.QuotesNames {
+		return 1
+	}
+	return 0
 }
 
 func comesFromOutside(e rel.Expr) bool {

@@ -20,6 +20,12 @@ func (e *edition) maskOutputs() (obstacle string) {
 	if call := e.st.Calling(function.SideEffect); call != nil && e.hasSources() {
 		return "it sets a variable, or has another effect that could keep a raw value"
 	}
+	if e.caseMatters && e.hasSources() {
+		return "it has names whose letter case counts"
+	}
+	if e.st.Returning != nil && e.hasSources() {
+		return "it has a RETURNING list"
+	}
 	for value, marks := range e.flow.Written {
 		if e.flow.Variable != nil && slices.Contains(marks.Sources(), e.flow.Variable) && e.hasSources() {
 			refuse(e.flow.VariableAt, source.CodeUnboundVariable, "this variable has no value, and may put a protected column in the result", "give it a value with --var, or use --timing pre")
@@ -97,7 +103,7 @@ func (e *edition) hasPlaceholder(at rel.Span) bool {
 
 // operand puts parentheses around anything but a dotted name.
 func operand(text sqltext.Text) sqltext.Text {
-	if strings.ContainsAny(text.SQL, " \t\r\n+-*/%&|^~!<>=:([") {
+	if strings.ContainsAny(text.SQL, " \t\r\n+-*/%&|^~!<>=:([#@") {
 		return text.Between("(", ")")
 	}
 	return text
@@ -165,7 +171,7 @@ func (q *query) mask() (obstacle string) {
 // canMaskInPlace reports whether nothing else in the SELECT can see the masked items, by name, position or value.
 func (q *query) canMaskInPlace(masked []int) bool {
 	sel := q.first
-	if sel == nil || q.syntax.Body != ast.QueryBody(sel) || sel.Distinct || sel.Having != nil || sel.Qualify != nil || sel.GroupBy != nil && sel.GroupBy.All ||
+	if sel == nil || q.syntax.Body != ast.QueryBody(sel) || sel.Distinct || sel.DistinctOn != nil || sel.Having != nil || sel.Qualify != nil || sel.GroupBy != nil && sel.GroupBy.All ||
 		len(q.syntax.OrderBy)+len(q.syntax.SortBy)+len(q.syntax.DistributeBy) > 0 {
 		return false
 	}

@@ -82,7 +82,7 @@ func firstProject(n rel.Node) *rel.Project {
 func (q *query) resultName(i int) string {
 	c := q.columns[i]
 	switch {
-	case c.item == nil || !c.named && q.names(dialect.ByPosition):
+	case c.item == nil || !c.named && q.names(dialect.ByPosition) || q.names(dialect.ByFunction):
 		return c.Name
 	case c.named:
 		return writtenName(q.editor, c.item, &q.dialect.Binding)

@@ -38,10 +38,10 @@ func (e *edition) references(within *rel.CTE) (list []*reference) {
 	return list
 }
 
-// masks reports whether a reference needs masks of its own. A variable may name any column.
+// masks reports whether a reference needs masks of its own. A variable may name any column, and so may a name whose letter case counts.
 func (e *edition) masks(ref *reference) bool {
 	return e.atReads && slices.ContainsFunc(ref.sources, func(s *taint.Source) bool {
-		return s.Column != catalog.Rest && (s.Seen || e.flow.Variable != nil)
+		return s.Column != catalog.Rest && (s.Seen || e.flow.Variable != nil || e.caseMatters)
 	})
 }
 
@@ -130,7 +130,11 @@ func (e *edition) sharesName(ref *reference) bool {
 
 // bareName gives a table's name without its database, in its written letter case, which counts in MySQL.
 func (e *edition) bareName(file *source.File, name ast.TableName) string {
-	written := strings.TrimRight(file.Slice(name.Span), "`")
+	written := file.Slice(name.Span)
+	if e.dialect.Binding.QuotesKeepCase && !strings.HasSuffix(written, `"`) {
+		return e.dialect.Name(name.Name)
+	}
+	written = strings.TrimRight(written, "`\"")
 	if start := len(written) - len(name.Name); start >= 0 && strings.EqualFold(written[start:], name.Name) {
 		return e.dialect.Name(written[start:])
 	}
@@ -146,7 +150,7 @@ func (e *edition) where(ref *reference) sqltext.Text {
 		refuse(ref.At, codeCannotRewrite, err.Error(), "correct the grant in bloodline.yaml")
 	}
 	e.note(Change{At: ref.At, Kind: "row_filter", Name: ref.Table.Name, Reason: "the role is granted the rows where " + condition.SQL})
-	if e.st.Calling(function.SideEffect) != nil {
+	if e.dialect.Masks.ErrorsQuoteValues || e.st.Calling(function.SideEffect) != nil {
 		// The engine may merge the two queries, and evaluate the outer one's conditions on rows that the filter drops.
 		return condition.Between(" WHERE ", e.dialect.Masks.Fence)
 	}
@@ -178,7 +182,11 @@ func (e *edition) selectList(ref *reference) sqltext.Text {
 }
 
 func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
-	value := sqltext.Value{Operand: sqltext.Plain(e.dialect.Name(column.Name)), Type: column.Type}
+	name := column.Name
+	if e.caseMatters && ref.Table.Column(name) >= 0 {
+		name = e.dialect.Spelling(ref.Table.Columns[ref.Table.Column(name)])
+	}
+	value := sqltext.Value{Operand: sqltext.Plain(e.dialect.Name(name)), Type: column.Type}
 	var sources []*taint.Source
 	for _, s := range ref.sources {
 		if s.Column == column.Name {
@@ -187,7 +195,7 @@ func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
 		}
 	}
 	// An array that is read only beside its protected key would lose the rest to a needless mask.
-	unneeded := e.flow.Variable == nil && !slices.ContainsFunc(sources, isSeen)
+	unneeded := e.flow.Variable == nil && !e.caseMatters && !slices.ContainsFunc(sources, isSeen)
 	if sources == nil || unneeded && slices.ContainsFunc(sources, e.losesArray(column.Type)) {
 		return value.Operand
 	}
@@ -204,4 +212,17 @@ func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
 
 func (e *edition) losesArray(of *ast.Type) func(*taint.Source) bool {
 	return func(s *taint.Source) bool { return e.dialect.Loses(of, s.Rule.Path) == sqltext.Elements }
+}
+
+var quotedCapitals = regexp.MustCompile(`"[^"\n]*\p{Lu}[^"\n]*"`)
+
+// hasCasedNames reports whether the engine may tell apart names of the statement that differ only in letter case, as the plan does not.
+func (e *edition) hasCasedNames() bool {
+	if !e.dialect.Binding.QuotesKeepCase {
+		return false
+	}
+	return quotedCapitals.MatchString(e.script.File.Slice(e.st.Span)) || slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool {
+		return read.View != nil && quotedCapitals.MatchString(read.View.File.Text) ||
+			slices.ContainsFunc(read.Table.Columns, func(c catalog.Column) bool { return c.Spelling != "" })
+	})
 }

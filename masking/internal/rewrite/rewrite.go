@@ -161,8 +161,10 @@ type edition struct {
 	dialect sqltext.Dialect
 	// atReads is true if the masks go on the reads.
 	atReads bool
-	main    *sqltext.Editor
-	changes []Change
+	// caseMatters is true if the engine may resolve a name otherwise than the plan has, by its letter case.
+	caseMatters bool
+	main        *sqltext.Editor
+	changes     []Change
 	// warnings count only if this attempt is the one that is kept.
 	warnings []source.Diagnostic
 	// reads holds the reads in the text of each view, and under nil those in the statement's own.
@@ -197,6 +199,9 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	if e.atReads {
 		e.keepOutputNames()
 	}
+	if st.ChangesInWith && len(e.changes) > 0 {
+		refuse(st.Span, codeCannotRewrite, "this changes rows inside WITH and reads protected data, so masks could change which rows those are", "make each change a statement of its own")
+	}
 	r.checkDestruction(st, followed, e.changes)
 	if followed.Variable != nil {
 		r.caution(followed.VariableAt, codeRawValues, "this variable has no value, and any SQL that it is given later is not masked",
@@ -218,6 +223,7 @@ func (r *rewriter) edit(st *rel.Statement, followed *taint.Result, atReads bool)
 		rewriter: r, st: st, flow: followed, dialect: sqltext.Dialect{Spec: dialect.Of(st.Dialect)}, atReads: atReads, main: &sqltext.Editor{File: r.script.File},
 		reads: map[*rel.CTE][]*taint.Read{}, views: map[*rel.CTE]sqltext.Text{}, aliases: map[string]bool{},
 	}
+	e.caseMatters = e.hasCasedNames()
 	for _, read := range followed.Reads {
 		e.reads[read.Within] = append(e.reads[read.Within], read)
 	}

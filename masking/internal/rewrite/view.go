@@ -100,7 +100,7 @@ func (e *edition) qualify(editor *sqltext.Editor, def *rel.CTE, syntax *ast.Crea
 		case elsewhere && name.Catalog == "":
 			e.replace(editor, name.Span, sqltext.Plain(e.dialect.TableName(home.Complete(catalog.Written(name)).String())))
 		case name.Database == "":
-			e.replace(editor, name.Span, sqltext.Plain(e.dialect.Name(home.Database)+"."+written))
+			e.replace(editor, name.Span, sqltext.Plain(e.dialect.Name(cmp.Or(catalog.ParseName(table.Name).Database, home.Database))+"."+written))
 		}
 	}
 }

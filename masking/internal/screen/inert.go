@@ -19,7 +19,7 @@ var (
 	// readsData finds a query, or a call that may hide one, within a statement that was passed over.
 	readsData = regexp.MustCompile(`(?i)\bselect\b|\(\s*table\b|\bload_file\b`)
 	// changesLexing finds the settings after which quotes, comments or names are read another way.
-	changesLexing = regexp.MustCompile(`(?i)\b(sql_mode|escapedStringLiterals|caseSensitive|variable\.substitute|catalog|gbk|gb18030|big5|sjis|cp932)\b`)
+	changesLexing = regexp.MustCompile(`(?i)\b(sql_mode|escapedStringLiterals|caseSensitive|variable\.substitute|standard_conforming_strings\s*(=|to)\s*.?(off|false|no|0)|catalog|gbk|gb18030|big5|sjis|cp932)\b`)
 	// runsCode finds the settings that run a statement or load a class.
 	runsCode = regexp.MustCompile(`(?i)^set\s+statement\b|\.hooks?\s*=|\binit_connect\b`)
 	// analysesTable is the one form of ANALYZE that runs no other statement.
@@ -27,7 +27,7 @@ var (
 	anyCall       = regexp.MustCompile("[\\w`]\\s*\\(")
 )
 
-var commands = []string{"!", "dfs", "source", "system", "execute", "compile", "binlog", "install"}
+var commands = []string{"!", "dfs", "source", "system", "execute", "compile", "fetch", "load", "import", "binlog", "install"}
 
 func (s *screener) inert(st *rel.Statement, verb string) {
 	text := s.file.Slice(st.Span)

@@ -16,7 +16,7 @@ import (
 
 // namesStorage finds the clauses that put a table over files, or over another table, which the statement chooses.
 var namesStorage = regexp.MustCompile(`(?i)\blocation\s*['"$]|\boptions\s*\(|\bstored\s+by\b|['"]path['"]\s*=|\b(union|connection)\s*=|` +
-	`\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
+	`location\s*=|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
 
 // ReachesStorage reports whether a statement gives a table rows that no plan shows,
 // by naming files or a connection. They could be those of any other table.
@@ -27,7 +27,12 @@ func ReachesStorage(file *source.File, st *rel.Statement) bool {
 		return true
 	case *ast.CreateView:
 		return syntax.Query == nil
+	case *ast.AlterTable:
+		return len(syntax.Attaches) > 0
 	case *ast.CreateTable:
+		if len(syntax.Parents) > 0 {
+			return true
+		}
 		if syntax.Query != nil {
 			at.End = max(at.Start, syntax.Query.Start)
 		}
@@ -111,6 +116,9 @@ func HoldsOthersValues(table *catalog.Table, in ast.Dialect) bool {
 		return false
 	}
 	database, name := parts[len(parts)-2], parts[len(parts)-1]
+	if slices.ContainsFunc(dialect.Of(in).Masks.SystemPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		return true
+	}
 	return slices.Contains(dialect.Of(in).Masks.SystemDatabases, database) && (database != "information_schema" || !slices.Contains(definitionTables, name))
 }
 

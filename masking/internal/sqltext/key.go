@@ -39,7 +39,7 @@ const (
 	Nothing Loss = iota
 	// UnreadKeys is the keys of a document or a map that the statement does not read by name.
 	UnreadKeys
-	// Elements is all of a collection.
+	// Elements is all of a collection or a document.
 	Elements
 )
 
@@ -49,6 +49,12 @@ func (d Dialect) Loses(of *ast.Type, path keypath.Path) Loss {
 		step, rest := path.Cut()
 		name, _ := step.Name()
 		switch {
+		case of.Complex() && d.Masks.Collections == dialect.HideCollections:
+			return Elements
+		case d.setsInDocuments(of) && NamedPrefix(path) == path:
+			return Nothing
+		case !of.Complex() && (d.Masks.Documents == dialect.HideDocuments || d.Masks.Documents == dialect.SetInDocuments):
+			return Elements
 		case of.Is("struct"):
 			of, _ = of.Field(name)
 		case of.Complex() && d.Masks.Collections == dialect.TransformCollections:
@@ -200,6 +206,39 @@ func (d Dialect) replaceInJSON(v string, parts []Part) string {
 		edits += ", " + literal + ", CASE WHEN json_type(" + value + ") NOT IN ('NULL', 'OBJECT', 'ARRAY') THEN " + masked + " END"
 	}
 	return "CASE WHEN NOT json_valid(" + v + ") THEN NULL" + strings.Join(repeats, "") + " WHEN json_type(" + v + ") = 'OBJECT' THEN json_replace(" + edits + ") END"
+}
+
+func (d Dialect) setsInDocuments(of *ast.Type) bool {
+	return d.Masks.Documents == dialect.SetInDocuments && (of.Is("json") || of.Is("jsonb"))
+}
+
+// setInJSON masks keys of a document in place, with jsonb_set. The document becomes NULL
+// if it has an array on the way to a protected key, since a lax path would step through that.
+func (d Dialect) setInJSON(v string, of *ast.Type, parts []Part) string {
+	parts = withinJSON(parts)
+	paths := slices.Compact(slices.Sorted(slices.Values(pathsOf(parts))))
+	if paths[0] == "" {
+		return nullOf(v)
+	}
+	document := "CAST(" + v + " AS jsonb)"
+	edited, tests := document, []string{"jsonb_typeof(" + document + ") = 'object'"}
+	for _, path := range paths {
+		var steps []string
+		for rest := path; rest != ""; {
+			if steps != nil {
+				tests = append(tests, "jsonb_typeof(jsonb_extract_path("+document+", "+strings.Join(steps, ", ")+")) IS DISTINCT FROM 'array'")
+			}
+			var step keypath.Path
+			step, rest = rest.Cut()
+			name, _ := step.Name()
+			steps = append(steps, d.Literal(name))
+		}
+		arguments := "(" + document + ", " + strings.Join(steps, ", ") + ")"
+		masked := d.hide("jsonb_extract_path_text"+arguments, textType, below(parts, path), nil, 0)
+		value := "CASE WHEN jsonb_typeof(jsonb_extract_path" + arguments + ") NOT IN ('object', 'array') THEN to_jsonb(" + masked + ") END"
+		edited = "jsonb_set(" + edited + ", ARRAY[" + strings.Join(steps, ", ") + "], coalesce(" + value + ", 'null'), false)"
+	}
+	return "CASE WHEN " + strings.Join(tests, " AND ") + " THEN CAST(" + edited + " AS " + of.Name + ") END"
 }
 
 var plainPath = regexp.MustCompile(`^[\w.]*$`)

@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,6 +91,8 @@ func (d Dialect) hide(v string, of *ast.Type, parts []Part, keys []keypath.Path,
 		return d.scalar(v, of, mask)
 	case of.Complex():
 		return d.complex(v, of, parts, keys, depth)
+	case d.setsInDocuments(of):
+		return d.setInJSON(v, of, parts)
 	case policy.Textual(of) && d.Masks.Documents == dialect.EditDocuments:
 		return d.replaceInJSON(v, parts)
 	case (policy.Textual(of) || of == nil) && d.Masks.Documents == dialect.RebuildDocuments:
@@ -116,8 +119,8 @@ func (d Dialect) scalar(v string, of *ast.Type, mask policy.Mask) string {
 	case policy.ShowLast4:
 		return fill(d.Masks.ShowLast4, text)
 	case policy.Hash:
-		if of != nil && (strings.HasSuffix(of.Name, "binary") || strings.HasSuffix(of.Name, "blob")) {
-			text = v
+		if of != nil && (strings.HasSuffix(of.Name, "binary") || strings.HasSuffix(of.Name, "blob") || of.Name == "bytea") {
+			return fill(cmp.Or(d.Masks.HashBytes, d.Masks.Hash), v)
 		}
 		return fill(d.Masks.Hash, text)
 	case policy.Year:
@@ -132,7 +135,7 @@ func (d Dialect) asText(v string, of *ast.Type) string {
 	switch {
 	case of.Is("char"):
 		return fill(d.Masks.CharAsText, v)
-	case policy.Textual(of):
+	case policy.Textual(of) && (!of.Is("json") || !d.Grammar.Standard):
 		return v
 	}
 	return fill(d.Masks.AsText, v)

@@ -17,6 +17,14 @@ type Dialect struct{ *dialect.Spec }
 // Name quotes a name.
 func (d Dialect) Name(name string) string { return d.Quoting.Name(name) }
 
+// Spelling gives a column's name as the engine knows it.
+func (d Dialect) Spelling(column catalog.Column) string {
+	if d.Binding.QuotesKeepCase && column.Spelling != "" {
+		return column.Spelling
+	}
+	return column.Name
+}
+
 // TableName quotes each part of db.table or catalog.db.table.
 func (d Dialect) TableName(name string) string {
 	parts := catalog.ParseName(name).Parts()
@@ -79,6 +87,9 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 		return "1 = 0", nil
 	}
 	among := " IN (" + strings.Join(list, ", ") + ")"
+	if at := table.Column(column); at >= 0 {
+		column = d.Spelling(table.Columns[at])
+	}
 	test := d.Name(column) + among
 	// A collation may take 'eu' for 'EU'. The plain test stays, since an index can serve it.
 	if policy.IgnoresCase(of) || d.Values.Collations && (of == nil || policy.Textual(of)) {

@@ -8,7 +8,7 @@ import (
 )
 
 func (p *parser) drop() ast.Statement {
-	p.words("temporary", "materialized")
+	p.words("temporary", "materialized", "foreign", "external")
 	if p.atOtherObject() {
 		return p.otherObject()
 	}
@@ -25,17 +25,24 @@ func (p *parser) drop() ast.Statement {
 }
 
 func (p *parser) alter() ast.Statement {
+	p.words("foreign")
 	if p.atOtherObject() {
 		return p.otherObject()
 	}
 	materialized := p.words("materialized")
+	p.words("streaming")
 	p.expectWords("table", "view")
 	p.words("if exists")
+	p.skipOnly()
 	a := &ast.AlterTable{Name: p.tableName()}
 	if p.kind == lex.Partition && p.peek(1) == lex.LParen {
 		return p.alterPartition(a.Name) // what changes in one partition leaves the table's columns alone
 	}
 	switch {
+	case p.atWords("with schema"), p.atWords("add schedule"), p.atWords("alter schedule"), p.atWords("drop schedule"), p.atWords("add trigger on"), p.atWords("alter trigger on"):
+		return p.inert()
+	case p.standard() && !p.atHiveAlteration():
+		return p.standardAlter(a)
 	case p.accept(lex.As) || p.atQuery():
 		query := p.query()
 		return &ast.CreateView{Header: p.header(), Name: a.Name, Materialized: materialized, Query: query}

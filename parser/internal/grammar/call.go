@@ -16,9 +16,14 @@ func (p *parser) call(start int, name string) ast.Expr {
 	if name == "cast" || name == "try_cast" {
 		return p.cast(start, name == "try_cast")
 	}
+	if name == "convert" && p.Dialect.Grammar.TypeFirstConvert {
+		return p.typeFirstConvert(start)
+	}
 	call := p.arguments(start, name)
 	for {
 		switch {
+		case p.kind == lex.From && p.wordAt(p.pos+1, "first") && p.peek(2) == lex.Over:
+			p.seek(p.pos + 2)
 		case p.acceptPair(lex.Within, lex.Group):
 			p.expect(lex.LParen)
 			p.expectWords("order by")
@@ -49,15 +54,14 @@ func (p *parser) nullsOption(call *ast.Call) bool {
 
 func (p *parser) cast(start int, try bool) ast.Expr {
 	p.next()
-	cast := &ast.Cast{Expr: p.expr(), Try: try}
+	value := p.expr()
 	p.expect(lex.As)
-	cast.Type = p.dataType()
+	to := p.dataType()
 	if p.words("format") {
 		p.stringValue()
 	}
 	p.expect(lex.RParen)
-	cast.Span = p.since(start)
-	return cast
+	return p.castTo(start, value, to, try)
 }
 
 func (p *parser) arguments(start int, name string) *ast.Call {
@@ -95,7 +99,7 @@ func (p *parser) quantifier() bool {
 func (p *parser) argumentKeyword(function string) bool {
 	switch function {
 	case "substring", "substr", "overlay":
-		return p.words("from", "for", "placing")
+		return p.words("from", "for", "placing", "similar", "escape")
 	}
 	return false
 }
@@ -103,6 +107,9 @@ func (p *parser) argumentKeyword(function string) bool {
 // keywordArguments pushes the arguments of a function with a syntax of its
 // own. It returns false if ordinary arguments remain to be read.
 func (p *parser) keywordArguments(call *ast.Call) bool {
+	if p.standard() && p.standardArguments(call) {
+		return true
+	}
 	switch call.Name {
 	case "extract":
 		if p.peek(1) != lex.From {
@@ -177,9 +184,15 @@ func (p *parser) trim(call *ast.Call) {
 func (p *parser) argument(function string) ast.Expr {
 	start := p.pos
 	switch {
-	case p.peek(1) == lex.FatArrow:
+	case p.standard() && p.peek(1) != lex.Comma && p.peek(1) != lex.RParen && p.words("variadic"):
+		return p.argument(function)
+	case p.standard() && p.peek(1) == lex.LParen && p.words("descriptor"):
+		p.skipGroup()
+		return p.literal(start, ast.Null, "")
+	case p.peek(1) == lex.FatArrow, p.peek(1) == lex.Colon && p.peek(2) == lex.Eq:
 		p.enter()
 		name := p.ident().Name
+		p.accept(lex.Colon)
 		p.next()
 		value := p.argument(function)
 		p.leave()
@@ -214,11 +227,15 @@ func (p *parser) tableArgument() ast.Expr {
 			p.expect(lex.RParen)
 		}
 	}
+	if p.standard() && !p.atWords("prune when") && !p.atWords("keep when") && !p.atWords("copartition") {
+		p.alias()
+	}
 	p.words("with single partition")
 	var order ast.Ordering
 	if p.words("partition by", "distribute by") {
 		order.DistributeBy = p.keyGroup()
 	}
+	p.words("prune when empty", "keep when empty")
 	if p.words("order by", "sort by") {
 		if p.accept(lex.LParen) {
 			order.SortBy = p.orderItems()
@@ -261,7 +278,7 @@ func (p *parser) window() *ast.Window {
 		w.Span = p.since(start)
 		return w
 	}
-	if p.kind.IsName() && p.peek(1) != lex.By && p.kind != lex.Rows && p.kind != lex.Range {
+	if p.kind.IsName() && p.peek(1) != lex.By && !p.atFrame() && !p.atMeasures() {
 		w.Base = p.ident().Name
 	}
 	if p.words("partition by", "distribute by", "cluster by") {
@@ -270,22 +287,31 @@ func (p *parser) window() *ast.Window {
 	if p.words("order by", "sort by") {
 		w.OrderBy = p.orderItems()
 	}
-	if p.kind == lex.Rows || p.kind == lex.Range {
-		w.Frame = p.frame()
+	measures := p.measures()
+	if p.atFrame() {
+		p.frame(w)
+	}
+	if p.standard() && p.kind != lex.RParen {
+		w.Pattern = p.rowPattern(measures)
 	}
 	p.expect(lex.RParen)
 	w.Span = p.since(start)
 	return w
 }
 
-func (p *parser) frame() string {
+func (p *parser) atFrame() bool {
+	return p.kind == lex.Rows || p.kind == lex.Range || p.peek(1) != lex.RParen && p.atWords("groups")
+}
+
+func (p *parser) frame(w *ast.Window) {
 	start := p.pos
 	p.next()
 	if p.accept(lex.Between) {
-		p.frameBound()
+		p.frameBound(w)
 		p.expect(lex.And)
 	}
-	p.frameBound()
+	p.frameBound(w)
+	p.words("exclude current row", "exclude group", "exclude ties", "exclude no others")
 	var b strings.Builder
 	for i := start; i < p.pos; i++ {
 		if i > start && !p.touches(i) {
@@ -293,21 +319,29 @@ func (p *parser) frame() string {
 		}
 		b.WriteString(p.textAt(i))
 	}
-	return strings.ToUpper(b.String())
+	w.Frame = strings.ToUpper(b.String())
 }
 
-func (p *parser) frameBound() {
+func (p *parser) frameBound(w *ast.Window) {
 	if p.words("current row") {
 		return
 	}
 	if !p.words("unbounded") {
-		p.operand()
+		switch offset := p.operand().(type) {
+		case *ast.Literal, *ast.Template:
+		case *ast.Interval:
+			if _, constant := offset.Value.(*ast.Literal); !constant && p.standard() {
+				w.Bounds = append(w.Bounds, offset)
+			}
+		default:
+			w.Bounds = append(w.Bounds, offset)
+		}
 	}
 	p.expectWords("preceding", "following")
 }
 
 func (p *parser) orderItems() []ast.OrderItem {
-	wrapped := p.kind == lex.LParen && p.wrapsOrderItems()
+	wrapped := p.kind == lex.LParen && !p.standard() && p.wrapsOrderItems()
 	if wrapped {
 		p.next()
 	}
@@ -335,6 +369,11 @@ func (p *parser) wrapsOrderItems() bool {
 func (p *parser) orderItem() ast.OrderItem {
 	item := ast.OrderItem{Expr: p.expr()}
 	item.Descending = !p.accept(lex.Asc) && p.accept(lex.Desc)
+	if p.kind == lex.Using && p.Dialect.Lexing.OpenOperators && !p.peek(1).IsWord() {
+		p.next()
+		item.Descending = strings.Contains(p.textAt(p.pos), ">")
+		p.next()
+	}
 	if p.atFragment() && p.tokens[p.pos].Flags&lex.LineStart == 0 {
 		p.next() // ASC or DESC
 	}

@@ -21,13 +21,15 @@ func (p *parser) create() ast.Statement {
 			p.inPipeline = true
 		case p.words("external"):
 			external = true
-		case p.words("transactional", "managed", "remote", "private"):
+		case p.words("transactional", "managed", "remote", "private", "local", "unlogged", "foreign"):
+		case p.words("recursive view"):
+			return p.recursiveView(temporary)
 		case p.accept(lex.Table):
 			return p.createTable(&ast.CreateTable{Temporary: temporary, External: external})
 		case p.accept(lex.View):
 			view := p.createView()
 			view.Temporary, view.Materialized = temporary, materialized
-			if global {
+			if global && !p.standard() {
 				view.Name.Database = "global_temp"
 			}
 			return view
@@ -40,6 +42,10 @@ func (p *parser) create() ast.Statement {
 			p.expect(lex.As)
 			p.enter()
 			return p.statement()
+		case p.Dialect.Grammar.QuotedBodies && p.words("trigger", "constraint trigger"):
+			return p.createTrigger()
+		case p.standard() && p.words("rule"):
+			return p.createRule()
 		case p.atOtherObject():
 			return p.otherObject()
 		case p.words("flow"):
@@ -64,6 +70,10 @@ func (p *parser) atOtherObject() bool {
 		"user", "group", "application", "connector", "dataconnector", "scheduled", "variable", "volume", "widget",
 		"bloomfilter", "share", "location", "stats", "connection", "storage", "recipient", "provider":
 		return true
+	case "unique", "type", "domain", "sequence", "extension", "aggregate", "operator", "cast", "collation", "conversion", "language", "policy",
+		"publication", "subscription", "server", "statistics", "tablespace", "text", "event", "access", "default", "data", "rule", "routine",
+		"system", "large", "owned", "transform", "trusted", "procedural", "datashare", "library", "masking", "rls", "identity":
+		return p.standard()
 	}
 	return false
 }
@@ -71,6 +81,10 @@ func (p *parser) atOtherObject() bool {
 func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 	t.IfNotExists = p.words("if not exists")
 	t.Name = p.tableName()
+	t.Temporary = t.Temporary || strings.HasPrefix(t.Name.Name, "#")
+	if p.standard() {
+		p.borrowedColumns(t)
+	}
 	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
 		p.tableElements(t)
 	}
@@ -89,8 +103,12 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 	}
 	p.tableClauses(t)
 	if p.accept(lex.As) || p.atQuery() {
+		if p.atWords("execute") {
+			p.dynamic("the query is one that PREPARE has named", "")
+		}
 		t.Query = p.query()
-		p.words("with data")
+		p.words("with data", "with no data")
+		p.distribution()
 	}
 	t.Header = p.header()
 	return t
@@ -98,10 +116,15 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 
 func (p *parser) tableElements(t *ast.CreateTable) {
 	p.expect(lex.LParen)
-	for more := true; more; more = p.accept(lex.Comma) {
-		if p.atConstraint() {
+	for more := p.kind != lex.RParen || !p.standard(); more; more = p.accept(lex.Comma) {
+		switch {
+		case p.atConstraint():
 			p.constraint(&t.Keys)
-		} else {
+		case p.standard() && p.accept(lex.Like):
+			model := p.tableName()
+			t.Columns = append(t.Columns, ast.ColumnDef{Span: model.Span, Like: &model})
+			p.skipItem()
+		default:
 			t.Columns = append(t.Columns, p.columnDef(&t.Keys))
 		}
 	}
@@ -117,8 +140,8 @@ func (p *parser) atConstraint() bool {
 		return p.peek(2).IsWord() && !p.wordAt(p.pos+2, "comment")
 	case "primary", "foreign":
 		return p.wordAt(p.pos+1, "key")
-	case "unique", "check":
-		return p.peek(1) == lex.LParen
+	case "unique", "check", "exclude":
+		return p.peek(1) == lex.LParen || p.peek(1) == lex.Using || p.peek(1) == lex.Nulls
 	}
 	return false
 }
@@ -127,7 +150,7 @@ func (p *parser) constraint(keys *[][]string) {
 	if p.words("constraint") {
 		p.ident()
 	}
-	if primary := p.words("primary key"); primary || p.words("unique") {
+	if primary := p.words("primary key"); (primary || p.words("unique")) && p.kind == lex.LParen {
 		var key []string
 		for _, column := range p.identList() {
 			key = append(key, column.Name)
@@ -157,7 +180,7 @@ func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 	parts := p.dotted()
 	c := ast.ColumnDef{Name: parts[0]}
 	c.Name.Span, c.Name.Name = p.since(start), joinNames(parts)
-	if p.kind.IsName() && (!p.atWords("comment") || p.peek(1) != lex.String) {
+	if p.kind.IsName() && (!p.atWords("comment") || p.peek(1) != lex.String) && !p.atWords("with options") {
 		c.Type = p.dataType()
 	}
 	for p.kind.IsWord() && p.columnOption(&c, keys) {
@@ -188,8 +211,10 @@ func (p *parser) columnOption(c *ast.ColumnDef, keys *[][]string) bool {
 	case p.words("constraint", "references", "mask"):
 		p.dotted()
 		p.skipOptionalGroup()
+	case p.words("using columns"):
+		p.skipGroup()
 	default:
-		return p.words("null", "enable", "disable", "validate", "novalidate", "rely", "norely", "enforced", "not enforced")
+		return p.words("null", "enable", "disable", "validate", "novalidate", "rely", "norely", "enforced", "not enforced") || p.standardColumnOption(c)
 	}
 	return true
 }
@@ -205,6 +230,7 @@ func (p *parser) parenthesisedExpr() ast.Expr {
 func (p *parser) tableClauses(t *ast.CreateTable) {
 	for p.kind.IsWord() {
 		switch {
+		case p.standard() && p.standardTableClause(t), p.refreshClause():
 		case p.words("comment"):
 			t.Comment = p.stringOrVariable()
 		case p.words("partitioned by spec", "partitioned by", "partitioned on"):
@@ -282,6 +308,7 @@ func (p *parser) createView() *ast.CreateView {
 			p.expect(lex.As)
 		}
 		view.Query = p.query()
+		p.words("with data", "with no data", "with check option", "with local check option", "with cascaded check option", "with no schema binding")
 	} else {
 		view.Location, view.Layout = clauses.Location, clauses.Layout
 	}

@@ -30,6 +30,9 @@ type operator struct {
 	level level
 }
 
+// opOpen marks the operators that openOperation reads.
+const opOpen ast.Op = "open"
+
 // operators are the infix operators. Those without an Op have a grammar of their own.
 var operators = [256]operator{
 	lex.Or: {ast.OpOr, levelOr}, lex.And: {ast.OpAnd, levelAnd},
@@ -42,7 +45,8 @@ var operators = [256]operator{
 	lex.ShiftLeft: {ast.OpShiftLeft, levelShift}, lex.Concat: {ast.OpConcat, levelAdd},
 	lex.Plus: {ast.OpAdd, levelAdd}, lex.Minus: {ast.OpSub, levelAdd},
 	lex.Star: {ast.OpMul, levelMul}, lex.Slash: {ast.OpDiv, levelMul},
-	lex.Percent: {ast.OpMod, levelMul}, lex.Div: {ast.OpIntDiv, levelMul},
+	lex.Operator: {opOpen, levelConcat},
+	lex.Percent:  {ast.OpMod, levelMul}, lex.Div: {ast.OpIntDiv, levelMul},
 }
 
 // infix returns the operator at the cursor and how many tokens spell it.
@@ -66,7 +70,14 @@ func (p *parser) infix() (operator, int) {
 		if p.Dialect.Grammar.ConcatLast {
 			return operator{ast.OpConcat, levelConcat}, 1
 		}
+	case lex.Word, lex.Question:
+		if p.standard() {
+			return p.standardInfix(), 1
+		}
 	case lex.Not, lex.Bang:
+		if p.standard() && p.wordAt(p.pos+1, "similar") {
+			return operators[lex.Like], 1
+		}
 		if next := operators[p.peek(1)]; next.level == levelCompare && next.op == "" && p.peek(1) != lex.Is {
 			return next, 1
 		}
@@ -93,11 +104,16 @@ func (p *parser) binary(least level) ast.Expr {
 		switch o.op {
 		case "":
 			left = p.predicate(start, left)
+		case opOpen:
+			left = p.openOperation(start, left)
+		case ast.OpMul:
+			p.next()
+			left = p.product(start, left, p.binary(o.level+1))
 		case ast.OpAnd, ast.OpOr, ast.OpConcat:
 			left = p.flatChain(start, left, o)
 		default:
 			p.seek(p.pos + width)
-			if o.level == levelCompare && p.atQuantifier() && p.opensQuery(p.pos+1) {
+			if o.level == levelCompare && p.atQuantifier() && (p.opensQuery(p.pos+1) || p.standard()) {
 				left = p.quantified(start, left, o.op)
 			} else {
 				left = p.operation(start, o.op, left, p.binary(o.level+1))
@@ -161,6 +177,9 @@ func (p *parser) unary() ast.Expr {
 	case lex.Plus:
 		p.next()
 		return p.binary(levelUnary)
+	case lex.Operator:
+		p.next()
+		return p.operation(start, ast.OtherOp(p.textAt(start)), p.binary(levelAdd))
 	case lex.Tilde:
 		p.next()
 		return p.operation(start, ast.OpBitNot, p.binary(levelUnary))
@@ -180,18 +199,21 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 	for n := 0; ; n++ {
 		switch p.kind {
 		case lex.LBracket:
-			p.next()
-			key := p.expr()
-			p.expect(lex.RBracket)
-			e = &ast.Index{Span: p.since(start), Base: e, Key: key}
+			e = p.subscript(start, e)
 		case lex.Dot:
-			p.next()
-			name := p.ident()
-			e = &ast.Field{Span: p.since(start), Base: e, Name: name}
-		case lex.DoubleColon:
-			p.next()
+			e = p.field(start, e)
+		case lex.DoubleColon, lex.Question:
+			try := p.acceptPair(lex.Question, lex.DoubleColon)
+			if !try && !p.accept(lex.DoubleColon) {
+				return e
+			}
 			to := p.dataType()
-			e = &ast.Cast{Span: p.since(start), Expr: e, Type: to}
+			e = p.castTo(start, e, to, try)
+		case lex.Word:
+			if !p.standard() || !p.atWords("at time zone") && !p.atWords("at local") {
+				return e
+			}
+			e = p.atTimeZone(start, e)
 		case lex.Arrow:
 			if !p.Dialect.Grammar.JSONArrows {
 				return e
@@ -200,6 +222,9 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			p.accept(lex.Gt)
 			e = p.plainCall(start, "json_extract", e, p.primary())
 		case lex.Colon:
+			if p.standard() {
+				return e
+			}
 			e = p.jsonPath(start, e)
 		case lex.Collate:
 			if !p.peek(1).IsName() || reserved(p.peek(1)) {
@@ -250,6 +275,9 @@ func (p *parser) quantified(start int, left ast.Expr, op ast.Op) ast.Expr {
 		kind = ast.SubqueryAll
 	}
 	p.next()
+	if !p.opensQuery(p.pos) {
+		return p.overArray(start, left, op, kind)
+	}
 	query := p.parenQuery()
 	return &ast.Subquery{Span: p.since(start), Kind: kind, Left: left, Op: op, Query: query}
 }
@@ -265,9 +293,9 @@ func (p *parser) predicate(start int, left ast.Expr) ast.Expr {
 	case lex.In:
 		e = p.in(start, left)
 	case lex.Between:
-		low := p.operand()
-		p.expect(lex.And)
-		e = p.operation(start, ast.OpBetween, left, low, p.operand())
+		e = p.between(start, left)
+	case lex.Word:
+		e = p.wordPredicate(start, left)
 	case lex.Like:
 		e = p.like(start, left, ast.OpLike)
 	case lex.ILike:
@@ -301,6 +329,8 @@ func (p *parser) is(start int, left ast.Expr) (e ast.Expr, negated bool) {
 		return p.operation(start, ast.OpIsTrue, left), negated
 	case p.accept(lex.False):
 		return p.operation(start, ast.OpIsFalse, left), negated
+	case p.standard() && p.kind == lex.Word:
+		return p.isOfKind(start, left), negated
 	case !p.acceptPair(lex.Distinct, lex.From):
 		p.unexpected("NULL, TRUE, FALSE or DISTINCT FROM")
 	}
@@ -328,11 +358,14 @@ func (p *parser) in(start int, left ast.Expr) ast.Expr {
 func (p *parser) like(start int, left ast.Expr, op ast.Op) ast.Expr {
 	if !p.atQuantifier() {
 		pattern := p.operand()
-		if p.acceptPair(lex.Escape, lex.String) {
-			p.seek(p.pos - 1)
-			return p.operation(start, op, left, pattern, p.primary())
+		if p.kind == lex.Escape && (p.peek(1) == lex.String || p.standard()) {
+			p.next()
+			return p.operation(start, op, left, pattern, p.unary())
 		}
 		return p.operation(start, op, left, pattern)
+	}
+	if p.standard() {
+		return p.quantified(start, left, op)
 	}
 	join := ast.OpOr
 	if p.kind == lex.All {

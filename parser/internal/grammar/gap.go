@@ -62,7 +62,8 @@ func (p *parser) addQuotedTables(failed *ast.Failed, i int) {
 		return
 	}
 	in := p.Input
-	in.Text = in.Text.Slice(int(token.Start)+1, int(token.End)-1)
+	quote := max(1, len(lex.DollarTag(p.textAt(i))))
+	in.Text = in.Text.Slice(int(token.Start)+quote, int(token.End)-quote)
 	lexer := lex.Lexer{Lexing: in.Dialect.Lexing, Src: in.Text.S}
 	for lexer.Pos < len(in.Text.S) {
 		inner := Gap(&in, lexer.Statement(nil), source.Diagnostic{})
@@ -108,7 +109,8 @@ func (p *parser) leadsToTable(i int, inFrom map[uint16]bool) (reads, writes bool
 	case lex.Table, lex.View:
 		return before != lex.Lateral, before != lex.Lateral && before != lex.LParen
 	case lex.Word:
-		return p.wordAt(i, "straight_join") || p.wordAt(i, "clone"), p.wordAt(i, "overwrite") || i == 0 && p.wordAt(i, "truncate")
+		return p.wordAt(i, "straight_join") || p.wordAt(i, "clone") || p.wordAt(i, "only"),
+			p.wordAt(i, "overwrite") || i == 0 && (p.wordAt(i, "truncate") || p.wordAt(i, "copy") && p.kindAt(1) != lex.Into)
 	}
 	return false, false
 }
@@ -136,9 +138,9 @@ func (p *parser) quotedTableName(i int) (ast.TableName, bool) {
 	if p.kindAt(i) != lex.String {
 		return ast.TableName{}, false
 	}
-	written := strings.ToLower(lex.Unquote(p.textAt(i), p.Dialect.Lexing.DoubledQuotes))
+	written := strings.ToLower(lex.StringValue(p.textAt(i), &p.Dialect.Lexing))
 	if p.kindAt(i+1) == lex.Dot && p.kindAt(i+2) == lex.String { // "db"."table"
-		written += "." + strings.ToLower(lex.Unquote(p.textAt(i+2), true))
+		written += "." + strings.ToLower(lex.StringValue(p.textAt(i+2), &p.Dialect.Lexing))
 	}
 	return p.TableName(p.tokenSpan(i), []ast.Ident{{Name: strings.ReplaceAll(written, "`", ""), Quoted: true}}), true
 }

@@ -106,10 +106,12 @@ func (p *parser) amount(start int, value ast.Expr) *ast.Interval {
 	}
 	if unit != "" {
 		p.next()
+		p.skipPrecision()
 	}
 	if p.kind == lex.To && p.unitAt(p.pos+1) != "" {
 		unit += " to " + p.unitAt(p.pos+1)
 		p.seek(p.pos + 2)
+		p.skipPrecision()
 	}
 	if n, ok := value.(*ast.Literal); ok && n.Kind == ast.String {
 		n.Kind, n.Value = numberKind(n.Value)
@@ -128,12 +130,16 @@ func numberKind(s string) (ast.LiteralKind, string) {
 // intervalString splits INTERVAL '1 month 2 days'.
 func (p *parser) intervalString(start int) ast.Expr {
 	at := p.pos
-	s := p.stringValue()
+	return p.splitInterval(start, at, p.stringValue())
+}
+
+// splitInterval makes the sum of the amounts in a string that starts at the token at.
+func (p *parser) splitInterval(start, at int, s string) ast.Expr {
 	fields := strings.Fields(strings.TrimPrefix(strings.ToLower(s), "interval "))
 	var sum ast.Expr
 	for i := 0; i < len(fields) && len(fields)%2 == 0 && len(fields) < freeLinks; i += 2 {
 		kind, value := numberKind(fields[i])
-		unit := timeUnit(fields[i+1])
+		unit := abbreviatedUnit(fields[i+1])
 		if kind != ast.Int || unit == "" {
 			sum = nil
 			break
@@ -149,7 +155,7 @@ func (p *parser) intervalString(start int) ast.Expr {
 // withUnit reads Hive's interval without the keyword: d + 30 days. At the end
 // of a select item, the same word is an alias.
 func (p *parser) withUnit(start int, value ast.Expr) ast.Expr {
-	if p.kind != lex.Word || p.unitAt(p.pos) == "" {
+	if p.kind != lex.Word || p.standard() || p.unitAt(p.pos) == "" {
 		return value
 	}
 	if int(p.tokens[p.pos].Depth) == p.itemDepth {
@@ -160,4 +166,46 @@ func (p *parser) withUnit(start int, value ast.Expr) ast.Expr {
 		}
 	}
 	return p.amount(start, value)
+}
+
+// abbreviatedUnit is timeUnit with the short forms of PostgreSQL and Redshift.
+func abbreviatedUnit(word string) string {
+	switch word {
+	case "y", "yr", "yrs":
+		return "year"
+	case "qtr", "qtrs":
+		return "quarter"
+	case "mon", "mons":
+		return "month"
+	case "w":
+		return "week"
+	case "d":
+		return "day"
+	case "h", "hr", "hrs":
+		return "hour"
+	case "m", "min", "mins":
+		return "minute"
+	case "s", "sec", "secs":
+		return "second"
+	}
+	return timeUnit(word)
+}
+
+// skipPrecision passes over the (3) of second(3) or current_timestamp(3).
+func (p *parser) skipPrecision() {
+	if p.kind == lex.LParen && p.peek(1) == lex.Number && p.standard() {
+		p.skipGroup()
+	}
+}
+
+// product multiplies. n * INTERVAL '1 day' is an interval of n days.
+func (p *parser) product(start int, left, right ast.Expr) ast.Expr {
+	for _, pair := range [...][2]ast.Expr{{left, right}, {right, left}} {
+		if unit, ok := pair[0].(*ast.Interval); ok && p.standard() && unit.Unit != "" {
+			if count, ok := unit.Value.(*ast.Literal); ok && count.Value == "1" {
+				return &ast.Interval{Span: p.since(start), Value: pair[1], Unit: unit.Unit}
+			}
+		}
+	}
+	return p.operation(start, ast.OpMul, left, right)
 }

@@ -37,7 +37,7 @@ func continuesStatement(kind lex.Kind) bool {
 func (p *parser) atAlias() bool {
 	switch {
 	case p.kind == lex.Word:
-		return !p.atFragment() && !p.atWords("row format") && (!p.inPipeline || !p.atWords("keys")) && (!p.atWords("do") || !p.wordAt(p.first, "for"))
+		return !p.atFragment() && !p.atStandardClause() && !p.atWords("row format") && (!p.inPipeline || !p.atWords("keys")) && (!p.atWords("do") || !p.wordAt(p.first, "for"))
 	case !p.kind.IsName() || reserved(p.kind):
 		return p.atDoubleQuoted()
 	case continuesStatement(p.kind):
@@ -183,6 +183,9 @@ func (p *parser) tableName() ast.TableName {
 	if p.inPipeline && name.Database == "live" {
 		name.Database = ""
 	}
+	if name.Database != "" && name.Database == p.Dialect.Names.TemporaryDatabase {
+		name.Database = ""
+	}
 	p.tables = append(p.tables, name)
 	return name
 }
@@ -285,6 +288,9 @@ func (p *parser) constantString(e ast.Expr) (string, bool) {
 	case *ast.Template:
 		return templateText(e), true
 	case *ast.Parameter:
+		if value, ok := p.constants[e.Name]; ok && p.body != nil {
+			return value, true
+		}
 		return "${" + e.Name + "}", e.Name != "?"
 	case *ast.ColumnRef:
 		value, ok := p.constants[e.Parts[len(e.Parts)-1].Name]
@@ -294,8 +300,13 @@ func (p *parser) constantString(e ast.Expr) (string, bool) {
 			args = e.Args
 		}
 	case *ast.Call:
-		if e.Name == "concat" || e.Name == "lower" || e.Name == "upper" {
+		switch e.Name {
+		case "concat", "lower", "upper", "quote_ident":
 			args = e.Args
+		case "format":
+			return p.formatted(e.Args)
+		case "quote_literal", "quote_nullable":
+			return "'${value}'", true
 		}
 	}
 	var b strings.Builder

@@ -1,6 +1,6 @@
-// Package grammar parses Hive and Spark SQL by recursive descent.
+// Package grammar parses SQL by recursive descent, steered by a dialect.Grammar.
 //
-// It accepts the union of the two grammars wherever that is unambiguous, and
+// It accepts the union of kindred grammars wherever that is unambiguous, and
 // never backtracks: the lexer pairs parentheses, so that one look past a pair
 // settles what is inside it.
 package grammar
@@ -26,6 +26,10 @@ type Input struct {
 	Parameter func(name string, span source.Span) string
 	// nested is true inside the string of an EXECUTE IMMEDIATE.
 	nested bool
+	// body is the routine or the DO block that the text belongs to, or nil.
+	body *body
+	// quoteDepth counts the strings that it lies in.
+	quoteDepth int
 }
 
 // Output is the statements of an Input. Its diagnostics are not yet located.
@@ -61,6 +65,14 @@ type parser struct {
 	// constants are the session variables whose values are known strings.
 	constants map[string]string
 	procedure procedure
+	// into is the INTO clause of the statement's SELECT, or nil.
+	into *destination
+	// tops has the count of each SELECT TOP.
+	tops map[ast.QueryBody]ast.Expr
+	// searchPath is the last USE that a setting has made, or nil.
+	searchPath *ast.Use
+	// dataFollows is true after a COPY whose rows come next in the text.
+	dataFollows bool
 }
 
 // scratch is the working memory that one parse hands on to the next.
@@ -86,17 +98,26 @@ func Parse(in Input) Output {
 		if p.clientCommand(&lexer) {
 			continue
 		}
-		p.tokens = lexer.Statement(p.tokens[:0])
-		for p.seek(0); p.kind != lex.EOF; {
-			if cut := p.guarded(); cut && p.kind == lex.Set {
-				lexer.Pos = int(p.tokens[p.pos].Start) // a setting, whose value is not SQL
-				break
-			}
-		}
+		p.upToDelimiter(&lexer)
+		p.skipData(&lexer)
 	}
 	p.endProcedure()
 	return p.Output
 }
+
+// upToDelimiter reads a statement, with the heads of any blocks before it.
+func (p *parser) upToDelimiter(lexer *lex.Lexer) {
+	p.tokens = lexer.Statement(p.tokens[:0])
+	for p.seek(0); p.kind != lex.EOF; {
+		if cut := p.guarded(); cut && p.kind == lex.Set {
+			lexer.Pos = int(p.tokens[p.pos].Start) // a setting, whose value is not SQL
+			return
+		}
+	}
+}
+
+// standard reports whether the dialect has the forms of ISO SQL in place of Hive's.
+func (p *parser) standard() bool { return p.Dialect.Grammar.Standard }
 
 // ParseRange reads tokens[start:end] as one statement, or returns nil.
 func ParseRange(in Input, tokens []lex.Token, start, end int) (statement ast.Statement) {
@@ -150,6 +171,7 @@ func (p *parser) guarded() (cut bool) {
 func (p *parser) attempt() (f *failure) {
 	p.first, p.tables, p.depth, p.links, p.itemDepth, p.inPipeline = p.pos, nil, 0, 0, -1, false
 	p.exprStack, p.itemStack, p.identStack = p.exprStack[:0], p.itemStack[:0], p.identStack[:0]
+	p.into = nil
 	done := len(p.Statements)
 	defer func() {
 		switch cause := recover().(type) {
@@ -169,6 +191,9 @@ func (p *parser) attempt() (f *failure) {
 	statement := p.statement()
 	if p.kind != lex.EOF {
 		p.unexpected("the end of the statement")
+	}
+	if p.Dialect.Lexing.MetaCommands && strings.HasPrefix(p.src[p.tokens[p.pos].Start:], `\gexec`) {
+		p.dynamic("psql runs the result of this query as SQL", "")
 	}
 	p.Statements = append(p.Statements, statement)
 	return nil

@@ -31,7 +31,7 @@ func (p *parser) primary() ast.Expr {
 		return p.star(start, nil)
 	case lex.Question, lex.Variable:
 		p.next()
-		return &ast.Parameter{Span: p.since(start), Name: strings.ToLower(p.textAt(start))}
+		return &ast.Parameter{Span: p.since(start), Name: p.body.variableFor(strings.ToLower(p.textAt(start)))}
 	case lex.Colon:
 		return p.namedParameter()
 	case lex.Case:
@@ -50,7 +50,7 @@ func (p *parser) primary() ast.Expr {
 		}
 	}
 	isOperatorCall := (p.kind == lex.And || p.kind == lex.Or) && p.peek(1) == lex.LParen
-	if !p.kind.IsWord() || reserved(p.kind) && p.peek(1) != lex.Dot && !isOperatorCall || p.kind != lex.Sort && p.peek(1) == lex.By {
+	if !p.kind.IsWord() || reserved(p.kind) && p.peek(1) != lex.Dot && !isOperatorCall || p.kind != lex.Sort && p.peek(1) == lex.By && p.body == nil {
 		p.unexpected("an expression")
 	}
 	return p.named()
@@ -79,13 +79,13 @@ func (p *parser) number() *ast.Literal {
 // stringValue reads adjacent string literals as one.
 func (p *parser) stringValue() string {
 	p.expect(lex.String)
-	s := lex.Unquote(p.textAt(p.pos-1), p.Dialect.Lexing.DoubledQuotes)
+	s := lex.StringValue(p.textAt(p.pos-1), &p.Dialect.Lexing)
 	if p.kind != lex.String {
 		return s
 	}
 	joined := []byte(s)
 	for p.accept(lex.String) {
-		joined = append(joined, lex.Unquote(p.textAt(p.pos-1), p.Dialect.Lexing.DoubledQuotes)...)
+		joined = append(joined, lex.StringValue(p.textAt(p.pos-1), &p.Dialect.Lexing)...)
 	}
 	return string(joined)
 }
@@ -95,6 +95,9 @@ func (p *parser) stringOrVariable() string {
 	if p.atFragment() {
 		p.next()
 		return p.textAt(p.pos - 1)
+	}
+	if p.standard() && p.accept(lex.QuotedName) { // Athena's DDL is Hive's
+		return lex.UnquoteName(p.textAt(p.pos - 1))
 	}
 	return p.stringValue()
 }
@@ -133,6 +136,11 @@ func (p *parser) namedParameter() ast.Expr {
 // named reads whatever starts with a name.
 func (p *parser) named() ast.Expr {
 	start := p.pos
+	if p.standard() {
+		if e := p.standardPrimary(); e != nil {
+			return e
+		}
+	}
 	switch p.peek(1) {
 	case lex.Arrow:
 		if p.Dialect.Grammar.JSONArrows {
@@ -151,7 +159,9 @@ func (p *parser) named() ast.Expr {
 	parts := p.dotted()
 	switch {
 	case p.kind == lex.LParen:
-		return p.call(start, joinNames(parts))
+		return p.call(start, p.builtinName(parts))
+	case p.body != nil && p.body.variables[parts[0].Name] != "":
+		return p.variable(start, parts)
 	case p.kind == lex.Dot:
 		p.next()
 		return p.star(start, parts)

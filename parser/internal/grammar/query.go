@@ -31,7 +31,7 @@ func (p *parser) opensQuery(i int) bool {
 		}
 		switch p.kindAt(p.afterGroup(i + 1)) {
 		case lex.RParen, lex.Union, lex.Except, lex.SetMinus, lex.Intersect, lex.Order, lex.Sort, lex.Cluster,
-			lex.Distribute, lex.Limit, lex.Offset, lex.Pipe:
+			lex.Distribute, lex.Limit, lex.Offset, lex.Pipe, lex.Fetch:
 		default:
 			return false
 		}
@@ -64,10 +64,14 @@ func (p *parser) finishQuery(start int, with *ast.With, bodyStart int, body ast.
 	ordered := false
 	for n := 0; ; n++ {
 		p.link(n)
+		top := p.takeTop(body)
 		body = p.setOperations(bodyStart, body, false)
 		at := p.pos
 		order = p.ordering(body)
 		ordered = p.pos > at
+		if _, alone := body.(*ast.Select); alone && top != nil {
+			order.Limit, ordered = top, true
+		}
 		if _, more := p.setOperator(); !more && p.kind != lex.Pipe {
 			break
 		}
@@ -101,7 +105,8 @@ func (p *parser) with() *ast.With {
 			p.number()
 		}
 		p.accept(lex.As)
-		cte.Query = p.parenQuery()
+		p.words("materialized", "not materialized")
+		p.cteBody(cte)
 		cte.Span = p.since(at)
 		with.CTEs = append(with.CTEs, cte)
 	}
@@ -167,6 +172,7 @@ func (p *parser) queryPrimary() ast.QueryBody {
 		return p.fromFirst(start, p.relations())
 	case lex.Table:
 		p.next()
+		p.skipOnly()
 		body := p.wholeTable().Body.(*ast.Select)
 		body.Span = p.since(start)
 		return body
@@ -225,7 +231,7 @@ func (p *parser) values() *ast.Values {
 	p.expect(lex.Values)
 	values := &ast.Values{}
 	for more := true; more; more = p.accept(lex.Comma) {
-		row := p.spread(p.expr())
+		row := p.valuesRow()
 		for i, e := range row {
 			row[i] = p.orDefault(e)
 		}
@@ -267,8 +273,8 @@ func (p *parser) ordering(body ast.QueryBody) (o ast.Ordering) {
 			o.Offset = p.expr()
 			p.words("rows", "row")
 		case o.Limit == nil && p.kind == lex.Fetch && p.words("fetch first", "fetch next"):
-			o.Limit = p.expr()
-			p.expectWords("rows only", "row only")
+			o.Limit = p.fetchCount()
+		case p.kind == lex.For && p.standard() && p.lockingClause():
 		default:
 			return o
 		}

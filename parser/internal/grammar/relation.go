@@ -9,6 +9,9 @@ import (
 
 // relations reads the list after FROM. In both engines a comma binds as tightly as JOIN.
 func (p *parser) relations() ast.Relation {
+	if p.standard() {
+		return p.standardRelations()
+	}
 	start := p.pos
 	if p.peek(1).IsName() && p.words("uniquejoin") {
 		return p.uniqueJoin(start)
@@ -72,6 +75,9 @@ func (p *parser) joinKeyword(commas bool) *ast.Join {
 // joinRight reads a join's right side and condition. Lateral views before the
 // condition belong to the right side; with no condition they see the whole join.
 func (p *parser) joinRight(start int, join *ast.Join) ast.Relation {
+	if p.standard() {
+		return p.standardJoinRight(start, join)
+	}
 	at := p.pos
 	right := p.relationPrimary()
 	join.Right, join.Span = right, p.since(start)
@@ -175,12 +181,26 @@ func (p *parser) atAnotherColumn() bool {
 }
 
 func (p *parser) relationPrimary() ast.Relation {
+	start := p.pos
+	relation := p.plainRelation()
+	if p.kind == lex.Word && p.peek(1) == lex.LParen && p.standard() && p.atWords("match_recognize") {
+		return p.sampled(start, p.matchRecognize(start, relation))
+	}
+	return relation
+}
+
+func (p *parser) plainRelation() ast.Relation {
 	p.enter()
 	defer p.leave()
 	start := p.pos
 	lateral := p.kind == lex.Lateral && p.peek(1) != lex.Dot && p.accept(lex.Lateral)
 	if p.kind == lex.Table && p.peek(1) == lex.LParen {
 		p.next()
+	}
+	if p.standard() {
+		if relation := p.standardRelation(start); relation != nil {
+			return relation
+		}
 	}
 	switch {
 	case p.opensQuery(p.pos):
@@ -202,7 +222,7 @@ func (p *parser) relationPrimary() ast.Relation {
 		derived := p.derivedValues(start, p.values())
 		derived.Lateral = lateral
 		return derived
-	case p.atWords("stream") && (p.peek(1) == lex.LParen || p.peek(2) == lex.Dot || p.peek(2) == lex.LParen):
+	case p.atStream():
 		p.next()
 		return p.relationPrimary()
 	case p.atTableNamedFrom() && p.peek(1).IsName() && !reserved(p.peek(1)): // Spark reads FROM FROM t as FROM t
@@ -214,6 +234,15 @@ func (p *parser) relationPrimary() ast.Relation {
 	return p.table(start)
 }
 
+// atStream tells the keyword STREAM from a table of that name.
+func (p *parser) atStream() bool {
+	if p.standard() || !p.atWords("stream") {
+		return false
+	}
+	namesTable := p.peek(1) == lex.Word || p.peek(1) == lex.QuotedName
+	return p.peek(1) == lex.LParen || p.peek(2) == lex.Dot || p.peek(2) == lex.LParen || p.inPipeline && namesTable
+}
+
 func (p *parser) derivedValues(start int, values *ast.Values) *ast.Derived {
 	alias := p.alias()
 	return &ast.Derived{Span: p.since(start), Query: &ast.Query{Span: values.Span, Body: values}, Alias: alias}
@@ -221,7 +250,7 @@ func (p *parser) derivedValues(start int, values *ast.Values) *ast.Derived {
 
 func (p *parser) renamed(start int, input ast.Relation) ast.Relation {
 	alias := p.alias()
-	if alias.Name.Name == "" {
+	if alias.Name.Name == "" && alias.Columns == nil {
 		return input
 	}
 	return &ast.Renamed{Span: p.since(start), Input: input, Alias: alias}
@@ -231,9 +260,11 @@ func (p *parser) alias() (alias ast.Alias) {
 	if !p.accept(lex.As) && !p.atAlias() {
 		return alias
 	}
-	alias.Name = p.aliasName()
+	if p.kind != lex.LParen {
+		alias.Name = p.aliasName()
+	}
 	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
-		alias.Columns = p.identList()
+		alias.Columns = p.columnList()
 	}
 	return alias
 }
@@ -247,27 +278,29 @@ func (p *parser) atTableFunction() bool {
 		i += 2
 	}
 	// Hive's t('key'='value') sets properties of a table.
-	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq)
+	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq || p.standard())
 }
 
 func (p *parser) tableFunction(start int) ast.Relation {
 	at := p.pos
-	name := joinNames(p.dotted())
+	name := p.builtinName(p.dotted())
 	if p.peek(1) == lex.On {
 		return p.partitionedFunction(start, name)
 	}
 	if namesTable(name) {
+		if feed := p.changeFeed(start); feed != nil {
+			return feed
+		}
 		p.seek(at)
 		p.unsupported("the table function " + name)
 	}
+	open := p.pos
 	function := &ast.TableFunction{Call: p.arguments(at, name)}
 	function.Files = p.fileRead(function.Call)
-	if p.words("with ordinality") {
-		p.unsupported("WITH ORDINALITY")
+	if p.standard() && (name == "json_table" || name == "xmltable") {
+		p.documentColumns(function, open)
 	}
-	function.Alias = p.alias()
-	function.Span = p.since(start)
-	return function
+	return p.sampled(start, p.finishTableFunction(start, function))
 }
 
 // namesTable reports whether a table function reads the table that its first argument, a string, names.
@@ -298,6 +331,7 @@ func (p *parser) partitionedFunction(start int, name string) ast.Relation {
 
 func (p *parser) table(start int) ast.Relation {
 	table := p.tableRefs.Put(ast.Table{Name: p.tableName()})
+	table.Options = p.standard() && p.tokenSpan(start).End <= table.Name.Start && p.wordAt(start, "only")
 	var relation ast.Relation = table
 	for aliased := false; ; {
 		at := p.pos
@@ -311,6 +345,9 @@ func (p *parser) table(start int) ast.Relation {
 			table.Alias, aliased = p.alias(), true
 		}
 		if p.pos == at {
+			if p.Dialect.Grammar.PathsInFrom && p.words("at") {
+				table.At = p.ident()
+			}
 			table.Span = p.since(start)
 			return relation
 		}
@@ -327,6 +364,20 @@ func (p *parser) tableOption(aliased bool) bool {
 		p.skipGroup()
 	case p.kind == lex.Variable && p.touches(p.pos):
 		p.next()
+	case !aliased && p.kind == lex.Star && p.Dialect.Grammar.SelectInto: // with the tables that inherit from it
+		p.next()
+	case p.kind == lex.For && p.standard() && p.peek(2) != lex.As:
+		return false
+	case p.words("for system_time all"):
+	case p.words("for system_time between", "for system_time from"):
+		p.operand()
+		p.expectWords("and", "to")
+		p.operand()
+	case p.inPipeline && p.peek(1).IsName() && p.peek(2) != lex.Comma && p.words("watermark"):
+		p.expr()
+		p.alias()
+		p.expectWords("of", "delay of")
+		p.operand()
 	case p.kind == lex.For || p.kind == lex.Word && p.peek(1) == lex.As && p.wordAt(p.pos+2, "of"):
 		p.accept(lex.For)
 		p.expectWords("version as of", "system_version as of", "timestamp as of", "system_time as of")
@@ -338,7 +389,12 @@ func (p *parser) tableOption(aliased bool) bool {
 }
 
 func (p *parser) sampled(start int, input ast.Relation) ast.Relation {
-	if !p.acceptPair(lex.TableSample, lex.LParen) {
+	if p.kind != lex.TableSample {
+		return input
+	}
+	if p.standard() && p.peek(1).IsName() && p.peek(2) == lex.LParen { // the method
+		p.seek(p.pos + 3)
+	} else if !p.acceptPair(lex.TableSample, lex.LParen) {
 		return input
 	}
 	sample := &ast.Sample{Input: input}

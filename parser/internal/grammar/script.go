@@ -14,6 +14,9 @@ func (p *parser) control() bool {
 	if p.kind == lex.Select || p.kind == lex.Insert || p.kind == lex.With {
 		return false
 	}
+	if p.standard() {
+		return p.standardControl()
+	}
 	if p.procedure.definition != nil && slices.ContainsFunc([]string{"loop", "repeat", "while", "for"}, p.atWords) {
 		p.procedure.definition.Loops = true
 	}
@@ -108,7 +111,9 @@ func (p *parser) variableName() string {
 
 func (p *parser) declare() ast.Statement {
 	p.words("or replace")
-	p.words("variable", "var")
+	if next := p.peek(1); next.IsName() && !p.wordAt(p.pos+1, "default") {
+		p.words("variable", "var")
+	}
 	var names []string
 	for more := true; more; more = p.accept(lex.Comma) {
 		names = append(names, p.variableName())

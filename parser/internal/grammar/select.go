@@ -18,7 +18,7 @@ func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 		if p.kind == lex.Word && p.tokens[p.pos].End-p.tokens[p.pos].Start == int32(len("straight_join")) {
 			p.words("straight_join")
 		}
-		s.Items = p.selectItems()
+		p.selectList(s)
 	}
 	if from == nil && p.accept(lex.From) {
 		s.From = p.relations()
@@ -73,6 +73,9 @@ func (p *parser) selectItems() []ast.SelectItem {
 	mark := len(p.itemStack)
 	// A variable may bring its own comma.
 	for more := true; more; more = p.accept(lex.Comma) || p.atFragment() || p.afterFragment() && p.atAlias() {
+		if p.kind == lex.From && p.Dialect.Grammar.LooseSelectLists && len(p.itemStack) > mark {
+			break
+		}
 		item := p.selectItem()
 		p.itemStack = append(p.itemStack, item)
 	}
@@ -162,10 +165,13 @@ func (p *parser) groupBy() *ast.GroupBy {
 	p.next()
 	p.expect(lex.By)
 	g := &ast.GroupBy{}
-	if next := p.peek(1); p.kind == lex.All && next != lex.Comma && next != lex.Dot && operators[next].level == levelNone {
+	if next := p.peek(1); p.kind == lex.All && next != lex.Comma && next != lex.Dot && operators[next].level == levelNone && (!p.standard() || p.endsList(p.pos+1)) {
 		p.next()
 		g.All, g.Span = true, p.since(start)
 		return g
+	}
+	if p.standard() {
+		p.quantifier()
 	}
 	elements := p.groupElements()
 	if len(elements) == 1 && len(elements[0].Keys) > 1 {

@@ -15,6 +15,9 @@ var setCatalog = regexp.MustCompile(`^(?i)catalog\s+[^=\s;]`)
 
 // clientCommand reads a command whose text is not SQL, if the lexer is at one.
 func (p *parser) clientCommand(lexer *lex.Lexer) bool {
+	if p.standard() {
+		return p.metaCommand(lexer)
+	}
 	start := lexer.Pos
 	verb := "!"
 	if p.src[start] != '!' {
@@ -74,6 +77,11 @@ func (p *parser) isClientCommand(verb, object string) bool {
 }
 
 func (p *parser) statement() ast.Statement {
+	if p.kind == lex.Select && p.Dialect.Names.SearchPath {
+		if use := p.setConfig(); use != nil {
+			return use
+		}
+	}
 	switch p.kind {
 	case lex.Select, lex.With, lex.From, lex.Insert, lex.Update, lex.Delete, lex.LParen, lex.Values, lex.Table, lex.Map, lex.Reduce:
 		return p.dataStatement()
@@ -89,6 +97,9 @@ func (p *parser) statement() ast.Statement {
 		return p.dataStatement()
 	}
 	p.next()
+	if statement := p.standardStatement(verb); statement != nil {
+		return statement
+	}
 	if statement := p.definition(verb); statement != nil {
 		return statement
 	}

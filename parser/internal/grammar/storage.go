@@ -94,10 +94,18 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 		}
 		p.seek(i + 1)
 		p.accept(lex.Eq)
+		key := strings.Trim(strings.ToLower(p.textAt(i)), "'\"`")
+		if (key == "partitioned_by" || key == "partitioning") && p.words("array") {
+			t.PartitionBy = p.partitionArray()
+		}
 		if p.kind != lex.String && !p.atFragment() {
 			continue
 		}
-		switch strings.Trim(p.lowerAt(i), "'\"`") {
+		switch key {
+		case "format":
+			if p.standard() {
+				setFormat(t, location.FormatOfClass(p.stringOrVariable()))
+			}
 		case "path", "location", "external_location":
 			t.Location = p.path()
 		case "owner", "table.owner", "data_owner":

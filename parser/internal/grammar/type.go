@@ -1,9 +1,12 @@
 package grammar
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -11,7 +14,7 @@ import (
 // ParseType reads a type as a metastore writes it. It returns nil if s is not one.
 func ParseType(s string) (t *ast.Type) {
 	lexer := lex.Lexer{Src: s}
-	p := &parser{Input: Input{Text: text.Whole(s)}, src: s, scratch: &scratch{tokens: lexer.Statement(nil)}}
+	p := &parser{Input: Input{Text: text.Whole(s), Dialect: dialect.Default}, src: s, scratch: &scratch{tokens: lexer.Statement(nil)}}
 	defer func() {
 		if recover() != nil {
 			t = nil
@@ -25,11 +28,14 @@ func (p *parser) dataType() *ast.Type {
 	if !p.kind.IsName() || reserved(p.kind) {
 		p.unexpected("a type")
 	}
+	if p.standard() {
+		return p.standardType()
+	}
 	p.enter()
 	t := p.types.Put(ast.Type{Name: p.plainIdent().Name})
 	switch {
 	case t.Name == "struct" && p.accept(lex.Ne):
-	case p.accept(lex.Lt):
+	case (t.Complex() || t.Name == "uniontype") && p.accept(lex.Lt):
 		p.typeArguments(t)
 		p.expect(lex.Gt)
 	case t.Name == "interval":
@@ -92,4 +98,81 @@ func Collated(t *ast.Type, collation string) *ast.Type {
 	collated := *t
 	collated.Collation = collation
 	return &collated
+}
+
+// typeNames has the other names of common types.
+var typeNames = map[string]string{
+	"character": "char", "bpchar": "char", "nchar": "char", "nvarchar": "varchar", "bool": "boolean", "row": "struct",
+	"int2": "smallint", "int4": "int", "int8": "bigint", "serial": "int", "bigserial": "bigint", "smallserial": "smallint", "float4": "real", "float8": "double",
+}
+
+// standardType reads a type as PostgreSQL or Trino writes it.
+func (p *parser) standardType() *ast.Type {
+	p.enter()
+	defer p.leave()
+	p.words("national")
+	name := p.builtinName(p.dotted())
+	t := p.types.Put(ast.Type{Name: cmp.Or(typeNames[name], name)})
+	switch {
+	case t.Complex() && p.accept(lex.Lt):
+		p.typeArguments(t)
+		p.expect(lex.Gt)
+	case t.Complex() && p.accept(lex.LParen):
+		p.parenthesisedTypes(t)
+		p.expect(lex.RParen)
+	case t.Name == "interval":
+		for p.unitAt(p.pos) != "" || p.kind == lex.To {
+			p.next()
+		}
+	case p.words("varying"):
+		t.Name = "var" + t.Name
+	case t.Name == "double":
+		p.words("precision")
+	}
+	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
+		from := p.tokens[p.pos].End
+		p.skipGroup()
+		t.Params = strings.ReplaceAll(p.src[from:p.tokens[p.pos-1].Start], " ", "")
+	}
+	p.words("with time zone", "without time zone")
+	for p.words("array") || p.kind == lex.LBracket {
+		if p.accept(lex.LBracket) {
+			p.accept(lex.Number)
+			p.expect(lex.RBracket)
+		}
+		if !t.Is("array") || !p.Dialect.Lexing.OpenOperators { // to PostgreSQL, an array of arrays is one array
+			t = &ast.Type{Name: "array", Element: t}
+		}
+	}
+	return t
+}
+
+// parenthesisedTypes reads the inside of array(t), map(k, v) or row(a t, b t).
+func (p *parser) parenthesisedTypes(t *ast.Type) {
+	if !t.Is("struct") {
+		p.typeArguments(t)
+		return
+	}
+	for more := true; more; more = p.accept(lex.Comma) {
+		field := ast.TypeField{Name: "col" + strconv.Itoa(len(t.Fields)+1)}
+		if p.atNameBeforeType() {
+			field.Name = p.ident().Name
+		}
+		field.Type = p.dataType()
+		t.Fields = append(t.Fields, field)
+	}
+}
+
+// atNameBeforeType tells "total double" from "double precision", where the name may be left out.
+func (p *parser) atNameBeforeType() bool {
+	if !p.peek(1).IsName() {
+		return false
+	}
+	switch p.lowerAt(p.pos + 1) {
+	case "precision", "varying", "with", "without", "default":
+		return false
+	case "array":
+		return p.peek(2) == lex.LParen || p.peek(2) == lex.Lt
+	}
+	return !p.atWords("interval") || p.unitAt(p.pos+1) == ""
 }

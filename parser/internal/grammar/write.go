@@ -30,8 +30,7 @@ func (p *parser) dataStatement() ast.Statement {
 	default:
 		body = p.queryPrimary()
 	}
-	query := p.finishQuery(start, with, at, body)
-	return &ast.QueryStatement{Header: p.header(), Query: query}
+	return p.queryStatement(p.finishQuery(start, with, at, body))
 }
 
 func (p *parser) insert(with *ast.With, from ast.Relation) ast.Statement {
@@ -42,20 +41,27 @@ func (p *parser) insert(with *ast.With, from ast.Relation) ast.Statement {
 		if at := p.pos; from != nil && p.atSelect() {
 			arm.Query = p.finishQuery(at, nil, at, p.selectBlock(from))
 		} else {
-			arm.Query = p.query()
+			arm.Query = p.insertedRows()
+		}
+		if p.standard() && p.words("on conflict") {
+			p.onConflict(arm)
 		}
 		arm.Span = p.since(start)
 		insert.Arms = append(insert.Arms, arm)
 	}
-	insert.Header = p.header()
-	return insert
+	var target ast.Relation
+	if arm := insert.Arms[0]; arm.Table != nil && p.kind == lex.Word {
+		target = &ast.Table{Span: arm.Table.Span, Name: *arm.Table, Alias: ast.Alias{Name: ast.Ident{Name: arm.Alias}}}
+	}
+	return p.returning(insert, target, nil)
 }
 
 func (p *parser) insertTarget() *ast.InsertArm {
 	upsert := p.atWords("upsert")
 	p.next()
-	p.words("with schema evolution")
-	arm := &ast.InsertArm{Replaces: upsert, Overwrite: p.words("overwrite")}
+	evolves := p.words("with schema evolution")
+	p.words("once")
+	arm := &ast.InsertArm{Replaces: upsert, Evolves: evolves, Overwrite: p.words("overwrite")}
 	if !arm.Overwrite && p.atFragment() && p.peek(1).IsName() {
 		p.next() // INTO or OVERWRITE
 	} else if !p.accept(lex.Into) && !arm.Overwrite {
@@ -81,13 +87,22 @@ func (p *parser) insertTarget() *ast.InsertArm {
 			p.next()
 			p.skipGroup()
 		case p.kind == lex.LParen && !p.opensQuery(p.pos):
-			arm.Columns = p.identList()
+			arm.Columns = p.columnList()
+		case p.kind == lex.As && p.peek(1).IsName() && !reserved(p.peek(1)) && p.peek(1) != lex.With:
+			p.next()
+			arm.Alias = p.ident().Name
+		case p.words("overriding system value", "overriding user value"):
+		case p.words("replace using"):
+			arm.Replaces = true
+			p.skipGroup()
+		case p.words("replace on"):
+			arm.ReplaceWhere = p.replaceCondition()
 		case p.kind == lex.LBracket:
 			p.impalaHint()
 		case p.words("by name"):
 			arm.ByName = true
 		case p.words("replace where"):
-			arm.Overwrite, arm.ReplaceWhere = true, p.expr()
+			arm.Overwrite, arm.ReplaceWhere = true, p.replaceCondition()
 		case !p.words("if not exists"):
 			return arm
 		}
@@ -122,7 +137,9 @@ func (p *parser) partitionSpec() []ast.PartitionValue {
 // target reads the table that a statement changes, with its alias.
 func (p *parser) target() *ast.Table {
 	start := p.pos
+	p.skipOnly()
 	table := &ast.Table{Name: p.tableName()}
+	p.accept(lex.Star)
 	table.Alias = p.alias()
 	table.Span = p.since(start)
 	return table
@@ -132,15 +149,27 @@ func (p *parser) assignments() []ast.Assignment {
 	var list []ast.Assignment
 	for more := true; more; more = p.accept(lex.Comma) {
 		start := p.pos
+		if p.kind == lex.LParen {
+			list = append(list, p.rowAssignment()...)
+			continue
+		}
 		column := p.columnRef()
+		keys := p.assignedKeys()
 		p.expect(lex.Eq)
 		value := p.orDefault(p.expr())
+		if keys != nil {
+			value = p.operation(start, ast.OtherOp("set element"), append(keys, value)...)
+		}
 		list = append(list, ast.Assignment{Span: p.since(start), Column: column, Value: value})
 	}
 	return list
 }
 
 func (p *parser) where() ast.Expr {
+	if at := p.pos; p.words("where current of") {
+		p.ident()
+		return &ast.Parameter{Span: p.since(at), Name: "cursor"}
+	}
 	if p.accept(lex.Where) || p.atFragment() {
 		return p.condition()
 	}
@@ -152,21 +181,37 @@ func (p *parser) update(with *ast.With) ast.Statement {
 	update := &ast.Update{With: with, From: p.extendRelation(start, p.target(), true)}
 	p.expect(lex.Set)
 	update.Set = p.assignments()
+	if p.standard() && p.accept(lex.From) {
+		update.From, update.OnlyFirst = p.beside(start, update.From), true
+	}
 	update.Where = p.where()
-	update.Header = p.header()
-	return update
+	return p.returning(update, update.From, update.Where)
 }
 
 func (p *parser) deleteRows(with *ast.With) ast.Statement {
-	p.expect(lex.From)
-	del := &ast.Delete{With: with, From: p.target(), Where: p.where()}
-	del.Header = p.header()
-	return del
+	if !p.accept(lex.From) && !p.Dialect.Grammar.LooseSelectLists {
+		p.unexpected(lex.From.String())
+	}
+	start := p.pos
+	del := &ast.Delete{With: with, From: p.target()}
+	if p.standard() && p.accept(lex.Using) {
+		del.From = p.beside(start, del.From)
+	}
+	del.Where = p.where()
+	return p.returning(del, del.From, del.Where)
 }
 
 func (p *parser) truncate() ast.Statement {
 	p.accept(lex.Table)
+	p.skipOnly()
 	name := p.tableName()
+	for p.standard() && p.accept(lex.Comma) {
+		p.Statements = append(p.Statements, &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true})
+		p.skipOnly()
+		name = p.tableName()
+	}
+	p.words("restart identity", "continue identity")
+	p.words("cascade", "restrict")
 	partial := p.partitionSpec() != nil
 	if p.words("columns") {
 		partial = true
@@ -177,18 +222,25 @@ func (p *parser) truncate() ast.Statement {
 }
 
 func (p *parser) merge(with *ast.With) ast.Statement {
-	p.words("with schema evolution")
+	evolves := p.words("with schema evolution")
 	p.expect(lex.Into)
-	merge := &ast.Merge{With: with, Target: p.target()}
+	merge := &ast.Merge{With: with, Evolves: evolves, Target: p.target()}
 	p.expect(lex.Using)
+	start := p.pos
 	merge.Source = p.relationPrimary()
+	if p.standard() {
+		merge.Source = p.extendRelation(start, merge.Source, false)
+	}
 	p.expect(lex.On)
 	merge.On = p.condition()
-	for more := true; more; more = p.kind == lex.When {
+	if at := p.pos; p.words("remove duplicates") { // Redshift's short form, which takes all the source's columns
+		merge.Clauses = []ast.MergeClause{{Span: p.since(at), Match: ast.NotMatched, Action: ast.MergeInsert, Star: true}}
+	}
+	for merge.Clauses == nil || p.kind == lex.When {
 		merge.Clauses = append(merge.Clauses, p.mergeClause())
 	}
-	merge.Header = p.header()
-	return merge
+	both := &ast.Join{Span: p.since(start), Keyword: merge.On.Range(), Kind: ast.Full, Left: merge.Source, Right: merge.Target, On: merge.On}
+	return p.returning(merge, both, nil)
 }
 
 func (p *parser) mergeClause() (c ast.MergeClause) {
@@ -207,23 +259,27 @@ func (p *parser) mergeClause() (c ast.MergeClause) {
 	}
 	p.expect(lex.Then)
 	switch {
+	case p.words("do nothing"): // an update of no columns
 	case p.accept(lex.Delete):
 		c.Action = ast.MergeDelete
 	case p.acceptPair(lex.Update, lex.Set):
-		c.Star = p.accept(lex.Star)
+		c.Star = p.mergeStar(&c)
 		if !c.Star {
 			c.Set = p.assignments()
 		}
 	case p.accept(lex.Insert):
 		c.Action = ast.MergeInsert
-		c.Star = p.accept(lex.Star)
+		c.Star = p.mergeStar(&c)
 		if c.Star {
 			break
 		}
 		if p.kind == lex.LParen {
-			c.Columns = p.identList()
+			c.Columns = p.columnList()
 		}
-		c.Values = p.values().Rows[0]
+		p.words("overriding system value", "overriding user value")
+		if !p.words("default values") {
+			c.Values = p.values().Rows[0]
+		}
 	default:
 		p.unexpected("UPDATE SET, INSERT or DELETE")
 	}

@@ -61,9 +61,9 @@ func (f *Found) Mention(t text.Text, reach Reach, why string) {
 
 var (
 	// sharingEngines query the warehouse's own tables.
-	sharingEngines = strings.Fields("trino presto athena flink dremio")
-	otherEngines   = strings.Fields(`postgres psql psycopg pg8000 asyncpg sqlite oracle sqlplus sqlcmd mssql isql vsql vertica teradata db2
-		snowflake snowsql bigquery gcloud redshift duckdb clickhouse cassandra cqlsh influx`)
+	sharingEngines = strings.Fields("flink dremio")
+	otherEngines   = strings.Fields(`sqlite oracle sqlplus sqlcmd mssql isql vsql vertica teradata db2
+		snowflake snowsql bigquery gcloud duckdb clickhouse cassandra cqlsh influx`)
 )
 
 // OtherEngine reports whether the name of a program or a module speaks of an engine whose SQL is not read, and how far its names reach.

@@ -18,7 +18,7 @@ func HasSQLExtension(name string) bool {
 		name = strings.TrimSuffix(name, extension)
 	}
 	switch strings.ToLower(path.Ext(name)) {
-	case ".sql", ".hql", ".q", ".ddl", ".hiveql", ".sparksql":
+	case ".sql", ".hql", ".q", ".ddl", ".hiveql", ".sparksql", ".pgsql", ".psql":
 		return true
 	}
 	return false

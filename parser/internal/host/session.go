@@ -16,7 +16,7 @@ func eachStatement(sql string, visit func(start, end int)) {
 		start := lexer.Pos
 		verb := strings.ToLower(lexer.PeekWord())
 		switch {
-		case sql[start] == '!' || strings.HasPrefix(sql[start:], `\.`):
+		case sql[start] == '!' || sql[start] == '\\':
 			lexer.Pos = lex.LineEnd(sql, start)
 		case verb == "set" || verb == "source" || verb == "add" || verb == "dfs":
 			lexer.Raw()
@@ -34,7 +34,7 @@ type sourceCommand struct {
 	start, end int
 }
 
-var sourcePattern = dialect.NewPattern(`(?i)^(?:source|!run|\\\.)[ \t]+['"]?([^\s;'"]+)['"]?[ \t]*(?:[;\r\n]|$)`)
+var sourcePattern = dialect.NewPattern(`(?i)^(?:source|!run|\\\.|\\ir?|\\include(?:_relative)?)[ \t]+['"]?([^\s;'"]+)['"]?[ \t]*(?:[;\r\n]|$)`)
 
 var connectCommand = dialect.NewPattern(`(?im)^[ \t]*!connect[ \t]+["']?jdbc:\w+://[^/;\s]*/([\w${}]*)[^\r\n]*`)
 
@@ -52,9 +52,9 @@ func withoutConnects(sql text.Text) text.Text {
 	return sql
 }
 
-// sourceCommands finds Hive's and MySQL's source, and Beeline's !run.
+// sourceCommands finds Hive's and MySQL's source, Beeline's !run and psql's \i.
 func sourceCommands(sql string) (commands []sourceCommand) {
-	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !strings.Contains(sql, "!run") && !startsLine(sql, `\. `) {
+	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !strings.Contains(sql, "!run") && !startsLine(sql, `\. `) && !startsLine(sql, `\i`) {
 		return nil
 	}
 	eachStatement(sql, func(start, end int) {
@@ -86,7 +86,7 @@ func startsLine(sql, word string) bool {
 }
 
 var (
-	setsUp    = dialect.NewPattern(`(?i)^(?:use|set|declare)\b`)
+	setsUp    = dialect.NewPattern(`(?i)^(?:use|\\?set|declare)\b`)
 	temporary = dialect.NewPattern(`(?i)^(?:create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+(?:view|table)\s+(?:if\s+not\s+exists\s+)?|cache\s+(?:lazy\s+)?table\s+)([^\s(]+)`)
 	inserts   = dialect.NewPattern(`(?i)^insert\s+(?:into|overwrite)\s+(?:table\s+)?([^\s(]+)`)
 )

@@ -106,6 +106,8 @@ func (l *Lexer) delimiter() int {
 		return 1
 	case c == '\\' && (l.byteAt(l.Pos+1) == ';' || l.GoCommand && l.byteAt(l.Pos+1)|caseBit == 'g'):
 		return 2
+	case c == '\\' && l.MetaCommands && sendsQuery(l.Src[l.Pos+1:]):
+		return LineEnd(l.Src, l.Pos) - l.Pos
 	}
 	return 0
 }
@@ -157,7 +159,7 @@ func (l *Lexer) skipComment(c byte, flags Flags) bool {
 	next := l.byteAt(l.Pos + 1)
 	switch {
 	case c == '-' && next == '-' && (!l.DashesNeedSpace || flags == LineStart || l.byteAt(l.Pos+2) <= ' ' || l.afterSemicolon()),
-		c == '#' && (l.HashComments || flags == LineStart || l.afterSemicolon()),
+		c == '#' && !l.OpenOperators && (l.HashComments || flags == LineStart || l.afterSemicolon()),
 		c == '/' && next == '/' && l.SlashComments && flags == LineStart:
 		l.Pos = LineEnd(l.Src, l.Pos)
 	case c == '/' && next == '*' && l.VersionedComments && l.byteAt(l.Pos+2) == '!':
@@ -194,7 +196,7 @@ func (l *Lexer) commentEnd() int {
 		depth := 0
 		for i := l.Pos; i+1 < len(l.Src); i++ {
 			switch pair := l.Src[i : i+2]; {
-			case pair == "/*" && (depth == 0 || l.byteAt(i+2) != '+'):
+			case pair == "/*" && (depth == 0 || l.byteAt(i+2) != '+' || l.OpenOperators):
 				depth++
 				i++
 			case pair == "*/":
@@ -219,6 +221,11 @@ func (l *Lexer) commentEnd() int {
 
 func (l *Lexer) scan() (Kind, Flags) {
 	c, next := l.Src[l.Pos], l.byteAt(l.Pos+1)
+	if l.QuotesNames {
+		if kind := l.scanStandard(c, next); kind != EOF {
+			return kind, Upper
+		}
+	}
 	switch {
 	case classes[c]&wordStart != 0:
 		if c|caseBit == 'r' && (next == '\'' || next == '"') && l.RawStrings {
@@ -317,7 +324,7 @@ func (l *Lexer) number() (Kind, Flags) {
 	start := l.Pos
 	i := l.digits(start)
 	whole := true
-	if l.byteAt(i) == '.' && (start == 0 || l.Src[start-1] != '.') {
+	if l.byteAt(i) == '.' && (!l.OpenOperators || l.byteAt(i+1) != '.') && (start == 0 || l.Src[start-1] != '.') {
 		i, whole = l.digits(i+1), false
 	}
 	if l.byteAt(i)|caseBit == 'e' {

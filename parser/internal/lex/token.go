@@ -14,7 +14,7 @@ const (
 	Number
 	String
 	QuotedName
-	Variable // @name
+	Variable // @name or $1
 	LParen
 	RParen
 	LBracket
@@ -46,6 +46,7 @@ const (
 	Gt // ">>" is two of these, since it may close two types
 	Ge
 	ShiftLeft
+	Operator // any other run of signs, where the dialect has OpenOperators
 	Word
 )
 

@@ -26,6 +26,13 @@ func (p *parser) expression(end int) (e ast.Expr) {
 	if p.isLiteral(start, end) {
 		return p.signedLiteral()
 	}
+	if p.words("next value for", "previous value for") {
+		p.dotted()
+		if p.pos == end {
+			return &ast.Call{Span: p.since(start), Name: "nextval"}
+		}
+		p.pos = start
+	}
 	if start >= end {
 		p.unexpected("an expression")
 	}

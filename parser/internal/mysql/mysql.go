@@ -62,6 +62,7 @@ func (p *parser) script() grammar.Output {
 		for p.pos = 0; p.kind() != lex.EOF; {
 			p.guarded()
 		}
+		p.followSQLMode(&lexer)
 		if len(p.blocks) == 0 || lexer.Delimiter != "" && strings.HasPrefix(p.src[p.tokens[p.last()].Start:], lexer.Delimiter) {
 			p.leaveRoutine()
 		}
@@ -70,6 +71,22 @@ func (p *parser) script() grammar.Output {
 		p.leaveRoutine()
 	}
 	return p.Output
+}
+
+// followSQLMode makes "text" a name after a SET of sql_mode to ANSI or ANSI_QUOTES, and a string after one to other modes.
+func (p *parser) followSQLMode(lexer *lex.Lexer) {
+	if p.kindAt(0) != lex.Set || p.word(1) == "global" {
+		return
+	}
+	for i := 1; i < p.last(); i++ {
+		if !strings.HasSuffix(strings.ToLower(p.text(i)), "sql_mode") || p.kindAt(i+1) != lex.Eq || p.kindAt(i) == lex.Variable && !strings.HasPrefix(p.text(i), "@@") {
+			continue
+		}
+		modes := strings.ToLower(p.src[p.tokens[i+1].End:p.tokens[p.last()].Start])
+		keepsOthers := strings.Contains(modes, "sql_mode")
+		lexer.QuotesNames = strings.Contains(modes, "ansi") && !strings.Contains(modes, "replace") || keepsOthers && lexer.QuotesNames
+		return
+	}
 }
 
 // clientCommand reads one of the mysql client's own commands, which end with their line.

@@ -135,6 +135,8 @@ func (p *parser) spell(i int) (spelling string, next int) {
 		return "'00'", i + 1 // good after x and b too
 	case token.Kind == lex.String:
 		return "'0'", i + 1
+	case token.Kind == lex.QuotedName && p.src[token.Start] == '"':
+		return "`name`", i + 1
 	case token.Kind == lex.Number && token.End-token.Start > 15:
 		return "1.0", i + 1
 	case token.Kind == lex.Colon && p.kindAt(i+1).IsWord():
@@ -155,6 +157,8 @@ func (p *parser) spellWord(i int) (spelling string, next int) {
 		return "`json_table`", p.after(i + 1)
 	case word == "sounds" && following == lex.Like:
 		return "", i + 1
+	case word == "nchar" && p.kindAt(i-1) == lex.Comma && p.insideCall(i, "convert"):
+		return "CHAR", i + 1
 	case word == "collate":
 		return "COLLATE utf8mb4_bin", i + 2
 	case word == "using" && following.IsWord() && p.kindAt(i+2) == lex.RParen:
@@ -229,10 +233,10 @@ func (p *parser) opensQuery(i int) bool {
 
 // fallback gives our own grammar a statement in which a variable stands for a
 // piece of SQL, as in "FROM t ${filter}", or that has a FULL JOIN, whose FULL
-// TiDB takes for an alias. It returns nil if there is neither, or that fails too.
+// TiDB takes for an alias, or FOR SYSTEM_TIME. It returns nil if there is none of these, or that fails too.
 func (p *parser) fallback(start, end int) ast.Statement {
 	for i := start + 1; i < end; i = p.after(i) {
-		if next := p.kindAt(i + 1); p.kindAt(i) == lex.Full && (next == lex.Join || next == lex.Outer) || p.isClause(i) {
+		if next := p.kindAt(i + 1); p.kindAt(i) == lex.Full && (next == lex.Join || next == lex.Outer) || p.spells(i, "for system_time") > 0 || p.isClause(i) {
 			statement := grammar.ParseRange(p.Input, p.tokens, start, end)
 			if statement != nil {
 				p.tables, p.pos = append(p.tables, statement.Mentions()...), end

@@ -6,11 +6,39 @@ import (
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
 // dataStatement reads a query or a change of rows, any of which may start with WITH.
-func (p *parser) dataStatement() ast.Statement {
+func (p *parser) dataStatement() (statement ast.Statement) {
+	verb := p.word(p.pos)
+	returning := p.last()
+	if verb == "insert" || verb == "replace" || verb == "delete" {
+		returning = p.find(p.pos, p.last(), "returning")
+	}
+	if returning == p.last() {
+		return p.withoutReturning()
+	}
+	grammar.UpTo(&p.tokens, returning, func() { statement = p.withoutReturning() })
+	var from ast.Relation
+	var where ast.Expr
+	switch st := statement.(type) {
+	case *ast.Insert:
+		from = &ast.Table{Span: st.Arms[0].Table.Span, Name: *st.Arms[0].Table}
+	case *ast.Delete:
+		from, where = st.From, st.Where
+	}
+	head := statement.Head()
+	head.Span, head.Returning = p.header().Span, grammar.ParseReturning(p.Input, p.tokens, returning, from, where)
+	if head.Returning == nil {
+		p.pos = returning + 1
+		p.unexpected("a list of values")
+	}
+	return statement
+}
+
+func (p *parser) withoutReturning() ast.Statement {
 	start := p.pos
 	with := p.with()
 	verb := p.word(p.pos)

@@ -65,7 +65,7 @@ func (b *binder) renamed(input *scope, names []ast.Ident) *scope {
 	}
 	at := names[0].Span
 	if len(input.open()) == 0 {
-		if len(names) != len(cols) {
+		if len(names) > len(cols) || len(names) < len(cols) && !b.site.dialect.Binding.ShortLists {
 			b.wrongCount(at, "this column list", len(names), len(cols))
 		}
 		cols = slices.Clone(cols)

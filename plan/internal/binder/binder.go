@@ -48,6 +48,10 @@ type binder struct {
 	inserting bool
 	// inserted holds an upsert's new values by column, while its UPDATE part is bound.
 	inserted map[string]rel.Expr
+	// newRow is the name that qualifies them, or "".
+	newRow string
+	// targets are the references to the tables that it changes, which no CTE can hide.
+	targets map[*ast.Table]bool
 	// pipeInput is what enters the pipe step that is being bound.
 	pipeInput *scope
 	// anchors maps the set operation that starts a recursive CTE to that CTE.

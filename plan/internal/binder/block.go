@@ -34,6 +34,7 @@ type block struct {
 	computed map[rel.ColID]bool
 
 	having, qualify rel.Expr
+	distinctOn      []rel.Expr
 	sort            *rel.Sort
 }
 
@@ -101,12 +102,16 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 func (b *binder) expandItem(it ast.SelectItem, e *env) ([]output, bool) {
 	switch x := it.Expr.(type) {
 	case *ast.Star:
-		return b.star(x, e), true
+		return b.starItem(x, it.Aliases, e), true
 	case *ast.ColumnRef:
 		return b.patternColumns(x, e)
 	case *ast.Call:
 		if x.Over == nil && (b.meaning(x).Is.Class == function.Generator || len(it.Aliases) > 1) {
-			generate, cols := b.generate(x, ast.Alias{Columns: it.Aliases}, e)
+			names := it.Aliases
+			if names == nil && b.site.dialect.Binding.Unaliased == dialect.ByFunction {
+				names = []ast.Ident{{Span: x.Span, Name: x.Name}}
+			}
+			generate, cols := b.generate(x, ast.Alias{Columns: names}, e)
 			e.block.generators = append(e.block.generators, generate)
 			for _, c := range cols {
 				put(&e.block.computed, c.id, false)
@@ -141,9 +146,12 @@ func (b *binder) itemName(it ast.SelectItem, position int) string {
 	if cast, ok := it.Expr.(*ast.Cast); ok && b.site.dialect.Binding.CastKeepsName && nameOf(cast.Expr) != "" {
 		return nameOf(cast.Expr)
 	}
+	if b.site.dialect.Binding.Unaliased == dialect.ByFunction {
+		return cmp.Or(nameByFunction(it.Expr), "?column?")
+	}
 	const longest = 200
 	if b.site.dialect.Binding.Unaliased == dialect.ByPosition || it.End-it.Start > longest {
-		return "_c" + strconv.Itoa(position)
+		return cmp.Or(b.site.dialect.Binding.PositionPrefix, "_c") + strconv.Itoa(position)
 	}
 	if literal, ok := it.Expr.(*ast.Literal); ok && literal.Kind == ast.String && literal.Value != "" && literal.Value != "*" {
 		return fold(literal.Value)
@@ -205,6 +213,9 @@ func (k *block) mapExprs(f func(rel.Expr) rel.Expr) {
 		if *condition != nil {
 			*condition = f(*condition)
 		}
+	}
+	for i, key := range k.distinctOn {
+		k.distinctOn[i] = f(key)
 	}
 	mapSort(k.sort, f)
 }

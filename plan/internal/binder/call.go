@@ -18,7 +18,13 @@ func fold(name string) string { return strings.ToLower(name) }
 
 // call binds a call and leaves it in place; see hoist.
 func (b *binder) call(x *ast.Call, e *env) rel.Expr {
+	if bound := b.windowMeasure(x, e); bound != nil {
+		return bound
+	}
 	if bound := b.routineCall(x, e); bound != nil {
+		return bound
+	}
+	if bound := b.columnAsCall(x, e); bound != nil {
 		return bound
 	}
 	bound := b.builtinCall(x, e)
@@ -63,6 +69,8 @@ func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	switch {
 	case c.Def.Key == function.ReadElement && len(c.Args) == 2:
 		return b.elementAt(c)
+	case c.Def.Key == function.ReadSteps, c.Def.Key == function.ReadStepsAsText:
+		return readSteps(c)
 	case c.Def.Key == function.ParseBySchema && len(c.Args) >= 2:
 		c.Schema = schemaOf(c.Args[1])
 	}
@@ -97,7 +105,7 @@ func isBareStar(x *ast.Call) bool {
 		return false
 	}
 	star, ok := x.Args[0].(*ast.Star)
-	return ok && len(star.Qualifier) == 0
+	return ok && len(star.Qualifier) == 0 && star.Of == nil
 }
 
 // bindArguments gives a call its arguments, in the catalogue's order.
@@ -181,16 +189,24 @@ func (b *binder) noteArgumentNames(item rel.Projection) {
 func (b *binder) window(w *ast.Window, e *env) *rel.WindowSpec {
 	spec := &rel.WindowSpec{}
 	var named []ast.NamedWindow
+	var framing []rel.SortKey // what else decides the rows of a frame
 	if e.block != nil {
 		named = e.block.namedWindows
 	}
 	for hops := 0; ; hops++ {
 		spec.PartitionBy = append(b.exprs(w.PartitionBy, e), spec.PartitionBy...)
+		if w.Pattern != nil {
+			spec.Frame = "PATTERN"
+		}
 		if len(spec.OrderBy) == 0 {
 			spec.OrderBy = b.sortKeys(w.OrderBy, e)
 		}
+		for _, bound := range b.frameInputs(w, e) {
+			framing = append(framing, rel.SortKey{Expr: bound})
+		}
 		spec.Frame = cmp.Or(spec.Frame, w.Frame)
 		if w.Base == "" {
+			spec.OrderBy = append(spec.OrderBy, framing...)
 			return spec
 		}
 		i := slices.IndexFunc(named, func(n ast.NamedWindow) bool { return n.Name.Name == w.Base })

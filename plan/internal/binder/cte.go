@@ -66,7 +66,7 @@ func (b *binder) bindCTE(entry *cteEntry) {
 			put(&b.anchors, anchor, entry)
 		}
 	}
-	result := b.renamed(b.query(entry.syntax.Query, entry.env), entry.syntax.Columns)
+	result := b.cteRows(entry)
 	entry.shape, entry.binding = result.cols, false
 	entry.def.Input, entry.def.Cols, entry.def.End = result.node, ids(result.cols), b.nextID()
 }

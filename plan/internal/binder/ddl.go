@@ -27,7 +27,7 @@ func (b *binder) newTable(name ast.TableName, kind catalog.Kind, comment string)
 func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 	return catalog.Column{
 		Name: def.Name.Name, Type: def.Type, Comment: def.Comment + b.tagComment(def.Span), NotNull: def.NotNull,
-		Line: int32(b.site.file.Line(def.Name.Start)), Inputs: catalog.InputsOf(def.Generated),
+		Spelling: b.spelling(def.Name), Line: int32(b.site.file.Line(def.Name.Start)), Inputs: catalog.InputsOf(def.Generated),
 	}
 }
 
@@ -35,10 +35,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
 	table.Layout = st.Layout
-	table.Columns = make([]catalog.Column, len(st.Columns), len(st.Columns)+len(st.PartitionBy))
-	for i, def := range st.Columns {
-		table.Columns[i] = b.declaredColumn(def)
-	}
+	b.listColumns(table, st)
 	var w *rel.Write
 	switch {
 	case st.Like != nil:
@@ -56,7 +53,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		}
 		w = b.derive(table, st.Span, rel.WriteCreate, result)
 	default:
-		table.Open = st.Open || len(st.Columns) == 0
+		table.Open = table.Open || st.Open || len(table.Columns) == 0
 	}
 	b.partition(table, st)
 	if w != nil {
@@ -145,7 +142,8 @@ func (b *binder) derive(table *catalog.Table, at rel.Span, kind rel.WriteKind, r
 
 // partition marks the partition columns. Hive's own formats keep them last.
 func (b *binder) partition(table *catalog.Table, st *ast.CreateTable) {
-	keepsOrder := st.Exported || !b.site.dialect.Binding.PartitionsLast || slices.Contains([]string{"delta", "iceberg", "paimon"}, st.Provider)
+	format := cmp.Or(st.Provider, st.Layout.Format, b.site.dialect.Binding.DefaultFormat)
+	keepsOrder := st.Exported || !b.site.dialect.Binding.PartitionsLast || slices.Contains([]string{"delta", "iceberg", "paimon"}, format)
 	for _, def := range st.PartitionBy {
 		column, at := b.declaredColumn(def), table.Column(def.Name.Name)
 		switch {
@@ -284,6 +282,9 @@ func (s *session) declaration(name string) *catalog.Declaration {
 func (b *binder) alterTable(st *ast.AlterTable) {
 	table := b.table(st.Name)
 	b.noteRenames(st, table)
+	for _, tie := range st.Attaches {
+		b.inherit(st.Span, b.table(tie.Parent), b.table(tie.Child))
+	}
 	if len(st.Changes)+len(st.Keys) > 0 {
 		before := table
 		table = table.Altered(st.Changes, st.Keys)
@@ -382,6 +383,9 @@ func (b *binder) dropTable(name ast.TableName) {
 		return
 	}
 	full := b.qualify(name, b.site)
+	if b.site.namespace.Path != "" && b.find(name, b.site) != nil {
+		full = b.find(name, b.site).Name
+	}
 	put(&b.dropped, full, b.out.Syntax.Head().Block)
 	delete(b.local, full)
 	b.declaration(full).Dropped = true

@@ -15,7 +15,12 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 	switch x := x.(type) {
 	case nil:
 		return nil
-	case *ast.Literal, *ast.Template:
+	case *ast.Literal:
+		if b.assumed && x.Kind == ast.String {
+			b.checkQuotedName(x, e)
+		}
+		return x
+	case *ast.Template:
 		return x
 	case *ast.Parameter:
 		return b.parameter(x)
@@ -37,7 +42,7 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 	case *ast.Cast:
 		return &rel.Cast{Span: x.Span, Expr: b.convert(b.value(x.Expr, e), x.Type), Type: x.Type, Try: x.Try}
 	case *ast.Index:
-		return b.index(x.Span, b.expr(x.Base, e), b.expr(x.Key, e))
+		return b.subscript(x, e)
 	case *ast.Field:
 		return b.field(b.value(x.Base, e), x.Span, x.Name, e)
 	case *ast.Interval:
@@ -45,7 +50,11 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 	case *ast.Subquery:
 		left := b.expr(x.Left, e)
 		result := b.query(x.Query, e)
-		return &rel.Subquery{Span: x.Span, Kind: x.Kind, Left: left, Op: x.Op, Plan: result.node, Cols: ids(result.visible())}
+		cols := result.visible()
+		if x.Column > 0 && x.Column <= len(cols) && !hasRest(cols) {
+			cols = cols[x.Column-1 : x.Column]
+		}
+		return &rel.Subquery{Span: x.Span, Kind: x.Kind, Left: left, Op: x.Op, Plan: result.node, Cols: ids(cols)}
 	case *ast.Aliased:
 		return b.expr(x.Expr, e)
 	case *ast.NamedArgument:

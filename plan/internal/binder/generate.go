@@ -22,12 +22,18 @@ func (b *binder) tableFunction(input *scope, table *ast.TableFunction, outer *en
 	if rows := b.routineTable(input, table, outer); rows != nil {
 		return rows
 	}
-	node, cols := b.generate(table.Call, table.Alias, outer.enter(input))
-	if _, defined := b.functionFor(table.Call); !defined {
-		b.noteUndefined(node.Call, true)
+	var node *rel.Generate
+	var cols []column
+	if b.site.dialect.Grammar.Standard {
+		node, cols = b.functionRows(table, outer.enter(input))
+	} else {
+		node, cols = b.generate(table.Call, table.Alias, outer.enter(input))
+		if _, defined := b.functionFor(table.Call); !defined {
+			b.noteUndefined(node.Call, true)
+		}
+		b.noteTableFunction(node.Call)
 	}
 	node.Input = input.node
-	b.noteTableFunction(node.Call)
 	for i, path := range table.Paths {
 		if i < len(node.Columns) && path != "" {
 			node.Columns[i].Expr = rel.NewCall(node.Span, function.JSONExtract, node.Call.Args[0], text(node.Span, path))
@@ -45,14 +51,18 @@ func (b *binder) generate(x *ast.Call, alias ast.Alias, e *env) (*rel.Generate, 
 	if len(alias.Columns) > 0 {
 		values = b.nameGenerated(values, alias.Columns, node.Call)
 	}
-	from := &qualifier{name: alias.Name.Name, given: alias.Name.Span}
+	return node, b.generatedColumnsOf(node, values, &qualifier{name: alias.Name.Name, given: alias.Name.Span})
+}
+
+// generatedColumnsOf gives a node a column for each of some values.
+func (b *binder) generatedColumnsOf(node *rel.Generate, values []output, from *qualifier) []column {
 	cols := make([]column, len(values))
 	for i, out := range values {
 		id := b.newColumn(out.name, b.typeOf(out.expr), out.rest)
-		node.Columns = append(node.Columns, rel.Projection{Span: x.Span, ID: id, Expr: out.expr})
+		node.Columns = append(node.Columns, rel.Projection{Span: node.Span, ID: id, Expr: out.expr})
 		cols[i] = b.columnFor(id, from)
 	}
-	return node, cols
+	return cols
 }
 
 func (b *binder) nameGenerated(values []output, names []ast.Ident, c *rel.Call) []output {
@@ -82,6 +92,14 @@ func (b *binder) generated(c *rel.Call, named int) []output {
 		return []output{{name: "pos", expr: c}, {name: "key", expr: c}, {name: "value", expr: b.element(c.Args[0])}}
 	case gives == function.Fields:
 		return b.fieldsOf(at, b.element(c.Args[0]))
+	case gives == function.ListValues, gives == function.SpreadLists:
+		return b.unnested(c, named)
+	case gives == function.Entries:
+		return b.exploded(c.Args[0], true)
+	case gives == function.Items:
+		return []output{{name: "value", expr: b.element(c.Args[0])}}
+	case gives == function.OneValue:
+		return []output{{name: c.Name, expr: c}}
 	case gives == function.Sequence:
 		return []output{{name: "id", expr: c}}
 	case gives == function.Tuple:

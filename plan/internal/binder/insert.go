@@ -90,9 +90,8 @@ func (a *assigner) finish() {
 	a.binder.write(a.write)
 }
 
-func (b *binder) insert(st *ast.Insert) {
+func (b *binder) insert(st *ast.Insert, e *env) {
 	b.inserting = true
-	e := b.with(st.With, nil)
 	for _, arm := range st.Arms {
 		at := arm.Span
 		if len(st.Arms) == 1 {
@@ -148,7 +147,9 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 	case len(values) == 0: // VALUES ()
 	case arm.ByName:
 		for _, out := range values {
-			a.check(out.expr.Range(), out.name)
+			if !arm.Evolves {
+				a.check(out.expr.Range(), out.name)
+			}
 			a.set(out.name, out.expr, out.name)
 		}
 	case len(arm.Columns) > 0:
@@ -165,10 +166,20 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 		for _, c := range target.Columns {
 			switch {
 			case static[c.Name]:
+			case unfilled > 0 && strings.HasPrefix(c.Name, "_hoodie_"): // Hudi fills its own
+				unfilled--
 			case unnamed && c.Partition && unfilled > 0: // static partitions come before dynamic ones
 				unfilled--
 			default:
 				targets = append(targets, output{name: c.Name})
+			}
+		}
+		if a.binder.site.dialect.Binding.ShortLists && unfilled > 0 && !slices.ContainsFunc(values, isRest) {
+			targets = targets[:len(values)]
+		}
+		for _, out := range values[min(len(targets), len(values)):] {
+			if arm.Evolves && !out.rest {
+				targets = append(targets, output{name: out.name})
 			}
 		}
 		a.write.Positional = true
@@ -241,23 +252,30 @@ func (a *assigner) upsert(arm *ast.InsertArm, result *scope, e *env) {
 	b, w := a.binder, a.write
 	present := b.impliedRead(arm.Table.Span, w.Target)
 	w.Input = &rel.Join{Span: arm.Table.Span, Kind: ast.Left, Left: w.Input, Right: present.node}
-	if result.under != nil {
+	if arm.Alias != "" && len(present.cols) > 0 {
+		present.cols[0].from.name = arm.Alias
+	}
+	if result.under != nil && arm.NewRow == "" {
 		e = e.enter(result.under)
 	}
 	e = e.enter(present)
-	if arm.ReplaceWhere != nil {
-		w.Conditions = append(w.Conditions, b.expr(arm.ReplaceWhere, e))
-	}
-	b.inserted = map[string]rel.Expr{}
+	b.inserted, b.newRow = map[string]rel.Expr{}, arm.NewRow
 	for _, column := range w.Columns {
 		b.inserted[column.Name] = column.Values[0]
 	}
+	if arm.ReplaceWhere != nil {
+		w.Conditions = append(w.Conditions, b.expr(arm.ReplaceWhere, e))
+	}
 	for _, assignment := range arm.OnDuplicate {
+		if arm.NewRow != "" {
+			a.setPath(assignment.Column.Parts, b.value(assignment.Value, e))
+			continue
+		}
 		name := assignment.Column.Parts[len(assignment.Column.Parts)-1]
 		a.check(name.Span, name.Name)
 		a.set(name.Name, b.value(assignment.Value, e), "")
 	}
-	b.inserted = nil
+	b.inserted, b.newRow = nil, ""
 }
 
 // insertedValue binds MySQL's VALUES(column). It returns nil outside an upsert.

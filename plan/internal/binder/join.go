@@ -11,14 +11,16 @@ import (
 func (b *binder) join(j *ast.Join, outer *env) *scope {
 	left := b.from(j.Left, j.Span, outer)
 	node := &rel.Join{Span: j.Keyword, Kind: j.Kind, Left: left.node, Lateral: isLateral(j.Right)}
-	if function, ok := j.Right.(*ast.TableFunction); ok && j.On == nil && !j.Natural && len(j.Using) == 0 && (j.Kind == ast.Cross || j.Kind == ast.Inner) {
+	rightSyntax := b.pathAsFunction(j.Right, left, outer)
+	node.Lateral = node.Lateral || rightSyntax != j.Right || b.site.dialect.Grammar.PathsInFrom && b.startsWithPath(j.Right, left, outer)
+	if function, ok := rightSyntax.(*ast.TableFunction); ok && j.On == nil && !j.Natural && len(j.Using) == 0 && (j.Kind == ast.Cross || j.Kind == ast.Inner) {
 		return b.tableFunction(left, function, outer)
 	}
 	rightEnv := outer
 	if node.Lateral {
 		rightEnv = outer.enter(left)
 	}
-	right := b.from(j.Right, j.Span, rightEnv)
+	right := b.from(rightSyntax, j.Span, rightEnv)
 	node.Right = right.node
 	b.checkWidth(j.Keyword, len(left.cols)+len(right.cols))
 
@@ -41,6 +43,10 @@ func isLateral(relation ast.Relation) bool {
 		return r.Lateral
 	case *ast.Renamed:
 		return isLateral(r.Input)
+	case *ast.Join:
+		return isLateral(r.Left) || isLateral(r.Right)
+	case *ast.Sample:
+		return isLateral(r.Input)
 	case *ast.TableFunction:
 		return true
 	}
@@ -61,6 +67,10 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 	project := &rel.Project{Span: at, Input: node, Extends: true}
 	var merged []column
 	var used []rel.ColID
+	var alias *qualifier
+	if j.UsingAlias.Name != "" {
+		alias = &qualifier{name: j.UsingAlias.Name, given: j.UsingAlias.Span}
+	}
 	for _, name := range names {
 		syntax := &ast.ColumnRef{Span: name.Span, Parts: []ast.Ident{name}}
 		l, r := b.usingColumn(syntax, left), b.usingColumn(syntax, right)
@@ -78,7 +88,7 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 			project.Items = append(project.Items, b.define(name.Name, value))
 			id = project.Items[len(project.Items)-1].ID
 		}
-		merged = append(merged, column{name: name.Name, id: id, copies: id})
+		merged = append(merged, column{name: name.Name, from: alias, id: id, copies: id})
 	}
 	if len(conditions) > 0 {
 		node.On = operation(at, ast.OpAnd, conditions...)
@@ -89,7 +99,9 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 	}
 	for i := len(merged); i < len(result.cols); i++ {
 		c := &result.cols[i]
-		c.hidden = c.hidden || !c.rest && slices.Contains(used, c.id)
+		isKey := !c.rest && slices.Contains(used, c.id)
+		c.hidden = c.hidden || isKey
+		c.unlisted = c.unlisted || isKey && b.site.dialect.Binding.UsingKeysLeaveStars
 	}
 	if len(project.Items) > 0 && j.Kind != ast.Semi && j.Kind != ast.Anti {
 		result.node = project

@@ -31,12 +31,14 @@ func (b *binder) writeTo(target *qualifier, at rel.Span, kind rel.WriteKind, inp
 	return &rel.Write{Span: at, Kind: kind, Target: target.table, Guessed: target.scan != nil && target.scan.Guessed, Input: input}
 }
 
-func (b *binder) update(st *ast.Update) {
-	outer := b.with(st.With, nil)
+func (b *binder) update(st *ast.Update, outer *env) {
 	rows := b.affectedRows(st.From, st.Where, &st.Ordering, outer)
 	tables := tablesOf(rows)
 	if len(tables) == 0 {
 		b.fail(st.Span, source.CodeUnsupported, "this UPDATE names no table to change")
+	}
+	if st.OnlyFirst {
+		tables = tables[:1]
 	}
 	k, e := b.newBlock(rows, outer)
 	if b.site.dialect.Binding.AssignmentsInOrder && len(tables) == 1 {
@@ -113,7 +115,7 @@ func (a *assigner) setPath(path []ast.Ident, value rel.Expr) {
 	a.add(path[0].Name, value, "")
 }
 
-func (b *binder) delete(st *ast.Delete) {
+func (b *binder) delete(st *ast.Delete, outer *env) {
 	if table, ok := st.From.(*ast.Table); ok && (st.Truncate || st.Where == nil && st.Limit == nil) {
 		target := b.table(table.Name)
 		if !st.Partial && catalog.ParseName(target.Name).Table == table.Name.Name {
@@ -122,20 +124,20 @@ func (b *binder) delete(st *ast.Delete) {
 		b.write(&rel.Write{Span: st.Span, Kind: rel.WriteDelete, Target: target, Guessed: table.Name.Guessed})
 		return
 	}
-	rows := b.affectedRows(st.From, st.Where, &st.Ordering, b.with(st.With, nil))
+	rows := b.affectedRows(st.From, st.Where, &st.Ordering, outer)
+	before := len(b.out.Writes)
 	for i, table := range tablesOf(rows) {
 		named := slices.ContainsFunc(st.Targets, func(name ast.TableName) bool { return name.Name == table.name })
 		if named || i == 0 && len(st.Targets) == 0 {
 			b.write(b.writeTo(table, st.Span, rel.WriteDelete, rows.node))
 		}
 	}
-	if len(b.out.Writes) == 0 {
+	if len(b.out.Writes) == before {
 		b.fail(st.Span, source.CodeSyntax, "the table to delete from is not in the FROM clause")
 	}
 }
 
-func (b *binder) merge(st *ast.Merge) {
-	outer := b.with(st.With, nil)
+func (b *binder) merge(st *ast.Merge, outer *env) {
 	target, incoming := b.tableRef(st.Target, outer), b.from(st.Source, st.Span, outer)
 	tables := tablesOf(target)
 	if len(tables) == 0 {
@@ -158,7 +160,7 @@ func (b *binder) merge(st *ast.Merge) {
 			a.write.Conditions = append(a.write.Conditions, b.expr(clause.Condition, e))
 		}
 		if clause.Star {
-			a.mergeAll(clause.Span, incoming)
+			a.mergeAll(clause, incoming, st.Evolves)
 		} else if clause.Action == ast.MergeInsert {
 			a.mergeInsert(clause, e)
 		}
@@ -185,16 +187,25 @@ func mergeJoinKind(clauses []ast.MergeClause) ast.JoinKind {
 }
 
 // mergeAll binds UPDATE SET * or INSERT *, which go by name.
-func (a *assigner) mergeAll(at rel.Span, incoming *scope) {
-	if a.write.Target.Open {
+func (a *assigner) mergeAll(clause ast.MergeClause, incoming *scope, evolves bool) {
+	at := clause.Span
+	isLeftOut := func(name string) bool {
+		return slices.ContainsFunc(clause.Except, func(c *ast.ColumnRef) bool { return nameOf(c) == name })
+	}
+	if a.write.Target.Open || evolves {
 		for _, out := range outputs(at, incoming.visible()) {
-			a.set(out.name, out.expr, out.name)
+			if !isLeftOut(out.name) {
+				a.set(out.name, out.expr, out.name)
+			}
 		}
 		return
 	}
 	for _, c := range a.write.Target.Columns {
 		name := &ast.ColumnRef{Span: at, Parts: []ast.Ident{{Span: at, Name: c.Name}}}
-		a.set(c.Name, a.binder.columnRef(name, &env{scope: incoming}), c.Name)
+		isHudis := a.binder.site.dialect.Binding.HiddenColumns[c.Name] != nil
+		if !isLeftOut(c.Name) && !isHudis {
+			a.set(c.Name, a.binder.columnRef(name, &env{scope: incoming}), c.Name)
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ func (b *binder) body(body ast.QueryBody, outer *env) *scope {
 		first := b.body(body.Arms[0], outer)
 		if recursive := b.anchors[body]; recursive != nil {
 			recursive.shape = b.renamed(first, recursive.syntax.Columns).cols
+			recursive.shape = b.withAdded(recursive.shape, recursive.syntax.Added)
 		}
 		return b.setOp(body, first, body.Arms[1:], outer)
 	case *ast.Values:

@@ -11,7 +11,7 @@ import (
 
 // from binds a FROM clause. Without one there is a single empty row.
 func (b *binder) from(relation ast.Relation, at rel.Span, outer *env) *scope {
-	switch r := relation.(type) {
+	switch r := b.pathAsFunction(relation, nil, outer).(type) {
 	case nil:
 		return oneRow(at)
 	case *ast.Table:
@@ -36,6 +36,8 @@ func (b *binder) from(relation ast.Relation, at rel.Span, outer *env) *scope {
 		return b.pivot(b.from(r.Input, at, outer), r, outer)
 	case *ast.Unpivot:
 		return b.unpivot(b.from(r.Input, at, outer), r, outer)
+	case *ast.MatchRecognize:
+		return b.matchRecognize(b.from(r.Input, at, outer), r, outer)
 	case *ast.PipeInput:
 		return b.pipeInput
 	}
@@ -50,15 +52,21 @@ func oneRow(at rel.Span) *scope {
 func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 	from := &qualifier{name: cmp.Or(t.Alias.Name.Name, t.Name.Name), given: cmp.Or(t.Alias.Name.Span, t.Name.Span)}
 	var result *scope
-	if entry := outer.findCTE(t.Name); entry != nil {
+	if entry := outer.findCTE(t.Name); entry != nil && !b.targets[t] {
 		b.noteCase(t.Name.Span, entry.syntax.Name.Span)
 		result = b.cteRef(entry, t, from)
 	} else if t.Name.Name == "dual" && t.Name.Database == "" && b.find(t.Name, b.site) == nil {
 		return oneRow(t.Span)
 	} else {
 		from.table = b.table(t.Name)
+		if t.Changes {
+			from.table = withColumns(from.table, "_change_type", "_commit_version", "_commit_timestamp")
+		}
 		if t.Alias.Name.Name == "" {
 			from.database, from.unaliased = cmp.Or(t.Name.Database, b.site.namespace.Database), t
+			if b.site.namespace.Path != "" {
+				from.database = catalog.ParseName(from.table.Name).Database
+			}
 			from.catalog = b.site.namespace.Complete(catalog.Written(t.Name)).Catalog
 		}
 		result = b.readTable(t.Span, t, from)

@@ -28,8 +28,14 @@ func (b *binder) columnRef(name *ast.ColumnRef, e *env) rel.Expr {
 			return found
 		}
 	}
+	if found := b.standardName(name, e); found != nil {
+		return found
+	}
 	if found := b.resolve(name, e); found != nil {
 		return found
+	}
+	if def := b.site.dialect.Binding.HiddenColumns[nameOf(name)]; def != nil {
+		return b.noteCall(rel.NewCall(name.Span, def))
 	}
 	if found := b.implicitName(name, e); found != nil {
 		return found

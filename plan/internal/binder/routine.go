@@ -42,9 +42,34 @@ func (b *binder) createRoutine(st *ast.CreateRoutine) {
 		return
 	}
 	b.declare(routine, st.Name)
+	if b.site.dialect.Routines.Overloads && !st.Temporary {
+		b.keepOverloads(routine, st, earlier)
+	}
 	if st.IfNotExists && !b.DeclareOnly && b.Catalog.Lookup(routine.Name) != nil { // any of the definitions may be in force
 		delete(b.local, routine.Name)
 	}
+}
+
+// keepOverloads lets the earlier definitions of a name count too, unless they have the same parameters. A call may mean any of them.
+func (b *binder) keepOverloads(routine *catalog.Table, st *ast.CreateRoutine, earlier *catalog.Table) {
+	if earlier == nil || earlier.Routine == nil {
+		return
+	}
+	signature := func(syntax *ast.CreateRoutine, file *source.File) string {
+		text, _, _ := strings.Cut(file.Slice(rel.Span{Start: syntax.Name.End, End: max(syntax.Name.End, syntax.End)}), ")")
+		return fold(strings.Join(strings.Fields(text), ""))
+	}
+	var others []*catalog.Table
+	for _, other := range append([]*catalog.Table{earlier}, earlier.Others...) {
+		if syntax, file := other.Routine.Load(); syntax != nil && signature(syntax, file) != signature(st, b.site.file) {
+			alone := *other
+			alone.Others = nil
+			others = append(others, &alone)
+		}
+	}
+	all := *routine
+	all.Others = others
+	b.local[routine.Name], b.declared[routine.Name].Earlier = &all, others
 }
 
 // definitionBody binds a body where it is written, with nothing passed to its parameters.
@@ -113,7 +138,11 @@ func wordsOf(table *catalog.Table, syntax *ast.CreateRoutine, file *source.File)
 }
 
 func (b *binder) lastingRoutine(name catalog.Name, kind ast.RoutineKind) *catalog.Table {
-	table := b.lookup(catalog.RoutineName(b.names.Of(b.site.namespace.Complete(name)), kind))
+	find := func(n catalog.Name) *catalog.Table { return b.lookup(catalog.RoutineName(b.names.Of(n), kind)) }
+	table := find(b.site.namespace.Complete(name))
+	if table == nil {
+		table = alongPath(name, b.site.namespace, find)
+	}
 	if table == nil || table.Routine == nil {
 		return nil
 	}

@@ -53,6 +53,8 @@ type qualifier struct {
 	scan  *rel.TableScan
 	// database is "" if the relation has an alias, and catalog is "" also if it is not known.
 	catalog, database string
+	// scalar is true for a function that gives one value in each row, for which its alias then stands.
+	scalar bool
 	// inferred holds the columns that have been named on an open table.
 	inferred map[string]rel.ColID
 }
@@ -170,13 +172,15 @@ type env struct {
 	aliases aliasRule
 	// inAggregate is true within an aggregate's arguments.
 	inAggregate bool
+	// pattern is the row pattern whose variables may qualify a column, or nil.
+	pattern *ast.RowPattern
 }
 
 // enter makes the environment for expressions over s. The receiver may be nil.
 func (e *env) enter(s *scope) *env {
 	inner := &env{scope: s, parent: e}
 	if e != nil {
-		inner.ctes = e.ctes
+		inner.ctes, inner.pattern = e.ctes, e.pattern
 	}
 	return inner
 }

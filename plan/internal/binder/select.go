@@ -29,7 +29,13 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 		return b.ordered(b.transform(sel.Transform, b.project(k, sel.Span, b.operators(k, sel.Span))), order, outer)
 	}
 	k.sort = b.sort(order, e)
+	for _, key := range sel.DistinctOn {
+		k.distinctOn = append(k.distinctOn, b.sortValues(key, e.withAliases(aliasFirst))...)
+	}
 	node := b.operators(k, sel.Span)
+	if k.distinctOn != nil {
+		node = b.firstOfEach(k, node)
+	}
 	if k.sort != nil && !sel.Distinct {
 		k.sort.Input, node = node, k.sort
 	}
@@ -106,6 +112,9 @@ func (b *binder) sortValues(key ast.Expr, e *env) []rel.Expr {
 			values = append(values, out.expr)
 		}
 		return values
+	}
+	if _, bare := key.(*ast.ColumnRef); !bare && e.block != nil && b.site.dialect.Binding.BareSortAliases {
+		e = e.withAliases(aliasLast)
 	}
 	return []rel.Expr{b.expr(key, e)}
 }

@@ -65,6 +65,8 @@ type connection struct {
 	filled map[string]bool
 	// dropped has the block in which each table was dropped, until it is made again.
 	dropped map[string]ast.Block
+	// assumed is true if nothing has named the dialect.
+	assumed bool
 	// regexColumns is true once a setting has made backticked names patterns.
 	regexColumns bool
 }
@@ -90,7 +92,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		spec := dialect.Of(unit.Dialect)
 		start := link.StartOf(unit, opts.Database)
 		s.connection = connection{
-			unit: i, dialect: spec, namespace: start,
+			unit: i, dialect: spec, assumed: unit.Assumed, namespace: start,
 			temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
 		}
 		if connected, ok := s.Catalog.(catalog.Connected); ok {
@@ -203,14 +205,11 @@ func (b *binder) statement(statement ast.Statement) {
 		b.consume(st)
 	case *ast.Assign:
 		b.assign(st)
-	case *ast.Insert:
-		b.insert(st)
-	case *ast.Update:
-		b.update(st)
-	case *ast.Delete:
-		b.delete(st)
-	case *ast.Merge:
-		b.merge(st)
+	case *ast.Insert, *ast.Update, *ast.Delete, *ast.Merge:
+		e := b.change(st, nil)
+		if query := st.Head().Returning; query != nil && b.site.frame == nil {
+			b.out.Returning = b.resultWrite(query.Span, rel.WriteQuery, b.query(query, e))
+		}
 	case *ast.Load:
 		b.load(st)
 	case *ast.CopyTable:

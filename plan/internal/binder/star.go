@@ -45,8 +45,15 @@ func (b *binder) star(star *ast.Star, e *env) []output {
 }
 
 func (b *binder) starColumns(star *ast.Star, e *env) []output {
-	if len(star.Qualifier) == 0 {
+	switch {
+	case star.Of != nil:
+		return b.fieldsOf(star.Span, b.value(star.Of, e))
+	case len(star.Qualifier) == 0:
 		return outputs(star.Span, e.scope.visible())
+	case e.isPatternVariable(star.Qualifier[0]):
+		return nil
+	case b.newRow != "" && star.Qualifier[0].Name == b.newRow:
+		return b.insertedRow()
 	}
 	for level := e; level != nil; level = level.parent {
 		var cols []column
@@ -119,7 +126,7 @@ var possessive = regexp.MustCompile(`(\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\?[^
 // as `(dt|hour)?+.+`. It returns false if the name is to be taken as it stands.
 func (b *binder) patternColumns(name *ast.ColumnRef, e *env) ([]output, bool) {
 	last := name.Parts[len(name.Parts)-1]
-	if !last.Quoted || !strings.ContainsAny(last.Name, `.*+?|([\^`) || catalog.Unresolved(last.Name) || len(e.scope.named(last.Name, nil)) > 0 {
+	if !last.Quoted || b.site.dialect.Grammar.Standard || !strings.ContainsAny(last.Name, `.*+?|([\^`) || catalog.Unresolved(last.Name) || len(e.scope.named(last.Name, nil)) > 0 {
 		return nil, false
 	}
 	pattern := b.asWritten(last)

@@ -35,12 +35,15 @@ func (s *session) find(name ast.TableName, at site) *catalog.Table {
 		return table
 	}
 	table := s.lookup(s.qualify(name, at))
+	if table == nil {
+		table = alongPath(catalog.Written(name), at.namespace, func(n catalog.Name) *catalog.Table { return s.lookup(s.names.Of(n)) })
+	}
 	parent, versioned := catalog.Written(name).Versioned()
 	if table == nil && versioned {
 		table = s.lookup(s.names.Of(at.namespace.Complete(parent)))
 	}
 	if table != nil && name.Name == catalog.Changelog && catalog.ParseName(table.Name).Table != catalog.Changelog {
-		return withChangelogColumns(table)
+		return withColumns(table, "_change_type", "_change_ordinal", "_commit_snapshot_id")
 	}
 	return table
 }
@@ -57,11 +60,27 @@ func (s *session) lookup(name string) *catalog.Table {
 	return table
 }
 
-// withChangelogColumns adds the columns that say how and when each row of an Iceberg table changed.
-func withChangelogColumns(table *catalog.Table) *catalog.Table {
-	changes := *table
-	changes.Columns = slices.Concat(table.Columns, []catalog.Column{{Name: "_change_type"}, {Name: "_change_ordinal"}, {Name: "_commit_snapshot_id"}})
-	return &changes
+// withColumns adds columns to a copy of a table, such as those that say how and when each row changed.
+func withColumns(table *catalog.Table, names ...string) *catalog.Table {
+	wider := *table
+	wider.Columns = slices.Clone(table.Columns)
+	for _, name := range names {
+		wider.Columns = append(wider.Columns, catalog.Column{Name: name})
+	}
+	return &wider
+}
+
+// alongPath gives the first answer for the databases that a bare name is looked for in after the current one, or nil.
+func alongPath(name catalog.Name, at catalog.Namespace, find func(catalog.Name) *catalog.Table) *catalog.Table {
+	if name.Database != "" || at.Path == "" {
+		return nil
+	}
+	for database := range strings.SplitSeq(at.Path, ",") {
+		if table := find(catalog.Name{Catalog: at.Catalog, Database: database, Table: name.Table}); table != nil {
+			return table
+		}
+	}
+	return nil
 }
 
 // table finds a table, or makes an open one to stand in for it.

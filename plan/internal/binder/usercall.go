@@ -77,7 +77,7 @@ func row(at rel.Span, values []rel.Expr) rel.Expr { return operation(at, ast.OpR
 func (b *binder) routineTable(input *scope, table *ast.TableFunction, outer *env) *scope {
 	x := table.Call
 	found, _ := b.functionFor(x)
-	if len(found.definitions) == 0 || found.definitions[0].syntax.Kind != ast.TableRoutine {
+	if len(table.More) > 0 || table.Ordinality || len(found.definitions) == 0 || found.definitions[0].syntax.Kind != ast.TableRoutine {
 		return nil
 	}
 	if len(found.definitions) > 1 || found.opaque || found.lost {
@@ -156,6 +156,6 @@ func (b *binder) giveBack(target ast.Expr, values []*assignment) {
 		column, _ := sel.Items[0].Expr.(*ast.ColumnRef)
 		value := &ast.Parameter{Span: target.Span, Name: fmt.Sprint("out ", target.Start)}
 		b.addAssignments(value.Name, values...)
-		b.update(&ast.Update{Header: ast.Header{Span: target.Span}, From: sel.From, Set: []ast.Assignment{{Span: target.Span, Column: column, Value: value}}})
+		b.update(&ast.Update{Header: ast.Header{Span: target.Span}, From: sel.From, Set: []ast.Assignment{{Span: target.Span, Column: column, Value: value}}}, nil)
 	}
 }

@@ -99,7 +99,7 @@ func tellsTime(w *rel.Write) (found bool) {
 
 func (b *binder) remember(st *ast.Assign) {
 	for i, name := range st.Names {
-		if strings.HasPrefix(name, ast.LoopRow) {
+		if strings.HasPrefix(name, ast.LoopRow) || name == ast.Returned && b.site.dialect.Binding.WholeRows { // a row of several columns is one value
 			i = anyPosition
 		}
 		b.addAssignments(name, b.assignmentOf(st.Query, i))
@@ -186,7 +186,7 @@ func (b *binder) sessionVariable(name *ast.ColumnRef, e *env) rel.Expr {
 			parts = parts[1:]
 		}
 	}
-	if !b.site.dialect.Binding.BareVariables {
+	if rules := &b.site.dialect.Binding; !rules.BareVariables && !rules.BareParameters {
 		return nil
 	}
 	if b.assignmentsOf(parts[0].Name) == nil {

@@ -27,7 +27,11 @@ func (b *binder) noteCase(used, given rel.Span) {
 	}
 	bare := func(at rel.Span) string {
 		written := b.site.file.Slice(at)
-		return strings.Trim(written[strings.LastIndex(written, ".")+1:], "`\"' ")
+		written = written[strings.LastIndex(written, ".")+1:]
+		if b.site.dialect.Binding.QuotesKeepCase && !strings.HasSuffix(written, `"`) {
+			return fold(written)
+		}
+		return strings.Trim(written, "`\"' ")
 	}
 	if x, y := bare(used), bare(given); x != y && strings.EqualFold(x, y) {
 		b.out.Wording.Recased = append(b.out.Wording.Recased, used)

@@ -38,6 +38,9 @@ func Is(name, content string) bool {
 func Read(found *host.Found, file text.Text, run *ast.Invocation) {
 	spark := found.Connect(run)
 	spark.Dialect = dialect.OfDataFrames.Name
+	if isDatabricks(file.S) || strings.Contains(file.S, "application/vnd.databricks.") {
+		spark.Dialect = dialect.OfDatabricksNotebooks.Name
+	}
 	r := &reader{found: found, python: python.NewReader(found, spark), spark: spark, sql: spark}
 	r.python.OnMagic = r.lineMagic
 	r.python.Start(run)
@@ -74,7 +77,7 @@ const (
 func languageOf(name string) language {
 	name = strings.ToLower(strings.TrimLeft(name, "."))
 	switch {
-	case host.IsOtherEngine(name):
+	case host.IsOtherEngine(name), engineOf(name) != nil:
 		return other
 	case host.ContainsAny(name, "python", "pyspark") || name == "py" || name == "local":
 		return pythonCode
@@ -88,6 +91,14 @@ func languageOf(name string) language {
 		return prose
 	}
 	return other
+}
+
+// engineOf finds the engine that a magic or an interpreter names, if a session of Spark could not read its SQL.
+func engineOf(name string) *dialect.Spec {
+	name = strings.ToLower(name)
+	return dialect.Detect(func(spec *dialect.Spec) bool {
+		return spec.Grammar.Standard && (spec.Clients.IsModule(name) || spec.Clients.Programs.Matches(name))
+	})
 }
 
 // cell reads one cell. own is the notebook's language, which a first line such as %sql overrides.
@@ -136,6 +147,9 @@ func (r *reader) code(code text.Text, in language, name string) {
 	switch reach, isEngine := host.OtherEngine(name); {
 	case isEngine:
 		r.found.Mention(code, reach, "SQL for "+name+", which is not read")
+	case engineOf(name) != nil:
+		c := &host.Connection{Dialect: engineOf(name).Name, Values: map[string]string{}}
+		r.found.Guard(code.Span(0, 0), func() { r.found.Add(code, c, false) })
 	case in == sqlCode:
 		r.addSQL(code)
 	case in == shellCode:

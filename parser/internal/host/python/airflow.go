@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
@@ -161,6 +162,9 @@ func (r *Reader) expand(call *pyeval.Call) (mapped *pyeval.Value) {
 // task reads a task whose arguments are complete. It has a connection of its own.
 func (r *Reader) task(call *pyeval.Call) {
 	c := &host.Connection{Dialect: dialectIn(call.Method), Database: call.Arg(-1, "schema", "database").Str(), Values: map[string]string{}}
+	if dialect.Of(cmp.Or(c.Dialect, dialectIn(call.Arg(-1, "conn_id").Str()))).Names.SearchPath {
+		c.Database = "" // that names the database to connect to, and tables are named by their schema
+	}
 	for _, key := range []string{"params", "parameters", "env", "environment", "hiveconfs"} {
 		if values := call.Named.Get(key); values.Is(pyeval.Dict) {
 			r.pass(c, values, call.Span)
@@ -178,6 +182,8 @@ func (r *Reader) task(call *pyeval.Call) {
 		r.submit(call, c)
 	case isOther:
 		r.dismiss(call, reach)
+	case c.Dialect != "" && call.Arg(-1, "query") != nil:
+		r.scripts(call.Arg(-1, "query"), c, call.Span)
 	case call.Arg(-1, "hql", "sql") != nil:
 		c.Dialect = cmp.Or(c.Dialect, dialectIn(id))
 		r.scripts(call.Arg(-1, "hql", "sql"), c, call.Span)

@@ -58,7 +58,11 @@ func (s *session) setUp(sql text.Text) {
 
 // client notes the SQL that a command is given.
 func (c *script) client(cmd command) {
-	engine := clientOf(cmd.name)
+	engine, isAWS := clientOf(cmd.name), false
+	if cmd.name == "aws" && len(cmd.args) > 0 {
+		engine = clientOf("aws " + cmd.args[0].S)
+		isAWS = engine != nil
+	}
 	known := engine != nil
 	if !known && (c.otherEngine(cmd.name, cmd) || onlyShows(cmd.name)) {
 		return
@@ -67,6 +71,12 @@ func (c *script) client(cmd command) {
 	switch {
 	case !known:
 		c.otherOptions(s, cmd.args)
+	case isAWS:
+		c.awsOptions(s, cmd.args)
+	case engine.Clients.Options == dialect.PsqlOptions:
+		c.psqlOptions(s, cmd.args)
+	case engine.Clients.Options == dialect.TrinoOptions:
+		c.trinoOptions(s, cmd.args)
 	case engine.Clients.Options == dialect.MySQLOptions:
 		c.mysqlOptions(s, cmd.args)
 	case strings.Contains(cmd.name, "impala"):

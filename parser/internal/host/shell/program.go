@@ -35,6 +35,12 @@ func isWorker(name string) bool {
 	return clientOf(name) != nil || transfer.ToolOf(name) != transfer.None
 }
 
+// takesCommand reports whether a client has a -c of its own, which is then not the one of su.
+func takesCommand(name string) bool {
+	engine := clientOf(name)
+	return engine != nil && engine.Clients.Options == dialect.PsqlOptions
+}
+
 // launched finds the command that another one starts.
 func (c *script) launched(cmd command) outcome {
 	for i, arg := range cmd.args {
@@ -51,7 +57,7 @@ func (c *script) launched(cmd command) outcome {
 		case cmd.name == "env" && strings.Contains(arg.S, "="):
 			variable, _, _ := strings.Cut(arg.S, "=")
 			defer c.export(variable, arg.Slice(len(variable)+1, len(arg.S)))()
-		case isWorker(name) && !c.namesClient(cmd.args[i+1:]), isScript(name): // in "sudo -u hive hive", the first is a user
+		case isWorker(name) && (takesCommand(name) || !c.namesClient(cmd.args[i+1:])), isScript(name): // in "sudo -u hive hive", the first is a user
 			return c.run(cmd.args[i:], cmd.input, cmd.span)
 		case c.otherEngine(name, cmd):
 			return c.unknownOutput(cmd)

@@ -25,6 +25,12 @@ type Expansion struct {
 	out      text.Builder
 	// done is how much of the input is in out.
 	done int
+	// literalByDefault is true in a token where $x or {x} is a variable only if it has a value.
+	literalByDefault bool
+	// brackets counts the open subscripts, within which a colon makes a slice.
+	brackets int
+	// dataFollows is true in a COPY whose rows come next in the text.
+	dataFollows bool
 }
 
 // Verbatim starts an expansion, in which nothing is filled in yet.
@@ -37,7 +43,8 @@ func (s *Session) Verbatim(in *text.Text) *Expansion {
 func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	in := x.in
 	x.settings, x.session.separate = settings, settings.SeparateNamespaces
-	if !mayHoldReference(in.S) && (!moreFollows || !strings.Contains(strings.ToLower(in.S), "set")) {
+	mayInterpolate := settings.MetaCommands && strings.ContainsAny(in.S, `:\`)
+	if !mayInterpolate && !mayHoldReference(in.S) && (!moreFollows || !strings.Contains(strings.ToLower(in.S), "set")) {
 		return
 	}
 	lexer := lex.Lexer{Lexing: settings, Src: in.S}
@@ -45,7 +52,9 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	for lexer.Pos < len(in.S) {
 		token := lexer.Next()
 		start, end := int(token.Start), int(token.End)
+		x.literalByDefault = isLiteralByDefault(settings, token, previous)
 		switch {
+		case mayInterpolate && x.psql(&lexer, &token):
 		case token.Kind == lex.Set && previous.Kind == lex.EOF && settings.SetDefinesVariables:
 			x.set(end, lexer.Raw())
 			token.Kind = lex.EOF
@@ -119,6 +128,12 @@ func (x *Expansion) scan(at, end int, quoted string) {
 			return
 		}
 		at += n
+		if x.settings.TaggedDollars && s[at] == '$' {
+			if tag := lex.DollarTag(s[at:end]); tag != "" {
+				at += len(tag)
+				continue
+			}
+		}
 		if ref, ok := referenceAt(s, at); ok && (quoted == "" || ref.end < end) && x.substitute(at, ref, quoted) {
 			at = ref.end
 		} else {
@@ -134,7 +149,7 @@ func (x *Expansion) substitute(at int, ref reference, quoted string) bool {
 	x.session.at = span
 	fault := Catch(span, func() {
 		filled, ok := x.value(written, ref)
-		if !ok && ref.weak && !plausible(x.in.S, at, ref, quoted) {
+		if !ok && ref.weak && (x.literalByDefault || !plausible(x.in.S, at, ref, quoted)) {
 			replaced = false
 			return
 		}

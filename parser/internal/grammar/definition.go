@@ -1,0 +1,252 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+)
+
+// This file has the DDL that PostgreSQL, Trino, Databricks and their kin add to Hive's.
+
+// borrowedColumns reads PARTITION OF parent or OF type, after which a list only has constraints.
+func (p *parser) borrowedColumns(t *ast.CreateTable) {
+	switch {
+	case p.words("partition of"):
+		t.Parents = append(t.Parents, p.tableName())
+		p.skipOptionalGroup()
+		p.partitionBounds()
+	case p.words("of"):
+		p.dotted()
+		p.skipOptionalGroup()
+	}
+}
+
+func (p *parser) partitionBounds() {
+	if p.words("default") {
+		return
+	}
+	p.expectWords("for values")
+	for p.words("in", "from", "to", "with") {
+		p.skipGroup()
+	}
+}
+
+// standardColumnOption reads one of the options that have no bearing on lineage, or a collation, and reports whether there was one.
+func (p *parser) standardColumnOption(c *ast.ColumnDef) bool {
+	switch {
+	case !p.standard():
+		return false
+	case p.accept(lex.Collate):
+		collation := p.builtinName(p.dotted())
+		if c.Type != nil {
+			c.Type = Collated(c.Type, collation)
+		}
+	case p.words("encode", "compression", "storage", "match", "using index tablespace", "initially"):
+		p.next()
+	case p.words("on delete", "on update"):
+		p.expectWords("no action", "restrict", "cascade", "set null", "set default")
+		p.skipOptionalGroup()
+	case p.words("with options", "identity", "options", "include", "with"):
+		p.skipOptionalGroup()
+	default:
+		return p.words("stored", "virtual", "deferrable", "not deferrable", "no inherit", "distkey", "sortkey", "nulls not distinct", "nulls distinct")
+	}
+	return true
+}
+
+// standardTableClause reads a clause after a table's columns, and reports whether there was one.
+func (p *parser) standardTableClause(t *ast.CreateTable) bool {
+	switch {
+	case p.words("inherits"):
+		p.expect(lex.LParen)
+		for more := true; more; more = p.accept(lex.Comma) {
+			t.Parents = append(t.Parents, p.tableName())
+		}
+		p.expect(lex.RParen)
+	case p.words("partition by range", "partition by list", "partition by hash"):
+		t.PartitionBy = p.partitionKeys()
+	case p.words("tablespace", "server", "diststyle", "backup", "encode", "auto refresh", "security"):
+		p.next()
+	case p.words("table properties"):
+		p.storageOptions(t)
+	case p.words("distkey", "sortkey", "compound sortkey", "interleaved sortkey"):
+		if !p.words("auto") {
+			p.skipGroup()
+		}
+	case p.words("grace period"):
+		p.operand()
+	default:
+		return p.words("on commit drop", "on commit delete rows", "on commit preserve rows", "without oids", "with oids") || p.distribution()
+	}
+	return true
+}
+
+// distribution passes over Greenplum's DISTRIBUTED BY, and reports whether there was one.
+func (p *parser) distribution() bool {
+	if p.words("distributed by") {
+		p.skipGroup()
+		return true
+	}
+	return p.words("distributed randomly", "distributed replicated")
+}
+
+// partitionKeys gives the keys of PARTITION BY that are plain columns. A filter on any other prunes nothing that can be told.
+func (p *parser) partitionKeys() (columns []ast.ColumnDef) {
+	p.expect(lex.LParen)
+	for more := true; more; more = p.accept(lex.Comma) {
+		if p.kind.IsName() && p.peek(1) != lex.LParen && p.peek(1) != lex.Dot {
+			name := p.ident()
+			columns = append(columns, ast.ColumnDef{Span: name.Span, Name: name})
+		}
+		p.skipItem()
+	}
+	p.expect(lex.RParen)
+	return columns
+}
+
+// partitionArray reads the ['dt', 'day(ts)'] of Trino's partitioned_by or partitioning.
+func (p *parser) partitionArray() (columns []ast.ColumnDef) {
+	for more := p.accept(lex.LBracket); more && p.kind == lex.String; more = p.accept(lex.Comma) {
+		span, name := p.tokenSpan(p.pos), p.stringValue()
+		transform, arguments, isTransform := strings.Cut(name, "(")
+		days := 0
+		if isTransform {
+			days = transformSpans[strings.ToLower(transform)]
+			name, _, _ = strings.Cut(arguments, ",")
+		}
+		columns = append(columns, ast.ColumnDef{Span: span, Name: ast.Ident{Span: span, Name: Fold(strings.Trim(name, `") `))}, SpanDays: days})
+	}
+	return columns
+}
+
+// refreshClause passes over what Databricks says of a table's schedule and row filter, and reports whether there was any.
+func (p *parser) refreshClause() bool {
+	switch {
+	case p.words("schedule refresh every", "schedule every"):
+		p.number()
+		p.ident()
+	case p.words("schedule refresh cron", "schedule cron"):
+		p.stringValue()
+		if p.words("at time zone") {
+			p.stringValue()
+		}
+	case p.words("trigger on update"):
+		if p.words("at most every") {
+			p.operand()
+		}
+	case p.words("with row filter"):
+		p.dotted()
+		p.expect(lex.On)
+		p.skipGroup()
+	case p.words("refresh policy"):
+		p.expectWords("auto", "incremental strict", "incremental", "full")
+	default:
+		return p.words("with metrics")
+	}
+	return true
+}
+
+// recursiveView reads CREATE RECURSIVE VIEW, which is a view of a recursive CTE of its own name.
+func (p *parser) recursiveView(temporary bool) ast.Statement {
+	view := p.createView()
+	if view.Query == nil {
+		p.unexpected("a query")
+	}
+	at := view.Query.Span
+	cte := &ast.CTE{Span: at, Name: ast.Ident{Span: view.Name.Span, Name: view.Name.Name}, Query: view.Query}
+	for _, column := range view.Columns {
+		cte.Columns = append(cte.Columns, column.Name)
+	}
+	self := &ast.Table{Span: view.Name.Span, Name: ast.TableName{Span: view.Name.Span, Name: view.Name.Name}}
+	view.Temporary = temporary
+	view.Query = &ast.Query{Span: at, With: &ast.With{Span: at, Recursive: true, CTEs: []*ast.CTE{cte}}, Body: p.selectAll(p.first, self)}
+	return view
+}
+
+// createRule passes over a rule that does nothing. Any other redirects writes in a way that is not followed.
+func (p *parser) createRule() ast.Statement {
+	if !p.wordAt(len(p.tokens)-2, "nothing") {
+		p.unsupported("a rule that runs a statement")
+	}
+	return p.inert()
+}
+
+// atHiveAlteration reports whether the cursor is at a form of ALTER TABLE that Athena or Redshift takes from Hive.
+func (p *parser) atHiveAlteration() bool {
+	hiveForms := []string{"as", "add columns", "replace columns", "change", "add partition", "add if not exists partition",
+		"drop partition", "drop if exists partition", "set location", "set tblproperties"}
+	return slices.ContainsFunc(hiveForms, p.atWords)
+}
+
+// standardAlter reads the actions of an ALTER TABLE or ALTER VIEW.
+func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
+	p.accept(lex.Star)
+	if p.words("append from") {
+		from := p.tableName()
+		p.skipItem()
+		return &ast.CopyTable{Header: p.header(), From: from, To: &a.Name}
+	}
+	start := p.pos
+	if !p.kind.IsWord() {
+		p.unexpected("a change such as ADD COLUMN")
+	}
+	for more := true; more; more = p.accept(lex.Comma) {
+		p.alteration(a)
+		p.skipItem()
+	}
+	end := p.pos
+	p.seek(start)
+	inert := p.inert() // it finds a statement that lacks its semicolon
+	if len(a.Changes)+len(a.Keys)+len(a.Attaches) == 0 && a.RenameTo == nil {
+		return inert
+	}
+	p.seek(end)
+	a.Header = p.header()
+	return a
+}
+
+// alteration reads as much of one action as bears on the table's columns, keys or name.
+func (p *parser) alteration(a *ast.AlterTable) {
+	switch {
+	case p.words("rename constraint", "drop constraint", "alter constraint", "alter distkey", "alter diststyle", "alter sortkey", "alter encode"):
+	case p.words("rename to"):
+		to := p.tableName()
+		if to.Database == "" && p.Dialect.Grammar.RenameKeepsDatabase {
+			to.Catalog, to.Database = a.Name.Catalog, a.Name.Database
+		}
+		a.RenameTo = &to
+	case p.words("set schema"):
+		schema := p.ident()
+		a.RenameTo = &ast.TableName{Span: schema.Span, Catalog: a.Name.Catalog, Database: schema.Name, Name: a.Name.Name}
+	case p.words("attach partition"):
+		a.Attaches = append(a.Attaches, ast.Inheritance{Parent: a.Name, Child: p.tableName()})
+	case p.words("inherit"):
+		a.Attaches = append(a.Attaches, ast.Inheritance{Parent: p.tableName(), Child: a.Name})
+	case p.words("add column if not exists", "add if not exists", "add column", "add"):
+		if p.atConstraint() {
+			p.constraint(&a.Keys)
+			return
+		}
+		change := ast.ColumnChange{Kind: ast.AddColumn, Column: p.columnDef(&a.Keys)}
+		p.position(&change)
+		a.Changes = append(a.Changes, change)
+	case p.words("drop column if exists", "drop if exists", "drop column", "drop"):
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.DropColumn, Old: joinNames(p.dotted())})
+	case p.words("rename column if exists", "rename column", "rename"):
+		old := joinNames(p.dotted())
+		p.expect(lex.To)
+		name := p.ident()
+		name.Name = old[:strings.LastIndexByte(old, '.')+1] + name.Name
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
+	case p.words("alter column", "alter") && p.kind.IsName():
+		start := p.pos
+		name := ast.Ident{Name: joinNames(p.dotted())}
+		name.Span = p.since(start)
+		if p.words("set data type", "type") {
+			column := ast.ColumnDef{Span: name.Span, Name: name, Type: p.dataType()}
+			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: column})
+		}
+	}
+}

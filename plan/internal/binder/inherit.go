@@ -1,0 +1,53 @@
+package binder
+
+import (
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// listColumns gives a new table the columns of its parents, and then those that it lists.
+func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
+	table.Columns = make([]catalog.Column, 0, len(st.Columns)+len(st.PartitionBy))
+	borrow := func(model *catalog.Table, asPartition bool) {
+		table.Kind, table.Open = catalog.Derived, table.Open || model.Open
+		for _, c := range model.Columns {
+			c.Line, c.Partition = int32(table.Line), c.Partition && asPartition
+			if table.Column(c.Name) < 0 {
+				table.Columns = append(table.Columns, c)
+			}
+		}
+	}
+	for _, name := range st.Parents {
+		parent := b.table(name)
+		borrow(parent, true)
+		b.inherit(name.Span, parent, table)
+	}
+	for _, def := range st.Columns {
+		switch {
+		case def.Like != nil:
+			borrow(b.table(*def.Like), false)
+		case st.Parents == nil || table.Column(def.Name.Name) < 0:
+			table.Columns = append(table.Columns, b.declaredColumn(def))
+		}
+	}
+}
+
+// inherit ties a child to its parent as if its files lay in a folder of the parent's, since a read of either may give the child's rows.
+func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
+	if parent.Temporary || child.Temporary {
+		return
+	}
+	folder := "inherits://" + parent.Name
+	b.noteStorage(rel.Storage{Span: at, Table: parent.Name, Location: folder, Layout: location.Inherited})
+	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: location.Inherited})
+}
+
+// spelling gives a quoted name with its capitals, if the engine keeps them. It returns "" for any other name.
+func (b *binder) spelling(name ast.Ident) string {
+	if !name.Quoted || !b.site.dialect.Binding.QuotesKeepCase || b.asWritten(name) == name.Name {
+		return ""
+	}
+	return b.asWritten(name)
+}
