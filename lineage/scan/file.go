@@ -15,8 +15,8 @@ import (
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
-// file is one file of the repository. Its text and tree are not kept between
-// the stages: parsing it again costs less than holding every file at once.
+// file is one file of the repository. Unless it is one of the costlyScripts, its text and tree are not kept
+// between the stages: parsing it again costs less than holding every file at once.
 type file struct {
 	name string
 	// stamp and hash are as in graph.FileInfo.
@@ -115,7 +115,7 @@ func (r *repository) parseIn(c load.Context, name string, content []byte, err er
 	if err != nil {
 		return new(parser.Script(ast.Wrap(ast.Unread(name, err))))
 	}
-	return r.complete(c, name).Parse(name, content, r.config.For(name))
+	return r.costly.get(name, c, content, func() *parser.Script { return r.complete(c, name).Parse(name, content, r.config.For(name)) })
 }
 
 func (r *repository) reparse(f *file) *parser.Script {

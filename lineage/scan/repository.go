@@ -32,6 +32,7 @@ type repository struct {
 	discovered map[string]bool
 	// configPath is absolute, or "" if the configuration is the project's own.
 	configPath string
+	costly     costlyScripts
 }
 
 // overrides are what the caller put above the configuration.

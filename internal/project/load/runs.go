@@ -144,7 +144,10 @@ func (links Links) Contexts() map[string]Context {
 				if into[file] == nil {
 					into[file] = runSet{}
 				}
-				into[file][string(key)], followed[run.Path()] = run, true
+				into[file][string(key)] = run
+				if open(run).Functions == nil { // a call of a module's function is read alike, whether or not the module is too
+					followed[run.Path()] = true
+				}
 			}
 		}
 		if len(followed) > 0 {

@@ -105,9 +105,12 @@ func weekdayOf(v *Value) (weekday time.Weekday, nth int) {
 
 // weekdayRule reads dateutil's MO(-1) and its kin, or returns nil.
 func weekdayRule(call *Call) *Value {
+	if len(call.Method) != 2 || call.Method != strings.ToUpper(call.Method) {
+		return nil
+	}
 	weekday, named := rundate.WeekdayNamed(call.Method)
 	nth, fixed := cmp.Or(call.Arg(0), NewInt(1)).AsInt()
-	if !named || !fixed || len(call.Method) != 2 || call.Method != strings.ToUpper(call.Method) {
+	if !named || !fixed {
 		return nil
 	}
 	l := newLength()

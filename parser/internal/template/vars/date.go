@@ -101,8 +101,9 @@ func (e *Env) NumberText(name string, n *rundate.Term) string {
 // A date that is put together from parts, such as "${year}-${month}-01", is read from
 // its outline. There each digit of a mark's field is a letter, and a number is one N.
 var (
-	dateOutline = dialect.NewPattern(`^\s*(yyyy|N)[-/]?(?:(MM?|N|\d\d)[-/]?(dd?|N|\d\d?)?)?(?:(?:'T'| ?)(?:HH|\d\d:)(?::?(?:mm|ss|\d\d))*(?:'Z')?)?`)
-	fieldRuns   = dialect.NewPattern(`yyyy|MM?|dd?|N`)
+	dateOutline   = dialect.NewPattern(`^\s*(yyyy|N)[-/]?(?:(MM?|N|\d\d)[-/]?(dd?|N|\d\d?)?)?(?:(?:'T'| ?)(?:HH|\d\d:)(?::?(?:mm|ss|\d\d))*(?:'Z')?)?`)
+	withoutFields = strings.NewReplacer("y", "?", "M", "?", "d", "?", "N", "?", "H", "?")
+	fieldRuns     = dialect.NewPattern(`yyyy|MM?|dd?|N`)
 )
 
 // WrittenDate is a date as it was read from text.
@@ -116,6 +117,9 @@ type WrittenDate struct {
 
 // ReadDate reads the date that text starts with, if its year comes from the run date.
 func (e *Env) ReadDate(s string) (WrittenDate, bool) {
+	if MarkEnd(strings.TrimLeft(s, " \t\n\f\r"), 0) < 0 { // an outline starts with the year of a mark
+		return WrittenDate{}, false
+	}
 	parts := e.Split(s)
 	var outline strings.Builder
 	var sources []ast.RunDate // one for each field of the outline that is no constant
@@ -131,7 +135,7 @@ func (e *Env) ReadDate(s string) (WrittenDate, bool) {
 		case part.Variable != "":
 			outline.WriteString("?")
 		default:
-			outline.WriteString(strings.NewReplacer("y", "?", "M", "?", "d", "?", "N", "?", "H", "?").Replace(part.Text))
+			outline.WriteString(withoutFields.Replace(part.Text))
 		}
 		ends[i] = outline.Len()
 	}

@@ -1,0 +1,57 @@
+package scan
+
+import (
+	"bytes"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/parser"
+)
+
+// costlyScripts holds the few scripts that are not worth parsing again at each stage:
+// short programs whose loops and functions take long to go through.
+type costlyScripts struct {
+	byName sync.Map
+	// statements counts those that are held.
+	statements atomic.Int64
+}
+
+type costlyScript struct {
+	context string
+	content []byte
+	script  *parser.Script
+}
+
+const (
+	// A script is held if it took this long for each byte, which is several times what plain SQL takes, and shortestCostly in all.
+	costlyByte     = 200 * time.Nanosecond
+	shortestCostly = 2 * time.Millisecond
+	// mostHeld caps the statements that are held, and largestHeld the bytes of one file.
+	mostHeld    = 50_000
+	largestHeld = 256 << 10
+)
+
+// get gives the script of a file in a context, by parse unless it is held.
+func (s *costlyScripts) get(name string, c load.Context, content []byte, parse func() *parser.Script) *parser.Script {
+	found, _ := s.byName.Load(name)
+	if held, ok := found.(costlyScript); ok && held.context == c.Key() && bytes.Equal(held.content, content) {
+		return held.script
+	}
+	start := time.Now()
+	script := parse()
+	tree := load.Tree(script)
+	if time.Since(start) < max(shortestCostly, costlyByte*time.Duration(len(content))) || len(content) > largestHeld || tree.Next != nil {
+		return script
+	}
+	statements := 1
+	for _, unit := range tree.Units {
+		statements += len(unit.Statements)
+	}
+	if s.statements.Add(int64(statements)) <= mostHeld {
+		tree.Recycle = nil // later stages share it
+		s.byName.Store(name, costlyScript{context: c.Key(), content: content, script: script})
+	}
+	return script
+}
