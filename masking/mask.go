@@ -78,10 +78,14 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 		tables := role.ThroughMaterializedViews(p.tables(r))
 		bind := p.binder(r, tables)
 		script := bind(sql, "")
-		done := rewrite.Script(script, rewrite.Options{
+		opts := rewrite.Options{
 			Role: role.Under(script.Names), Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,
 			Copies: func(table string) *policy.Protection { return copies.In(table, role) },
-		})
+		}
+		if p.graph != nil {
+			opts.TablesAt = p.graph.TablesAt
+		}
+		done := rewrite.Script(script, opts)
 		result.Diagnostics = done.Diagnostics
 		if done.Edited {
 			result.SQL = done.SQL

@@ -44,6 +44,26 @@ func TestAGraphThatIsOlderThanItsSourcesIsNotTrusted(t *testing.T) {
 	}
 }
 
+func TestTheFilesOfAProtectedTableAreProtected(t *testing.T) {
+	policy := newProject(t, map[string]string{
+		"bloodline.yaml": "masks: [{column: ods.*.tel, method: redact}]",
+		"tables.sql":     "CREATE TABLE ods.u (tel STRING) LOCATION '/lake/u'; CREATE TABLE ods.w (tel STRING); CREATE TABLE tmp.t (a STRING)",
+	}).load(t)
+	for sql, reason := range map[string]string{
+		"CREATE EXTERNAL TABLE tmp.z (a STRING) LOCATION '/lake/u'; SELECT a FROM tmp.z": "the files of ods.u",
+		"ALTER TABLE tmp.t SET LOCATION 'hdfs://nn/user/hive/warehouse/ods.db/w'":        "the files of ods.w",
+		"LOAD DATA INPATH '/lake/u' INTO TABLE tmp.t":                                    "the files of ods.u",
+		"INSERT OVERWRITE DIRECTORY '/lake/u/dt=1' SELECT 1":                             "writes over the files of ods.u",
+	} {
+		wantRefusal(t, policy.Mask(sql, masking.Request{}), reason)
+	}
+	for _, sql := range []string{"CREATE TABLE IF NOT EXISTS ods.u (tel STRING) LOCATION '/lake/u'", "LOAD DATA INPATH '/lake/other' INTO TABLE tmp.t"} {
+		if w := policy.Mask(sql, masking.Request{}); w.Refused {
+			t.Errorf("%s: %s", sql, w.Reason)
+		}
+	}
+}
+
 func TestWithoutAGraphOnlyTagsAreRefused(t *testing.T) {
 	p := project{t.TempDir()}
 	p.write(t, "bloodline.yaml", "masks: [{tag: pii, method: hash, except: [dpo]}, {column: t.a, method: hash}]")

@@ -81,6 +81,28 @@ func (g *Graph) holdings() (list []*holding) {
 	return list
 }
 
+// TablesAt lists, sorted, the tables whose files are sure to overlap a folder, which need not be in the graph.
+func (g *Graph) TablesAt(folder string) (tables []string) {
+	asked := &holding{table: "files." + folder, path: location.Parse(folder)}
+	holdings := append(g.holdings(), asked)
+	paths := make([]location.Path, len(holdings))
+	for i, h := range holdings {
+		paths[i] = h.path
+	}
+	index := storageIndex{}
+	for _, overlap := range location.Overlaps(paths) {
+		index.add(sharing{outer: holdings[overlap.Outer], inner: holdings[overlap.Inner], Overlap: overlap})
+	}
+	g.inWarehouse(index, asked, map[string]bool{})
+	for _, s := range index[asked.table] {
+		if !s.Uncertain && (s.outer == asked || s.inner == asked) {
+			tables = append(tables, s.outer.table, s.inner.table)
+		}
+	}
+	slices.Sort(tables)
+	return slices.DeleteFunc(slices.Compact(tables), func(table string) bool { return table == "" || table == asked.table || catalog.IsPath(table) })
+}
+
 // holdingsOfFormat1 finds what format 1 kept: each table's LOCATION, and the paths in the names of tables.
 func (g *Graph) holdingsOfFormat1() (list []*holding) {
 	for _, name := range g.TableNames() {

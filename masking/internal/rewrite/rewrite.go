@@ -44,6 +44,8 @@ type Options struct {
 	Database string
 	// Copies gives the rules that would hold for a table if masks on columns followed copies.
 	Copies func(table string) *policy.Protection
+	// TablesAt lists the tables whose files overlap a folder. It may be nil.
+	TablesAt func(folder string) []string
 }
 
 // Change is one thing that a rewrite did.
@@ -182,6 +184,7 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	r.checkTargets(st, followed)
 	checkSystemTables(st, followed)
 	r.checkFileNames(st)
+	r.checkFolders(st)
 	r.checkRoutines(st)
 	r.checkInert(st)
 	r.checkInspection(st)

@@ -151,3 +151,25 @@ func (r *rewriter) unmaskedCopy(table *catalog.Table, column string, key keypath
 	}
 	return nil
 }
+
+// checkFolders refuses to write over the files of a protected table, or to bring them into a table that is not protected.
+func (r *rewriter) checkFolders(st *rel.Statement) {
+	if r.TablesAt == nil {
+		return
+	}
+	fillsProtected := slices.ContainsFunc(st.Writes, func(w *rel.Write) bool { return w.Target != nil && r.protects(w.Target) })
+	for _, storage := range st.Storage {
+		if storage.Table == "" || !storage.Written && (fillsProtected || !catalog.IsPath(storage.Table) && r.protects(r.lookup(storage.Table))) {
+			continue
+		}
+		for _, name := range r.TablesAt(storage.Location) {
+			switch table := r.lookup(name); {
+			case !r.protects(table):
+			case !storage.Written:
+				refuse(storage.Span, screen.CodeUnverifiable, "these are the files of "+name+", and no mask or filter would follow them", "read the table itself")
+			case r.Role.Of(table).Rows != nil || !r.isOwnOutput(r.Role.Of(table)):
+				refuse(storage.Span, codeProtectedWrite, "this writes over the files of "+name+", which is masked or filtered for this role", helpUnmasked)
+			}
+		}
+	}
+}
