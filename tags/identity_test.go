@@ -64,6 +64,9 @@ func TestTagsFollowATableByAllOfItsNames(t *testing.T) {
 			"TRUNCATE TABLE t.w; INSERT INTO t.w SELECT city FROM ods.u; CREATE TABLE a.q AS SELECT v FROM t.w|CREATE TABLE a.r AS SELECT v FROM t.w", "a.p.v a.r.v t.w.v"},
 		{"used twice in one job", "", users + "CREATE OR REPLACE TABLE t.w AS SELECT tel v FROM ods.u; CREATE TABLE a.p AS SELECT v FROM t.w;" +
 			"CREATE OR REPLACE TABLE t.w AS SELECT city v FROM ods.u; CREATE TABLE a.q AS SELECT v FROM t.w", "a.p.v t.w.v"},
+		{"refilled by a sourced file", "", users + "INSERT INTO t.w SELECT tel FROM ods.u|CREATE TABLE t.w (v STRING)|TRUNCATE TABLE t.w;\nsource f1.sql;\nCREATE TABLE a.q AS SELECT v FROM t.w", "a.q.v t.w.v"},
+		{"restored", "dialect: spark", users + "CREATE TABLE t.w AS SELECT tel v FROM ods.u|TRUNCATE TABLE t.w; RESTORE TABLE t.w TO VERSION AS OF 1; CREATE TABLE a.q AS SELECT v FROM t.w", "a.q.v t.w.v"},
+		{"any table of another engine", "", users + "CREATE TABLE bak.u_${day} AS SELECT tel FROM ods.u|CREATE TABLE a.p AS SELECT tel FROM mysql.${db}.${t}", "bak.u_${day}.tel?"},
 		{"not surely emptied", "", users + "CREATE TABLE t.w AS SELECT tel v FROM ods.u|BEGIN IF 1 > 0 THEN TRUNCATE TABLE t.w; END IF; CREATE TABLE a.p AS SELECT v FROM t.w; END|" +
 			"CREATE TABLE IF NOT EXISTS t.w (v STRING); CREATE TABLE a.q AS SELECT v FROM t.w|TRUNCATE TABLE t.w PARTITION (d = 1); CREATE TABLE a.r AS SELECT v FROM t.w", "a.p.v a.q.v a.r.v t.w.v"},
 	} {

@@ -32,6 +32,7 @@ const (
 	shellDays  = "\nsince=$(date -d \"-$days day\" +%F)" + shellRead
 	pythonRead = "\nspark.sql(f\"" + readSince + "'{since}'\")\n"
 	pythonDays = "\nsince = date.today() - timedelta(days=days)" + pythonRead
+	pythonLoad = "def load(days):\n    spark.sql(f\"" + readSince + "date_sub(current_date, {days})\")\n"
 	airflow    = "from airflow import DAG\n"
 	readsDs    = "HiveOperator(task_id='t', hql=\"" + readSince + "'{{ ds }}'\")"
 	readsDays  = "hql=\"" + readSince + "date_sub('{{ ds }}', {{ params.get('days', 1) }})\""
@@ -96,6 +97,35 @@ var scriptCases = map[string]struct {
 	"sys.argv from a caller": {8, files{"a.py": "days = int(sys.argv[1]) if len(sys.argv) > 1 else 1" + pythonDays, "b.sh": "python3 a.py 8"}},
 	"pendulum":               {61, files{"a.py": "since = pendulum.now().subtract(months=1).start_of('month').to_date_string()" + pythonRead}},
 	"the time module":        {3, files{"a.py": "since = time.strftime('%Y-%m-%d', time.localtime(time.time() - 3 * 86400))" + pythonRead}},
+
+	"an entry set by a function":    {90, files{"a.py": "c = {'days': 1}\ndef widen(c):\n    if full():\n        c['days'] = 90\nwiden(c)\ndays = c['days']" + pythonDays}},
+	"an entry under another name":   {90, files{"a.py": "c = {'days': 1}\nd = c\nd['days'] = 90\ndays = c['days']" + pythonDays}},
+	"an entry of a copy":            {90, files{"a.py": "c = {'days': 90}\nd = c.copy()\nd['days'] = 1\ndays = c['days']" + pythonDays}},
+	"an entry of an entry":          {90, files{"a.py": "c = {'a': {'days': 1}}\nc['a']['days'] = 90\ndays = c['a']['days']" + pythonDays}},
+	"a list that a function fills":  {90, files{"a.py": "all = [1]\ndef add(n):\n    all.append(n)\nadd(90)\nadd(2)\nall.pop(0)\ndays = all[0]" + pythonDays}},
+	"setdefault":                    {90, files{"a.py": "c = {}\nc.setdefault('days', 90)\ndays = c.get('days', 1)" + pythonDays}},
+	"an assigning expression":       {90, files{"a.py": "days = 1\nif (days := 90) > 3:\n    pass" + pythonDays}},
+	"a power":                       {notBounded, files{"a.py": "days = 3\ndays **= 4" + pythonDays}},
+	"a value before a failure":      {90, files{"a.py": "days = 1\ntry:\n    days = 90\n    check()\n    days = 2\nexcept Exception:\n    pass" + pythonDays}},
+	"a function in a pool":          {90, files{"a.py": pythonLoad + "load(1)\npool.submit(load, 90)"}},
+	"a function in map":             {90, files{"a.py": pythonLoad + "load(1)\nlist(map(load, [7, 90]))"}},
+	"a function in a thread":        {90, files{"a.py": pythonLoad + "load(1)\nThread(target=load, args=(90,)).start()"}},
+	"a function handed on":          {notBounded, files{"a.py": pythonLoad + "load(1)\nregister(load)"}},
+	"a function that calls itself":  {notBounded, files{"a.py": pythonLoad + "    if days < 30:\n        load(days + 1)\nload(1)"}},
+	"a caller's own variable":       {90, files{"a.py": "n = 90\n" + pythonLoad + "def wide():\n    load(n)\ndef main():\n    n = 1\n    wide()\nmain()"}},
+	"a DataFrame of the files":      {notBounded, files{"a.py": "spark.read.parquet('/wh/t').count()"}},
+	"a DataFrame of one folder":     {2, files{"a.py": "day = date.today() - timedelta(2)\nspark.read.format('orc').load(f'/wh/t/dt={day}').count()"}},
+	"an element of an array":        {70, files{"a.sh": "a=(1 7); a[1]=70; days=${a[1]}" + shellDays}},
+	"a value set in the background": {50, files{"a.sh": "days=50; days=1 &" + shellDays}},
+	"a value set by reference":      {notBounded, files{"a.sh": "days=1; f() { local -n r=$1; r=50; }; f days" + shellDays}},
+	"settings through eval":         {notBounded, files{"a.sh": "days=1; eval \"$(settings --shell)\"" + shellDays}},
+	"a job's settings in /etc":      {notBounded, files{"a.sh": "days=1; . /etc/etl/job.conf" + shellDays}},
+	"a copy of the files":           {notBounded, files{"a.sh": "hadoop distcp -update /wh/t s3://backup/t"}},
+	"a download of one folder":      {3, files{"a.sh": "hdfs dfs -getmerge /wh/t/dt=$(date -d '-3 day' +%F) out.txt"}},
+	"a table given to a jar":        {notBounded, files{"a.sh": "spark-submit --class Report report.jar --input ods.t"}},
+	"a Jenkinsfile":                 {notBounded, files{"Jenkinsfile": `steps { sh 'hive -e "SELECT a FROM ods.t"' }`}},
+	"a catalog's description":       {0, files{"t.json": `{"steward": "ann", "sources": [{"table": "ods.t"}]}`}},
+	"a schedule by position":        {30, files{"a.py": airflow + "with DAG('d', 'Monthly totals', '@monthly'):\n    " + readsDs}},
 
 	"a weekly DAG":             {6, files{"a.py": airflow + "with DAG('d', schedule_interval='0 3 * * 1'):\n    " + readsDs}},
 	"a quarterly DAG":          {91, files{"a.py": airflow + "with DAG('d', schedule='@quarterly'):\n    " + readsDs}},

@@ -83,10 +83,15 @@ func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
 // fits reports whether a name with variables can be that of a table.
 func (x *vagueIndex) fits(unresolved string, table catalog.Name) bool {
 	name := x.g.Names().Identify(unresolved)
-	if catalog.IsEngine(name.Catalog) && table.Catalog == "" {
-		return false // the far end of a transfer is none of the warehouse's tables
+	return !name.IsPath() && !table.IsPath() && !catalog.CouldBeAnything(unresolved) && !catalog.CouldBeAnything(table.Short()) && mayBe(name, table)
+}
+
+// mayBe is Name.MayBe, but for a vague name at the far end of a transfer, which is none of the warehouse's tables.
+func mayBe(name, table catalog.Name) bool {
+	isApart := func(far, other catalog.Name) bool {
+		return catalog.IsEngine(far.Catalog) && catalog.Unresolved(far.Short()) && other.Catalog == ""
 	}
-	return !name.IsPath() && !table.IsPath() && !catalog.CouldBeAnything(unresolved) && !catalog.CouldBeAnything(table.Short()) && name.MayBe(table)
+	return name.MayBe(table) && !isApart(name, table) && !isApart(table, name)
 }
 
 // standsFor reports whether a name without variables is a vague one for a table.
@@ -110,7 +115,7 @@ func (x *vagueIndex) tablesFor(vague string) (tables []string, weight int) {
 	name := g.Names().Identify(vague)
 	if catalog.Unresolved(vague) && !name.IsPath() {
 		tables = slices.Concat(x.tables().matching(name.Short()), g.Unresolved())
-		tables = slices.DeleteFunc(tables, func(table string) bool { return !name.MayBe(g.Names().Identify(table)) || catalog.IsPath(table) })
+		tables = slices.DeleteFunc(tables, func(table string) bool { return !mayBe(name, g.Names().Identify(table)) || catalog.IsPath(table) })
 	} else {
 		tables = append(x.candidatesFor(name), vague)
 		tables = slices.DeleteFunc(tables, func(table string) bool {
@@ -142,6 +147,9 @@ func MayMatch(pattern string, n Node) bool {
 	}
 	if !catalog.Unresolved(table.Short()) {
 		return false
+	}
+	if catalog.IsEngine(table.Catalog) && catalog.CouldBeAnything(table.Short()) {
+		return strings.HasPrefix(pattern, table.Catalog+".")
 	}
 	name := catalog.Glob(table.Short())
 	if strings.Count(pattern, ".") == 2 {

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
@@ -23,12 +24,18 @@ type emptying struct {
 	since int32
 }
 
+// refillingVerbs start the statements that write nothing themselves, and yet may bring rows into a table.
+var refillingVerbs = []string{"restore", "undrop", "msck", "dfs", "rollback"}
+
 // note takes in a statement, before which the file had made some writes.
 func (s scratchTables) note(statement *rel.Statement, before int) {
 	_, assigns := statement.Syntax.(*ast.Assign)
 	if assigns || len(statement.Steps) > 0 || statement.Calling(function.SideEffect) != nil {
 		// A variable's query is traced where the variable is used, by when the table may have been emptied again.
 		s[""] = emptying{}
+	}
+	if inert, ok := statement.Syntax.(*ast.Inert); ok && slices.Contains(refillingVerbs, inert.Verb) {
+		maps.DeleteFunc(s, func(name string, _ emptying) bool { return name != "" })
 	}
 	for _, name := range statement.Empties {
 		s[name] = emptying{block: statement.Syntax.Head().Block, since: int32(before)}

@@ -86,7 +86,7 @@ func (names *Names) With(sightings []Sighting) *Names {
 			if format := more.Formats[s.Table]; format == "" || precedes(s.Database, format) {
 				more.Formats[s.Table] = s.Database
 			}
-		case Unresolved(catalog):
+		case Unresolved(catalog), isAnyOfEngine(s.Name):
 		case catalog != "" || s.Apart:
 			more.add(short, catalog)
 			createdWith[short] = createdWith[short] || s.Creates
@@ -146,6 +146,7 @@ func (names *Names) Of(n Name) string {
 	n.Catalog = names.catalogOf(n)
 	catalogs := names.CatalogsOf(short)
 	switch {
+	case isAnyOfEngine(n):
 	case n.Catalog == "", len(catalogs) == 0:
 		return short
 	case len(catalogs) == 1 && (catalogs[0] == n.Catalog || Unresolved(n.Catalog)):
@@ -155,6 +156,10 @@ func (names *Names) Of(n Name) string {
 	}
 	return n.String()
 }
+
+// isAnyOfEngine reports whether a name, such as mysql.${db}.${table}, may be any table of another
+// system. It keeps its catalog, without which it would be taken for any table of the warehouse.
+func isAnyOfEngine(n Name) bool { return IsEngine(n.Catalog) && CouldBeAnything(n.Short()) }
 
 // Identify is the inverse of Of: it gives all the parts of a table's one name that are known.
 func (names *Names) Identify(name string) Name {

@@ -27,6 +27,9 @@ type Connection struct {
 	// state is the SQL that has set the session up so far, and pending are the pieces that are not yet in it.
 	state   string
 	pending []*Piece
+	// unbroken are the latest pieces, between which the host has run nothing else. runs counts the runs before them.
+	unbroken []*Piece
+	runs     int
 }
 
 // Piece is text that a host hands to an engine at once.
@@ -82,6 +85,9 @@ type Found struct {
 	files []string
 	// inheriting counts the calls of Inherit around this place, and inherited the work that they have kept back.
 	inheriting, inherited int
+	// handed counts the runs so far, and latest is the connection of the last piece.
+	handed int
+	latest *Connection
 }
 
 // NewFound takes a file's name, the paths of its runs whose files are read too, and its repository, which may be nil.
@@ -116,8 +122,20 @@ func (f *Found) add(sql text.Text, c *Connection, doubtful bool) *Piece {
 		Text: f.Env.Restrict(sql), Connection: c, Doubtful: doubtful,
 		Values: maps.Clone(c.Values), Schedule: f.Env.Schedule, Inherited: f.keepsBack(), Sure: f.IsSure(), Task: f.task,
 	}
-	f.Pieces, c.pending = append(f.Pieces, piece), append(c.pending, piece)
+	f.noteBreak(c)
+	f.Pieces, c.pending, c.unbroken = append(f.Pieces, piece), append(c.pending, piece), append(c.unbroken, piece)
 	return piece
+}
+
+// noteBreak keeps a connection from relying on its earlier pieces once other SQL has run, which may have filled a table that they emptied.
+func (f *Found) noteBreak(c *Connection) {
+	if c.runs != f.handed || f.latest != c {
+		for _, piece := range c.unbroken {
+			piece.Sure = false
+		}
+		c.unbroken = nil
+	}
+	c.runs, f.latest = f.handed, c
 }
 
 // Within runs work under a further condition for IsSure.

@@ -19,6 +19,7 @@ import (
 
 // Hand notes a run, and reports whether its file is read too.
 func (f *Found) Hand(run ast.Invocation) (followed bool) {
+	f.handed++
 	if f.keepsBack() {
 		return true
 	}

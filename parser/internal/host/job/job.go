@@ -137,9 +137,16 @@ func (r *reader) text(file text.Text) {
 	case commandLine.Matches(file.S):
 		shell.Read(r.found, file)
 	default:
+		before := len(r.found.Pieces) + len(r.found.Mentions)
 		r.settings(propertySettings(file))
+		if len(r.found.Pieces)+len(r.found.Mentions) == before && namesClient.Matches(file.S) && host.HasStatement(file.S) {
+			r.found.Mention(file, host.AnyName, "a file that may run SQL, and is not read")
+		}
 	}
 }
+
+// namesClient matches a call of a client in any syntax, such as a Jenkinsfile's or a Dockerfile's.
+var namesClient = dialect.NewPattern(`\b(?:hive|beeline|spark\d*-sql|mysql|impala-shell|trino|presto)["',\s]+-`)
 
 // crontab reads each command. The schedule is left out, which only adds run dates.
 func (r *reader) crontab(file text.Text) {
@@ -251,7 +258,7 @@ func (r *reader) settings(list []setting) {
 		}
 	}
 	c := &host.Connection{Mixed: true, Values: map[string]string{}}
-	kinds := map[string]*keyKind{}
+	kinds, describes := map[string]*keyKind{}, r.describesTables(counts)
 	for _, s := range list {
 		r.beside = s.beside
 		if kinds[s.key] == nil {
@@ -269,6 +276,7 @@ func (r *reader) settings(list []setting) {
 			if host.HasStatement(s.value.S) {
 				r.found.Mention(s.value, host.AnyName, "text that may be SQL, and is not read")
 			}
+		case describes:
 		case kind == targetTable:
 			r.found.Mention(r.qualified(s.value), host.Target, "a job file that is not read")
 		case kind == anyTable:
@@ -277,6 +285,16 @@ func (r *reader) settings(list []setting) {
 			r.found.Mention(s.value, host.Qualified, "a job file that is not read")
 		}
 	}
+}
+
+var (
+	dictionaryKey  = dialect.NewPattern(`(?i)steward|glossary`)
+	dictionaryName = dialect.NewPattern(`(?i)(?:^|/)(?:docs?|documentation)/|data[_-]?dictionary|glossary`)
+)
+
+// describesTables reports whether settings with some keys are a data catalog's, which name tables and run nothing.
+func (r *reader) describesTables(keys map[string]int) bool {
+	return dictionaryName.Matches(r.found.File()) || slices.ContainsFunc(slices.Collect(maps.Keys(keys)), dictionaryKey.Matches)
 }
 
 var fileName = dialect.NewPattern(`(?i)\.(?:sql|hql|json|ya?ml|xml|txt|csv|py|sh|jar|com|org|md)$`)

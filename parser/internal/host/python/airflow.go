@@ -21,6 +21,9 @@ func MayDefineDAG(code string) bool {
 // defineDAG makes a DAG the current one. Its value is the Dict of its arguments. name is its id, if they give none.
 func (r *Reader) defineDAG(call *pyeval.Call, name *pyeval.Value) *pyeval.Value {
 	arguments := call.Named.With(dictOf("dag_id", cmp.Or(call.Arg(0, "dag_id"), name, &pyeval.Value{Name: "dag_id"})))
+	if schedule := call.Arg(2); schedule != nil { // it follows the id and the description
+		arguments = arguments.With(dictOf("schedule", schedule))
+	}
 	r.dag, r.Env.Schedule = arguments, scheduleOf(arguments)
 	return arguments
 }

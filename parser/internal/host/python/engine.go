@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	if r.saveUnknown(call) {
 		return nil
 	}
-	if frame := r.tableFrame(call); frame != nil {
+	if frame := cmp.Or(r.tableFrame(call), r.filesFrame(call)); frame != nil {
 		return frame
 	}
 	if len(path) > len(call.Method)+maxReceiver {
@@ -116,6 +117,10 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	case isTask(call):
 		return r.defineTask(call, r.withDefaults(call), func() { r.engineCall(call, path) })
 	default:
+		if !onlyShows(path) {
+			r.handOn(call)
+			r.loseOrder(call)
+		}
 		return r.engineCall(call, path)
 	}
 	return nil

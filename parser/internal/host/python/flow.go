@@ -12,12 +12,20 @@ import (
 
 // block goes through statements, and reports whether the code after them can be reached.
 func (r *Reader) block(statements []*statement, inClass bool) (goesOn bool) {
+	return r.steps(statements, inClass, func(*statement) {})
+}
+
+// steps is block, and calls between after each statement but the last.
+func (r *Reader) steps(statements []*statement, inClass bool, between func(done *statement)) (goesOn bool) {
 	r.Enter()
 	defer r.Leave()
 	goesOn = true
 	r.Env.Under(datefilter.True, func() {
 		for i := range statements {
 			goesOn = r.statement(statements, i, inClass) && goesOn
+			if i+1 < len(statements) {
+				between(statements[i])
+			}
 		}
 	})
 	return goesOn
@@ -99,14 +107,27 @@ func (r *Reader) arm(test func() rundate.Test, body []*statement) branch.Arm {
 
 func (r *Reader) maybe(body []*statement) { r.Scope.Branch(r.arm(branch.Maybe, body), branch.Arm{}) }
 
-// try goes through the body, and through each handler as if the body had failed at its start.
+// try goes through the body, and through each handler with the numbers and dates that the body may have set before it failed.
 func (r *Reader) try(chain []*statement) {
-	var arms []branch.Arm
-	for i, s := range chain {
-		if i > 0 && s.keyword != "except" {
+	var names []string
+	midway := map[string][]*pyeval.Value{}
+	note := func(s *statement) {
+		name := s.code.At(0)
+		if s.keyword == "" && s.code.At(1) == "=" && slices.ContainsFunc(r.Scope.All(name), r.Scope.MayBound) {
+			names, midway[name] = append(names, name), append(midway[name], r.Scope.All(name)...)
+		}
+	}
+	arms := []branch.Arm{{Test: branch.Maybe, Run: func() bool { return r.steps(chain[0].body, false, note) }}}
+	for _, s := range chain[1:] {
+		if s.keyword != "except" {
 			break
 		}
-		arms = append(arms, r.arm(branch.Maybe, s.body))
+		arms = append(arms, branch.Arm{Test: branch.Maybe, Run: func() bool {
+			for _, name := range names {
+				r.Scope.Set(name, append(r.Scope.All(name), midway[name]...)...)
+			}
+			return r.block(s.body, false)
+		}})
 	}
 	arms[len(arms)-1].Test = nil
 	r.Scope.Branch(arms...)
@@ -152,14 +173,20 @@ func jump(to func()) (goesOn bool) {
 	return false
 }
 
+// splitOperators are those whose assigning form, such as //=, is two tokens.
+var splitOperators = []string{"**", "//", "<<", ">>", "&", "^"}
+
 func (r *Reader) assignment(code pyeval.Code, inClass bool) *pyeval.Value {
 	r.Enter()
 	defer r.Leave()
-	at := code.Find("=", "+=", "-=", "%=", "*=", "lambda")
+	at := code.Find("=", "+=", "-=", "%=", "*=", "/=", "|=", "lambda")
 	if at <= 0 || code.At(at) == "lambda" {
 		return r.Eval(code)
 	}
-	target := code.Cut(0, at)
+	target, op := code.Cut(0, at), strings.TrimSuffix(code.At(at), "=")
+	if slices.Contains(splitOperators, code.At(at-1)) {
+		target, op = code.Cut(0, at-1), code.At(at-1)
+	}
 	if annotation := target.Find(":"); annotation > 0 {
 		target = target.Cut(0, annotation)
 	}
@@ -167,15 +194,29 @@ func (r *Reader) assignment(code pyeval.Code, inClass bool) *pyeval.Value {
 	r.Assigning = target.String()
 	value := r.assignment(code.From(at+1), inClass) // a = b = value
 	r.Assigning = outer
-	if op := strings.TrimSuffix(code.At(at), "="); op != "" {
+	if op != "" {
 		value = r.Binary(op, r.Eval(target), value, code)
 	}
 	r.consider([]*pyeval.Value{value})
 	r.Assign(target, value)
 	if inClass {
 		r.Set("self."+target.String(), value)
+	} else if len(target.Tokens) == 3 && target.At(1) == "." {
+		r.shareAttribute(target.At(0), target.At(2), value)
 	}
 	return value
+}
+
+// shareAttribute lets self.name have the numbers and dates that are given to the name of any other object, which may be that one.
+func (r *Reader) shareAttribute(object, name string, value *pyeval.Value) {
+	shared := r.attributes[name]
+	if object != "self" && len(shared) <= branch.MaxValues && (r.Scope.MayBound(value) || r.IsUnknown(value)) {
+		shared = append(shared, value)
+		r.attributes[name] = shared
+	}
+	if own := r.Scope.All("self." + name); shared != nil && slices.ContainsFunc(own, r.Scope.MayBound) {
+		r.Scope.Set("self."+name, append(own, shared...)...)
+	}
 }
 
 func (r *Reader) with(items pyeval.Code) {

@@ -1,11 +1,15 @@
 package python
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/transfer"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -40,6 +44,34 @@ func (r *Reader) tableFrame(call *pyeval.Call) *pyeval.Value {
 	}
 	table := r.Render(name, call.Span)
 	return r.newFrame(text.Join(text.At("SELECT * FROM ", table.Span(0, 0)), table))
+}
+
+var (
+	readsFiles  = dialect.NewPattern(`(?s)\.\s*read(?:Stream)?\b.*\.\s*(parquet|orc|csv|json|text|load)$`)
+	givenFormat = dialect.NewPattern(`\.\s*format\(\s*["'](\w+)["']`)
+	tableName   = dialect.NewPattern(`^\w+(?:\.\w+){1,2}$`)
+)
+
+// filesFrame reads spark.read.parquet(path) and its kin as a query of the files, or of the table that load names.
+func (r *Reader) filesFrame(call *pyeval.Call) *pyeval.Value {
+	first := call.Arg(0, "path")
+	if !first.Is(pyeval.String) || !strings.Contains(call.Path, "read") || !readsFiles.Matches(call.Path) {
+		return nil
+	}
+	format := call.Method
+	if format == "load" {
+		format = cmp.Or(call.Arg(1, "format").Str(), "parquet")
+		if m := givenFormat().FindStringSubmatch(call.Path); m != nil {
+			format = m[1]
+		}
+	}
+	switch format = strings.ToLower(format); {
+	case format == "iceberg" && tableName.Matches(first.Str()):
+		return r.newFrame(text.At("SELECT * FROM "+first.Str(), call.Span))
+	case transfer.IsFolder(r.found, first.Str()) && location.LayoutOf(format).Format != "":
+		return r.newFrame(transfer.End{Path: first.Str(), Format: format}.Select(call.Span))
+	}
+	return nil
 }
 
 // saveHead gives the start of the statement that a call such as saveAsTable amounts to.

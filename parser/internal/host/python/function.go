@@ -15,17 +15,26 @@ type function struct {
 	file                    string
 	decorators              []pyeval.Code
 	method, called, running bool
+	// nested is true if another function defines it, and handedOn if code that is not followed may call it.
+	nested, handedOn bool
+	// locals are its own variables.
+	locals []string
+	// call is the one that it is running for, and reentered is true while a call of itself is gone through.
+	call      *pyeval.Call
+	reentered bool
 }
 
 func (r *Reader) define(s *statement, method bool) {
-	f := &function{statement: s, file: r.found.File(), decorators: r.decorators, method: method}
+	f := &function{statement: s, file: r.found.File(), decorators: r.decorators, method: method, nested: r.depth > 0, locals: localsOf(s)}
 	r.functions, r.decorators = append(r.functions, f), nil
 	name := s.code.At(0)
 	r.withSQL[name] = r.withSQL[name] || r.leadsToSQL(s)
 	if method {
 		name = "self." + name
 	}
-	r.Scope.Set(name, &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.callDecorated(f, call) }})
+	value := &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.callDecorated(f, call) }}
+	r.defined[value] = f
+	r.Scope.Set(name, value)
 }
 
 func (f *function) name() *pyeval.Value {
@@ -34,6 +43,9 @@ func (f *function) name() *pyeval.Value {
 
 // invoke goes through a function. Without a call, its parameters are not known.
 func (r *Reader) invoke(f *function, call *pyeval.Call) *pyeval.Value {
+	if f.running {
+		r.reenter(f, call)
+	}
 	if f.running || r.calls >= maxCalls || f.code.At(1) != "(" || call != nil && f.called && !r.matters(f, call) {
 		return nil
 	}
@@ -56,13 +68,17 @@ func (r *Reader) invoke(f *function, call *pyeval.Call) *pyeval.Value {
 // body goes through a function's statements, and lists what it may return.
 func (r *Reader) body(f *function, call *pyeval.Call) []*pyeval.Value {
 	returned, globals, outer := r.returned, r.globals, r.jumps
-	f.called, f.running, r.returned, r.globals = true, true, nil, nil
+	running, shadowed := f.running, r.shadowed
+	f.called, f.running, f.call, r.returned, r.globals = true, true, call, nil, nil
 	r.calls++
+	r.depth++
 	defer func() {
-		f.running, r.returned, r.globals, r.jumps = false, returned, globals, outer
+		f.running, r.returned, r.globals, r.jumps, r.shadowed = running, returned, globals, outer, shadowed
 		r.calls--
+		r.depth--
 	}()
-	r.Scope.Local(func(name string) bool { return strings.HasPrefix(name, "self.") || slices.Contains(r.globals, name) }, func() {
+	r.Local(func(name string) bool { return strings.HasPrefix(name, "self.") || slices.Contains(r.globals, name) }, func() {
+		r.enterScope(f)
 		parameters := f.code.Group(1).Split(",")
 		if f.method && len(parameters) > 0 && (parameters[0].At(0) == "self" || parameters[0].At(0) == "cls") {
 			parameters = parameters[1:]

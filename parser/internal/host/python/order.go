@@ -161,6 +161,17 @@ func (r *Reader) order(earlier, later *pyeval.Value) *pyeval.Value {
 	return &pyeval.Value{Kind: pyeval.None}
 }
 
+// loseOrder notes that the tasks among the arguments of a call that is not known may be given an order there.
+func (r *Reader) loseOrder(call *pyeval.Call) {
+	for _, arg := range slices.Concat(call.Args, call.Named.Items) {
+		for _, item := range flattened(arg) {
+			if item.Is(pyeval.Task) {
+				r.order(&pyeval.Value{}, item)
+			}
+		}
+	}
+}
+
 // nodesIn gives the nodes that an operand stands for, with nil for what is not known. A DAG, as in dag >> task, is none.
 func (r *Reader) nodesIn(v *pyeval.Value) (nodes []*node) {
 	if r.nodeOf(v) != nil {

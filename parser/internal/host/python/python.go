@@ -34,6 +34,11 @@ type Reader struct {
 	decorators []pyeval.Code
 	// candidates look like SQL, and are analysed in the end if they reach no engine.
 	candidates []text.Text
+	// depth counts the module's functions around this place. Each of shadowed brings back a variable that they hide.
+	depth    int
+	shadowed []func()
+	// attributes holds, by their names, the values that are given to attributes from outside their objects.
+	attributes map[string][]*pyeval.Value
 }
 
 // program is the state that a module shares with those that it imports.
@@ -45,6 +50,7 @@ type program struct {
 	modules       map[string]*Reader
 	// withSQL holds the names of the functions that may lead to SQL.
 	withSQL   map[string]bool
+	defined   map[*pyeval.Value]*function
 	calls     int
 	dismissed []text.Text
 	frames    []*frame
@@ -61,11 +67,11 @@ type jumps struct{ returns, breaks, continues func() }
 
 // NewReader makes a reader whose spark.sql calls share a session with whatever else uses spark.
 func NewReader(found *host.Found, spark *host.Connection) *Reader {
-	return newReader(&program{found: found, spark: spark, cursor: &host.Connection{Mixed: true}, modules: map[string]*Reader{}, withSQL: map[string]bool{}})
+	return newReader(&program{found: found, spark: spark, cursor: &host.Connection{Mixed: true}, modules: map[string]*Reader{}, withSQL: map[string]bool{}, defined: map[*pyeval.Value]*function{}})
 }
 
 func newReader(p *program) *Reader {
-	r := &Reader{Evaluator: pyeval.New(p.found.Env), program: p}
+	r := &Reader{Evaluator: pyeval.New(p.found.Env), program: p, attributes: map[string][]*pyeval.Value{}}
 	r.Builtin, r.OnCall, r.OnShift = r.builtin, r.call, r.shift
 	r.Decide = func(condition string) bool { return r.Scope.Choose(condition, 2) == 0 }
 	return r
@@ -76,7 +82,7 @@ func MayHoldSQL(code string) bool {
 	return host.HasStatement(code) || host.ContainsAny(strings.ToLower(code),
 		".sql(", " sql(", "sql=", "sql =", "hql", ".sql'", `.sql"`, ".sql ", "hive -", `"hive"`, "'hive'", "beeline", "spark-sql", "mysql -", "bash_command",
 		"sqoop", "datax", "seatunnel", ".sh ", ".sh'", `.sh"`, "notebook.run(", "sparksubmit", "task.bash", "tohive") ||
-		host.ContainsAny(code, ".saveAsTable(", ".insertInto(", ".writeTo(", ".toTable(") || strings.Contains(code, ".table(") && strings.Contains(code, sessionName) ||
+		host.ContainsAny(code, ".saveAsTable(", ".insertInto(", ".writeTo(", ".toTable(") || host.ContainsAny(code, ".table(", ".read.") && strings.Contains(code, sessionName) ||
 		strings.Contains(code, ".py") && host.ContainsAny(code, "subprocess.", "os.system", "SSHOperator")
 }
 
@@ -94,12 +100,12 @@ func (r *Reader) Read(code text.Text) {
 	}
 }
 
-// Finish goes through the functions that nothing has called, and adds the SQL that has reached no engine.
+// Finish goes through the functions that nothing is known to call, and adds the SQL that has reached no engine.
 func (r *Reader) Finish() {
 	r.found.IsSure = func() bool { return false }
 	r.found.Guard(source.Span{}, func() {
 		for i := 0; i < len(r.functions); i++ {
-			if f := r.functions[i]; !f.called && f.file == r.found.File() && !slices.Contains(r.found.Elsewhere, f.code.At(0)) {
+			if f := r.functions[i]; f.handedOn || !f.called && f.file == r.found.File() && !slices.Contains(r.found.Elsewhere, f.code.At(0)) {
 				r.invoke(f, nil)
 			}
 		}

@@ -63,6 +63,9 @@ func (c *script) evalWords(words []text.Text) text.Text {
 	if !c.env.IsUnknown(code.S) {
 		return c.eval(code)
 	}
+	if c.substituting == 0 {
+		c.doubtAll()
+	}
 	return code
 }
 

@@ -58,6 +58,8 @@ func (s *session) setUp(sql text.Text) {
 
 // client notes the SQL that a command is given.
 func (c *script) client(cmd command) {
+	c.readFiles(cmd)
+	c.compiledProgram(cmd)
 	engine, isAWS := clientOf(cmd.name), false
 	if cmd.name == "aws" && len(cmd.args) > 0 {
 		engine = clientOf("aws " + cmd.args[0].S)

@@ -53,6 +53,11 @@ func (c *script) block(statements []*syntax.Stmt) (all outcome) {
 func (c *script) statement(s *syntax.Stmt, piped *text.Text) outcome {
 	c.enter()
 	defer c.exit()
+	if s.Background {
+		foreground := *s
+		foreground.Background = false
+		return c.subshell(func() outcome { return c.statement(&foreground, piped) })
+	}
 	var result outcome
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
 		result = c.simple(s, call, piped)
@@ -320,10 +325,15 @@ func (c *script) forWords(loop *syntax.WordIter, body func() bool) {
 func (c *script) declare(clause *syntax.DeclClause) {
 	variant := clause.Variant.Value
 	export, local := variant == "export", variant != "export" && variant != "readonly"
+	refers := false
 	for _, a := range clause.Args {
+		if refers && a.Name != nil { // the variable that it stands for may be set through it
+			c.eachValue(func() { c.read(command{args: []text.Text{c.word(a.Value)}}) })
+		}
 		switch {
 		case a.Name == nil && a.Value != nil && strings.HasPrefix(a.Value.Lit(), "-"):
 			export, local = export || strings.Contains(a.Value.Lit(), "x"), local && !strings.Contains(a.Value.Lit(), "g")
+			refers = refers || variant != "export" && strings.Contains(a.Value.Lit(), "n")
 		case a.Name == nil && a.Value != nil: // export $(cat settings.env)
 			c.doubtAll()
 		case a.Name != nil && local && c.locals != nil:
@@ -345,7 +355,7 @@ func (c *script) assign(assignments []*syntax.Assign, export bool) {
 		case a.Array != nil:
 			c.eachValue(func() { c.assignArray(name, a) })
 		case a.Index != nil:
-			c.scope.Set(name + "#")
+			c.eachValue(func() { c.assignElement(name, a) })
 		case a.Append:
 			c.set(name, func() text.Text { return text.Join(c.variable(name, c.span(a.Name)), c.word(a.Value)) })
 		default:
@@ -364,6 +374,21 @@ func (c *script) assignArray(name string, a *syntax.Assign) {
 		before = nil
 	}
 	c.setArray(name, append(before, c.fields(words)...))
+}
+
+// assignElement carries out name[index]=value. If the index is not known, any element may have changed.
+func (c *script) assignElement(name string, a *syntax.Assign) {
+	elements, counted := c.array(name)
+	i, known := c.integer(a.Index)
+	switch {
+	case known && counted && !a.Append && 0 <= i && i <= len(elements):
+		c.setArray(name, slices.Replace(elements, i, min(i+1, len(elements)), c.word(a.Value)))
+	default:
+		for i := range elements {
+			c.scope.Set(elementName(name, i))
+		}
+		c.scope.Set(name + "#")
+	}
 }
 
 func (c *script) set(name string, value func() text.Text) {

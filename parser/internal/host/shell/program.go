@@ -19,7 +19,7 @@ var (
 	launchers = dialect.NewPattern(`^(?:sudo|su|nohup|exec|env|command|nice|timeout|flock|setsid|docker|docker-compose|kubectl|ssh|sshpass|xargs|kerberos-run-command` +
 		`|(?:ba|k|z|da)?sh|python[\d.]*|spark\d*-submit|pyspark|\$\{(?i:\w*(?:python|spark_?submit)\w*)\})$`)
 	// profiles set up the machine, and not the job.
-	profiles = dialect.NewPattern(`^/etc/|(?:^|/)(?:\.\w*(?:profile|rc)|activate|conda\.sh|bigdata_env)$`)
+	profiles = dialect.NewPattern(`^/etc/(?:profile|bash|environment$|init\.d/|rc\.d/|(?:hadoop|hive|spark)\d*/)|(?:^|/)(?:\.\w*(?:profile|rc)|activate|conda\.sh|bigdata_env)$`)
 )
 
 func isScript(name string) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -182,7 +183,9 @@ func definesCTE(sql, name string) bool {
 type End struct {
 	System
 	Table, Path string
-	Query       text.Text
+	// Format is that of the files at Path, or "" for text.
+	Format string
+	Query  text.Text
 	// Columns are in the order in which they are copied, and nil for all. Those of a path are expressions over _c0, _c1 and so on.
 	Columns []string
 	// Partition has a "key = value" for each partition column that is fixed.
@@ -203,7 +206,7 @@ func (e End) Select(at source.Span) text.Text {
 	conditions := slices.Clone(e.Partition)
 	if e.Path != "" {
 		folder, partition := splitPartitions(e.Path)
-		from, conditions = "text."+quote(folder), partition
+		from, conditions = cmp.Or(e.Format, "text")+"."+quote(folder), partition
 	}
 	if strings.TrimSpace(e.Where.S) != "" {
 		conditions = append(conditions, "("+e.Qualify(e.Where).S+")")
@@ -235,6 +238,13 @@ func Copy(found *host.Found, c *host.Connection, from, to End, at source.Span) {
 		head += " BY NAME"
 	}
 	found.Add(text.Join(text.At(head+" ", at), from.Select(at)), c, true).Transfer = true
+}
+
+// IsFolder reports whether a path is fixed enough to tell whose files lie there.
+func IsFolder(found *host.Found, path string) bool {
+	folder, _ := splitPartitions(found.Env.Show(path))
+	isFixed := func(segment string) bool { return !location.IsWild(segment) }
+	return strings.Contains(folder, "/") && !strings.ContainsAny(folder, " \n") && slices.ContainsFunc(location.Parse(folder).Segments, isFixed)
 }
 
 // splitPartitions cuts a path such as /data/t/dt=1/* into the folder of a table and the tests of its partition.

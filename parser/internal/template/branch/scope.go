@@ -156,6 +156,17 @@ func (s *Scope[V]) Len() int { return len(s.values) }
 // Names lists the variables, in order.
 func (s *Scope[V]) Names() []string { return slices.Sorted(maps.Keys(s.values)) }
 
+// Holders lists, in order, the variables that may have a value which matches.
+func (s *Scope[V]) Holders(matches func(V) bool) (names []string) {
+	for name, values := range s.values {
+		if slices.ContainsFunc(values, func(p possibility[V]) bool { return matches(p.value) }) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // since gives the variables that have been set after a place in the journal.
 func (s *Scope[V]) since(mark int) changes[V] {
 	changed := make(changes[V], len(s.journal)-mark)

@@ -37,6 +37,7 @@ type Evaluator struct {
 	Budget int
 
 	depth, steps int
+	changes
 }
 
 // OverBudget reports whether work that is unlikely to lead to SQL should now be cut short.
@@ -89,6 +90,10 @@ func (e *Evaluator) Eval(c Code) *Value {
 		return &Value{Kind: None}
 	case len(c.Tokens) == 1 || c.Tokens[0].Inside == len(c.Tokens)-1:
 		return e.postfix(c)
+	case c.At(1) == ":=":
+		value := e.Eval(c.From(2))
+		e.Set(c.At(0), value)
+		return value
 	case c.At(0) == "lambda":
 		e.Eval(c.From(max(1, c.Find(":")+1))) // for the calls in it
 		return unknown(c)
@@ -155,7 +160,7 @@ func (e *Evaluator) comprehension(c Code) *Value {
 	element, loop := c.Cut(0, c.Find("for")), c.From(c.Find("for")+1)
 	list := &Value{Kind: List}
 	known := false
-	e.Scope.Local(func(string) bool { return false }, func() {
+	e.Local(func(string) bool { return false }, func() {
 		known = e.Loop(loop, false, func(int, int) bool {
 			list.Items = append(list.Items, e.Eval(element))
 			return true
@@ -240,15 +245,7 @@ func (e *Evaluator) Assign(target Code, values ...*Value) {
 			}
 		}
 	case target.At(n-1) == "]":
-		if open := target.Find("["); open > 0 {
-			name, key := target.Cut(0, open).String(), e.Eval(target.Group(open))
-			if dict, _ := e.Scope.Get(name); dict.Is(Dict) && key.Is(String) {
-				e.Env.Spend(len(dict.Items))
-				e.Scope.Set(name, dict.With(&Value{Keys: []string{key.Str()}, Items: values[:1]}))
-			} else if dict.Is(Dict) && key.Is(Unknown) {
-				e.Scope.Set(name, e.updated(dict, key))
-			}
-		}
+		e.assignItem(target, values[0])
 	default:
 		e.Set(target.String(), values...)
 	}

@@ -49,12 +49,14 @@ func (e *Evaluator) function(call *Call, c Code) *Value {
 		return first
 	case "list", "tuple", "dedent", "cleandoc", "text", "Template", "Path":
 		if len(call.Args) == 1 && (first.Is(List) || first.Is(String) || first.Is(File)) {
-			return first
+			return new(*first) // a copy, which later changes to a list do not reach
 		}
 	case "len":
 		if first.Is(List) || first.Is(Dict) && first.Name == "" {
 			return NewInt(len(first.Items))
 		}
+	case "zip":
+		return zipped(call.Args)
 	case "enumerate":
 		if first.Is(List) && len(call.Args) == 1 && len(call.Named.Keys) == 0 {
 			return pairs(first, NewInt)
@@ -250,36 +252,4 @@ func numbered(items []*Value) *Value {
 		dict.Keys = append(dict.Keys, strconv.Itoa(i))
 	}
 	return dict
-}
-
-func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
-	v, first := call.Receiver, call.Arg(0)
-	name := strings.TrimSuffix(call.Path, "."+call.Method)
-	key := func(i int) *Value { return NewString(text.At(v.Keys[i], call.Span)) }
-	e.Env.Spend(len(v.Items))
-	switch {
-	case call.Method == "append" && v.Is(List) && first != nil:
-		e.Scope.Set(name, v.With(&Value{Items: call.Args[:1]}))
-	case call.Method == "extend" && v.Is(List) && first.Is(List):
-		e.Env.Spend(vars.StepCost * len(first.Items))
-		e.Scope.Set(name, v.With(first))
-	case call.Method == "update" && v.Is(Dict):
-		e.Env.Spend(vars.StepCost * len(v.Items))
-		e.Scope.Set(name, e.updated(e.updated(v, cmp.Or(first, call.Named)), call.Named))
-	case call.Method == "copy":
-		return v
-	case call.Method == "extend", call.Method == "insert":
-		e.Set(name, &Value{})
-	case call.Method == "items" && v.Is(Dict):
-		return pairs(v, key)
-	case call.Method == "keys" && v.Is(Dict):
-		return v
-	case call.Method == "values":
-		return &Value{Kind: List, Items: v.Items}
-	case call.Method == "get" && first.Is(String) && isFixed(first):
-		return e.get(v, name, call, c)
-	default:
-		return nil
-	}
-	return NewString(text.Text{})
 }

@@ -140,9 +140,11 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
 	switch {
 	case op == "and" || op == "or":
 		return e.logical(op == "or", left, right, c)
-	case (op == ">>" || op == "<<") && e.OnShift != nil:
+	case (op == ">>" || op == "<<") && e.OnShift != nil && !left.Is(Int) && !right.Is(Int):
 		e.OnShift(left, right, op == ">>")
 		return right
+	case op == "|" && left.Is(Dict):
+		return e.updated(left, right)
 	case op == "%" && left.Is(String) && e.number(left) == nil:
 		return e.percentFormat(&left.Text, right)
 	case op == "%" && left.Is(File) && right.Is(Dict):
