@@ -21,16 +21,19 @@ type vote struct {
 // voteOf takes a file as it is read without a dialect, and a way to read it with one.
 func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 	usual := dialect.Default
-	if read := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && has(tree, spec) }); read != nil {
-		// Either the file names its engine, or the parser fell back on it.
-		fellBack := read.Clues.Fallback && !has(parse(usual.Name), read)
-		return vote{dialect: read.Name, decides: fellBack}
-	}
 	start := tree.File.Text[:min(len(tree.File.Text), 64<<10)]
 	extension := strings.ToLower(path.Ext(tree.File.Name))
 	shown := dialect.Detect(func(spec *dialect.Spec) bool {
 		return spec.Clues.Typical.Matches(start) || slices.Contains(spec.Clues.Extensions, extension)
 	})
+	if read := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && has(tree, spec) }); read != nil {
+		// Either the file names its engine, or the parser fell back on it.
+		fellBack := read.Clues.Fallback && !has(parse(usual.Name), read)
+		if fellBack && (shown != nil && shown.Family != usual.Family || failures(tree) > 0) {
+			return bestFit(tree, parse, shown, read)
+		}
+		return vote{dialect: read.Name, decides: fellBack}
+	}
 	if shown == usual {
 		// The file follows the configuration if it is read in any other dialect that is asked for.
 		other := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && !spec.Clues.Fallback })
@@ -44,7 +47,29 @@ func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 			return vote{}
 		}
 	}
-	return vote{dialect: usual.Name, decides: true}
+	return bestFit(tree, parse, nil, usual)
+}
+
+// bestFit weighs the dialect that a file was read in against those that are never fallen back on. shown is the one whose clues it has, or nil.
+func bestFit(tree *ast.Script, parse func(ast.Dialect) *ast.Script, shown, read *dialect.Spec) vote {
+	faults := failures(tree)
+	if shown != nil && shown.Family != dialect.Default.Family && failures(parse(shown.Name)) <= faults {
+		return vote{dialect: shown.Name, decides: true}
+	}
+	var fitting []ast.Dialect
+	for _, spec := range dialect.All {
+		// Where the first of a family does no better, neither do its kin.
+		if spec.Lexing.QuotesNames && spec.Family == spec.Name && failures(parse(spec.Name)) <= faults {
+			fitting = append(fitting, spec.Name)
+		}
+	}
+	switch {
+	case fitting == nil:
+		return vote{dialect: read.Name, decides: true}
+	case len(fitting) == 1 && faults > 0 && failures(parse(fitting[0])) == 0:
+		return vote{dialect: fitting[0], decides: true}
+	}
+	return vote{}
 }
 
 func has(script *ast.Script, spec *dialect.Spec) bool {

@@ -21,6 +21,7 @@ var mayName = []string{
 	"iqlbridge/internal/sqlgen/engine.go",       // engines that SQL is run on
 	"internal/cli/rowinput.go",                  // the same, as flags
 	"internal/cli/bx_compile.go",                // the same
+	"iqlbridge/program.go",                      // the same
 	"iqlbridge/internal/bx/",                    // the same
 	"iqlbridge/internal/dataset/dataset.go",     // the scheme of a URL
 	"internal/testkit/",                         // the same, in tests
