@@ -286,7 +286,7 @@ SELECT 1 FROM ods.a JOIN ods.b USING (dt) WHERE dt = '${d}'`
 		{"SELECT x FROM other.a", "ods.a=0"},
 		{"CREATE TABLE a (x INT); SELECT x FROM a", "ods.a=0"},
 		{"SELECT x FROM ods.b.branch_audit WHERE dt = date_sub('${d}', 5)", "ods.a=0, ods.b=5"},
-		{"SELECT x FROM table_changes('ods.b', 1)", "ods.a=0, ods.b=unknown"},
+		{"SELECT x FROM table_changes('ods.b', 1)", "ods.a=0, ods.b=unbounded"},
 		{"SELECT x FROM parquet.`/data/first/dt=*`", "ods.a=unknown, ods.b=0"},
 		{"SELECT x FROM parquet.`/warehouse/ods.db/b`", "ods.a=0, ods.b=unknown"},
 		{"SELECT x FROM parquet.`/data/first_copy/a`", "ods.a=0, ods.b=0"},
