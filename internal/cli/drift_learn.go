@@ -27,7 +27,7 @@ func (a *app) driftLearnCommand() *cobra.Command {
 	flags := driftLearnFlags{limits: schema.DefaultThresholds()}
 	cmd := &cobra.Command{
 		Use:   "learn DOCS... --out FILE",
-		Short: "Learn a schema graph from JSON, JSON Lines or XML documents",
+		Short: "Learn a schema graph from JSON, XML, HTML or tagged documents",
 		Long:  "Learn a schema graph, the baseline for 'drift check'. DOCS are files, folders or - for stdin, and may be gzipped.",
 		Example: `  bloodline drift learn events/monday --out events.baseline.json
   bloodline drift learn orders.xml.gz --record order --out orders.baseline.json`,

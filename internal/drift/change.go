@@ -97,25 +97,3 @@ func watchesType(n *schema.Node, t document.Type, format document.Format) bool {
 // judgesPresence is false for the children that stand for a map's values and a
 // list's inner lists: that these are missing is data, or shows as a type.
 func judgesPresence(name string) bool { return name != schema.AnyKey && name != schema.Inner }
-
-// rename pairs a vanished child with a new one.
-type rename struct {
-	from, to string
-	likeness float64
-}
-
-// bestRenames picks the most alike pairs, using each name once.
-func bestRenames(pairs []rename) []rename {
-	slices.SortFunc(pairs, func(a, b rename) int {
-		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
-	})
-	used := map[string]bool{}
-	var chosen []rename
-	for _, pair := range pairs {
-		if pair.likeness >= schema.Alike && !used[pair.from] && !used[pair.to] {
-			used[pair.from], used[pair.to] = true, true
-			chosen = append(chosen, pair)
-		}
-	}
-	return chosen
-}

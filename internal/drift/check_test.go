@@ -91,6 +91,9 @@ func TestInterpretation(t *testing.T) {
 	for _, c := range []struct{ name, before, after, want string }{
 		{"unlike values", `{"mail":"u#@x.org"}`, `{"zone":"#-#"}`, "deleted $.mail; inserted $.zone"},
 		{"unlike words", `{"colour":"red"}`, `{"status":"new"}`, "deleted $.colour; inserted $.status"},
+		{"other numbers", `{"id":#,"population":1#}`, `{"id":#,"area":2#}`, "inserted $.area; deleted $.population"},
+		{"the same numbers", `{"population":1#}`, `{"people":1#}`, "renamed $.population $.people"},
+		{"two flags", `{"member":true}`, `{"coastal":true}`, "inserted $.coastal; deleted $.member"},
 		{"unlike places", `{"a":{"n":#},"b":{}}`, `{"a":{},"b":{"m":#}}`, "deleted $.a.n; inserted $.b.m"},
 		{"two renames", `{"user_id":#,"order_id":#}`, `{"orderId":#,"userId":#}`, "renamed $.order_id $.orderId; renamed $.user_id $.userId"},
 		{"JSON keys have no order", `{"a":1,"b":2}`, `{"b":2,"a":1}`, ""},
@@ -196,4 +199,83 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOtherDatesOfTheSameRecordsAreNoRename(t *testing.T) {
+	outcome := check(t, learn(t, numbered(`{"id":#,"born":"#-01-01"}`)), Periodic, numbered(`{"id":#,"died":"#-06-30"}`))
+	if got := summary(outcome.Changes); got != "deleted $.born; inserted $.died" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestMassRename(t *testing.T) {
+	documents := func(key string) string {
+		var members []string
+		for i := range 200 {
+			members = append(members, fmt.Sprintf(`"`+key+`":"v%[1]d"`, i))
+		}
+		return strings.Repeat("{"+strings.Join(members, ",")+"}", 30)
+	}
+	profile := schema.NewProfile(nil, map[string]bool{"$": false})
+	read(t, documents("old_%d"), profile.Add)
+	for _, prefix := range []string{"Old", "fresh"} {
+		right := 0
+		for _, c := range check(t, profile.Learn(schema.DefaultThresholds()), Periodic, documents(prefix+"%d")).Changes {
+			if c.Kind == Renamed && strings.TrimPrefix(c.Path, "$.old_") == strings.TrimPrefix(c.To, "$."+prefix) {
+				right++
+			}
+		}
+		if right != 200 {
+			t.Errorf("%s: %d of 200 renames were found", prefix, right)
+		}
+	}
+}
+
+// TestRunsRaiseNoAlarm checks feeds whose keys, types and lists come in runs against their own baselines.
+func TestRunsRaiseNoAlarm(t *testing.T) {
+	forms := []string{`{"id":1}`, `{"id":1,"a":1}`, `{"id":1,"a":null}`, `{"id":1,"a":"x"}`, `{"id":1,"a":[1]}`, `{"id":1,"b":{"c":1}}`, `{"b":{}}`}
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		var feed strings.Builder
+		for range 3 + r.IntN(10) {
+			usual, other, mixed := forms[r.IntN(len(forms))], forms[r.IntN(len(forms))], r.IntN(3)
+			for range 1 + r.IntN(1<<r.IntN(9)) {
+				if r.IntN(6) < mixed {
+					feed.WriteString(other)
+				} else {
+					feed.WriteString(usual)
+				}
+			}
+		}
+		if outcome := check(t, learn(t, feed.String()), Immediate, feed.String()); outcome.Decided() > 0 {
+			t.Errorf("seed %d: got %s", seed, summary(outcome.Changes))
+		}
+	}
+	sorted := having(0, 200) + having(100, 400)
+	if got := summary(check(t, learn(t, sorted), Immediate, having(0, 600)).Changes); got != "deleted $.a" {
+		t.Errorf("a key that stays away for longer than ever gives %q", got)
+	}
+}
+
+func TestPagesAndTaggedRecords(t *testing.T) {
+	for _, c := range []struct{ before, after, want string }{
+		{"TI  - On #\n  and on\nAU  - Ann\nAU  - Bo\nER  -\n\n", "TI  - On #\nER  -\n", "deleted $.record.AU"},
+		{"ID   #\r\nDE   a@b.c\r\n//\r\n", "ID   #\r\nEM   a@b.c\r\n//\r\n", "renamed $.record.DE $.record.EM"},
+		{"name: n#\nage: #\n", "name: n#\nage: old\n", "retyped $.record.age integer string"},
+	} {
+		if got := summary(check(t, learn(t, numbered(c.before)), Periodic, numbered(c.after)).Changes); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.before, got, c.want)
+		}
+	}
+	page := learn(t, "<!doctype html><title>Tides</title><P class=note>High&nbsp;water<br><p>Wind").Root.Child("html")
+	if p := page.Child("body").Child("p"); page.Child("head").Child("title") == nil || !p.Repeats.Held || p.Child("@class") == nil || p.Child("br") == nil {
+		t.Errorf("the page was read as %s", show(page))
+	}
+}
+
+func TestVersion2BaselineOpens(t *testing.T) {
+	root := must(schema.Decode(fixture(t, "drift/v2/baseline.json")))(t).Root
+	if runs := root.Child("size").Present.Runs; runs.LongestWith != 100 || root.Child("id").Values.Sample == (schema.Sample{}) {
+		t.Errorf("got %s", show(root))
+	}
 }

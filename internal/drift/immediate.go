@@ -95,12 +95,25 @@ func (m *monitor) disappearance(base schema.Rate, kind Kind, prior float64, othe
 }
 
 // step feeds one document's vote to a test.
-func (m *monitor) step(test bayes.Test, seen schema.Rate) (bayes.Finding, bool) {
+func (m *monitor) step(test bayes.Test, seen schema.Rate, runs schema.Runs) (bayes.Finding, bool) {
 	if seen.Trials == 0 {
 		return bayes.Finding{}, false
 	}
 	test.Observe(seen.Share(), m.ChangeRate)
+	if isRun(test, runs) {
+		return bayes.Finding{}, false
+	}
 	return test.Decide(m.Costs)
+}
+
+// isRun reports whether the likeliest change is no more than one of the runs that the trait is known to come in.
+func isRun(test bayes.Test, runs schema.Runs) bool {
+	if runs == (schema.Runs{}) || test == nil {
+		return false
+	}
+	leading, _ := test.Leading()
+	rising := evidence(leading).Share() > test[0].Rate
+	return runs.Explains(evidence(leading), rising, test.Streak(rising))
 }
 
 func evidence(f bayes.Finding) schema.Rate {
@@ -168,7 +181,7 @@ func (m *monitor) types(path string, n *schema.Node, w *watch, seen *schema.Tall
 			test = m.appearance(trait.Rate, Retyped, m.prior(w), false)
 		}
 		w.Types[t.String()] = test
-		if finding, ok := m.step(test, seen.Type(t)); ok {
+		if finding, ok := m.step(test, seen.Type(t), trait.Runs); ok {
 			change, decided = findingChange(finding, path, trait.Rate), true
 		}
 		calm = calm && test.Calm()
@@ -217,7 +230,7 @@ func (m *monitor) repeats(path string, n *schema.Node, w *watch, seen schema.Rat
 	default:
 		w.Repeats = m.appearance(n.Repeats.Rate, NowRepeatable, m.prior(w), m.expected.Format == document.XML)
 	}
-	if finding, ok := m.step(w.Repeats, seen); ok {
+	if finding, ok := m.step(w.Repeats, seen, n.Repeats.Runs); ok {
 		m.announce(findingChange(finding, path, n.Repeats.Rate))
 		n.Repeats, w.Repeats = schema.Trait{Held: !n.Repeats.Held, Rate: evidence(finding)}, nil
 	}
@@ -238,7 +251,7 @@ func (m *monitor) order(path string, n *schema.Node, w *watch, seen schema.Seque
 	} else if w.Order == nil {
 		w.Order = m.disappearance(n.Disorder.Rate, OrderFixed, m.prior(w))
 	}
-	finding, decided := m.step(w.Order, order.Violations(seen))
+	finding, decided := m.step(w.Order, order.Violations(seen), n.Disorder.Runs)
 	if !w.Broken && !decided && w.Order.Calm() {
 		w.Sequence = schema.Sequence{}
 		if n.Order != nil {
@@ -288,25 +301,26 @@ func (m *monitor) newOrderTest() bayes.Test {
 // undecided lists the changes that are likelier than not, but not yet decided.
 func (m *monitor) undecided(path string, n *schema.Node, w *watch) []Change {
 	var changes []Change
-	addIfLikely := func(test bayes.Test, path string, base schema.Rate) bool {
+	addIfLikely := func(test bayes.Test, path string, base schema.Trait) bool {
 		finding, changed := test.Leading()
-		if changed >= 0.5 {
-			changes = append(changes, findingChange(finding, path, base).undecided())
+		likely := changed >= 0.5 && !isRun(test, base.Runs)
+		if likely {
+			changes = append(changes, findingChange(finding, path, base.Rate).undecided())
 		}
-		return changed >= 0.5
+		return likely
 	}
-	addIfLikely(w.Presence, path, n.Present.Rate)
-	addIfLikely(w.Repeats, path, n.Repeats.Rate)
-	if addIfLikely(w.Order, path, n.Disorder.Rate) && w.Broken && n.Order != nil {
+	addIfLikely(w.Presence, path, n.Present)
+	addIfLikely(w.Repeats, path, n.Repeats)
+	if addIfLikely(w.Order, path, n.Disorder) && w.Broken && n.Order != nil {
 		w.countBreach(&changes[len(changes)-1], n.Order)
 	}
 	for t, trait := range n.Types {
-		if addIfLikely(w.Types[document.Type(t).String()], path, trait.Rate) {
+		if addIfLikely(w.Types[document.Type(t).String()], path, trait) {
 			break
 		}
 	}
 	for _, name := range schema.Names(w.Newcomers) {
-		addIfLikely(w.Newcomers[name].Test, n.ChildPath(path, name), schema.Rate{})
+		addIfLikely(w.Newcomers[name].Test, n.ChildPath(path, name), schema.Trait{Runs: presenceRuns(n, name)})
 	}
 	for _, name := range schema.Names(w.Children) {
 		if child := n.Children[name]; child != nil {

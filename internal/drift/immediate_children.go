@@ -58,7 +58,7 @@ func (m *monitor) children(path string, n *schema.Node, w *watch, seen *schema.T
 		if watched.Presence == nil {
 			watched.Presence = m.presenceTest(child, m.prior(w), settled)
 		}
-		finding, decided := m.step(watched.Presence, seen.Presence(name))
+		finding, decided := m.step(watched.Presence, seen.Presence(name), child.Present.Runs)
 		if decided && finding.Verdict == Deleted {
 			gone[name] = finding
 			continue
@@ -118,7 +118,7 @@ func (m *monitor) newcomers(n *schema.Node, w *watch, seen *schema.Tally) map[st
 		}
 		if c.Test == nil {
 			m.settle(n, w, name)
-		} else if finding, ok := m.step(c.Test, seen.Presence(name)); ok {
+		} else if finding, ok := m.step(c.Test, seen.Presence(name), presenceRuns(n, name)); ok {
 			if arrived == nil {
 				arrived = map[string]bayes.Finding{}
 			}
@@ -128,6 +128,14 @@ func (m *monitor) newcomers(n *schema.Node, w *watch, seen *schema.Tally) map[st
 		}
 	}
 	return arrived
+}
+
+// presenceRuns gives the runs of a child that may not be in the graph.
+func presenceRuns(n *schema.Node, name string) schema.Runs {
+	if child := n.Children[name]; child != nil {
+		return child.Present.Runs
+	}
+	return schema.Runs{}
 }
 
 // settle learns an inserted node again from time to time, and in the end starts to watch it in full.
@@ -151,18 +159,21 @@ func (m *monitor) learnNewcomer(n *schema.Node, name string, c *newcomer) {
 // exchange announces deletions and insertions, and a matching pair of them as a rename. An
 // insertion takes fewer documents to prove, so it is held back while a similar sibling seems to be vanishing.
 func (m *monitor) exchange(path string, n *schema.Node, w *watch, gone, arrived map[string]bayes.Finding) {
-	var pairs []rename
+	leaving, coming := map[string]schema.Values{}, map[string]schema.Values{}
 	for from, child := range n.Children {
-		if !child.Present.Held || !judgesPresence(from) || !going(child, w.child(from)) {
-			continue
-		}
-		for to, c := range w.Newcomers {
-			if _, changed := c.Test.Leading(); changed > 0 && c.Tally.Present > 1 {
-				pairs = append(pairs, rename{from: from, to: to, likeness: schema.Likeness(from, child, to, c.Tally, c.presence())})
-			}
+		if child.Present.Held && judgesPresence(from) && going(child, w.child(from)) {
+			leaving[from] = child.Values
 		}
 	}
-	for _, pair := range bestRenames(pairs) {
+	for to, c := range w.Newcomers {
+		if _, changed := c.Test.Leading(); changed > 0 && c.Tally.Present > 1 {
+			coming[to] = c.Tally.Values
+		}
+	}
+	likeness := func(from, to string) float64 {
+		return schema.Likeness(from, n.Children[from], to, w.Newcomers[to].Tally, w.Newcomers[to].presence(), false)
+	}
+	for _, pair := range bestRenames(leaving, coming, likeness) {
 		deletion, isGone := gone[pair.from]
 		insertion, hasArrived := arrived[pair.to]
 		delete(gone, pair.from)

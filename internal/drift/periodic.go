@@ -281,20 +281,22 @@ func (b *batch) children(path string, n *schema.Node, seen *schema.Tally) {
 
 // renames reports the vanished children that are alike to new ones, and returns the names of both.
 func (b *batch) renames(path string, n *schema.Node, seen *schema.Tally, verdicts map[string]verdict) map[string]bool {
-	var pairs []rename
-	for from, gone := range verdicts {
-		if gone.kind != Deleted || gone.certainty == no || !n.Children[from].Present.Held {
-			continue
-		}
-		for to, come := range verdicts {
-			if come.kind == Inserted && come.certainty != no {
-				likeness := schema.Likeness(from, n.Children[from], to, seen.Children[to], seen.Presence(to))
-				pairs = append(pairs, rename{from: from, to: to, likeness: likeness})
-			}
+	gone, come := map[string]schema.Values{}, map[string]schema.Values{}
+	for name, v := range verdicts {
+		switch {
+		case v.certainty == no:
+		case v.kind == Deleted && n.Children[name].Present.Held:
+			gone[name] = n.Children[name].Values
+		case v.kind == Inserted:
+			come[name] = seen.Children[name].Values
 		}
 	}
+	sameRecords := n.SameRecords(seen)
+	likeness := func(from, to string) float64 {
+		return schema.Likeness(from, n.Children[from], to, seen.Children[to], seen.Presence(to), sameRecords)
+	}
 	renamed := map[string]bool{}
-	for _, pair := range bestRenames(pairs) {
+	for _, pair := range bestRenames(gone, come, likeness) {
 		child, from := n.Children[pair.from], n.ChildPath(path, pair.from)
 		change := newChange(Renamed, from, child.Present.Rate, seen.Presence(pair.to))
 		change.To = n.ChildPath(path, pair.to)

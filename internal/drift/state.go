@@ -13,7 +13,7 @@ import (
 
 const (
 	stateKind    = "bloodline drift state"
-	stateVersion = 1
+	stateVersion = 2
 )
 
 // stateFile is what the immediate mode carries from run to run.

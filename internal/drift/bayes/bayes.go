@@ -35,6 +35,8 @@ type Hypothesis struct {
 	Score  float64 `json:"score,omitempty"`
 	Hits   float64 `json:"hits,omitempty"`
 	Trials int     `json:"trials,omitempty"`
+	// Streak, in the first hypothesis, counts the latest observations that were all hits or, if it is negative, all misses.
+	Streak int `json:"streak,omitempty"`
 }
 
 // Test is a posterior over hypotheses. The first is that the rate is as it was.
@@ -70,6 +72,11 @@ func (t Test) Sound() bool {
 // Observe updates the posterior with x, from 0 for a miss to 1 for a hit. The
 // hazard is the chance that the rate changed just before it.
 func (t Test) Observe(x, hazard float64) {
+	if x > 0 {
+		t[0].Streak = max(t[0].Streak, 0) + 1
+	} else {
+		t[0].Streak = min(t[0].Streak, 0) - 1
+	}
 	total, unchanged := 0.0, likelihood(t[0].Rate, x)
 	for i := range t {
 		h := &t[i]
@@ -89,6 +96,14 @@ func (t Test) Observe(x, hazard float64) {
 	for i := range t {
 		t[i].Posterior /= total
 	}
+}
+
+// Streak counts the latest observations that were all hits, or else those that were all misses.
+func (t Test) Streak(ofHits bool) int {
+	if ofHits {
+		return max(t[0].Streak, 0)
+	}
+	return max(-t[0].Streak, 0)
 }
 
 func likelihood(rate, x float64) float64 {

@@ -22,7 +22,7 @@ import (
 const Stdin = "-"
 
 // extensions are those of the files taken from a folder. Part files often have none.
-var extensions = []string{".json", ".jsonl", ".ndjson", ".xml", ".log", ".txt", ""}
+var extensions = []string{".json", ".jsonl", ".ndjson", ".xml", ".html", ".htm", ".ris", ".nbib", ".log", ".txt", ""}
 
 // Files expands folders into the document files below them, in name order, and
 // also returns the files passed over for their extension. Names that start with

@@ -67,7 +67,12 @@ type Reader struct {
 // NewReader reads a file that may be compressed with gzip. The name locates errors.
 func NewReader(name string, raw io.Reader, options Options) *Reader {
 	in, format := newInput(name, raw, options.MaxSize)
-	if format == XML {
+	switch {
+	case isHTML(name, in.window):
+		return &Reader{in: in, splitter: &htmlSplitter{in: in, record: options.Record}}
+	case isTagged(name, in.window):
+		return &Reader{in: in, splitter: newTaggedSplitter(in)}
+	case format == XML:
 		return &Reader{in: in, splitter: newXMLSplitter(in, options)}
 	}
 	parser := jsonParser{in: in, lines: holdsLines(name), names: map[string]string{}}

@@ -9,7 +9,7 @@ import (
 // can drop each piece before the next. A JSON Lines file is an array of its lines.
 type Stream struct {
 	Format Format
-	// Root is Open unless it is a JSON scalar.
+	// Root is Open unless it was read at once, as are a JSON scalar, an HTML page and tagged records.
 	Root *Value
 
 	in   *input
@@ -31,6 +31,12 @@ func NewStream(name string, raw io.Reader, maxSize int64) (*Stream, error) {
 		s.Root, s.wrapper = &Value{Type: Array, Open: true}, true
 	case !filled:
 		err = syntaxError(in.Place, "the file holds no document")
+	case isHTML(name, in.window):
+		s.Format = XML
+		s.Root, err = readHTML(in)
+	case isTagged(name, in.window):
+		s.Format = XML
+		s.Root, err = readTagged(in)
 	case format == XML:
 		s.xml = newXMLParser(in)
 		s.Root, s.wrapper = &Value{Open: true}, true

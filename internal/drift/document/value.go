@@ -1,4 +1,4 @@
-// Package document reads JSON, JSON Lines and XML into one kind of tree, a
+// Package document reads JSON, JSON Lines, XML, HTML and tagged records into one kind of tree, a
 // document at a time. A malformed document is located and skipped.
 package document
 
@@ -10,7 +10,7 @@ import (
 // Format is the syntax of a document.
 type Format string
 
-// The formats. JSON Lines is JSON.
+// The formats. JSON Lines is JSON, and HTML and tagged records are read as XML.
 const (
 	JSON Format = "json"
 	XML  Format = "xml"

@@ -14,7 +14,8 @@ import (
 )
 
 // Version is the newest baseline format that this program reads, and the one that it writes.
-const Version = 1
+// Version 2 adds runs, and the sample of values.
+const Version = 2
 
 const fileKind = "bloodline drift baseline"
 
@@ -45,6 +46,7 @@ type fileSeen struct {
 	Repeats  fileRate            `json:"repeats,omitzero"`
 	Disorder fileRate            `json:"disorder,omitzero"`
 	Values   Values              `json:"values,omitzero"`
+	Runs     map[string]Runs     `json:"runs,omitempty"`
 }
 
 // fileRate is a Rate as a file has it: a list of the hits and the trials.
@@ -115,7 +117,12 @@ func (g *Graph) Encode() ([]byte, error) {
 
 func (n *Node) toFile(path string, after []string) fileNode {
 	seen := fileSeen{Parents: round(n.Present.Trials), Types: map[string]fileRate{},
-		Repeats: toFile(n.Repeats.Rate), Disorder: toFile(n.Disorder.Rate), Values: n.Values}
+		Repeats: toFile(n.Repeats.Rate), Disorder: toFile(n.Disorder.Rate), Values: n.Values, Runs: map[string]Runs{}}
+	for name, trait := range n.traits() {
+		if trait.Runs != (Runs{}) {
+			seen.Runs[name] = trait.Runs
+		}
+	}
 	for t, trait := range n.Types {
 		if rate := toFile(trait.Rate); rate[0] > 0 {
 			seen.Types[document.Type(t).String()] = rate
@@ -237,15 +244,18 @@ func (line fileNode) node() (*Node, error) {
 	valid := fileRate{line.Share, 1}.valid() && seen.Parents >= 0 && seen.Repeats.valid() && seen.Disorder.valid()
 	n := &Node{
 		Mandatory:  line.Presence == mandatory,
-		Present:    Trait{line.Presence != rare, Rate{line.Share * seen.Parents, seen.Parents}},
-		Repeats:    Trait{line.Repeatable, seen.Repeats.rate()},
-		Disorder:   Trait{line.Children == unordered && seen.Disorder[0] > 0, seen.Disorder.rate()},
+		Present:    Trait{Held: line.Presence != rare, Rate: Rate{line.Share * seen.Parents, seen.Parents}},
+		Repeats:    Trait{Held: line.Repeatable, Rate: seen.Repeats.rate()},
+		Disorder:   Trait{Held: line.Children == unordered && seen.Disorder[0] > 0, Rate: seen.Disorder.rate()},
 		Identifier: line.Identifier,
 		Values:     seen.Values,
 		Children:   map[string]*Node{},
 	}
 	if line.Children == ordered {
 		n.Order = newOrder()
+	}
+	for name, trait := range n.traits() {
+		trait.Runs = seen.Runs[name]
 	}
 	valued := 0.0
 	for _, rate := range seen.Types {

@@ -33,6 +33,7 @@ type Trait struct {
 	// Held is false if the trait shows no more often than entry errors would explain.
 	Held bool
 	Rate
+	Runs Runs
 }
 
 // Node is one place in the documents. A JSON array is not a node of its own: it

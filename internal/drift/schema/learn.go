@@ -45,6 +45,7 @@ func (l learner) node(t *Tally, presence Rate, path string) *Node {
 		Children:  map[string]*Node{},
 	}
 	n.LearnTypes(&t.Counts, l.limits)
+	n.learnRuns(t.runs)
 	var rare []string
 	for _, name := range Names(t.Children) {
 		n.Children[name] = l.node(t.Children[name], t.Presence(name), keyedPath(path, name))

@@ -32,9 +32,11 @@ func (v Values) likeness(seen Values) float64 {
 
 // Likeness says how much the node seen under another name resembles n: in
 // type, repeatability, share, children and values, and a little in name.
-// From Alike up, one is taken for the other renamed.
-func Likeness(name string, n *Node, seenName string, seen *Tally, presence Rate) float64 {
-	if name == Inner || seenName == Inner {
+// From Alike up, one is taken for the other renamed. It is 0 unless the values are evidence
+// of that, or the name is only spelt another way. sameRecords is as SameRecords says of the parent.
+func Likeness(name string, n *Node, seenName string, seen *Tally, presence Rate, sameRecords bool) float64 {
+	respelt := bareName(name) != "" && bareName(name) == bareName(seenName)
+	if name == Inner || seenName == Inner || !respelt && !n.vouchesFor(seen, sameRecords) {
 		return 0
 	}
 	return n.likeness(seen, presence) + 0.35*nameLikeness(name, seenName)

@@ -44,6 +44,8 @@ type working struct {
 	visit, times int
 	// tidyAt is the number of children at which tidy runs next.
 	tidyAt int
+	// runs is kept only while a baseline is learned.
+	runs *traitRuns
 }
 
 // NewProfile starts a profile. The guide, if any, says which objects are maps.
@@ -67,6 +69,9 @@ func (p *Profile) Add(doc *document.Document) {
 	p.member(p.Root, doc.Root)
 	for _, t := range p.touched {
 		t.vote()
+		if p.Root.guide == nil {
+			t.countRuns()
+		}
 	}
 	// Children come after their parents, and must be done before a parent merges them.
 	for i := len(p.touched) - 1; i >= 0; i-- {

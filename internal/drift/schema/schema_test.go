@@ -111,7 +111,7 @@ func TestVersion1BaselineOpens(t *testing.T) {
 		t.Errorf("got %s", outline(g))
 	}
 	for edit, want := range map[[2]string]string{
-		{`"version":1`, `"version":2`}:       "upgrade bloodline",
+		{`"version":1`, `"version":3`}:       "upgrade bloodline",
 		{`drift baseline`, `other`}:          "not a bloodline drift baseline",
 		{`"optional"`, `"sometimes"`}:        `node $.order.note: presence "sometimes"`,
 		{`"integer"`, `"int"`}:               `there is no type "int"`,

@@ -3,7 +3,7 @@ package schema
 import (
 	"cmp"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"math/bits"
@@ -14,9 +14,11 @@ import (
 const (
 	// sampleSize is how many values of a node are looked at.
 	sampleSize = 1000
-	maxShapes  = 32
-	keptShapes = 4
-	shapeRunes = 12
+	// markedValues is how many of them are marked in a Sample, which must stay mostly empty.
+	markedValues = 256
+	maxShapes    = 32
+	keptShapes   = 4
+	shapeRunes   = 12
 )
 
 // Values sketches a node's values well enough to know them under another name.
@@ -29,6 +31,8 @@ type Values struct {
 	Shapes map[string]float64 `json:"shapes,omitempty"`
 	// Bits has one of 256 bits set for each value.
 	Bits Bits `json:"bits,omitzero"`
+	// Sample takes its place where there are too many values for that.
+	Sample Sample `json:"sample,omitzero"`
 }
 
 func (v *Values) observe(text string) {
@@ -37,7 +41,11 @@ func (v *Values) observe(text string) {
 	}
 	v.Count++
 	v.Length += float64(len(text))
-	bit := uint8(crc32.ChecksumIEEE([]byte(text)) * 0x9E3779B1 >> 24)
+	hash := crc32.ChecksumIEEE([]byte(text)) * 0x9E3779B1
+	if mark := hash >> 22; v.Count <= markedValues {
+		v.Sample[mark/8] |= 1 << (mark % 8)
+	}
+	bit := uint8(hash >> 24)
 	v.Bits[bit/8] |= 1 << (bit % 8)
 	v.countShape(shape(text), 1)
 }
@@ -54,6 +62,11 @@ func (v *Values) countShape(shape string, count float64) {
 func (v *Values) add(other Values) {
 	if v.Count >= sampleSize {
 		return
+	}
+	if v.Count < markedValues {
+		for i := range v.Sample {
+			v.Sample[i] |= other.Sample[i]
+		}
 	}
 	v.Count += other.Count
 	v.Length += other.Length
@@ -84,7 +97,7 @@ func shape(text string) string {
 	return string(runes)
 }
 
-// summary keeps the common shapes, and the bits only if few values recur.
+// summary keeps the common shapes, and the bits if few values recur, or else the sample.
 func (v Values) summary() Values {
 	shapes := Names(v.Shapes)
 	slices.SortStableFunc(shapes, func(a, b string) int { return cmp.Compare(v.Shapes[b], v.Shapes[a]) })
@@ -92,7 +105,9 @@ func (v Values) summary() Values {
 	for _, rare := range shapes[min(len(shapes), keptShapes):] {
 		delete(v.Shapes, rare)
 	}
-	if !v.enumerated() {
+	if v.enumerated() {
+		v.Sample = Sample{}
+	} else {
 		v.Bits = Bits{}
 	}
 	return v
@@ -106,22 +121,36 @@ func (v Values) enumerated() bool {
 // Bits is a set of 256 bits.
 type Bits [32]byte
 
-func (b Bits) shared(other Bits) float64 {
-	count := 0
-	for i := range b {
-		count += bits.OnesCount8(b[i] & other[i])
-	}
-	return float64(count)
-}
+func (b Bits) shared(other Bits) float64 { return commonBits(b[:], other[:]) }
 
 // MarshalText writes the bits in hexadecimal.
 func (b Bits) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, b[:]), nil }
 
 // UnmarshalText is the inverse of MarshalText.
-func (b *Bits) UnmarshalText(text []byte) error {
-	if len(text) != hex.EncodedLen(len(b)) {
-		return errors.New("bits must be 64 hexadecimal digits")
+func (b *Bits) UnmarshalText(text []byte) error { return decodeBits(b[:], text) }
+
+// Sample has one of 1,024 bits set for each of a node's first values. That shows whether a run of
+// values has been met before, but ten bits are too few to give any one of them away.
+type Sample [128]byte
+
+// MarshalText writes the bits in hexadecimal.
+func (s Sample) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, s[:]), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (s *Sample) UnmarshalText(text []byte) error { return decodeBits(s[:], text) }
+
+func commonBits(a, b []byte) float64 {
+	count := 0
+	for i := range a {
+		count += bits.OnesCount8(a[i] & b[i])
 	}
-	_, err := hex.Decode(b[:], text)
+	return float64(count)
+}
+
+func decodeBits(into, text []byte) error {
+	if digits := hex.EncodedLen(len(into)); len(text) != digits {
+		return fmt.Errorf("bits must be %d hexadecimal digits", digits)
+	}
+	_, err := hex.Decode(into, text)
 	return err
 }

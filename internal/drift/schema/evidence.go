@@ -1,0 +1,83 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/bloodline-sql/bloodline/internal/drift/document"
+)
+
+// Any two keys of whole numbers, or of words, look alike. A rename needs more than that.
+
+// vouchesFor reports whether there is evidence that seen is n under another name. With sameRecords, the
+// documents are the baseline's own once more, so a renamed key would have the values that it had.
+func (n *Node) vouchesFor(seen *Tally, sameRecords bool) bool {
+	switch {
+	case len(n.Children) > 0 && n.Types[document.Object].Held:
+		return true // its likeness is that of its keys
+	case n.Values.enumerated():
+		distinct := n.Values.Bits.shared(n.Values.Bits)
+		isFlag := distinct <= 2 && !n.Types[document.String].Held
+		return !isFlag && n.Values.Bits.shared(seen.Values.Bits) >= max(1, 0.75*seen.Values.Bits.shared(seen.Values.Bits))
+	case n.Values.recurIn(seen.Values):
+		return true
+	}
+	shape := n.Values.commonestShape()
+	return (!sameRecords || n.Values.Sample == Sample{}) && isDistinctive(shape) && seen.Values.Shapes[shape] > 0
+}
+
+// recurIn reports whether most of the values that were seen are among v's, and more than chance would put there.
+func (v Values) recurIn(seen Values) bool {
+	filled := commonBits(v.Sample[:], v.Sample[:]) / (8 * float64(len(v.Sample)))
+	found := Rate{Hits: commonBits(v.Sample[:], seen.Sample[:]), Trials: commonBits(seen.Sample[:], seen.Sample[:])}
+	return filled > 0 && found.Share() >= 0.6 && found.Surprise(filled) >= Significant
+}
+
+// SameRecords reports whether most of a node's children with many values still have the ones that they had.
+func (n *Node) SameRecords(seen *Tally) bool {
+	balance := 0
+	for name, child := range n.Children {
+		switch now := seen.Children[name]; {
+		case now == nil || child.Values.Sample == Sample{}:
+		case child.Values.recurIn(now.Values):
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+func (v Values) commonestShape() string {
+	if len(v.Shapes) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(Names(v.Shapes), func(a, b string) int { return cmp.Compare(v.Shapes[a], v.Shapes[b]) })
+}
+
+// isDistinctive is true of the shape of an address, a date or a code, and false of that of a number or of words.
+func isDistinctive(shape string) bool {
+	isNumber := slices.Contains([]string{"9", "9.9"}, strings.TrimPrefix(shape, "-"))
+	return !isNumber && strings.Trim(shape, "a -'.,") != ""
+}
+
+// bareName is what user_id, userId and @UserID have in common.
+func bareName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// Signatures gives three texts, of which a key is likely to keep one when it is renamed: from its name, its values and their shape.
+func Signatures(name string, values Values) [3]string {
+	marks := values.Sample[:]
+	if values.enumerated() {
+		marks = values.Bits[:]
+	}
+	return [3]string{bareName(name), string(marks), values.commonestShape()}
+}
