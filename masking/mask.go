@@ -75,7 +75,7 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 			result.Diagnostics = append(result.Diagnostics, r.remark(source.Error, codeNoGraph, "the graph cannot be read: "+err.Error(), ""))
 			return
 		}
-		tables := role.ThroughMaterializedViews(p.tables(r))
+		tables := role.ThroughMaterializedViews(p.tables(r), p.bridgeSources)
 		bind := p.binder(r, tables)
 		script := bind(sql, "")
 		opts := rewrite.Options{

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/iqlbridge"
 	"github.com/bloodline-sql/bloodline/masking/internal/privilege"
 	"github.com/bloodline-sql/bloodline/parser"
 )
@@ -67,7 +69,12 @@ func (p *Policy) Permissions(sql string, r Request) *Access {
 	var lacks []privilege.Lack
 	faults = append(faults, p.guarded(r, func() {
 		bind := p.binder(r, p.tables(r))
-		script := bind(sql, "")
+		var script *rel.Script
+		if iqlbridge.Handles(r.file()) {
+			script = p.bindBridge(sql, r, p.tables(r))
+		} else {
+			script = bind(sql, "")
+		}
 		needs := privilege.Of(script, bind, nil)
 		for _, need := range needs.Tables {
 			access.Tables = append(access.Tables, tableAccess(need))
