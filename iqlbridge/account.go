@@ -67,6 +67,8 @@ type (
 	UnitTotals = accounting.Unit
 	// Summary sums up one column or measure.
 	Summary = accounting.Summary
+	// JoinMiss is the rows that an outer join keeps without a partner.
+	JoinMiss = accounting.Miss
 	// Drop is the rows of a ledger that one step dropped.
 	Drop = accounting.Drop
 	// DropKey is the dropped rows that have the same values at their step.

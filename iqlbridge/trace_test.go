@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,7 @@ func TestPools(t *testing.T) {
 		{`gc max <<p>>`, `{1, 7}`, firstGroup, `p[{1, 7}]`},
 		{`gc min <<p>>`, `{1, 0}`, firstGroup, `p[{1, 0}]`},
 		{`gc sum <<p>>`, `{1, 15}`, firstGroup, `p[{1, 4} {1, 4} {1, 7}]`},
+		{`gc sum [{k, v * 0} | {k, v} <- <<p>>]`, `{2, 0}`, `p[{2, 9}]`, ``},
 		{`gc count <<p>>`, `{1, 4}`, firstGroup, ``},
 		{`gc avg <<p>>`, `{1, 3.75}`, firstGroup, ``},
 		{`[x | x <- <<a>>; member <<b>> x]`, `2`, `a[2 2] b[2]`, ``},
@@ -142,4 +144,15 @@ func BenchmarkLargeJoin(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestACrossProductPastTheLimitIsRefusedBeforeItIsBuilt(t *testing.T) {
+	pathways := loadPathways(t, "schema s { node <<n>> = ["+strings.Repeat("1, ", 999)+"1]; }")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := pathways.Evaluate(t.Context(), "[{a, b, c} | a <- <<n>>; b <- <<n>>; c <- <<n>>]", iqlbridge.EvalOptions{})
+	runtime.ReadMemStats(&after)
+	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; !strings.Contains(faultOf(err), "limit") || taken > 200 {
+		t.Errorf("got %v, after %d MB", err, taken)
+	}
 }

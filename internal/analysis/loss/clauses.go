@@ -83,6 +83,8 @@ type Clauses struct {
 	// copies leads from a column to the one that it copies, and stored ends the trail.
 	copies map[rel.ColID]rel.ColID
 	stored map[rel.ColID]storedColumn
+	// subjects is made when it is first needed.
+	subjects *subjects
 }
 
 type storedColumn struct {

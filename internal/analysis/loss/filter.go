@@ -24,7 +24,7 @@ func (a *analysis) filter(n *rel.Filter) shape {
 		s = a.keep(s, where.Plain)
 	}
 	for _, e := range where.Members {
-		a.member(s, e)
+		a.member(s, e, rel.Outputs(n.Input))
 		s = a.keep(s, []rel.Expr{e})
 	}
 	return s
@@ -105,9 +105,10 @@ func equated(conjuncts []rel.Expr, given []rel.ColID) []rel.ColID {
 }
 
 // member reports the losses of [NOT] EXISTS or [NOT] IN.
-func (a *analysis) member(s shape, e rel.Expr) {
+func (a *analysis) member(s shape, e rel.Expr, cols []rel.ColID) {
 	sub, negated := Membership(e)
 	test, other := a.condition(e), a.shape(sub.Plan)
+	s.name = a.about(s, a.matchConditions(sub), cols)
 	match := other.name + a.onText(a.matchConditions(sub))
 	switch {
 	case !negated:

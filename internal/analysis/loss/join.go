@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
@@ -38,6 +39,11 @@ func (a *analysis) match(other shape, conditions []rel.Expr) *formula {
 	return and(fact("match in "+other.signature+" on "+a.allText(conditions)), a.conjunction(conditions).yes)
 }
 
+// about names some rows by the tables whose columns, among cols, the conditions read.
+func (a *analysis) about(s shape, conditions []rel.Expr, cols []rel.ColID) string {
+	return cmp.Or(a.clauses.subject(conditions, cols, false), s.name)
+}
+
 func (a *analysis) onText(conditions []rel.Expr) string {
 	if len(conditions) == 0 {
 		return ""
@@ -54,6 +60,7 @@ func (a *analysis) join(n *rel.Join) shape {
 	l.matched, r.matched = a.match(r.shape, conditions), a.match(l.shape, conditions)
 	l.single, r.single = unique(l.shape, equated(conditions, r.cols)), unique(r.shape, equated(conditions, l.cols))
 	s := shape{signature: digest(string(n.Kind), l.signature, r.signature, on), name: l.name, outer: slices.Concat(l.outer, r.outer)}
+	l.name, r.name = a.about(l.shape, conditions, l.cols), a.about(r.shape, conditions, r.cols)
 
 	switch n.Kind {
 	case ast.Semi:

@@ -37,6 +37,9 @@ func sheets(accounts *iqlbridge.Accounts, summaries bool) (list []sheet) {
 	if len(accounts.Joins) > 0 {
 		list = append(list, joinSheet(accounts.Joins))
 	}
+	for _, miss := range accounts.Misses {
+		list = append(list, missSheet(miss))
+	}
 	if len(accounts.Errors) > 0 {
 		s := sheet{Title: "Values that went missing", Table: report.Table{Header: []string{"where", "kind", "rows", "reason"}, Numeric: []int{2}}}
 		for _, e := range accounts.Errors {
@@ -103,52 +106,82 @@ func amountColumns(l *iqlbridge.Ledger) (columns []amountColumn) {
 	return columns
 }
 
-func ledgerSheet(l *iqlbridge.Ledger) sheet {
-	s := sheet{Title: title(l), Minor: map[int]bool{}, Failed: !l.Balanced || l.Excess != nil, ledger: l}
-	columns := amountColumns(l)
-	labels := func(entry, unit, rows string) []string {
-		if l.By == "" {
-			return []string{entry, rows}
-		}
-		return []string{entry, unit, rows}
-	}
-	s.Table.Header = labels("entry", l.By, "rows")
-	for _, c := range columns {
+// entrySheet is a sheet of rows and amounts, in the units and measures of a ledger.
+type entrySheet struct {
+	sheet
+	by      string
+	columns []amountColumn
+}
+
+func newEntrySheet(title string, l *iqlbridge.Ledger) *entrySheet {
+	s := &entrySheet{sheet: sheet{Title: title, Minor: map[int]bool{}}, by: l.By, columns: amountColumns(l)}
+	s.Table.Header = s.labels("entry", l.By, "rows")
+	for _, c := range s.columns {
 		s.Table.Header = append(s.Table.Header, c.header)
 	}
-	line := func(entry, unit string, t iqlbridge.Totals) {
-		cells := labels(entry, unit, report.Number(t.Rows))
-		for _, c := range columns {
-			cells = append(cells, c.of(t).String())
-		}
-		s.Table.Add(cells...)
-	}
-	entry := func(label string, t iqlbridge.Totals) {
-		if len(t.Units) == 0 {
-			line(label, "", t)
-		}
-		for _, unit := range t.Units { // amounts in different units are never added up
-			line(label, unit.Unit.String(), unit.Totals)
-			label = ""
-		}
-	}
-	entry("In", l.In)
-	for _, drop := range l.Dropped {
-		entry("Dropped at "+place(drop.File, drop.Line)+": "+reason(drop), drop.Totals)
-		others := drop.Rows
-		for _, key := range drop.Keys {
-			s.Minor[len(s.Table.Rows)], others = true, others-key.Rows
-			line("  "+keyText(drop, key), cmp.Or(key.Unit, &iqlbridge.Value{}).String(), iqlbridge.Totals{Rows: key.Rows, Measures: key.Measures})
-		}
-		if others > 0 && len(drop.Keys) > 0 {
-			s.Minor[len(s.Table.Rows)] = true
-			line("  others", "", iqlbridge.Totals{Rows: others})
-		}
-	}
-	entry("Used", l.Used)
-	s.alignAmounts(columns)
-	s.Remarks = remarks(l)
 	return s
+}
+
+func (s *entrySheet) labels(entry, unit, rows string) []string {
+	if s.by == "" {
+		return []string{entry, rows}
+	}
+	return []string{entry, unit, rows}
+}
+
+func (s *entrySheet) line(entry, unit string, t iqlbridge.Totals) {
+	cells := s.labels(entry, unit, report.Number(t.Rows))
+	for _, c := range s.columns {
+		cells = append(cells, c.of(t).String())
+	}
+	s.Table.Add(cells...)
+}
+
+func (s *entrySheet) entry(label string, t iqlbridge.Totals) {
+	if len(t.Units) == 0 {
+		s.line(label, "", t)
+	}
+	for _, unit := range t.Units { // amounts in different units are never added up
+		s.line(label, unit.Unit.String(), unit.Totals)
+		label = ""
+	}
+}
+
+// keyed is an entry that is broken down by its keys.
+func (s *entrySheet) keyed(label string, drop iqlbridge.Drop) {
+	s.entry(label, drop.Totals)
+	others := drop.Rows
+	for _, key := range drop.Keys {
+		s.Minor[len(s.Table.Rows)], others = true, others-key.Rows
+		s.line("  "+keyText(drop, key), cmp.Or(key.Unit, &iqlbridge.Value{}).String(), iqlbridge.Totals{Rows: key.Rows, Measures: key.Measures})
+	}
+	if others > 0 && len(drop.Keys) > 0 {
+		s.Minor[len(s.Table.Rows)] = true
+		s.line("  others", "", iqlbridge.Totals{Rows: others})
+	}
+}
+
+func ledgerSheet(l *iqlbridge.Ledger) sheet {
+	s := newEntrySheet(title(l), l)
+	s.entry("In", l.In)
+	for _, drop := range l.Dropped {
+		s.keyed("Dropped at "+place(drop.File, drop.Line)+": "+reason(drop), drop)
+	}
+	s.entry("Used", l.Used)
+	s.alignAmounts(s.columns)
+	s.Remarks, s.Failed, s.ledger = remarks(l), !l.Balanced || l.Excess != nil, l
+	return s.sheet
+}
+
+func missSheet(miss iqlbridge.JoinMiss) sheet {
+	s := newEntrySheet("Rows of "+miss.Input+" that an outer join keeps without a partner  ("+place(miss.File, miss.Line)+")",
+		&iqlbridge.Ledger{Columns: miss.Columns, By: miss.By, In: miss.Totals})
+	s.keyed("Kept: "+miss.Reason, iqlbridge.Drop{Totals: miss.Totals, KeyColumns: miss.KeyColumns, Keys: miss.Keys})
+	s.alignAmounts(s.columns)
+	if miss.Table != "" && miss.Table != miss.Input {
+		s.Remarks = []string{"The amounts are those of " + miss.Table + "."}
+	}
+	return s.sheet
 }
 
 func reason(drop iqlbridge.Drop) string {

@@ -118,6 +118,7 @@ type audit struct {
 type part struct {
 	*batch
 	books  []*book
+	misses []missBook
 	joins  *joinCounts
 	faults map[rowflow.Fault]int
 	// aboutText holds the faults that say that a measure is not a number, each with a test of whether the measure has no number at all.
@@ -228,6 +229,7 @@ func (a *audit) addLedgers(p *pipeline, b *batch, asked *choices) error {
 		}
 		added.addFailures(book)
 	}
+	added.addMisses()
 	joins := counts
 	if slices.ContainsFunc(b.Sources, (*rowflow.Source).Condensed) { // faults are counted row by row
 		joins = newCounter(b.Program)
@@ -262,7 +264,7 @@ func (a *audit) conclude(measured bool) *Accounts {
 	losses := a.lossesOf(a.writes)
 	result := &Accounts{
 		Passed: true, Losses: losses.published(), Ledgers: []Ledger{}, Joins: []Join{}, Errors: []ValueError{},
-		Notes: append(a.notes, a.skipped...), Diagnostics: a.diagnostics,
+		Notes: slices.Concat(a.notes, a.skipped, a.dataNotes()), Diagnostics: a.diagnostics,
 	}
 	for _, p := range a.parts {
 		for _, b := range p.books {
@@ -273,6 +275,12 @@ func (a *audit) conclude(measured bool) *Accounts {
 			}
 		}
 		result.Joins = append(result.Joins, p.joins.list(p.Steps)...)
+		result.Notes = append(result.Notes, p.notes()...)
+		for _, m := range p.misses {
+			if miss := m.close(); miss.Rows > 0 {
+				result.Misses = append(result.Misses, miss)
+			}
+		}
 		for _, f := range p.Faults {
 			found := ValueError{
 				Kind:   string(f.Kind),

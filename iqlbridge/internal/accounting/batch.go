@@ -36,10 +36,20 @@ func (b *batch) compose(at *write, addQueries func() error) (err error) {
 			b.complete()
 		}
 	})
-	if refusal != nil {
+	if refusal != nil && refusal.File != nil {
+		return &rowflow.Error{File: refusal.File, Span: refusal.At, What: refusal.What}
+	} else if refusal != nil {
 		return &rowflow.Error{File: at.File, Span: at.Span, What: refusal.What}
 	}
 	return err
+}
+
+// notes names the values that were left out.
+func (b *batch) notes() (notes []string) {
+	for _, refusal := range b.Deferred {
+		notes = append(notes, refusal.Error()+"; the value is left out, since no row's fate depends on it")
+	}
+	return notes
 }
 
 func (b *batch) complete() {

@@ -101,6 +101,9 @@ func (c *counter) addFaults(faults []rowflow.Fault, found func(rowflow.Fault, in
 	var relations []*sqlgen.Relation
 	over := map[*sqlgen.Relation][]rowflow.Fault{}
 	for _, f := range faults {
+		if c.program.RefusalOf(f.When) != nil {
+			continue
+		}
 		if over[f.Rows] == nil {
 			relations = append(relations, f.Rows)
 		}

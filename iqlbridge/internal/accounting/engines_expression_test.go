@@ -39,7 +39,7 @@ func agreesOnExpressions(t *testing.T, spark engine) {
 	for name, data := range map[string]Data{"SQLite": folder(t, map[string]string{"edge": edgeValues}), "PostgreSQL": postgres.data} {
 		refused := 0
 		for i, expression := range expressions {
-			found, err := Why(t.Context(), jobsOf(edgeTable+"SELECT id, "+expression+" AS v FROM edge"), WhyOptions{Data: data, Row: "true"})
+			found, err := Why(t.Context(), jobsOf(edgeTable+"SELECT id, "+expression+" AS v FROM edge"), WhyOptions{Data: data, Row: "v IS NULL OR true"})
 			if err != nil && strings.Contains(err.Error(), "cannot be expressed on "+name) {
 				refused++
 				continue

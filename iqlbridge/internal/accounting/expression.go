@@ -48,7 +48,7 @@ func (e noColumnError) Error() string {
 // expression is a translated expression.
 type expression struct {
 	rowflow.Field
-	// failures are the conditions under which a cast in it fails.
+	// failures are the conditions under which a cast or a division in it fails.
 	failures []string
 }
 
@@ -59,7 +59,7 @@ func (s columnScope) value(text string) (expression, error) {
 	}
 	var result expression
 	err := s.translate(text, func(t *sqlgen.Translator, e rel.Expr) {
-		t.OnCast = func(_ source.Span, _ sqlgen.Kind, fails string) { result.failures = append(result.failures, fails) }
+		t.OnFailure = func(f sqlgen.Failure) { result.failures = append(result.failures, f.When) }
 		result.Value = t.Expr(e)
 	})
 	if i := slices.IndexFunc(s.fields, func(f rowflow.Field) bool { return f.Value == result.Value }); i >= 0 {

@@ -32,6 +32,8 @@ type ledgerSQL struct {
 	values           []sqlgen.Item
 	// columns holds the measures in terms of the entries.
 	columns []measure
+	// partial is true if the entries are only some rows, which are not balanced against the table.
+	partial bool
 }
 
 // total is one aggregate. Since it is a monoid, the results for small groups can be combined into those for large ones.
@@ -129,15 +131,29 @@ func (l *ledgerSQL) unitOrNull() string {
 
 func stepOf(fate string) string { return fmt.Sprintf("substr(%s, 1, %d)", fate, rowflow.CodeWidth) }
 
-func (l *ledgerSQL) queries(fates rowflow.Fates) []query {
+func (l *ledgerSQL) condensed() bool { return !l.partial && l.source.Condensed() }
+
+func (l *ledgerSQL) entries(fates rowflow.Fates) *sqlgen.Relation {
 	items := append(slices.Clone(l.values), sqlgen.Item{Name: l.fate, SQL: l.engine.Bytewise(fates.Fate)})
 	if fates.Tally != nil {
 		items = append(items, sqlgen.Item{Name: fates.Tally.Column})
 	}
-	if l.source.Condensed() {
+	if l.condensed() {
 		items = append(items, sqlgen.Item{Name: l.source.Key()})
 	}
-	entries := l.program.Add("entries", sqlgen.Select{Items: items, From: fates.Rows.Name})
+	return l.program.Add("entries", sqlgen.Select{Items: items, From: fates.Rows.Name})
+}
+
+// misses totals the rows of an outer join that have no partner, and their commonest keys.
+func (l *ledgerSQL) misses(miss rowflow.Miss) query {
+	l.partial = true
+	q := l.ledger(l.entries(miss.Fates), miss.Fates)
+	q.about = []string{fmt.Sprintf("The rows that the outer join at %s:%d keeps without a partner, and their commonest keys.", miss.Step.File.Name, miss.Step.Line())}
+	return q
+}
+
+func (l *ledgerSQL) queries(fates rowflow.Fates) []query {
+	entries := l.entries(fates)
 	queries := []query{l.ledger(entries, fates)}
 	if slices.ContainsFunc(l.columns, func(m measure) bool { return m.identifier.SQL != "" }) {
 		entries.Stored, queries = !fates.Streams, append(queries, l.identifiers(entries))
@@ -149,7 +165,7 @@ func (l *ledgerSQL) queries(fates rowflow.Fates) []query {
 func (l *ledgerSQL) groups(entries *sqlgen.Relation, fates rowflow.Fates) (*sqlgen.Relation, []total) {
 	rows, totals := l.totals(entries, l.columns)
 	from, weight := rows.Name, ""
-	if l.source.Condensed() {
+	if l.condensed() {
 		from, totals, weight = l.byClass(entries)
 	}
 	if fates.Tally != nil {
@@ -207,13 +223,19 @@ func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates rowflow.Fates) query 
 		return sqlgen.Select{Items: items, From: from}
 	}
 
-	table, own := l.totals(l.program.Add("table", sqlgen.Select{Items: append(slices.Clone(l.values), sqlgen.Item{Name: l.step, SQL: "0"}), From: l.source.Rows.Name}), l.columns)
-	in := arm(inRow, "NULL", "NULL", l.groupBy(table.Name), func(i int, t total) string {
-		if i < len(own) && t.combine == "sum" { // the rest cannot be balanced
-			return own[i].sql
-		}
-		return "NULL"
-	})
+	var arms []sqlgen.Select
+	var about []string
+	if !l.partial {
+		table, own := l.totals(l.program.Add("table", sqlgen.Select{Items: append(slices.Clone(l.values), sqlgen.Item{Name: l.step, SQL: "0"}), From: l.source.Rows.Name}), l.columns)
+		in := arm(inRow, "NULL", "NULL", l.groupBy(table.Name), func(i int, t total) string {
+			if i < len(own) && t.combine == "sum" { // the rest cannot be balanced
+				return own[i].sql
+			}
+			return "NULL"
+		})
+		arms = append(arms, in)
+		about = []string{"The ledger of " + l.title() + ". It balances if its step rows add up to its in rows.", "Its key rows are the commonest keys of each step."}
+	}
 	stepped := l.program.Extend("steps", groups, sqlgen.Item{Name: l.step, SQL: stepOf(l.fate)})
 	steps := arm(stepRow, l.step, "NULL", l.groupBy(stepped.Name, l.step), func(_ int, t total) string { return t.combine + "(" + t.name + ")" })
 	place, order := l.program.NewName("place"), []string{totals[0].name + " DESC", l.fate}
@@ -224,10 +246,10 @@ func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates rowflow.Fates) query 
 	keys := arm(keyRow, l.step, fmt.Sprintf("substr(%s, %d)", l.fate, rowflow.CodeWidth+1),
 		fmt.Sprintf("%s WHERE %s <= %d AND NOT %s%s", ranked.Name, place, mostKeys, l.step, isUsed), func(_ int, t total) string { return t.name })
 	return query{
-		about:     []string{"The ledger of " + l.title() + ". It balances if its step rows add up to its in rows.", "Its key rows are the commonest keys of each step."},
-		sql:       "SELECT " + strings.Join(names, ", ") + " FROM " + l.program.Add("ledger", in, steps, keys).Name,
+		about:     about,
+		sql:       "SELECT " + strings.Join(names, ", ") + " FROM " + l.program.Add("ledger", append(arms, steps, keys)...).Name,
 		read:      func(c *cells) error { return l.read(c, fates.Tally) },
-		condensed: true,
+		condensed: !l.partial,
 	}
 }
 

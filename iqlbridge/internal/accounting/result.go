@@ -17,6 +17,7 @@ type Accounts struct {
 	Ledgers []Ledger     `json:"ledgers,omitzero"`
 	Joins   []Join       `json:"joins,omitzero"`
 	Errors  []ValueError `json:"errors,omitzero"`
+	Misses  []Miss       `json:"misses,omitzero"`
 	// Notes say what was left out or assumed.
 	Notes       []string            `json:"notes"`
 	Diagnostics []source.Diagnostic `json:"diagnostics"`
@@ -24,7 +25,7 @@ type Accounts struct {
 
 // Step is a place where rows on their way to a target can vanish or multiply.
 type Step struct {
-	// Kind is filter, join, fan-out, distinct, except, limit or generate. Cause tells apart the ways of one kind.
+	// Kind is filter, join, fan-out, distinct, except, limit, generate or, in a ledger, error. Cause tells apart the ways of one kind.
 	Kind  string `json:"kind"`
 	Cause string `json:"cause"`
 	File  string `json:"file"`
@@ -114,6 +115,23 @@ type Key struct {
 	Measures map[string]json.Number `json:"measures"`
 }
 
+// Miss is the rows that an outer join keeps without a partner. They are not dropped, and a row
+// that an earlier join has multiplied counts once for each copy.
+type Miss struct {
+	Step
+	// Side is "left" or "right", and Input names that side.
+	Side  string `json:"side"`
+	Input string `json:"input"`
+	// Table is the one whose Columns are summed. There is none after a GROUP BY or a union.
+	Table   string   `json:"table,omitempty"`
+	Columns []string `json:"columns"`
+	By      string   `json:"by,omitempty"`
+	Totals
+	// Keys are the commonest values of the KeyColumns, which the join looks at.
+	KeyColumns []string `json:"key_columns"`
+	Keys       []Key    `json:"keys"`
+}
+
 // Join divides the rows that reach a join into left only, matched and right only.
 type Join struct {
 	File   string   `json:"file"`
@@ -127,7 +145,7 @@ type Join struct {
 
 // JoinSide counts the rows of one side of a join.
 type JoinSide struct {
-	// Name is the side's first table.
+	// Name is the table of the side that the join's condition reads.
 	Name    string `json:"name"`
 	Only    int    `json:"only"`
 	Matched int    `json:"matched"`
@@ -138,7 +156,7 @@ type JoinSide struct {
 
 // ValueError counts the rows in which a value went missing, though its row did not.
 type ValueError struct {
-	// Kind is failed-cast or skipped-null.
+	// Kind is failed-cast, division-by-zero or skipped-null.
 	Kind   string `json:"kind"`
 	File   string `json:"file"`
 	Line   int    `json:"line"`

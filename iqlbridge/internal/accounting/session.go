@@ -166,6 +166,14 @@ func (s *session) remarks(pipelines ...*pipeline) (notes []string, diagnostics [
 	return slices.Compact(notes), s.diagnostics(writes)
 }
 
+// dataNotes is what is to be said about the tables that have been read.
+func (s *session) dataNotes() []string {
+	if data, ok := s.store.(database); ok {
+		return data.Notes
+	}
+	return nil
+}
+
 // pipelineTo lays out the one pipeline that fills a table.
 func (s *session) pipelineTo(target string) ([]*pipeline, error) {
 	writers, err := s.writersOf(target)

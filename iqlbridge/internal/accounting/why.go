@@ -149,6 +149,7 @@ func (s *session) inquire(ctx context.Context, output int, opts WhyOptions) (*in
 	if err != nil {
 		return nil, err
 	}
+	q.answer.Notes = append(q.answer.Notes, slices.Concat(s.dataNotes(), q.notes())...)
 	return q, q.compose(root, func() error {
 		if err := ask(p, opts); err != nil {
 			return err
@@ -180,7 +181,10 @@ func (q *inquiry) askSources(p *pipeline, opts WhyOptions) error {
 		}})
 	}
 	matched, pools := &rowBag{table: q.answer.Target}, map[string]*rowBag{}
-	gather(matched, q.Fields, "The output rows that were chosen.", q.Output().Name+" WHERE "+test)
+	if len(q.Available(q.Fields)) == 0 && len(q.Fields) > 0 {
+		q.Program.Require(q.Fields[0].Value.SQL)
+	}
+	gather(matched, q.Available(q.Fields), "The output rows that were chosen.", q.Output().Name+" WHERE "+test)
 	picks := q.Picks(test, opts.Affect)
 	for _, s := range q.Sources {
 		if picks[s] != nil && len(s.Fields) > 0 {

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
@@ -58,7 +56,11 @@ func (d *Dataset) load(ctx context.Context, t *table) error {
 	if err != nil {
 		return err
 	}
-	columns, err := inferColumns(file)
+	totals, err := d.findTotals(file)
+	if err != nil {
+		return err
+	}
+	columns, err := inferColumns(file, totals)
 	if err != nil {
 		return err
 	}
@@ -74,13 +76,13 @@ func (d *Dataset) load(ctx context.Context, t *table) error {
 	if err != nil {
 		return err
 	}
-	if err := fill(ctx, tx, t.sql, file, columns); err != nil {
+	if err := fill(ctx, tx, t.sql, file, columns, totals); err != nil {
 		return errors.Join(fmt.Errorf("loading %s: %w", t.csvPath, err), tx.Rollback())
 	}
 	return tx.Commit()
 }
 
-func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, columns []column) error {
+func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, columns []column, totals map[int]bool) error {
 	var definitions []string
 	for i, c := range columns {
 		definitions = append(definitions, Quote(file.Header[i])+" "+c.sqlType())
@@ -106,6 +108,9 @@ func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, col
 		if err != nil {
 			return err
 		}
+		if totals[row.Line] {
+			continue
+		}
 		for i, field := range row.Fields {
 			value := columns[i].value(field, file.Spaced)
 			values = append(values, value)
@@ -124,87 +129,4 @@ func fill(ctx context.Context, tx *sql.Tx, name string, file *csvfile.Table, col
 		_, err = tx.ExecContext(ctx, insert(len(values)/len(definitions)), values...)
 	}
 	return err
-}
-
-// column records which forms of value a column holds.
-type column struct{ integers, points, commas, text, keepsText bool }
-
-// Leading zeros mark a code, such as 007, and not a number.
-var (
-	pointNumber = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)?\.\d+|(0|[1-9]\d*)(\.\d+)?[eE][-+]?\d{1,2})$`)
-	commaNumber = regexp.MustCompile(`^[-+]?(0|[1-9]\d*),\d+$`)
-	// thousandsOrComma reads as 1250 in some countries and as 1.25 in others.
-	thousandsOrComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
-)
-
-func inferColumns(file *csvfile.Table) ([]column, error) {
-	columns := make([]column, len(file.Header))
-	ambiguities := make([]error, len(columns))
-	for row, err := range file.Rows() {
-		if err != nil {
-			return nil, err
-		}
-		for i, field := range row.Fields {
-			switch c := &columns[i]; {
-			case c.text || field.Text == "":
-			case isInteger(field.Text):
-				c.integers = true
-			case pointNumber.MatchString(field.Text):
-				c.points = true
-			case thousandsOrComma.MatchString(field.Text):
-				if ambiguities[i] == nil {
-					ambiguities[i] = &csvfile.Error{File: file.Name, Line: row.Line, Message: fmt.Sprintf(
-						"the comma in %s (column %s) could mark thousands or decimals; save numbers without thousands separators, and with a decimal point",
-						field.Text, file.Header[i])}
-				}
-			case commaNumber.MatchString(field.Text) && file.Separator != ',':
-				c.commas = true
-			default:
-				c.text = true
-			}
-		}
-	}
-	for i, c := range columns {
-		if ambiguities[i] != nil && !c.text && !c.commas {
-			return nil, ambiguities[i]
-		}
-	}
-	return columns, nil
-}
-
-func isInteger(text string) bool {
-	digits := strings.TrimPrefix(text, "-")
-	if digits == "" || digits[0] < '0' || digits[0] > '9' || digits[0] == '0' && len(digits) > 1 {
-		return false
-	}
-	_, err := strconv.ParseInt(text, 10, 64)
-	return err == nil
-}
-
-func (c column) numeric() bool {
-	return !c.text && (c.points != c.commas || c.integers && !c.points)
-}
-
-func (c column) sqlType() string {
-	switch {
-	case !c.numeric():
-		return "TEXT"
-	case c.points || c.commas:
-		return "REAL"
-	}
-	return "INTEGER"
-}
-
-// value leaves the conversion of numbers to the column's type in SQLite.
-// Text keeps its spaces unless they are the file's layout: one may be why a join loses a row.
-func (c column) value(field csvfile.Field, spaced bool) any {
-	switch {
-	case !spaced && !c.numeric() && field.Exact != "":
-		return field.Exact
-	case field.Null(), field.Text == "" && c.numeric():
-		return nil
-	case c.commas && c.numeric():
-		return strings.Replace(field.Text, ",", ".", 1)
-	}
-	return field.Text
 }

@@ -34,6 +34,8 @@ type Dataset struct {
 	// KeepText, if it is set before a CSV file is loaded, keeps the text of its
 	// fractions in columns of their own: see Column.Written.
 	KeepText bool
+	// Notes say what was made of doubtful rows in the CSV files loaded so far.
+	Notes []string
 
 	db     *sql.DB
 	tables []*table

@@ -45,15 +45,26 @@ func selected(t *testing.T, d *Dataset, database, name, expression string) strin
 
 func TestColumnTypes(t *testing.T) {
 	for text, want := range map[string]string{
-		"v;w\n1;x\n;x\n-20;x\n":            "1 NULL -20",
-		"v;w\n1;x\n2.5;x\n":                "1.0 2.5",
-		"v;w\n1,250;x\n2,5;x\n":            "1.25 2.5",
-		"v;w\n007;x\n12;x\n":               "'007' '12'",
-		"v;w\n1;x\nn/a;x\n\"\";x\n":        "'1' 'n/a' ''",
-		"v\n99999999999999999999\n":        "'99999999999999999999'",
-		"v,w\n3,x\n\"1,250\",x\n":          "t.csv:3: the comma in 1,250 (column v) could mark thousands or decimals",
-		"v,w\n1,x\n2\n":                    "t.csv:3: this row has 1 fields",
-		"v\n" + strings.Repeat("7\n", 901): strings.Repeat(" 7", 901)[1:],
+		"v;w\n1;x\n;x\n-20;x\n":                           "1 NULL -20",
+		"v;w\n1;x\n2.5;x\n":                               "1.0 2.5",
+		"v;w\n1,250;x\n2,5;x\n":                           "1.25 2.5",
+		"v;w\n120,5;x\n4.000;x\n":                         "120.5 4000.0",
+		"v;w\n1 500,50;x\n7;x\n":                          "1500.5 7.0",
+		"v;w\n4.000;1,5\n12;2\n":                          "4000 12",
+		"v,w\n4.000,x\n":                                  "4.0",
+		"v,w\n\"1,250.5\",x\n":                            "1250.5",
+		"v;w\n612 345 678;x\n":                            "'612 345 678'",
+		"v;w\n4.000;x\n12;x\n":                            "t.csv:2: the point in 4.000 (column v) could mark thousands or decimals",
+		"v;w\n1.5;x\n2,5;x\n":                             "t.csv:3: 2,5 (column v) has another decimal mark than 1.5",
+		"w,v\na,1\nb,2\nSubtotal,3\nc,4\nGrand Total,7\n": "1 2 4",
+		"w,v\na,1\nTotal,5\nb,2\n":                        "1 5 2",
+		"w,v\na,1\nb,2\nTotal,9\n":                        "t.csv:4: the last row is labelled Total",
+		"v;w\n007;x\n12;x\n":                              "'007' '12'",
+		"v;w\n1;x\nn/a;x\n\"\";x\n":                       "'1' 'n/a' ''",
+		"v\n99999999999999999999\n":                       "'99999999999999999999'",
+		"v,w\n3,x\n\"1,250\",x\n":                         "t.csv:3: the comma in 1,250 (column v) could mark thousands or decimals",
+		"v,w\n1,x\n2\n":                                   "t.csv:3: this row has 1 fields",
+		"v\n" + strings.Repeat("7\n", 901):                strings.Repeat(" 7", 901)[1:],
 	} {
 		got := selected(t, folder(t, map[string]string{"t.csv": text}), "", "t", "group_concat(quote(v), ' ')")
 		if got != want && (!strings.HasPrefix(want, "t.csv") || !strings.Contains(got, want)) {

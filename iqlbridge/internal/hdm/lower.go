@@ -16,6 +16,10 @@ import (
 // maxInlined caps how often, in all, a construct that lives only inside a pathway is repeated.
 const maxInlined = 200_000
 
+// maxViewChain is how many views may rest on one another before one is materialised. The
+// plan of a view holds all those below it, so a longer chain would take quadratic time.
+const maxViewChain = 32
+
 // lowering makes a table of each construct of each schema.
 type lowering struct {
 	*loader
@@ -26,6 +30,8 @@ type lowering struct {
 	// refilled holds the schemas that a second definition writes to, whose tables cannot be views.
 	refilled map[string]bool
 	inlined  int
+	// depths counts the views in the longest chain that ends in each, by database and name.
+	depths map[[2]string]int
 }
 
 // Lower turns the file into SQL statements. Data that the file spells out is a
@@ -35,6 +41,7 @@ func (m *Model) Lower() ([]ast.Statement, []source.Diagnostic) {
 	l := &lowering{
 		loader: &loader{Model: m, diagnostics: slices.Clone(m.Warnings)},
 		names:  map[string]map[string]string{}, shapes: map[*Construct]*relational.Shape{}, refilled: map[string]bool{},
+		depths: map[[2]string]int{},
 	}
 	for _, p := range m.Pathways {
 		l.refilled[p.To.Name] = p.Meets != nil
@@ -145,8 +152,13 @@ func (l *lowering) define(schema *Schema, span source.Span, table relational.Tab
 		l.statements = append(l.statements, at.Insert(table.Name, table.Columns, query))
 		return
 	}
+	depth := 1
+	for _, read := range sqlpart.Tables(query) {
+		depth = max(depth, l.depths[[2]string{read.Name.Database, read.Name.Name}]+1)
+	}
+	l.depths[[2]string{table.Name.Database, table.Name.Name}] = depth % maxViewChain
 	l.statements = append(l.statements, &ast.CreateView{
-		Header: at.Header(table.Name, query), Name: table.Name, Materialized: l.refilled[schema.Name],
+		Header: at.Header(table.Name, query), Name: table.Name, Materialized: l.refilled[schema.Name] || depth == maxViewChain,
 		Columns: columnDefs(at, table.Columns), Query: query,
 	})
 }

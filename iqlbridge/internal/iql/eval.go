@@ -154,12 +154,7 @@ func (r *run) compute(e Expr) Value {
 	case *BagOf:
 		return r.collected(r.built(e, Bag(r.evalAll(e.Items))).(Bag))
 	case *Comprehension:
-		var result Bag
-		r.solve(e, func([]Value) {
-			result = append(result, r.eval(e.Head))
-			r.checkSize(e, len(result))
-		})
-		return r.collected(result)
+		return r.collected(r.comprehension(e))
 	case *Chain:
 		if e.OnBags() {
 			return r.bagChain(e)

@@ -10,31 +10,69 @@ type index struct {
 	unkeyed Bag
 }
 
-// solve calls found for each way to satisfy the qualifiers, with the variables
-// bound. items[i] is the item that the generator c.plan[i] stands at.
-func (r *run) solve(c *Comprehension, found func(items []Value)) {
-	items := make([]Value, len(c.plan))
-	var from func(i int)
-	from = func(i int) {
-		for ; i < len(c.plan) && c.plan[i].Pattern == nil; i++ {
-			if !r.holds(c.plan[i].Expr) {
-				return
+// uncounted is how many items a comprehension gives before it finds out whether they will be too many.
+const uncounted = 1 << 18
+
+// comprehension counts a large result before it builds it, so that one past the limit is refused without taking the memory.
+func (r *run) comprehension(c *Comprehension) Bag {
+	var result Bag
+	build := func(most int) bool {
+		return r.solve(c, c.plan, func([]Value) bool {
+			result = append(result, r.eval(c.Head))
+			return len(result) <= most
+		})
+	}
+	if !build(uncounted) {
+		result = make(Bag, 0, r.count(c))
+		build(maxBagSize)
+	}
+	return result
+}
+
+// count gives the size of a comprehension that has items, and fails if that is past the limit.
+// The last generators, if nothing ties them to the others, only multiply it.
+func (r *run) count(c *Comprehension) int {
+	plan, factor := c.plan, 1
+	for len(plan) > 0 && plan[len(plan)-1].Pattern != nil && !Correlated(plan[len(plan)-1].Expr) {
+		last := plan[len(plan)-1]
+		factor *= len(r.bag(last.Expr).filter(func(item Value) bool { return r.match(last.Pattern, item) }))
+		r.checkSize(c, factor)
+		plan = plan[:len(plan)-1]
+	}
+	size := 0
+	r.solve(c, plan, func([]Value) bool {
+		size += factor
+		r.checkSize(c, size)
+		return true
+	})
+	return size
+}
+
+// solve calls found for each way to satisfy some steps of a comprehension, with the variables bound, and reports whether it
+// got to the end: found returns false to stop. items[i] is the item that the generator plan[i] stands at.
+func (r *run) solve(c *Comprehension, plan []planStep, found func(items []Value) bool) bool {
+	items := make([]Value, len(plan))
+	var from func(i int) bool
+	from = func(i int) bool {
+		for ; i < len(plan) && plan[i].Pattern == nil; i++ {
+			if !r.holds(plan[i].Expr) {
+				return true
 			}
 		}
-		if i == len(c.plan) {
-			found(items)
-			return
+		if i == len(plan) {
+			return found(items)
 		}
-		step := &c.plan[i]
+		step := &plan[i]
 		for _, item := range r.candidates(step) {
 			r.spend(c, 1)
-			if r.match(step.Pattern, item) {
-				items[i] = item
-				from(i + 1)
+			items[i] = item
+			if r.match(step.Pattern, item) && !from(i+1) {
+				return false
 			}
 		}
+		return true
 	}
-	from(0)
+	return from(0)
 }
 
 // match binds a pattern's variables. An item of another shape does not match.

@@ -3,6 +3,7 @@ package iql
 import (
 	"context"
 	"maps"
+	"slices"
 )
 
 // Mode chooses a kind of pool.
@@ -179,9 +180,9 @@ func (t *tracer) membership(m *Member) {
 }
 
 func (t *tracer) comprehension(c *Comprehension, d demand) {
-	t.solve(c, func(items []Value) {
+	t.solve(c, c.plan, func(items []Value) bool {
 		if !d.all && !d.wants(t.eval(c.Head)) {
-			return
+			return true
 		}
 		t.scalar(c.Head)
 		for i, step := range c.plan {
@@ -191,6 +192,7 @@ func (t *tracer) comprehension(c *Comprehension, d demand) {
 				t.request(step.Expr, only(items[i]))
 			}
 		}
+		return true
 	})
 }
 
@@ -246,8 +248,11 @@ func (t *tracer) function(a *Apply, d demand) {
 			if !d.wants(summary) {
 				continue
 			}
+			contributes := func(value Value) bool { return t.contributes(a, value, summary.(Tuple)[1]) }
+			// The key of a group that has only zeros or nulls is still taken from its pairs.
+			onlyKey := !slices.ContainsFunc(g.values, contributes)
 			for i, pair := range g.pairs {
-				if t.contributes(a, g.values[i], summary.(Tuple)[1]) {
+				if onlyKey || contributes(g.values[i]) {
 					behind.Add(pair)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -17,6 +18,26 @@ func Ranks(c *rel.Call) bool {
 // Picks reports whether a window function returns the value of one other row.
 func Picks(c *rel.Call) bool {
 	return c.Over != nil && c.Def.Has(function.PicksRow)
+}
+
+// spreads gives the short names of measures of spread their full ones, but for the ending.
+var spreads = map[string]string{"std": "stddev", "stddev": "stddev", "variance": "var"}
+
+// ofPopulations lists the dialects in which those measure a population. In the others they measure a sample.
+var ofPopulations = []ast.Dialect{"hive", "mysql", "doris", "starrocks"}
+
+// statistic gives the full name of a measure of spread, or "" for another function.
+func (t *Translator) statistic(c *rel.Call) string {
+	switch stem := spreads[c.Def.Name]; {
+	case c.Def.Has(function.Statistic):
+		return c.Def.Name
+	case stem == "":
+		return ""
+	case slices.Contains(ofPopulations, t.Dialect):
+		return stem + "_pop"
+	default:
+		return stem + "_samp"
+	}
 }
 
 // Arguments translates the arguments of an aggregate or a window function. FILTER turns them to NULL.
@@ -34,7 +55,7 @@ func (t *Translator) Arguments(c *rel.Call) []Value {
 	}
 	for i, v := range args {
 		switch {
-		case name == "sum" || name == "avg" || c.Def.Has(function.Statistic):
+		case name == "sum" || name == "avg" || t.statistic(c) != "":
 			v = t.Number(v, c.Span)
 		case name == "count_if" || name == "bool_and" || name == "bool_or":
 			v = t.as(v, Bool, c.Span)
@@ -66,6 +87,10 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 		return t.pick(c, args, over)
 	case name == "count":
 		return Of(Int, apply(name, t.counted(args, c.Distinct)...))
+	case t.statistic(c) != "" && len(args) == 1 && e != SQLite:
+		return e.Plain(apply(t.statistic(c), args[0].SQL), Type{Kind: Double})
+	case t.statistic(c) != "" && len(args) == 1 && over == "":
+		return Of(Double, apply("hive_"+t.statistic(c), args[0].SQL))
 	case e.Native() && c.Def.Has(function.Native) && c.Def.Class == function.Aggregate:
 		return Of(Unknown, apply(name, SQLs(args)...))
 	case len(args) != 1:
@@ -78,7 +103,7 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 		return e.Plain(apply(name, v.SQL), v.Type)
 	case name == "sum":
 		return e.exact(Value{SQL: apply(name, v.SQL), Type: v.Type})
-	case name == "avg" || c.Def.Has(function.Statistic) && e != SQLite:
+	case name == "avg":
 		return e.Plain(apply(name, v.SQL), Type{Kind: Double})
 	case name == "count_if":
 		return Of(Int, apply("count", "CASE WHEN "+v.SQL+" THEN 1 END"))

@@ -100,6 +100,12 @@ func (e Engine) conversion(v Value, to Type) string {
 		return either("substr($1, 1, 10)", "CAST($1 AS date)")
 	case to.Kind == Timestamp && from == Date:
 		return either("($1 || ' 00:00:00')", "CAST($1 AS timestamp)")
+	case to.Kind == Int && from == Timestamp:
+		return e.resize(Of(Int, e.epochSeconds(v.SQL)), to)
+	case to.Kind == Timestamp && from == Int:
+		return e.fromEpoch(v.SQL)
+	case to.Kind == Array && from == Text && e == Postgres:
+		return e.postgresArray(v.SQL, to)
 	case to.Kind == Array && from == Text:
 		return either("CASE WHEN NOT json_valid($1) THEN NULL WHEN json_type($1) = 'array' THEN json($1) END", "")
 	}

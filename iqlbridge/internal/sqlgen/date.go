@@ -51,8 +51,12 @@ func (t *Translator) stickyAddMonths(c *rel.Call) Value {
 }
 
 func (t *Translator) formatDate(c *rel.Call) Value {
-	e, pattern := t.Engine, t.constant(c.Args[1], "the pattern of date_format")
-	v := t.as(t.Expr(c.Args[0]), Timestamp, c.Span)
+	return t.formatTime(t.as(t.Expr(c.Args[0]), Timestamp, c.Span), c)
+}
+
+// formatTime writes a timestamp in the pattern that is a call's second argument.
+func (t *Translator) formatTime(v Value, c *rel.Call) Value {
+	e, pattern := t.Engine, t.constant(c.Args[1], "the pattern of "+c.Name)
 	isJava := t.spec().Dates.Notation == datefmt.Java
 	if e.Native() && isJava {
 		return Of(Text, "date_format("+v.SQL+", "+e.Quote(pattern)+")")
@@ -63,7 +67,7 @@ func (t *Translator) formatDate(c *rel.Call) Value {
 	}
 	converted, ok := datefmt.Convert(pattern, notation)
 	if !ok || !isJava {
-		e.cannot(c.Span, "date_format with the pattern "+pattern)
+		e.cannot(c.Span, c.Name+" with the pattern "+pattern)
 	}
 	return Of(Text, fill(template, v.SQL, e.Quote(converted)))
 }

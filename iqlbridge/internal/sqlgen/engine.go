@@ -48,6 +48,8 @@ type Refusal struct {
 	What string
 	// At is empty if the place is not known.
 	At source.Span
+	// File holds At, and is set once the refusal is deferred.
+	File *source.File
 }
 
 // Refuse abandons a translation.

@@ -22,13 +22,23 @@ type Translator struct {
 	Column      func(*rel.ColumnRef) Value
 	// Subquery may be nil, and subqueries are then refused.
 	Subquery func(*rel.Subquery) Value
-	// OnCast, if it is set, is told the condition under which each cast fails.
-	OnCast func(at source.Span, to Kind, fails string)
+	// OnFailure, if it is set, is told of each cast and division that can fail.
+	OnFailure func(Failure)
 
 	// guards are the tests of the CASEs around the expression in hand.
 	guards []string
-	// constants counts those that have been compared, and guarded the bytes given to OnCast.
+	// constants counts those that have been compared, and guarded the bytes given to OnFailure.
 	constants, guarded int
+}
+
+// Failure is a way for an expression to turn a value into NULL.
+type Failure struct {
+	At source.Span
+	// To is the kind that a cast aims at, or Unknown for a division by zero.
+	To Kind
+	// When is the condition on which it happens, and Value what is cast or divided.
+	When  string
+	Value Value
 }
 
 // Expr translates an expression.
@@ -103,17 +113,21 @@ func (t *Translator) convert(v Value, to Type, at source.Span) Value {
 	return result
 }
 
-// reportCast tells OnCast of a cast that may fail. Each in a CASE repeats the tests before it.
 func (t *Translator) reportCast(at source.Span, to Kind, v, result Value) {
-	if t.OnCast == nil {
+	t.report(Failure{At: at, To: to, Value: v}, result.SQL+" IS NULL")
+}
+
+// report tells OnFailure of a value that fails if a test holds. Each in a CASE repeats the tests before it.
+func (t *Translator) report(failure Failure, test string) {
+	if t.OnFailure == nil {
 		return
 	}
-	fails := All(append(slices.Clone(t.guards), v.SQL+" IS NOT NULL", result.SQL+" IS NULL")...)
-	t.guarded += len(fails)
+	failure.When = All(append(slices.Clone(t.guards), failure.Value.SQL+" IS NOT NULL", test)...)
+	t.guarded += len(failure.When)
 	if t.guarded > longestScript {
-		Refuse(at, "there are too many casts that could fail: the SQL to count them would take over %d MB", longestScript>>20)
+		Refuse(failure.At, "there are too many casts that could fail: the SQL to count them would take over %d MB", longestScript>>20)
 	}
-	t.OnCast(at, to, fails)
+	t.OnFailure(failure)
 }
 
 // CanFail reports whether a cast can turn a value into NULL.
@@ -251,9 +265,10 @@ func (t *Translator) get(e *rel.Get) Value {
 		return Value{SQL: base.SQL + "[" + t.Expr(e.Key).SQL + "]", Type: result}
 	case t.Engine.Native() && plainField.MatchString(string(e.Path)):
 		return Value{SQL: base.SQL + "." + t.Engine.Name(string(e.Path[1:])), Type: result}
+	case base.Type.Kind == Other && !t.Engine.Native():
+		return t.getEntry(e, base, result)
 	case base.Type.Kind != Array || e.Key == nil:
 		t.Engine.cannot(e.Span, "a read inside a map or a struct")
 	}
-	return Value{SQL: fill(t.Engine.pick("CASE WHEN $2 >= 0 THEN json_extract($1, '$[' || $2 || ']') END", "($1)[$2 + 1]", ""),
-		base.SQL, t.as(t.Expr(e.Key), Int, e.Span).SQL), Type: result}
+	return Value{SQL: t.Engine.element(base.SQL, t.as(t.Expr(e.Key), Int, e.Span).SQL), Type: result}
 }

@@ -169,8 +169,24 @@ var functions = map[string][]form{
 		sqlite:   "(strftime('%w', $1) + 1)",
 		postgres: "CAST(extract(dow FROM $1) + 1 AS bigint)",
 	}},
-	"date_add": {{args: takes(Date, Int), result: Date, sqlite: "date($1, $2 || ' days')", postgres: "($1 + CAST($2 AS int))"}},
-	"date_sub": {{args: takes(Date, Int), result: Date, sqlite: "date($1, (- $2) || ' days')", postgres: "($1 - CAST($2 AS int))"}},
+	"dayofyear": datePart(Date, "%j", "doy"),
+	"weekday": {{
+		args:     takes(Date),
+		result:   Int,
+		sqlite:   "((strftime('%w', $1) + 6) % 7)",
+		postgres: "CAST(extract(isodow FROM $1) - 1 AS bigint)",
+	}},
+	"months_between": {{
+		args:   takes(Timestamp, Timestamp),
+		result: Double,
+		sqlite: "hive_months_between($1, $2)",
+		postgres: "(SELECT CAST(round((extract(year FROM a) - extract(year FROM b)) * 12 + extract(month FROM a) - extract(month FROM b) + " +
+			"CASE WHEN extract(day FROM a) = extract(day FROM b) OR extract(day FROM a + INTERVAL '1 day') = 1 AND extract(day FROM b + INTERVAL '1 day') = 1 THEN 0 " +
+			"ELSE extract(epoch FROM (a - date_trunc('month', a)) - (b - date_trunc('month', b))) / 2678400 END, 8) AS double precision) FROM (SELECT $1 AS a, $2 AS b) AS ends)",
+	}},
+	"current_timestamp": {{args: nil, result: Timestamp, sqlite: "datetime('now', 'localtime')", postgres: "LOCALTIMESTAMP"}},
+	"date_add":          {{args: takes(Date, Int), result: Date, sqlite: "date($1, $2 || ' days')", postgres: "($1 + CAST($2 AS int))"}},
+	"date_sub":          {{args: takes(Date, Int), result: Date, sqlite: "date($1, (- $2) || ' days')", postgres: "($1 - CAST($2 AS int))"}},
 	"datediff": {{
 		args:     takes(Date, Date),
 		result:   Int,
@@ -199,6 +215,15 @@ func (t *Translator) call(c *rel.Call) Value {
 		return v
 	}
 	if v, ok := t.strictSubstring(c); ok {
+		return v
+	}
+	if t.Engine.Native() {
+		return t.listedCall(c)
+	}
+	if v, ok := t.timeFunction(c); ok {
+		return v
+	}
+	if v, ok := t.objectFunction(c); ok {
 		return v
 	}
 	return t.listedCall(c)

@@ -49,7 +49,11 @@ func (t *Translator) operation(e *rel.Operation) Value {
 		if interval, ok := e.Args[1].(*rel.Interval); ok && (e.Op == ast.OpAdd || e.Op == ast.OpSub) {
 			return t.shift(t.Expr(e.Args[0]), e.Op, interval)
 		}
-		return t.arithmetic(t.Number(t.Expr(e.Args[0]), e.Span), e.Op, t.Number(t.Expr(e.Args[1]), e.Span))
+		a, b := t.Number(t.Expr(e.Args[0]), e.Span), t.Number(t.Expr(e.Args[1]), e.Span)
+		if divides(e) {
+			t.report(Failure{At: e.Span, Value: a}, b.SQL+" = 0")
+		}
+		return t.arithmetic(a, e.Op, b)
 	case ast.OpBitAnd, ast.OpBitOr:
 		return Of(Int, "("+t.as(t.Expr(e.Args[0]), Int, e.Span).SQL+" "+string(e.Op)+" "+t.as(t.Expr(e.Args[1]), Int, e.Span).SQL+")")
 	case ast.OpRow:
@@ -57,6 +61,12 @@ func (t *Translator) operation(e *rel.Operation) Value {
 	}
 	t.Engine.cannot(e.Span, "the operator "+strings.ToUpper(string(e.Op)))
 	return Value{}
+}
+
+// divides reports whether an operation has a divisor that may be zero.
+func divides(e *rel.Operation) bool {
+	literal, constant := e.Args[1].(*rel.Literal)
+	return (e.Op == ast.OpDiv || e.Op == ast.OpMod || e.Op == ast.OpIntDiv) && (!constant || strings.Trim(literal.Value, "0.") == "")
 }
 
 // mostHoisted is how many constants SQLite is left to move out of its loops. It looks

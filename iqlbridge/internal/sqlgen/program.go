@@ -16,6 +16,8 @@ type Program struct {
 	relations []*Relation
 	byName    map[string]*Relation
 	names     int
+	// refusals holds, by name, the values that cannot be worked out; see Defer.
+	refusals map[string]*Refusal
 }
 
 // Relation is the UNION ALL of its arms, whose items have the same names.
@@ -64,7 +66,7 @@ func Keep(names ...string) []Item {
 
 // NewProgram starts an empty program.
 func NewProgram(engine Engine) *Program {
-	return &Program{Engine: engine, byName: map[string]*Relation{}}
+	return &Program{Engine: engine, byName: map[string]*Relation{}, refusals: map[string]*Refusal{}}
 }
 
 var notInName = regexp.MustCompile(`^[^a-z]+|[^a-z0-9_]+`)
@@ -92,6 +94,7 @@ func (p *Program) Add(hint string, arms ...Select) *Relation {
 		}
 		return p.Add(hint, parts...)
 	}
+	p.inheritRefusals(arms)
 	r := &Relation{Name: "bl" + strconv.Itoa(len(p.relations)+1) + "_" + stem(hint), arms: arms, position: len(p.relations)}
 	p.relations, p.byName[r.Name] = append(p.relations, r), r
 	return r

@@ -93,6 +93,7 @@ func (p *Program) prune(queries ...Query) map[*Relation]body {
 	needs, bodies := map[*Relation]map[string]bool{}, map[*Relation]body{}
 	var waiting latestFirst
 	note := func(sql string) {
+		p.Require(sql)
 		words, named := Words(sql), map[*Relation]bool{}
 		for _, word := range words {
 			if r := p.byName[word]; r != nil && !named[r] {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mattn/go-sqlite3"
@@ -63,8 +64,49 @@ func SupplyFunctions(conn *sql.Conn) error {
 				return err
 			}
 		}
+		for _, name := range []string{"stddev_pop", "stddev_samp", "var_pop", "var_samp"} {
+			start := func() *spread {
+				return &spread{sample: strings.HasSuffix(name, "_samp"), root: strings.HasPrefix(name, "stddev")}
+			}
+			if err := sqlite.RegisterAggregator("hive_"+name, start, true); err != nil {
+				return err
+			}
+		}
 		return nil
 	})
+}
+
+// spread is a variance or, with root, a standard deviation, by Welford's method.
+type spread struct {
+	sample, root         bool
+	count, mean, squares float64
+}
+
+// Step takes one value.
+func (s *spread) Step(v sqliteValue) {
+	if _, null := v.([]byte); null || v == nil {
+		return
+	}
+	x := arguments{v}.number(0)
+	s.count++
+	distance := x - s.mean
+	s.mean += distance / s.count
+	s.squares += distance * (x - s.mean)
+}
+
+// Done gives the result.
+func (s *spread) Done() sqliteValue {
+	freedom := s.count
+	if s.sample {
+		freedom--
+	}
+	switch {
+	case freedom <= 0:
+		return nil
+	case s.root:
+		return math.Sqrt(s.squares / freedom)
+	}
+	return s.squares / freedom
 }
 
 var javaGroup = regexp.MustCompile(`\\.|\$\d`)
@@ -123,8 +165,62 @@ func sqliteFunctions() map[string]func(arguments) sqliteValue {
 			}
 			return ""
 		},
+		"hive_str_to_map": func(a arguments) sqliteValue {
+			entries := map[string]*string{}
+			for _, pair := range pattern(a).Split(a.text(0), -1) {
+				parts := pattern(a[1:]).Split(pair, 2)
+				if len(parts) == 2 {
+					entries[parts[0]] = &parts[1]
+				} else {
+					entries[pair] = nil
+				}
+			}
+			object, _ := json.Marshal(entries) // strings always encode
+			return string(object)
+		},
 		"hive_substring_index": substringIndex,
+		"hive_months_between":  monthsBetween,
+		"hive_change_zone":     changeZone,
 	}
+}
+
+var zones sync.Map
+
+func zoneNamed(name string) (*time.Location, bool) {
+	if known, ok := zones.Load(name); ok {
+		zone, _ := known.(*time.Location)
+		return zone, true
+	}
+	zone, err := time.LoadLocation(name)
+	if err == nil {
+		zones.Store(name, zone)
+	}
+	return zone, err == nil
+}
+
+func changeZone(a arguments) sqliteValue {
+	from, _ := zoneNamed(a.text(1)) // the translator has passed both
+	to, _ := zoneNamed(a.text(2))
+	moment, err := time.ParseInLocation(time.DateTime, a.text(0), from)
+	if err != nil {
+		return nil
+	}
+	return moment.In(to).Format(time.DateTime + ".999999")
+}
+
+// monthsBetween is whole for the same day of two months, or their last days. Otherwise a month has 31 days.
+func monthsBetween(a arguments) sqliteValue {
+	end, endErr := time.Parse(time.DateTime, a.text(0))
+	start, startErr := time.Parse(time.DateTime, a.text(1))
+	if endErr != nil || startErr != nil {
+		return nil
+	}
+	months := float64((end.Year()-start.Year())*12 + int(end.Month()-start.Month()))
+	if end.Day() == start.Day() || end.AddDate(0, 0, 1).Day() == 1 && start.AddDate(0, 0, 1).Day() == 1 {
+		return months
+	}
+	intoMonth := func(t time.Time) time.Duration { return t.Sub(time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC)) }
+	return math.Round((months+(intoMonth(end)-intoMonth(start)).Hours()/(31*24))*1e8) / 1e8
 }
 
 func substringIndex(a arguments) sqliteValue {

@@ -29,6 +29,14 @@ func (k Kind) String() string {
 	return [...]string{"an unknown type", "NULL", "boolean", "integer", "decimal", "double", "string", "date", "timestamp", "array", "a complex type"}[k]
 }
 
+// Valid words what a value that fails its cast is not.
+func (k Kind) Valid() string {
+	if k == Other {
+		return "a JSON object"
+	}
+	return "a valid " + k.String()
+}
+
 // Numeric reports whether the kind is a number.
 func (k Kind) Numeric() bool { return k >= Int && k <= Double }
 
@@ -39,9 +47,11 @@ type Type struct {
 	Size int
 	// Scale is a decimal's digits after the point.
 	Scale int
-	// Element is the kind of an array's elements.
+	// Element is the kind of an array's elements, or of a map's values.
 	Element Kind
 }
+
+func (t Type) isMap() bool { return t.Kind == Other && t.Element != Unknown }
 
 // Value is an expression that needs no parentheses around it. SQLite holds a
 // boolean as 0 or 1, a decimal as a rounded double, a date as ISO text and an array as JSON.
@@ -80,6 +90,8 @@ func TypeOf(t *ast.Type) Type {
 		return Type{}
 	case t.Name == "array":
 		return Type{Kind: Array, Element: TypeOf(t.Element).Kind}
+	case t.Name == "map":
+		return Type{Kind: Other, Element: TypeOf(t.Element).Kind}
 	case t.Name == "decimal" || t.Name == "numeric" || t.Name == "dec":
 		digits, scale, _ := strings.Cut(t.Params, ",")
 		result := Type{Kind: Decimal, Size: 10}

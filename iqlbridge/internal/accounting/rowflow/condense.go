@@ -44,7 +44,7 @@ func (o *op) goesByValue() bool {
 
 // keepsAll reports whether an operator uses all its input, whatever that is.
 func (o *op) keepsAll() bool {
-	return o.kind == opMap || o.kind == opWindow || o.kind == opUnion || o.kind == opGroup && o.duplicate == nil
+	return o.kind == opMap && o.failures == nil || o.kind == opWindow || o.kind == opUnion || o.kind == opGroup && o.duplicate == nil
 }
 
 // joinedByValue finds the operators whose rows meet a join, and only operators that go by value, until all that are left are used.
@@ -78,6 +78,9 @@ func (f *Flow) testedColumns() map[string]bool {
 	for _, o := range slices.Backward(f.ops) {
 		note(o.on)
 		note(o.test)
+		for _, each := range o.failures {
+			note(each.when)
+		}
 		for _, item := range o.items {
 			if tested[item.Name] {
 				note(item.SQL)

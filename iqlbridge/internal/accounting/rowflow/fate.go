@@ -113,6 +113,9 @@ func (f *Flow) inputFates(o *op, i int, fates Fates) Fates {
 		return f.beforeSelect(o, fates)
 	case o.kind == opExplode || o.kind == opJoin && (i == 1 || o.lookup == notLookup):
 		return f.beforeJoin(o, i, fates)
+	case len(o.failures) > 0:
+		fates.Fate = f.afterFailures(o, fates.Fate)
+		return fates
 	case fates.allUsed() && o.duplicate == nil:
 		return fates
 	case o.kind == opMap && fates.Rows == nil:

@@ -55,6 +55,8 @@ type Flow struct {
 	// Steps are in order of ID.
 	Steps  []*Step
 	Faults []Fault
+	// Deferred holds why some values cannot be worked out. A query that needs one is refused.
+	Deferred []*Error
 	// Fields are the output's columns, in the relation that Output returns.
 	Fields []Field
 
@@ -154,8 +156,11 @@ type lowerer struct {
 	// shared holds the CTEs that have been translated.
 	shared map[*rel.CTE]result
 	// scopes and commaJoins hold the conditions that filters hand down.
-	scopes     map[*rel.TableScan][]rel.Expr
-	commaJoins map[*rel.Join][]rel.Expr
+	scopes       map[*rel.TableScan][]rel.Expr
+	commaJoins   map[*rel.Join][]rel.Expr
+	earlyFilters map[rel.Node][]rel.Expr
+	// named caches columnsRead.
+	named map[rel.ColID]bool
 	// domain is set inside a correlated subquery.
 	domain *domain
 	branch int
@@ -165,7 +170,7 @@ func (f *Flow) newLowerer(w Write) *lowerer {
 	l := &lowerer{
 		Flow: f, write: w, clauses: loss.NewClauses(w.Statement, w.Write), file: w.File,
 		env: map[rel.ColID]sqlgen.Value{}, absent: map[rel.ColID][]string{}, shared: map[*rel.CTE]result{},
-		scopes: map[*rel.TableScan][]rel.Expr{}, commaJoins: map[*rel.Join][]rel.Expr{},
+		scopes: map[*rel.TableScan][]rel.Expr{}, commaJoins: map[*rel.Join][]rel.Expr{}, earlyFilters: map[rel.Node][]rel.Expr{},
 	}
 	l.translator = sqlgen.Translator{Engine: f.engine, Dialect: w.Statement.Dialect, Column: func(ref *rel.ColumnRef) sqlgen.Value {
 		return l.value(ref.ID, ref.Span)
@@ -178,7 +183,7 @@ func (l *lowerer) locateRefusal() {
 	switch failure := recover().(type) {
 	case nil:
 	case *sqlgen.Refusal:
-		panic(&Error{File: l.file, Span: cmp.Or(failure.At, l.write.Span), What: failure.What})
+		panic(&Error{File: cmp.Or(failure.File, l.file), Span: cmp.Or(failure.At, l.write.Span), What: failure.What})
 	default:
 		panic(failure)
 	}

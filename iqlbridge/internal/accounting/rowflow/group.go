@@ -75,19 +75,42 @@ func origin(call *rel.Call, args []sqlgen.Value, result string) string {
 	return sqlgen.True
 }
 
+// groupOrigin is origin for a group. Where no row gives a value, as in a sum of zeros, the result is taken
+// from them all. It returns any aggregate that the condition needs.
+func (l *lowerer) groupOrigin(call *rel.Call, args []sqlgen.Value, result sqlgen.Value) (string, []sqlgen.Item) {
+	condition := origin(call, args, result.SQL)
+	if condition == sqlgen.True {
+		return condition, nil
+	}
+	givers := sqlgen.Item{Name: l.Program.NewName("givers"), SQL: "count(" + args[0].SQL + ")"}
+	if call.Def == function.Sum {
+		givers.SQL = "count(nullif(" + args[0].SQL + ", 0))"
+	}
+	return sqlgen.Any(condition, "p."+givers.Name+" = 0"), []sqlgen.Item{givers}
+}
+
 // arguments makes columns of the arguments of aggregates or window functions.
 func (l *lowerer) arguments(r *rows, calls []rel.Projection) [][]sqlgen.Value {
 	exprs, lists := make([]rel.Expr, len(calls)), make([][]sqlgen.Value, len(calls))
 	for i, item := range calls {
 		exprs[i] = item.Expr
 	}
-	l.translating(r, exprs, func(t *sqlgen.Translator) {
+	faults := l.translating(r, exprs, func(t *sqlgen.Translator) {
 		for i, item := range calls {
-			if call, _ := item.Expr.(*rel.Call); !isGrouping(call) && !sqlgen.Ranks(call) {
+			call, _ := item.Expr.(*rel.Call)
+			if isGrouping(call) || sqlgen.Ranks(call) {
+				continue
+			}
+			refused := l.orDefer(call, func() sqlgen.Value {
 				lists[i] = t.Arguments(call)
+				return sqlgen.Value{}
+			})
+			if refused.SQL != "" {
+				lists[i] = []sqlgen.Value{refused}
 			}
 		}
 	})
+	l.divert(r, faults)
 	columns := l.columns(r, nil, slices.Concat(lists...))
 	for i, list := range lists {
 		lists[i], columns = columns[:len(list)], columns[len(list):]
@@ -163,8 +186,13 @@ func (l *lowerer) aggregateBy(n *rel.Aggregate, r rows, keys []sqlgen.Value, arg
 		if call, _ := item.Expr.(*rel.Call); isGrouping(call) {
 			compute(call.Name, sqlgen.Of(sqlgen.Int, groupingBits(n, call, leftOut)))
 		} else {
-			compute(call.Name, l.translator.Aggregate(call, args[i], ""))
-			reads = append(reads, read{origin: origin(call, args[i], results[i].SQL), result: results[i].SQL})
+			v := l.orDefer(call, func() sqlgen.Value { return l.translator.Aggregate(call, args[i], "") })
+			compute(call.Name, v)
+			condition, needed := sqlgen.True, []sqlgen.Item(nil)
+			if l.Program.RefusalOf(v.SQL) == nil {
+				condition, needed = l.groupOrigin(call, args[i], results[i])
+			}
+			items, reads = append(items, needed...), append(reads, read{origin: condition, result: results[i].SQL})
 		}
 	}
 	for _, id := range n.Carried {

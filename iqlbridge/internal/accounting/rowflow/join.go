@@ -13,11 +13,11 @@ import (
 func (l *lowerer) join(n *rel.Join) rows {
 	ids := [2][]rel.ColID{rel.Outputs(n.Left), rel.Outputs(n.Right)}
 	conditions := slices.DeleteFunc(slices.Concat(loss.Conjuncts(n.On), l.commaJoins[n]), func(e rel.Expr) bool { return l.pushJoinScope(n, e) })
-	at, names := loss.JoinSpan(n, l.commaJoins[n]), [2]string{l.describe(n.Left), l.describe(n.Right)}
+	at, names := loss.JoinSpan(n, l.commaJoins[n]), [2]string{l.about(n.Left, conditions), l.about(n.Right, conditions)}
 	if i := slices.IndexFunc(conditions, loss.HasSubquery); i >= 0 {
 		sqlgen.Refuse(conditions[i].Range(), "a subquery in a join's condition cannot be followed; move it to the WHERE")
 	}
-	left := l.lower(n.Left)
+	left := l.joinInput(n.Left)
 	if slices.ContainsFunc(conditions, l.readsOuter) {
 		l.correlate(&left, nil)
 	}
@@ -61,7 +61,7 @@ func (l *lowerer) rightSide(n *rel.Join, left *rows) (rows, []string) {
 		tests := l.sameValues(free, right.outer)
 		return rows{op: right.op}, tests
 	}
-	right := l.lower(n.Right)
+	right := l.joinInput(n.Right)
 	if right.outer == nil && (left.outer == nil || n.Kind != ast.Right && n.Kind != ast.Full) {
 		return right, nil
 	} else if n.Kind == ast.Full {
@@ -183,8 +183,8 @@ func (l *lowerer) semiJoin(n *rel.Join, r rows, conditions []rel.Expr, at source
 	if n.Kind == ast.Anti {
 		test, purpose, cause, reason = "(NOT "+test+")", nonMember, loss.Matched, "has a match in "
 	}
-	l.consult(&r, counted.op, l.sameValues(free, counted.keys), purpose, l.unconsulted(at, l.describe(n.Left)))
-	s := l.keyedByColumns(l.step(loss.Join, cause, at, reason+l.describe(n.Right)), conditions, own)
+	l.consult(&r, counted.op, l.sameValues(free, counted.keys), purpose, l.unconsulted(at, l.about(n.Left, conditions)))
+	s := l.keyedByColumns(l.step(loss.Join, cause, at, reason+l.about(n.Right, conditions)), conditions, own)
 	s.Side = "left"
 	l.keep(&r, test, s, s)
 	return r

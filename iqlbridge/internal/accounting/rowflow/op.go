@@ -59,6 +59,9 @@ type op struct {
 	// ways counts the paths by which rows get here with nothing on the way that could drop them.
 	ways int
 
+	// A map without items sends the rows in which a value fails down the error path.
+	failures []failure
+
 	// A select keeps the rows that pass its test.
 	test              string
 	ifFalse, ifAbsent *Step
@@ -195,6 +198,7 @@ type FaultKind string
 const (
 	FailedCast  FaultKind = "failed-cast"
 	SkippedNull FaultKind = "skipped-null"
+	ZeroDivisor FaultKind = "division-by-zero"
 	// ManyRows is a scalar subquery with more than one row, which any engine would reject.
 	ManyRows FaultKind = "many-rows"
 )
@@ -207,6 +211,9 @@ type Fault struct {
 	Reason string
 	Rows   *sqlgen.Relation
 	When   string
+	// value is what fails, if the fault takes the error path.
+	valueName string
+	value     sqlgen.Value
 }
 
 // Error is a refusal, with its place.

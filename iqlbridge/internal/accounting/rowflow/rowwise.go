@@ -1,11 +1,11 @@
 package rowflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
-	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -58,8 +58,8 @@ func (l *lowerer) lower(n rel.Node) rows {
 	return rows{}
 }
 
-// translating runs a translation over r, which gains the joins that its subqueries need.
-func (l *lowerer) translating(r *rows, exprs []rel.Expr, run func(*sqlgen.Translator)) {
+// translating runs a translation over r, which gains the joins that its subqueries need. It returns the ways in which values can fail.
+func (l *lowerer) translating(r *rows, exprs []rel.Expr, run func(*sqlgen.Translator)) []Fault {
 	if slices.ContainsFunc(exprs, l.readsOuter) {
 		l.correlate(r, nil)
 	}
@@ -71,23 +71,29 @@ func (l *lowerer) translating(r *rows, exprs []rel.Expr, run func(*sqlgen.Transl
 	var faults []Fault
 	t := l.translator
 	t.Subquery = func(sub *rel.Subquery) sqlgen.Value { return l.subquery(r, sub, negated[sub]) }
-	t.OnCast = func(at source.Span, to sqlgen.Kind, fails string) {
-		faults = append(faults, Fault{Kind: FailedCast, File: l.file, Span: at, Reason: l.text(at) + ": a value is not a valid " + to.String(), When: fails})
+	t.OnFailure = func(f sqlgen.Failure) {
+		fault := Fault{Kind: FailedCast, File: l.file, Span: f.At, Reason: l.text(f.At) + ": a value is not " + f.To.Valid(), When: f.When, valueName: "value", value: f.Value}
+		if f.To == sqlgen.Unknown {
+			fault.Kind, fault.Reason, fault.valueName = ZeroDivisor, l.text(f.At)+" divides by zero", "dividend"
+		}
+		faults = append(faults, fault)
 	}
 	run(&t)
 	for _, fault := range faults {
 		fault.Rows = r.rel
 		l.Faults = append(l.Faults, fault)
 	}
+	return faults
 }
 
 func (l *lowerer) translate(r *rows, exprs ...rel.Expr) []sqlgen.Value {
 	values := make([]sqlgen.Value, len(exprs))
-	l.translating(r, exprs, func(t *sqlgen.Translator) {
+	faults := l.translating(r, exprs, func(t *sqlgen.Translator) {
 		for i, e := range exprs {
-			values[i] = t.Expr(e)
+			values[i] = l.orDefer(e, func() sqlgen.Value { return t.Expr(e) })
 		}
 	})
+	l.divert(r, faults)
 	return values
 }
 
@@ -145,10 +151,12 @@ func (l *lowerer) sortKeys(r *rows, keys []rel.SortKey) []string {
 }
 
 func (l *lowerer) filter(n *rel.Filter) rows {
+	n = withoutCrossProducts(n)
 	where, own := l.clauses.Split(n, l.file), rel.Outputs(n.Input)
 	for join, conditions := range where.Joins {
 		l.commaJoins[join] = conditions
 	}
+	where.Plain = l.filterEarly(n, where.Plain)
 	var scope []rel.Expr
 	for _, e := range where.Scope {
 		if pushed, padded := l.pushScope(n.Input, e); !pushed {
@@ -229,6 +237,11 @@ func (l *lowerer) member(r *rows, e rel.Expr, own []rel.ColID) {
 	}
 }
 
+// about names the rows of a node by the tables whose columns some conditions read.
+func (l *lowerer) about(n rel.Node, conditions []rel.Expr) string {
+	return cmp.Or(l.clauses.Subject(conditions, rel.Outputs(n)), l.describe(n))
+}
+
 // describe names the rows of a node by their first table.
 func (l *lowerer) describe(n rel.Node) string {
 	switch n := n.(type) {
@@ -253,6 +266,7 @@ func (l *lowerer) generate(n *rel.Generate) rows {
 		sqlgen.Refuse(n.Span, "the generator %s cannot be expressed on %s", strings.Replace(name, "script", "TRANSFORM", 1), l.engine.Title())
 	}
 	list := l.columns(&r, []string{"list"}, l.translate(&r, n.Call.Args[0]))[0]
+	l.Program.Require(list.SQL)
 	position, made := sqlgen.Of(sqlgen.Int, l.Program.NewName("pos")), n.Columns
 	if gives == function.NumberedElements {
 		l.env[made[0].ID], made = position, made[1:]

@@ -72,7 +72,7 @@ func (l *lowerer) scan(n *rel.TableScan) rows {
 	}
 	r := rows{op: united.op}
 	fields := l.declare(n, withValues(united.fields, fieldValues(united.fields)))
-	l.countFailures(n, fields, r.rel)
+	l.divert(&r, l.countFailures(n, fields, r.rel))
 	l.bindFields(n, withValues(fields, l.columns(&r, fieldNames(fields), fieldValues(fields))))
 	l.confine(&r, l.scopes[n], n.Cols)
 	return r
@@ -136,6 +136,8 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 			to.Size = 0
 		}
 		switch {
+		case sqlgen.IsObject(n.Table.Columns[position].Type) && v.Type.Kind != sqlgen.Other && !l.engine.Native():
+			fields[i].Value = l.engine.Object(v, to)
 		case v.Type.Kind == sqlgen.Unknown || to.Kind == sqlgen.Other && !l.engine.Native():
 			fields[i].Value.Type = to
 		case to.Kind == sqlgen.Text && field.Written != "":
@@ -203,7 +205,7 @@ func (l *lowerer) source(n *rel.TableScan, table *Table, scope func() []string) 
 		s.Scope = append(s.Scope, l.text(e.Range()))
 	}
 	s.Rows = confined(l.Program.Add(hint, sqlgen.Select{Items: items, From: table.SQL}))
-	s.Rows.Scan = true
+	s.Rows.Scan, s.Fields = true, l.Available(s.Fields)
 	s.op = &op{key: sqlgen.Value{SQL: l.Program.NewName("row"), Type: table.RowID.Type}}
 	switch {
 	case table.RowID.SQL != "":
@@ -215,25 +217,11 @@ func (l *lowerer) source(n *rel.TableScan, table *Table, scope func() []string) 
 		s.op.rel = l.Program.Extend(hint, s.Rows, sqlgen.Item{Name: s.op.key.SQL, SQL: "row_number() OVER ()"}, sqlgen.Item{Name: s.weight, SQL: "1"})
 		s.op.rel.Stored, s.op.rel.Scan, s.op.rel.Number = true, true, s.op.key.SQL
 	}
-	l.countFailures(n, s.Fields, s.Rows)
 	l.Sources = append(l.Sources, s)
-	return result{op: l.add(s.op), fields: s.Fields}
+	r := rows{op: l.add(s.op)}
+	l.divert(&r, l.countFailures(n, s.Fields, s.Rows))
+	return result{op: r.op, fields: s.Fields}
 }
-
-// countFailures counts the values that do not fit the types that their table declares.
-func (l *lowerer) countFailures(n *rel.TableScan, fields []Field, rows *sqlgen.Relation) {
-	for _, field := range fields {
-		if sqlgen.CanFail(field.Raw.Type, field.Value.Type) && field.Raw.SQL != field.Value.SQL {
-			l.Faults = append(l.Faults, Fault{
-				Kind: FailedCast, File: l.file, Span: n.Span, Rows: rows, When: field.Failed(),
-				Reason: n.Table.Name + "." + field.Name + ": a stored value is not a valid " + field.Value.Type.Kind.String(),
-			})
-		}
-	}
-}
-
-// Failed holds where a stored value did not fit its declared type.
-func (f Field) Failed() string { return sqlgen.All(f.Raw.SQL+" IS NOT NULL", f.Value.SQL+" IS NULL") }
 
 // fingerprinted keys rows by their content and, among equal rows, by number. Spark
 // and Hive compute a relation anew for each use, and read rows in no fixed order.

@@ -53,16 +53,22 @@ func (l *lowerer) window(n *rel.Window) rows {
 	for i, item := range n.Functions {
 		call, _ := item.Expr.(*rel.Call)
 		partition := slices.Concat(l.columns(&r, nil, l.translate(&r, call.Over.PartitionBy...)), r.outer)
-		order, frame := l.sortKeys(&r, call.Over.OrderBy), l.translator.Frame(call)
+		order := l.sortKeys(&r, call.Over.OrderBy)
 		total := order
-		if strings.HasPrefix(frame, "ROWS") || call.Def.Has(function.ByPosition) {
+		if strings.HasPrefix(call.Over.Frame, "ROWS") || call.Def.Has(function.ByPosition) {
 			total = append(slices.Clip(order), r.key.SQL)
 		}
-		over := sqlgen.Over(sqlgen.SQLs(partition), total, frame)
-		v := l.translator.Aggregate(call, args[i], over)
+		var over string
+		v := l.orDefer(call, func() sqlgen.Value {
+			over = sqlgen.Over(sqlgen.SQLs(partition), total, l.translator.Frame(call))
+			return l.translator.Aggregate(call, args[i], over)
+		})
+		refused := l.Program.RefusalOf(v.SQL) != nil
 		v.SQL = column(call.Name, v.SQL)
 		each := read{peers: l.peers(partition), origin: never, result: v.SQL}
 		switch {
+		case refused:
+			each.origin = sqlgen.True
 		case sqlgen.Picks(call):
 			each.origin = "i." + r.key.SQL + " = p." + column("picked", l.translator.Aggregate(call, []sqlgen.Value{r.key}, over).SQL)
 		case sqlgen.Ranks(call):

@@ -1,0 +1,100 @@
+package accounting
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const lotsTable = "CREATE TABLE lots (lot STRING, price STRING, qty INT, boxes INT, tare INT, extra MAP<STRING, INT>);"
+
+var lotsData = map[string]string{
+	"lots":   "lot,price,qty,boxes,tare,extra\na,2,10,1,1,\"{\"\"k\"\": 1}\"\nb,tbd,700,2,1,{}\nc,3,20,0,n/a,\nd,4,0,5,1,k:1\n",
+	"owners": "lot,owner\na,ann\nb,bo\nz,zed\n",
+}
+
+func fatesOf(l Ledger) string {
+	text := fmt.Sprintf("used %d", l.Used.Rows)
+	for _, drop := range l.Dropped {
+		text += fmt.Sprintf(", %s %s", drop.Cause, drop.Measures["qty"])
+	}
+	return text
+}
+
+func TestErrorPathAndUnneededValues(t *testing.T) {
+	data := folder(t, lotsData)
+	for query, want := range map[string]string{
+		"SELECT sum(price * qty) FROM lots":                                             "used 3, failed-cast 700",
+		"SELECT qty / boxes FROM lots":                                                  "used 3, division-by-zero 20",
+		"SELECT if(boxes = 0, 0, qty / boxes) FROM lots":                                "used 4",
+		"SELECT tare FROM lots":                                                         "used 3, failed-cast 20",
+		"SELECT * FROM (SELECT price * 2 AS p, qty FROM lots) x WHERE qty < 99":         "used 3, false 700",
+		"SELECT lot, sum(qty) / sum(boxes) FROM lots GROUP BY lot":                      "used 3, division-by-zero 20",
+		"SELECT lot FROM lots WHERE extra['k'] = 1":                                     "used 1, null 720",
+		"SELECT my_udf(lot), percentile(qty, 0.5) FROM lots WHERE qty > 0 GROUP BY lot": "used 3, false 0",
+		"SELECT CAST(h AS INT) FROM (SELECT sha2(lot, 256) h FROM lots) x ORDER BY h":   "used 4",
+		"SELECT last_value(lot, true) OVER (ORDER BY qty) FROM lots":                    "used 4",
+		"SELECT boxes > 1 FROM lots GROUP BY boxes > 1 HAVING stddev(qty) > 400":        "used 2, false 30",
+		"SELECT 1 FROM (SELECT sha2(lot, 256) h FROM lots) x WHERE h > ''":              "sha2 cannot be expressed",
+		"SELECT DISTINCT my_udf(lot) FROM lots":                                         "my_udf cannot be expressed",
+	} {
+		accounts, err := Account(t.Context(), jobsOf(lotsTable+query), Options{Data: data, Measures: []string{"qty"}})
+		if err != nil {
+			if !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: %v", query, err)
+			}
+		} else if !accounts.Passed || fatesOf(accounts.Ledgers[0]) != want {
+			t.Errorf("%s: got %+v, want %s", query, accounts, want)
+		}
+	}
+}
+
+func TestFailedRowsAreRejectedAndLimited(t *testing.T) {
+	dir := t.TempDir()
+	opts := Options{Data: folder(t, lotsData), Rejects: dir, MaxLoss: []string{"0"}}
+	accounts := must(Account(t.Context(), jobsOf(lotsTable+"SELECT sum(price * qty) FROM lots"), opts))(t)
+	if rejects := string(must(os.ReadFile(filepath.Join(dir, "default.lots.csv")))(t)); accounts.Passed || !strings.Contains(rejects, "b,tbd,700") {
+		t.Errorf("passed is %v, and the rejects are %q", accounts.Passed, rejects)
+	}
+}
+
+func TestOuterJoinsListTheirMisses(t *testing.T) {
+	list := jobsOf(lotsTable + "SELECT qty, owner FROM owners o FULL JOIN lots l ON l.lot = o.lot")
+	var got []string
+	for _, miss := range must(Account(t.Context(), list, Options{Data: folder(t, lotsData), Measures: []string{"qty"}}))(t).Misses {
+		for _, key := range miss.Keys {
+			got = append(got, fmt.Sprintf("%s %s %s", miss.Input, key.Key, key.Measures["qty"]))
+		}
+	}
+	if want := "default.owners z ; default.lots c 20; default.lots d 0"; strings.Join(got, "; ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAGroupOfZerosHasAnOrigin(t *testing.T) {
+	data := folder(t, map[string]string{"t": "k,n\na,0\na,0\nb,\nc,0\nc,3\n"})
+	for row, want := range map[string]int{"k = 'a'": 2, "k = 'b'": 1, "k = 'c'": 1} {
+		found := must(Why(t.Context(), jobsOf("SELECT k, sum(n) AS total FROM t GROUP BY k"), WhyOptions{Data: data, Row: row}))(t)
+		if len(found.Pools) != 1 || len(found.Pools[0].Rows) != want {
+			t.Errorf("%s: got %v, want %d rows", row, found.Pools, want)
+		}
+	}
+}
+
+func TestCommaJoinsMakeNoCrossProducts(t *testing.T) {
+	list := jobsOf("SELECT 1 FROM t a, t b, t c WHERE a.n = c.n AND b.n = c.n AND a.n > 1")
+	accounts := must(Account(t.Context(), list, Options{Data: folder(t, map[string]string{"t": "n\n1\n2\n3\n"})}))(t)
+	if len(accounts.Joins) != 2 || accounts.Joins[0].Pairs != 2 || accounts.Joins[1].Pairs != 2 || !accounts.Passed {
+		t.Errorf("got %+v", accounts.Joins)
+	}
+}
+
+func TestALossNamesTheTableOfItsKey(t *testing.T) {
+	list := jobsOf("SELECT 1 FROM days y JOIN sales s ON s.d = y.d JOIN items i ON i.item = s.item")
+	losses := fmt.Sprint(must(Account(t.Context(), list, Options{}))(t).Losses)
+	if !strings.Contains(losses, "drops rows of default.sales and of default.items") {
+		t.Errorf("got %s", losses)
+	}
+}

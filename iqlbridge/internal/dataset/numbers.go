@@ -1,0 +1,191 @@
+package dataset
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
+)
+
+// notation is a way to write numbers. Leading zeros mark a code, such as 007, and not a number.
+type notation struct {
+	number *regexp.Regexp
+	// plain leaves only the sign, the digits and a decimal point.
+	plain *strings.Replacer
+}
+
+// spacers group thousands in either notation.
+const spacers = " \u00a0\u202f'’"
+
+func newNotation(decimal, thousands string) *notation {
+	pairs := []string{thousands, "", decimal, "."}
+	for _, spacer := range spacers {
+		pairs = append(pairs, string(spacer), "")
+	}
+	whole := `(0|[1-9]\d*|[1-9]\d{0,2}([` + thousands + spacers + `]\d{3})+)`
+	fraction := `[` + decimal + `]\d+`
+	return &notation{
+		number: regexp.MustCompile(`^[-+]?(` + whole + `?` + fraction + `|[1-9]\d{0,2}([` + thousands + spacers + `]\d{3})+|(0|[1-9]\d*)(` + fraction + `)?[eE][-+]?\d{1,2})$`),
+		plain:  strings.NewReplacer(pairs...),
+	}
+}
+
+var decimalPoint, decimalComma = newNotation(".", ","), newNotation(",", ".")
+
+// sighting is the first value of some form in a column. Its line is 0 if there is none.
+type sighting struct {
+	text string
+	line int
+}
+
+func (s *sighting) note(text string, line int) {
+	if s.line == 0 {
+		*s = sighting{text: text, line: line}
+	}
+}
+
+// column records which forms of value a column holds.
+type column struct {
+	// point and comma are numbers in only one notation. unclear, such as 4.000, is another number in each.
+	point, comma, unclear sighting
+	// width is the length of the first value, and varied is true once a value is not laid out like a code of that length.
+	width  int
+	varied bool
+	text   bool
+	// notation is set for a column of numbers, and fractions if any has one.
+	notation             *notation
+	fractions, keepsText bool
+	fractionsIn          map[*notation]bool
+}
+
+func (c *column) observe(text string, line int, separator byte) {
+	if c.width == 0 {
+		c.width, c.fractionsIn = len(text), map[*notation]bool{}
+	}
+	if isInteger(text) {
+		c.varied = true
+		return
+	}
+	isPoint, isComma := decimalPoint.number.MatchString(text), decimalComma.number.MatchString(text)
+	if isComma && !isPoint && separator == ',' && !strings.ContainsAny(text, "."+spacers) {
+		isComma = false // here 1,5 is as likely a list
+	}
+	switch {
+	case !isPoint && !isComma:
+		c.text = true
+		return
+	case !isComma:
+		c.point.note(text, line)
+	case !isPoint:
+		c.comma.note(text, line)
+	case strings.ContainsAny(text, ".,"):
+		c.unclear.note(text, line)
+	}
+	pointFraction, commaFraction := isPoint && strings.ContainsAny(text, ".eE"), isComma && strings.ContainsAny(text, ",eE")
+	c.fractionsIn[decimalPoint] = c.fractionsIn[decimalPoint] || pointFraction
+	c.fractionsIn[decimalComma] = c.fractionsIn[decimalComma] || commaFraction
+	const shortestCode = len("1 234 567")
+	c.varied = c.varied || pointFraction || commaFraction || len(text) != c.width || len(text) < shortestCode
+}
+
+// numeric is false for text, and for codes such as the telephone number 612 345 678.
+func (c *column) numeric() bool { return !c.text && c.varied }
+
+// inferColumns gives each column of numbers its notation, from its own values or else from the other columns'.
+func inferColumns(file *csvfile.Table, totals map[int]bool) ([]column, error) {
+	columns := make([]column, len(file.Header))
+	for row, err := range file.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		for i, field := range row.Fields {
+			if c := &columns[i]; field.Text != "" && !totals[row.Line] && (!c.text || startsLikeNumber(field.Text)) {
+				c.observe(field.Text, row.Line, file.Separator)
+			}
+		}
+	}
+	points := slices.ContainsFunc(columns, func(c column) bool { return c.numeric() && c.point.line > 0 })
+	commas := slices.ContainsFunc(columns, func(c column) bool { return c.numeric() && c.comma.line > 0 })
+	var usual *notation
+	if points && !commas {
+		usual = decimalPoint
+	} else if commas && !points {
+		usual = decimalComma
+	}
+	for i := range columns {
+		if err := columns[i].settle(file, file.Header[i], usual); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+// settle chooses the column's notation. usual is that of the file's other columns, or nil.
+func (c *column) settle(file *csvfile.Table, name string, usual *notation) error {
+	refuse := func(at sighting, format string, args ...any) error {
+		return &csvfile.Error{File: file.Name, Line: at.line,
+			Message: fmt.Sprintf(format, args...) + "; save numbers without thousands separators, and with a decimal point"}
+	}
+	unclearPoint := strings.Contains(c.unclear.text, ".")
+	switch {
+	case c.text && c.comma.line > 0 && unclearPoint: // a cast would take 4.000 for 4
+		return refuse(c.unclear, "%s (column %s) stands among text and numbers such as %s", c.unclear.text, name, c.comma.text)
+	case !c.numeric():
+		return nil
+	case c.point.line > 0 && c.comma.line > 0:
+		return refuse(c.comma, "%s (column %s) has another decimal mark than %s on line %d", c.comma.text, name, c.point.text, c.point.line)
+	case c.comma.line > 0:
+		c.notation = decimalComma
+	case c.point.line > 0 || c.unclear.line == 0:
+		c.notation = decimalPoint
+	case usual != nil:
+		c.notation = usual
+	case !unclearPoint:
+		return refuse(c.unclear, "the comma in %s (column %s) could mark thousands or decimals", c.unclear.text, name)
+	case file.Separator == ';': // which spreadsheets write where the comma is the decimal mark
+		return &csvfile.Error{File: file.Name, Line: c.unclear.line, Message: fmt.Sprintf(
+			"the point in %s (column %s) could mark thousands or decimals; save numbers without thousands separators, or the file with commas", c.unclear.text, name)}
+	default:
+		c.notation = decimalPoint
+	}
+	c.fractions = c.fractionsIn[c.notation]
+	return nil
+}
+
+func startsLikeNumber(text string) bool { return strings.ContainsAny(text[:1], "0123456789+-") }
+
+func isInteger(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	if digits == "" || digits[0] < '0' || digits[0] > '9' || digits[0] == '0' && len(digits) > 1 {
+		return false
+	}
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil
+}
+
+func (c *column) sqlType() string {
+	switch {
+	case !c.numeric():
+		return "TEXT"
+	case c.fractions:
+		return "REAL"
+	}
+	return "INTEGER"
+}
+
+// value leaves the conversion of numbers to the column's type in SQLite.
+// Text keeps its spaces unless they are the file's layout: one may be why a join loses a row.
+func (c *column) value(field csvfile.Field, spaced bool) any {
+	switch {
+	case !spaced && !c.numeric() && field.Exact != "":
+		return field.Exact
+	case field.Null(), field.Text == "" && c.numeric():
+		return nil
+	case c.numeric():
+		return c.notation.plain.Replace(field.Text)
+	}
+	return field.Text
+}
