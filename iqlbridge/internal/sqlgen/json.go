@@ -12,13 +12,14 @@ import (
 
 // SQLite and PostgreSQL hold a map or a struct as the text of a JSON object.
 
-// postgresJSON casts text to json, or gives NULL: before version 16, PostgreSQL cannot try a cast. It turns each
+// postgresJSON casts text to compact json, or gives NULL: before version 16, PostgreSQL cannot try a cast. It turns each
 // string into "" and each other scalar into 0, and then folds lists and objects of those into 0 for as long as it can.
 const postgresJSON = `CASE WHEN (WITH RECURSIVE folded(rest) AS (SELECT regexp_replace(regexp_replace(regexp_replace($1, ` +
 	`'"(?:[^"\\\x01-\x1f]|\\["\\/bfnrt]|\\u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})*"', '""', 'g'), ` +
 	`'true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?', '0', 'g'), '[ \t\r\n]*([][{}:,])[ \t\r\n]*', '\1', 'g') ` +
 	`UNION SELECT regexp_replace(rest, '\[(?:(?:0|"")(?:,(?:0|""))*)?\]|\{(?:"":(?:0|"")(?:,"":(?:0|""))*)?\}', '0', 'g') FROM folded) ` +
-	`SELECT bool_or(rest ~ '^[ \t\r\n]*(?:0|"")[ \t\r\n]*$') FROM folded) THEN CAST((SELECT $1) AS json) END`
+	`SELECT bool_or(rest ~ '^[ \t\r\n]*(?:0|"")[ \t\r\n]*$') FROM folded) ` +
+	`THEN CAST(regexp_replace((SELECT $1), '("(?:[^"\\]|\\.)*")|[ \t\r\n]+', '\1', 'g') AS json) END`
 
 // jsonOfType gives text if it is JSON of one type, "object" or "array", and otherwise NULL.
 func (e Engine) jsonOfType(text, jsonType string) string {
