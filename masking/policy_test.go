@@ -64,6 +64,17 @@ func TestTheFilesOfAProtectedTableAreProtected(t *testing.T) {
 	}
 }
 
+func TestAVariantThatIsHiddenWholeGetsAWarning(t *testing.T) {
+	policy := newProject(t, map[string]string{
+		"bloodline.yaml": `{dialect: spark, masks: [{column: "ods.u.body:$.tel", method: redact}]}`,
+		"tables.sql":     "CREATE TABLE ods.u (body VARIANT)",
+	}).load(t)
+	w := policy.Mask("SELECT variant_get(body, '$.city'), variant_get(body, '$.tel') FROM ods.u", masking.Request{})
+	if len(w.Diagnostics) != 1 || w.Diagnostics[0].Code != "hidden-whole" {
+		t.Errorf("got %+v", w)
+	}
+}
+
 func TestWithoutAGraphOnlyTagsAreRefused(t *testing.T) {
 	p := project{t.TempDir()}
 	p.write(t, "bloodline.yaml", "masks: [{tag: pii, method: hash, except: [dpo]}, {column: t.a, method: hash}]")

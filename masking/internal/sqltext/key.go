@@ -61,7 +61,7 @@ func (d Dialect) Loses(of *ast.Type, path keypath.Path) Loss {
 			of = of.Element
 		case of.Is("map") && policy.Textual(of.Key):
 			return UnreadKeys
-		case of.Complex():
+		case of.Complex(), of.Is("variant"):
 			return Elements
 		case d.Masks.Documents == dialect.EditDocuments && policy.Textual(of) && NamedPrefix(path) == path:
 			return Nothing

@@ -6,6 +6,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -208,7 +209,7 @@ func (in *Input) TableName(span source.Span, parts []ast.Ident) ast.TableName {
 		}
 	}
 	n := len(names)
-	name.Name = names[n-1]
+	name.Name = location.WithoutCredentials(names[n-1])
 	if n > 1 {
 		name.Database = names[n-2]
 	}

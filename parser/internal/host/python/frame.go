@@ -48,6 +48,7 @@ func (r *Reader) tableFrame(call *pyeval.Call) *pyeval.Value {
 
 var (
 	readsFiles  = dialect.NewPattern(`(?s)\.\s*read(?:Stream)?\b.*\.\s*(parquet|orc|csv|json|text|load)$`)
+	writesFiles = dialect.NewPattern(`(?s)\.\s*write\b.*\.\s*(parquet|orc|csv|json|text|save)$`)
 	givenFormat = dialect.NewPattern(`\.\s*format\(\s*["'](\w+)["']`)
 	tableName   = dialect.NewPattern(`^\w+(?:\.\w+){1,2}$`)
 )
@@ -58,24 +59,43 @@ func (r *Reader) filesFrame(call *pyeval.Call) *pyeval.Value {
 	if !first.Is(pyeval.String) || !strings.Contains(call.Path, "read") || !readsFiles.Matches(call.Path) {
 		return nil
 	}
-	format := call.Method
-	if format == "load" {
-		format = cmp.Or(call.Arg(1, "format").Str(), "parquet")
-		if m := givenFormat().FindStringSubmatch(call.Path); m != nil {
-			format = m[1]
-		}
-	}
-	switch format = strings.ToLower(format); {
-	case format == "iceberg" && tableName.Matches(first.Str()):
+	if formatOf(call) == "iceberg" && tableName.Matches(first.Str()) {
 		return r.newFrame(text.At("SELECT * FROM "+first.Str(), call.Span))
-	case transfer.IsFolder(r.found, first.Str()) && location.LayoutOf(format).Format != "":
-		return r.newFrame(transfer.End{Path: first.Str(), Format: format}.Select(call.Span))
+	}
+	if files, ok := r.filesOf(call); ok {
+		return r.newFrame(files.Select(call.Span))
 	}
 	return nil
 }
 
+// formatOf gives the format in which a call reads or writes a DataFrame.
+func formatOf(call *pyeval.Call) string {
+	if call.Method != "load" && call.Method != "save" {
+		return call.Method
+	}
+	if m := givenFormat().FindStringSubmatch(call.Path); m != nil {
+		return strings.ToLower(m[1])
+	}
+	return strings.ToLower(cmp.Or(call.Arg(1, "format").Str(), "parquet"))
+}
+
+// filesOf gives the files that such a call names, if it can be told which they are.
+func (r *Reader) filesOf(call *pyeval.Call) (transfer.End, bool) {
+	files := transfer.End{Path: call.Arg(0, "path").Str(), Format: formatOf(call)}
+	return files, transfer.IsFolder(r.found, files.Path) && location.LayoutOf(files.Format).Format != ""
+}
+
 // saveHead gives the start of the statement that a call such as saveAsTable amounts to.
 func (r *Reader) saveHead(call *pyeval.Call) (head string, temporary bool) {
+	if strings.Contains(call.Path, "write") && writesFiles.Matches(call.Path) {
+		if files, ok := r.filesOf(call); ok {
+			table, _ := files.Files()
+			if files.Format == "csv" || files.Format == location.Text {
+				return "INSERT INTO " + table + " ", false
+			}
+			return "INSERT INTO " + table + " BY NAME ", false
+		}
+	}
 	name := call.Arg(0, "name", "tableName")
 	if name == nil {
 		return "", false

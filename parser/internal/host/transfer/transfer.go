@@ -196,6 +196,12 @@ type End struct {
 
 func (e End) isEmpty() bool { return e.Table == "" && e.Path == "" && e.Query.S == "" }
 
+// Files gives the name of the data at the end's Path, and the tests of the partition that the path names.
+func (e End) Files() (table string, partition []string) {
+	folder, partition := splitPartitions(e.Path)
+	return cmp.Or(e.Format, "text") + "." + quote(folder), partition
+}
+
 // Select gives the query of all that is read from the end.
 func (e End) Select(at source.Span) text.Text {
 	if e.Query.S != "" {
@@ -205,8 +211,7 @@ func (e End) Select(at source.Span) text.Text {
 	from := e.System.Table(e.Table)
 	conditions := slices.Clone(e.Partition)
 	if e.Path != "" {
-		folder, partition := splitPartitions(e.Path)
-		from, conditions = cmp.Or(e.Format, "text")+"."+quote(folder), partition
+		from, conditions = e.Files()
 	}
 	if strings.TrimSpace(e.Where.S) != "" {
 		conditions = append(conditions, "("+e.Qualify(e.Where).S+")")
