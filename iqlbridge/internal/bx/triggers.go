@@ -210,7 +210,7 @@ func (v *viewCompiler) write() []string {
 		// The row may be there by now, if an earlier source is a view of the same table.
 		writes[i] = append(writes[i], "INSERT INTO "+target+" ("+columnList(attributes)+") "+values(attributes)+v.storedRow(n, "NOT "+present))
 	}
-	statements := append(guards, v.checksBeforeWriting()...)
+	statements := slices.Concat(guards, v.checksBeforeWriting())
 	filling, deleting := v.writeOrder(v.View)
 	for _, i := range deleting {
 		statements = append(statements, deletes[i])
