@@ -51,7 +51,8 @@ func (r *repository) discoverIn(root config.Root, disk string) (files []*file, o
 		}
 	}
 	other := func(name string) { others = append(others, named(name)) }
-	found, err := discover.Files(discover.Options{FS: root.Files, Root: disk, Exclude: exclude, Other: other})
+	part := func(name string) { r.parts = append(r.parts, named(name)) }
+	found, err := discover.Files(discover.Options{FS: root.Files, Root: disk, Exclude: exclude, Other: other, Part: part})
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot scan %s: %w", filepath.Join(r.root, root.Path), err)
 	}

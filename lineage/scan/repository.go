@@ -30,6 +30,8 @@ type repository struct {
 	// included has the files that others may include, and discovered those that are read for their content.
 	included   *load.Repository
 	discovered map[string]bool
+	// parts are read only as part of a dbt project.
+	parts []string
 	// configPath is absolute, or "" if the configuration is the project's own.
 	configPath string
 	costly     costlyScripts

@@ -54,7 +54,7 @@ type sample struct {
 func Look(root string) (*Findings, error) {
 	fsys := os.DirFS(root)
 	var exports, others []string
-	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Other: func(name string) {
+	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Part: func(name string) { others = append(others, name) }, Other: func(name string) {
 		others = append(others, name)
 		if load.HandlesExport(name) && exportName.MatchString(name) {
 			exports = append(exports, name)

@@ -34,6 +34,8 @@ type Options struct {
 	Exclude []string
 	// Other, if it is not nil, is told of each file that is neither listed nor left out on purpose.
 	Other func(name string)
+	// Part, if it is not nil, is told of each file that is only read as part of a dbt project.
+	Part func(name string)
 }
 
 // Files walks a repository. It leaves out what git ignores or Exclude names, nested checkouts, and other people's code.
@@ -76,6 +78,8 @@ func (w *walker) folder(folder string, entries []fs.DirEntry, ignoring ignorer, 
 		name := path.Join(folder, entry.Name())
 		switch {
 		case w.skipped[name], slices.Contains(toolFolders, entry.Name()), ignoring.ignores(name, entry.IsDir()), config.Matches(w.Exclude, name):
+		case inDbt && !entry.IsDir() && entry.Name() != dbtproject.FileName && slices.Contains([]string{".yml", ".yaml", ".csv"}, path.Ext(name)) && !queryLog.MatchString(name):
+			w.part(name)
 		case entry.IsDir():
 			inner, err := fs.ReadDir(w.FS, name)
 			if err != nil {
@@ -97,6 +101,9 @@ func (w *walker) dbtProject(project string) {
 	w.files = append(w.files, File{Name: project})
 	for _, inner := range layout.NoJobs {
 		w.skipped[path.Join(folder, inner)] = true
+		if inner != layout.Target {
+			w.parts(path.Join(folder, inner))
+		}
 	}
 	for _, output := range []string{dbtproject.Manifest, dbtproject.Catalog} {
 		name := path.Join(folder, layout.Target, output)
@@ -104,6 +111,25 @@ func (w *walker) dbtProject(project string) {
 			w.files = append(w.files, File{Name: name})
 		}
 	}
+}
+
+func (w *walker) part(name string) {
+	if w.Part != nil {
+		w.Part(name)
+	}
+}
+
+// parts tells of the macros in a folder, and of the packages there.
+func (w *walker) parts(folder string) {
+	_ = fs.WalkDir(w.FS, folder, func(name string, entry fs.DirEntry, err error) error { // the folder need not be there
+		if err == nil && entry.IsDir() && (entry.Name() == "integration_tests" || slices.Contains(toolFolders, entry.Name())) {
+			return fs.SkipDir
+		}
+		if err == nil && slices.Contains([]string{".sql", ".yml", ".yaml"}, path.Ext(name)) {
+			w.part(name)
+		}
+		return nil
+	})
 }
 
 var queryLog = regexp.MustCompile(`(?i)quer(?:y|ies)[-_. ]?(?:log|history).*\.(?:csv|tsv|jsonl|ndjson)(?:\.gz)?$`)

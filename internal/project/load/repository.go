@@ -18,6 +18,8 @@ type Repository struct {
 	// find lists the files that a path may mean.
 	find func(from, written string) []string
 	read func(name string) ([]byte, error)
+	// sorted lists all the files, or none if they are not known.
+	sorted func() []string
 	// texts holds each file that has been read, or nil for one that cannot be.
 	texts sync.Map
 }
@@ -25,7 +27,8 @@ type Repository struct {
 // NewRepository takes the names of all the files that may be included.
 func NewRepository(names []string, read func(name string) ([]byte, error)) *Repository {
 	finder := sync.OnceValue(func() *finder { return newFinder(names) })
-	return &Repository{read: read, find: func(from, written string) []string {
+	sorted := sync.OnceValue(func() []string { return slices.Compact(slices.Sorted(slices.Values(names))) })
+	return &Repository{read: read, sorted: sorted, find: func(from, written string) []string {
 		files, _ := finder().find(from, ast.Invocation{Path: written, Kind: ast.Includes})
 		return files
 	}}
@@ -33,7 +36,7 @@ func NewRepository(names []string, read func(name string) ([]byte, error)) *Repo
 
 // NearbyRepository needs no list of names. It looks for each end of a path in the folder of the file that wants it, and in those above.
 func NearbyRepository(read func(name string) ([]byte, error)) *Repository {
-	r := &Repository{read: read}
+	r := &Repository{read: read, sorted: func() []string { return nil }}
 	r.find = func(from, written string) []string {
 		for rest, more := written, true; more; _, rest, more = strings.Cut(rest, "/") {
 			for folder := path.Dir(from); ; folder = path.Dir(folder) {
@@ -52,6 +55,9 @@ func NearbyRepository(read func(name string) ([]byte, error)) *Repository {
 
 // Open implements ast.Repository. A path that may mean several files finds none.
 func (r *Repository) Open(wanted ast.Wanted) ast.Inclusion {
+	if wanted.Exact {
+		return r.openExactly(wanted)
+	}
 	suffixes := wanted.Suffixes
 	if suffixes == nil {
 		suffixes = []string{""}
@@ -67,6 +73,24 @@ func (r *Repository) Open(wanted ast.Wanted) ast.Inclusion {
 		}
 	}
 	return ast.Inclusion{Wanted: wanted}
+}
+
+func (r *Repository) openExactly(wanted ast.Wanted) ast.Inclusion {
+	name := path.Join(path.Dir(wanted.From), wanted.Path)
+	names := r.sorted()
+	if !strings.HasSuffix(wanted.Path, "/") {
+		_, listed := slices.BinarySearch(names, name)
+		if !listed && names != nil || r.text(name) == nil {
+			return ast.Inclusion{Wanted: wanted}
+		}
+		return ast.Inclusion{Wanted: wanted, Name: name, Text: *r.text(name)}
+	}
+	folder := strings.TrimPrefix(name+"/", "./")
+	var list strings.Builder
+	for i, _ := slices.BinarySearch(names, folder); i < len(names) && strings.HasPrefix(names[i], folder); i++ {
+		list.WriteString(names[i][len(folder):] + "\n")
+	}
+	return ast.Inclusion{Wanted: wanted, Name: name, Text: list.String()}
 }
 
 func (r *Repository) text(name string) *string {

@@ -56,6 +56,8 @@ type Wanted struct {
 	From, Path string
 	// Suffixes are tried on Path in turn, as ".py" is. With none, it is taken as it is.
 	Suffixes []string `json:",omitempty"`
+	// Exact is true if Path leads from the folder of From. One that ends in a slash then asks for the paths of all the files below it, a line each.
+	Exact bool `json:",omitempty"`
 }
 
 // Inclusion is a wanted file as it was found. Name is "" if there is none. Text holds no passwords.
@@ -98,6 +100,13 @@ type Compiled struct {
 	Head, Query string
 	// Digest stands for the template at that time. It is "" if that is not known.
 	Digest string
+	// Tail ends what Head has begun.
+	Tail string `json:",omitempty"`
+	// Statements are set in place of the rest if it was rendered from dbt's sources, which win over a manifest.
+	Statements [][]TemplatePart `json:",omitempty"`
+	// FromSource is true then, even if there are none. Fault says why there are none, if that leaves a gap.
+	FromSource bool   `json:",omitempty"`
+	Fault      string `json:",omitempty"`
 }
 
 // InvocationHandle hides an Invocation inside a public type, as Handle does a Script.

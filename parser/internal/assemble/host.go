@@ -114,7 +114,9 @@ func (a *assembler) find() {
 	case exportFile:
 		a.export()
 	case dbtProject:
-		dbt.ReadProject(a.found, file)
+		if statements := dbt.ReadProject(a.found, file, dbt.Settings{Dialect: a.Dialect, Given: a.Given}); statements != nil {
+			a.script.Units = append(a.script.Units, &ast.Unit{Dialect: dialect.Of(a.Dialect).Name, Statements: statements})
+		}
 	}
 }
 
@@ -128,7 +130,7 @@ func (a *assembler) python(file text.Text, run *ast.Invocation) {
 
 func (a *assembler) plain(file text.Text, run *ast.Invocation) {
 	if run.Compiled != nil {
-		dbt.ReadModel(a.found, file, *run)
+		dbt.ReadModel(a.found, file, *run, a.RunBy)
 	} else {
 		a.found.Add(file, a.found.Connect(run), false)
 	}

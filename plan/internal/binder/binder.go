@@ -62,6 +62,8 @@ type binder struct {
 	argumentNames map[rel.ColID][]string
 	// exprCount counts the expression nodes bound so far, those of shared aliases each time.
 	exprCount int
+	// splicedItems is true once a select list has held a variable, which may stand for columns of any names.
+	splicedItems bool
 }
 
 // site is what the meaning of a name depends on, beside its scope.

@@ -93,6 +93,9 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 			continue
 		}
 		before := b.exprCount
+		if fragment, ok := it.Expr.(*ast.Template); ok && !fragment.Quoted && len(it.Aliases) == 0 && fragment.Parts[0].RunDate == nil {
+			b.splicedItems = true
+		}
 		value := b.value(it.Expr, e)
 		b.addItem(k, it.Span, output{name: b.itemName(it, position), expr: value}, b.exprCount-before)
 	}

@@ -49,6 +49,9 @@ func (b *binder) unknownColumn(name *ast.ColumnRef, e *env) rel.Expr {
 		}
 		last = c.from
 	}
+	if b.splicedItems && slices.ContainsFunc(e.scope.cols, func(c column) bool { return c.from == nil || c.from.scan == nil }) {
+		return &rel.Unknown{Span: name.Span, Name: full}
+	}
 	slices.Sort(tables)
 	tables = slices.Compact(tables)
 	message := fmt.Sprintf("there is no column %q", full)

@@ -1,7 +1,7 @@
-// Package dbt reads a dbt project through the compiled SQL in its manifest.
+// Package dbt reads a dbt project, as `dbt compile` would, but with no connection.
 //
-// The manifest "runs" each model's file, so that positions point into the model
-// as it was written. A model whose file is not at hand is read where the manifest has it.
+// dbt_project.yml renders each model and "runs" its file with the result, so that positions point into the
+// model as it was written. A manifest does the same, for the models that the sources cannot tell.
 package dbt
 
 import (
@@ -18,22 +18,14 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/jsontext"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 func notCompiled(severity source.Severity, message string) source.Diagnostic {
 	return source.Diagnostic{
 		Severity: severity, Code: "dbt-not-compiled", Message: message + "; run `dbt compile`, and then scan again",
-	}
-}
-
-// ReadProject checks that a dbt_project.yml has its manifest.
-func ReadProject(found *host.Found, file text.Text) {
-	manifest := path.Join(dbtproject.Parse(file.S).Target, dbtproject.Manifest)
-	if !found.Hand(ast.Invocation{Path: manifest, Exact: true}) {
-		found.Faults = append(found.Faults, notCompiled(source.Error, "this dbt project has no "+manifest+", so the tables that its models write are not known"))
 	}
 }
 
@@ -55,6 +47,7 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 	metadata := records.Of(manifest.Member("metadata"))
 	engine, project := dialectOf(metadata.String("adaptertype")), metadata.String("projectname")
 	var uncompiled []string
+	_, hasSources := found.Beside("../" + dbtproject.FileName)
 	for id, value := range manifest.Member("nodes").Members() {
 		node := records.Of(value)
 		kind, _, _ := strings.Cut(id, ".")
@@ -66,7 +59,10 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 		query, config := node.Text("compiledcode", "compiledsql"), node.Member("config")
 		materialized := config.Get("materialized").Scalar()
 		compiled := &ast.Compiled{}
+		isOwn := cmp.Or(node.String("packagename"), project) == project
 		switch {
+		case hasSources && isOwn && (node.String("language") == "python" || strings.TrimSpace(query.S) == ""):
+			continue
 		case node.String("language") == "python":
 			found.Faults = append(found.Faults, source.Diagnostic{
 				Severity: source.Warning, Code: source.CodeDynamicSQL, Span: node.Span, Message: id + " is written in Python, so what it reads is not known",
@@ -77,7 +73,7 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 			uncompiled = append(uncompiled, id)
 			continue
 		case kind == "model" || kind == "snapshot":
-			compiled.Head = head(dialect.Of(engine).Quoting, node, config, materialized)
+			compiled.Head, compiled.Tail = recordedNode(kind, node).around(dialect.Of(engine).Quoting)
 			fallthrough
 		default:
 			compiled.Query = query.S
@@ -85,9 +81,10 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 		if raw := node.String("rawcode", "rawsql"); raw != "" && kind != "snapshot" { // of a snapshot, dbt keeps only the block's inside
 			compiled.Digest = digest(raw)
 		}
-		if pkg := node.String("packagename"); project != "" && pkg != "" && pkg != project {
-			file = path.Join("dbt_packages", pkg, file)
+		if project != "" && !isOwn {
+			file = path.Join("dbt_packages", node.String("packagename"), file)
 		}
+		query = thawed(found, query, node.String("rawcode", "rawsql"))
 		if run := (ast.Invocation{Path: file, Exact: true, Dialect: engine, Compiled: compiled}); !host.HasSQLExtension(file) || !found.Hand(run) {
 			found.Pieces = append(found.Pieces, piece(run, query))
 		}
@@ -97,26 +94,33 @@ func ReadManifest(found *host.Found, manifest *records.Record) {
 	}
 }
 
-// head gives the words with which dbt would make a table or a view of a node's query.
-func head(quoting dialect.Quoting, node *records.Record, config jsontext.Value, materialized string) string {
-	quote := quoting.Name
-	name := quote(cmp.Or(node.String("alias"), node.String("name")))
-	if schema := node.String("schema"); schema != "" {
-		name = quote(schema) + "." + name
-	}
-	if materialized == "view" || materialized == "" {
-		return "CREATE VIEW " + name + " AS "
-	}
-	var partitions []string
+// recordedNode gives what a manifest says of a node's table.
+func recordedNode(kind string, record *records.Record) *node {
+	config := record.Member("config")
+	n := &node{kind: kind, schema: record.String("schema"), alias: cmp.Or(record.String("alias"), record.String("name"))}
+	n.materialized = config.Get("materialized").Scalar()
 	for _, column := range append(config.Get("partition_by").Items(), config.Get("partition_by")) {
-		if name := column.Text().S; name != "" && !strings.Contains(name, "(") {
-			partitions = append(partitions, quote(name))
+		n.partitions = append(n.partitions, column.Text().S)
+	}
+	return n
+}
+
+var (
+	tellsTime  = dialect.NewPattern(`run_started_at|modules\.datetime`)
+	frozenDate = dialect.NewPattern(`\b20\d\d-?[01]\d-?[0-3]\d\b`)
+)
+
+// thawed makes unknown the dates that dbt has worked out from the time at which it compiled a model.
+func thawed(found *host.Found, compiled text.Text, raw string) text.Text {
+	if !tellsTime().MatchString(raw) {
+		return compiled
+	}
+	for _, date := range frozenDate().FindAllString(compiled.S, -1) {
+		if !strings.Contains(raw, date) {
+			compiled = compiled.Replace(date, text.Text{S: found.Env.Unknown("run_started_at")}, -1)
 		}
 	}
-	if partitions != nil {
-		name += " PARTITIONED BY (" + strings.Join(partitions, ", ") + ")"
-	}
-	return "CREATE TABLE " + name + " AS "
+	return compiled
 }
 
 func digest(template string) string {
@@ -124,16 +128,32 @@ func digest(template string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// ReadModel adds what dbt has compiled a file to.
-func ReadModel(found *host.Found, file text.Text, run ast.Invocation) {
-	if was := run.Compiled.Digest; was != "" && was != digest(file.S) {
-		found.Faults = append(found.Faults, notCompiled(source.Warning, "this model has changed since dbt compiled it, and is analysed as it was then"))
+// ReadModel adds what a file has been rendered to. all are the runs of the file.
+func ReadModel(found *host.Found, file text.Text, run ast.Invocation, all []ast.Invocation) {
+	compiled := run.Compiled
+	switch isFromSource := func(other ast.Invocation) bool { return other.Compiled != nil && other.Compiled.FromSource }; {
+	case compiled.FromSource:
+		connection := &host.Connection{Dialect: run.Dialect}
+		for _, parts := range compiled.Statements {
+			found.Pieces = append(found.Pieces, rendered(text.Align(found.Env.Join(parts), &file), connection))
+		}
+		if compiled.Fault != "" {
+			found.Fault(source.Diagnostic{Severity: source.Warning, Code: source.CodeDynamicSQL, Message: compiled.Fault})
+		}
+	case slices.ContainsFunc(all, isFromSource):
+	default:
+		if compiled.Digest != "" && compiled.Digest != digest(file.S) {
+			found.Fault(notCompiled(source.Warning, "this model has changed since dbt compiled it, and is analysed as it was then"))
+		}
+		found.Pieces = append(found.Pieces, piece(run, thawed(found, text.Align(compiled.Query, &file), file.S)))
 	}
-	found.Pieces = append(found.Pieces, piece(run, text.Align(run.Compiled.Query, &file)))
 }
 
 func piece(run ast.Invocation, query text.Text) *host.Piece {
-	return &host.Piece{
-		Text: text.Join(text.At(run.Compiled.Head, query.Span(0, 0)), query), Connection: &host.Connection{Dialect: run.Dialect}, Rendered: true,
-	}
+	head, tail := text.At(run.Compiled.Head, query.Span(0, 0)), text.At(run.Compiled.Tail, query.Whole())
+	return rendered(text.Join(head, query, tail), &host.Connection{Dialect: run.Dialect})
+}
+
+func rendered(sql text.Text, c *host.Connection) *host.Piece {
+	return &host.Piece{Text: sql, Connection: c, Rendered: !vars.HasMark(sql.S)}
 }

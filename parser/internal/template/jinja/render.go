@@ -4,6 +4,7 @@
 package jinja
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ type renderer struct {
 	passed   map[string]string
 	chooser  branch.Chooser
 	out      *text.Builder
+	// host is nil unless the template is one of a project's. returned is what the macro being rendered has returned, if it has.
+	host     Host
+	returned *pyeval.Value
 }
 
 // Render gives the texts that a template may come to, and reports whether they
@@ -58,6 +62,9 @@ func (r *renderer) render(nodes []*node) {
 	r.Enter()
 	defer r.Leave()
 	for _, n := range nodes {
+		if r.returned != nil {
+			return
+		}
 		r.Env.Spend(n.end - n.start + 1)
 		span := r.template.Span(int32(n.start), int32(n.end))
 		switch n.keyword {
@@ -85,8 +92,7 @@ func (r *renderer) render(nodes []*node) {
 		case "raw", "filter", "block", "autoescape", "snapshot":
 			r.render(n.body)
 		case "call":
-			r.render(n.body)
-			r.out.Put(";", span)
+			r.callBlock(n, span)
 		}
 	}
 }
@@ -156,15 +162,8 @@ func (r *renderer) set(n *node) {
 }
 
 func (r *renderer) macro(n *node) *pyeval.Value {
-	return &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) (result *pyeval.Value) {
-		r.Scope.Local(func(string) bool { return false }, func() {
-			if n.code.At(1) == "(" {
-				r.Bind(n.code.Group(1).Split(","), call)
-			}
-			result = pyeval.NewString(r.capture(n.body))
-		})
-		return result
-	}}
+	m := &Macro{template: r.template, node: n}
+	return &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.Invoke(m, call) }}
 }
 
 func (r *renderer) builtin(name string, span source.Span) *pyeval.Value {
@@ -181,6 +180,9 @@ func (r *renderer) dbtFunction(call *pyeval.Call) *pyeval.Value {
 	say := func(s string) *pyeval.Value { return pyeval.NewString(text.At(s, call.Span)) }
 	first, last := call.Arg(0).Str(), call.Arg(len(call.Args)-1).Str()
 	switch {
+	case call.Path == "return":
+		r.returned = cmp.Or(call.Arg(0), say(""))
+		return say("")
 	case call.Path == "config" || call.Path == "log" || call.Path == "print":
 		return say("")
 	case first == "":
