@@ -113,7 +113,7 @@ func meanings(script *rel.Script, wanted []write) map[write]signature.Hash {
 			if plan.Target == nil {
 				continue
 			}
-			if w, ok := byPlace[key{target: plan.Target.Name, at: plan.Span}]; ok && !readsTemporaryTable(plan) {
+			if w, ok := byPlace[key{target: plan.Target.Name, at: plan.Span}]; ok && !hidesItsRows(plan) {
 				hashes[w] = meaningOf(statement, *plan)
 			}
 		}
@@ -121,11 +121,11 @@ func meanings(script *rel.Script, wanted []write) map[write]signature.Hash {
 	return hashes
 }
 
-// readsTemporaryTable is true for a write whose plan does not show all that it computes.
-func readsTemporaryTable(w *rel.Write) (reads bool) {
+// hidesItsRows is true for a write whose plan does not show all that it reads: a temporary table, a sample, or another version of a table.
+func hidesItsRows(w *rel.Write) (reads bool) {
 	rel.Walk(w, func(n rel.Node) {
 		scan, ok := n.(*rel.TableScan)
-		reads = reads || ok && scan.Table.Temporary
+		reads = reads || ok && (scan.Table.Temporary || scan.Syntax != nil && (scan.Syntax.Options || scan.Syntax.Changes || scan.Syntax.At.Name != ""))
 	})
 	return reads
 }

@@ -53,7 +53,7 @@ var (
 func parseCodeOwners(text, prefix string) *codeOwners {
 	c := &codeOwners{prefix: prefix, sections: make([][]rule, 1)}
 	var defaults []string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range lines(strings.TrimPrefix(text, "\ufeff")) {
 		if head := sectionHead.FindStringSubmatch(strings.TrimSpace(line)); head != nil {
 			c.sections, defaults = append(c.sections, nil), wordsOf(head[1])
 			continue

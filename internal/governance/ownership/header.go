@@ -1,6 +1,7 @@
 package ownership
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 )
@@ -10,7 +11,7 @@ var ownerLine = regexp.MustCompile(`^(?i)[-#/*\s]*(?:@(?:owner|maintainer)s?\s*[
 // InHeader lists the owners that the comments at the top of a file name, as in "-- owner: @acme/risk".
 func InHeader(text string) []string {
 	closer := ""
-	for line := range strings.Lines(text) {
+	for line := range lines(text) {
 		line = strings.TrimSpace(line)
 		isComment := closer != "" || line == "" || strings.HasPrefix(line, "--") || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
 		if closer != "" && strings.Contains(line, closer) {
@@ -26,6 +27,11 @@ func InHeader(text string) []string {
 		}
 	}
 	return nil
+}
+
+// lines yields those that are not empty, whichever way they end.
+func lines(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 // opensComment reports whether a line starts a block comment or a docstring, and gives what will end that on a later line.

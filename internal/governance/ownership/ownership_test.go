@@ -51,3 +51,9 @@ func TestInHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesMayEndInACarriageReturn(t *testing.T) {
+	if got := InHeader("-- Orders.\r-- owner: @acme/risk\rSELECT 1"); len(got) != 1 || got[0] != "@acme/risk" {
+		t.Errorf("got %q", got)
+	}
+}
