@@ -25,6 +25,9 @@ const (
 	Redshift   Dialect = "redshift"
 	Trino      Dialect = "trino"
 	Athena     Dialect = "athena"
+	Flink      Dialect = "flink"
+	Doris      Dialect = "doris"
+	StarRocks  Dialect = "starrocks"
 )
 
 // Diagnostic is one remark about a place in a file.

@@ -11,6 +11,8 @@ type ColumnDef struct {
 	Generated Expr
 	// SpanDays is as in catalog.Column.
 	SpanDays int
+	// Virtual is true if an INSERT gives it no value.
+	Virtual bool
 	// Like is set for an entry that stands for all the columns of another table.
 	Like *TableName
 }

@@ -109,7 +109,7 @@ func (t *Table) apply(change ast.ColumnChange) {
 		column.Type = alterField(column.Type, strings.Split(cmp.Or(change.Old, def.Name.Name), ".")[1:], change)
 		return
 	}
-	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull, Inputs: InputsOf(def.Generated)}
+	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull, Virtual: def.Virtual, Inputs: InputsOf(def.Generated)}
 	old := t.Column(change.Old)
 	switch {
 	case change.Kind == ast.ClearColumns:

@@ -64,6 +64,8 @@ type Column struct {
 	Line      int32
 	Partition bool
 	NotNull   bool
+	// Virtual is true if an INSERT gives it no value.
+	Virtual bool
 	// Spelling is Name with its capitals, if the engine knows the column only by those. It is otherwise "".
 	Spelling string
 	// Inputs are what a generated column is computed from.

@@ -144,6 +144,10 @@ type Grammar struct {
 	LooseSelectLists bool
 	// PathsInFrom makes FROM t, t.items unnest a column.
 	PathsInFrom bool
+	// Streams reads computed and metadata columns, watermarks, connectors, window table functions and statement sets. It needs Standard.
+	Streams bool
+	// KeyModels reads the tables, named partitions, loads and collection literals of the analytic databases that speak MySQL's protocol.
+	KeyModels bool
 }
 
 // Naming is a way to name a select item that has no alias and is not a column.

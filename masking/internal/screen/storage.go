@@ -16,7 +16,7 @@ import (
 
 // namesStorage finds the clauses that put a table over files, or over another table, which the statement chooses.
 var namesStorage = regexp.MustCompile(`(?i)\blocation\s*['"$]|\boptions\s*\(|\bstored\s+by\b|['"]path['"]\s*=|\b(union|connection)\s*=|` +
-	`location\s*=|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
+	`location\s*=|'connector'\s*=|\bengine\s*=\s*(mysql|odbc|jdbc|hive|iceberg|hudi|olap_external|file|broker)\b|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
 
 // ReachesStorage reports whether a statement gives a table rows that no plan shows,
 // by naming files or a connection. They could be those of any other table.

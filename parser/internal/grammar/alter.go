@@ -17,7 +17,10 @@ func (p *parser) drop() ast.Statement {
 	for more := true; more; more = p.accept(lex.Comma) {
 		p.tableName()
 	}
-	p.words("purge", "cascade", "restrict")
+	if p.Dialect.Grammar.KeyModels && p.accept(lex.On) { // the table that a rollup belongs to stays
+		p.dotted()
+	}
+	p.words("purge", "cascade", "restrict", "force")
 	if p.words("for replication", "for metadata replication") {
 		p.skipGroup()
 	}
@@ -41,6 +44,8 @@ func (p *parser) alter() ast.Statement {
 	switch {
 	case p.atWords("with schema"), p.atWords("add schedule"), p.atWords("alter schedule"), p.atWords("drop schedule"), p.atWords("add trigger on"), p.atWords("alter trigger on"):
 		return p.inert()
+	case p.Dialect.Grammar.KeyModels && p.kind != lex.As && p.kind != lex.LParen:
+		return p.modelAlter(a)
 	case p.standard() && !p.atHiveAlteration():
 		return p.standardAlter(a)
 	case p.accept(lex.As) || p.atQuery():

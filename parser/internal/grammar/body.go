@@ -71,10 +71,12 @@ func (p *parser) variable(start int, parts []ast.Ident) ast.Expr {
 // standardControl is control for the dialects whose blocks lie in strings.
 func (p *parser) standardControl() bool {
 	switch {
+	case p.Dialect.Grammar.Streams:
+		return p.statementSet()
 	case !p.Dialect.Grammar.QuotedBodies:
 		return false
 	case p.body != nil && p.body.procedural && p.proceduralStatement():
-	case p.procedure.definition != nil && p.words("end"):
+	case p.procedure.definition != nil && p.body != nil && p.words("end"):
 		p.finishRoutine(p.body)
 		p.body = nil
 	case p.body != nil && !p.body.procedural && p.words("return"):

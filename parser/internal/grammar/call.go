@@ -19,6 +19,9 @@ func (p *parser) call(start int, name string) ast.Expr {
 	if name == "convert" && p.Dialect.Grammar.TypeFirstConvert {
 		return p.typeFirstConvert(start)
 	}
+	if name == "convert" && p.Dialect.Grammar.KeyModels {
+		return p.valueFirstConvert(start)
+	}
 	call := p.arguments(start, name)
 	for {
 		switch {
@@ -76,6 +79,9 @@ func (p *parser) arguments(start int, name string) *ast.Call {
 		p.nullsOption(call)
 		if p.acceptPair(lex.Order, lex.By) {
 			call.OrderBy = p.orderItems()
+		}
+		if p.Dialect.Grammar.KeyModels && (p.words("separator") || p.accept(lex.Comma)) {
+			p.pushExpr(p.expr())
 		}
 	}
 	p.expect(lex.RParen)
@@ -188,7 +194,14 @@ func (p *parser) argument(function string) ast.Expr {
 		return p.argument(function)
 	case p.standard() && p.peek(1) == lex.LParen && p.words("descriptor"):
 		p.skipGroup()
+		if p.descriptor == nil && p.kindAt(start+2).IsName() {
+			p.descriptor = &ast.Ident{Span: p.tokenSpan(start + 2), Name: Fold(strings.Trim(p.textAt(start+2), "`"))}
+		}
 		return p.literal(start, ast.Null, "")
+	case p.Dialect.Grammar.KeyModels && p.peek(1) == lex.Ignore && p.peek(2) == lex.Nulls:
+		value := p.expr()
+		p.seek(p.pos + 2)
+		return value
 	case p.peek(1) == lex.FatArrow, p.peek(1) == lex.Colon && p.peek(2) == lex.Eq:
 		p.enter()
 		name := p.ident().Name

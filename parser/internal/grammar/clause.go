@@ -13,7 +13,7 @@ import (
 // atStandardClause reports whether the cursor is at a word that starts a clause, and so is no alias.
 func (p *parser) atStandardClause() bool {
 	if !p.standard() {
-		return false
+		return p.Dialect.Grammar.KeyModels && (p.atWords("separator") && p.peek(1) == lex.String || p.atAsOfJoin())
 	}
 	rules, next := &p.Dialect.Grammar, p.peek(1)
 	switch p.lowerAt(p.pos) {
@@ -138,6 +138,8 @@ func (p *parser) intoClause() {
 func (p *parser) queryStatement(query *ast.Query) ast.Statement {
 	p.intoClause()
 	switch {
+	case p.Dialect.Grammar.KeyModels && p.words("into outfile"):
+		return p.export(query)
 	case p.into == nil:
 		return &ast.QueryStatement{Header: p.header(), Query: query}
 	case p.into.table != nil:
@@ -148,6 +150,9 @@ func (p *parser) queryStatement(query *ast.Query) ast.Statement {
 }
 
 func (p *parser) valuesRow() []ast.Expr {
+	if p.Dialect.Grammar.KeyModels && p.acceptPair(lex.LParen, lex.RParen) {
+		return nil
+	}
 	if !p.Dialect.Grammar.RowsInParentheses || !p.accept(lex.LParen) {
 		return p.spread(p.expr())
 	}

@@ -21,7 +21,10 @@ func (p *parser) create() ast.Statement {
 			p.inPipeline = true
 		case p.words("external"):
 			external = true
-		case p.words("transactional", "managed", "remote", "private", "local", "unlogged", "foreign"):
+		case p.words("transactional", "managed", "remote", "private", "local", "unlogged", "foreign", "or alter"):
+		case p.Dialect.Grammar.Streams && p.words("system"):
+		case p.Dialect.Grammar.KeyModels && p.words("routine load"):
+			return p.routineLoad()
 		case p.words("recursive view"):
 			return p.recursiveView(temporary)
 		case p.accept(lex.Table):
@@ -74,6 +77,8 @@ func (p *parser) atOtherObject() bool {
 		"publication", "subscription", "server", "statistics", "tablespace", "text", "event", "access", "default", "data", "rule", "routine",
 		"system", "large", "owned", "transform", "trusted", "procedural", "datashare", "library", "masking", "rls", "identity":
 		return p.standard()
+	case "model", "analyze", "workload", "repository", "dictionary", "file":
+		return p.Dialect.Grammar.Streams || p.Dialect.Grammar.KeyModels
 	}
 	return false
 }
@@ -89,7 +94,7 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 		p.tableElements(t)
 	}
 	switch {
-	case p.accept(lex.Like):
+	case !p.Dialect.Grammar.Streams && p.accept(lex.Like):
 		if p.peek(2) == lex.String && p.words("file") || p.peek(1) == lex.String {
 			p.next()
 			p.stringValue()
@@ -138,6 +143,10 @@ func (p *parser) atConstraint() bool {
 	switch p.lowerAt(p.pos) {
 	case "constraint":
 		return p.peek(2).IsWord() && !p.wordAt(p.pos+2, "comment")
+	case "watermark", "period":
+		return p.peek(1) == lex.For
+	case "index":
+		return p.Dialect.Grammar.KeyModels && (p.peek(2) == lex.LParen && p.peek(3) != lex.Number || p.peek(1) == lex.LParen)
 	case "primary", "foreign":
 		return p.wordAt(p.pos+1, "key")
 	case "unique", "check", "exclude":
@@ -180,7 +189,9 @@ func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 	parts := p.dotted()
 	c := ast.ColumnDef{Name: parts[0]}
 	c.Name.Span, c.Name.Name = p.since(start), joinNames(parts)
-	if p.kind.IsName() && (!p.atWords("comment") || p.peek(1) != lex.String) && !p.atWords("with options") {
+	if p.Dialect.Grammar.Streams && p.accept(lex.As) {
+		c.Generated, c.Virtual = p.expr(), true
+	} else if p.kind.IsName() && (!p.atWords("comment") || p.peek(1) != lex.String) && !p.atWords("with options") {
 		c.Type = p.dataType()
 	}
 	for p.kind.IsWord() && p.columnOption(&c, keys) {
@@ -192,6 +203,12 @@ func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 
 func (p *parser) columnOption(c *ast.ColumnDef, keys *[][]string) bool {
 	switch {
+	case p.Dialect.Grammar.Streams && p.words("metadata"):
+		if p.accept(lex.From) {
+			p.stringValue()
+		}
+		c.Virtual = p.words("virtual")
+	case p.Dialect.Grammar.KeyModels && p.modelColumnOption(c):
 	case p.words("comment"):
 		c.Comment = p.stringOrVariable()
 	case p.acceptPair(lex.Not, lex.Null):
@@ -230,6 +247,7 @@ func (p *parser) parenthesisedExpr() ast.Expr {
 func (p *parser) tableClauses(t *ast.CreateTable) {
 	for p.kind.IsWord() {
 		switch {
+		case p.Dialect.Grammar.Streams && p.streamClause(t), p.Dialect.Grammar.KeyModels && p.modelClause(t):
 		case p.standard() && p.standardTableClause(t), p.refreshClause():
 		case p.words("comment"):
 			t.Comment = p.stringOrVariable()

@@ -210,6 +210,7 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 // alteration reads as much of one action as bears on the table's columns, keys or name.
 func (p *parser) alteration(a *ast.AlterTable) {
 	switch {
+	case p.Dialect.Grammar.Streams && p.streamAlteration(a):
 	case p.words("rename constraint", "drop constraint", "alter constraint", "alter distkey", "alter diststyle", "alter sortkey", "alter encode"):
 	case p.words("rename to"):
 		to := p.tableName()

@@ -74,6 +74,9 @@ func (p *parser) infix() (operator, int) {
 		if p.standard() {
 			return p.standardInfix(), 1
 		}
+		if p.Dialect.Grammar.KeyModels {
+			return p.modelInfix(), 1
+		}
 	case lex.Not, lex.Bang:
 		if p.standard() && p.wordAt(p.pos+1, "similar") {
 			return operators[lex.Like], 1
@@ -215,14 +218,12 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			}
 			e = p.atTimeZone(start, e)
 		case lex.Arrow:
-			if !p.Dialect.Grammar.JSONArrows {
+			if !p.readsKey(p.pos) {
 				return e
 			}
-			p.next()
-			p.accept(lex.Gt)
-			e = p.plainCall(start, "json_extract", e, p.primary())
+			e = p.arrow(start, e)
 		case lex.Colon:
-			if p.standard() {
+			if p.standard() || p.Dialect.Grammar.KeyModels {
 				return e
 			}
 			e = p.jsonPath(start, e)

@@ -155,7 +155,7 @@ func (p *parser) splitInterval(start, at int, s string) ast.Expr {
 // withUnit reads Hive's interval without the keyword: d + 30 days. At the end
 // of a select item, the same word is an alias.
 func (p *parser) withUnit(start int, value ast.Expr) ast.Expr {
-	if p.kind != lex.Word || p.standard() || p.unitAt(p.pos) == "" {
+	if p.kind != lex.Word || p.standard() || p.Dialect.Grammar.KeyModels || p.unitAt(p.pos) == "" {
 		return value
 	}
 	if int(p.tokens[p.pos].Depth) == p.itemDepth {

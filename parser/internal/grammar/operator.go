@@ -122,7 +122,7 @@ func (p *parser) overArray(start int, left ast.Expr, op ast.Op, kind ast.Subquer
 func (p *parser) subscript(start int, base ast.Expr) ast.Expr {
 	p.next()
 	args := []ast.Expr{base}
-	if p.kind != lex.Colon || !p.standard() {
+	if p.kind != lex.Colon || !p.standard() && !p.Dialect.Grammar.KeyModels {
 		key := p.expr()
 		if p.accept(lex.RBracket) {
 			return &ast.Index{Span: p.since(start), Base: base, Key: key}
@@ -194,6 +194,9 @@ func (p *parser) standardPrimary() ast.Expr {
 	case word == "array" && next == lex.LBracket:
 		p.next()
 		return p.arrayElements(start)
+	case word == "map" && next == lex.LBracket && p.Dialect.Grammar.Streams:
+		p.next()
+		return p.plainCall(start, "map", p.arrayElements(start).(*ast.Call).Args...)
 	case word == "array" && p.opensQuery(start+1):
 		p.next()
 		return p.plainCall(start, "array", p.parenthesised())
@@ -235,7 +238,7 @@ func (p *parser) arrayElements(start int) ast.Expr {
 	p.expect(lex.LBracket)
 	var elements []ast.Expr
 	for more := p.kind != lex.RBracket; more; more = p.accept(lex.Comma) {
-		if p.kind == lex.LBracket {
+		if p.kind == lex.LBracket && p.standard() {
 			elements = append(elements, p.arrayElements(p.pos))
 		} else {
 			elements = append(elements, p.expr())

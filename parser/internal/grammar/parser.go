@@ -67,6 +67,8 @@ type parser struct {
 	procedure procedure
 	// into is the INTO clause of the statement's SELECT, or nil.
 	into *destination
+	// descriptor is the first column that a DESCRIPTOR of the present table function names, or nil.
+	descriptor *ast.Ident
 	// tops has the count of each SELECT TOP.
 	tops map[ast.QueryBody]ast.Expr
 	// searchPath is the last USE that a setting has made, or nil.

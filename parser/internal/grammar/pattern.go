@@ -53,8 +53,11 @@ func (p *parser) rowPattern(measures []ast.SelectItem) *ast.RowPattern {
 	p.skipGroup()
 	for i := open; i < p.pos; i++ {
 		if p.kindAt(i).IsName() {
-			pattern.Variables = append(pattern.Variables, Fold(strings.Trim(p.textAt(i), `"`)))
+			pattern.Variables = append(pattern.Variables, Fold(strings.Trim(p.textAt(i), "\"`")))
 		}
+	}
+	if p.accept(lex.Within) {
+		p.operand()
 	}
 	for more := p.words("subset"); more; more = p.accept(lex.Comma) {
 		pattern.Variables = append(pattern.Variables, p.ident().Name)

@@ -27,6 +27,10 @@ func (p *parser) primary() ast.Expr {
 	case lex.True, lex.False:
 		p.next()
 		return p.literal(start, ast.Bool, p.lowerAt(start))
+	case lex.LBracket, lex.Stray:
+		if e := p.collectionLiteral(); e != nil {
+			return e
+		}
 	case lex.Star:
 		return p.star(start, nil)
 	case lex.Question, lex.Variable:
@@ -141,9 +145,12 @@ func (p *parser) named() ast.Expr {
 			return e
 		}
 	}
+	if e := p.collectionLiteral(); e != nil {
+		return e
+	}
 	switch p.peek(1) {
 	case lex.Arrow:
-		if p.Dialect.Grammar.JSONArrows {
+		if p.readsKey(p.pos + 1) {
 			break
 		}
 		params := p.idents.List(p.ident())
@@ -237,7 +244,7 @@ func (p *parser) parenthesised() ast.Expr {
 		query := p.parenQuery()
 		return &ast.Subquery{Span: p.since(start), Query: query}
 	}
-	if p.kindAt(p.afterGroup(start)) == lex.Arrow {
+	if after := p.afterGroup(start); p.kindAt(after) == lex.Arrow && !p.readsKey(after) {
 		return p.lambda(start, p.identList())
 	}
 	p.next()

@@ -31,12 +31,16 @@ func (p *parser) extendRelation(start int, left ast.Relation, commas bool) ast.R
 		case p.kind == lex.Unpivot:
 			left = p.renamed(start, p.unpivot(start, left))
 		default:
+			keepsRight := p.kind == lex.Right
 			join := p.joinKeyword(commas)
 			if join == nil {
 				return left
 			}
 			join.Left = left
 			left = p.joinRight(start, join)
+			if keepsRight && (join.Kind == ast.Semi || join.Kind == ast.Anti) {
+				join.Left, join.Right = join.Right, join.Left
+			}
 		}
 	}
 }
@@ -46,12 +50,19 @@ func (p *parser) joinKeyword(commas bool) *ast.Join {
 	if commas && p.accept(lex.Comma) {
 		return p.joins.Put(ast.Join{Kind: ast.Cross, Keyword: p.since(start)})
 	}
+	if p.atAsOfJoin() { // it keeps one of the rows that match
+		p.next()
+	}
 	natural := p.accept(lex.Natural)
 	kind := ast.Inner
 	switch {
 	case p.acceptPair(lex.Left, lex.Semi), p.accept(lex.Semi):
 		kind = ast.Semi
 	case p.acceptPair(lex.Left, lex.Anti), p.accept(lex.Anti):
+		kind = ast.Anti
+	case p.Dialect.Grammar.KeyModels && p.acceptPair(lex.Right, lex.Semi):
+		kind = ast.Semi
+	case p.Dialect.Grammar.KeyModels && p.acceptPair(lex.Right, lex.Anti):
 		kind = ast.Anti
 	case p.accept(lex.Left):
 		kind = ast.Left
@@ -278,7 +289,7 @@ func (p *parser) atTableFunction() bool {
 		i += 2
 	}
 	// Hive's t('key'='value') sets properties of a table.
-	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq || p.standard())
+	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq || p.standard() || p.Dialect.Grammar.KeyModels)
 }
 
 func (p *parser) tableFunction(start int) ast.Relation {
@@ -295,7 +306,11 @@ func (p *parser) tableFunction(start int) ast.Relation {
 		p.unsupported("the table function " + name)
 	}
 	open := p.pos
+	p.descriptor = nil
 	function := &ast.TableFunction{Call: p.arguments(at, name)}
+	if windows := p.windowed(start, function.Call); windows != nil {
+		return windows
+	}
 	function.Files = p.fileRead(function.Call)
 	if p.standard() && (name == "json_table" || name == "xmltable") {
 		p.documentColumns(function, open)
@@ -357,6 +372,7 @@ func (p *parser) table(start int) ast.Relation {
 // tableOption passes over properties, options or time travel.
 func (p *parser) tableOption(aliased bool) bool {
 	switch {
+	case p.Dialect.Grammar.KeyModels && p.modelTableOption():
 	case !aliased && p.kind == lex.LParen && p.peek(1) == lex.String:
 		p.skipGroup()
 	case p.kind == lex.With && p.peek(1) == lex.LParen:

@@ -14,6 +14,9 @@ func (p *parser) control() bool {
 	if p.kind == lex.Select || p.kind == lex.Insert || p.kind == lex.With {
 		return false
 	}
+	if p.Dialect.Grammar.KeyModels {
+		return false
+	}
 	if p.standard() {
 		return p.standardControl()
 	}

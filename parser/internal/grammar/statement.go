@@ -100,6 +100,9 @@ func (p *parser) statement() ast.Statement {
 	if statement := p.standardStatement(verb); statement != nil {
 		return statement
 	}
+	if statement := p.modelStatement(verb); statement != nil {
+		return statement
+	}
 	if statement := p.definition(verb); statement != nil {
 		return statement
 	}

@@ -88,6 +88,9 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 	open := p.pos
 	p.skipGroup()
 	end := p.pos
+	if p.Dialect.Grammar.Streams {
+		p.connector(t, open, end)
+	}
 	for i := open + 1; i < end-1; i++ {
 		if before := p.kindAt(i - 1); before != lex.LParen && before != lex.Comma {
 			continue

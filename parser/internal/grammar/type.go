@@ -32,6 +32,7 @@ func (p *parser) dataType() *ast.Type {
 		return p.standardType()
 	}
 	p.enter()
+	depth := p.tokens[p.pos].Depth
 	t := p.types.Put(ast.Type{Name: p.plainIdent().Name})
 	switch {
 	case t.Name == "struct" && p.accept(lex.Ne):
@@ -44,6 +45,13 @@ func (p *parser) dataType() *ast.Type {
 		}
 	case t.Name == "double":
 		p.words("precision")
+	case t.Name == "signed", t.Name == "unsigned":
+		p.words("integer", "int")
+	case t.Name == "agg_state" && p.accept(lex.Lt), t.Name == "variant" && p.accept(lex.Lt):
+		for p.kind != lex.EOF && (p.kind != lex.Gt || p.tokens[p.pos].Depth != depth) {
+			p.next()
+		}
+		p.expect(lex.Gt)
 	}
 	if p.kind == lex.LParen && !p.opensQuery(p.pos) {
 		from := p.tokens[p.pos].End
@@ -72,7 +80,7 @@ func (p *parser) typeArguments(t *ast.Type) {
 			p.accept(lex.Colon)
 			field.Type = p.dataType()
 			p.acceptPair(lex.Not, lex.Null)
-			if p.words("comment") {
+			if p.words("comment") || p.kind == lex.String {
 				field.Comment = p.stringValue()
 			}
 			t.Fields = append(t.Fields, field)
@@ -102,7 +110,7 @@ func Collated(t *ast.Type, collation string) *ast.Type {
 
 // typeNames has the other names of common types.
 var typeNames = map[string]string{
-	"character": "char", "bpchar": "char", "nchar": "char", "nvarchar": "varchar", "bool": "boolean", "row": "struct",
+	"character": "char", "bpchar": "char", "nchar": "char", "nvarchar": "varchar", "bool": "boolean", "row": "struct", "multiset": "array",
 	"int2": "smallint", "int4": "int", "int8": "bigint", "serial": "int", "bigserial": "bigint", "smallserial": "smallint", "float4": "real", "float8": "double",
 }
 
@@ -114,6 +122,7 @@ func (p *parser) standardType() *ast.Type {
 	name := p.builtinName(p.dotted())
 	t := p.types.Put(ast.Type{Name: cmp.Or(typeNames[name], name)})
 	switch {
+	case t.Is("struct") && p.accept(lex.Ne):
 	case t.Complex() && p.accept(lex.Lt):
 		p.typeArguments(t)
 		p.expect(lex.Gt)
@@ -134,8 +143,11 @@ func (p *parser) standardType() *ast.Type {
 		p.skipGroup()
 		t.Params = strings.ReplaceAll(p.src[from:p.tokens[p.pos-1].Start], " ", "")
 	}
-	p.words("with time zone", "without time zone")
-	for p.words("array") || p.kind == lex.LBracket {
+	p.words("with time zone", "without time zone", "with local time zone")
+	if p.Dialect.Grammar.Streams {
+		p.words("not null", "null")
+	}
+	for p.words("array", "multiset") || p.kind == lex.LBracket {
 		if p.accept(lex.LBracket) {
 			p.accept(lex.Number)
 			p.expect(lex.RBracket)
@@ -159,6 +171,7 @@ func (p *parser) parenthesisedTypes(t *ast.Type) {
 			field.Name = p.ident().Name
 		}
 		field.Type = p.dataType()
+		p.accept(lex.String) // its comment
 		t.Fields = append(t.Fields, field)
 	}
 }

@@ -81,6 +81,7 @@ func (p *parser) insertTarget() *ast.InsertArm {
 	arm.Table = &name
 	for {
 		switch {
+		case p.Dialect.Grammar.KeyModels && p.modelTargetOption():
 		case p.kind == lex.Partition:
 			arm.Partition = p.partitionSpec()
 		case p.kind == lex.With && p.peek(1) == lex.LParen:
@@ -113,6 +114,9 @@ func (p *parser) insertTarget() *ast.InsertArm {
 func (p *parser) impalaHint() {
 	if p.accept(lex.LBracket) {
 		p.ident()
+		for p.Dialect.Grammar.KeyModels && p.kind != lex.RBracket && p.kind != lex.EOF && p.kind != lex.Select {
+			p.next()
+		}
 		p.expect(lex.RBracket)
 	}
 }
@@ -140,6 +144,9 @@ func (p *parser) target() *ast.Table {
 	p.skipOnly()
 	table := &ast.Table{Name: p.tableName()}
 	p.accept(lex.Star)
+	if p.Dialect.Grammar.KeyModels {
+		p.namedPartitions()
+	}
 	table.Alias = p.alias()
 	table.Span = p.since(start)
 	return table
@@ -181,7 +188,7 @@ func (p *parser) update(with *ast.With) ast.Statement {
 	update := &ast.Update{With: with, From: p.extendRelation(start, p.target(), true)}
 	p.expect(lex.Set)
 	update.Set = p.assignments()
-	if p.standard() && p.accept(lex.From) {
+	if (p.standard() || p.Dialect.Grammar.KeyModels) && p.accept(lex.From) {
 		update.From, update.OnlyFirst = p.beside(start, update.From), true
 	}
 	update.Where = p.where()
@@ -194,7 +201,7 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 	}
 	start := p.pos
 	del := &ast.Delete{With: with, From: p.target()}
-	if p.standard() && p.accept(lex.Using) {
+	if (p.standard() || p.Dialect.Grammar.KeyModels) && p.accept(lex.Using) {
 		del.From = p.beside(start, del.From)
 	}
 	del.Where = p.where()
@@ -212,7 +219,7 @@ func (p *parser) truncate() ast.Statement {
 	}
 	p.words("restart identity", "continue identity")
 	p.words("cascade", "restrict")
-	partial := p.partitionSpec() != nil
+	partial := p.Dialect.Grammar.KeyModels && p.namedPartitions() || p.partitionSpec() != nil
 	if p.words("columns") {
 		partial = true
 		p.identList()

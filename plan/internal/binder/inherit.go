@@ -27,8 +27,8 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 	for _, def := range st.Columns {
 		switch {
 		case def.Like != nil:
-			borrow(b.table(*def.Like), false)
-		case st.Parents == nil || table.Column(def.Name.Name) < 0:
+			borrow(b.table(*def.Like), b.site.dialect.Grammar.Streams)
+		case table.Kind != catalog.Derived || table.Column(def.Name.Name) < 0:
 			table.Columns = append(table.Columns, b.declaredColumn(def))
 		}
 	}

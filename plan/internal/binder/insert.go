@@ -165,7 +165,7 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 		unfilled := len(target.Columns) - len(static) - len(values)
 		for _, c := range target.Columns {
 			switch {
-			case static[c.Name]:
+			case static[c.Name], c.Virtual:
 			case unfilled > 0 && strings.HasPrefix(c.Name, "_hoodie_"): // Hudi fills its own
 				unfilled--
 			case unnamed && c.Partition && unfilled > 0: // static partitions come before dynamic ones

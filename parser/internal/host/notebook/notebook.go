@@ -97,7 +97,7 @@ func languageOf(name string) language {
 func engineOf(name string) *dialect.Spec {
 	name = strings.ToLower(name)
 	return dialect.Detect(func(spec *dialect.Spec) bool {
-		return spec.Grammar.Standard && (spec.Clients.IsModule(name) || spec.Clients.Programs.Matches(name))
+		return spec.Lexing.QuotesNames && (spec.Clients.IsModule(name) || spec.Clients.Programs.Matches(name))
 	})
 }
 

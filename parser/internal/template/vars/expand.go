@@ -49,10 +49,11 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	}
 	lexer := lex.Lexer{Lexing: settings, Src: in.S}
 	previous := lex.Token{Kind: lex.EOF}
+	hasPatterns := strings.Contains(in.S, "DEFINE") || strings.Contains(in.S, "define")
 	for lexer.Pos < len(in.S) {
 		token := lexer.Next()
 		start, end := int(token.Start), int(token.End)
-		x.literalByDefault = isLiteralByDefault(settings, token, previous)
+		x.literalByDefault = isLiteralByDefault(settings, token, previous) || hasPatterns && previous.End == token.Start && isQuantifier(in.S[start:])
 		switch {
 		case mayInterpolate && x.psql(&lexer, &token):
 		case token.Kind == lex.Set && previous.Kind == lex.EOF && settings.SetDefinesVariables:
@@ -222,3 +223,6 @@ func (x *Expansion) Parameter(name string, span source.Span) (value string) {
 	}
 	return value
 }
+
+// isQuantifier reports whether a text starts as the {2} of a row pattern does.
+func isQuantifier(s string) bool { return len(s) > 1 && s[0] == '{' && lex.IsDigit(s[1]) }

@@ -1,0 +1,342 @@
+package grammar
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+)
+
+// This file has the forms of Doris and StarRocks.
+
+// modelStatement reads the statement that a verb starts. It returns nil if Hive's grammar serves for it.
+func (p *parser) modelStatement(verb string) ast.Statement {
+	if !p.Dialect.Grammar.KeyModels {
+		return nil
+	}
+	switch verb {
+	case "load":
+		return p.labelledLoad()
+	case "export":
+		p.expect(lex.Table)
+		query := p.wholeTable()
+		p.namedPartitions()
+		query.Body.(*ast.Select).Where = p.where()
+		p.skipOptionalGroup()
+		p.expect(lex.To)
+		return p.export(query)
+	case "submit":
+		for p.kind != lex.EOF && !p.accept(lex.As) {
+			p.next()
+		}
+		return p.nestedStatement()
+	case "switch":
+		return p.useCatalog()
+	case "admin", "begin", "cancel", "pause", "resume", "stop", "recover", "build", "clean", "unset", "backup":
+		return p.inert()
+	}
+	return nil
+}
+
+// labelledLoad reads LOAD LABEL l (DATA INFILE ("path") INTO TABLE t ..., ...). Its mappings may put any field anywhere.
+func (p *parser) labelledLoad() ast.Statement {
+	p.expectWords("label")
+	var loads []*ast.Load
+	var paths []string
+	for p.kind != lex.EOF {
+		switch {
+		case p.words("data from table"):
+			p.unsupported("a load from a table")
+		case p.words("data infile"):
+			p.expect(lex.LParen)
+			paths = nil
+			for more := true; more; more = p.accept(lex.Comma) {
+				paths = append(paths, p.path())
+			}
+		case p.words("into table"):
+			table := p.tableName()
+			for _, path := range paths {
+				loads = append(loads, &ast.Load{Table: table, Path: path, Layout: location.Opaque})
+			}
+		default:
+			p.next()
+		}
+	}
+	if loads == nil {
+		p.unexpected("DATA INFILE ... INTO TABLE")
+	}
+	for _, load := range loads {
+		load.Header = p.header()
+	}
+	for _, load := range loads[1:] {
+		p.Statements = append(p.Statements, load)
+	}
+	return loads[0]
+}
+
+// routineLoad reads CREATE ROUTINE LOAD as a load from its topic.
+func (p *parser) routineLoad() ast.Statement {
+	p.dotted()
+	p.expect(lex.On)
+	load := &ast.Load{Table: p.tableName(), Layout: location.Opaque}
+	for ; p.kind != lex.EOF; p.next() {
+		if strings.Trim(p.textAt(p.pos), `'"`) == "kafka_topic" && p.peek(2) == lex.String {
+			load.Path = "kafka://kafka/" + lex.StringValue(p.textAt(p.pos+2), &p.Dialect.Lexing)
+		}
+	}
+	load.Header = p.header()
+	return load
+}
+
+// modelColumnOption reads a column's part in its table's model, or its expression, and reports whether there was one.
+func (p *parser) modelColumnOption(c *ast.ColumnDef) bool {
+	switch {
+	case p.words("generated always as", "as"):
+		c.Generated, c.Virtual = p.operand(), true
+	case p.words("on update"):
+		p.operand()
+	case p.words("auto_increment"):
+		p.skipOptionalGroup()
+	default:
+		return p.words("key", "sum", "min", "max", "replace", "replace_if_not_null", "hll_union", "bitmap_union", "percentile_union", "quantile_union", "generic")
+	}
+	return true
+}
+
+// modelClause reads a clause after the columns of a table or a materialized view, and reports whether there was one.
+func (p *parser) modelClause(t *ast.CreateTable) bool {
+	switch {
+	case p.words("unique key", "primary key", "aggregate key"):
+		var key []string
+		for _, column := range p.identList() {
+			key = append(key, column.Name)
+		}
+		t.Keys = AddKey(t.Keys, key, true)
+	case p.words("auto partition by", "partition by"):
+		p.modelPartitions(t)
+	case p.words("engine", "default charset", "charset"):
+		p.accept(lex.Eq)
+		p.next()
+	case p.words("duplicate key", "key", "order by", "distributed by hash", "rollup", "properties", "broker properties", "every", "start"):
+		p.skipGroup()
+	case p.words("buckets", "build", "security"):
+		p.next()
+	case p.words("on schedule every"):
+		p.number()
+		p.next()
+		if p.words("starts") {
+			p.stringValue()
+		}
+	default:
+		return p.words("distributed by random", "refresh", "immediate", "deferred", "async", "manual", "incremental", "complete", "auto", "on manual", "on commit", "schedule")
+	}
+	return true
+}
+
+// modelPartitions reads the keys after PARTITION BY, and passes over the list of partitions.
+func (p *parser) modelPartitions(t *ast.CreateTable) {
+	p.words("range", "list")
+	var keys []ast.Expr
+	for more := true; more; more = p.accept(lex.Comma) {
+		keys = append(keys, p.spread(p.primary())...)
+	}
+	for _, key := range keys {
+		days := 0
+		if call, ok := key.(*ast.Call); ok {
+			for _, arg := range call.Args {
+				if unit, ok := arg.(*ast.Literal); ok {
+					days = max(days, transformSpans[strings.ToLower(unit.Value)])
+				} else if _, ok := arg.(*ast.ColumnRef); ok {
+					key = arg
+				}
+			}
+		}
+		if column, ok := key.(*ast.ColumnRef); ok {
+			t.PartitionBy = append(t.PartitionBy, ast.ColumnDef{Span: column.Span, Name: column.Parts[len(column.Parts)-1], SpanDays: days})
+		}
+	}
+	if !p.opensQuery(p.pos) {
+		p.skipOptionalGroup()
+	}
+}
+
+// modelAlter reads the actions of an ALTER TABLE.
+func (p *parser) modelAlter(a *ast.AlterTable) ast.Statement {
+	if p.words("replace with table", "swap with") {
+		other := p.tableName()
+		p.skipItem()
+		p.Statements = append(p.Statements, &ast.CopyTable{Header: p.header(), From: a.Name, To: &other}) // both swap, unless told not to
+		return &ast.CopyTable{Header: p.header(), From: other, To: &a.Name}
+	}
+	start := p.pos
+	for more := true; more; more = p.accept(lex.Comma) {
+		switch {
+		case p.words("add column"):
+			p.addModelColumns(a)
+		case p.words("drop column"):
+			if name := p.ident(); p.kind != lex.From { // or else it leaves only a rollup
+				a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.DropColumn, Old: name.Name})
+			}
+		case p.words("rename column"):
+			old := p.ident().Name
+			p.accept(lex.To)
+			name := p.ident()
+			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
+		case p.peek(3) != lex.Set && !p.wordAt(p.pos+3, "comment") && !p.wordAt(p.pos+4, "field") && p.words("modify column"):
+			change := ast.ColumnChange{Kind: ast.ModifyColumn, Column: p.columnDef(&a.Keys)}
+			change.Old = change.Column.Name.Name
+			p.position(&change)
+			a.Changes = append(a.Changes, change)
+		case !p.atWords("rename partition") && !p.atWords("rename rollup") && p.words("rename to", "rename"):
+			to := p.tableName()
+			to.Database = cmp.Or(to.Database, a.Name.Database)
+			a.RenameTo = &to
+		}
+		p.skipItem()
+	}
+	p.seek(start)
+	inert := p.inert() // it finds a statement that lacks its semicolon
+	if a.Changes == nil && a.RenameTo == nil {
+		return inert
+	}
+	a.Header = p.header()
+	return a
+}
+
+func (p *parser) addModelColumns(a *ast.AlterTable) {
+	if p.kind == lex.LParen {
+		p.addColumns(a)
+		return
+	}
+	change := ast.ColumnChange{Kind: ast.AddColumn, Column: p.columnDef(&a.Keys)}
+	p.position(&change)
+	a.Changes = append(a.Changes, change)
+}
+
+// namedPartitions passes over PARTITION p or PARTITIONS (p, q), and reports whether there was either.
+func (p *parser) namedPartitions() bool {
+	if p.peek(1) == lex.By || !p.words("temporary partitions", "temporary partition", "partitions", "partition") {
+		return false
+	}
+	if p.kind == lex.LParen {
+		p.skipGroup()
+	} else {
+		p.ident()
+	}
+	return true
+}
+
+// modelTargetOption passes over an option after the target of an INSERT, and reports whether there was one.
+func (p *parser) modelTargetOption() bool {
+	switch {
+	case p.kind == lex.Partition && p.peek(3) == lex.Eq: // as in Hive
+		return false
+	case p.words("with label"):
+		p.ident()
+	case p.peek(1) == lex.LParen && p.words("properties"):
+		p.skipGroup()
+	case p.kind == lex.LParen && p.peek(1) == lex.String:
+		p.unsupported("INSERT into a table function")
+	case p.acceptPair(lex.LParen, lex.RParen):
+	default:
+		return p.namedPartitions()
+	}
+	return true
+}
+
+// modelTableOption passes over what picks a table's partitions, tablets or rollup, and reports whether there was any.
+func (p *parser) modelTableOption() bool {
+	switch {
+	case p.kind == lex.LBracket:
+		p.impalaHint()
+	case p.peek(1) == lex.LParen && p.words("tablet", "replica", "sample"):
+		p.skipGroup()
+	case p.peek(1) == lex.Word && p.words("index"):
+		p.next()
+	default:
+		return p.namedPartitions()
+	}
+	return true
+}
+
+// modelInfix returns the operator that a word is, if it is one.
+func (p *parser) modelInfix() operator {
+	switch word := p.lowerAt(p.pos); {
+	case p.endsList(p.pos+1) || p.peek(1) == lex.Comma:
+	case word == "xor":
+		return operator{op: ast.OpXor, level: levelAnd}
+	case word == "mod":
+		return operators[lex.Percent]
+	case word == "match", word == "match_any", word == "match_all", word == "match_regexp", strings.HasPrefix(word, "match_phrase"):
+		return operator{op: ast.OtherOp(word), level: levelCompare}
+	}
+	return operator{}
+}
+
+// readsKey reports whether the arrow at a token reads a key of a document, instead of starting a lambda's body.
+func (p *parser) readsKey(arrow int) bool {
+	return p.Dialect.Grammar.JSONArrows || p.Dialect.Grammar.KeyModels && (p.kindAt(arrow+1) == lex.String || p.kindAt(arrow+1) == lex.Gt)
+}
+
+// arrow reads -> 'path' or ->> 'path'. StarRocks lets the path leave out its $.
+func (p *parser) arrow(start int, document ast.Expr) ast.Expr {
+	p.next()
+	p.accept(lex.Gt)
+	path := p.primary()
+	if literal, ok := path.(*ast.Literal); ok && literal.Kind == ast.String && !strings.HasPrefix(literal.Value, "$") {
+		literal.Value = "$." + literal.Value
+	}
+	return p.plainCall(start, "json_extract", document, path)
+}
+
+func (p *parser) valueFirstConvert(start int) ast.Expr {
+	p.next()
+	value := p.expr()
+	if !p.accept(lex.Using) {
+		p.expect(lex.Comma)
+	}
+	isCharset := p.kindAt(p.pos-1) == lex.Using
+	to := p.dataType()
+	p.expect(lex.RParen)
+	if isCharset {
+		return p.plainCall(start, "convert", value)
+	}
+	return p.castTo(start, value, to, false)
+}
+
+// collectionLiteral reads [a, b] or {k: v}, with any type before it. It returns nil if there is none.
+func (p *parser) collectionLiteral() ast.Expr {
+	if !p.Dialect.Grammar.KeyModels {
+		return nil
+	}
+	start := p.pos
+	switch {
+	case (p.atWords("array") || p.kind == lex.Map) && p.peek(1) == lex.Lt:
+		p.dataType()
+	case p.kind == lex.Map && p.textAt(p.pos+1) == "{":
+		p.next()
+	}
+	if p.kind == lex.LBracket {
+		return p.arrayElements(start)
+	}
+	if p.textAt(p.pos) != "{" {
+		p.seek(start)
+		return nil
+	}
+	p.next()
+	var entries []ast.Expr
+	for more := p.textAt(p.pos) != "}"; more; more = p.accept(lex.Comma) || p.accept(lex.Colon) {
+		entries = append(entries, p.expr())
+	}
+	if p.textAt(p.pos) != "}" {
+		p.unexpected(`"}"`)
+	}
+	p.next()
+	return p.plainCall(start, "map", entries...)
+}
+
+func (p *parser) atAsOfJoin() bool {
+	return p.Dialect.Grammar.KeyModels && p.atWords("asof") && (p.peek(1) == lex.Join || p.peek(1) == lex.Left || p.peek(1) == lex.Inner)
+}

@@ -1,0 +1,141 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+)
+
+// This file has the forms of Flink.
+
+// statementSet passes over the words around the INSERTs of a statement set, and reports whether there were any.
+func (p *parser) statementSet() bool {
+	if p.words("compile plan", "compile and execute plan") {
+		p.words("if not exists")
+		p.stringValue()
+		p.words("if not exists")
+		p.expect(lex.For)
+		return true
+	}
+	if p.atWords("execute") && (p.peek(1) == lex.Insert || p.startsQuery(p.pos+1)) {
+		p.next()
+		return true
+	}
+	return p.words("execute statement set begin", "statement set begin", "begin statement set", "end")
+}
+
+// streamClause reads a clause after a table's columns, and reports whether there was one.
+func (p *parser) streamClause(t *ast.CreateTable) bool {
+	switch {
+	case p.accept(lex.Like):
+		model := p.tableName()
+		t.Columns = slices.Insert(t.Columns, 0, ast.ColumnDef{Span: model.Span, Like: &model})
+		p.skipOptionalGroup()
+	case p.words("distributed"):
+		if p.words("by hash", "by range", "by") {
+			p.skipGroup()
+		}
+	case p.words("freshness", "refresh_mode", "start_mode"):
+		p.expect(lex.Eq)
+		p.operand()
+	default:
+		return false
+	}
+	return true
+}
+
+// streamAlteration reads an action of ALTER TABLE that only Flink has, and reports whether there was one.
+func (p *parser) streamAlteration(a *ast.AlterTable) bool {
+	switch {
+	case p.words("add distribution", "modify distribution", "drop distribution", "drop watermark", "drop primary key"):
+	case p.atWords("modify"), p.atWords("add") && p.peek(1) == lex.LParen:
+		adds := p.atWords("add")
+		p.next()
+		wrapped := p.accept(lex.LParen)
+		for more := true; more; more = wrapped && p.accept(lex.Comma) {
+			if p.atConstraint() {
+				p.constraint(&a.Keys)
+				continue
+			}
+			change := ast.ColumnChange{Kind: ast.AddColumn, Column: p.columnDef(&a.Keys)}
+			if !adds {
+				change.Kind, change.Old = ast.ModifyColumn, change.Column.Name.Name
+			}
+			p.position(&change)
+			a.Changes = append(a.Changes, change)
+		}
+		p.accept(lex.RParen)
+	case p.peek(1) == lex.LParen && p.words("drop"):
+		for _, name := range p.identList() {
+			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.DropColumn, Old: name.Name})
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// connector gives a table the place of the topic or the outside table that its options name, so that
+// all tables over that one share their rows. It keeps no address or account.
+func (p *parser) connector(t *ast.CreateTable, open, end int) {
+	option := func(key string) string {
+		for i := open + 1; i+2 < end; i++ {
+			if p.kindAt(i) == lex.String && p.kindAt(i+2) == lex.String && p.textAt(i) == "'"+key+"'" {
+				return lex.StringValue(p.textAt(i+2), &p.Dialect.Lexing)
+			}
+		}
+		return ""
+	}
+	place := ""
+	switch topic, table := option("topic"), option("table-name"); {
+	case strings.Contains(option("connector"), "kafka") && topic != "":
+		if strings.Contains(topic, ";") { // any of several
+			topic = "{" + topic + "}"
+		}
+		place = "kafka://kafka/" + topic
+	case table != "":
+		address, _, _ := strings.Cut(option("url"), "?")
+		address, _, _ = strings.Cut(address, ";")
+		database := address[strings.LastIndexByte(address, '/')+1:]
+		if strings.ContainsAny(database, "@:") {
+			database = ""
+		}
+		place = "jdbc://jdbc/" + cmp.Or(option("database-name"), database, "default") + "/" + table
+	}
+	if place != "" {
+		// A format may put a column anywhere in a message, so the layout is left unknown.
+		t.Location = place
+	}
+}
+
+// windowed turns TUMBLE(TABLE t, DESCRIPTOR(ts), ...) and its kin into a query of t with the bounds of each row's window. It returns nil for any other call.
+func (p *parser) windowed(start int, call *ast.Call) ast.Relation {
+	if !p.Dialect.Grammar.Streams || p.descriptor == nil || !slices.Contains([]string{"tumble", "hop", "cumulate", "session"}, call.Name) {
+		return nil
+	}
+	var rows *ast.Query
+	for _, arg := range call.Args {
+		if named, ok := arg.(*ast.NamedArgument); ok {
+			arg = named.Value
+		}
+		if table, ok := arg.(*ast.Subquery); ok && rows == nil {
+			rows = table.Query
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	block := p.selectAll(start, &ast.Derived{Span: rows.Span, Query: rows})
+	at := p.descriptor.Span
+	for _, name := range []string{"window_start", "window_end", "window_time"} {
+		bound := &ast.Operation{Span: at, Op: ast.OtherOp(name), Args: []ast.Expr{&ast.ColumnRef{Span: at, Parts: []ast.Ident{*p.descriptor}}}}
+		block.Items = append(block.Items, ast.SelectItem{Span: at, Expr: bound, Aliases: []ast.Ident{{Span: at, Name: name}}})
+	}
+	p.descriptor = nil
+	derived := &ast.Derived{Query: &ast.Query{Span: block.Span, Body: block}, Alias: p.alias()}
+	derived.Span = p.since(start)
+	return derived
+}
