@@ -22,7 +22,7 @@ var doris = &Spec{
 		ValuesPrefix:            "column_",
 		SettingsTakeExpressions: true,
 	},
-	Values:    Values{LooseNumbers: true, StrictSubstrings: true},
+	Values:    Values{LooseNumbers: true, StrictSubstrings: true, SpreadOfPopulation: true},
 	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Functions: dorisFunctions,
 	Routines:  Routines{Unknown: QualifiedCalls},

@@ -38,7 +38,7 @@ var hive = &Spec{
 		NamesPartitions: true,
 		HiddenColumns:   hudiColumns,
 	},
-	Values: Values{CastsTruncate: true},
+	Values: Values{CastsTruncate: true, SpreadOfPopulation: true},
 	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday, MonthEndsStick: true},
 	Masks:  hiveMasks(RebuildMaps),
 	Clues: Clues{

@@ -46,7 +46,7 @@ var mysql = &Spec{
 		AssignmentsInOrder:      true,
 		CreateMergesColumns:     true,
 	},
-	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, StrictSubstrings: true, TinyintIsBoolean: true},
+	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, StrictSubstrings: true, TinyintIsBoolean: true, SpreadOfPopulation: true},
 	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Functions: function.Overlay{"length": {{Is: function.OctetLength}}},
 	Routines:  Routines{Unknown: AllUnknownCalls, builtins: listed(mysqlBuiltins), families: []string{"st_", "mbr"}},

@@ -238,6 +238,8 @@ type Binding struct {
 
 // Values says how values compare and convert.
 type Values struct {
+	// SpreadOfPopulation makes stddev and variance measure a population, and not a sample.
+	SpreadOfPopulation bool
 	// Collations is true if text that differs in case, accents or trailing spaces may be equal.
 	Collations bool
 	// LooseNumbers is true if a conversion to a number reads the digits that text starts with, and rounds a fraction.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -23,9 +23,6 @@ func Picks(c *rel.Call) bool {
 // spreads gives the short names of measures of spread their full ones, but for the ending.
 var spreads = map[string]string{"std": "stddev", "stddev": "stddev", "variance": "var"}
 
-// ofPopulations lists the dialects in which those measure a population. In the others they measure a sample.
-var ofPopulations = []ast.Dialect{"hive", "mysql", "doris", "starrocks"}
-
 // statistic gives the full name of a measure of spread, or "" for another function.
 func (t *Translator) statistic(c *rel.Call) string {
 	switch stem := spreads[c.Def.Name]; {
@@ -33,7 +30,7 @@ func (t *Translator) statistic(c *rel.Call) string {
 		return c.Def.Name
 	case stem == "":
 		return ""
-	case slices.Contains(ofPopulations, t.Dialect):
+	case dialect.Of(t.Dialect).Values.SpreadOfPopulation:
 		return stem + "_pop"
 	default:
 		return stem + "_samp"
