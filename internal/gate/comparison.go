@@ -40,7 +40,7 @@ type comparison struct {
 	judged []readers
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
-	drops, lostWriters, lostFiles, shapes, shifts, purges func() []fault
+	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
 }

@@ -127,6 +127,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 func (c *comparison) judge(r *Report) {
 	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
 	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
+	c.calls = sync.OnceValue(c.findBrokenCalls)
 	waivers := c.waivers()
 	for _, rule := range Rules {
 		severity := c.severity(rule)

@@ -26,8 +26,12 @@ type outline struct {
 	clashes  []rel.Clash
 	bindings []usage.Binding
 	// aliasUses are the names that stand for an item of their own select list.
-	aliasUses []usage.Binding
-	uses      []usage.Use
+	aliasUses       []usage.Binding
+	uses            []usage.Use
+	rejections      []usage.Rejection
+	plainPartitions []usage.PartitionClause
+	naturalJoins    []usage.NaturalJoin
+	routines        []usage.Routine
 	// droppedDatabases has the place of the DROP of each database that the file does not create again.
 	droppedDatabases map[string]Place
 }
@@ -97,6 +101,10 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		o.bindings = append(o.bindings, usage.Bindings(script.File, bound)...)
 		o.aliasUses = append(o.aliasUses, usage.AliasUses(script.File, bound)...)
 		o.uses = append(o.uses, usage.Uses(script.File, bound)...)
+		o.rejections = append(o.rejections, usage.Rejections(script.File, bound)...)
+		o.plainPartitions = append(o.plainPartitions, usage.PlainPartitions(script.File, bound)...)
+		o.naturalJoins = append(o.naturalJoins, usage.NaturalJoins(script.File, bound)...)
+		o.routines = append(o.routines, usage.Routines(script, bound)...)
 		switch syntax := bound.Syntax.(type) {
 		case *ast.Drop, *ast.AlterTable:
 			for _, name := range syntax.Mentions() {

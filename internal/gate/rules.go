@@ -70,10 +70,12 @@ func init() {
 		},
 		{
 			Name:    "changed-shape",
-			Summary: "A type, a key or a pattern of partitions has changed, and a reader may depend on it.",
+			Summary: "A type, a key, or the pattern or date of partitions has changed, and a reader may depend on it.",
 			Help:    "Check that the reader still gets what it expects.",
 			Default: "warning",
-			find:    func(c *comparison) []fault { return unsure(c.shapes()) },
+			find: func(c *comparison) []fault {
+				return slices.Concat(unsure(c.shapes()), c.widenedJoins(), c.redatedWrites())
+			},
 		},
 		{
 			Name:    "crossed-names",

@@ -22,7 +22,7 @@ func (c *comparison) unknownReaders() []fault {
 			list = append(list, c.uncertainReaders(change.node, change.Place)...)
 		}
 	}
-	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()))
+	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()))
 }
 
 // uncertainReaders finds the gaps and the outside readers that may use a table or column which is gone.
@@ -69,6 +69,9 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 		if gone.Column != "" && c.handsToProgram(w, gone) {
 			add(placeOf(w.File, w.Place), "a program that reads the whole table may use it")
 		}
+		if gone.Column != "" && c.consumesWhole(w, gone) {
+			add(placeOf(w.File, w.Place), w.Target+" reads the whole table and may use it")
+		}
 	}
 	if exported, ok := c.exportOf(gone.Table); ok {
 		add(exported, "readers outside the repository may use it, as ttl.exported says")
@@ -95,6 +98,20 @@ func (c *comparison) anyTableReaders(gone graph.Node, add func(victim Place, who
 			add(placeOf(touch.File, touch.At), subject(touch.Write.Target)+" may use it as "+touch.Name)
 		}
 	}
+}
+
+// consumesWhole reports whether a consumer used to get a column by reading its whole table.
+// One that names the column is sure to break, and is reported as that.
+func (c *comparison) consumesWhole(w graph.Write, gone graph.Node) bool {
+	if !catalog.IsConsumer(w.Target) || slices.ContainsFunc(c.head.graph.Facts(w.File).Missing, func(m facts.Missing) bool {
+		return m.Column == gone.Column && w.Start <= m.Start && m.Start < w.End
+	}) {
+		return false
+	}
+	return slices.ContainsFunc(c.base.graph.Readers(gone.Table), func(was graph.Write) bool {
+		isGone := func(s *facts.Source) bool { return s.Table == gone.Table && s.Column == gone.Column }
+		return was.Target == w.Target && len(was.Columns) > 1 && findSource(was.Write, isGone) != nil
+	})
 }
 
 var programExtensions = []string{".py", ".ipynb", ".scala", ".java"}
