@@ -26,6 +26,7 @@ func (c *collector) definitions(st *rel.Statement) {
 	if st.Gap != nil {
 		return
 	}
+	c.foreignKeys(st)
 	switch syntax := st.Syntax.(type) {
 	case *ast.CreateTable:
 		c.create(st, syntax.Name, syntax.Temporary)
@@ -57,6 +58,17 @@ func (c *collector) definitions(st *rel.Statement) {
 	}
 }
 
+// foreignKeys notes a read of the columns that a statement's foreign keys refer to.
+func (c *collector) foreignKeys(st *rel.Statement) {
+	queries, ok := screen.Referenced(c.script.File, st, c.bind)
+	if !ok {
+		c.cannotVerify(st.Span, screen.CodeUnverifiable, "what a foreign key refers to cannot be read")
+	}
+	for _, query := range queries {
+		c.include(st, query)
+	}
+}
+
 // routines notes the needs of a statement's calls that its plans do not show.
 func (c *collector) routines(st *rel.Statement) {
 	for _, call := range st.Undefined {
@@ -69,7 +81,7 @@ func (c *collector) routines(st *rel.Statement) {
 	for _, step := range st.Steps {
 		script := *c.script
 		script.File = step.File
-		inner := &collector{script: &script, needs: c.needs, temporaries: c.temporaries}
+		inner := &collector{script: &script, bind: c.bind, enters: c.enters, needs: c.needs, temporaries: c.temporaries}
 		inner.definitions(step)
 		if screen.ReachesStorage(step.File, step) {
 			inner.cannotVerify(step.Span, screen.CodeUnverifiable, "files or a connection are named, which no grant covers")

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,6 +53,25 @@ func (r *rewriter) checkInspection(st *rel.Statement) {
 	opts.Post = false
 	if shown := Script(query, opts); shown.Edited || source.HasError(shown.Diagnostics) {
 		refuse(st.Span, codeSideDoor, "this shows values that are, or may be, masked or filtered for this role", "query the table instead")
+	}
+}
+
+// checkForeignKeys refuses a key with protected values at either end, since it tests one end for the values of the other.
+func (r *rewriter) checkForeignKeys(st *rel.Statement) {
+	opts := r.Options
+	opts.Post = false
+	for _, step := range append([]*rel.Statement{st}, st.Steps...) {
+		queries, ok := screen.Referenced(cmp.Or(step.File, r.script.File), step, r.Bind)
+		if !ok {
+			refuse(st.Span, screen.CodeUnverifiable, "what a foreign key refers to cannot be read", "")
+		}
+		child, altered := screen.AlteredTable(step)
+		for _, query := range queries {
+			parent := Script(query, opts)
+			if parent.Edited || source.HasError(parent.Diagnostics) || altered && r.protects(r.named(step, child)) {
+				refuse(st.Span, codeSideDoor, "a foreign key would test for values that are, or may be, masked or filtered for this role", "")
+			}
+		}
 	}
 }
 

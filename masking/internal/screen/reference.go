@@ -1,0 +1,115 @@
+package screen
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// This file finds foreign keys. Whether a row can be added under one tells whether its parent holds the value.
+
+const namePart = "(?:[\\w\\pL$]+|(?:`[^`]*`)+|(?:\"[^\"]*\")+)"
+
+var (
+	// quotedOrComment matches what every dialect reads in one way or, in its group, the start of what they may not.
+	quotedOrComment = regexp.MustCompile("'[^'\\\\]*'|\"[^\"\\\\]*\"|`[^`]*`|--[ \\t][^\\r\\n]*|/\\*\\s[^*/]*\\*/|(['\"`#$]|--|/\\*)")
+	referencesWord  = regexp.MustCompile(`(?i)([(,]\s*)?references\b`)
+	endsInWord      = regexp.MustCompile(`[\pL_]$`)
+	parentKey       = regexp.MustCompile(`^\s*(` + namePart + `(?:\s*\.\s*` + namePart + `)*)\s*(?:\((\s*` + namePart + `(?:\s*,\s*` + namePart + `)*)\s*\)|[\w,)]|$)`)
+)
+
+// Referenced binds, for each foreign key that a statement defines, a query of the columns that it refers to.
+// It returns false if one of them cannot be read.
+func Referenced(file *source.File, st *rel.Statement, bind Binder) (queries []*rel.Script, ok bool) {
+	child, at, defines := definedTable(st)
+	if !defines {
+		return nil, true
+	}
+	database := st.Namespace.String()
+	isMySQL := st.Dialect == ast.Dialect("mysql")
+	if isMySQL { // it looks for the parent beside the child
+		database = cmp.Or(child.Database, database)
+	}
+	written := file.Slice(at)
+	text := blanked(written, "'-/")
+	for _, word := range referencesWord.FindAllStringSubmatchIndex(blanked(written, "'-/\"`"), -1) {
+		isColumnName := word[2] >= 0 && !strings.Contains(text, "#") && !strings.Contains(text, "--") // or the comma may end a comment
+		if isColumnName || word[2] < 0 && endsInWord.MatchString(text[:word[0]]) {
+			continue
+		}
+		key := parentKey.FindStringSubmatch(text[word[1]:])
+		if key == nil {
+			return nil, false
+		}
+		parent := FirstTable(bind("SELECT 1 FROM "+key[1], database))
+		_, creates := st.Syntax.(*ast.CreateTable)
+		if creates && parent.Name == FirstTable(bind("SELECT 1 FROM "+file.Slice(child.Span), st.Namespace.String())).Name {
+			continue
+		}
+		columns := key[2]
+		if columns == "" && !isMySQL { // MariaDB takes the names of the child's columns, and the others the primary key
+			columns = quotedList(slices.Concat(parent.Keys...), st.Dialect)
+		}
+		queries = append(queries, bind("SELECT "+cmp.Or(columns, "*")+" FROM "+key[1], database))
+	}
+	return queries, true
+}
+
+// definedTable gives the table that a statement creates or alters, and the text that may hold its constraints.
+func definedTable(st *rel.Statement) (name ast.TableName, at rel.Span, ok bool) {
+	at = st.Span
+	switch syntax := st.Syntax.(type) {
+	case *ast.CreateTable:
+		if syntax.Query != nil {
+			at.End = max(at.Start, syntax.Query.Start)
+		}
+		return syntax.Name, at, true
+	case *ast.AlterTable:
+		return syntax.Name, at, true
+	case *ast.Inert:
+		if syntax.Verb == "alter" && len(syntax.Tables) > 0 {
+			return syntax.Tables[0], at, true
+		}
+	}
+	return name, at, false
+}
+
+// AlteredTable gives the table of an ALTER, and false for any other statement.
+func AlteredTable(st *rel.Statement) (ast.TableName, bool) {
+	_, creates := st.Syntax.(*ast.CreateTable)
+	name, _, ok := definedTable(st)
+	return name, ok && !creates
+}
+
+// blanked puts spaces in place of the strings, names and comments that start with one of some characters.
+// It stops where dialects may differ, so that it hides nothing that an engine would run.
+func blanked(text, starts string) string {
+	out := []byte(text)
+	for _, at := range quotedOrComment.FindAllStringSubmatchIndex(text, -1) {
+		if at[2] >= 0 {
+			break
+		}
+		if strings.IndexByte(starts, text[at[0]]) >= 0 {
+			filler := " "
+			if text[at[0]] == '"' || text[at[0]] == '`' {
+				filler = "?"
+			}
+			copy(out[at[0]:], strings.Repeat(filler, at[1]-at[0]))
+		}
+	}
+	return string(out)
+}
+
+func quotedList(columns []string, in ast.Dialect) string {
+	quoted := make([]string, len(columns))
+	for i, column := range columns {
+		quoted[i] = dialect.Of(in).Quoting.Name(column)
+	}
+	return strings.Join(quoted, ", ")
+}
