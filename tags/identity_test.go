@@ -65,6 +65,16 @@ func TestTagsFollowATableByAllOfItsNames(t *testing.T) {
 		{"used twice in one job", "", users + "CREATE OR REPLACE TABLE t.w AS SELECT tel v FROM ods.u; CREATE TABLE a.p AS SELECT v FROM t.w;" +
 			"CREATE OR REPLACE TABLE t.w AS SELECT city v FROM ods.u; CREATE TABLE a.q AS SELECT v FROM t.w", "a.p.v t.w.v"},
 		{"refilled by a sourced file", "", users + "INSERT INTO t.w SELECT tel FROM ods.u|CREATE TABLE t.w (v STRING)|TRUNCATE TABLE t.w;\nsource f1.sql;\nCREATE TABLE a.q AS SELECT v FROM t.w", "a.q.v t.w.v"},
+		{"time travel", "dialect: spark", users + "CREATE TABLE t.w AS SELECT tel v FROM ods.u|TRUNCATE TABLE t.w; CREATE TABLE a.q AS SELECT v FROM t.w VERSION AS OF 1;" +
+			"CREATE TABLE a.r AS SELECT v FROM t.w.tag_old; CREATE TABLE a.s AS SELECT v FROM t.w", "a.q.v a.r.v t.w.v"},
+		{"replaced columns", "", users + "ALTER TABLE ods.u REPLACE COLUMNS (id INT, num STRING, city STRING)|CREATE TABLE a.p AS SELECT num, city FROM ods.u", "a.p.num ods.u.num"},
+		{"moved column", "", "CREATE TABLE ods.u (id INT, tel STRING, city STRING); ALTER TABLE ods.u CHANGE city city STRING AFTER id|CREATE TABLE a.p AS SELECT id, city FROM ods.u", "a.p.city? ods.u.city?"},
+		{"moved column, MySQL", "dialect: mysql", users + "ALTER TABLE ods.u CHANGE city city TEXT AFTER id|CREATE TABLE a.p AS SELECT city FROM ods.u", ""},
+		{"merge table", "dialect: mysql", users + contacts + "CREATE TABLE a.m (id INT, n TEXT, city TEXT) ENGINE=MERGE UNION=(ods.u, dw.c)|" +
+			"CREATE TABLE a.n (id INT, tel TEXT, city TEXT); ALTER TABLE a.n ENGINE=MERGE UNION=(ods.u)", "a.m.n? a.n.tel"},
+		{"one HBase table", "", "CREATE TABLE ods.u (id INT, tel STRING) STORED BY 'HBaseStorageHandler' WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:t')|" +
+			"CREATE EXTERNAL TABLE s.h (k INT, n STRING) STORED BY 'HBaseStorageHandler' TBLPROPERTIES ('hbase.table.name' = 'default:ods.u')|" +
+			"CREATE EXTERNAL TABLE s.o (k INT, n STRING) STORED BY 'HBaseStorageHandler' TBLPROPERTIES ('hbase.table.name' = 'other')", "s.h.k? s.h.n?"},
 		{"restored", "dialect: spark", users + "CREATE TABLE t.w AS SELECT tel v FROM ods.u|TRUNCATE TABLE t.w; RESTORE TABLE t.w TO VERSION AS OF 1; CREATE TABLE a.q AS SELECT v FROM t.w", "a.q.v t.w.v"},
 		{"any table of another engine", "", users + "CREATE TABLE bak.u_${day} AS SELECT tel FROM ods.u|CREATE TABLE a.p AS SELECT tel FROM mysql.${db}.${t}", "bak.u_${day}.tel?"},
 		{"not surely emptied", "", users + "CREATE TABLE t.w AS SELECT tel v FROM ods.u|BEGIN IF 1 > 0 THEN TRUNCATE TABLE t.w; END IF; CREATE TABLE a.p AS SELECT v FROM t.w; END|" +

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/shift"
 	"github.com/bloodline-sql/bloodline/lineage"
 )
 
@@ -106,6 +107,9 @@ func (e *Exporter) edges(level Level) iter.Seq[edge] {
 		renamed := map[string]bool{}
 		for file := range e.files {
 			for _, rename := range file.Renames {
+				if shift.IsDeferred(rename.Rename) {
+					continue
+				}
 				renamed[rename.Table] = true
 			}
 			for i := range file.Writes {

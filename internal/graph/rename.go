@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/shift"
 )
 
 // Rename is a new name for a table or a column, with the file that gives it.
@@ -24,10 +26,36 @@ func (g *Graph) Renames(table string) (list []Rename) {
 	for _, file := range t.Files(facts.Renames) {
 		renames := g.Facts(file).Renames
 		for i := range renames {
-			if r := &renames[i]; r.Table == table || r.Column == "" && r.To == table {
+			switch r := &renames[i]; {
+			case r.Table == table && shift.IsDeferred(r.Rename):
+				list = append(list, g.shifts(t, Rename{File: file, Rename: r})...)
+			case r.Table == table, r.Column == "" && r.To == table:
 				list = append(list, Rename{File: file, Rename: r})
 			}
 		}
+	}
+	return list
+}
+
+// shifts works out a deferred rename from the table's columns before and after its file's changes.
+func (g *Graph) shifts(t *Table, deferred Rename) (list []Rename) {
+	var earlier, own []catalog.Declaration
+	for _, packed := range t.Declarations {
+		d, err := packed.Unpack(g.scripts.Get)
+		switch {
+		case !g.check(g.store.Explain(err)):
+		case d.Table != nil || d.File < deferred.File:
+			earlier = append(earlier, d)
+		case d.File == deferred.File:
+			own = append(own, d)
+		}
+	}
+	before := catalog.Merge(earlier, nil)
+	if before == nil {
+		return nil
+	}
+	for _, r := range shift.Renames(deferred.Span, before, catalog.Merge(own, before)) {
+		list = append(list, Rename{File: deferred.File, Rename: &facts.Rename{Rename: r, Line: deferred.Line}})
 	}
 	return list
 }

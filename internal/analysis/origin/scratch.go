@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -51,8 +52,23 @@ func (s scratchTables) mark(w *facts.Write, statement *rel.Statement, temporarie
 	}
 	for i := range w.Tables {
 		read := &w.Tables[i]
-		if emptied, ok := s[read.Name]; ok && emptied.block.Precedes(statement.Syntax.Head().Block) {
+		if emptied, ok := s[read.Name]; ok && emptied.block.Precedes(statement.Syntax.Head().Block) && !mayReadHistory(statement, read.Name) {
 			read.Own, read.Since = true, emptied.since
 		}
 	}
+}
+
+// mayReadHistory reports whether a statement may see rows that a table had before it was emptied: by time travel, a change feed or a branch.
+func mayReadHistory(statement *rel.Statement, table string) (found bool) {
+	for _, write := range statement.Writes {
+		rel.Walk(write, func(n rel.Node) {
+			scan, ok := n.(*rel.TableScan)
+			if !ok || scan.Syntax == nil || scan.Table.Name != table {
+				return
+			}
+			_, versioned := catalog.Written(scan.Syntax.Name).Versioned()
+			found = found || versioned || scan.Syntax.Options || scan.Syntax.Changes
+		})
+	}
+	return found
 }

@@ -111,6 +111,12 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 			}
 		case "path", "location", "external_location":
 			t.Location = p.path()
+		case "hbase.table.name":
+			storeInHBase(t, p.stringOrVariable())
+		case "hbase.columns.mapping":
+			if t.Location == "" && t.Name.Name != "" { // unless another is named, Hive uses the table's own name
+				storeInHBase(t, strings.TrimPrefix(strings.TrimPrefix(t.Name.Database+"."+t.Name.Name, "default."), "."))
+			}
 		case "owner", "table.owner", "data_owner":
 			t.Owner = p.stringOrVariable()
 		case "sep", "delimiter", "field.delim", "separatorchar":
@@ -120,6 +126,14 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 		}
 	}
 	p.seek(end)
+}
+
+// storeInHBase gives a table the folder of an HBase table. Each table over that maps its cells to columns in its own way.
+func storeInHBase(t *ast.CreateTable, name string) {
+	if !strings.Contains(name, ":") {
+		name = "default:" + name
+	}
+	t.Location, t.Layout = "hbase:/hbase/data/"+strings.Replace(name, ":", "/", 1), location.Opaque
 }
 
 // path reads a path, without any user and password in it.

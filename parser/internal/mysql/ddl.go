@@ -122,6 +122,8 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 		case p.words("collate"):
 			p.accept(lex.Eq)
 			grammar.SetCollation(t.Columns, p.aliasName().Name)
+		case p.atUnion():
+			t.Parents = p.union()
 		case p.words("partition by range", "partition by list"):
 			p.words("columns")
 			span := p.partitionSpan()
@@ -133,6 +135,19 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 			p.pos = p.after(p.pos)
 		}
 	}
+}
+
+func (p *parser) atUnion() bool {
+	next := p.kindAt(p.pos + 1)
+	return p.word(p.pos) == "union" && (next == lex.Eq || next == lex.LParen)
+}
+
+// union reads the tables whose rows a MERGE table has.
+func (p *parser) union() (members []ast.TableName) {
+	p.pos++
+	p.accept(lex.Eq)
+	p.eachInGroup(func(int) { members = append(members, p.tableName()) })
+	return members
 }
 
 // columnsIn finds the columns of a table in a range of tokens.
@@ -239,7 +254,7 @@ func (p *parser) alterTable() {
 	}
 	p.eachItem(p.pos, p.last(), func(end int) { p.change(a, end) })
 	a.Header = p.header()
-	if a.Changes == nil && a.Keys == nil && a.RenameTo == nil {
+	if a.Changes == nil && a.Keys == nil && a.Attaches == nil && a.RenameTo == nil {
 		p.inert()
 	} else {
 		p.add(a)
@@ -281,6 +296,15 @@ func (p *parser) change(a *ast.AlterTable, end int) {
 		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
 	case p.words("rename to", "rename as", "rename"):
 		a.RenameTo = new(p.tableName())
+	default:
+		for p.pos < end && !p.atUnion() {
+			p.pos = p.after(p.pos)
+		}
+		if p.pos < end {
+			for _, member := range p.union() {
+				a.Attaches = append(a.Attaches, ast.Inheritance{Parent: a.Name, Child: member})
+			}
+		}
 	}
 }
 

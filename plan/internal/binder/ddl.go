@@ -14,6 +14,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+	"github.com/bloodline-sql/bloodline/internal/sql/shift"
 )
 
 // newTable starts a table.
@@ -288,7 +289,11 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 	if len(st.Changes)+len(st.Keys) > 0 {
 		before := table
 		table = table.Altered(st.Changes, st.Keys)
-		b.carryRenamed(st, before, table)
+		if b.site.dialect.Binding.PartitionsLast && !table.Temporary && shift.Possible(table, st.Changes) {
+			b.noteShift(st.Span, before, table)
+		} else {
+			b.carryRenamed(st, before, table)
+		}
 		if table.Temporary {
 			b.temporaries[table.Name] = table
 		} else if d := b.declaration(table.Name); d.Table != nil && !d.Dropped {
@@ -331,6 +336,15 @@ func (b *binder) noteRenames(st *ast.AlterTable, table *catalog.Table) {
 	}
 	if st.RenameTo != nil {
 		b.out.Renames = append(b.out.Renames, rel.Rename{Span: st.Span, Table: table.Name, To: b.qualify(*st.RenameTo, b.site)})
+	}
+}
+
+// noteShift records the names under which a Hive table's old files show their values, once its columns have moved.
+func (b *binder) noteShift(at rel.Span, before, after *catalog.Table) {
+	if b.Migration || b.declaration(after.Name).Table != nil {
+		b.out.Renames = append(b.out.Renames, shift.Renames(at, before, after)...)
+	} else { // the catalog has this file's changes already
+		b.out.Renames = append(b.out.Renames, shift.Deferred(at, after.Name))
 	}
 }
 

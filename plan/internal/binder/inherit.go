@@ -21,6 +21,10 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 	}
 	for _, name := range st.Parents {
 		parent := b.table(name)
+		if b.mergesTables() {
+			b.inherit(name.Span, table, parent)
+			continue
+		}
 		borrow(parent, true)
 		b.inherit(name.Span, parent, table)
 	}
@@ -34,14 +38,20 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 	}
 }
 
+// mergesTables reports whether the tables that a definition is tied to are the UNION of a MERGE table.
+func (b *binder) mergesTables() bool { return b.site.dialect.Name == ast.Dialect("mysql") }
+
 // inherit ties a child to its parent as if its files lay in a folder of the parent's, since a read of either may give the child's rows.
 func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
 	if parent.Temporary || child.Temporary {
 		return
 	}
-	folder := "inherits://" + parent.Name
-	b.noteStorage(rel.Storage{Span: at, Table: parent.Name, Location: folder, Layout: location.Inherited})
-	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: location.Inherited})
+	folder, layout := "inherits://"+parent.Name, location.Inherited
+	if b.mergesTables() {
+		layout = ast.Layout{} // their columns go by position, and may have other names
+	}
+	b.noteStorage(rel.Storage{Span: at, Table: parent.Name, Location: folder, Layout: layout})
+	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: layout})
 }
 
 // spelling gives a quoted name with its capitals, if the engine keeps them. It returns "" for any other name.
