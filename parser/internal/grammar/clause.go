@@ -131,7 +131,7 @@ func (p *parser) intoClause() {
 	p.words("unlogged")
 	p.accept(lex.Table)
 	name := p.tableName()
-	p.into.table = &ast.CreateTable{Name: name, Temporary: temporary || strings.HasPrefix(name.Name, "#")}
+	p.into.table = &ast.CreateTable{Name: name, Temporary: temporary || p.Dialect.Lexing.HashNames && strings.HasPrefix(name.Name, "#")}
 }
 
 // queryStatement makes the statement for a query, which may have had an INTO.

@@ -86,7 +86,7 @@ func (p *parser) atOtherObject() bool {
 func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 	t.IfNotExists = p.words("if not exists")
 	t.Name = p.tableName()
-	t.Temporary = t.Temporary || strings.HasPrefix(t.Name.Name, "#")
+	t.Temporary = t.Temporary || p.Dialect.Lexing.HashNames && strings.HasPrefix(t.Name.Name, "#")
 	if p.standard() {
 		p.borrowedColumns(t)
 	}
