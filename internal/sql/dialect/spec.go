@@ -234,6 +234,12 @@ type Binding struct {
 	PartitionsLast bool
 	// NamesPartitions is true if an INSERT into a partitioned table has a PARTITION clause.
 	NamesPartitions bool
+	// MergeTables is true if the tables that a definition is tied to are the UNION of a MERGE table, and not its parents.
+	MergeTables bool
+	// ParentsBesideChild looks for a foreign key's table in the database of the table that has the key.
+	ParentsBesideChild bool
+	// LooseParentKeys lets a foreign key without a list of columns refer to others than the primary key.
+	LooseParentKeys bool
 }
 
 // Values says how values compare and convert.

@@ -32,8 +32,8 @@ func Referenced(file *source.File, st *rel.Statement, bind Binder) (queries []*r
 		return nil, true
 	}
 	database := st.Namespace.String()
-	isMySQL := st.Dialect == ast.Dialect("mysql")
-	if isMySQL { // it looks for the parent beside the child
+	rules := dialect.Of(st.Dialect).Binding
+	if rules.ParentsBesideChild {
 		database = cmp.Or(child.Database, database)
 	}
 	written := file.Slice(at)
@@ -53,7 +53,7 @@ func Referenced(file *source.File, st *rel.Statement, bind Binder) (queries []*r
 			continue
 		}
 		columns := key[2]
-		if columns == "" && !isMySQL { // MariaDB takes the names of the child's columns, and the others the primary key
+		if columns == "" && !rules.LooseParentKeys { // MariaDB takes the names of the child's columns, and the others the primary key
 			columns = quotedList(slices.Concat(parent.Keys...), st.Dialect)
 		}
 		queries = append(queries, bind("SELECT "+cmp.Or(columns, "*")+" FROM "+key[1], database))

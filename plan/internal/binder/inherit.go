@@ -39,7 +39,7 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 }
 
 // mergesTables reports whether the tables that a definition is tied to are the UNION of a MERGE table.
-func (b *binder) mergesTables() bool { return b.site.dialect.Name == ast.Dialect("mysql") }
+func (b *binder) mergesTables() bool { return b.site.dialect.Binding.MergeTables }
 
 // inherit ties a child to its parent as if its files lay in a folder of the parent's, since a read of either may give the child's rows.
 func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
