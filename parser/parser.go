@@ -25,6 +25,8 @@ const (
 	Redshift   Dialect = "redshift"
 	Trino      Dialect = "trino"
 	Athena     Dialect = "athena"
+	Snowflake  Dialect = "snowflake"
+	BigQuery   Dialect = "bigquery"
 	Flink      Dialect = "flink"
 	Doris      Dialect = "doris"
 	StarRocks  Dialect = "starrocks"

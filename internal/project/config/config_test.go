@@ -35,7 +35,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"ttl:\n  margin_days: soon":         `c:2:16: ttl.margin_days must be a whole number, not "soon"`,
 		"ttl: {margin_days: 1.5}":           `c:1:20: ttl.margin_days must be a whole number, not "1.5"`,
 		"ttl: {retention: {a: 0}}":          `c:1:22: ttl.retention.a must be at least 1, not "0"`,
-		"dialect: presto":                   `c:1:10: dialect must be one of hive, spark, databricks, mysql, postgres, redshift, trino, athena, flink, doris, starrocks, not "presto"`,
+		"dialect: presto":                   `c:1:10: dialect must be one of hive, spark, databricks, mysql, postgres, redshift, trino, athena, snowflake, bigquery, flink, doris, starrocks, not "presto"`,
 		"exclude: ['[a']":                   `c:1:11: exclude must be a valid glob, not "[a"`,
 		"vars:\n\ta: b":                     `c:2: found character that cannot start any token; indent with spaces, not tabs`,
 		"database: a\nexclude: [**/old]":    `c:2: did not find expected alphabetic or numeric character; put a glob that starts with * in quotes`,

@@ -9,7 +9,7 @@ import (
 
 // All lists the dialects. A dialect comes after those whose clues it refines,
 // since detection tries the later ones first.
-var All = []*Spec{hive, spark, databricks, mysql, postgres, redshift, trino, athena, flink, doris, starrocks}
+var All = []*Spec{hive, spark, databricks, mysql, postgres, redshift, trino, athena, snowflake, bigquery, flink, doris, starrocks}
 
 // The dialects that are fixed by where their SQL is found, or where it is sent.
 var (
