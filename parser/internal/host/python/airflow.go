@@ -95,7 +95,7 @@ func (r *Reader) operator(call *pyeval.Call) *pyeval.Value {
 	task.Named = r.withDefaults(call)
 	// Whoever triggers a run may add params.
 	params := merged(dag.Get("params"), defaults.Get("params"), call.Named.Get("params"))
-	params.Name, params.Outside = "params", true
+	params.Name = "params"
 	task.Named = task.Named.With(dictOf("params", params))
 	return r.defineTask(call, task.Named, func() {
 		r.found.Within(func() bool { return false }, func() { r.task(&task) }) // a DAG has an order of its own

@@ -265,6 +265,9 @@ func (e *Evaluator) Set(name string, values ...*Value) {
 
 // nameAfter lends a variable's name to a value that is not fixed and has no plain name of its own.
 func (e *Evaluator) nameAfter(name string, v *Value) *Value {
+	if v.Kind == Unknown && v.isTriggered() && (strings.HasSuffix(v.Name, "conf") || strings.HasSuffix(v.Name, "dag_run")) {
+		return v
+	}
 	if v.Kind == Date || v.Kind == Unknown && (v.Name == "" || strings.ContainsAny(v.Name, "([ .")) {
 		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside()}
 	}

@@ -14,9 +14,17 @@ import (
 // IsUnknown reports whether nothing is known of a value.
 func (e *Evaluator) IsUnknown(v *Value) bool { return v.Is(Unknown) || e.Env.IsUnknown(v.Str()) }
 
-var fromOutside = dialect.NewPattern(`\b(?:argv|environ|getenv|args|opts|options|params|conf|kwargs|context|getResolvedOptions)\b`)
+var fromOutside = dialect.NewPattern(`\b(?:argv|environ|getenv|args|opts|options|conf|kwargs|context|getResolvedOptions)\b`)
 
-func (v *Value) isOutside() bool { return v.Outside || v.Is(Unknown) && fromOutside.Matches(v.Name) }
+// isOutside reports whether a value is one of a program's arguments, by which it may be told its run date.
+func (v *Value) isOutside() bool {
+	return !v.isTriggered() && (v.Outside || v.Is(Unknown) && fromOutside.Matches(v.Name))
+}
+
+// isTriggered reports whether a value is set by whoever triggers a DAG. That run keeps its own date, so the value may be any other.
+func (v *Value) isTriggered() bool { return fromTrigger.Matches(v.Name) }
+
+var fromTrigger = dialect.NewPattern(`\b(?:dag_run|params)\b`)
 
 // either gives one value that stands for both an unknown one and another, or reports false.
 func (e *Evaluator) either(name string, unknown, other *Value) (*Value, bool) {
