@@ -19,6 +19,7 @@ const narrowRole = `
       - {table: shop.users, columns: [id, city]}
       - {table: shop.orders, rows: {region: [EU, UK]}}
       - {table: shop.sink, actions: [read, write]}
+      - {table: "shop.hook_*", actions: [read, write]}
 `
 
 const sinkDDL = "CREATE TABLE sink (v VARCHAR(2000))"
@@ -28,7 +29,7 @@ type scripter struct {
 	*rand.Rand
 	dialect               parser.Dialect
 	functions, procedures []string
-	tableFunctions        []string
+	tableFunctions, hooks []string
 }
 
 func (s *scripter) pick(choices ...string) string { return choices[s.IntN(len(choices))] }
@@ -103,6 +104,40 @@ func (s *scripter) routine(name string) string {
 	return "CREATE FUNCTION " + name + "(x TEXT, k INT) RETURNS TEXT " + body + "RETURN " + s.pick("v", "w") + "; END"
 }
 
+// hook gives a table of one row, and a trigger on it.
+func (s *scripter) hook(name string) []string {
+	s.hooks = append(s.hooks, name)
+	event := s.pick("INSERT", "UPDATE", "DELETE")
+	row := "NEW"
+	if event == "DELETE" {
+		row = "OLD"
+	}
+	body := s.pick(
+		"SET @a = ("+s.read(row+".k")+")",
+		"SET @a = "+s.call(row+".x", row+".k"),
+		"CALL "+s.pick(s.procedures...)+"("+row+".x, "+row+".k, @b)",
+		"INSERT INTO sink VALUES ("+row+".x)",
+		"UPDATE users SET tel = "+row+".x WHERE id = "+row+".k",
+	)
+	return []string{
+		"CREATE TABLE " + name + " (k INT PRIMARY KEY, x TEXT)",
+		"INSERT INTO " + name + " VALUES (1, 'k')",
+		"CREATE TRIGGER on_" + name + " " + s.pick("BEFORE ", "AFTER ") + event + " ON " + name + " FOR EACH ROW " + body,
+	}
+}
+
+func (s *scripter) changeHook() string {
+	hook := s.pick(s.hooks...)
+	return s.pick(
+		"INSERT INTO "+hook+" VALUES (2, 'k')",
+		"INSERT INTO "+hook+" SELECT id + 1, "+s.column()+" FROM users",
+		"INSERT INTO "+hook+" VALUES (1, 'k') ON DUPLICATE KEY UPDATE x = 'again'",
+		"REPLACE INTO "+hook+" VALUES (1, 'k')",
+		"UPDATE "+hook+" SET x = 'new'",
+		"DELETE FROM "+hook,
+	)
+}
+
 func (s *scripter) write() string {
 	return s.pick(
 		"INSERT INTO sink SELECT "+s.column()+" FROM users",
@@ -131,7 +166,9 @@ func (s *scripter) statement() string {
 	if s.dialect == parser.Spark {
 		return s.sparkStatement()
 	}
-	switch s.IntN(12) {
+	switch s.IntN(15) {
+	case 12, 13, 14:
+		return s.changeHook()
 	case 0:
 		return s.write()
 	case 1:
@@ -182,7 +219,7 @@ func (e *engine) observe(t *testing.T, database, script string) (seen []string) 
 		defer e.run(t, "TRUNCATE TABLE sink")
 	}
 	const protected = "SELECT concat_ws('|', id, tel, name, card, secret) FROM users UNION ALL SELECT concat_ws('|', id, region, total) FROM orders"
-	writes := slices.ContainsFunc([]string{"OVERWRITE", "REPLACE INTO", "UPDATE", "DELETE"}, func(verb string) bool { return strings.Contains(script, verb) })
+	writes := slices.ContainsFunc([]string{"OVERWRITE", "REPLACE INTO", "UPDATE", "DELETE", "hook_"}, func(verb string) bool { return strings.Contains(script, verb) })
 	var before []string
 	if writes {
 		before = e.run(t, protected).sorted()
@@ -201,12 +238,15 @@ func (e *engine) observe(t *testing.T, database, script string) (seen []string) 
 }
 
 // testScripts checks that no script that is rewritten, or that a role's grants allow, tells
-// the databases apart or changes protected rows, whatever routines, variables and writes it uses.
+// the databases apart or changes protected rows, whatever routines, triggers, variables and writes it uses.
 func (e *engine) testScripts(t *testing.T, routines, count int) {
 	s := &scripter{Rand: rand.New(rand.NewPCG(3, 9)), dialect: e.dialect}
 	var definitions []string
 	for i := range routines {
 		definitions = append(definitions, s.routine(fmt.Sprint("r", i)))
+	}
+	for i := 0; i < routines && e.dialect == parser.MySQL; i++ {
+		definitions = append(definitions, s.hook(fmt.Sprint("hook_", i))...)
 	}
 	for _, database := range []string{"shop", "other"} {
 		e.run(t, "USE "+database, sinkDDL)

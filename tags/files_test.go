@@ -28,3 +28,49 @@ func TestTagsFollowDataFramesThroughFiles(t *testing.T) {
 		t.Errorf("got %v, want a.p.tel and no password", names)
 	}
 }
+
+func TestTagsFollowWhatAClientPrints(t *testing.T) {
+	const (
+		query = `hive -e "SELECT id, tel FROM ods.u"`
+		load  = "\nhive -e \"LOAD DATA LOCAL INPATH '/tmp/o.csv' INTO TABLE a.p\""
+	)
+	// want lists the tagged columns of a.p, whether sure or not.
+	for _, c := range []struct{ name, script, want string }{
+		{"redirected", query + " > /tmp/o.csv" + load, "num"},
+		{"through sed", query + ` | sed 's/\t/,/g' | grep -v WARN >> /tmp/o.csv` + load, "num"},
+		{"through awk", query + ` | awk '{print $2, $1}' > /tmp/o.csv` + load, "id num"},
+		{"tee", query + " | tee /tmp/o.csv > /dev/null" + load, "num"},
+		{"function", "dump() { " + query + "; }\ndump > /tmp/o.csv" + load, "num"},
+		{"file of SQL", "hive -f query.sql > /tmp/o.csv" + load, "num"},
+		{"option", `impala-shell -B -q "SELECT id, tel FROM ods.u" -o /tmp/o.csv` + load, "num"},
+		{"moved", query + " > first\nsort < first > second\nmv second /tmp/o.csv" + load, "num"},
+		{"uploaded", "f=$(mktemp)\n" + query + " > $f\nhdfs dfs -put -f $f /lake/p/", "num"},
+		{"uploaded from a pipe", query + " | hadoop fs -put - /lake/p/part-0", "num"},
+		{"path in a variable", "f=$(mktemp)\n" + query + " > $f\nhive -e \"LOAD DATA LOCAL INPATH '$f' INTO TABLE a.p\"", "num"},
+		{"another command's file", query + "\necho done > /tmp/o.csv" + load, ""},
+		{"counted", query + " > /tmp/rows.tsv\nwc -l /tmp/rows.tsv > /tmp/o.csv" + load, ""},
+		{"path that nothing reads", query + " > $report", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := scantest.New(t, map[string]string{
+				"bloodline.yaml": "tags: {p: {columns: [ods.u.tel]}}",
+				"tables.sql":     "CREATE TABLE ods.u (id INT, tel STRING); CREATE TABLE a.p (id INT, num STRING) STORED AS TEXTFILE LOCATION '/lake/p'",
+				"query.sql":      "SELECT id, tel FROM ods.u",
+				"job.sh":         c.script,
+			})
+			report, err := tags.Propagate(p.Graph, tags.Options{Dir: p.Dir})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			for _, tagged := range report.Tags {
+				if column, ok := strings.CutPrefix(tagged.Name, "a.p."); ok {
+					got = append(got, column)
+				}
+			}
+			if strings.Join(got, " ") != c.want {
+				t.Errorf("got %v, want %s\n%v", got, c.want, report.Tags)
+			}
+		})
+	}
+}

@@ -53,6 +53,13 @@ func TestTagsFollowATableByAllOfItsNames(t *testing.T) {
 		{"folders side by side", "", located + "CREATE TABLE s.v (tel STRING) USING parquet LOCATION '/wh/v'|SELECT tel FROM parquet.`/wh`", "parquet./wh.tel?"},
 		{"failed reader of a path", "", located + contacts + "INSERT INTO dw.c SELECT ) FROM parquet.`/wh/u`", "dw.c.id? dw.c.num? dw.c.town? parquet./wh/u.*?"},
 
+		{"scratch table that a trigger fills", "dialect: mysql", "CREATE TABLE ods.u (id INT, tel TEXT); CREATE TABLE a.w (v TEXT); CREATE TABLE a.k (id INT);" +
+			"CREATE TRIGGER a.fill AFTER INSERT ON a.k FOR EACH ROW INSERT INTO w SELECT tel FROM ods.u|" +
+			"TRUNCATE a.w; INSERT INTO a.k VALUES (1); CREATE TABLE a.p AS SELECT v FROM a.w", "a.p.v a.w.v"},
+		{"row that a trigger sets", "dialect: postgres", "CREATE TABLE ods.u (id int, tel text); CREATE TABLE a.k (id int, x text, y text, z text)|" +
+			"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.x := (SELECT tel FROM ods.u); SELECT tel, id INTO NEW.y, NEW.z FROM ods.u; RETURN NEW; END $$|" +
+			"CREATE TRIGGER fill BEFORE INSERT ON a.k FOR EACH ROW EXECUTE FUNCTION fill()", "a.k.x? a.k.y?"},
+
 		{"renamed twice", "", users + "ALTER TABLE ods.u RENAME COLUMN tel TO m|ALTER TABLE ods.u CHANGE m n STRING|CREATE TABLE a.p AS SELECT n FROM ods.u", "a.p.n ods.u.m ods.u.n"},
 		{"tagged under its new name", "migrations: ['*.sql']", "CREATE TABLE ods.u (old STRING)|CREATE TABLE a.p AS SELECT old FROM ods.u|ALTER TABLE ods.u RENAME COLUMN old TO tel", "a.p.old ods.u.old"},
 		{"table's former name", "", "CREATE TABLE ods.o (tel STRING)|CREATE TABLE a.p AS SELECT tel FROM ods.o|ALTER TABLE ods.o RENAME TO ods.u", "a.p.tel? ods.o.tel?"},

@@ -43,6 +43,9 @@ func Routines(script *rel.Script, statement *rel.Statement) []Routine {
 	kind, overloads := ast.ScalarRoutine, dialect.Of(statement.Dialect).Routines.Overloads
 	switch syntax := statement.Syntax.(type) {
 	case *ast.CreateRoutine:
+		if syntax.Kind.IsTrigger() { // no statement names one, so none breaks without it
+			return nil
+		}
 		name, kind, r.Temporary = syntax.Name, syntax.Kind, syntax.Temporary
 		r.Least, r.Most = arity(syntax, overloads)
 		if syntax.External || strings.Contains(strings.ToLower(script.File.Slice(statement.Span)), "variadic") {

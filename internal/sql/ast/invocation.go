@@ -29,6 +29,8 @@ type Invocation struct {
 	Partial bool `json:"-"`
 	// Before is the SQL that has set up the session by then: USE, SET and temporary objects.
 	Before []TemplatePart `json:",omitempty"`
+	// Outputs get the rows of the file's queries.
+	Outputs []Output `json:",omitempty"`
 	// Schedule is that of the Airflow task, as a rundate.Schedule.
 	Schedule string `json:",omitempty"`
 	// Functions are those of an included file that the caller has gone through itself.

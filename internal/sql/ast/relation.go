@@ -22,6 +22,8 @@ type Table struct {
 	Options bool
 	// Changes is true if it reads the table's change feed, as table_changes does.
 	Changes bool
+	// TriggerRow is true if it stands for NEW and OLD, the rows that fire a trigger.
+	TriggerRow bool
 	// At names the position of each element, if Name turns out to be a path to an array.
 	At Ident
 }

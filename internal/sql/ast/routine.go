@@ -3,12 +3,21 @@ package ast
 // RoutineKind says how a routine is called.
 type RoutineKind uint8
 
-// The kinds. A macro is a function.
+// The kinds. A macro is a function. A trigger is called by a change to the rows of its table.
 const (
 	ScalarRoutine RoutineKind = iota
 	TableRoutine
 	Procedure
+	InsertTrigger
+	UpdateTrigger
+	DeleteTrigger
 )
+
+// IsFunction reports whether a call gives a value or rows.
+func (k RoutineKind) IsFunction() bool { return k == ScalarRoutine || k == TableRoutine }
+
+// IsTrigger reports whether it is one of the kinds of trigger.
+func (k RoutineKind) IsTrigger() bool { return k >= InsertTrigger }
 
 // The variables that an Assign may fill, beside those that are declared.
 const (
@@ -22,10 +31,12 @@ const (
 	Placeholder = "?"
 )
 
-// CreateRoutine is CREATE FUNCTION, MACRO or PROCEDURE.
+// CreateRoutine is CREATE FUNCTION, MACRO or PROCEDURE, or CREATE TRIGGER for one event.
 type CreateRoutine struct {
 	Header
+	// Name is its table, for a trigger. Trigger is then its own name.
 	Name        TableName
+	Trigger     string
 	Kind        RoutineKind
 	Temporary   bool
 	IfNotExists bool
@@ -38,6 +49,10 @@ type CreateRoutine struct {
 	Columns []ColumnDef
 	// Body has the statements of every branch, as if they all ran.
 	Body []Statement
+	// ForTriggers is true for a function that triggers call, with NEW and OLD as its arguments.
+	ForTriggers bool
+	// SetsNew lists the columns of NEW that such a function assigns, with "*" for the whole row. It then returns NEW.
+	SetsNew []string
 	// Loops is true if some of them may run more than once.
 	Loops bool
 	// Block is true if those of them that move data also follow this one in the Unit, as statements of their own.

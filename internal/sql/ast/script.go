@@ -43,6 +43,8 @@ type Unit struct {
 	// Database is the current database at the start; "" leaves the configured one.
 	Database   string
 	Statements []Statement
+	// Outputs get the rows of each of its queries.
+	Outputs []Output
 }
 
 // Handle hides a Script inside a public type: parser.Script is defined as a

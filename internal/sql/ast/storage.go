@@ -42,3 +42,9 @@ type FileRead struct {
 	// Schema is a list of columns and types, or "".
 	Schema string
 }
+
+// Output is a file that the shell saves a client's results in.
+type Output struct {
+	Path   string
+	Layout Layout
+}

@@ -21,12 +21,20 @@ type Routine struct {
 	Digest string
 }
 
-// RoutineName keeps apart a table, a function and a procedure of one name.
+// RoutineName keeps apart a table, its triggers, a function and a procedure of one name.
 func RoutineName(name string, kind ast.RoutineKind) string {
-	if kind == ast.Procedure {
+	switch kind {
+	case ast.Procedure:
 		return name + " procedure()"
+	case ast.InsertTrigger:
+		return name + "'s insert trigger()"
+	case ast.UpdateTrigger:
+		return name + "'s update trigger()"
+	case ast.DeleteTrigger:
+		return name + "'s delete trigger()"
+	default:
+		return name + "()"
 	}
-	return name + "()"
 }
 
 // Called gives the name of a routine as it is called.

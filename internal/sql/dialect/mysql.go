@@ -52,7 +52,7 @@ var mysql = &Spec{
 	Values:    Values{Collations: true, LooseNumbers: true, CastsTruncate: true, StrictSubstrings: true, TinyintIsBoolean: true, SpreadOfPopulation: true},
 	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Functions: function.Overlay{"length": {{Is: function.OctetLength}}},
-	Routines:  Routines{Unknown: AllUnknownCalls, builtins: listed(mysqlBuiltins), families: []string{"st_", "mbr"}},
+	Routines:  Routines{Unknown: AllUnknownCalls, Triggers: true, builtins: listed(mysqlBuiltins), families: []string{"st_", "mbr"}},
 	Masks: Masks{
 		AsText:               "CAST($1 AS CHAR)",
 		CharAsText:           "$1",

@@ -55,6 +55,7 @@ var postgres = &Spec{
 	Routines: Routines{
 		Unknown:   AllUnknownCalls,
 		Overloads: true,
+		Triggers:  true,
 		builtins:  listed(postgresBuiltins),
 		families:  []string{"pg_", "has_", "txid_", "st_", "uuid_generate_", "pgp_"},
 	},

@@ -14,6 +14,8 @@ type Routines struct {
 	Unknown UnknownCalls
 	// Overloads is true if routines of one name may differ in their parameters.
 	Overloads bool
+	// Triggers is true if a change of rows may run a routine.
+	Triggers bool
 	// builtins holds the names of the engine's own functions, which no routine can take. It is nil if they are not listed.
 	builtins func() map[string]bool
 	// withCatalogue is true if the catalogue's functions count beside those.

@@ -72,6 +72,8 @@ type collector struct {
 	storage    []source.Diagnostic
 	// temporaries are the names of the temporary objects that the script has made and not dropped.
 	temporaries map[string]bool
+	// read holds the needs of the tables that the present statement has read so far.
+	read map[string]*Need
 }
 
 // Of finds the needs of a script. A view counts as a table, unless enters, which may be nil, picks it.
@@ -150,6 +152,7 @@ func (c *collector) cannotVerify(at rel.Span, code, message string) {
 }
 
 func (c *collector) statement(st *rel.Statement) {
+	c.read = map[string]*Need{}
 	for _, write := range st.Writes {
 		scopes := newScoper(st, write, c.stopsAt)
 		walker := origin.New(c.script, st, origin.Options{StopAtViews: true, Wary: true, Enters: c.enters, KindOf: func(e rel.Expr, kind facts.Kind) facts.Kind {
@@ -182,13 +185,22 @@ func tableOf(leaf rel.Node) *catalog.Table {
 	return scan.Table
 }
 
+func isTriggerRow(leaf rel.Node) bool {
+	scan, ok := leaf.(*rel.TableScan)
+	return ok && scan.Syntax != nil && scan.Syntax.TriggerRow
+}
+
 func (c *collector) reads(write *rel.Write, reading origin.Reading, scopes *scoper) {
 	needs := map[rel.Node]*Need{}
 	read := func(leaf rel.Node) *Need {
+		if needs[leaf] == nil && isTriggerRow(leaf) { // those are among the rows that the statement has picked
+			needs[leaf] = c.read[tableOf(leaf).Name]
+		}
 		if needs[leaf] == nil {
 			needs[leaf] = c.add(tableOf(leaf).Name, policy.Read, scopes.of(leaf))
 			needs[leaf].View, needs[leaf].System = tableOf(leaf).View != nil, screen.HoldsOthersValues(tableOf(leaf), scopes.statement.Dialect)
 			needs[leaf].Collated = append(needs[leaf].Collated, scopes.loosely(leaf)...)
+			c.read[tableOf(leaf).Name] = needs[leaf]
 		}
 		return needs[leaf]
 	}
@@ -206,7 +218,7 @@ func (c *collector) reads(write *rel.Write, reading origin.Reading, scopes *scop
 	changed := changedLeaves(write, reading)
 	for _, leaf := range reading.Leaves {
 		// To change rows without looking at them is not to read them.
-		if !tableOf(leaf).Temporary && (len(changed) != 1 || changed[0] != leaf) {
+		if !tableOf(leaf).Temporary && !isTriggerRow(leaf) && (len(changed) != 1 || changed[0] != leaf) {
 			read(leaf)
 		}
 	}

@@ -40,6 +40,9 @@ func (r *rewriter) checkDestruction(st *rel.Statement, followed *taint.Result, c
 	sources, altered := map[string]bool{}, len(changes) > 0
 	for _, read := range followed.Reads {
 		name := read.Table.Name
+		if read.Syntax != nil && read.Syntax.TriggerRow { // the statement's own rows, whose sources count already
+			continue
+		}
 		if isTargetRead(st, read) && slices.ContainsFunc(st.Writes, func(w *rel.Write) bool { return w.Target == read.Table }) {
 			continue
 		}

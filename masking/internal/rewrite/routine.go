@@ -18,7 +18,7 @@ import (
 // refused. A routine that the script itself defines is masked where it is defined.
 
 func refuseWithinRoutine(ref *reference) {
-	refuse(ref.At, codeCannotRewrite, fmt.Sprintf("the routine %s reads protected values or rows of %s, where no mask can be put", catalog.Called(ref.Routine), ref.Table.Name),
+	refuse(ref.At, codeCannotRewrite, fmt.Sprintf("%s, which this calls, reads protected values or rows of %s, where no mask can be put", catalog.Called(ref.Routine), ref.Table.Name),
 		"read the table itself, or through a view")
 }
 
@@ -70,6 +70,9 @@ func (r *rewriter) checkRoutines(st *rel.Statement) {
 }
 
 func (r *rewriter) checkRoutineDefinition(st *rel.Statement, definition *ast.CreateRoutine) {
+	if definition.Kind.IsTrigger() {
+		refuse(st.Span, screen.CodeUnverifiable, "a trigger runs later, on the raw values of whoever changes the table", "create it under a role that the masks except")
+	}
 	if r.mayHideMask(st, definition) {
 		refuse(definition.Name.Span, codeCannotRewrite, fmt.Sprintf("this defines %s, which a mask may call", definition.Name.Name), "give it another name")
 	}

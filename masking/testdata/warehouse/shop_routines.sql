@@ -13,3 +13,8 @@ CREATE FUNCTION spent_abroad(place TEXT) RETURNS BIGINT BEGIN
   SET place = 'US';
   RETURN (SELECT sum(total) FROM orders WHERE region = place);
 END//
+CREATE TABLE asks (who BIGINT)//
+CREATE TRIGGER answer AFTER INSERT ON asks FOR EACH ROW SET @answer = (SELECT tel FROM users WHERE id = NEW.who)//
+CREATE TRIGGER forget AFTER DELETE ON asks FOR EACH ROW UPDATE users SET tel = NULL WHERE id = OLD.who//
+CREATE TRIGGER lowered BEFORE INSERT ON logins FOR EACH ROW SET NEW.email = lower(NEW.email)//
+CREATE TRIGGER counted AFTER UPDATE ON orders FOR EACH ROW INSERT INTO tmp.jottings (x) VALUES (OLD.total)//

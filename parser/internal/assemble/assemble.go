@@ -197,7 +197,7 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 		if len(read.Statements) == 0 {
 			continue
 		}
-		unit := &ast.Unit{Dialect: read.dialect.Name, Assumed: c.Dialect == "" && a.Dialect == "", Statements: read.Statements}
+		unit := &ast.Unit{Dialect: read.dialect.Name, Assumed: c.Dialect == "" && a.Dialect == "", Statements: read.Statements, Outputs: c.Outputs}
 		if !vars.HasMark(c.Database) {
 			unit.Database = grammar.Fold(c.Database)
 		}

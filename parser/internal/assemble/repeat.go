@@ -30,6 +30,9 @@ func withoutRepeats(units []*ast.Unit) []*ast.Unit {
 	}
 	seen := map[place][]*occurrence{}
 	return slices.DeleteFunc(units, func(unit *ast.Unit) bool {
+		if len(unit.Outputs) > 0 { // the same query may be saved in another file
+			return false
+		}
 		var state *occurrence
 		repeated := true
 		unit.Statements = slices.DeleteFunc(unit.Statements, func(s ast.Statement) bool {

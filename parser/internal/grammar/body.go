@@ -12,7 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// This file reads PostgreSQL's routines, triggers and DO blocks. The statements of PL/pgSQL are in plpgsql.go.
+// This file reads PostgreSQL's routines and DO blocks. The statements of PL/pgSQL are in plpgsql.go.
 
 // body is what is known within a routine or a DO block.
 type body struct {
@@ -20,8 +20,8 @@ type body struct {
 	routine *ast.CreateRoutine
 	// procedural is true for PL/pgSQL, and declaring within its DECLARE.
 	procedural, declaring bool
-	// isTrigger is true in a trigger's function, whose result only says whether the change goes on.
-	isTrigger bool
+	// fields has the field, or no name, that each of the latest assignees was given with.
+	fields []ast.Ident
 	// prefix keeps its variables apart from those of other routines.
 	prefix string
 	// variables has the name in Assigns and Parameters of each name that is written, such as total or $1.
@@ -138,7 +138,6 @@ type routineOptions struct {
 	language string
 	// code is the token of its body, or 0 if that is not in a string.
 	code       int
-	isTrigger  bool
 	searchPath *ast.Use
 }
 
@@ -200,8 +199,7 @@ func (p *parser) opaqueBody(routine *ast.CreateRoutine, language string) {
 // routineBody declares a routine's parameters. In SQL a column hides one, so there the binder resolves their names.
 func (p *parser) routineBody(routine *ast.CreateRoutine, options routineOptions) *body {
 	within := newBody(routine, routine.Name.Name, options.language == "plpgsql")
-	within.isTrigger = options.isTrigger
-	if options.isTrigger {
+	if routine.ForTriggers {
 		routine.Parameters = []ast.RoutineParameter{{Name: "new", In: true}, {Name: "old", In: true}}
 	}
 	for i := range routine.Parameters {
@@ -240,7 +238,7 @@ func (p *parser) routineOptions(routine *ast.CreateRoutine) routineOptions {
 		case p.words("returns setof"):
 			routine.Kind = ast.TableRoutine
 		case p.words("returns trigger"):
-			options.isTrigger = true
+			routine.ForTriggers = true
 		case p.words("language"):
 			options.language = p.aliasName().Name
 		case p.words("set search_path"):
@@ -307,6 +305,9 @@ func (p *parser) finishRoutine(within *body) {
 	result := &ast.Assign{Header: ast.Header{Span: routine.Span, Tables: within.tables}, Names: []string{ast.Returned}}
 	switch {
 	case routine.Kind == ast.Procedure:
+	case len(routine.SetsNew) > 0:
+		row := ast.SelectItem{Span: routine.Span, Expr: &ast.Parameter{Span: routine.Span, Name: within.variableFor("new")}}
+		result.Query = &ast.Query{Span: routine.Span, Body: &ast.Select{Span: routine.Span, Items: []ast.SelectItem{row}}}
 	case !within.procedural:
 		if query, ok := p.Statements[last].(*ast.QueryStatement); ok {
 			result.Header, result.Query = query.Header, query.Query
@@ -334,23 +335,4 @@ func (b *body) outputs(at source.Span) *ast.Query {
 		block.Items = append(block.Items, ast.SelectItem{Span: at, Expr: &ast.Parameter{Span: at, Name: b.variableFor(column.Name.Name)}, Aliases: []ast.Ident{column.Name}})
 	}
 	return &ast.Query{Span: at, Body: block}
-}
-
-// createTrigger reads a trigger as a call of its function on each row of its table, which is both NEW and OLD.
-func (p *parser) createTrigger() ast.Statement {
-	for p.kind != lex.EOF && !p.accept(lex.On) {
-		p.next()
-	}
-	start := p.pos
-	table := p.tableName()
-	for p.kind != lex.EOF && !p.words("execute function", "execute procedure") {
-		p.next()
-	}
-	at := p.pos
-	name := p.builtinName(p.dotted())
-	p.skipGroup()
-	row := func() ast.Expr { return p.operation(at, ast.OpRow, &ast.Star{Span: p.since(at)}) }
-	block := p.selectAll(start, &ast.Table{Span: table.Span, Name: table})
-	block.Items = []ast.SelectItem{{Span: p.since(at), Expr: p.plainCall(at, name, row(), row())}}
-	return &ast.QueryStatement{Header: p.header(), Query: &ast.Query{Span: block.Span, Body: block}}
 }

@@ -185,11 +185,18 @@ func (p *parser) cursorArguments() {
 
 // assignees reads the variables that a statement fills. One that is not declared is a loop's own.
 func (p *parser) assignees() (variables []string) {
+	p.body.fields = nil
 	for more := true; more; more = p.accept(lex.Comma) {
-		name := p.textAt(p.pos)
+		name, field := p.textAt(p.pos), ast.Ident{}
 		if !p.accept(lex.Variable) {
-			name = p.dotted()[0].Name
+			parts := p.dotted()
+			p.body.noteSetsNew(parts)
+			name = parts[0].Name
+			if len(parts) > 1 {
+				field = parts[len(parts)-1]
+			}
 		}
+		p.body.fields = append(p.body.fields, field)
 		if p.body.variables[name] == "" {
 			p.body.declare(name)
 		}
@@ -201,12 +208,28 @@ func (p *parser) assignees() (variables []string) {
 
 // assignRows gives variables the columns of a query. One variable that takes several columns gets them as a struct.
 func (p *parser) assignRows(variables []string, query *ast.Query) ast.Statement {
-	if len(variables) == 1 && (p.body.records[variables[0]] || !hasOneItem(query)) {
+	if !p.intoFields(query) && len(variables) == 1 && (p.body.records[variables[0]] || !hasOneItem(query)) {
 		at := query.Span
 		row := &ast.Operation{Span: at, Op: ast.OpRow, Args: []ast.Expr{&ast.Star{Span: at}}}
 		query = &ast.Query{Span: at, Body: &ast.Select{Span: at, Items: []ast.SelectItem{{Span: at, Expr: row}}, From: &ast.Derived{Span: at, Query: query}}}
 	}
 	return &ast.Assign{Header: p.header(), Names: variables, Query: query}
+}
+
+// intoFields makes each column of a query that goes to record.field a struct with that field. It reports whether there was one.
+func (p *parser) intoFields(query *ast.Query) (changed bool) {
+	block, ok := query.Body.(*ast.Select)
+	if !ok || len(block.Items) != len(p.body.fields) {
+		return false
+	}
+	for i, field := range p.body.fields {
+		value := block.Items[i].Expr
+		if _, isStar := value.(*ast.Star); field.Name != "" && !isStar {
+			named := &ast.Aliased{Span: value.Range(), Expr: value, Alias: field}
+			block.Items[i].Expr, changed = &ast.Operation{Span: value.Range(), Op: ast.OpRow, Args: []ast.Expr{named}}, true
+		}
+	}
+	return changed
 }
 
 func hasOneItem(body ast.QueryBody) bool {
@@ -272,12 +295,7 @@ func (p *parser) atAssignment() bool {
 
 // assignment reads variable := value. The value may go on as a SELECT does.
 func (p *parser) assignment() {
-	first := p.pos
 	variables := p.assignees()
-	var field []ast.Ident
-	if p.pos > first+1 {
-		field = []ast.Ident{{Span: p.tokenSpan(p.pos - 1), Name: Fold(strings.Trim(p.textAt(p.pos-1), `"`))}}
-	}
 	p.assignedKeys()
 	p.accept(lex.Colon)
 	if p.kind != lex.Eq {
@@ -285,19 +303,15 @@ func (p *parser) assignment() {
 	}
 	p.tokens[p.pos].Kind, p.kind = lex.Select, lex.Select
 	query := p.query()
-	if block, ok := query.Body.(*ast.Select); ok && len(block.Items) == 1 {
-		value := block.Items[0].Expr
-		if field != nil {
-			block.Items[0].Expr = p.operation(first, ast.OpRow, &ast.Aliased{Span: value.Range(), Expr: value, Alias: field[0]})
-		} else if block.From == nil {
-			p.remember(variables[0], value)
-		}
+	isField := p.intoFields(query)
+	if block, ok := query.Body.(*ast.Select); ok && len(block.Items) == 1 && block.From == nil && !isField {
+		p.remember(variables[0], block.Items[0].Expr)
 	}
 	p.Statements = append(p.Statements, &ast.Assign{Header: p.header(), Names: variables, Query: query})
 }
 
 func (p *parser) returnValue() {
-	if p.body.isTrigger && p.peek(1) == lex.EOF {
+	if p.body.isTrigger() && p.peek(1) == lex.EOF {
 		p.next()
 	}
 	if p.kind != lex.EOF {

@@ -23,6 +23,8 @@ type Connection struct {
 	User string
 	// Values are the variables that the host passes. They may hold marks.
 	Values map[string]string
+	// Outputs get the rows of its queries.
+	Outputs []ast.Output
 
 	// state is the SQL that has set the session up so far, and pending are the pieces that are not yet in it.
 	state   string

@@ -178,7 +178,7 @@ func (f *Found) Values(run *ast.Invocation) map[string]string {
 
 // Connect starts the session in which a run's SQL is read.
 func (f *Found) Connect(run *ast.Invocation) *Connection {
-	c := &Connection{Dialect: run.Dialect, Database: run.Database, Values: f.Values(run)}
+	c := &Connection{Dialect: run.Dialect, Database: run.Database, Values: f.Values(run), Outputs: run.Outputs}
 	if run.Before != nil {
 		f.add(text.At(f.Env.Join(run.Before), source.Span{}), c, false).Inherited = true
 	}

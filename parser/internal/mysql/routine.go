@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -20,7 +21,7 @@ type routine struct {
 	trigger *ast.TableName
 	// movedDatabase is true if the routine has a database of its own.
 	movedDatabase bool
-	// definition is nil for a trigger or an event, which nothing calls. bodyStart is the position of its body among the statements.
+	// definition is nil for an event, which nothing calls. bodyStart is the position of its body among the statements.
 	definition *ast.CreateRoutine
 	bodyStart  int
 	// onlyInBody holds the statements that read no table, and so matter only to a caller.
@@ -147,6 +148,8 @@ func (p *parser) loadableFunction() {
 	p.add(&ast.CreateRoutine{Header: p.header(), Name: name, External: true})
 }
 
+var triggerEvents = map[string]ast.RoutineKind{"insert": ast.InsertTrigger, "update": ast.UpdateTrigger, "delete": ast.DeleteTrigger}
+
 // routineHead reads up to the body of a routine, if the statement defines one.
 func (p *parser) routineHead() bool {
 	kind, _ := p.object()
@@ -165,8 +168,15 @@ func (p *parser) routineHead() bool {
 		p.pos = p.find(p.pos, p.last(), "do") + 1
 	case "trigger":
 		p.pos = p.find(p.pos, p.last(), "on")
+		event := triggerEvents[p.word(p.pos-1)]
+		if !event.IsTrigger() {
+			p.expectWords("insert", "update", "delete")
+		}
 		p.expect(lex.On)
 		p.trigger = new(p.qualifiedName())
+		p.trigger.Database = cmp.Or(p.trigger.Database, name.Database)
+		definition = &ast.CreateRoutine{Name: *p.trigger, Trigger: name.Name, Kind: event, InOwnDatabase: true, Block: true}
+		name.Database = p.trigger.Database
 		p.expectWords("for each row")
 		if p.words("follows", "precedes") {
 			p.aliasName()
@@ -222,7 +232,7 @@ func (p *parser) triggerTable(span ast.Span) *ast.Table {
 	name := *p.trigger
 	name.Span = span
 	p.tables = append(p.tables, name)
-	return &ast.Table{Span: span, Name: name}
+	return &ast.Table{Span: span, Name: name, TriggerRow: true}
 }
 
 // triggerColumn reads NEW.c and OLD.c as (SELECT c FROM the trigger's table).

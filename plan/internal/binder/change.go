@@ -10,6 +10,7 @@ import (
 
 // change binds an INSERT, UPDATE, DELETE or MERGE. It returns the environment of its WITH clause.
 func (b *binder) change(statement ast.Statement, outer *env) (e *env) {
+	before := len(b.out.Writes)
 	switch st := statement.(type) {
 	case *ast.Insert:
 		e = b.with(st.With, outer)
@@ -27,6 +28,7 @@ func (b *binder) change(statement ast.Statement, outer *env) (e *env) {
 		b.noteTarget(st.Target)
 		b.merge(st, e)
 	}
+	b.fireTriggers(statement, b.out.Writes[before:])
 	return e
 }
 

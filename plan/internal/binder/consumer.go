@@ -15,7 +15,15 @@ func (b *binder) bareQuery(st *ast.QueryStatement) {
 	if st.User != "" {
 		w.Node = catalog.ConsumerName(st.User)
 	}
-	b.write(w)
+	b.setNewRow(st, w)
+	if len(b.outputs) == 0 || w.Target != nil {
+		b.write(w)
+		return
+	}
+	for _, output := range b.outputs {
+		saved := *w
+		b.writeFiles(&saved, output.Path, output.Layout)
+	}
 }
 
 // consume binds each name that a consumer reads as a query of its own, whose result is the consumer's node in the graph.

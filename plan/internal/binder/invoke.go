@@ -171,7 +171,7 @@ func (b *binder) enter(f *frame) (restore func()) {
 }
 
 func (b *binder) bodyStatement(f *frame, statement ast.Statement) {
-	isFunction := f.syntax.Kind != ast.Procedure
+	isFunction := f.syntax.Kind.IsFunction()
 	switch st := statement.(type) {
 	case *ast.Use:
 		b.site.namespace = b.site.namespace.After(st, b.site.namespace)
@@ -225,6 +225,7 @@ func (b *binder) step(f *frame, statement ast.Statement) {
 	if b.replaying {
 		return
 	}
+	keepReadsOnly(step)
 	for _, w := range step.Writes {
 		b.moveWrite(w, f.at)
 	}

@@ -59,6 +59,9 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 		return oneRow(t.Span)
 	} else {
 		from.table = b.table(t.Name)
+		if t.TriggerRow {
+			from.table = b.firingRows(from.table)
+		}
 		if t.Changes {
 			from.table = withColumns(from.table, "_change_type", "_commit_version", "_commit_timestamp")
 		}

@@ -42,20 +42,27 @@ func (b *binder) createRoutine(st *ast.CreateRoutine) {
 		return
 	}
 	b.declare(routine, st.Name)
-	if b.site.dialect.Routines.Overloads && !st.Temporary {
+	if st.Kind.IsTrigger() || b.site.dialect.Routines.Overloads && !st.Temporary {
+		if earlier == nil && b.Migration {
+			earlier = b.Catalog.Lookup(routine.Name)
+		}
 		b.keepOverloads(routine, st, earlier)
 	}
-	if st.IfNotExists && !b.DeclareOnly && b.Catalog.Lookup(routine.Name) != nil { // any of the definitions may be in force
+	// Any of a routine's definitions may be in force, and all of a table's triggers are.
+	if (st.IfNotExists || st.Kind.IsTrigger()) && !b.DeclareOnly && b.Catalog.Lookup(routine.Name) != nil {
 		delete(b.local, routine.Name)
 	}
 }
 
-// keepOverloads lets the earlier definitions of a name count too, unless they have the same parameters. A call may mean any of them.
+// keepOverloads lets the earlier definitions of a name count too, unless they have the same parameters, or are the same trigger. A call may mean any of them.
 func (b *binder) keepOverloads(routine *catalog.Table, st *ast.CreateRoutine, earlier *catalog.Table) {
 	if earlier == nil || earlier.Routine == nil {
 		return
 	}
 	signature := func(syntax *ast.CreateRoutine, file *source.File) string {
+		if syntax.Kind.IsTrigger() {
+			return syntax.Trigger
+		}
 		text, _, _ := strings.Cut(file.Slice(rel.Span{Start: syntax.Name.End, End: max(syntax.Name.End, syntax.End)}), ")")
 		return fold(strings.Join(strings.Fields(text), ""))
 	}

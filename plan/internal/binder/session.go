@@ -65,6 +65,8 @@ type connection struct {
 	filled map[string]bool
 	// dropped has the block in which each table was dropped, until it is made again.
 	dropped map[string]ast.Block
+	// outputs get the rows of each query.
+	outputs []ast.Output
 	// assumed is true if nothing has named the dialect.
 	assumed bool
 	// regexColumns is true once a setting has made backticked names patterns.
@@ -92,7 +94,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		spec := dialect.Of(unit.Dialect)
 		start := link.StartOf(unit, opts.Database)
 		s.connection = connection{
-			unit: i, dialect: spec, assumed: unit.Assumed, namespace: start,
+			unit: i, dialect: spec, assumed: unit.Assumed, outputs: unit.Outputs, namespace: start,
 			temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
 		}
 		if connected, ok := s.Catalog.(catalog.Connected); ok {
@@ -212,6 +214,7 @@ func (b *binder) statement(statement ast.Statement) {
 		}
 	case *ast.Load:
 		b.load(st)
+		b.fireTriggers(st, b.out.Writes)
 	case *ast.CopyTable:
 		b.copyTable(st)
 	case *ast.CreateTable:

@@ -40,6 +40,9 @@ func (b *binder) routineCall(x *ast.Call, e *env) rel.Expr {
 			others = append(others, b.valueOf(a, f.at))
 		}
 	}
+	if found.definitions[0].syntax.ForTriggers { // nothing computes NEW and OLD, so only the columns that the body names are read
+		values = nil
+	}
 	if found.opaque {
 		results = append(results, rel.NewCall(x.Span, function.Unknown, values...))
 	}

@@ -47,6 +47,8 @@ type session struct {
 	setups  int
 	// reads is true if the client will run its standard input.
 	reads bool
+	// output is the file that an option sends its results to, or "".
+	output string
 }
 
 func (s *session) execute(sql text.Text) { s.scripts, s.reads = append(s.scripts, sql), false }
@@ -91,6 +93,9 @@ func (c *script) client(cmd command) {
 	}
 	for name, value := range c.environment(false) {
 		s.Values["env:"+name] = value
+	}
+	if len(s.scripts) > 0 {
+		defer c.noteResult(s, len(c.found.Runs))
 	}
 	for i, sql := range s.scripts {
 		file, isFile := strings.CutPrefix(strings.TrimRight(sql.S, "; \n"), contentOf)
@@ -220,6 +225,8 @@ func (c *script) impalaOptions(s *session, args []text.Text) {
 			}
 		case "d", "database":
 			s.Database = o.value.S
+		case "o", "output-file":
+			s.output = o.value.S
 		case "var":
 			c.define(s, "", o.value.S)
 		}

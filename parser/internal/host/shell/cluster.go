@@ -19,7 +19,17 @@ var (
 	showingVerbs  = []string{"-cat", "-text"}
 	fetchingVerbs = []string{"-get", "-getmerge", "-copyToLocal"}
 	copyingVerbs  = []string{"-cp", "-mv", "distcp"}
+	// uploadingVerbs bring local files into the cluster.
+	uploadingVerbs = []string{"-put", "-copyFromLocal", "-moveFromLocal", "-appendToFile"}
+	cloudClients   = []string{"aws", "gsutil", "ossutil"}
 )
+
+// uploads reports whether a command copies local files to the place that its last argument names.
+func uploads(cmd command) bool {
+	return slices.ContainsFunc(cmd.args, func(arg text.Text) bool {
+		return fileClients.Matches(cmd.name) && slices.Contains(uploadingVerbs, arg.S) || slices.Contains(cloudClients, cmd.name) && arg.S == "cp"
+	})
+}
 
 // readFiles notes the folders that a command of Hadoop's reads or copies.
 func (c *script) readFiles(cmd command) {
@@ -27,7 +37,7 @@ func (c *script) readFiles(cmd command) {
 		return
 	}
 	at := slices.IndexFunc(cmd.args, func(arg text.Text) bool {
-		return slices.Contains(slices.Concat(showingVerbs, fetchingVerbs, copyingVerbs), arg.S)
+		return slices.Contains(slices.Concat(showingVerbs, fetchingVerbs, copyingVerbs, uploadingVerbs), arg.S)
 	})
 	if at < 0 {
 		return
@@ -36,12 +46,15 @@ func (c *script) readFiles(cmd command) {
 	paths := slices.DeleteFunc(slices.Clone(cmd.args[at+1:]), func(arg text.Text) bool { return strings.HasPrefix(arg.S, "-") })
 	var to transfer.End
 	if last := len(paths) - 1; last > 0 && !slices.Contains(showingVerbs, verb) {
-		if slices.Contains(copyingVerbs, verb) && transfer.IsFolder(c.found, paths[last].S) {
+		if !slices.Contains(fetchingVerbs, verb) && transfer.IsFolder(c.found, paths[last].S) {
 			to.Path = paths[last].S
 		}
 		paths = paths[:last]
 	}
 	for _, from := range paths {
+		if uploads(cmd) && (to.Path == "" || c.saved[from.S] != nil) { // a result of this script has been sent there itself
+			continue
+		}
 		if transfer.IsFolder(c.found, from.S) && path.Base(from.S) != "_SUCCESS" {
 			transfer.Copy(c.found, &host.Connection{Dialect: dialect.Default.Name}, transfer.End{Path: from.S}, to, cmd.span)
 		}

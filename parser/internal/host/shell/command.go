@@ -86,7 +86,9 @@ func (c *script) input(s *syntax.Stmt, piped *text.Text) *text.Text {
 		case syntax.WordHdoc:
 			piped = new(c.word(r.Word))
 		case syntax.RdrIn:
-			piped = new(c.content(c.word(r.Word)))
+			file := c.word(r.Word)
+			piped = new(c.content(file))
+			c.printed = append(c.printed, c.saved[file.S]...)
 		}
 	}
 	return piped
@@ -123,7 +125,11 @@ func (c *script) redirect(s *syntax.Stmt, result outcome) outcome {
 		if r.N != nil && r.N.Value != "1" || r.Op != syntax.RdrOut && r.Op != syntax.AppOut && r.Op != syntax.DplOut {
 			continue
 		}
-		c.write(c.word(r.Word).S, result.printed, r.Op == syntax.AppOut)
+		file := c.word(r.Word).S
+		c.write(file, result.printed, r.Op == syntax.AppOut)
+		if r.Op != syntax.DplOut {
+			c.redirectResults(file)
+		}
 		result.printed = text.Text{}
 	}
 	return result
@@ -158,6 +164,9 @@ func (c *script) run(fields []text.Text, input *text.Text, span source.Span) out
 	}
 	if result, ok := c.builtin(cmd); ok {
 		return result
+	}
+	if clientOf(cmd.name) == nil && !launchers.Matches(cmd.name) {
+		c.passResults(cmd)
 	}
 	if printed, ok := c.utility(cmd); ok {
 		return outcome{printed: printed}

@@ -58,6 +58,9 @@ func (c *script) statement(s *syntax.Stmt, piped *text.Text) outcome {
 		foreground.Background = false
 		return c.subshell(func() outcome { return c.statement(&foreground, piped) })
 	}
+	if piped == nil { // otherwise the results in the pipe are this command's too
+		defer c.takeResults()()
+	}
 	var result outcome
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
 		result = c.simple(s, call, piped)

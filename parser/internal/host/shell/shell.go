@@ -56,6 +56,7 @@ type state struct {
 	// exportsAll is true after set -a.
 	exportsAll bool
 	jumps
+	results
 }
 
 // jumps note the state in which return, break and continue are reached. Each is nil where it has no meaning.
@@ -120,7 +121,7 @@ func Run(found *host.Found, words []text.Text, span source.Span) {
 func newState(found *host.Found) *state {
 	s := &state{
 		found: found, env: found.Env, exported: map[string]bool{}, functions: map[string]*function{},
-		written: map[string]*writtenFile{}, filtered: map[string]bool{},
+		written: map[string]*writtenFile{}, filtered: map[string]bool{}, results: results{saved: map[string][]result{}},
 	}
 	s.scope.Env = s.env
 	s.scope.Rules = branch.Rules[*text.Text]{

@@ -27,6 +27,8 @@ func (c *script) psqlOptions(s *session, args []text.Text) {
 			if o.value.S != "-" && o.value.S != "/dev/stdin" {
 				s.execute(c.file(o.value))
 			}
+		case "o", "output":
+			s.output = o.value.S
 		case "v", "set", "variable":
 			c.define(s, "", o.value.S)
 		}

@@ -13,9 +13,7 @@ import (
 
 // utility gives what one of the common text tools prints, and reports whether the command is one.
 func (c *script) utility(cmd command) (printed text.Text, ok bool) {
-	operands := slices.DeleteFunc(slices.Clone(cmd.args), func(t text.Text) bool {
-		return strings.HasPrefix(t.S, "-") && !strings.Contains(t.S, " ")
-	})
+	operands := operandsOf(cmd)
 	input := *cmp.Or(cmd.input, &text.Text{})
 	switch cmd.name {
 	case "echo":
@@ -61,6 +59,12 @@ func (c *script) utility(cmd command) (printed text.Text, ok bool) {
 		return text.At(c.date(cmd.args), cmd.span), true
 	}
 	return printed, false
+}
+
+func operandsOf(cmd command) []text.Text {
+	return slices.DeleteFunc(slices.Clone(cmd.args), func(t text.Text) bool {
+		return strings.HasPrefix(t.S, "-") && !strings.Contains(t.S, " ")
+	})
 }
 
 func withLineBreaks(t text.Text) text.Text { return t.Replace(`\n`, text.Text{S: "\n"}, -1) }

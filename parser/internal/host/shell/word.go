@@ -101,7 +101,9 @@ func (c *script) substitution(b *text.Builder, s *syntax.CmdSubst) {
 		return
 	}
 	c.substituting++
+	before := c.printed
 	printed := c.subshell(func() outcome { return c.block(s.Stmts) }).printed
+	c.printed = before
 	c.substituting--
 	if trimmed := strings.TrimRight(printed.S, "\n"); trimmed != "" {
 		c.insert(b, printed.Slice(0, len(trimmed)), s)
