@@ -55,6 +55,8 @@ type fault struct {
 	path    []Hop
 	// unsure is true if the harm is only likely. A check that finds both kinds serves two rules; see sure and unsure.
 	unsure bool
+	// follows is true if it rests only on a statement that is reported as unanalyzable, and so is no error of its own.
+	follows bool
 	// origins are the declared names that a leak starts from, and widened is true if one leaked before, but less of it.
 	origins []string
 	widened bool

@@ -37,6 +37,20 @@ func (c *comparison) unanalyzable() []fault {
 	return list
 }
 
+// failsTheGate gives a test for the places in new statements that cannot be analysed, if those are errors.
+func (c *comparison) failsTheGate() func(Place) bool {
+	var failed []fault
+	if level := c.head.config.Gate.Rules[ruleUnanalyzable]; level == "" || level == "error" {
+		waivers := c.waivers()
+		failed = slices.DeleteFunc(c.unanalyzable(), func(f fault) bool { return waivers.reason(ruleUnanalyzable, f) != "" })
+	}
+	starts := map[Place]bool{}
+	for _, f := range failed {
+		starts[Place{File: f.victim.File, within: f.victim.within}] = true
+	}
+	return func(at Place) bool { return starts[Place{File: at.File, within: at.within}] }
+}
+
 // notes tells of new dynamic SQL, and of new statements whose tables are not known.
 func (c *comparison) notes() (notes []string) {
 	unresolved := func(s *side) (list []fault) {

@@ -140,6 +140,9 @@ func (c *comparison) judge(r *Report) {
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
 			finding := Finding{Rule: rule.Name, Severity: severity, Place: f.at, Message: f.message, Path: f.path, Fingerprint: hex.EncodeToString(sum[:16])}
 			r.LineLengths[f.at.WholeLine()] = utf8.RuneCountInString(c.head.texts.Get(f.at.File).LineText(f.at.Line))
+			if f.follows {
+				finding.Severity = source.Warning
+			}
 			finding.Message = withoutPlace(f.message, f.at)
 			if f.victim.File != "" && f.victim.WholeLine() != f.at.WholeLine() {
 				finding.Victim, finding.Owners = &f.victim, c.head.ownersAt(f.victim)

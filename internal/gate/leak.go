@@ -141,7 +141,7 @@ func (c *comparison) baseHit(hit *tagging.Hit) *tagging.Hit {
 
 func (c *comparison) tagLeaks() (list []fault) {
 	c.findRewritten()
-	last := ""
+	last, failsTheGate := "", sync.OnceValue(c.failsTheGate)
 	for _, hit := range c.head.tags.Hits {
 		key := hit.Tag + " in " + hit.Node.Table + "." + hit.Node.Column
 		pattern := c.barring(hit)
@@ -157,6 +157,7 @@ func (c *comparison) tagLeaks() (list []fault) {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
 			}
+			f.follows = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
 			list = append(list, f)
 		}
 	}

@@ -115,6 +115,10 @@ func (c *comparison) worse(base, head []outrun) (list []fault) {
 
 func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	for _, p := range s.purgesOf(table) {
+		if p.Undated {
+			list = append(list, c.mayOutrun(s, p)...)
+			continue
+		}
 		p, readers, layout := c.timeline(s, p)
 		if layout == nil {
 			continue
@@ -137,6 +141,24 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 			f := fault{key: "purge of " + table, at: placeOf(p.file, p.Place), victim: victim, message: message, unsure: true}
 			list = append(list, outrun{fault: f, missed: kept - deleted.Age})
 		}
+	}
+	return list
+}
+
+// mayOutrun lists the readers of a table that loses partitions whose days are not known.
+func (c *comparison) mayOutrun(s *side, p purge) (list []outrun) {
+	if p.Refilled {
+		return nil
+	}
+	for _, r := range retention.Readers(s.graph, c.dates, p.Table) {
+		days, what := reach(r)
+		if days == 0 {
+			days, what = 1, "it"
+		}
+		const format = "partitions of %s are emptied at %s:%d by name, so their days are not known, and %s reads %s"
+		f := readFault(r, fmt.Sprintf(format, p.Table, p.file, p.Line, subject(r.Target), what))
+		f.key, f.at, f.unsure = "named purge of "+f.key, placeOf(p.file, p.Place), true
+		list = append(list, outrun{fault: f, missed: days})
 	}
 	return list
 }

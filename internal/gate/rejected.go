@@ -6,11 +6,15 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // rejections finds the queries that group or sort in a way which the engine refuses.
 func (c *comparison) rejections(s *side) (list []fault) {
 	for _, file := range c.files {
+		if !load.Handles(file) { // SQL among settings or in a program's mapping file may be for an engine that allows it
+			continue
+		}
 		for _, r := range s.outline(file).rejections {
 			w, victim := writeAt(s.graph.Facts(file), r.Start), placeOf(file, r.Place)
 			found := fault{key: r.Key + " for " + w.Target, victim: victim, message: fmt.Sprintf("%s %s, at %s", subject(w.Target), r.Reason, victim)}

@@ -16,9 +16,10 @@ type Rule struct {
 }
 
 const (
-	ruleLeak     = "tag-leak"
-	ruleLoosened = "config-loosened"
-	ruleWaiver   = "bad-waiver"
+	ruleLeak         = "tag-leak"
+	ruleUnanalyzable = "unanalyzable"
+	ruleLoosened     = "config-loosened"
+	ruleWaiver       = "bad-waiver"
 )
 
 // Rules lists every rule. It is filled in init, since a rule refers back to it.
@@ -55,7 +56,7 @@ func init() {
 			find:    func(c *comparison) []fault { return append(c.beyondRetention(), sure(c.purges())...) },
 		},
 		{
-			Name:    "unanalyzable",
+			Name:    ruleUnanalyzable,
 			Summary: "A new statement cannot be analysed, and so could hide any other fault.",
 			Help:    "Fix the statement, or set its dialect and variables in bloodline.yaml.",
 			Default: "error",

@@ -18,6 +18,8 @@ type Purge struct {
 	Filter string
 	// Partial is true if it tests other columns too, and so may leave some rows of a partition.
 	Partial bool
+	// Undated is true if it names partitions, and does not say which days they hold.
+	Undated bool
 	// Columns are all that it tests.
 	Columns []string
 	// Refilled is true if a later statement of its file writes the table, as a job does that reloads some days.
@@ -54,7 +56,8 @@ func (w *walker) purge() (Purge, bool) {
 	purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name, Filter: datefilter.True.String()}
 	if w.write.Input == nil {
 		syntax, ok := w.statement.Syntax.(*ast.Delete)
-		return purge, ok && !syntax.Partial
+		purge.Undated = ok && syntax.Partial
+		return purge, ok
 	}
 	filter, ok := w.write.Input.(*rel.Filter)
 	if !ok {

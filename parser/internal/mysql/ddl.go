@@ -252,6 +252,11 @@ func (p *parser) alterTable() {
 		p.add(&ast.CopyTable{Header: p.header(), From: a.Name, To: &other})
 		return
 	}
+	if p.words("drop partition", "truncate partition") {
+		table := &ast.Table{Span: a.Name.Span, Name: a.Name}
+		p.add(&ast.Inert{Header: p.header(), Verb: "alter", Purge: &ast.Delete{Header: p.header(), From: table, Truncate: true, Partial: true}})
+		return
+	}
 	p.eachItem(p.pos, p.last(), func(end int) { p.change(a, end) })
 	a.Header = p.header()
 	if a.Changes == nil && a.Keys == nil && a.Attaches == nil && a.RenameTo == nil {
@@ -269,7 +274,7 @@ func (p *parser) change(a *ast.AlterTable, end int) {
 		}
 	}
 	switch verb := p.word(p.pos); {
-	case p.words("add partition", "add system", "drop partition", "drop index", "drop key", "drop primary", "drop foreign", "drop check", "drop constraint", "rename index", "rename key"):
+	case p.words("add partition", "add system", "drop index", "drop key", "drop primary", "drop foreign", "drop check", "drop constraint", "rename index", "rename key"):
 	case p.words("add column", "add"):
 		p.words("if not exists")
 		if p.kind() == lex.LParen {
