@@ -76,7 +76,8 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 			return
 		}
 		tables := role.ThroughMaterializedViews(p.tables(r), p.bridgeSources)
-		bind := p.binder(r, tables)
+		bind, recycle := p.binder(r, tables)
+		defer recycle()
 		script := bind(sql, "")
 		opts := rewrite.Options{
 			Role: role.Under(script.Names), Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,

@@ -166,14 +166,23 @@ func (p *Policy) tables(r Request) catalog.Source {
 }
 
 // binder gives a function that parses and binds text as the request says, against some tables.
-func (p *Policy) binder(r Request, tables catalog.Source) screen.Binder {
+// recycle hands on the memory of all that it has bound, of which only strings may be used afterwards.
+func (p *Policy) binder(r Request, tables catalog.Source) (bind screen.Binder, recycle func()) {
 	settings := p.config.With(string(r.Dialect), r.Vars).For(r.file())
 	settings.Database = cmp.Or(r.Database, settings.Database)
 	reading, binding := settings.ParserOptions(), load.PlanOptions(p.config, settings, tables)
-	return func(sql, database string) *rel.Script {
+	bound := map[*parser.Script]*rel.Script{}
+	recycle = func() {
+		for parsed, script := range bound {
+			load.Recycle(parsed, script)
+		}
+	}
+	bind = func(sql, database string) *rel.Script {
 		options := binding
 		options.Database = cmp.Or(database, options.Database)
-		script := load.Plans(plan.Build(parser.Parse(r.file(), []byte(sql), reading), options))
+		parsed := parser.Parse(r.file(), []byte(sql), reading)
+		script := load.Plans(plan.Build(parsed, options))
+		bound[parsed] = script
 		for _, st := range script.Statements {
 			if st.Returning != nil && st.Gap == nil { // the role sees it as it does a query's result
 				st.Writes = append(st.Writes, st.Returning)
@@ -181,6 +190,7 @@ func (p *Policy) binder(r Request, tables catalog.Source) screen.Binder {
 		}
 		return script
 	}
+	return bind, recycle
 }
 
 // guarded runs work, and gives a diagnostic if it panics or the graph could not be read.

@@ -68,7 +68,8 @@ func (p *Policy) Permissions(sql string, r Request) *Access {
 	var unverified, storage []parser.Diagnostic
 	var lacks []privilege.Lack
 	faults = append(faults, p.guarded(r, func() {
-		bind := p.binder(r, p.tables(r))
+		bind, recycle := p.binder(r, p.tables(r))
+		defer recycle()
 		var script *rel.Script
 		if iqlbridge.Handles(r.file()) {
 			script = p.bindBridge(sql, r, p.tables(r))

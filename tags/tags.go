@@ -22,6 +22,8 @@ type Options struct {
 	Tag string
 	// Hops, if it is not 0, keeps only so many hops at the end of each Via.
 	Hops int
+	// Each, if it is not nil, is given each tagged name in order, and the report then holds none. That saves memory on a large warehouse.
+	Each func(Tagged)
 }
 
 // Report lists every tagged name.
@@ -85,7 +87,11 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Tags: make([]Tagged, 0, len(result.Hits)), Gaps: []lineage.Gap{}, Diagnostics: result.Warnings}
+	report := &Report{Tags: []Tagged{}, Gaps: []lineage.Gap{}, Diagnostics: result.Warnings}
+	if opts.Each == nil {
+		opts.Each = func(t Tagged) { report.Tags = append(report.Tags, t) }
+	}
+	var last Tagged
 	for _, hit := range result.Hits {
 		if !opts.wants(hit.Tag) {
 			continue
@@ -98,9 +104,10 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 		for i, hop := range path {
 			t.Via[i], t.Places[i] = hop.Node.String(), Place{hop.File, int(hop.Line)}
 		}
-		if last := len(report.Tags) - 1; last < 0 || report.Tags[last].Name != t.Name || report.Tags[last].Tag != t.Tag { // a list and its elements have one name
-			report.Tags = append(report.Tags, t)
+		if t.Name != last.Name || t.Tag != last.Tag { // a list and its elements have one name
+			opts.Each(t)
 		}
+		last = t
 	}
 	for _, gap := range result.Gaps {
 		report.Gaps = append(report.Gaps, lineage.Gap(gap))

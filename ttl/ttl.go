@@ -29,6 +29,8 @@ type Options struct {
 	// EachTable, if it is not nil, is given each table's columns, and the report then holds none.
 	// That saves memory on a large warehouse. The list is reused after the call.
 	EachTable func(Table, []Column)
+	// Begin, if it is not nil, is called before that, with a report that has its Complete and its Gaps.
+	Begin func(*Report)
 }
 
 // Status says how far back something is read.
@@ -127,6 +129,9 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 	r.Complete = len(advice.Gaps) == 0
 	for _, gap := range advice.Gaps {
 		r.Gaps = append(r.Gaps, lineage.Gap(gap))
+	}
+	if opts.Begin != nil {
+		opts.Begin(r)
 	}
 	owners := ownership.New(inner, c, opts.Dir)
 	for t := range advice.Tables {

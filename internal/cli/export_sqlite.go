@@ -22,14 +22,11 @@ func exportSQLite(e *export.Exporter, project *config.Project, g *lineage.Graph,
 }
 
 func exportTags(d *export.Database, project *config.Project, g *lineage.Graph) error {
-	found, err := tags.Propagate(g, tags.Options{Dir: project.Root, ConfigPath: project.ConfigPath, Hops: 1})
-	if err != nil {
-		return err
-	}
-	for _, t := range found.Tags {
+	add := func(t tags.Tagged) {
 		d.AddTag(export.TagRow{Tag: t.Tag, Name: t.Name, Table: t.Table, Declared: t.Declared, Certain: !bool(t.Guessed)})
 	}
-	return nil
+	_, err := tags.Propagate(g, tags.Options{Dir: project.Root, ConfigPath: project.ConfigPath, Hops: 1, Each: add})
+	return err
 }
 
 func exportAdvice(d *export.Database, project *config.Project, g *lineage.Graph) error {

@@ -23,11 +23,11 @@ func tuneCollector() {
 }
 
 func retune(live uint64) {
-	const budget, mostPercent, leastPercent = 1280, 300, 33
+	const budget, mostPercent, leastPercent = 780, 400, 33
 	size := max(int(live/megabyte), 1)
 	debug.SetGCPercent(min(mostPercent, max(leastPercent, 100*(budget-size)/size)))
 	// A heap can grow much between a collection and the next call of this.
-	debug.SetMemoryLimit(int64(max(budget+200, size*3/2)) * megabyte)
+	debug.SetMemoryLimit(int64(max(budget+70, size*3/2)) * megabyte)
 	// The cleanup of an object that nothing holds runs after the next collection.
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/tags"
 )
 
@@ -37,25 +41,14 @@ in the CSV files that its tag_files lists, or as @tag(name) in a DDL comment.`,
 		if format.value == "text" && !*paths {
 			opts.Hops = 1
 		}
-		found, err := tags.Propagate(g, opts)
+		found, err := a.printTags(g, opts, format.value, *paths)
 		if err != nil {
 			return err
 		}
-		switch format.value {
-		case "json":
-			return report.JSON(a.stdout, found)
-		case "text":
-			if len(found.Tags) == 0 && *pattern != "" {
-				fmt.Fprintf(a.stdout, "No tag that matches %q is on anything. Without --tag, all are listed.\n", *pattern)
-			} else {
-				printTags(a.stdout, found.Tags, *paths)
-			}
-		default:
-			err = tagsTable(found.Tags).Write(a.stdout, format.value)
+		if format.value == "json" {
+			return nil
 		}
-		if err == nil {
-			err = a.conclude(found.Diagnostics, format)
-		}
+		err = a.conclude(found.Diagnostics, format)
 		a.noteGaps(found.Gaps)
 		return err
 	}
@@ -63,13 +56,66 @@ in the CSV files that its tag_files lists, or as @tag(name) in a DDL comment.`,
 	return cmd
 }
 
-func tagsTable(list []tags.Tagged) *report.Table {
-	table := &report.Table{Header: strings.Fields("tag name declared certain file line via")}
-	for _, t := range list {
-		last := t.Places[len(t.Places)-1]
-		table.Add(t.Tag, t.Name, fmt.Sprint(t.Declared), fmt.Sprint(!t.Guessed), last.File, fmt.Sprint(last.Line), strings.Join(t.Via, " > "))
+// printTags writes JSON and CSV as the names come, so that they are never all held.
+func (a *app) printTags(g *lineage.Graph, opts tags.Options, format string, wholePaths bool) (*tags.Report, error) {
+	switch format {
+	case "json":
+		return a.tagsJSON(g, opts)
+	case "csv":
+		return a.tagsCSV(g, opts)
 	}
-	return table
+	found, err := tags.Propagate(g, opts)
+	switch {
+	case err != nil:
+		return nil, err
+	case format == "markdown":
+		table := &report.Table{Header: tagsHeader}
+		for _, t := range found.Tags {
+			table.Add(tagsRow(t)...)
+		}
+		return found, table.Write(a.stdout, format)
+	case len(found.Tags) == 0 && opts.Tag != "":
+		fmt.Fprintf(a.stdout, "No tag that matches %q is on anything. Without --tag, all are listed.\n", opts.Tag)
+	default:
+		printTagsByTable(a.stdout, found.Tags, wholePaths)
+	}
+	return found, nil
+}
+
+func (a *app) tagsJSON(g *lineage.Graph, opts tags.Options) (*tags.Report, error) {
+	o := report.NewObject(a.stdout).Indented()
+	list := report.NewItems[tags.Tagged](o, "tags")
+	opts.Each = list.Add
+	found, err := tags.Propagate(g, opts)
+	if err != nil {
+		return nil, err
+	}
+	list.End()
+	report.Items(o, "gaps", slices.Values(found.Gaps))
+	report.Items(o, "diagnostics", slices.Values(found.Diagnostics))
+	return found, o.Close()
+}
+
+func (a *app) tagsCSV(g *lineage.Graph, opts tags.Options) (*tags.Report, error) {
+	out := report.NewCSV(a.stdout)
+	header := sync.OnceFunc(func() { out.Row(tagsHeader...) }) // not before the configuration is known to be sound
+	opts.Each = func(t tags.Tagged) {
+		header()
+		out.Row(tagsRow(t)...)
+	}
+	found, err := tags.Propagate(g, opts)
+	if err != nil {
+		return nil, err
+	}
+	header()
+	return found, out.Close()
+}
+
+var tagsHeader = strings.Fields("tag name declared certain file line via")
+
+func tagsRow(t tags.Tagged) []string {
+	last := t.Places[len(t.Places)-1]
+	return []string{t.Tag, t.Name, strconv.FormatBool(t.Declared), strconv.FormatBool(!bool(t.Guessed)), last.File, strconv.Itoa(last.Line), strings.Join(t.Via, " > ")}
 }
 
 // runs splits a sorted list into the runs that share a key.
@@ -109,7 +155,7 @@ func countTagged(list []tags.Tagged) string {
 	return text
 }
 
-func printTags(out io.Writer, list []tags.Tagged, wholePaths bool) {
+func printTagsByTable(out io.Writer, list []tags.Tagged, wholePaths bool) {
 	if len(list) == 0 {
 		fmt.Fprintln(out, "Nothing is tagged. Declare tags in bloodline.yaml; 'bloodline tags suggest' lists likely columns.")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
+	"github.com/bloodline-sql/bloodline/lineage"
 	"github.com/bloodline-sql/bloodline/ttl"
 )
 
@@ -41,12 +42,9 @@ statement reads it from, and cite that statement. When in doubt, the advice is t
 		if emit.engine.value != "" {
 			return a.emitAdvice(emit, project, inner(g), opts)
 		}
-		advice, err := ttl.Advise(g, opts)
-		if err != nil {
-			return err
-		}
 		a.noteStale(project)
-		if err := a.printAdvice(advice, format.value, opts.SizesPath != ""); err != nil {
+		advice, err := a.printAdvice(g, opts, format.value)
+		if err != nil {
 			return err
 		}
 		return a.conclude(advice.Diagnostics, format)
@@ -54,36 +52,74 @@ statement reads it from, and cite that statement. When in doubt, the advice is t
 	return cmd
 }
 
-func (a *app) printAdvice(advice *ttl.Report, format string, sized bool) error {
+func (a *app) printAdvice(g *lineage.Graph, opts ttl.Options, format string) (*ttl.Report, error) {
 	switch format {
 	case "json":
-		o := report.NewObject(a.stdout)
-		report.Field(o, "complete", advice.Complete)
-		report.Items(o, "gaps", slices.Values(advice.Gaps))
-		report.Items(o, "columns", slices.Values(advice.Columns))
-		report.Items(o, "tables", slices.Values(advice.Tables))
-		report.Items(o, "diagnostics", slices.Values(advice.Diagnostics))
-		return o.Close()
+		return a.adviceJSON(g, opts)
 	case "csv":
-		printIncomplete(a.stderr, advice.Gaps, "text", adviceCaveat)
-		return a.adviceCSV(advice)
+		return a.adviceCSV(g, opts)
+	}
+	advice, err := ttl.Advise(g, opts)
+	if err != nil {
+		return nil, err
 	}
 	printIncomplete(a.stdout, advice.Gaps, format, adviceCaveat)
-	return printAdviceTables(a.stdout, advice, format, sized)
+	return advice, printAdviceTables(a.stdout, advice, format, opts.SizesPath != "")
 }
 
-func (a *app) adviceCSV(advice *ttl.Report) error {
-	out := report.NewCSV(a.stdout)
-	out.Row(strings.Fields("name status lookback_days ttl_days pinned keep_latest file line reason feeds_only_unread saved_bytes complete")...)
-	for _, c := range advice.Columns {
+// eachColumn gives visit the columns as they are judged or, if they are to be ranked by size, once all have been.
+func eachColumn(g *lineage.Graph, opts ttl.Options, visit func(ttl.Column)) (*ttl.Report, error) {
+	visitAll := func(_ ttl.Table, columns []ttl.Column) {
+		for _, c := range columns {
+			visit(c)
+		}
+	}
+	if opts.SizesPath == "" {
+		opts.EachTable = visitAll
+	}
+	advice, err := ttl.Advise(g, opts)
+	if err == nil {
+		visitAll(ttl.Table{}, advice.Columns)
+	}
+	return advice, err
+}
+
+func (a *app) adviceJSON(g *lineage.Graph, opts ttl.Options) (*ttl.Report, error) {
+	o := report.NewObject(a.stdout)
+	opts.Begin = func(advice *ttl.Report) {
+		report.Field(o, "complete", advice.Complete)
+		report.Items(o, "gaps", slices.Values(advice.Gaps))
+	}
+	columns := report.NewItems[ttl.Column](o, "columns")
+	advice, err := eachColumn(g, opts, columns.Add)
+	if err != nil {
+		return nil, err
+	}
+	columns.End()
+	report.Items(o, "tables", slices.Values(advice.Tables))
+	report.Items(o, "diagnostics", slices.Values(advice.Diagnostics))
+	return advice, o.Close()
+}
+
+func (a *app) adviceCSV(g *lineage.Graph, opts ttl.Options) (*ttl.Report, error) {
+	out, complete := report.NewCSV(a.stdout), ""
+	opts.Begin = func(advice *ttl.Report) {
+		printIncomplete(a.stderr, advice.Gaps, "text", adviceCaveat)
+		out.Row(strings.Fields("name status lookback_days ttl_days pinned keep_latest file line reason feeds_only_unread saved_bytes complete")...)
+		complete = strconv.FormatBool(advice.Complete)
+	}
+	advice, err := eachColumn(g, opts, func(c ttl.Column) {
 		file, line := "", ""
 		if c.Because != nil {
 			file, line = c.Because.File, strconv.Itoa(c.Because.Line)
 		}
 		out.Row(c.Name, string(c.Status), optional(c.LookbackDays), optional(c.TTLDays), strings.Join(c.Pinned, " "), strconv.FormatBool(c.KeepLatest),
-			file, line, c.Reason, strconv.FormatBool(c.FeedsOnlyUnread), strconv.FormatInt(c.SavedBytes, 10), strconv.FormatBool(advice.Complete))
+			file, line, c.Reason, strconv.FormatBool(c.FeedsOnlyUnread), strconv.FormatInt(c.SavedBytes, 10), complete)
+	})
+	if err != nil {
+		return nil, err
 	}
-	return out.Close()
+	return advice, out.Close()
 }
 
 func optional(n *int) string {

@@ -5,12 +5,15 @@ import (
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // file is a file's facts. A large one gets indexes, so that a walk over all of a wide table stays linear.
 type file struct {
 	*facts.File
 	large bool
+	// hasStar is true if it reads the unknown columns of any table.
+	hasStar bool
 
 	once               sync.Once
 	byTarget, bySource map[string][]int
@@ -34,6 +37,7 @@ func (g *Graph) loadFile(name string) (*file, int) {
 	f, weight := &file{File: g.ReadFacts(name)}, 0
 	for i := range f.Writes {
 		weight += len(f.Writes[i].Columns) + f.Writes[i].Edges() + 4
+		eachUse(&f.Writes[i], func(u use) { f.hasStar = f.hasStar || u.source.Column == catalog.Rest })
 	}
 	f.large = weight > large
 	return f, weight

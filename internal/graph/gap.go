@@ -240,7 +240,7 @@ func (g *Graph) incompleteWrites(n Node, mode Mode, found map[Gap]bool) {
 		if w.RowsIncomplete && mode == Affect {
 			found[Incomplete(w.File, w.Place)] = true
 		}
-		for _, c := range g.files.Get(w.File).written(w.Write, n.Column) {
+		for _, c := range w.in.written(w.Write, n.Column) {
 			if c.Incomplete {
 				found[Incomplete(w.File, c.Place)] = true
 			}

@@ -68,11 +68,12 @@ type Graph struct {
 	tables  Cache[*Table]
 	scripts Cache[*ast.Script]
 	// These are loaded on first use.
-	tableNames func() []string
-	names      func() *catalog.Names
-	storage    func() storageIndex
-	unresolved func() []string
-	onAnyTable func() []Touch
+	tableNames    func() []string
+	names         func() *catalog.Names
+	storage       func() storageIndex
+	unresolved    func() []string
+	scratchTables func() []string
+	onAnyTable    func() []Touch
 	// These remember what the indexes of unresolved names have answered.
 	namesFor, tablesFor Cache[[]string]
 	firstUses           Cache[firstUses]
@@ -82,13 +83,14 @@ type Graph struct {
 // New reads a graph from a store.
 func New(store Store) *Graph {
 	g := &Graph{store: store}
-	g.files = Cache[*file]{Limit: 600_000, Load: g.loadFile}
-	g.tables = Cache[*Table]{Limit: 400_000, Load: g.loadTable}
+	g.files = Cache[*file]{Limit: 300_000, Load: g.loadFile}
+	g.tables = Cache[*Table]{Limit: 300_000, Load: g.loadTable}
 	g.scripts = Cache[*ast.Script]{Limit: 4 << 20, Load: g.loadScript}
 	g.names = sync.OnceValue(g.loadNames)
 	g.storage = sync.OnceValue(g.loadStorage)
 	g.tableNames = sync.OnceValue(func() []string { return checked(g, store.Tables) })
 	g.unresolved = sync.OnceValue(func() []string { return checked(g, store.Unresolved) })
+	g.scratchTables = sync.OnceValue(func() []string { return g.Listed(facts.Scratch) })
 	g.onAnyTable = sync.OnceValue(g.loadOnAnyTable)
 	vague := newVagueIndex(g)
 	g.namesFor = Cache[[]string]{Limit: 400_000, Load: vague.namesFor}

@@ -147,7 +147,7 @@ func (g *Graph) isCopiedAt(r Rename) bool {
 func (g *Graph) isStillRead(old Node) (read bool) {
 	for _, w := range g.Readers(old.Table) {
 		if w.Kind != rel.WriteCopy || w.Target != old.Table {
-			g.files.Get(w.File).uses(w.Write, old.Table, old.Column, func(u use) {
+			w.in.uses(w.Write, old.Table, old.Column, func(u use) {
 				read = read || strings.HasPrefix(string(u.source.Path), string(old.Path))
 			})
 		}

@@ -1,6 +1,9 @@
 package graph
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Seam is what one end of a step knows of the steps that can meet it there. The zero value meets any.
 //
@@ -31,7 +34,7 @@ func (g *Graph) setSeams(steps []Step, w Write) {
 	if len(steps) == 0 {
 		return
 	}
-	fillsScratch := g.tables.Get(w.Target).scratch
+	_, fillsScratch := slices.BinarySearch(g.scratchTables(), w.Target)
 	for i := range steps {
 		step := &steps[i]
 		if fillsScratch && step.To.Table == w.Target {

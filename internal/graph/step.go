@@ -101,8 +101,7 @@ func tableStep(w Write, t *facts.TableSource) Step {
 
 // writtenAs lists the columns of a write that may fill the named one. They are exact if they have its name.
 func (g *Graph) writtenAs(w Write, target *Table, name string) (columns []*facts.Column, exact bool) {
-	f := g.files.Get(w.File)
-	columns = f.written(w.Write, name)
+	columns = w.in.written(w.Write, name)
 	if len(columns) > 0 || !target.Open() && !target.scratch {
 		return columns, true
 	}
@@ -168,42 +167,54 @@ func readsRowsOnly(w *facts.Write, table string) bool {
 
 // Downstream lists the steps that lead from a node. A table has steps to tables.
 func (g *Graph) Downstream(n Node, mode Mode) []Step {
-	steps := append(g.linkSteps(n, true), g.renameSteps(n, true)...)
-	table := g.tables.Get(n.Table)
+	steps := g.ToAliases(n)
 	for _, w := range g.Readers(n.Table) {
-		if w.Target == "" {
-			continue
-		}
-		before := len(steps)
-		if n.Column != "" {
-			g.usesOf(w, table, n.Column, func(u use) {
-				if mode.follows(u.source.Kind) {
-					steps = g.stepsFrom(steps, n, w, u)
-				}
-			})
-		} else if t := tableSource(w.Write, n.Table); mode.follows(t.Kind) {
-			steps = append(steps, tableStep(w, t))
-		}
-		g.setSeams(steps[before:], w)
+		steps = append(steps, g.Through(w, n, mode)...)
 	}
 	return steps
 }
 
-// usesOf visits the uses that a write may make of a column.
-func (g *Graph) usesOf(w Write, table *Table, column string, visit func(use)) {
-	if column == catalog.Rest {
+// ToAliases is the part of Downstream that no statement makes.
+func (g *Graph) ToAliases(n Node) []Step {
+	return append(g.linkSteps(n, true), g.renameSteps(n, true)...)
+}
+
+// Through is the part of Downstream that one of the Readers of a node's table makes.
+func (g *Graph) Through(w Write, n Node, mode Mode) (steps []Step) {
+	if w.Target == "" {
+		return nil
+	}
+	if n.Column != "" {
+		g.usesOf(w, n, func(u use) {
+			if mode.follows(u.source.Kind) {
+				steps = g.stepsFrom(steps, n, w, u)
+			}
+		})
+	} else if t := tableSource(w.Write, n.Table); mode.follows(t.Kind) {
+		steps = append(steps, tableStep(w, t))
+	}
+	g.setSeams(steps, w)
+	return steps
+}
+
+// usesOf visits the uses that a write may make of a column. It loads the column's table only for a star.
+func (g *Graph) usesOf(w Write, n Node, visit func(use)) {
+	if n.Column == catalog.Rest {
+		table := g.tables.Get(n.Table)
 		eachUse(w.Write, func(u use) {
-			if u.source.Table == table.Name && !table.Declares(u.source.Column) {
+			if u.source.Table == n.Table && !table.Declares(u.source.Column) {
 				visit(u)
 			}
 		})
 		return
 	}
-	f := g.files.Get(w.File)
-	f.uses(w.Write, table.Name, column, visit)
+	w.in.uses(w.Write, n.Table, n.Column, visit)
+	if !w.in.hasStar {
+		return
+	}
 	// A job that makes a table anew may give it other columns than the definition that the graph has.
-	if table.Open() && !table.Declares(column) || w.readsOwn {
-		f.uses(w.Write, table.Name, catalog.Rest, visit)
+	if table := g.tables.Get(n.Table); table.Open() && !table.Declares(n.Column) || w.readsOwn {
+		w.in.uses(w.Write, n.Table, catalog.Rest, visit)
 	}
 }
 
@@ -235,7 +246,7 @@ func (g *Graph) stepsFrom(steps []Step, n Node, w Write, u use) []Step {
 	}
 	if target := g.tables.Get(w.Target); target.Open() && mayBeMisnamed(u.column, target) {
 		for _, name := range target.Columns {
-			if target.isUnfilled(name) && len(g.files.Get(w.File).written(w.Write, name)) == 0 {
+			if target.isUnfilled(name) && len(w.in.written(w.Write, name)) == 0 {
 				step.To, step.Uncertain, step.Copy = Node{Table: w.Target, Column: name}, true, false
 				steps = append(steps, step)
 			}

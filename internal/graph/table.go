@@ -118,12 +118,13 @@ type Write struct {
 	// position is its place among the file's writes.
 	position int32
 	readsOwn bool
+	in       *file
 }
 
 func (f *file) write(position int) Write {
 	w := &f.Writes[position]
 	readsOwn := slices.ContainsFunc(w.Tables, func(t facts.TableSource) bool { return t.Own })
-	return Write{File: f.Name, Write: w, position: int32(position), readsOwn: readsOwn}
+	return Write{File: f.Name, Write: w, position: int32(position), readsOwn: readsOwn, in: f}
 }
 
 // Writers lists the writes to a table.
@@ -142,10 +143,16 @@ func (g *Graph) Writers(table string) []Write {
 func (g *Graph) Readers(table string) []Write {
 	var list []Write
 	for _, name := range g.tables.Get(table).Files(facts.Reads) {
-		f := g.files.Get(name)
-		for _, i := range f.writesFrom(table) {
-			list = append(list, f.write(i))
-		}
+		list = append(list, g.ReadersIn(name, table)...)
+	}
+	return list
+}
+
+// ReadersIn is Readers for one file.
+func (g *Graph) ReadersIn(file, table string) (list []Write) {
+	f := g.files.Get(file)
+	for _, i := range f.writesFrom(table) {
+		list = append(list, f.write(i))
 	}
 	return list
 }

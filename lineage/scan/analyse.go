@@ -238,6 +238,8 @@ func (m *mentioner) write(w *facts.Write) {
 		m.add(t.Name, facts.Reads)
 		if t.Own {
 			m.add(t.Name, facts.ReadsOwn)
+			list := m.add(facts.Scratch, facts.LooksUp)
+			list.Written = append(list.Written, t.Name)
 		}
 	}
 	read(w.Rows)

@@ -28,7 +28,11 @@ const (
 
 func coverageOf(found *facts.File, tables catalog.Source) store.Coverage {
 	type column struct{ table, name string }
-	columns := map[column]certainty{}
+	width := 0
+	for i := range found.Writes {
+		width = max(width, len(found.Writes[i].Columns))
+	}
+	columns := make(map[column]certainty, width)
 	for i := range found.Writes {
 		w := &found.Writes[i]
 		for j := 0; j < len(w.Columns) && w.Target != "" && !catalog.IsConsumer(w.Target); j++ {

@@ -15,6 +15,8 @@ const (
 	Stored = "@storage"
 	// Sighted lists the catalog.Sightings that matter, as PackSighting gives them.
 	Sighted = "@names"
+	// Scratch lists the tables that a file reads after emptying them.
+	Scratch = "@scratch"
 	// Owned lists the owners that a file names, as PackOwner gives them.
 	Owned = "@owners"
 	// OwnedRun, before the path of a run, stands there in place of a table.

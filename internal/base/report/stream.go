@@ -25,6 +25,12 @@ func NewObject(out *bufio.Writer) *Object {
 	return o
 }
 
+// Indented spreads the items of its lists over lines, as JSON does. It must then have only lists.
+func (o *Object) Indented() *Object {
+	o.encoder.SetIndent("    ", "  ")
+	return o
+}
+
 func (o *Object) name(name string) {
 	before := ",\n  \""
 	o.fields++
@@ -52,15 +58,44 @@ func Field[T any](o *Object, name string, value T) {
 
 // Items adds a field that is a list.
 func Items[T any](o *Object, name string, items iter.Seq[T]) {
-	o.name(name)
-	before, after := "[\n    ", "[]"
-	var current T
-	for current = range items {
-		o.write(before)
-		encode(o, &current)
-		before, after = ",\n    ", "\n  ]"
+	list := NewItems[T](o, name)
+	for item := range items {
+		list.Add(item)
 	}
-	o.write(after)
+	list.End()
+}
+
+// ItemList is a field that is a list, and is being written. It writes nothing before its first item, or its end.
+type ItemList[T any] struct {
+	object  *Object
+	name    string
+	started bool
+	current T
+}
+
+// NewItems starts such a field.
+func NewItems[T any](o *Object, name string) *ItemList[T] { return &ItemList[T]{object: o, name: name} }
+
+// Add writes one item.
+func (l *ItemList[T]) Add(item T) {
+	if l.started {
+		l.object.write(",\n    ")
+	} else {
+		l.object.name(l.name)
+		l.object.write("[\n    ")
+	}
+	l.started, l.current = true, item
+	encode(l.object, &l.current)
+}
+
+// End ends the field.
+func (l *ItemList[T]) End() {
+	if l.started {
+		l.object.write("\n  ]")
+	} else {
+		l.object.name(l.name)
+		l.object.write("[]")
+	}
 }
 
 // Close ends the object.

@@ -21,7 +21,7 @@ func (r *Result) OnUnscanned(name catalog.Name) (hits []*Hit) {
 	}
 	for _, link := range g.LinksTo(table) {
 		for _, h := range r.On(link.From) {
-			gap := describe("another name for the table", graph.Step{File: link.File, Place: link.Place})
+			gap := describe("another name for the table", &graph.Step{File: link.File, Place: link.Place})
 			add(h, h.Node, gap)
 			if g.IsGuessed(h.Node) { // its real name may be any
 				add(h, graph.Node{Column: catalog.Rest}, gap)

@@ -41,7 +41,8 @@ func (t *Text) Span(start, end int32) source.Span {
 }
 
 func (t *Text) mapped(start, end int32) source.Span {
-	first := t.pieces[t.pieceAt(start)]
+	i := t.pieceAt(start)
+	first := t.pieces[i]
 	span := first.from
 	if first.copied {
 		span.Start += start - first.at
@@ -49,7 +50,10 @@ func (t *Text) mapped(start, end int32) source.Span {
 	if end <= start {
 		return source.Span{Start: span.Start, End: span.Start}
 	}
-	last := t.pieces[t.pieceAt(end-1)]
+	last := first
+	if i+1 < len(t.pieces) && t.pieces[i+1].at < end {
+		last = t.pieces[t.pieceAt(end-1)]
+	}
 	span.End = last.from.End
 	if last.copied {
 		span.End = last.from.Start + end - last.at

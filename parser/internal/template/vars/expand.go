@@ -31,7 +31,12 @@ type Expansion struct {
 	brackets int
 	// dataFollows is true in a COPY whose rows come next in the text.
 	dataFollows bool
+	// lastFilled spares a job, which names its run date again and again, from resolving it each time.
+	lastFilled filling
 }
+
+// filling is a reference as it was written, and what took its place.
+type filling struct{ written, value string }
 
 // Verbatim starts an expansion, in which nothing is filled in yet.
 func (s *Session) Verbatim(in *text.Text) *Expansion {
@@ -50,9 +55,17 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	lexer := lex.Lexer{Lexing: settings, Src: in.S}
 	previous := lex.Token{Kind: lex.EOF}
 	hasPatterns := strings.Contains(in.S, "DEFINE") || strings.Contains(in.S, "define")
+	nextReference := -1
 	for lexer.Pos < len(in.S) {
 		token := lexer.Next()
 		start, end := int(token.Start), int(token.End)
+		if nextReference < start {
+			nextReference = indexOfReference(in.S, start)
+		}
+		if end <= nextReference && token.Kind != lex.Set && !mayInterpolate {
+			previous = token
+			continue
+		}
 		x.literalByDefault = isLiteralByDefault(settings, token, previous) || hasPatterns && previous.End == token.Start && isQuantifier(in.S[start:])
 		switch {
 		case mayInterpolate && x.psql(&lexer, &token):
@@ -71,6 +84,14 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 		x.out.Copy(in, x.done, len(in.S))
 		x.Text = x.out.Text()
 	}
+}
+
+// indexOfReference finds, from an offset on, the first character that a reference can start with, or else the end.
+func indexOfReference(s string, from int) int {
+	if n := strings.IndexAny(s[from:], referenceStarts); n >= 0 {
+		return from + n
+	}
+	return len(s)
 }
 
 // mayHoldReference keeps plain SQL, JSON paths such as '$.a' included, from being lexed twice.
@@ -98,6 +119,7 @@ func (x *Expansion) set(start, end int) {
 		return
 	}
 	x.scan(start, end, "")
+	x.lastFilled = filling{}
 	span := x.in.Span(int32(start), int32(end))
 	// Whatever is at fault here has just been reported by scan.
 	_ = Catch(span, func() { x.session.bind(x.in.S[start:end]) })
@@ -148,6 +170,11 @@ func (x *Expansion) substitute(at int, ref reference, quoted string) bool {
 	written, span := x.in.S[at:ref.end], x.in.Span(int32(at), int32(ref.end))
 	value, replaced := "", true
 	x.session.at = span
+	if last := &x.lastFilled; written == last.written {
+		x.replace(at, ref.end, last.value)
+		return true
+	}
+	unbound := len(x.Unbound)
 	fault := Catch(span, func() {
 		filled, ok := x.value(written, ref)
 		if !ok && ref.weak && (x.literalByDefault || !plausible(x.in.S, at, ref, quoted)) {
@@ -166,6 +193,10 @@ func (x *Expansion) substitute(at int, ref reference, quoted string) bool {
 	if fault != nil {
 		x.Faults = append(x.Faults, *fault)
 		value = x.session.hole(ast.TemplatePart{Variable: Bare(ref.name)})
+	}
+	// Only a hole is remembered: it is short, has no quotes, and so is the same wherever it stands.
+	if isHole := strings.HasPrefix(value, "${") && text.HoleEnd(value, 0) == len(value); isHole && !ref.weak && fault == nil && len(x.Unbound) == unbound {
+		x.lastFilled = filling{written: written, value: value}
 	}
 	if replaced {
 		x.replace(at, ref.end, value)

@@ -103,6 +103,7 @@ func (x *Expansion) psqlSet(start, end int) {
 		}
 	}
 	span := x.in.Span(int32(start), int32(end))
+	x.lastFilled = filling{}
 	if fault := Catch(span, func() { x.session.bind(name + "=" + value.String()) }); fault != nil {
 		x.Faults = append(x.Faults, *fault)
 	}
