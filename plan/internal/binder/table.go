@@ -101,6 +101,19 @@ func (b *binder) table(name ast.TableName) *catalog.Table {
 	return table
 }
 
+// declaredWithoutDatabase finds the DDL of a table's namesake in the default database, where DDL lands that names none.
+func (b *binder) declaredWithoutDatabase(undeclared string) *catalog.Table {
+	name := catalog.ParseName(undeclared)
+	if name.IsPath() || catalog.IsDefault(name.Database) {
+		return nil
+	}
+	name.Database = catalog.DefaultDatabase
+	if table := b.lookup(b.names.Of(name)); table != nil && table.Kind == catalog.Declared {
+		return table
+	}
+	return nil
+}
+
 func (b *binder) standIn(name ast.TableName) *catalog.Table {
 	table := &catalog.Table{Name: b.qualify(name, b.site), Open: true}
 	if b.site.depth == 0 {
@@ -116,6 +129,8 @@ func (b *binder) standIn(name ast.TableName) *catalog.Table {
 	if catalogs := b.names.CatalogsOf(table.Name); len(catalogs) > 1 && b.names.Default == "" {
 		help = fmt.Sprintf("it may be the one in %s; name its catalog, or set default_catalog in bloodline.yaml",
 			strings.Join(slices.DeleteFunc(slices.Clone(catalogs), func(c string) bool { return c == "" }), " or "))
+	} else if bare := b.declaredWithoutDatabase(table.Name); bare != nil {
+		help = fmt.Sprintf("%s has DDL; if that is this table, set its database under overrides in bloodline.yaml, as 'bloodline init' proposes", bare.Name)
 	}
 	b.remark(source.Warning, name.Span, source.CodeUnknownTable,
 		fmt.Sprintf("table %s is not declared; its columns are taken from how it is used", table.Name), help)
