@@ -54,7 +54,11 @@ type FileInfo struct {
 }
 
 // Counts sums up a graph.
-type Counts struct{ Files, Statements, Failed, Tables, Columns, Edges int }
+type Counts struct {
+	Files, Statements, Failed, Tables, Columns, Edges int
+	// These are as in scan.Coverage. A graph of format 1 has none of them.
+	Certain, Guessed, Unknown, UnreadFiles int
+}
 
 // Graph is one state of a repository. It is safe for concurrent use, and its
 // results must not be changed.

@@ -153,11 +153,7 @@ func (s *scanner) summarise(summary *Summary) error {
 	}
 	summary.Files, summary.Statements, summary.Failed = counts.Files, counts.Statements, counts.Failed
 	summary.Tables, summary.Columns, summary.Edges = counts.Tables, counts.Columns, counts.Edges
-	coverage, err := s.writer.Coverage()
-	if err != nil {
-		return err
-	}
-	summary.Coverage = Coverage(coverage)
+	summary.Coverage = Coverage{Certain: counts.Certain, Guessed: counts.Guessed, Unknown: counts.Unknown, UnreadFiles: counts.UnreadFiles}
 	summary.Diagnostics, err = s.writer.Diagnostics()
 	return err
 }

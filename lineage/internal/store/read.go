@@ -152,6 +152,11 @@ func (r *Reader) Counts() (c graph.Counts, err error) {
 		(SELECT count(*), coalesce(sum(statements), 0), coalesce(sum(failed), 0), coalesce(sum(edges), 0) FROM files),
 		(SELECT count(columns), coalesce(sum(columns), 0) FROM names)`,
 		nil, &c.Files, &c.Statements, &c.Failed, &c.Edges, &c.Tables, &c.Columns)
+	if err != nil || r.format == 1 {
+		return c, err
+	}
+	err = r.row("SELECT coalesce(sum(certain), 0), coalesce(sum(guessed), 0), coalesce(sum(unknown), 0), coalesce(sum(unread), 0) FROM files",
+		nil, &c.Certain, &c.Guessed, &c.Unknown, &c.UnreadFiles)
 	return c, err
 }
 

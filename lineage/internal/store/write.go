@@ -181,10 +181,3 @@ func (w *Writer) PutEntry(name string, packed []byte, columns int, isTable bool)
 
 // Coverage is as in package scan.
 type Coverage struct{ Certain, Guessed, Unknown, UnreadFiles int }
-
-// Coverage adds up that of all the files.
-func (w *Writer) Coverage() (c Coverage, err error) {
-	err = w.row("SELECT coalesce(sum(certain), 0), coalesce(sum(guessed), 0), coalesce(sum(unknown), 0), coalesce(sum(unread), 0) FROM files",
-		nil, &c.Certain, &c.Guessed, &c.Unknown, &c.UnreadFiles)
-	return c, err
-}
