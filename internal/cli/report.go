@@ -17,9 +17,9 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report --out FILE.html",
 		Short: "Write a report that can be shared as one HTML file",
-		Long: `Write the summary, the graph, the tags, the TTL advice and the coverage to one
-file that needs no server and no network. It names files and lines, and holds no SQL.
-On a large warehouse its lists are cut short, and it says so.`,
+		Long: `Write the summary, the graph, the tables, the tags, the TTL advice, what is unused and
+the coverage to one file that needs no server and no network. It names files and lines,
+and holds no SQL. On a large warehouse its lists are cut short, and it says so.`,
 		Example: `  bloodline report --out lineage.html
   bloodline report --out risk.html --tables 'ads.risk_*' --sizes sizes.csv`,
 		Args: cobra.NoArgs,

@@ -18,8 +18,9 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Explore the graph in a browser",
-		Long: `Serve the explorer: the graph, tags, TTL advice, coverage and a playground for SQL.
-It only reads, loads nothing from the network, and picks up each new scan.`,
+		Long: `Serve the explorer: the graph, tables and their owners, tags, TTL advice, unused tables,
+coverage and a playground for SQL. It only reads, loads nothing from the network,
+and picks up each new scan.`,
 		Example: `  bloodline serve
   bloodline serve --addr 127.0.0.1:9000 --sizes sizes.csv`,
 		Args: cobra.NoArgs,
@@ -71,7 +72,7 @@ func describeAddress(address *net.TCPAddr) (url, warning string) {
 }
 
 func addSizesFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("sizes", "", "rank the TTL advice by storage saved, from a CSV `FILE` with the columns name and bytes_per_day")
+	return cmd.Flags().String("sizes", "", "rank the TTL advice and what is unused by storage, from a CSV `FILE` with the columns name and bytes_per_day")
 }
 
 func (a *app) exploreOptions(sizes string) (explorer.Options, error) {

@@ -26,11 +26,21 @@ type Diagram struct {
 // Card is a table with its columns.
 type Card struct {
 	Name string `json:"name"`
-	View bool   `json:"view"`
+	Kind Kind   `json:"kind"`
+	// Database is the start of Name, and Catalog is the one that it is in, whether or not Name has that.
+	Database string `json:"database"`
+	Catalog  string `json:"catalog,omitempty"`
+	// Location is the folder that its DDL gives it.
+	Location string `json:"location,omitempty"`
+	View     bool   `json:"view"`
 	// Open is true if it may have columns that are not listed.
 	Open    bool   `json:"open"`
 	Comment string `json:"comment,omitempty"`
-	Owner   string `json:"owner,omitempty"`
+	// Owner is Owners as one text.
+	Owner  string   `json:"owner,omitempty"`
+	Owners []string `json:"owners,omitempty"`
+	// Writers are the first of the statements that write it, in jobs and programs.
+	Writers Page[Place] `json:"writers"`
 	// Place is its DDL.
 	Place   *Place   `json:"place,omitempty"`
 	Tags    []string `json:"tags,omitempty"`
@@ -81,14 +91,17 @@ func (s *edgeSet) add(e Edge) {
 
 // cardOf shows a table, which is declared unless that is nil.
 func cardOf(name string, declared *catalog.Table, columns []string) *Card {
-	card := &Card{Name: name, Open: declared == nil || declared.Open, Columns: make([]Column, len(columns))}
+	card := &Card{
+		Name: name, Database: databaseOf(name), Open: declared == nil || declared.Open,
+		Columns: make([]Column, len(columns)), Writers: Page[Place]{Items: []Place{}},
+	}
 	for i, column := range columns {
 		card.Columns[i].Name = column
 	}
 	if declared == nil {
 		return card
 	}
-	card.View, card.Comment = declared.View != nil, declared.Comment
+	card.View, card.Comment, card.Location = declared.View != nil, declared.Comment, declared.Location
 	if declared.File != "" {
 		card.Place = &Place{File: declared.File, Line: declared.Line, Scanned: true}
 	}
@@ -100,12 +113,40 @@ func cardOf(name string, declared *catalog.Table, columns []string) *Card {
 
 func (s *Snapshot) card(name string) *Card {
 	t := s.graph.Table(name)
-	if t == nil {
-		return cardOf(name, nil, nil)
+	card := cardOf(name, nil, nil)
+	if t != nil {
+		card = cardOf(name, t.Declared, t.Columns)
+		card.Owner, card.Owners = s.owners().Text(name), s.owners().Of(name)
 	}
-	card := cardOf(name, t.Declared, t.Columns)
-	card.Owner = s.owners().Text(name)
+	card.Kind, card.Catalog = s.kindOf(name), catalog.ParseName(s.graph.Names().Full(name)).Catalog
 	return card
+}
+
+func (s *Snapshot) writersOf(table string) Page[Place] {
+	const most = 10
+	var places []Place
+	for _, w := range s.graph.Writers(table) {
+		places = append(places, Place{File: w.File, Line: int(w.Line), Scanned: true})
+	}
+	places = slices.Compact(places)
+	return Page[Place]{Total: len(places), Items: firstOf(places, most)}
+}
+
+// addVersions gives every place in a diagram the version of its file.
+func (s *Snapshot) addVersions(d *Diagram) {
+	for _, edges := range [][]Edge{d.Links, d.Edges} {
+		for i := range edges {
+			edges[i].Place = s.versioned(edges[i].Place)
+		}
+	}
+	for _, card := range d.Tables {
+		if card.Place != nil {
+			card.Place = new(s.versioned(*card.Place))
+		}
+		for i, place := range card.Writers.Items {
+			card.Writers.Items[i] = s.versioned(place)
+		}
+	}
 }
 
 // addTags puts the tags on a diagram's cards, if they are spread by the time that ctx ends.

@@ -17,8 +17,15 @@ type Digest struct {
 	Tagged    map[string]Page[Tagged] `json:"tagged"`
 	Retention Retention               `json:"ttl"`
 	Coverage  Coverage                `json:"coverage"`
+	Tables    Tables                  `json:"tables"`
+	Owners    Page[Owner]             `json:"owners"`
+	Unused    Unused                  `json:"unused"`
 	// Graph has every kind of edge, and the neighbours that a card counts are outside the report.
 	Graph Diagram `json:"graph"`
+	// Keys names the keys and struct fields in Graph, for its search.
+	Keys []string `json:"keys"`
+	// EdgesCut is true if Graph lacks some edges between its columns.
+	EdgesCut bool `json:"edges_cut"`
 	// Gaps has, by table, the statements that may add to its lineage.
 	Gaps map[string]Gaps `json:"gaps"`
 }
@@ -28,6 +35,7 @@ const (
 	digestRows = 1_000
 	// digestTagged is the most tagged names in a digest, for all the tags together.
 	digestTagged = 5_000
+	digestTables = 5_000
 	// digestEdges is the most edges in a digest, for each table that it has room for.
 	digestEdges = 200
 )
@@ -52,6 +60,18 @@ func (s *Snapshot) Digest(ctx context.Context, tables string, limit int) (d *Dig
 	if err != nil {
 		return nil, err
 	}
+	d.Tables, err = s.Tables(ctx, TableFilter{}, Paging{Limit: digestTables})
+	if err != nil {
+		return nil, err
+	}
+	d.Owners, err = s.Owners(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	d.Unused, err = s.digestUnused(ctx)
+	if err != nil {
+		return nil, err
+	}
 	d.Tags, err = s.Tags(ctx)
 	if err != nil {
 		return nil, err
@@ -66,7 +86,12 @@ func (s *Snapshot) Digest(ctx context.Context, tables string, limit int) (d *Dig
 	v.gather(seeds, tables != "", limit)
 	s.draw(&d.Graph, v)
 	s.addTags(ctx, &d.Graph)
-	v.connect(d, limit*digestEdges)
+	s.connect(d, v, limit*digestEdges)
+	d.Keys, err = s.keysIn(v.shown)
+	if err != nil {
+		return nil, err
+	}
+	d.redact()
 	return d, s.Err()
 }
 
@@ -83,6 +108,30 @@ func (s *Snapshot) digestRetention(ctx context.Context) (Retention, error) {
 		}
 	}
 	return r, err
+}
+
+// digestUnused lists the first of each kind.
+func (s *Snapshot) digestUnused(ctx context.Context) (Unused, error) {
+	all, err := s.Unused(ctx, "", Paging{})
+	for _, kind := range []string{unusedTable, unusedColumns, duplicate} {
+		some, _ := s.Unused(ctx, kind, Paging{Limit: digestRows}) // it fails only as the first call did
+		all.Items = append(all.Items, some.Items...)
+	}
+	return all, err
+}
+
+func (s *Snapshot) keysIn(tables map[string]bool) ([]string, error) {
+	keys, err := s.keys.wait()
+	names := []string{}
+	for _, key := range keys {
+		for _, i := range key.tables {
+			if table := s.graph.TableNames()[i]; tables[table] {
+				names = append(names, table+"."+key.name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names, err
 }
 
 // gather shows seeds, each with all that it is built from, and then all that is built from them.
@@ -108,7 +157,7 @@ func (v *survey) gather(seeds []string, chosen bool, limit int) {
 }
 
 // connect adds the edges that lead to each column of the tables that are shown, and each table's gaps.
-func (v *survey) connect(d *Digest, limit int) {
+func (s *Snapshot) connect(d *Digest, v *survey, limit int) {
 	edges := newEdgeSet()
 	for _, name := range slices.Sorted(maps.Keys(v.shown)) {
 		t, nodes := v.graph.Table(name), []graph.Node{{Table: name}}
@@ -126,12 +175,12 @@ func (v *survey) connect(d *Digest, limit int) {
 				if len(edges.list) < limit {
 					edges.add(edge)
 				} else if !edges.seen[edge] {
-					d.Graph.Truncated = true
+					d.EdgesCut = true
 				}
 			}
 		}
 		if gaps := v.gapsAround(nodes); len(gaps) > 0 {
-			d.Gaps[name] = gapsOf(gaps)
+			d.Gaps[name] = s.gapsOf(gaps)
 		}
 	}
 	d.Graph.Edges = edges.list

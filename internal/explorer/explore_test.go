@@ -175,7 +175,7 @@ func TestSearch(t *testing.T) {
 	})
 	search := func(query string, limit int) string {
 		for {
-			if found := must(s.Search(t.Context(), query, limit)); !found.Pending {
+			if found := must(s.Search(t.Context(), explorer.Paging{Query: query, Limit: limit})); !found.Pending {
 				names := fmt.Sprint(found.Total)
 				for _, m := range found.Items {
 					names += " " + m.Name
@@ -210,9 +210,9 @@ func TestSourceMarksTheExpressionHoweverTheFileWasSaved(t *testing.T) {
 	} {
 		s, _ := project(t, map[string]string{"job.sql": content})
 		at := must(s.Neighbourhood(t.Context(), explorer.Question{Name: "a.u.m", Upstream: true, Limit: 5})).Edges[0].Place
-		x := must(s.Source(at))
+		x := must(s.Source(at, ""))
 		equal(t, how, fmt.Sprint(x.Marked, x.FirstLine, x.Line, x.Whole, x.Before+x.Marked+x.After == sql), "lower(mail)1 3 true true")
-		equal(t, how, must(s.Source(explorer.Place{File: "job.sql", Line: 4})).Marked, "FROM a.t;")
+		equal(t, how, must(s.Source(explorer.Place{File: "job.sql", Line: 4}, "")).Marked, "FROM a.t;")
 	}
 }
 
@@ -221,15 +221,15 @@ func TestSourceGivesOnlyWhatWasScanned(t *testing.T) {
 		"long.sql": strings.Repeat("SELECT 1;\n", 1000), "line.sql": "SELECT '" + strings.Repeat("长", 100_000) + "';",
 		"edited.sql": "SELECT 1;", "linked.sql": "SELECT 1;", "gone.sql": "SELECT 1;", "notes.txt": "private", "bloodline.yaml": "",
 	})
-	x := must(s.Source(explorer.Place{File: "long.sql", Line: 500}))
+	x := must(s.Source(explorer.Place{File: "long.sql", Line: 500}, ""))
 	equal(t, "a long file", fmt.Sprint(x.FirstLine, strings.Count(x.After, "\n"), x.Whole), "350 151 false")
-	x = must(s.Source(explorer.Place{File: "line.sql", Start: 150_000, End: 150_004}))
+	x = must(s.Source(explorer.Place{File: "line.sql", Start: 150_000, End: 150_004}, ""))
 	if text := x.Before + x.Marked + x.After; len(text) > 70_000 || strings.Trim(text, "长") != "" {
 		t.Errorf("a long line gives %d bytes, or is cut within a character", len(text))
 	}
-	_, err := s.Source(explorer.Place{File: "long.sql", Line: 2000})
+	_, err := s.Source(explorer.Place{File: "long.sql", Line: 2000}, "")
 	refused(t, err, explorer.Invalid, "no line 2000")
-	_, err = s.Source(explorer.Place{File: "long.sql", Start: 5, End: 1 << 20})
+	_, err = s.Source(explorer.Place{File: "long.sql", Start: 5, End: 1 << 20}, "")
 	refused(t, err, explorer.Invalid, "within the file")
 
 	scantest.Write(t, dir, map[string]string{"edited.sql": "SELECT 2;", "new.sql": "SELECT 1;"})
@@ -238,11 +238,11 @@ func TestSourceGivesOnlyWhatWasScanned(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, file := range []string{"notes.txt", "bloodline.yaml", "new.sql", ".bloodline/graph.db", "../" + filepath.Base(dir) + "/notes.txt", filepath.Join(dir, "notes.txt"), ""} {
-		_, err := s.Source(explorer.Place{File: file, Line: 1})
+		_, err := s.Source(explorer.Place{File: file, Line: 1}, "")
 		refused(t, err, explorer.NotFound, "not among the files")
 	}
 	for _, file := range []string{"edited.sql", "linked.sql", "gone.sql"} {
-		_, err := s.Source(explorer.Place{File: file, Line: 1})
+		_, err := s.Source(explorer.Place{File: file, Line: 1}, "")
 		refused(t, err, explorer.Changed, "has changed")
 	}
 }

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // Question asks for the neighbourhood of a name.
@@ -36,8 +37,10 @@ type Neighbourhood struct {
 	// Table is the one in the middle, or "" for the whole graph.
 	Table  string `json:"table"`
 	Column *Ref   `json:"column"`
-	// Path lists the columns and keys that Column reaches, itself among them. Edges are the hops between them.
+	// Path lists all the columns and keys that Column reaches in Tables, itself among them. Edges are hops between them.
 	Path []Ref `json:"path"`
+	// Reach is nil without a Column.
+	Reach *Reach `json:"reach"`
 	Diagram
 	Gaps Gaps `json:"gaps"`
 }
@@ -49,8 +52,6 @@ const (
 	// fanOut is how many neighbours of one table a hop adds.
 	fanOut       = 8
 	linksPerPair = 20
-	pathNodes    = 1_000
-	pathEdges    = 500
 )
 
 // survey gathers one neighbourhood.
@@ -58,13 +59,13 @@ type survey struct {
 	graph *graph.Graph
 	Question
 	shown map[string]bool
-	// refused holds the tables on the path for which there was no room.
-	refused map[string]bool
-	steps   map[Expansion][]graph.Step
+	// onPath holds the tables that the column reaches, shown or not.
+	onPath map[string]bool
+	steps  map[Expansion][]graph.Step
 }
 
 func (s *Snapshot) newSurvey(q Question) *survey {
-	return &survey{graph: s.graph, Question: q, shown: map[string]bool{}, refused: map[string]bool{}, steps: map[Expansion][]graph.Step{}}
+	return &survey{graph: s.graph, Question: q, shown: map[string]bool{}, onPath: map[string]bool{}, steps: map[Expansion][]graph.Step{}}
 }
 
 // Neighbourhood waits only briefly for the tags.
@@ -81,11 +82,11 @@ func (s *Snapshot) Neighbourhood(ctx context.Context, q Question) (*Neighbourhoo
 			v.shown[name] = true
 		}
 	}
+	var trails []trail
 	if column.Table != "" {
 		v.shown[column.Table] = true
-		for _, walk := range v.walks() {
-			v.follow(column, walk, max(1, q.Limit/len(v.walks())))
-		}
+		trails = v.trace(column)
+		v.showPath(trails)
 	}
 	for _, e := range q.Expand {
 		if s.graph.Table(e.Table) != nil { // a link may be older than the graph
@@ -94,11 +95,12 @@ func (s *Snapshot) Neighbourhood(ctx context.Context, q Question) (*Neighbourhoo
 		}
 	}
 	if column.Table != "" {
-		n.Gaps = gapsOf(v.light(n, column))
+		n.Gaps = s.gapsOf(v.light(n, column, trails))
 	} else {
-		n.Gaps = gapsOf(v.tableGaps())
+		n.Gaps = s.gapsOf(v.tableGaps())
 	}
 	s.draw(&n.Diagram, v)
+	s.addVersions(&n.Diagram)
 	ctx, cancel := context.WithTimeout(ctx, briefly/5)
 	defer cancel()
 	s.addTags(ctx, &n.Diagram)
@@ -115,7 +117,7 @@ func (s *Snapshot) resolve(q Question) (centre string, column graph.Node, err er
 		if name == "" {
 			continue
 		}
-		found, err := s.graph.Find(name)
+		found, err := s.find(name)
 		if _, missing := errors.AsType[*graph.NotFoundError](err); missing {
 			return "", column, Refuse(NotFound, "%s", err.Error())
 		} else if err != nil {
@@ -131,6 +133,25 @@ func (s *Snapshot) resolve(q Question) (centre string, column graph.Node, err er
 		}
 	}
 	return centre, column, nil
+}
+
+// find is the graph's Find, and also takes a column that no statement names, * included, of a table that may have it.
+// A tag may be on such a one.
+func (s *Snapshot) find(name string) (graph.Node, error) {
+	found, err := s.graph.Find(name)
+	dot := strings.LastIndexByte(name, '.')
+	if err == nil || dot < 0 {
+		return found, err
+	}
+	t, column := s.graph.Table(name[:dot]), name[dot+1:]
+	if t == nil {
+		return found, err
+	}
+	node := graph.Node{Table: t.Name, Column: column}
+	if column == catalog.Rest || t.Open() && s.isTagged(node) {
+		return node, nil
+	}
+	return found, err
 }
 
 func (v *survey) walks() (walks []graph.Walk) {
@@ -167,7 +188,7 @@ func (v *survey) hidden(e Expansion) (tables []string) {
 func (v *survey) hop(e Expansion, most int) []string {
 	var first, rest []string
 	for _, table := range v.hidden(e) {
-		if v.refused[table] {
+		if v.onPath[table] {
 			first = append(first, table)
 		} else {
 			rest = append(rest, table)
@@ -200,62 +221,6 @@ func (v *survey) surround(centre string) {
 	}
 }
 
-// path is what one walk from a column has found.
-type path struct {
-	*graph.Search[graph.Node]
-	edges *edgeSet
-	cut   bool
-}
-
-// follow walks from a column through the tables that are shown, and through as many more as there is room for.
-func (v *survey) follow(start graph.Node, walk graph.Walk, room int) path {
-	p := path{Search: graph.NewSearch(start), edges: newEdgeSet()}
-	for node := range p.Nodes {
-		steps := v.graph.Steps(node, walk)
-		slices.SortFunc(steps, func(a, b graph.Step) int { // values first, so that a limit cuts what only decides rows
-			return cmp.Or(facts.CompareFlags(a.Kind.OfRows(), b.Kind.OfRows()), a.Compare(b))
-		})
-		for _, step := range steps {
-			far, edge := *walk.Far(&step), edgeOf(step)
-			if !p.Has(far) && len(p.Depths) >= pathNodes || !p.edges.seen[edge] && len(p.edges.list) >= pathEdges {
-				p.cut = true
-				return p
-			}
-			if !v.shown[far.Table] && room == 0 {
-				p.cut, v.refused[far.Table] = true, true
-				continue
-			} else if !v.shown[far.Table] {
-				v.shown[far.Table], room = true, room-1
-			}
-			p.edges.add(edge)
-			p.Add(far)
-		}
-	}
-	return p
-}
-
-// light fills in the path of a column, and lists the statements that may add to it.
-func (v *survey) light(n *Neighbourhood, column graph.Node) []graph.Gap {
-	var gaps []graph.Gap
-	edges, lit := newEdgeSet(), map[Ref]bool{}
-	for _, walk := range v.walks() {
-		p := v.follow(column, walk, 0)
-		n.Truncated = n.Truncated || p.cut
-		gaps = append(gaps, v.graph.GapsAround(maps.Keys(p.Depths), walk)...)
-		for _, edge := range p.edges.list {
-			edges.add(edge)
-		}
-		for node := range p.Depths {
-			lit[refOf(node)] = true
-		}
-	}
-	n.Column, n.Edges = new(refOf(column)), edges.list
-	n.Path = slices.SortedFunc(maps.Keys(lit), func(a, b Ref) int {
-		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Key, b.Key))
-	})
-	return sortGaps(gaps)
-}
-
 // tableGaps lists the statements that may add to the links of the tables that are shown.
 func (v *survey) tableGaps() []graph.Gap {
 	var tables []graph.Node
@@ -285,6 +250,7 @@ func (s *Snapshot) draw(d *Diagram, v *survey) {
 	for _, name := range slices.Sorted(maps.Keys(v.shown)) {
 		card, up := s.card(name), Expansion{Table: name}
 		card.MoreUpstream, card.MoreDownstream = len(v.hidden(up)), len(v.hidden(Expansion{name, true}))
+		card.Writers = s.writersOf(name)
 		d.Tables = append(d.Tables, card)
 		from := map[string]int{}
 		for _, step := range v.stepsOf(up) {

@@ -33,10 +33,18 @@ type Outcome struct {
 	Diagnostics []Finding        `json:"diagnostics"`
 	Permissions *masking.Access  `json:"permissions"`
 	Mask        *masking.Rewrite `json:"mask"`
+	// Raw lists the protected columns whose raw values the masked SQL still sees.
+	Raw []Exposure `json:"raw"`
 }
 
 // trialFile is the file name of a trial's SQL.
 const trialFile = "-"
+
+// The bounds of an outcome.
+const (
+	trialDiagnostics = 500
+	trialColumns     = 1_000
+)
 
 // Try analyses a trial.
 func (s *Snapshot) Try(ctx context.Context, t Trial) (*Outcome, error) {
@@ -52,12 +60,13 @@ func (s *Snapshot) Try(ctx context.Context, t Trial) (*Outcome, error) {
 	}
 	request := masking.Request{Role: t.Role, Timing: masking.Timing(t.Timing), Dialect: parser.Dialect(t.Dialect), File: trialFile}
 	o := &Outcome{Diagnostics: []Finding{}, Permissions: policy.Permissions(t.SQL, request), Mask: policy.Mask(t.SQL, request)}
+	o.Raw = exposures(policy, t.SQL, request, o.Mask)
 
 	settings := s.project.Config.With(t.Dialect, nil).For(trialFile)
 	parsed := parser.Parse(trialFile, []byte(t.SQL), settings.ParserOptions())
 	script := load.Plans(plan.Build(parsed, load.PlanOptions(s.project.Config, settings, s.graph)))
 	file, diagnostics := origin.File(script)
-	for _, d := range firstOf(diagnostics, mostWarnings) {
+	for _, d := range firstDiagnostics(diagnostics, trialDiagnostics) {
 		o.Diagnostics = append(o.Diagnostics, findingOf(d))
 	}
 	o.Lineage = s.drawWrites(file.Writes)
@@ -83,14 +92,14 @@ func (s *Snapshot) currentPolicy(ctx context.Context) (*masking.Policy, error) {
 
 // sketch gathers the diagram of some writes.
 type sketch struct {
-	*Snapshot
+	snapshot *Snapshot
 	Diagram
 	cards        map[string]*Card
 	links, edges *edgeSet
 }
 
 func (s *Snapshot) drawWrites(writes []facts.Write) Diagram {
-	k := &sketch{Snapshot: s, Diagram: Diagram{Tables: []*Card{}}, cards: map[string]*Card{}, links: newEdgeSet(), edges: newEdgeSet()}
+	k := &sketch{snapshot: s, Diagram: Diagram{Tables: []*Card{}}, cards: map[string]*Card{}, links: newEdgeSet(), edges: newEdgeSet()}
 	for i := range writes {
 		w := &writes[i]
 		target := cmp.Or(w.Target, w.Directory, "result")
@@ -110,7 +119,7 @@ func (s *Snapshot) drawWrites(writes []facts.Write) Diagram {
 // admits adds the card of a table, and reports whether there was room.
 func (k *sketch) admits(table string) bool {
 	if k.cards[table] == nil && len(k.cards) < wholeGraph {
-		k.cards[table] = k.card(table)
+		k.cards[table] = k.snapshot.card(table)
 		k.Tables = append(k.Tables, k.cards[table])
 	}
 	k.Truncated = k.Truncated || k.cards[table] == nil
@@ -133,11 +142,17 @@ func (k *sketch) drawWrite(w *facts.Write, target string) {
 			}
 		}
 	}
-	for _, c := range firstOf(w.Columns, pathNodes) {
-		k.cards[target].include(c.Name)
-		connect(c.Sources, c.Name)
+	seen := map[string]int{}
+	for _, c := range firstOf(w.Columns, trialColumns) {
+		name := c.Name
+		seen[name]++
+		if seen[name] > 1 && w.Kind == rel.WriteQuery { // a result may have two columns of one name
+			name = fmt.Sprintf("%s (%d)", name, seen[name])
+		}
+		k.cards[target].include(name)
+		connect(c.Sources, name)
 	}
-	k.Truncated = k.Truncated || len(w.Columns) > pathNodes
+	k.Truncated = k.Truncated || len(w.Columns) > trialColumns
 	connect(w.Rows, "")
 }
 

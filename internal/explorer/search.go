@@ -11,57 +11,11 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 )
 
-// index holds each different column once, with the tables that have it: millions of columns have far fewer names.
-type index struct {
-	// comments has one for each of the graph's TableNames.
-	comments []described
-	columns  []indexedColumn
-}
-
-// described is a comment, as written and in lower case.
-type described struct{ comment, folded string }
-
-func describe(comment string) described { return described{comment, strings.ToLower(comment)} }
-
-type indexedColumn struct {
-	name string
-	described
-	tables []int32
-}
-
-func (s *Snapshot) buildIndex() (*index, error) {
-	names := s.graph.TableNames()
-	x, positions := &index{comments: make([]described, len(names))}, map[[2]string]int{}
-	for i, name := range names {
-		t := s.graph.ReadTable(name)
-		if t == nil {
-			return nil, cmp.Or(s.Err(), Refuse(NotFound, "the graph lacks the table %s; scan again", name))
-		}
-		if t.Declared != nil {
-			x.comments[i] = describe(strings.Clone(t.Declared.Comment))
-		}
-		for j, column := range t.Columns {
-			key := [2]string{column}
-			if t.Declared != nil && j < len(t.Declared.Columns) {
-				key[1] = t.Declared.Columns[j].Comment
-			}
-			at, known := positions[key]
-			if !known {
-				key = [2]string{strings.Clone(key[0]), strings.Clone(key[1])} // or they would keep the table's whole record alive
-				at, positions[key] = len(x.columns), len(x.columns)
-				x.columns = append(x.columns, indexedColumn{name: key[0], described: describe(key[1])})
-			}
-			x.columns[at].tables = append(x.columns[at].tables, int32(i))
-		}
-	}
-	return x, s.Err()
-}
-
-// Match is a table, a column or a tag that a search found.
+// Match is a tag, a database, a table, a column or a key that a search found.
 type Match struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Table is that of a column.
+	// Table is that of a column or a key.
 	Table   string `json:"table,omitempty"`
 	Comment string `json:"comment,omitempty"`
 	rank    rank
@@ -70,7 +24,7 @@ type Match struct {
 // Matches are the best of what a search found.
 type Matches struct {
 	Page[Match]
-	// Pending is true while the columns are being indexed, and so were not searched.
+	// Pending is true while the columns or the keys are being indexed, and so were not searched.
 	Pending bool `json:"pending"`
 }
 
@@ -93,7 +47,7 @@ func rankIn(name, comment, word string) rank {
 		return whole
 	case at == 0:
 		return atStart
-	case at > 0 && strings.ContainsRune("._ -", rune(name[at-1])):
+	case at > 0 && strings.ContainsRune("._ -/'", rune(name[at-1])):
 		return atWord
 	case at > 0:
 		return inside
@@ -103,7 +57,7 @@ func rankIn(name, comment, word string) rank {
 	return nowhere
 }
 
-var kindOrder = map[string]int{"tag": 0, "table": 1, "column": 2}
+var kindOrder = map[string]int{"tag": 0, "database": 1, "table": 2, "column": 3, "key": 4}
 
 // ranking keeps the best few matches of any number.
 type ranking struct {
@@ -133,67 +87,117 @@ func (r *ranking) add(m Match) {
 	r.Items = firstOf(slices.Insert(r.Items, at, m), r.limit)
 }
 
-// Search finds the names that hold every word of the query, and the comments that hold all of it.
-// For a column, the last word, or what follows the last dot, is looked for in its own name and the rest in its table's.
-func (s *Snapshot) Search(ctx context.Context, query string, limit int) (Matches, error) {
-	r := &ranking{Page[Match]{Items: []Match{}}, limit}
-	words := strings.Fields(strings.ToLower(strings.ReplaceAll(query, "`", "")))
-	if len(words) == 0 {
+// mostWords bounds the work of a search, which goes through every name for each word.
+const mostWords = 16
+
+// query is what a user typed, in lower case.
+type query struct {
+	phrase string
+	// words are cut at spaces, and parts also at the dots of a name and at the start of a key.
+	words, parts []string
+}
+
+func parseQuery(text string) query {
+	words := strings.Fields(strings.ToLower(strings.ReplaceAll(text, "`", "")))
+	phrase := strings.Join(words, " ")
+	parts := strings.Fields(strings.NewReplacer(":$", " ", "$.", " ", ".", " ").Replace(phrase))
+	return query{phrase: phrase, words: words, parts: parts}
+}
+
+// Search finds the names that hold every word of the query, in any order. A word may also be in a comment,
+// and all but one of a column's may be in the name of its table.
+func (s *Snapshot) Search(ctx context.Context, p Paging) (Matches, error) {
+	r := &ranking{Page: Page[Match]{Items: []Match{}}, limit: p.Offset + p.Limit}
+	q := parseQuery(p.Query)
+	if len(q.words) == 0 {
 		return Matches{Page: r.Page}, nil
+	}
+	if max(len(q.words), len(q.parts)) > mostWords {
+		return Matches{}, Refuse(Invalid, "a search takes at most %d words", mostWords)
 	}
 	ctx, cancel := context.WithTimeout(ctx, briefly/5)
 	defer cancel()
-	x, err := s.index.get(ctx)
-	if err != nil && !errors.Is(err, ErrPending) {
-		return Matches{}, err
-	}
-	for _, tag := range s.tagNames() {
-		if quality := rankWords(strings.ToLower(tag), words); r.counts(quality, "tag", len(tag)) {
-			r.add(Match{Kind: "tag", Name: tag, rank: quality})
+	x, indexErr := s.index.get(ctx)
+	keys, keysErr := s.keys.get(ctx)
+	for _, err := range []error{indexErr, keysErr} {
+		if err != nil && !errors.Is(err, ErrPending) {
+			return Matches{}, err
 		}
 	}
-	tables, phrase := s.graph.TableNames(), strings.Join(words, " ")
+	for _, tag := range s.tagNames() {
+		r.consider(Match{Kind: "tag", Name: tag, rank: rankWords(strings.ToLower(tag), "", q.words)})
+	}
+	for _, database := range s.databases() {
+		r.consider(Match{Kind: "database", Name: database.Name, rank: rankWords(database.Name, "", q.words)})
+	}
+	tables := s.graph.TableNames()
 	for i, name := range tables {
 		var about described
 		if x != nil {
 			about = x.comments[i]
 		}
-		quality := min(rankWords(name, words), rankIn(name[strings.IndexByte(name, '.')+1:], about.folded, phrase))
-		if r.counts(quality, "table", len(name)) {
-			r.add(Match{Kind: "table", Name: name, Comment: about.comment, rank: quality})
-		}
+		quality := min(rankWords(name, about.folded, q.words), rankIn(name[strings.LastIndexByte(name, '.')+1:], "", q.phrase))
+		r.consider(Match{Kind: "table", Name: name, Comment: about.comment, rank: quality})
 	}
 	if x != nil {
-		x.search(r, tables, phrase)
+		fits := q.fitTables(tables)
+		r.addColumns("column", x.columns, q, tables, fits)
+		r.addColumns("key", keys, q, tables, fits)
 	}
-	return Matches{r.Page, x == nil}, nil
+	r.Items = r.Items[min(p.Offset, len(r.Items)):]
+	return Matches{Page: r.Page, Pending: indexErr != nil || keysErr != nil}, nil
 }
 
-func rankWords(name string, words []string) (worst rank) {
+func (r *ranking) consider(m Match) {
+	if r.counts(m.rank, m.Kind, len(m.Name)) {
+		r.add(m)
+	}
+}
+
+func rankWords(name, comment string, words []string) (worst rank) {
 	for _, word := range words {
-		worst = max(worst, rankIn(name, "", word))
+		worst = max(worst, rankIn(name, comment, word))
 	}
 	return worst
 }
 
-func (x *index) search(r *ranking, tables []string, phrase string) {
-	cut := strings.LastIndexAny(phrase, ". ")
-	qualifiers, last := strings.Fields(phrase[:max(cut, 0)]), phrase[cut+1:]
-	fits := make([]rank, len(tables))
-	for i, name := range tables {
-		fits[i] = rankWords(name, qualifiers)
-		if fits[i] != nowhere && len(qualifiers) > 0 && !strings.HasSuffix(name, qualifiers[len(qualifiers)-1]) {
-			fits[i] = inside
+// fitTables ranks each part of the query, by its position, as a qualifier in each table's name.
+func (q query) fitTables(tables []string) [][]rank {
+	fits := make([][]rank, len(q.parts))
+	for j, part := range q.parts {
+		fits[j] = make([]rank, len(tables))
+		for i, name := range tables {
+			switch {
+			case !strings.Contains(name, part):
+				fits[j][i] = nowhere
+			case !slices.Contains(strings.Split(name, "."), part):
+				fits[j][i] = inside
+			}
 		}
 	}
-	for _, c := range x.columns {
-		alone, qualified := rankIn(c.name, c.folded, phrase), rankIn(c.name, c.folded, last)
-		if min(alone, qualified) == nowhere {
+	return fits
+}
+
+func (r *ranking) addColumns(kind string, columns []indexedColumn, q query, tables []string, fits [][]rank) {
+	own := make([]rank, len(q.parts))
+	for _, c := range columns {
+		name, best := strings.ToLower(c.name), nowhere
+		for j, part := range q.parts {
+			own[j] = rankIn(name, c.folded, part)
+			best = min(best, own[j])
+		}
+		alone := rankIn(name, c.folded, q.phrase)
+		if min(alone, best) == nowhere {
 			continue
 		}
 		for _, i := range c.tables {
-			if quality := min(alone, max(qualified, fits[i])); r.counts(quality, "column", len(tables[i])+1+len(c.name)) {
-				r.add(Match{Kind: "column", Name: tables[i] + "." + c.name, Table: tables[i], Comment: c.comment, rank: quality})
+			qualified := best
+			for j := range q.parts {
+				qualified = max(qualified, min(own[j], fits[j][i]))
+			}
+			quality := min(alone, qualified)
+			if r.counts(quality, kind, len(tables[i])+1+len(c.name)) {
+				r.add(Match{Kind: kind, Name: tables[i] + "." + c.name, Table: tables[i], Comment: c.comment, rank: quality})
 			}
 		}
 	}

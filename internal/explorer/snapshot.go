@@ -36,14 +36,22 @@ type Snapshot struct {
 	// settings is a fingerprint of the files, other than the graph, that the answers depend on.
 	settings string
 
-	counts   func() graph.Counts
-	example  func() string
-	tagNames func() []string
-	owners   func() *ownership.Owners
-	index    task[*index]
-	tags     task[*spread]
-	advice   task[*advice]
-	coverage task[*coverage]
+	counts    func() graph.Counts
+	example   func() string
+	tagNames  func() []string
+	databases func() []*Database
+	owners    func() *ownership.Owners
+	// versions has the Version of each file's places.
+	versions graph.Cache[string]
+
+	index     task[*index]
+	keys      task[[]indexedColumn]
+	tables    task[[]Listed]
+	tags      task[*spread]
+	advice    task[*advice]
+	unused    task[*Unused]
+	coverage  task[*coverage]
+	proposals task[Proposals]
 
 	mu sync.Mutex
 	// stale is the last finished check of the sources, and recheck is when the next is due.
@@ -66,7 +74,16 @@ func Open(opts Options) (*Snapshot, error) {
 	s.scanned, s.settings = s.graph.Meta(graph.MetaScanned), s.settingsStamp()
 	s.counts, s.example, s.tagNames = sync.OnceValue(s.graph.Counts), sync.OnceValue(s.graph.Example), sync.OnceValue(s.listTags)
 	s.owners = sync.OnceValue(func() *ownership.Owners { return ownership.New(s.graph, project.Config, project.Root) })
-	s.index.work, s.tags.work, s.advice.work, s.coverage.work = s.buildIndex, s.spreadTags, s.advise, s.sumUpCoverage
+	s.databases = sync.OnceValue(s.listDatabases)
+	s.versions.Limit, s.versions.Load = 100_000, s.fileVersion
+	s.index.work = s.buildIndex
+	s.keys.work = s.indexKeys
+	s.tables.work = s.listTables
+	s.tags.work = s.spreadTags
+	s.advice.work = s.advise
+	s.unused.work = s.findUnused
+	s.coverage.work = s.sumUpCoverage
+	s.proposals.work = s.propose
 	return s, nil
 }
 

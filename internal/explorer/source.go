@@ -22,6 +22,10 @@ type Excerpt struct {
 	After     string `json:"after"`
 	// Whole is true if the parts are all of the file.
 	Whole bool `json:"whole"`
+	// Anchor finds Marked again after the file has changed.
+	Anchor string `json:"anchor"`
+	// Lost is true if the file has changed since the place was given, and its text is not found. Nothing is marked then.
+	Lost bool `json:"lost"`
 }
 
 // The bounds of an excerpt, on each side of its mark. The mark is at most excerptBytes too.
@@ -31,29 +35,41 @@ const (
 )
 
 // Source gives the text around a place, and marks its span or else its line.
-func (s *Snapshot) Source(at Place) (*Excerpt, error) {
+// If the place is of another version of the file, only an anchor from an earlier excerpt can find it.
+func (s *Snapshot) Source(at Place, anchor string) (*Excerpt, error) {
 	text, err := s.scannedText(at.File)
 	if err != nil {
 		return nil, err
 	}
-	file := source.NewFile(at.File, text)
-	if at.Start == at.End {
+	file, found := source.NewFile(at.File, text), true
+	switch {
+	case at.Version != "" && at.Version != s.versions.Get(at.File):
+		at.Start, at.End, found = findAnchor(text, anchor)
+		if !found {
+			at.Start = startOfLine(file, at.Line)
+			at.End = at.Start
+		}
+	case at.Start == at.End:
 		if at.Line < 1 || at.Line > file.Line(int32(len(text))) {
 			return nil, Refuse(Invalid, "the file has no line %d", at.Line)
 		}
 		at.Start = startOfLine(file, at.Line)
 		at.End = at.Start + len(file.LineText(at.Line))
-	} else if at.Start > at.End || at.End > len(text) {
+	case at.Start > at.End || at.End > len(text):
 		return nil, Refuse(Invalid, "start and end must be in order, within the file's %d bytes", len(text))
 	}
 	start, end := runeStart(text, at.Start), runeStart(text, min(at.End, at.Start+excerptBytes))
 	line := file.Line(int32(start))
 	from := runeStart(text, max(startOfLine(file, line-excerptLines), start-excerptBytes))
 	to := runeStart(text, min(startOfLine(file, file.Line(int32(end))+excerptLines+1), end+excerptBytes))
+	if found {
+		anchor = anchorOf(text, start, end)
+	}
 	unix := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 	return &Excerpt{
 		File: at.File, Line: line, FirstLine: file.Line(int32(from)), Whole: from == 0 && to == len(text),
 		Before: unix(text[from:start]), Marked: unix(text[start:end]), After: unix(text[end:to]),
+		Anchor: anchor, Lost: !found,
 	}, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/lineage/scan"
 )
 
 // Status sums up a project.
@@ -29,6 +30,8 @@ type Status struct {
 	Dialects   []string `json:"dialects"`
 	// Example is a column that is worth tracing, or "".
 	Example string `json:"example"`
+	// Coverage is as in the summary of a scan.
+	Coverage scan.Coverage `json:"coverage"`
 }
 
 // briefly is how long an answer waits for an optional part, such as the tags.
@@ -47,31 +50,6 @@ func (s *Snapshot) Status(ctx context.Context) Status {
 		Project: filepath.Base(s.project.Root), Version: s.Version(), Scanned: s.scanned, Stale: s.staleness(ctx),
 		Files: c.Files, Statements: c.Statements, Failed: c.Failed, Tables: c.Tables, Columns: c.Columns, Edges: c.Edges,
 		Tags: report.List(s.tagNames()), Roles: report.List(slices.Compact(roles)), Dialects: dialect.List(), Example: s.example(),
+		Coverage: scan.Coverage{Certain: c.Certain, Guessed: c.Guessed, Unknown: c.Unknown, UnreadFiles: c.UnreadFiles},
 	}
-}
-
-// Database lists the first of a database's tables.
-type Database struct {
-	Name   string       `json:"name"`
-	Tables Page[string] `json:"tables"`
-}
-
-// Databases lists the databases by name.
-func (s *Snapshot) Databases(p Paging) Page[*Database] {
-	const most = 12
-	var list []*Database
-	byName := map[string]*Database{}
-	for _, table := range s.graph.TableNames() {
-		name := databaseOf(table)
-		if byName[name] == nil {
-			byName[name] = &Database{Name: name}
-			list = append(list, byName[name])
-		}
-		tables := &byName[name].Tables
-		tables.Total++
-		if tables.Total <= most {
-			tables.Items = append(tables.Items, table)
-		}
-	}
-	return paged(list, p, func(*Database) bool { return true }, func(d *Database) string { return d.Name }, func(d *Database) *Database { return d })
 }

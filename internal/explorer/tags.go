@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 )
 
@@ -40,7 +41,8 @@ type Share struct {
 
 // Tagged is one name that has a tag.
 type Tagged struct {
-	Name string `json:"name"`
+	Name   string   `json:"name"`
+	Owners []string `json:"owners,omitempty"`
 	// Doubt is "" unless the name is only possibly tagged.
 	Doubt string `json:"doubt,omitempty"`
 	// Via is a shortest path from a declared name to this one, both included.
@@ -76,7 +78,7 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &spread{Result: result, summary: Tags{Tags: []Tag{}, Gaps: gapsOf(result.Gaps), Diagnostics: firstOf(result.Warnings, mostWarnings)}, byTag: map[string][]*tagging.Hit{}}
+	x := &spread{Result: result, summary: Tags{Tags: []Tag{}, Gaps: s.gapsOf(result.Gaps), Diagnostics: firstDiagnostics(result.Warnings, mostWarnings)}, byTag: map[string][]*tagging.Hit{}}
 	for _, name := range s.tagNames() {
 		x.byTag[name] = nil
 	}
@@ -142,8 +144,16 @@ func (s *Snapshot) Tagged(ctx context.Context, tag string, p Paging) (Page[Tagge
 	return paged(hits, p, func(*tagging.Hit) bool { return true }, func(hit *tagging.Hit) string { return hit.Node.String() }, s.tagged), nil
 }
 
+// isTagged reports whether a column has a tag. Until the tags are spread, it reports false.
+func (s *Snapshot) isTagged(column graph.Node) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), briefly)
+	defer cancel()
+	x, err := s.tags.get(ctx)
+	return err == nil && slices.ContainsFunc(x.On(column.Table), func(hit *tagging.Hit) bool { return hit.Node.Column == column.Column })
+}
+
 func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
-	t := Tagged{Name: hit.Node.String(), Doubt: hit.Gap}
+	t := Tagged{Name: hit.Node.String(), Owners: s.owners().Of(hit.Node.Table), Doubt: hit.Gap}
 	path := hit.Path()
 	if len(path) > longestVia {
 		t.Skipped = len(path) - longestVia
@@ -152,7 +162,7 @@ func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
 	for _, step := range path {
 		hop := Hop{Name: step.Node.String(), Tag: step.Tag, Kind: "declared", Place: s.lineOf(step.File, int(step.Line))}
 		if step.From != nil {
-			hop.Kind, hop.Place = step.Kind.String(), new(spanned(step.File, step.Place))
+			hop.Kind, hop.Place = step.Kind.String(), new(s.versioned(spanned(step.File, step.Place)))
 		}
 		t.Via = append(t.Via, hop)
 	}

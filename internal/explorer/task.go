@@ -42,6 +42,9 @@ func (t *task[T]) start() {
 	})
 }
 
+// wait is get for another pass, which has no deadline.
+func (t *task[T]) wait() (T, error) { return t.get(context.Background()) }
+
 func (t *task[T]) get(ctx context.Context) (none T, err error) {
 	t.start()
 	select {

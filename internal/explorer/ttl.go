@@ -9,7 +9,6 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/ttl"
 )
 
@@ -36,12 +35,15 @@ type Verdict struct {
 type Kept struct {
 	Name string `json:"name"`
 	Verdict
-	RetentionDays int `json:"retention_days,omitempty"`
+	Owners []string `json:"owners,omitempty"`
+	// Inferred is true if it has no DDL.
+	Inferred      bool `json:"inferred,omitempty"`
+	RetentionDays int  `json:"retention_days,omitempty"`
 	// TooShort is a reader that reaches beyond RetentionDays, or nil.
 	TooShort   *Place `json:"too_short,omitempty"`
 	SavedDays  int    `json:"saved_days"`
 	SavedBytes int64  `json:"saved_bytes"`
-	// Columns groups those that need less than the table does.
+	// Columns groups those that need less than the table does, or that only fill unread columns.
 	Columns []KeptColumns `json:"columns"`
 }
 
@@ -49,6 +51,9 @@ type Kept struct {
 type KeptColumns struct {
 	Names []string `json:"names"`
 	Verdict
+	// SavedBytes is their part of the table's saving.
+	SavedBytes      int64 `json:"saved_bytes"`
+	FeedsOnlyUnread bool  `json:"feeds_only_unread,omitempty"`
 }
 
 type advice struct {
@@ -73,13 +78,9 @@ func (s *Snapshot) advise() (*advice, error) {
 	if err != nil {
 		return nil, err
 	}
-	var gaps []graph.Gap
-	for _, gap := range r.Gaps {
-		gaps = append(gaps, graph.Gap(gap))
-	}
 	a := &advice{tables: tables, Retention: Retention{
 		Counts: map[string]int{string(ttl.Bounded): 0, string(ttl.Unbounded): 0, string(ttl.Unknown): 0, tooShort: 0},
-		Sized:  s.opts.SizesPath != "", Gaps: gapsOf(gaps), Diagnostics: firstOf(r.Diagnostics, mostWarnings),
+		Sized:  s.opts.SizesPath != "", Gaps: s.publicGaps(r.Gaps), Diagnostics: firstDiagnostics(r.Diagnostics, mostWarnings),
 	}}
 	for _, t := range r.Tables {
 		a.SavedBytes += t.SavedBytes
@@ -96,7 +97,7 @@ func (s *Snapshot) advise() (*advice, error) {
 }
 
 func keptOf(t ttl.Table) Kept {
-	kept := Kept{Name: t.Name, Verdict: Verdict{Verdict: t.Verdict}, RetentionDays: t.RetentionDays, SavedBytes: t.SavedBytes}
+	kept := Kept{Name: t.Name, Verdict: Verdict{Verdict: t.Verdict}, Inferred: t.Inferred, RetentionDays: t.RetentionDays, SavedBytes: t.SavedBytes}
 	if at := t.ReadBeyondRetention; at != nil {
 		kept.TooShort = &Place{File: at.File, Line: at.Line, Scanned: true}
 	}
@@ -106,15 +107,28 @@ func keptOf(t ttl.Table) Kept {
 	return kept
 }
 
+// group lists a column if the ttl command would: if its advice differs from the table's, or it only fills unread columns.
 func (k *Kept) group(c ttl.Column) {
-	if c.Status == k.Status && (c.Status != ttl.Bounded || *c.TTLDays == *k.TTLDays) {
+	if !c.FeedsOnlyUnread && keepsAlike(c.Verdict, k.Verdict.Verdict) {
 		return
 	}
-	i := slices.IndexFunc(k.Columns, func(group KeptColumns) bool { return group.Verdict.Verdict == c.Verdict })
+	i := slices.IndexFunc(k.Columns, func(group KeptColumns) bool {
+		return group.Verdict.Verdict == c.Verdict && group.FeedsOnlyUnread == c.FeedsOnlyUnread
+	})
 	if i < 0 {
-		i, k.Columns = len(k.Columns), append(k.Columns, KeptColumns{Verdict: Verdict{Verdict: c.Verdict}})
+		i = len(k.Columns)
+		k.Columns = append(k.Columns, KeptColumns{Verdict: Verdict{Verdict: c.Verdict}, FeedsOnlyUnread: c.FeedsOnlyUnread})
 	}
-	k.Columns[i].Names = append(k.Columns[i].Names, unique.Make(strings.TrimPrefix(c.Name, c.Table+".")).Value())
+	group := &k.Columns[i]
+	group.Names = append(group.Names, unique.Make(strings.TrimPrefix(c.Name, c.Table+".")).Value())
+	group.SavedBytes += c.SavedBytes
+}
+
+func keepsAlike(a, b *ttl.Verdict) bool {
+	if a.Status != ttl.Bounded || b.Status != ttl.Bounded {
+		return a.Status == b.Status
+	}
+	return *a.TTLDays == *b.TTLDays && a.KeepLatest == b.KeepLatest && slices.Equal(a.Pinned, b.Pinned)
 }
 
 // Retention gives the advice for the tables of a status, or for all if that is "".
@@ -132,6 +146,10 @@ func (s *Snapshot) Retention(ctx context.Context, status string, p Paging) (Rete
 	r := a.Retention
 	r.Page = paged(a.tables, p, keep, func(k Kept) string { return k.Name }, func(k Kept) Kept {
 		k.Verdict, k.Columns = s.placed(k.Verdict), append([]KeptColumns{}, k.Columns...)
+		k.Owners = s.owners().Of(k.Name)
+		if k.TooShort != nil {
+			k.TooShort = new(s.versioned(*k.TooShort))
+		}
 		for i := range k.Columns {
 			k.Columns[i].Verdict = s.placed(k.Columns[i].Verdict)
 		}

@@ -29,14 +29,18 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 	mux.Handle("GET /api/status", endpoint(s, func(c call) (explorer.Status, error) { return c.Status(c.ctx), nil }))
 	mux.Handle("GET /api/databases", endpoint(s, func(c call) (explorer.Page[*explorer.Database], error) { return c.Databases(c.paging()), nil }))
 	mux.Handle("GET /api/search", endpoint(s, func(c call) (explorer.Matches, error) {
-		return c.Search(c.ctx, c.text("q"), c.number("limit", 20, 1, 200))
+		return c.Search(c.ctx, explorer.Paging{Query: c.text("q"), Offset: c.number("offset", 0, 0, 10_000), Limit: c.number("limit", 20, 1, 200)})
 	}))
+	mux.Handle("GET /api/tables", endpoint(s, func(c call) (explorer.Tables, error) {
+		return c.Tables(c.ctx, explorer.TableFilter{Database: c.text("database"), Owner: c.text("owner"), Kind: explorer.Kind(c.text("kind"))}, c.paging())
+	}))
+	mux.Handle("GET /api/owners", endpoint(s, func(c call) (explorer.Page[explorer.Owner], error) { return c.Owners(c.ctx, c.paging()) }))
 	mux.Handle("GET /api/graph", endpoint(s, func(c call) (*explorer.Neighbourhood, error) { return c.Neighbourhood(c.ctx, c.question()) }))
 	mux.Handle("GET /api/source", endpoint(s, func(c call) (*explorer.Excerpt, error) {
 		return c.Source(explorer.Place{
 			File: c.text("file"), Line: c.number("line", 1, 1, math.MaxInt32),
-			Start: c.number("start", 0, 0, math.MaxInt32), End: c.number("end", 0, 0, math.MaxInt32),
-		})
+			Start: c.number("start", 0, 0, math.MaxInt32), End: c.number("end", 0, 0, math.MaxInt32), Version: c.text("version"),
+		}, c.text("anchor"))
 	}))
 	mux.Handle("GET /api/tags", endpoint(s, func(c call) (explorer.Tags, error) { return c.Tags(c.ctx) }))
 	mux.Handle("GET /api/tagged", endpoint(s, func(c call) (explorer.Page[explorer.Tagged], error) {
@@ -44,6 +48,8 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 	}))
 	mux.Handle("GET /api/ttl", endpoint(s, func(c call) (explorer.Retention, error) { return c.Retention(c.ctx, c.text("status"), c.paging()) }))
 	mux.Handle("GET /api/coverage", endpoint(s, func(c call) (explorer.Coverage, error) { return c.Coverage(c.ctx, c.text("code"), c.paging()) }))
+	mux.Handle("GET /api/proposals", endpoint(s, func(c call) (explorer.Proposals, error) { return c.Proposals(c.ctx) }))
+	mux.Handle("GET /api/unused", endpoint(s, func(c call) (explorer.Unused, error) { return c.Unused(c.ctx, c.text("kind"), c.paging()) }))
 	mux.Handle("POST /api/playground", endpoint(s, func(c call) (*explorer.Outcome, error) {
 		var trial explorer.Trial
 		decoder := json.NewDecoder(bytes.NewReader(c.body))

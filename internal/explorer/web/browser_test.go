@@ -3,106 +3,124 @@
 package web_test
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
-type chromium struct{ ctx context.Context }
+// The keys, as WebDriver has them.
+const (
+	keyTab     = "\uE004"
+	keyEnter   = "\uE006"
+	keyControl = "\uE009"
+	keyEscape  = "\uE00C"
+	keyLeft    = "\uE012"
+	keyUp      = "\uE013"
+	keyDown    = "\uE015"
+)
 
-// startChromium starts a headless browser that ends with the test.
-func startChromium(t *testing.T) chromium {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatal("install chromium:", err)
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("force-prefers-reduced-motion", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(func() { stop(); release() })
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal("starting chromium:", err)
-	}
-	return chromium{browser}
-}
-
-// tab is a page at laptop size. Anything in its console fails the test, unless it holds tolerated.
+// tab is a page, at first of laptop size. Anything in its console fails the test.
 type tab struct {
 	*testing.T
-	ctx       context.Context
-	tolerated string
+	browser *browser
+	context string
 }
 
-func openTab(t *testing.T, browser chromium, url string) *tab {
+// newTab opens a tab. A browser's tests share one, since a new one takes longer than most tests do.
+func newTab(t *testing.T, b *browser) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser.ctx)
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	p, console := &tab{T: t, ctx: ctx}, chromedp.Console(ctx)
-	t.Cleanup(func() {
-		defer closeTab()
-		defer cancel()
-		const last = "the end of the test"
-		p.eval(fmt.Sprintf("console.log(%q)", last))
-		for message, err := range console {
-			if err != nil || message.Text == last {
-				return
-			} else if p.tolerated == "" || !strings.Contains(message.Text, p.tolerated) {
-				t.Errorf("in the console: %.500s", message.Text)
+	var created struct{ Context string }
+	b.call(t, "browsingContext.create", object{"type": "tab"}, &created)
+	return &tab{T: t, browser: b, context: created.Context}
+}
+
+// run runs a test in the tab.
+func (p *tab) run(name string, test func(*tab)) {
+	p.Run(name, func(t *testing.T) {
+		own := &tab{T: t, browser: p.browser, context: p.context}
+		defer func() {
+			own.send("browsingContext.navigate", object{"url": "about:blank", "wait": "complete"}, nil)
+			for _, text := range p.browser.console {
+				t.Errorf("in the console: %.500s", text)
 			}
-		}
+			p.browser.console = nil
+		}()
+		own.resize(1366, 768)
+		test(own)
 	})
-	p.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(url))
-	p.settle()
-	return p
 }
 
-func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+func (p *tab) send(method string, params object, result any) {
 	p.Helper()
-	if err := chromedp.Do(p.ctx, steps...); err != nil {
-		p.Fatal(err)
-	}
+	params["context"] = p.context
+	p.browser.call(p.T, method, params, result)
 }
 
-// eval gives the value of an expression as text. In it, all(selector) lists elements, and texts(selector) joins their text.
+// open loads a URL afresh.
+func (p *tab) open(url string) {
+	p.Helper()
+	if page, _, _ := strings.Cut(url, "#"); strings.HasPrefix(p.eval("location.href"), page) {
+		p.send("browsingContext.navigate", object{"url": "about:blank", "wait": "complete"}, nil)
+	}
+	p.send("browsingContext.navigate", object{"url": url, "wait": "complete"}, nil)
+	p.settle()
+}
+
+func (p *tab) reload() {
+	p.Helper()
+	p.send("browsingContext.reload", object{"wait": "complete"}, nil)
+	p.settle()
+}
+
+func (p *tab) resize(width, height int) {
+	p.Helper()
+	p.send("browsingContext.setViewport", object{"viewport": object{"width": width, "height": height}}, nil)
+}
+
+// eval gives the value of an expression as text. In it, all(selector) lists elements, one(selector) gives the first, and texts(selector) joins their text.
 func (p *tab) eval(expression string) string {
 	p.Helper()
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`(async () => {
-		const all = (selector) => [...document.querySelectorAll(selector)];
-		const texts = (selector) => all(selector).map((e) => e.textContent).join("|");
-		return String(await (`+expression+`));
-	})()`, chromedp.EvalAwaitPromise))
-	if err != nil {
-		p.Fatalf("%.200s: %v", expression, err)
+	var answer struct {
+		Result           struct{ Value string }
+		ExceptionDetails *struct{ Text string }
 	}
-	return value
+	p.browser.call(p.T, "script.evaluate", object{"target": object{"context": p.context}, "awaitPromise": true, "expression": `(async () => {
+		const all = (selector) => [...document.querySelectorAll(selector)];
+		const one = (selector) => document.querySelector(selector);
+		const texts = (selector) => all(selector).map((e) => e.textContent).join("|");
+		return String(await (` + expression + `));
+	})()`}, &answer)
+	if answer.ExceptionDetails != nil {
+		p.Fatalf("%.200s: %s", expression, answer.ExceptionDetails.Text)
+	}
+	return answer.Result.Value
+}
+
+// await waits for an expression's value to be accepted, and gives it.
+func (p *tab) await(expression, wanted string, accept func(string) bool) string {
+	p.Helper()
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		got := p.eval(expression)
+		if accept(got) {
+			return got
+		}
+		if time.Now().After(deadline) {
+			p.Fatalf("%.300s at %.300s:\n got %.500s\nwant %s", expression, p.eval("location.hash"), got, wanted)
+		}
+	}
 }
 
 // until waits for an expression to have a value.
 func (p *tab) until(expression, want string) {
 	p.Helper()
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(25 * time.Millisecond) {
-		if got := p.eval(expression); got == want {
-			return
-		} else if time.Now().After(deadline) {
-			p.Fatalf("%s at %s:\n got %.500s\nwant %s", expression, p.eval("location.hash"), got, want)
-		}
-	}
+	p.await(expression, want, func(got string) bool { return got == want })
 }
 
 // settle waits until the page has caught up with its URL.
 func (p *tab) settle() {
 	p.Helper()
-	p.until(`new Promise(requestAnimationFrame).then(() => all('main[aria-busy="false"]').length)`, "1")
+	p.until(`new Promise(requestAnimationFrame).then(() => one("main")?.ariaBusy)`, "false")
 }
 
 func (p *tab) shows(selector, want string) {
@@ -112,45 +130,86 @@ func (p *tab) shows(selector, want string) {
 
 func (p *tab) mentions(selector, text string) {
 	p.Helper()
-	p.until(fmt.Sprintf("texts(%[1]q).includes(%[2]q) || texts(%[1]q)", selector, text), "true")
+	p.await(fmt.Sprintf("texts(%q)", selector), text, func(got string) bool { return strings.Contains(got, text) })
 }
 
 // click uses the mouse, and only once nothing covers the element.
 func (p *tab) click(selector string) {
 	p.Helper()
-	spot := fmt.Sprintf(`all(%q).slice(0, 1).map((e) => {
+	spot := p.await(fmt.Sprintf(`all(%q).slice(0, 1).map((e) => {
 		if (!e.closest(".viewport")) e.scrollIntoView({ block: "nearest" });
-		const box = e.getBoundingClientRect();
+		const box = e.getClientRects()[0];
 		const at = e instanceof SVGPathElement ? DOMPoint.fromPoint(e.getPointAtLength(e.getTotalLength() / 2)).matrixTransform(e.getScreenCTM())
 			: { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-		return (e.closest("g") ?? e).contains(document.elementFromPoint(at.x, at.y)) ? at.x + " " + at.y : "";
-	}).join()`, selector)
-	p.until("Boolean("+spot+")", "true")
-	var x, y float64
-	if _, err := fmt.Sscan(p.eval(spot), &x, &y); err != nil {
-		p.Fatalf("%s has gone: %v", selector, err)
+		return (e.closest("g") ?? e).contains(document.elementFromPoint(at.x, at.y)) ? Math.round(at.x) + " " + Math.round(at.y) : "";
+	})`, selector), "a spot that nothing covers", func(got string) bool { return got != "" })
+	var x, y int
+	if _, err := fmt.Sscan(spot, &x, &y); err != nil {
+		p.Fatal(err)
 	}
-	p.do(chromedp.MouseClickXY(x, y))
+	p.act("pointer", []object{{"type": "pointerMove", "x": x, "y": y}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}})
+}
+
+func (p *tab) act(device string, actions []object) {
+	p.Helper()
+	p.send("input.performActions", object{"actions": []object{{"type": device, "id": device, "actions": actions}}}, nil)
 	p.settle()
+}
+
+func strokes(keys string) (actions []object) {
+	for _, key := range keys {
+		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+	}
+	return actions
 }
 
 func (p *tab) press(keys string) {
 	p.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	p.act("key", strokes(keys))
+}
+
+func (p *tab) pressWithControl(key string) {
+	p.Helper()
+	control := strokes(keyControl)
+	p.act("key", append(append([]object{control[0]}, strokes(key)...), control[1]))
+}
+
+// paste puts text in place of a box's, all at once.
+func (p *tab) paste(selector, text string) {
+	p.Helper()
+	p.eval(fmt.Sprintf(`(one(%[1]q).focus(), Object.assign(one(%[1]q), { value: %[2]q }).dispatchEvent(new Event("input")))`, selector, text))
+}
+
+func (p *tab) choose(selector, value string) {
+	p.Helper()
+	p.eval(fmt.Sprintf(`Object.assign(one(%q), { value: %q }).dispatchEvent(new Event("change"))`, selector, value))
 	p.settle()
 }
 
-// search goes to the search box by its key, and types there.
-func (p *tab) search(keys string) {
+// search goes to the search box by its key, and waits for the first match of a query.
+func (p *tab) search(query, first string) {
 	p.Helper()
-	p.do(chromedp.KeyEvent("k", chromedp.KeyModifiers(kb.ModifierCtrl)))
+	p.pressWithControl("k")
 	p.until("document.activeElement.id", "search")
-	p.eval("document.activeElement.select()") // unlike a keyboard, the driver types a key whose default was prevented
-	p.press(keys)
+	p.paste("#search", query)
+	p.shows("#match-0 .name", first)
 }
 
 func (p *tab) visit(hash string) {
 	p.Helper()
 	p.eval(fmt.Sprintf("new Promise((changed) => { onhashchange = changed; location.hash = %q; })", hash))
 	p.settle()
+}
+
+func (p *tab) back() {
+	p.Helper()
+	p.eval("new Promise((changed) => { onhashchange = changed; history.back(); })")
+	p.settle()
+}
+
+// rescan edits a project and scans it, and then comes back to the window, as a user would.
+func (p *tab) rescan(dir string, files map[string]string) {
+	p.Helper()
+	rescan(p.T, dir, files)
+	p.eval(`dispatchEvent(new Event("focus"))`)
 }

@@ -6,13 +6,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/bloodline-sql/bloodline/internal/explorer"
 	"github.com/bloodline-sql/bloodline/internal/explorer/web"
@@ -27,22 +26,51 @@ const (
 )
 
 func TestEnginePages(t *testing.T) {
-	browser, opts := startChromium(t), scannedShop(t)
-	url := listen(t, opts)
-	for name, test := range map[string]func(*tab){
-		"search, path and SQL": searchPathAndSQL, "controls": controls, "keyboard": keyboard, "lists": lists, "playground": playground, "laptop": laptop,
-	} {
-		t.Run(name, func(t *testing.T) { test(openTab(t, browser, url)) })
+	shop := scannedShop(t)
+	url := listen(t, shop)
+	inShop := func(test func(*tab)) func(*tab) {
+		return func(p *tab) {
+			p.open(url)
+			test(p)
+		}
 	}
-	t.Run("report", func(t *testing.T) { report(t, browser, opts) })
-	t.Run("markup in names", func(t *testing.T) { markupInNames(t, browser) })
-	t.Run("wide table and new scan", func(t *testing.T) { wideTableAndNewScan(t, browser) })
+	tests := map[string]func(*tab){
+		"search, path and SQL":    inShop(searchPathAndSQL),
+		"controls":                inShop(controls),
+		"keyboard":                inShop(keyboard),
+		"lists":                   inShop(lists),
+		"teams":                   inShop(teams),
+		"playground":              inShop(playground),
+		"raw values":              inShop(rawValues),
+		"result and diagnostics":  inShop(resultAndDiagnostics),
+		"playground state":        inShop(playgroundState),
+		"dialog and focus":        inShop(dialogAndFocus),
+		"report":                  func(p *tab) { report(p, shop) },
+		"markup in names":         markupInNames,
+		"wide table and new scan": wideTableAndNewScan,
+		"long path":               longPath,
+		"edited file":             editedFile,
+		"savings":                 savings,
+		"coverage":                coverage,
+		"no SQL in a report":      noSQLInReport,
+		"long names":              longNames,
+		"finding names":           findingNames,
+		"kinds of name":           kindsOfName,
+	}
+	for name, start := range browsers {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newTab(t, start(t))
+			for _, name := range slices.Sorted(maps.Keys(tests)) {
+				p.run(name, tests[name])
+			}
+		})
+	}
 }
 
 func searchPathAndSQL(p *tab) {
-	p.search("customer_pro")
-	p.shows("#match-0 .name", "ads.customer_profile")
-	p.press(kb.Enter)
+	p.search("customer_pro", "ads.customer_profile")
+	p.press(keyEnter)
 	p.shows(".toolbar h1", "ads.customer_profile")
 	p.click(`[data-name="ads.customer_profile.phone_hash"]`)
 	const path = "ads.customer_profile.phone_hash dwd.users.tel ods.addresses.contact_phone ods.users.phone"
@@ -55,7 +83,7 @@ func searchPathAndSQL(p *tab) {
 	p.click(`[data-edge^="ods.users.phone>"] .target`)
 	p.shows(".dock .place", "jobs/dwd/users.sql:13")
 	p.mentions(".dock mark", "phone")
-	p.do(chromedp.Reload())
+	p.reload()
 	p.until(litPath, path)
 	p.until(`all(".edge.selected").map((e) => e.dataset.edge.split(">")[0])`, "ods.users.phone")
 	p.until(`performance.getEntriesByType("resource").every((r) => r.name.startsWith(location.origin))`, "true")
@@ -82,26 +110,25 @@ func controls(p *tab) {
 	p.eval("history.go(-2)")
 	p.until(cards, "dwd.users")
 
-	p.tolerated = "404"
 	p.visit("#/graph?name=dwd.user")
 	p.mentions("[role=alert]", "did you mean dwd.users")
 }
 
 func keyboard(p *tab) {
-	p.search("dwd.users" + kb.Enter)
+	p.press("/dwd.users" + keyEnter)
 	p.shows(".toolbar h1", "dwd.users")
 	for range 40 {
-		p.press(kb.Tab)
+		p.press(keyTab)
 		if p.eval(focused) == "table dwd.users" {
 			break
 		}
 	}
-	p.press(kb.ArrowDown + kb.ArrowDown + kb.Enter)
+	p.press(keyDown + keyDown + keyEnter)
 	p.until(litPath, "ads.customer_profile.name dwd.users.name ods.users.full_name")
 	p.until(focused, "column dwd.users.name")
-	p.press(kb.ArrowLeft)
+	p.press(keyLeft)
 	p.until(focused, "column ods.users.full_name")
-	p.press(kb.Escape)
+	p.press(keyEscape)
 	p.until(litPath, "")
 	p.shows(".dock", "")
 }
@@ -113,7 +140,7 @@ func lists(p *tab) {
 	p.shows(".via .name", "ods.addresses.contact_phone|dwd.users.tel|ads.customer_profile.phone_hash")
 	p.click(".via li:last-child a.place")
 	p.shows("dialog[open] mark", "sha2(u.tel, 256)")
-	p.press(kb.Escape)
+	p.press(keyEscape)
 	p.until("location.hash", "#/tags?tag=pii.hashed")
 
 	p.click(`[data-page="ttl"]`)
@@ -129,44 +156,47 @@ func lists(p *tab) {
 	p.mentions(".notice.good", "Nothing to fix")
 }
 
+// teams goes from an owner to its tables, and on to a consumer and to what is unused.
+func teams(p *tab) {
+	p.click(`[data-page=""]`)
+	p.click(`.owners a[href$="crm"]`)
+	p.shows(".tables .name", "ads.customer_profile|ads.win_back")
+	p.click(".active-filter")
+	p.click(`[data-key="kind=consumer"]`)
+	p.click(".tables .name")
+	p.shows(".toolbar .owner", "@shop/finance")
+	p.shows(`.card[data-kind="consumer"] .label`, "consumer · a readerrevenue_board")
+	p.visit("#/unused?q=payment_rejects")
+	p.shows(".unused td", "dwd.payment_rejects|unused table|@shop/sales|jobs/dwd/payments.sql:6")
+	p.visit("#/unused?kind=columns&q=dim.products")
+	p.shows(".unused .some", "brand, list_price")
+	p.visit("#/ttl?q=dwd.payment_rejects")
+	p.shows(".ttl .owner", "@shop/sales")
+	p.visit("#/tags?tag=pii.hashed")
+	p.mentions(".tagged .owner", "@shop/crm")
+}
+
 func playground(p *tab) {
 	p.click(`[data-page="playground"]`)
 	p.mentions(".editor .sql", "FROM ads.")
-	p.eval(`(all("#sql")[0].focus(), all("#sql")[0].select())`)
-	p.press("SELECT '名' AS n, upper(tel) AS t FROM dwd.users")
+	p.paste("#sql", "SELECT '名' AS n, upper(tel) AS t FROM dwd.users")
 	p.until(cards, "dwd.users result")
 	p.mentions("#masked", "repeat('x'")
 	p.click(`[data-edge^="dwd.users.tel>"] .target`)
 	p.shows(".editor mark", "upper(tel)")
 
-	choose := func(role string) {
-		p.eval(fmt.Sprintf(`Object.assign(all("#role")[0], { value: %q }).dispatchEvent(new Event("change"))`, role))
-	}
-	choose("support")
+	p.choose("#role", "support")
 	p.shows("#permissions header .badge", "denied for support")
-	choose("dpo")
+	p.choose("#role", "dpo")
 	p.shows("#permissions header .badge", "allowed for dpo")
 	p.shows("#masked .sql", "SELECT '名' AS n, upper(tel) AS t FROM dwd.users")
 
-	p.do(chromedp.Reload())
+	p.reload()
 	p.shows("#permissions header .badge", "allowed for dpo")
 	p.click("#sql")
 	p.press(" WHERE )")
 	p.mentions(".remarks .notice.error", "expected an expression")
 	p.mentions("#masked", "Refused")
-}
-
-// laptop checks that no page scrolls sideways, and that each has both themes.
-func laptop(p *tab) {
-	const light = `Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) > 128`
-	p.do(chromedp.EmulateViewport(1024, 700))
-	for _, page := range []string{"graph?name=dwd.users.tel", "tags", "ttl", "coverage", "playground", ""} {
-		p.visit("#/" + page)
-		p.until(`all("html, main").map((e) => e.scrollWidth <= e.clientWidth)`, "true,true")
-		before := p.eval(light)
-		p.click("#theme")
-		p.until("!("+light+")", before)
-	}
 }
 
 func writeReport(t *testing.T, opts explorer.Options, limit int) (url string, snapshot *explorer.Snapshot) {
@@ -188,15 +218,20 @@ func writeReport(t *testing.T, opts explorer.Options, limit int) (url string, sn
 	return "file://" + path, snapshot
 }
 
-func report(t *testing.T, browser chromium, opts explorer.Options) {
+func report(p *tab, opts explorer.Options) {
+	t := p.T
 	url, snapshot := writeReport(t, opts, 300)
-	p := openTab(t, browser, url)
+	p.open(url)
 	p.shows(".tile.good strong", "100%")
-	p.search("full_name" + kb.Enter)
+	p.search("full_name", "ods.users.full_name")
+	p.press(keyEnter)
 	p.until(litPath, "ads.customer_profile.name dwd.users.name ods.users.full_name")
 	p.shows(".dock .place", "jobs/dwd/users.sql:10")
 	p.visit("#/tags?tag=pii.name")
 	p.shows(".tagged td > .name", "ods.users.full_name|dwd.users.name|ads.customer_profile.name")
+	p.search("city place", "ods.addresses.place:$.city")
+	p.press(keyEscape)
+	teams(p)
 	p.visit("#/ttl?status=unknown&q=dwd")
 	p.shows(".ttl .name", "dwd.payment_rejects")
 	p.until(`performance.getEntriesByType("resource").filter((r) => !r.name.startsWith("data:")).length`, "0")
@@ -227,13 +262,14 @@ func report(t *testing.T, browser chromium, opts explorer.Options) {
 	}
 
 	url, _ = writeReport(t, opts, 3)
-	p = openTab(t, browser, url+"#/graph")
+	p.open(url + "#/graph")
 	p.mentions(".remarks", "that this report leaves out")
 	p.visit("#/graph?name=ods.refunds")
 	p.mentions("[role=alert]", "not in this report's graph")
 }
 
-func markupInNames(t *testing.T, browser chromium) {
+func markupInNames(p *tab) {
+	t := p.T
 	const script, image = "</script><script>console.error(1)</script>", "<img src=x onerror=console.error(2)>"
 	dir := scantest.New(t, map[string]string{
 		"bloodline.yaml": fmt.Sprintf("tags: {%q: {columns: [a.__proto__.v]}, __proto__: {columns: [a.__proto__.v]}}", image),
@@ -243,16 +279,15 @@ func markupInNames(t *testing.T, browser chromium) {
 	opts := explorer.Options{Root: dir}
 	file, _ := writeReport(t, opts, 300)
 	for _, url := range []string{listen(t, opts), file} {
-		p := openTab(t, browser, url)
-		p.search("<script>")
-		p.shows("#match-0 .name", "a."+image+"."+script)
-		p.press(kb.Enter)
+		p.open(url)
+		p.search("<script>", "a."+image+"."+script)
+		p.press(keyEnter)
 		p.shows(`.row[aria-pressed="true"] .text`, script)
 		p.shows(".dock .place", image+".sql:2")
 		if url != file {
 			p.shows(".dock mark", "concat(v, '"+image+"')")
 		}
-		for page, text := range map[string]string{"": image, "tags": script, "tags?tag=__proto__": script, "ttl": image, "coverage": script, "graph?table=a.__proto__": image} {
+		for page, text := range map[string]string{"": image, "tags": script, "tags?tag=__proto__": script, "ttl": image, "coverage": script, "tables": image, "unused": image, "graph?table=a.__proto__": image} {
 			p.visit("#/" + page)
 			p.mentions("main", text)
 			p.until(`all("body img, body script").length`, "0")
@@ -260,24 +295,34 @@ func markupInNames(t *testing.T, browser chromium) {
 	}
 }
 
-func wideTableAndNewScan(t *testing.T, browser chromium) {
+func wideTableAndNewScan(p *tab) {
+	t := p.T
 	columns := make([]string, 200)
 	for i := range columns {
 		columns[i] = fmt.Sprintf("c%03d INT", i)
 	}
 	dir := scantest.New(t, map[string]string{"a.sql": "CREATE TABLE a.wide (" + strings.Join(columns, ", ") + "); CREATE TABLE b.copy AS SELECT * FROM a.wide;"}).Dir
-	p := openTab(t, browser, listen(t, explorer.Options{Root: dir})+"#/graph?name=a.wide")
+	p.open(listen(t, explorer.Options{Root: dir}) + "#/graph?name=a.wide")
 	p.shows(".centre .rest", "186 more columns")
 	p.click(".centre .rest")
 	p.click(".dock input")
 	p.press("c187")
 	p.click(".columns a")
 	p.until(litPath, "a.wide.c187 b.copy.c187")
+	p.click(`[data-key="table b.copy"]`)
+	p.shows(".columns li:first-child a.lit .text", "c187")
+	p.until(`all(".columns a.lit").length`, "1")
+	p.click(".dock input")
+	p.press("c18")
+	p.eval(`one(".viewport").dispatchEvent(new WheelEvent("wheel", { deltaX: 70, deltaY: 20 }))`)
+	const spot = `[one('[data-table="a.wide"]').getBoundingClientRect().x, one(".dock input").value, all(".columns a").length, document.activeElement.dataset.key]`
+	before := p.eval(spot)
 
 	scantest.Write(t, dir, map[string]string{"b.sql": "CREATE TABLE c.last AS SELECT c187 FROM b.copy;\nINSERT INTO c.last SELECT FROM a.wide WHERE;"})
-	p.mentions(".banner", "b.sql is new")
-	rescan(t, dir, nil)
+	p.mentions(".banner", "b.sql is new") // by the timer alone
+	p.rescan(dir, nil)
 	p.until(litPath, "a.wide.c187 b.copy.c187 c.last.c187")
+	p.until(spot, before)
 	p.shows(".banner", "")
 	p.mentions(".remarks", "There may be more")
 	p.click(`[data-page="coverage"]`)

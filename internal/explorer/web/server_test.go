@@ -81,7 +81,7 @@ func TestAPI(t *testing.T) {
 		text          string
 	}{
 		{"GET /api/status", "", 200, `"roles":["analyst","dpo","support"]`},
-		{"GET /api/databases?q=dim", "", 200, `{"total":1,"items":[{"name":"dim","tables":{"total":2,"items":["dim.products","dim.regions"]}}]}`},
+		{"GET /api/databases?q=dim", "", 200, `{"total":1,"items":[{"name":"dim","kind":"table","tables":{"total":2,"items":["dim.products","dim.regions"]}}]}`},
 		{"GET /api/search?q=win_b&limit=1", "", 200, `"items":[{"kind":"table","name":"ads.win_back"`},
 		{"GET /api/graph?name=DWD.users.tel&direction=up&depth=0", "", 200, `"column":{"table":"dwd.users","column":"tel"}`},
 		{"GET /api/graph?name=dim.regions&depth=0&expand=down:dim.regions", "", 200, `"name":"ads.sales_report"`},
@@ -90,7 +90,14 @@ func TestAPI(t *testing.T) {
 		{"GET /api/source?file=reports/top_buyers.sql&line=2", "", 200, `"marked":"FROM dwd.orders o"`},
 		{"GET /api/tags", "", 200, `"name":"pii.phone","names":5`},
 		{"GET /api/tagged?tag=pii.name&offset=9", "", 200, `{"total":3,"items":[]}`},
-		{"GET /api/ttl?q=ods.orders", "", 200, `"because":{"file":"jobs/dwd/orders.sql","line":12,"scanned":true},"retention_days":90,"saved_days":80`},
+		{"GET /api/ttl?q=ods.orders", "", 200, `"because":{"file":"jobs/dwd/orders.sql","line":12,"scanned":true,`},
+		{"GET /api/ttl?q=ods.orders", "", 200, `"retention_days":90,"saved_days":80`},
+		{"GET /api/tables?kind=consumer", "", 200, `"name":"consumer.revenue_board","kind":"consumer"`},
+		{"GET /api/tables?kind=nope", "", 400, "no kind"},
+		{"GET /api/owners?q=crm", "", 200, `{"name":"@shop/crm","tables":2}`},
+		{"GET /api/unused?kind=columns&q=dim.products", "", 200, `"with":["brand","list_price"]`},
+		{"GET /api/unused?kind=nope", "", 400, "no kind"},
+		{"GET /api/proposals", "", 200, `{"yaml":""}`},
 		{"GET /api/coverage", "", 200, `{"causes":[],"total":0,"items":[]}`},
 		{"POST /api/playground", `{"sql":"SELECT tel FROM dwd.users","role":"support"}`, 200, `"allowed":false`},
 

@@ -58,6 +58,24 @@ func (f *Findings) YAML(accepted bool) string {
 	return b.String()
 }
 
+// Proposals writes only the variables and the overrides that are proposed, as they stand once they are accepted.
+func (f *Findings) Proposals() string {
+	var b strings.Builder
+	if len(f.Vars) > 0 {
+		b.WriteString("vars:\n")
+	}
+	for _, v := range f.Vars {
+		b.WriteString(v.line("") + "\n")
+	}
+	if len(f.Proposed) > 0 {
+		b.WriteString("overrides:\n")
+	}
+	for _, o := range f.Proposed {
+		b.WriteString(o.entry(""))
+	}
+	return b.String()
+}
+
 // entry writes an override, with a mark before each line.
 func (o Override) entry(mark string) string {
 	var b strings.Builder

@@ -24,12 +24,16 @@ async function ask(path, request) {
 export const server = {
   status: () => ask("status"),
   databases: (params, signal) => ask(`databases?${params}`, { signal }),
+  tables: (params, signal) => ask(`tables?${params}`, { signal }),
+  owners: (params, signal) => ask(`owners?${params}`, { signal }),
   search: (params, signal) => ask(`search?${params}`, { signal }),
   graph: (params, signal) => ask(`graph?${params}`, { signal }),
   tags: (_, signal) => ask("tags", { signal }),
   tagged: (params, signal) => ask(`tagged?${params}`, { signal }),
   ttl: (params, signal) => ask(`ttl?${params}`, { signal }),
   coverage: (params, signal) => ask(`coverage?${params}`, { signal }),
+  proposals: () => ask("proposals"),
+  unused: (params, signal) => ask(`unused?${params}`, { signal }),
   source: (params, signal) => ask(`source?${params}`, { signal }),
   playground: (trial, signal) => ask("playground", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(trial), signal }),
 };

@@ -1,6 +1,6 @@
 // Draws tables as cards, left to right, with links between them and edges between their columns.
 /** @import { Card, Diagram, Edge, Ref } from "./types.js" */
-import { CardView, widthFor } from "./card.js";
+import { CardView, fitCards } from "./card.js";
 import { classes, fill, h, icon, keepingFocus, svg } from "./dom.js";
 import { nameOf, placeName } from "./format.js";
 import { isOrigin, KINDS, legend, sign } from "./kinds.js";
@@ -13,6 +13,8 @@ import { Viewport } from "./viewport.js";
  * @property {string} centre
  * @property {Ref | null} column The chosen column.
  * @property {Ref[]} path What it reaches.
+ * @property {number} pathTables How many tables that is in.
+ * @property {boolean} pathKnown Whether all else is sure to be off the path, and so may be dimmed.
  * @property {Edge[]} lit The edges of that path.
  * @property {boolean} complete Whether every edge gets its rows, however many that takes.
  * @property {(card: Card, onPath: boolean) => number} rowsFor How many rows to fill a card up to.
@@ -25,17 +27,15 @@ import { Viewport } from "./viewport.js";
  * @property {(table: string, way: "up" | "down") => void} [expand]
  */
 
-/** Below this zoom names cannot be read, so only the Fit button goes there. */
-const READABLE = 0.62;
-
-/** What tells an edge from every other, in a URL. @param {Edge} edge */
-export const edgeID = (edge) => `${nameOf(edge.from)}>${nameOf(edge.to)}>${edge.kind}@${edge.place.file}:${edge.place.start ?? 0}`;
+/** Below this zoom names are hard to read, so only the user goes there. */
+const READABLE = 0.9;
 
 /** @param {Edge} edge */
 const tablesOf = (edge) => `${edge.from.table}\n${edge.to.table}`;
 
 export class DiagramView {
-  #viewport = new Viewport(() => this.#fitAll());
+  #viewport = new Viewport(() => this.#fitAll(), () => this.#countUnseen());
+  #unseen = h("button", { class: "unseen", title: "Fit everything", onclick: () => this.#fitAll() });
   #legend = h("ul", { class: "legend", "aria-label": "Kinds of edge" });
   #layout = new Layout([], [], []);
   /** @type {Map<string, CardView>} */
@@ -51,8 +51,8 @@ export class DiagramView {
     this.#actions = actions;
     /** @param {"plus" | "minus" | "fit"} name @param {string} label @param {() => void} onclick */
     const tool = (name, label, onclick) => h("button", { class: "tool", title: label, "aria-label": label, onclick }, icon(name));
-    this.element = h("div", "diagram", this.#viewport.element, this.#legend, h("div", "zoom",
-      tool("minus", "Zoom out", () => this.#viewport.zoomBy(0.8)), tool("plus", "Zoom in", () => this.#viewport.zoomBy(1.25)), tool("fit", "Fit everything", () => this.#fitAll())));
+    this.element = h("div", "diagram", this.#viewport.element, h("div", "foot", this.#legend, h("div", "zoom", this.#unseen,
+      tool("minus", "Zoom out", () => this.#viewport.zoomBy(0.8)), tool("plus", "Zoom in", () => this.#viewport.zoomBy(1.25)), tool("fit", "Fit everything", () => this.#fitAll()))));
     this.#viewport.plane.addEventListener("keydown", (event) => this.#moveFocus(event));
   }
 
@@ -61,9 +61,9 @@ export class DiagramView {
     const { tables, links, edges } = scene.diagram;
     const before = held && this.#pointOf(held);
     const needed = Map.groupBy([...(scene.column ? [scene.column] : []), ...edges.flatMap((edge) => [edge.from, edge.to]), ...scene.path], (ref) => ref.table);
-    const width = widthFor(tables);
     this.#scene = scene;
-    this.#cards = new Map(tables.map((card) => [card.name, new CardView(card, scene, needed.get(card.name) ?? [], width)]));
+    this.#cards = new Map(tables.map((card) => [card.name, new CardView(card, scene, needed.get(card.name) ?? [])]));
+    fitCards([...this.#cards.values()]);
     this.#layout = new Layout([...this.#cards.values()], links, edges);
     this.#lines.clear();
 
@@ -76,6 +76,7 @@ export class DiagramView {
     const after = held && this.#pointOf(held);
     if (before && after) this.#viewport.hold(before, after);
     keepingFocus(() => fill(this.#viewport.plane, lines, inOrder.map(([name, box]) => this.#cards.get(name)?.render(box, this.#actions, lit))));
+    this.#countUnseen();
 
     const drawn = scene.column ? edges : [...edges, ...plain];
     fill(this.#legend, legend((kind) => (isOrigin(kind) && !scene.complete) || drawn.some((edge) => edge.kind === kind), drawn.some((edge) => !edge.certain)));
@@ -85,7 +86,7 @@ export class DiagramView {
   #drawLinks(links, scene) {
     const order = Object.keys(KINDS);
     return [...Map.groupBy(links, tablesOf).values()].map((same) =>
-      this.#line(same.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind)), classes("link", scene.column && "dim")));
+      this.#line(same.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind)), classes("link", scene.column && scene.pathKnown && "dim")));
   }
 
   /** One line for each pair of rows and kind. @param {Edge[]} edges @param {Scene} scene */
@@ -107,7 +108,7 @@ export class DiagramView {
     const route = this.#layout.route(edge, fromY, toY);
     const certain = same.some((each) => each.certain);
     const place = (edge.kind !== "identity" || !certain) && this.#layout.placeSign(route.places);
-    const line = svg("g", { class: classes("edge", edge.kind, !certain && "guess", className), "data-edge": edgeID(edge), onclick: () => this.#actions.edge(edge) },
+    const line = svg("g", { class: classes("edge", edge.kind, !certain && "guess", className), "data-edge": edge.id, onclick: () => this.#actions.edge(edge) },
       svg("title", {}, `${nameOf(edge.from)} → ${nameOf(edge.to)}\n${KINDS[edge.kind].label}${certain ? "" : " (a guess)"}, ${placeName(edge.place)}`),
       svg("path", { class: "target", d: route.line }), svg("path", { class: "line", d: route.line }), svg("path", { class: "tip", d: route.tip }),
       place && sign(edge.kind, certain, place));
@@ -134,8 +135,29 @@ export class DiagramView {
   frame(glide) {
     const { path = [], column, centre = "" } = this.#scene ?? {};
     const boxes = column ? [...new Set(path.map((ref) => ref.table))].map((table) => this.#layout.box(table)) : [...this.#layout.boxes.values()];
-    this.#viewport.fit(boundsOf(boxes), glide, READABLE);
+    const rightmost = boxes.toSorted((a, b) => b.x - a.x)[0];
+    this.#viewport.fit(boundsOf(boxes), glide, READABLE, this.#layout.boxes.get(column?.table ?? centre) ?? rightmost);
     this.reveal([column?.table ?? centre], glide);
+  }
+
+  /** Says how many cards are out of view, since a view opens no smaller than can be read. */
+  #countUnseen() {
+    const unseen = [...this.#layout.boxes.values()].filter((box) => !this.#viewport.shows(box)).length;
+    this.#unseen.textContent = unseen > 0 ? `${unseen} out of view` : "";
+  }
+
+  /** Gives the focus to a row or a card or, if that is gone, to the graph. @param {Ref} [ref] */
+  focus(ref) {
+    const buttons = [...this.#viewport.plane.querySelectorAll("button")];
+    const target = ref && (buttons.find((b) => b.dataset.name === nameOf(ref)) ?? buttons.find((b) => b.dataset.key === `table ${ref.table}`));
+    (target ?? this.#viewport.element).focus({ preventScroll: true });
+  }
+
+  /** A card that is in view, to hold still when the graph changes. @returns {Ref | undefined} */
+  landmark() {
+    const seen = [...this.#layout.boxes].filter(([, box]) => this.#viewport.shows(box)).map(([table]) => table);
+    const table = seen.find((name) => name === this.#scene?.centre) ?? seen[0] ?? this.#scene?.centre;
+    return table ? { table } : undefined;
   }
 
   /** @param {string[]} tables */
@@ -157,7 +179,6 @@ export class DiagramView {
     const [near, far] = /** @type {("from" | "to")[]} */ (event.key === "ArrowLeft" ? ["to", "from"] : ["from", "to"]);
     const leaving = [...this.#lines.values()].map(([edge]) => edge).filter((edge) => edge[near].table === card.dataset.table && edge[far].table !== card.dataset.table);
     const end = (leaving.find((edge) => nameOf(edge[near]) === from.dataset.name) ?? leaving[0])?.[far];
-    const buttons = [...this.#viewport.plane.querySelectorAll("button")];
-    if (end) (buttons.find((b) => b.dataset.name === nameOf(end)) ?? buttons.find((b) => b.dataset.key === `table ${end.table}`))?.focus({ preventScroll: true });
+    if (end) this.focus(end);
   }
 }

@@ -6,15 +6,16 @@ import { revealMark, sqlLines } from "./sql.js";
 /** Colouring more than this on each key would make typing slow. */
 const MOST_COLOURED = 30_000;
 
-/** @param {(sql: string) => void} changed */
-export function sqlEditor(changed) {
+/** @param {() => void} changed @param {() => void} left */
+export function sqlEditor(changed, left) {
   const copy = h("div", { class: "sql", "aria-hidden": "true" });
   const follow = () => copy.scrollTo(area.scrollLeft, area.scrollTop);
   const area = h("textarea", {
     id: "sql", "aria-label": "SQL", placeholder: "Paste SQL here", spellcheck: "false", autocapitalize: "off", wrap: "off", onscroll: () => follow(),
+    onblur: left,
     oninput() {
       paint();
-      changed(area.value);
+      changed();
     },
   });
   const element = h("div", "editor", copy, area);

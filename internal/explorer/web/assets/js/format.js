@@ -18,6 +18,9 @@ export function splitName(table) {
   return [table.slice(0, after), table.slice(after)];
 }
 
+/** Cuts a name after each run of separators, where a line may break. @param {string} name */
+export const pieces = (name) => name.split(/(?<=[_./ ])(?![_./ ])/);
+
 /** Rounds down, so that one failure never shows as 100%. @param {number} part @param {number} whole */
 export const percent = (part, whole) => (whole ? `${Math.floor((1000 * part) / whole) / 10}%` : "–");
 

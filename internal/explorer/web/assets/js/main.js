@@ -1,41 +1,41 @@
 // The frame around the pages: navigation, the theme, and keeping up with the URL and with new scans.
 /** @import { Status, View } from "./types.js" */
 import { backend, isReport } from "./backend.js";
+import { fileDialog } from "./dialog.js";
 import { fill, h, icon, svg } from "./dom.js";
 import { dealHues, messageOf } from "./format.js";
+import { arrive } from "./history.js";
 import { coveragePage } from "./page-coverage.js";
 import { graphPage } from "./page-graph.js";
 import { overviewPage } from "./page-overview.js";
 import { playgroundPage } from "./page-playground.js";
+import { tablesPage } from "./page-tables.js";
 import { tagsPage } from "./page-tags.js";
 import { ttlPage } from "./page-ttl.js";
-import { current, href, NO_FILE, replace, withParams } from "./route.js";
+import { unusedPage } from "./page-unused.js";
+import { current, href, NO_FILE, parse, withParams } from "./route.js";
 import { searchBox } from "./search.js";
-import { sourceView } from "./sql.js";
 import { empty, notice } from "./widgets.js";
 
-/** @type {Map<string, [title: string, make: () => View]>} */
+/** The tab of a page that `resumes` leads back to it as it was left. @type {Map<string, { title: string, make: () => View, resumes?: boolean }>} */
 const PAGES = new Map([
-  ["", ["Overview", overviewPage]],
-  ["graph", ["Graph", graphPage]],
-  ["tags", ["Tags", tagsPage]],
-  ["ttl", ["TTL", ttlPage]],
-  ["coverage", ["Coverage", coveragePage]],
+  ["", { title: "Overview", make: overviewPage }],
+  ["graph", { title: "Graph", make: graphPage, resumes: true }],
+  ["tables", { title: "Tables", make: tablesPage }],
+  ["tags", { title: "Tags", make: tagsPage }],
+  ["ttl", { title: "TTL", make: ttlPage }],
+  ["unused", { title: "Unused", make: unusedPage }],
+  ["coverage", { title: "Coverage", make: coveragePage }],
 ]);
-if (!isReport) PAGES.set("playground", ["Playground", playgroundPage]);
+if (!isReport) PAGES.set("playground", { title: "Playground", make: playgroundPage, resumes: true });
 
 const POLL_MS = 2000;
 
-const nav = h("nav", { "aria-label": "Pages" }, [...PAGES].map(([page, [title]]) => h("a", { href: href(page), "data-page": page }, title)));
+const tabs = new Map([...PAGES].map(([page, { title }]) => [page, h("a", { href: href(page), "data-page": page }, title)]));
 const project = h("span", "project");
 const banner = h("div", { class: "banner", role: "status" });
 const main = h("main", { tabindex: -1 });
-/** @type {HTMLDialogElement} */
-const dialog = h("dialog", {
-  class: "source", "aria-label": "SQL",
-  onclose: () => !dialog.open && current().params.has("file") && replace(NO_FILE),
-  onclick: (event) => event.target === dialog && dialog.close(),
-});
+const dialog = fileDialog();
 
 /** @type {Status | undefined} */
 let status;
@@ -44,40 +44,53 @@ let open;
 /** What the page was last made from, so that opening a file over it does not make it again. */
 let rendered = "";
 let rendering = new AbortController();
+let nextPoll = 0;
 
-/** @param {URLSearchParams} params */
-function showFile(params) {
-  const file = params.get("file");
-  if (!file || isReport) return dialog.close();
-  const [line, start, end] = ["line", "start", "end"].map((name) => Number(params.get(name)));
-  fill(dialog, h("header", "", h("span", "place", `${file}:${line || 1}`),
-    h("button", { class: "tool", "aria-label": "Close", onclick: () => dialog.close() }, icon("close"))), sourceView({ file, line, start, end, scanned: true }));
-  if (!dialog.open) dialog.showModal();
-}
-
-async function render() {
+/** @param {() => void} [scroll] Called once the page has its content. */
+async function render(scroll) {
+  if (!status) return;
   const { page, params } = current();
   const own = withParams(NO_FILE, params);
-  const state = `${status?.version} ${status?.stale} ${page}?${own}`;
-  showFile(params);
-  if (!status || state === rendered) return;
+  const state = `${status.version} ${status.stale} ${page}?${own}`;
+  dialog.show(status.version);
+  if (state === rendered) return;
   rendered = state;
   rendering.abort();
-  const { signal } = (rendering = new AbortController());
-  const [title, make] = PAGES.get(page) ?? ["Not found"];
+  rendering = new AbortController();
+  const { signal } = rendering;
+  const { title = "Not found", make } = PAGES.get(page) ?? {};
   document.title = [params.get("column") ?? params.get("name") ?? params.get("tag") ?? title, status.project, "Bloodline"].join(" · ");
-  for (const link of nav.querySelectorAll("a")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
+  for (const [name, tab] of tabs) tab.ariaCurrent = name === page ? "page" : null;
   main.ariaBusy = "true";
   try {
     if (!make) throw new Error(`There is no page "${page}".`);
-    if (open?.page !== page) fill(main, (open = { page, view: make() }).view.element).scrollTo(0, 0);
+    if (open?.page !== page) {
+      open = { page, view: make() };
+      fill(main, open.view.element).scrollTo(0, 0);
+    }
     await open.view.update(own, status, signal);
+    if (!signal.aborted) scroll?.();
   } catch (error) {
     if (signal.aborted) return;
     open = undefined;
+    tabs.get(page)?.setAttribute("href", href(page));
     fill(main, h("div", "page", empty("This cannot be shown", h("p", { role: "alert" }, messageOf(error)), h("a", { class: "button", href: href("") }, "Go to the overview"))));
   }
   if (!signal.aborted) main.ariaBusy = "false";
+}
+
+/** @param {HashChangeEvent} event */
+function navigated(event) {
+  const [from, to] = [parse(new URL(event.oldURL).hash), current()];
+  const samePage = from.page === to.page;
+  if (PAGES.get(from.page)?.resumes && open) tabs.get(from.page)?.setAttribute("href", href(from.page, NO_FILE, samePage ? to.params : from.params));
+  const sameView = samePage && String(from.params) === String(withParams(NO_FILE, to.params));
+  const scrollTop = arrive(main.scrollTop, sameView && to.params.has("file"));
+  const paged = samePage && from.params.get("offset") !== to.params.get("offset");
+  render(() => {
+    if (scrollTop !== undefined) main.scrollTo(0, scrollTop);
+    else if (paged) main.querySelector(".panel:has(.pager)")?.scrollIntoView();
+  });
 }
 
 /** @param {"warning" | "error"} severity @param {string} text */
@@ -95,12 +108,13 @@ async function poll() {
     status = latest;
     project.textContent = status.project;
     announce("warning", status.stale && (isReport ? `The graph was out of date when this report was made: ${status.stale}.` : `The graph is out of date: ${status.stale}. Run 'bloodline scan'.`));
-    if (!dialog.open) render();
+    render();
   } catch (error) {
     announce("error", messageOf(error));
     rendered = ""; // the page may have failed too
   }
-  if (!isReport) setTimeout(poll, POLL_MS);
+  clearTimeout(nextPoll);
+  if (!isReport) nextPoll = setTimeout(poll, POLL_MS);
 }
 
 function themeButton() {
@@ -121,7 +135,9 @@ const logo = svg("svg", { class: "logo", viewBox: "0 0 24 24", "aria-hidden": "t
 
 fill(document.body,
   h("button", { class: "button skip", onclick: () => main.focus() }, "Skip to the content"),
-  h("header", "top", h("a", { class: "brand", href: href("") }, logo, "Bloodline"), project, nav, searchBox(), themeButton()),
-  banner, main, dialog).classList.add("app");
-addEventListener("hashchange", render);
+  h("header", "top", h("a", { class: "brand", href: href("") }, logo, "Bloodline"), project, h("nav", { "aria-label": "Pages" }, [...tabs.values()]), searchBox(), themeButton()),
+  banner, main, dialog.element).classList.add("app");
+addEventListener("hashchange", navigated);
+addEventListener("focus", poll); // one comes back from a scan in the terminal
+arrive(0, false);
 poll();

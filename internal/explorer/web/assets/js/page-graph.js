@@ -1,12 +1,15 @@
-/** @import { Changes, Edge, Neighbourhood, Ref, View } from "./types.js" */
+/** @import { Changes, Neighbourhood, Reach, Ref, View } from "./types.js" */
 /** @import { Scene } from "./diagram.js" */
 import { backend } from "./backend.js";
-import { DiagramView, edgeID } from "./diagram.js";
+import { DiagramView } from "./diagram.js";
 import { stepsDock, tableDock } from "./dock.js";
-import { fill, h, icon, isTyping, keepingFocus } from "./dom.js";
-import { count, nameOf } from "./format.js";
+import { fill, h, keepingFocus } from "./dom.js";
+import { count, nameOf, number } from "./format.js";
+import { fontsLoaded } from "./measure.js";
+import { iconOf } from "./nature.js";
 import { current, go, here, href, withParams } from "./route.js";
-import { empty, gapsNotice, modeSwitcher, notice, qualified, switcher } from "./widgets.js";
+import { findEdge, identify } from "./steps.js";
+import { empty, gapsNotice, modeSwitcher, notice, ownerLinks, qualified, switcher } from "./widgets.js";
 
 /** @param {string} name @returns {Changes} */
 const centred = (name) => ({ name, column: null, edge: null, table: null, expand: null });
@@ -20,16 +23,20 @@ function sceneOf(graph, params) {
     if (card.name === graph.table) return 14;
     return (params.get("columns") ?? (crowded ? "hide" : "show")) === "show" ? 6 : 0;
   };
-  return { diagram: graph, centre: graph.table, column: graph.column, path: graph.path, lit: graph.edges, complete: false, rowsFor };
+  return {
+    diagram: graph, centre: graph.table, column: graph.column, lit: graph.edges, complete: false, rowsFor,
+    path: graph.path, pathTables: new Set(graph.path.map((ref) => ref.table)).size, pathKnown: graph.reach?.complete ?? true,
+  };
 }
 
 /** @param {Neighbourhood} graph @param {URLSearchParams} params */
 function controls(graph, params) {
   const hide = (params.get("columns") ?? (graph.tables.length > 12 ? "hide" : "show")) === "hide";
   const reset = { edge: null, expand: null };
+  const centre = graph.tables.find((card) => card.name === graph.table);
   return [
-    h("h1", "", graph.table ? [icon("table"), h("span", "clip", qualified(graph.table))] : "All tables"),
-    h("span", "muted", graph.table ? count(graph.tables.length, "table") : graph.tables.length, graph.column && ` · ${count(graph.edges.length, "step")}`),
+    h("h1", "", centre ? [iconOf(centre), h("span", "", qualified(centre.name))] : "All tables"),
+    h("span", "muted", centre?.owners && [ownerLinks(centre.owners), " · "], centre ? count(graph.tables.length, "table") : graph.tables.length, graph.reach && ` · ${count(graph.reach.steps, "step")}`),
     h("span", "spacer"),
     (graph.table || graph.column) && switcher("Direction", "direction", [["up", "Upstream"], ["", "Both"], ["down", "Downstream"]], reset),
     modeSwitcher(),
@@ -40,30 +47,50 @@ function controls(graph, params) {
   ];
 }
 
-/** @param {Neighbourhood} graph */
-function notices(graph) {
+/** All that the path reaches, which may be more than is drawn. @param {Neighbourhood} graph @param {Reach} reach */
+function reachNotice(graph, reach) {
+  const drawn = new Set(graph.tables.map((card) => card.name));
+  const undrawn = reach.tables.total - reach.tables.items.filter(({ name }) => drawn.has(name)).length;
+  const unlisted = reach.tables.total - reach.tables.items.length;
+  const summary = [
+    `The path has ${reach.complete ? "" : "at least "}${count(reach.columns, "more column")} in ${count(reach.tables.total, "table")}.`,
+    `${number(graph.edges.length)} of its ${count(reach.steps, "step")} are drawn${undrawn > 0 ? `, and ${count(undrawn, "table")} left out` : ""}.`,
+    !reach.complete && "It was not followed to its end, so any other table may be on it too.",
+  ];
+  /** @param {Reach["tables"]["items"][number]} table */
+  const item = ({ name, columns }) => h("li", "",
+    h("a", { href: here({ name, column: graph.column && nameOf(graph.column), table: name, edge: null, expand: null }) }, name), ` ${count(columns, "column")}`, !drawn.has(name) && ", not drawn");
+  return notice(reach.complete ? "note" : "warning", h("details", "reach", h("summary", "", summary.filter(Boolean).join(" ")),
+    h("ul", "", reach.tables.items.map(item), unlisted > 0 && h("li", "", `and ${number(unlisted)} more, which 'bloodline trace' lists`))));
+}
+
+/** @param {Neighbourhood} graph @param {boolean} stepGone */
+function notices(graph, stepGone) {
   return [
-    graph.truncated && notice("note", "There is more than can be drawn at once. Expand a table with its + button, or choose a name further along."),
+    stepGone && notice("warning", "The step that this link names is not in this view of the graph any more."),
+    graph.truncated && (graph.reach ? reachNotice(graph, graph.reach) : notice("note", "Some of these tables are joined by more statements than are listed.")),
     graph.bordering?.length ? notice("note", `${count(graph.bordering.length, "table")} here lead on to others that this report leaves out.`) : null,
     graph.tags_missing && (graph.tags_missing === "pending" ? notice("note", "Tags are not shown yet: they are still being spread.") : notice("warning", `Tags are not shown: ${graph.tags_missing}`)),
     gapsNotice(graph.gaps, (places) => `There may be more, by way of ${places} that could not be followed`),
   ];
 }
 
-/** The edges to list, and the one whose SQL is shown. @param {Neighbourhood} graph @param {string | null} id */
+/** The edges to list, and the one whose SQL is shown: the first, unless the URL names one. @param {Neighbourhood} graph @param {string | null} id */
 function selection(graph, id) {
-  const link = graph.links.find((each) => edgeID(each) === id);
+  const link = findEdge(graph.links, id);
   if (link) return { edges: graph.links.filter((each) => each.from.table === link.from.table && each.to.table === link.to.table), selected: link };
-  return { edges: graph.edges, selected: graph.edges.find((each) => edgeID(each) === id) ?? /** @type {Edge | undefined} */ (graph.edges[0]) };
+  return { edges: graph.edges, selected: id ? findEdge(graph.edges, id) : graph.edges.at(0) };
 }
 
 /** @returns {View} */
 export function graphPage() {
-  /** @type {{ graph: Neighbourhood, question: string, look: string | null } | undefined} */
+  /** @type {{ graph: Neighbourhood, question: string, version: string, look: string | null } | undefined} */
   let drawn;
   /** What was last clicked, which should not jump. @type {{ ref: Ref, reframe: boolean } | undefined} */
   let held;
   let closed = "";
+  /** The table whose columns are listed, and what narrows them. */
+  let filter = { table: "", text: "" };
 
   /** A URL may name a column in place of its table. @param {Changes} changes */
   const changed = (changes) => here(current().params.has("name") ? { name: drawn?.graph.table, ...changes } : changes);
@@ -77,57 +104,79 @@ export function graphPage() {
       held = { ref: { table }, reframe: false };
       go(here({ expand: [...current().params.getAll("expand"), `${way}:${table}`] }));
     },
-    edge: (edge) => go(here({ edge: edgeID(edge), table: null })),
+    edge: (edge) => go(here({ edge: edge.id, table: null })),
     table: (table) => go(here({ table })),
     centre: (table) => go(here(centred(table))),
   });
   const toolbar = h("div", "toolbar");
   const remarks = h("div", "remarks");
   const dock = h("aside", { class: "dock", "aria-label": "Details" });
-  const element = h("div", "graph-page", toolbar, remarks, view.element, dock);
+  const element = h("div", "graph-page");
 
   const escape = new AbortController();
   document.addEventListener("keydown", (event) => {
     if (!element.isConnected) escape.abort();
-    else if (event.key === "Escape" && closed && !isTyping(event) && !current().params.has("file")) go(closed);
+    else if (event.key === "Escape" && closed && !event.defaultPrevented && !current().params.has("file")) go(closed);
   }, { signal: escape.signal });
 
   /** @param {Neighbourhood} graph @param {URLSearchParams} params */
-  function showDock(graph, params) {
+  function showPanels(graph, params) {
     const card = graph.tables.find(({ name }) => name === params.get("table"));
     const { edges, selected } = selection(graph, params.get("edge"));
-    const scrolled = dock.querySelector(".steps ul")?.scrollTop ?? 0;
+    const sameList = filter.table === (card?.name ?? "");
+    const scrolled = sameList ? (dock.querySelector("ul")?.scrollTop ?? 0) : 0;
+    if (!sameList) filter = { table: card?.name ?? "", text: "" };
     if (card) closed = here({ table: null });
     else closed = selected || graph.column ? changed({ edge: null, column: null }) : "";
-    keepingFocus(() => fill(dock, card ? tableDock(card, closed, centred) : closed && stepsDock(graph, edges, selected, closed)));
-    dock.querySelector(".steps ul")?.scrollTo(0, scrolled);
+    const onPath = new Set(graph.path.filter((ref) => ref.table === card?.name).map((ref) => ref.column));
+    keepingFocus(() => {
+      fill(toolbar, controls(graph, params));
+      fill(remarks, notices(graph, params.has("edge") && !selected));
+      fill(dock, card ? tableDock(card, onPath, filter, closed, centred) : closed && stepsDock(graph, edges, selected, closed));
+    });
+    dock.querySelector("ul")?.scrollTo(0, scrolled);
     dock.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     return { card, selected };
+  }
+
+  /** @param {URLSearchParams} asked @param {AbortSignal} signal */
+  async function load(asked, signal) {
+    const [graph] = await Promise.all([backend.graph(asked, signal), fontsLoaded]);
+    identify(graph);
+    return graph;
   }
 
   /** @type {View["update"]} */
   async function update(params, status, signal) {
     const asked = withParams({ edge: null, table: null, columns: null }, params);
-    const [question, look] = [`${status.version} ${asked}`, params.get("columns")];
+    const [question, look] = [String(asked), params.get("columns")];
     const before = drawn;
-    const graph = before?.question === question ? before.graph : await backend.graph(asked, signal);
+    const sameQuestion = before?.question === question;
+    const graph = sameQuestion && before.version === status.version ? before.graph : await load(asked, signal);
     signal.throwIfAborted();
-    if (graph.tables.length === 0) return void fill(element, h("div", "page", empty("The graph has no tables", h("a", { href: href("coverage") }, "See what the scan found"))));
-    drawn = { graph, question, look };
-    keepingFocus(() => fill(toolbar, controls(graph, params)));
-    fill(remarks, notices(graph));
-    const { card, selected } = showDock(graph, params);
-    if (graph !== before?.graph || look !== before.look) {
+    if (graph.tables.length === 0) {
+      drawn = undefined;
+      return void fill(element, h("div", "page", empty("The graph has no tables", h("a", { href: href("coverage") }, "See what the scan found"))));
+    }
+    if (!toolbar.isConnected) fill(element, toolbar, remarks, view.element, dock);
+    drawn = { graph, question, look, version: status.version };
+    const hadFocus = element.contains(document.activeElement);
+    const subject = filter.table ? { table: filter.table } : (before?.graph.column ?? undefined);
+    const { card, selected } = showPanels(graph, params);
+    if (sameQuestion && graph !== before.graph) { // a new scan, which leaves the view where the user has put it
+      view.draw(sceneOf(graph, params), view.landmark());
+    } else if (graph !== before?.graph || look !== before.look) {
       view.draw(sceneOf(graph, params), held?.ref);
       if (held?.reframe === false) view.reveal(graph.tables.map(({ name }) => name).filter((name) => name === held?.ref.table || !before?.graph.tables.some((old) => old.name === name)));
       else view.frame(Boolean(held));
     } else if (card) {
       setTimeout(() => signal.aborted || view.reveal([card.name]), 400); // not under the second half of a double click
-    } else if (selected) {
+    } else if (selected && params.has("edge")) {
       view.reveal([selected.from.table, selected.to.table]);
     }
     held = undefined;
     view.select(card ? undefined : selected);
+    if (hadFocus && document.activeElement === document.body) view.focus(subject);
     if (graph.tags_missing === "pending") addTags(asked, params, signal).catch(() => {}); // the notice stays
   }
 
@@ -137,9 +186,9 @@ export function graphPage() {
     const { tables, tags_missing } = await backend.graph(asked, signal);
     if (signal.aborted || !drawn) return;
     const graph = Object.assign(drawn.graph, { tables, tags_missing });
-    fill(remarks, notices(graph));
-    view.draw(sceneOf(graph, params));
-    view.select(selection(graph, params.get("edge")).selected);
+    const { card, selected } = showPanels(graph, params);
+    view.draw(sceneOf(graph, params), view.landmark());
+    view.select(card ? undefined : selected);
   }
 
   return { element, update };

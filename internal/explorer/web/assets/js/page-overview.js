@@ -1,18 +1,31 @@
-/** @import { Child, Database, Retention, Status, Tags, View } from "./types.js" */
+/** @import { Cause, Child, Database, Owner, Page, Retention, Status, Tags, View } from "./types.js" */
 import { backend, isReport } from "./backend.js";
 import { fill, h, icon } from "./dom.js";
-import { bytes, count, hueOf, messageOf, number, percent, splitName } from "./format.js";
+import { bytes, count, hueOf, messageOf, number } from "./format.js";
+import { NATURES } from "./nature.js";
+import { certaintyTile } from "./page-coverage.js";
 import { graphOf, href, withParams } from "./route.js";
-import { empty, heading, nameLink, notice, PAGE_SIZE, pager, tagChip, tile, working } from "./widgets.js";
+import { breakable, empty, heading, nameLink, notice, ownerLinks, PAGE_SIZE, pager, tagChip, tile, working } from "./widgets.js";
 
-const LISTED = 6;
+/** How many tags a summary lists, how many tables a database does, and how many owners there is room for. */
+const [LISTED, CHIPS, OWNERS] = [6, 8, 20];
 
 /** @param {Database} database */
-function databaseRow({ name, tables }) {
-  return h("li", { "--hue": hueOf(name && `${name}.`) },
-    h("div", "", h("strong", "", name || "(none)"), h("span", "muted", count(tables.total, "table"))),
-    h("div", "chips", tables.items.map((table) => h("a", { class: "chip", href: graphOf(table) }, splitName(table)[1])),
-      tables.total > tables.items.length && h("span", "muted", `and ${number(tables.total - tables.items.length)} more; search finds them`)));
+function databaseRow({ name, kind, tables }) {
+  const all = href("tables", { database: name });
+  /** @param {string} table */
+  const chip = (table) => h("a", { class: "chip", href: graphOf(table) }, h("span", "", breakable(name ? table.slice(name.length + 1) : table)));
+  const tally = kind === "table" ? count(tables.total, "table") : `${NATURES[kind].plural}: ${number(tables.total)}`;
+  return h("li", { "--hue": hueOf(`${name}.`) },
+    h("div", "", h("a", { href: all }, h("strong", "", breakable(name || "(none)"))), h("span", "muted", tally)),
+    h("div", "chips", tables.items.slice(0, CHIPS).map(chip), tables.total > CHIPS && h("a", { class: "link", href: all }, `List all ${number(tables.total)}`)));
+}
+
+/** @param {Page<Owner>} owners */
+function ownersSummary(owners) {
+  if (owners.total === 0) return h("p", "muted", "No table has an owner yet. Name them under owners, or in CODEOWNERS.");
+  const rows = owners.items.map(({ name, tables }) => h("li", "", ownerLinks([name]), h("span", "muted", count(tables, "table"))));
+  return [h("ul", "savings owners", rows), owners.total > rows.length && h("p", "muted", `and ${number(owners.total - rows.length)} more`)];
 }
 
 /** @param {Tags} answer */
@@ -45,14 +58,13 @@ function panel(title, page, content) {
   return h("section", "panel", h("header", "", h("h2", "", title), h("a", { class: "more", href: href(page), "aria-label": `See all: ${title}` }, "See all", icon("arrow"))), body);
 }
 
-/** @param {Status} status */
-function tiles(status) {
+/** @param {Status} status @param {Cause[]} causes */
+function tiles(status, causes) {
   return h("div", "tiles",
     tile("Tables", number(status.tables), `from ${count(status.files, "file")}`),
     tile("Columns", number(status.columns), "declared or used"),
     tile("Edges", number(status.edges), "between columns"),
-    tile("Understood", percent(status.statements - status.failed, status.statements),
-      h("a", { href: href("coverage") }, `${number(status.statements - status.failed)} of ${count(status.statements, "statement")}`), status.failed ? "warning" : "good"));
+    certaintyTile(status, causes, (text) => h("a", { href: href("coverage") }, text)));
 }
 
 /** @returns {View} */
@@ -61,20 +73,24 @@ export function overviewPage() {
   return {
     element,
     async update(params, status, signal) {
-      const databases = await backend.databases(withParams({ limit: PAGE_SIZE }, params), signal);
+      const [databases, { causes }] = await Promise.all([
+        backend.databases(withParams({ limit: PAGE_SIZE }, params), signal),
+        backend.coverage(withParams({ limit: 1 }), signal),
+      ]);
       const scanned = new Date(status.scanned).toLocaleString("en-GB", { dateStyle: "long", timeStyle: isReport ? "long" : "short" });
       fill(element,
         h("div", "lead", heading(status.project, isReport ? "Lineage report on the scan of " : "As scanned on ", scanned),
-          status.example.includes(".") && !isReport && h("a", { class: "button", href: graphOf(status.example) }, "Trace ", h("code", "", status.example)),
+          status.example.includes(".") && !isReport && h("a", { class: "button example", href: graphOf(status.example) }, "Trace ", h("code", "", breakable(status.example))),
           h("a", { class: "button primary", href: href("graph") }, "Open the graph", icon("arrow"))),
-        tiles(status),
+        tiles(status, causes),
         h("div", "overview",
           h("section", "panel", h("header", "", h("h2", "", "Databases")),
             databases.total > 0 ? h("ul", "databases", databases.items.map(databaseRow)) : empty("No tables", "The scan found no SQL that defines or uses one."),
             (databases.total > databases.items.length || Boolean(databases.omitted)) && pager(databases, "database")),
           h("div", "stack",
             panel("Tags", "tags", backend.tags(params, signal).then(tagsSummary)),
-            panel("Retention", "ttl", backend.ttl(withParams({ limit: 5 }), signal).then(ttlSummary)))));
+            panel("Retention", "ttl", backend.ttl(withParams({ limit: 5 }), signal).then(ttlSummary)),
+            panel("Owners", "tables", backend.owners(withParams({ limit: OWNERS }), signal).then(ownersSummary)))));
     },
   };
 }

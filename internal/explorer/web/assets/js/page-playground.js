@@ -1,14 +1,16 @@
-/** @import { Access, Diagram, Finding, Outcome, Place, Ref, Rewrite, Status, View } from "./types.js" */
+/** @import { Access, Diagram, Outcome, Place, Ref, Status, View } from "./types.js" */
 import { backend } from "./backend.js";
 import { DiagramView } from "./diagram.js";
 import { classes, fill, h, keepingFocus } from "./dom.js";
 import { sqlEditor } from "./editor.js";
-import { messageOf } from "./format.js";
+import { messageOf, nameOf } from "./format.js";
 import { isOrigin } from "./kinds.js";
-import { current, go, graphOf, here, replace, withParams } from "./route.js";
+import { fontsLoaded } from "./measure.js";
+import { current, go, graphOf, here, NO_FILE, replace, withParams } from "./route.js";
 import { sqlLines } from "./sql.js";
+import { identify } from "./steps.js";
 import { walk } from "./walk.js";
-import { diagnosticNotice, empty, modeSwitcher, nameLink, notice, switcher, table, working } from "./widgets.js";
+import { copyButton, diagnosticNotice, empty, modeSwitcher, nameLink, notice, switcher, table, working } from "./widgets.js";
 
 const TYPING_MS = 300;
 
@@ -43,24 +45,39 @@ function permissions(access) {
   ];
 }
 
-/** @param {Rewrite} rewrite @param {Finding[]} shown Those that stand beside the SQL already. */
-function masked(rewrite, shown) {
-  if (rewrite.refused) return notice("error", h("strong", "", "Refused: "), rewrite.reason);
+/** @param {Outcome} outcome */
+function masked({ mask, raw, diagnostics }) {
+  if (mask.refused) return notice("error", h("strong", "", "Refused: "), mask.reason);
   return [
-    rewrite.diagnostics.filter((d) => !shown.some((finding) => finding.message === d.message)).map(diagnosticNotice),
-    h("div", "sql wrapped", sqlLines({ before: rewrite.sql?.trimEnd() ?? "" })),
-    h("ul", "changes", rewrite.changes.map((change) =>
+    raw.length > 0 && notice("warning", h("ul", "raw", raw.map(({ name, reason }) =>
+      h("li", "", name ? ["It sees the raw values of ", h("strong", "", name)] : "It may see raw values", `: ${reason}`)))),
+    mask.diagnostics.filter((d) => !diagnostics.some((finding) => finding.message === d.message)).map(diagnosticNotice),
+    h("div", "sql wrapped", sqlLines({ before: mask.sql?.trimEnd() ?? "" })),
+    h("ul", "changes", mask.changes.map((change) =>
       h("li", "", h("span", "badge note", change.method ?? change.kind.replace("_", " ")), h("span", "name", change.name), h("span", "muted", change.reason)))),
   ];
 }
 
+/** @param {Access} access @param {string} role */
+function accessVerdict(access, role) {
+  if (access.allowed === undefined) return h("span", "muted", "Choose a role to check its grants");
+  return h("span", `badge ${access.allowed ? "good" : "error"}`, `${access.allowed ? "allowed" : "denied"} for ${role}`);
+}
+
 /** @param {Outcome} outcome @param {string} role */
-function verdicts({ permissions: access, mask }, role) {
-  return {
-    access: access.allowed === undefined ? h("span", "muted", "Choose a role to check its grants")
-      : h("span", `badge ${access.allowed ? "good" : "error"}`, `${access.allowed ? "allowed" : "denied"} for ${role}`),
-    mask: !mask.refused && h("span", "muted", mask.changes.length === 0 ? "Nothing protected is touched" : role ? `as ${role} must run it` : "with every mask"),
-  };
+function maskVerdict({ mask, raw, lineage }, role) {
+  if (mask.refused) return h("span", "badge error", "refused");
+  if (raw.some(({ name }) => name)) return h("span", "badge warning", "Sees raw values");
+  if (raw.length > 0 || mask.diagnostics.some((d) => d.code === "raw-values" || d.code === "unmasked-copy")) return h("span", "badge warning", "May see raw values");
+  if (mask.changes.length > 0) return h("span", "muted", role ? `as ${role} must run it` : "with every mask");
+  if (readsTags(lineage)) return h("span", "badge warning", "Reads tagged data that has no mask");
+  return h("span", "muted", mask.diagnostics.length > 0 ? "No mask applies, but see the warnings" : "Nothing protected is touched");
+}
+
+/** @param {Diagram} lineage */
+function readsTags({ tables, edges }) {
+  const tagged = new Set(tables.flatMap((card) => card.columns.filter((c) => c.tags?.length).map((c) => nameOf({ table: card.name, column: c.name }))));
+  return edges.some(({ from }) => !from.key && tagged.has(nameOf(from)));
 }
 
 /** @returns {View} */
@@ -70,17 +87,28 @@ export function playgroundPage() {
   let fromURL;
   /** @type {Diagram} */
   let lineage = { tables: [], links: [], edges: [], truncated: false };
-  const editor = sqlEditor((sql) => {
+  /** The trial that was last drawn. A new scan leaves the view of the same one where it is. */
+  let framed = "none";
+  let maskedSQL = "";
+
+  function save() {
     clearTimeout(typing);
-    typing = setTimeout(() => element.isConnected && replace({ sql: (fromURL = sql || " ") }), TYPING_MS);
-  });
+    if (!typing || current().page !== "playground") return;
+    typing = 0;
+    fromURL = editor.text() || " ";
+    replace({ sql: fromURL });
+  }
+  const editor = sqlEditor(() => {
+    clearTimeout(typing);
+    typing = setTimeout(save, TYPING_MS);
+  }, save);
 
   /** @param {Ref | null} column */
   function draw(column) {
     const { path, edges } = column ? walk(lineage, column, ["up", "down"]) : { path: [], edges: [] };
     /** @param {string} name */
     const written = (name) => !lineage.links.some((link) => link.from.table === name);
-    view.draw({ diagram: lineage, centre: "", column, path, lit: edges, complete: true, rowsFor: (card) => (written(card.name) ? 40 : 0) });
+    view.draw({ diagram: lineage, centre: "", column, path, pathTables: 1, pathKnown: !lineage.truncated, lit: edges, complete: true, rowsFor: (card) => (written(card.name) ? 40 : 0) });
     editor.mark(edges[0]?.place);
   }
   const view = new DiagramView({
@@ -93,30 +121,35 @@ export function playgroundPage() {
   });
 
   const [options, timing, mode, remarks] = [h("div", "options"), h("div", ""), h("div", ""), h("div", "remarks")];
-  const [accessVerdict, maskVerdict] = [h("span", "clip"), h("span", "clip")];
+  const [accessSaid, maskSaid] = [h("span", "verdict"), h("span", "verdict")];
   const [needs, rewritten] = ["Permissions", "Masked SQL"].map((label) => h("div", { class: "body", tabindex: 0, role: "region", "aria-label": label }, working()));
+  const copy = copyButton(() => maskedSQL, () => rewritten.querySelector(".sql"));
   const element = h("div", "playground",
     h("section", "panel", h("header", "", h("h1", "", "SQL"), h("span", "spacer"), options), editor.element, remarks),
     h("section", "panel", h("header", "", h("h2", "", "Lineage"), h("span", "muted clip", "Choose an edge to find it in the SQL"), h("span", "spacer"), mode), view.element),
-    h("section", { class: "panel", id: "masked" }, h("header", "", h("h2", "", "Masked"), maskVerdict, h("span", "spacer"), timing), rewritten),
-    h("section", { class: "panel", id: "permissions" }, h("header", "", h("h2", "", "Permissions"), accessVerdict), needs));
+    h("section", { class: "panel", id: "masked" }, h("header", "", h("h2", "", "Masked"), maskSaid, h("span", "spacer"), timing, copy), rewritten),
+    h("section", { class: "panel", id: "permissions" }, h("header", "", h("h2", "", "Permissions"), accessSaid), needs));
 
   /** @param {Place} place */
   const marker = (place) => h("button", { class: "place", onclick: () => editor.mark(place) }, `line ${place.line}`);
 
   /** @param {Outcome | undefined} outcome @param {string} role @param {string} failure */
   function show(outcome, role, failure) {
-    lineage = outcome?.lineage ?? { tables: [], links: [], edges: [], truncated: false };
-    if (current().params.get("mode") !== "affect") lineage.edges = lineage.edges.filter((edge) => isOrigin(edge.kind));
-    const said = outcome && verdicts(outcome, role);
+    const all = outcome?.lineage ?? { tables: [], links: [], edges: [], truncated: false };
+    identify(all);
+    lineage = { ...all, edges: all.edges.filter((edge) => current().params.get("mode") === "affect" || isOrigin(edge.kind)) };
+    maskedSQL = outcome?.mask.sql ?? "";
+    copy.hidden = !maskedSQL;
     fill(remarks, failure && notice("error", failure), lineage.truncated && notice("note", "The lineage is too large to draw whole; 'bloodline lineage' lists all of it."),
       outcome?.diagnostics.map((d) => notice(d.severity, marker(d.place), " ", d.message, d.help && h("span", "muted", ` – ${d.help}`))));
-    fill(accessVerdict, said?.access);
-    fill(maskVerdict, said?.mask);
+    fill(accessSaid, outcome && accessVerdict(outcome.permissions, role));
+    fill(maskSaid, outcome && maskVerdict(outcome, role));
     fill(needs, outcome && permissions(outcome.permissions));
-    fill(rewritten, outcome && masked(outcome.mask, outcome.diagnostics));
+    fill(rewritten, outcome && masked(outcome));
     draw(null);
-    view.frame(false);
+    const trial = String(withParams(NO_FILE, current().params));
+    if (trial !== framed || !outcome) view.frame(false);
+    framed = outcome ? trial : "none";
   }
 
   return {
@@ -131,6 +164,7 @@ export function playgroundPage() {
       if (params.get("sql") !== fromURL) editor.set(params.get("sql") ?? (await example(status, signal)));
       fromURL = params.get("sql");
       const sql = editor.text();
+      await fontsLoaded;
       try {
         show(sql.trim() ? await backend.playground?.({ sql, dialect, role, timing: when }, signal) : undefined, role, "");
       } catch (error) { // it is shown here, so that the SQL is not lost

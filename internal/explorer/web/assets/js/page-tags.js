@@ -3,13 +3,13 @@ import { backend } from "./backend.js";
 import { fill, h, icon, keepingFocus } from "./dom.js";
 import { count, hueOf, number } from "./format.js";
 import { KINDS, sample } from "./kinds.js";
-import { href, withParams } from "./route.js";
-import { diagnosticNotice, empty, filterBox, gapsNotice, heading, nameLink, PAGE_SIZE, pager, placeLink, table, tagChip, working } from "./widgets.js";
+import { here, href, withParams } from "./route.js";
+import { diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownerLinks, PAGE_SIZE, pager, placeLink, table, tagChip, working } from "./widgets.js";
 
 /** @param {Tag} tag @param {boolean} chosen */
 function listed(tag, chosen) {
   return h("a", { href: href("tags", { tag: tag.name }), "aria-current": chosen && "true", "data-key": `tag ${tag.name}`, "--hue": hueOf(tag.name) },
-    icon("tag"), h("span", "clip", tag.name), h("span", "muted", number(tag.names)));
+    icon("tag"), h("span", "name", tag.name), h("span", "muted", number(tag.names)));
 }
 
 /** @param {Tag} tag */
@@ -18,20 +18,21 @@ function summary(tag) {
   return [
     h("div", "title", h("h2", "", tag.name), tag.masks.length > 0 ? h("span", "badge good", `masked: ${tag.masks.join(", ")}`) : h("span", "badge", "no mask names this tag"),
       h("span", "spacer"), h("span", "muted", facts.filter(Boolean).join(" · "))),
-    h("ul", { class: "spread", "aria-label": "Names in each database" }, tag.databases.slice(0, 24).map((database) =>
-      h("li", { "--hue": hueOf(`${database.name}.`), "--share": database.names }, h("span", "clip", database.name), h("span", "muted", number(database.names))))),
+    h("ul", { class: "spread", "aria-label": "Names in each database" }, tag.databases.map((database) =>
+      h("li", { "--hue": hueOf(`${database.name}.`), "--share": database.names }, h("a", { href: here({ q: `${database.name}.`, offset: null }) }, database.name), h("span", "muted", number(database.names))))),
   ];
 }
 
 /** @param {Hop} hop @param {number} i @param {Hop[]} via */
 function step(hop, i, via) {
   return h("li", "", hop.kind === "declared" ? h("span", "badge", "declared") : h("span", { title: KINDS[hop.kind].meaning }, sample(hop.kind)),
-    nameLink(hop.name), (via[i + 1] ?? hop).tag !== hop.tag && tagChip(hop.tag), placeLink(hop.place));
+    h("span", "", nameLink(hop.name), (via[i + 1] ?? hop).tag !== hop.tag && [" ", tagChip(hop.tag)]), placeLink(hop.place));
 }
 
 /** @param {Tagged} item */
 const row = (item) => h("tr", "",
-  h("td", "", nameLink(item.name), item.doubt && h("div", "doubt", h("span", "badge warning", "possibly"), " ", item.doubt)),
+  h("td", "", nameLink(item.name), item.owners?.length ? h("div", "muted", ownerLinks(item.owners)) : null,
+    item.doubt && h("div", "doubt", h("span", "badge warning", "possibly"), " ", item.doubt)),
   h("td", "", h("ol", "via", item.via.map(step).toSpliced(item.via.length / 2, 0, ...(item.skipped ? [h("li", "muted", `${item.skipped} more`)] : [])))));
 
 /** @returns {View} */
@@ -44,7 +45,7 @@ export function tagsPage() {
     element: h("div", "page", heading("Tags", "Where each tag has spread, and the shortest way by which it got there."), remarks, body),
     async update(params, _, signal) {
       const { tags, gaps, diagnostics } = await backend.tags(params, signal);
-      fill(remarks, gapsNotice(gaps, (places) => `Tags may have spread further, by way of ${places} that could write any table`), diagnostics.map(diagnosticNotice));
+      fill(remarks, gapsNotice(gaps, (places) => `Tags may have spread further, by way of ${places} that could write any table`), diagnosticNotices(diagnostics));
       if (tags.length === 0) {
         return void fill(body, empty("No tag is declared yet", "Declare them under ", h("code", "", "tags"), " in bloodline.yaml. ", h("code", "", "bloodline tags suggest"), " finds columns that look personal."));
       }

@@ -1,11 +1,11 @@
-/** @import { Kept, Retention, Verdict, View } from "./types.js" */
+/** @import { Kept, KeptColumns, Retention, Verdict, View } from "./types.js" */
 import { backend } from "./backend.js";
 import { classes, fill, h, keepingFocus } from "./dom.js";
-import { bytes, count, number } from "./format.js";
-import { graphOf, withParams } from "./route.js";
-import { diagnosticNotice, empty, filterBox, gapsNotice, heading, nameLink, PAGE_SIZE, pager, placeLink, switcher, table, working } from "./widgets.js";
-
-const MOST_NAMES = 8;
+import { bytes, count } from "./format.js";
+import { withParams } from "./route.js";
+import {
+  columnLinks, diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownerLinks, PAGE_SIZE, pager, placeLink, someOf, table, talliedSwitcher, working,
+} from "./widgets.js";
 
 /** @param {Verdict} verdict */
 function keep(verdict) {
@@ -13,7 +13,7 @@ function keep(verdict) {
   return [
     h("strong", "", count(verdict.ttl_days, "day")),
     verdict.keep_latest && h("span", { class: "muted", title: "The newest partition must stay, however old it is" }, " + latest"),
-    verdict.pinned.length > 0 && h("span", { class: "muted", title: verdict.pinned.join("\n") }, ` + ${number(verdict.pinned.length)} pinned`),
+    verdict.pinned.length > 0 && h("div", { class: "muted pinned", title: "These are read whatever the run date" }, "+ ", someOf(verdict.pinned, (partition) => partition)),
   ];
 }
 
@@ -31,35 +31,51 @@ function bar(verdict, kept, scale) {
 /** @param {Verdict} verdict */
 const because = (verdict) => [placeLink(verdict.because), verdict.reason && h("span", "reason muted", " ", verdict.reason)];
 
-/** @param {Kept} t @param {number} scale @param {boolean} sized */
-function rows(t, scale, sized) {
+/** @typedef {{ scale: number, sized: boolean }} Look */
+
+/** @param {Kept} t @param {Look} look */
+function tableRow(t, { scale, sized }) {
   const saving = sized ? t.saved_bytes > 0 && bytes(t.saved_bytes) : t.saved_days > 0 && count(t.saved_days, "day");
   const beyond = t.too_short && (t.too_short.file !== t.because?.file || t.too_short.line !== t.because.line) && t.too_short;
-  return [
-    h("tr", classes(t.too_short && "too-short"),
-      h("td", "", nameLink(t.name)), h("td", "", bar(t, t.retention_days ?? 0, scale)), h("td", "", keep(t)),
-      h("td", "", t.retention_days ? count(t.retention_days, "day") : h("span", "muted", "–")),
-      h("td", "saving", t.too_short ? h("span", "badge error", "too short") : saving),
-      h("td", "", because(t), beyond && h("div", "muted", "read beyond what is kept by ", placeLink(beyond)))),
-    t.columns.map((group) => h("tr", "of-columns",
-      h("td", { title: group.names.join(", ") }, group.names.slice(0, MOST_NAMES).map((name, i) => [i > 0 && ", ", h("a", { href: graphOf(`${t.name}.${name}`) }, name)]),
-        group.names.length > MOST_NAMES && ` and ${number(group.names.length - MOST_NAMES)} more`),
-      h("td", "", bar(group, 0, scale)), h("td", "", keep(group)), h("td", ""), h("td", ""), h("td", "", because(group)))),
-  ];
+  return h("tr", classes(t.too_short && "too-short"),
+    h("td", "", nameLink(t.name),
+      t.inferred && [" ", h("span", { class: "badge", title: "The advice rests on how it is written and read" }, "no DDL")],
+      t.owners?.length ? h("div", "muted", ownerLinks(t.owners)) : null),
+    h("td", "", bar(t, t.retention_days ?? 0, scale)),
+    h("td", "", keep(t)),
+    h("td", "", t.retention_days && count(t.retention_days, "day"), t.too_short && h("div", "", h("span", "badge error", "too short"))),
+    h("td", "saving", saving),
+    h("td", "", because(t), beyond && h("div", "muted", "read beyond what is kept by ", placeLink(beyond))));
+}
+
+/** @param {string} table @param {KeptColumns} group @param {Look} look */
+const columnsRow = (table, group, { scale }) => h("tr", "of-columns",
+  h("td", "", columnLinks(table, group.names)),
+  h("td", "", bar(group, 0, scale)),
+  h("td", "", keep(group)),
+  h("td", ""),
+  h("td", "part", group.saved_bytes > 0 && `${bytes(group.saved_bytes)} of that`),
+  h("td", "", because(group), group.feeds_only_unread && h("span", "reason", ", only to fill unread columns")));
+
+/** What the rows in view save, where that is less than the headline. @param {Retention} advice */
+function subtotal({ items, saved_bytes }) {
+  const listed = items.reduce((sum, t) => sum + t.saved_bytes, 0);
+  return listed < saved_bytes && h("p", "subtotal muted", `These tables save ${bytes(listed)}, and those that are not listed here ${bytes(saved_bytes - listed)}.`);
 }
 
 /** @param {Retention} advice */
 function statuses({ counts }) {
-  /** @param {keyof Retention["counts"] | ""} status @param {string} text @returns {Parameters<typeof switcher>[2][number]} */
-  const choice = (status, text) => [status, [text, h("span", "tally", number(status ? counts[status] : counts.bounded + counts.unbounded + counts.unknown))]];
-  return switcher("Status", "status", [
-    choice("", "All"), choice("bounded", "Bounded"), choice("unbounded", "Unbounded"), choice("unknown", "Unknown"), choice("too_short", "Too short"),
-  ], { offset: null });
+  return talliedSwitcher("Status", "status", [
+    { value: "bounded", text: "Bounded", tally: counts.bounded },
+    { value: "unbounded", text: "Unbounded", tally: counts.unbounded },
+    { value: "unknown", text: "Unknown", tally: counts.unknown },
+    { value: "too_short", text: "Too short", tally: counts.too_short },
+  ], counts.bounded + counts.unbounded + counts.unknown);
 }
 
 /** @returns {View} */
 export function ttlPage() {
-  const [remarks, choices, list] = [h("div", "remarks"), h("div", ""), h("div", "", working())];
+  const [remarks, choices, list] = [h("div", "remarks"), h("div", "choices"), h("div", "", working())];
   const filter = filterBox("Filter tables");
   const key = h("ul", "bar-key", [["read", "read"], ["margin", "margin"], ["kept", "kept today"]].map(([part, text]) => h("li", "", h("span", "bar", h("span", { class: part, "--share": 1 })), text)));
   const total = h("span", "");
@@ -70,15 +86,16 @@ export function ttlPage() {
     async update(params, _, signal) {
       const advice = await backend.ttl(withParams({ limit: PAGE_SIZE }, params), signal);
       const scale = Math.max(1, ...advice.items.flatMap((t) => [t.retention_days ?? 0, t.ttl_days ?? 0, ...t.columns.map((group) => group.ttl_days ?? 0)]));
+      const look = { scale, sized: advice.sized };
       const none = Object.values(advice.counts).some(Boolean) ? empty("No table matches")
         : empty("No table is partitioned by time", "The advice needs DDL, or a metastore export, that lists the partition columns.");
       filter.sync();
       fill(total, advice.sized && h("strong", "", `Following the advice saves about ${bytes(advice.saved_bytes)}.`));
-      fill(remarks, gapsNotice(advice.gaps, (places) => `Incomplete: ${places} may read any table, so any verdict may be too short`), advice.diagnostics.map(diagnosticNotice));
+      fill(remarks, gapsNotice(advice.gaps, (places) => `Incomplete: ${places} may read any table, so any verdict may be too short`), diagnosticNotices(advice.diagnostics));
       keepingFocus(() => {
         fill(choices, statuses(advice));
         fill(list, advice.items.length === 0 ? none : table("ttl", ["Table and columns", `0 to ${count(scale, "day")}`, "Keep", "Kept today", "Saves", "Deciding reader"],
-          advice.items.map((t) => rows(t, scale, advice.sized))), pager(advice, "table"));
+          advice.items.map((t) => [tableRow(t, look), t.columns.map((group) => columnsRow(t.name, group, look))])), subtotal(advice), pager(advice, "table"));
       });
     },
   };

@@ -2,12 +2,15 @@
 /** @import { Changes } from "./types.js" */
 
 /** The parameters that open a file over any page, each with the value that closes it. */
-export const NO_FILE = { file: null, line: null, start: null, end: null };
+export const NO_FILE = { file: null, line: null, start: null, end: null, version: null, anchor: null };
 
-export function current() {
-  const [, page = "", query = ""] = /^#\/([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+/** @param {string} hash */
+export function parse(hash) {
+  const [, page = "", query = ""] = /^#\/([^?]*)\??(.*)$/s.exec(hash) ?? [];
   return { page, params: new URLSearchParams(query) };
 }
+
+export const current = () => parse(location.hash);
 
 /** @param {Changes} changes @param {URLSearchParams} [base] */
 export function withParams(changes, base) {

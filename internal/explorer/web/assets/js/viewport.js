@@ -14,10 +14,13 @@ export class Viewport {
   #x = 0;
   #y = 0;
   #zoom = 1;
+  #moved;
 
-  /** @param {() => void} fit */
-  constructor(fit) {
+  /** @param {() => void} fit @param {() => void} moved */
+  constructor(fit, moved) {
+    this.#moved = moved;
     const { element } = this;
+    new ResizeObserver(moved).observe(element);
     element.addEventListener("pointerdown", (event) => event.button === 0 && this.#drag(event));
     element.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -47,6 +50,7 @@ export class Viewport {
     this.plane.classList.toggle("gliding", glide);
     this.plane.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
     if (!glide) this.plane.getBoundingClientRect(); // so that a glide which follows starts from here
+    this.#moved();
   }
 
   /** @param {PointerEvent} down */
@@ -99,10 +103,28 @@ export class Viewport {
     this.#place(x, y, zoom, glide);
   }
 
-  /** Centres a box, at the zoom that fits it or the least that is allowed. @param {Box} box @param {boolean} glide */
-  fit(box, glide, least = LEAST_ZOOM) {
+  /** Whether the middle of a box's top is in view. @param {Box} box */
+  shows(box) {
+    const [x, y] = [this.#x + (box.x + box.width / 2) * this.#zoom, this.#y + box.y * this.#zoom];
+    return x >= 0 && x <= this.element.clientWidth && y + box.height * this.#zoom >= 0 && y <= this.element.clientHeight;
+  }
+
+  /**
+   * Centres a box, at the zoom that fits it or the least that is allowed. Where it does not fit then,
+   * the focus is as near the middle as it can be without leaving one side of the view empty.
+   * @param {Box} box
+   * @param {boolean} glide
+   */
+  fit(box, glide, least = LEAST_ZOOM, focus = box) {
     const room = this.#room;
     const zoom = Math.max(least, Math.min(1, room.width / box.width, room.height / box.height));
-    this.#place(MARGIN.x + room.width / 2 - (box.x + box.width / 2) * zoom, MARGIN.top + room.height / 2 - (box.y + box.height / 2) * zoom, zoom, glide);
+    /** @param {"x" | "y"} axis @param {"width" | "height"} size */
+    const offset = (axis, size) => {
+      const half = room[size] / zoom / 2;
+      const wanted = focus[axis] + focus[size] / 2;
+      const middle = box[size] <= 2 * half ? box[axis] + box[size] / 2 : Math.max(box[axis] + half, Math.min(box[axis] + box[size] - half, wanted));
+      return (half - middle) * zoom;
+    };
+    this.#place(MARGIN.x + offset("x", "width"), MARGIN.top + offset("y", "height"), zoom, glide);
   }
 }

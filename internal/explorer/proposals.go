@@ -1,0 +1,60 @@
+package explorer
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/project/autoconfig"
+)
+
+// Proposals are those of the init command that the configuration does not follow yet.
+type Proposals struct {
+	// YAML is for bloodline.yaml, and is "" if nothing is proposed.
+	YAML string `json:"yaml"`
+}
+
+// Proposals reads the repository once more, if the scan has found a cause that init can mend.
+func (s *Snapshot) Proposals(ctx context.Context) (Proposals, error) { return s.proposals.get(ctx) }
+
+func (s *Snapshot) propose() (Proposals, error) {
+	c, err := s.coverage.wait()
+	if err != nil {
+		return Proposals{}, err
+	}
+	lacksValue, lacksDDL := map[string]bool{}, false
+	for _, d := range c.diagnostics {
+		lacksDDL = lacksDDL || d.Code == source.CodeUnknownTable
+		if d.Code == source.CodeUnboundVariable || d.Code == codeExampleValue {
+			lacksValue[d.File] = true
+		}
+	}
+	if !lacksDDL && len(lacksValue) == 0 {
+		return Proposals{}, nil
+	}
+	found, err := autoconfig.Look(s.project.Root)
+	if err != nil {
+		return Proposals{}, err
+	}
+	found.Vars = slices.DeleteFunc(found.Vars, func(v autoconfig.Variable) bool {
+		_, bound := s.project.Config.For(v.File).Vars[v.Name]
+		return v.Reason == "" || bound || len(lacksValue) == 0
+	})
+	for i := range found.Proposed {
+		override := &found.Proposed[i]
+		override.Files = slices.DeleteFunc(override.Files, func(glob string) bool {
+			file := escapedSign.ReplaceAllString(glob, "$1")
+			if override.Database == "" {
+				return !lacksValue[file]
+			}
+			_, scanned := s.graph.FileHash(file)
+			return !scanned || s.project.Config.For(file).Database == override.Database
+		})
+	}
+	found.Proposed = slices.DeleteFunc(found.Proposed, func(o autoconfig.Override) bool { return len(o.Files) == 0 })
+	return Proposals{YAML: found.Proposals()}, s.Err()
+}
+
+// escapedSign matches an escape in the glob by which init names one file.
+var escapedSign = regexp.MustCompile(`\\(.)`)
