@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
@@ -57,14 +58,16 @@ type Hop struct {
 	// Tag differs along a path if one tag becomes another.
 	Tag string `json:"tag"`
 	// Kind is that of the edge, or "declared".
-	Kind  string `json:"kind"`
-	Place *Place `json:"place"`
+	Kind string `json:"kind"`
+	// Certain is false from the first guess or gap on.
+	Certain bool   `json:"certain"`
+	Place   *Place `json:"place"`
 }
 
 type spread struct {
 	*tagging.Result
 	summary Tags
-	// byTag has the hits nearest to a declaration first.
+	// byTag has the certain hits first, and of those the nearest to a declaration.
 	byTag map[string][]*tagging.Hit
 }
 
@@ -89,7 +92,9 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.byTag)) {
-		slices.SortStableFunc(x.byTag[name], func(a, b *tagging.Hit) int { return cmp.Compare(a.Hops, b.Hops) })
+		slices.SortStableFunc(x.byTag[name], func(a, b *tagging.Hit) int {
+			return cmp.Or(facts.CompareFlags(a.Gap != "", b.Gap != ""), cmp.Compare(a.Hops, b.Hops))
+		})
 		x.summary.Tags = append(x.summary.Tags, s.sumUpTag(name, x.byTag[name]))
 	}
 	x.On("") // builds its index now, and not during a request
@@ -160,7 +165,7 @@ func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {
 		path = slices.Delete(path, longestVia/2, longestVia/2+t.Skipped)
 	}
 	for _, step := range path {
-		hop := Hop{Name: step.Node.String(), Tag: step.Tag, Kind: "declared", Place: s.lineOf(step.File, int(step.Line))}
+		hop := Hop{Name: step.Node.String(), Tag: step.Tag, Kind: "declared", Certain: step.Gap == "", Place: s.lineOf(step.File, int(step.Line))}
 		if step.From != nil {
 			hop.Kind, hop.Place = step.Kind.String(), new(s.versioned(spanned(step.File, step.Place)))
 		}

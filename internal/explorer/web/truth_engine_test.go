@@ -144,7 +144,7 @@ func coverage(p *tab) {
 		"one.sql": "-- hive -f one.sql -d source=a.t\nSELECT 1 FROM ${source};",
 		"two.sql": "-- hive -f two.sql -d source=a.u\nSELECT 1 FROM ${source};",
 	}, "#/coverage").Root
-	p.mentions(".tile.error", "100%of 1 written column, but there is 1 error")
+	p.mentions(".tile.error", "100%of 1 written column; 1 error")
 	p.until(`all(".tile.good").length`, "0")
 	p.mentions(`[data-key="cause unrecognised-sql"] .fix`, "list the file under exclude")
 	p.mentions(`[data-key="cause example-value"] .fix`, "Where files differ")

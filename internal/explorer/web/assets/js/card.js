@@ -28,6 +28,14 @@ const marksWidth = (tags = []) => Math.min(MOST_MARKS, tags.length) * BESIDE.mar
 /** @param {Column} column */
 export const describe = (column) => [`${column.name} ${column.type ?? ""}`, column.partition && "a partition column", column.comment, column.tags?.join(", ")].filter(Boolean).join("\n");
 
+/** What a card says beside its database. @param {Card} card */
+function noteOn({ kind, catalog, database, open, place }) {
+  if (kind === "external") return `in ${catalog}`;
+  if (kind !== "table") return NATURES[kind].note;
+  if (!open || !database) return "";
+  return place ? "partly known" : "no DDL";
+}
+
 /** A text that is never cut short, but takes as many lines as it needs. */
 class Label {
   /** @type {string[]} */
@@ -109,8 +117,7 @@ export class CardView {
     this.#tags = this.#rows.length > 0 ? card.tags : [...new Set([card, ...card.columns].flatMap((each) => each.tags ?? []))];
 
     const beside = BESIDE.head + marksWidth(this.#tags);
-    const note = card.kind === "external" ? `in ${card.catalog}` : NATURES[card.kind].note || (card.open && card.database && "no DDL");
-    this.#database = new Label([card.database, note].filter(Boolean).join(" · "), FONTS.database, beside);
+    this.#database = new Label([card.database, noteOn(card)].filter(Boolean).join(" · "), FONTS.database, beside);
     this.#title = new Label(card.database ? card.name.slice(card.database.length + 1) : card.name, FONTS.table, beside);
   }
 

@@ -66,7 +66,8 @@ function facts(card) {
     fact("Owners", card.owners && ownerLinks(card.owners)),
     fact("Catalog", card.catalog),
     fact("Location", card.location && breakable(card.location)),
-    fact("Declared at", placeLink(card.place) ?? (card.kind === "table" && "No DDL lists all of its columns.")),
+    fact("Declared at", placeLink(card.place)),
+    fact("Columns", card.open && card.kind === "table" && "No DDL lists all of them."),
     fact(card.kind === "consumer" ? "Reads at" : "Written by", card.writers.total > 0 && [card.writers.items.map(placeLink), unlisted > 0 && `and ${number(unlisted)} more`]));
 }
 

@@ -19,7 +19,7 @@ export function splitName(table) {
 }
 
 /** Cuts a name after each run of separators, where a line may break. @param {string} name */
-export const pieces = (name) => name.split(/(?<=[_./ ])(?![_./ ])/);
+export const pieces = (name) => name.split(/(?<=[_./= ])(?![_./= ])/);
 
 /** Rounds down, so that one failure never shows as 100%. @param {number} part @param {number} whole */
 export const percent = (part, whole) => (whole ? `${Math.floor((1000 * part) / whole) / 10}%` : "–");

@@ -19,7 +19,7 @@ export function certaintyTile({ coverage, statements, failed }, causes, show = (
   const written = coverage.certain + coverage.guessed + coverage.unknown;
   const doubtful = failed > 0 || coverage.certain < written || coverage.unread_files > 0 || causes.some((cause) => cause.severity === "warning");
   const tone = errors > 0 ? "error" : doubtful ? "warning" : statements > 0 ? "good" : "";
-  const note = `of ${count(written, "written column")}${errors > 0 ? `, but there ${errors === 1 ? "is" : "are"} ${count(errors, "error")}` : ""}`;
+  const note = `of ${count(written, "written column")}${errors > 0 ? `; ${count(errors, "error")}` : ""}`;
   return tile("Certain sources", percent(coverage.certain, written), show(note), tone);
 }
 
@@ -69,10 +69,12 @@ function proposed({ yaml }) {
 
 /** @returns {View} */
 export function coveragePage() {
-  const [summary, proposals, chosen, about, list] = [h("div", "stack", working()), h("div", "optional"), h("div", "choices"), h("div", ""), h("div", "")];
+  const [summary, proposals, chosen, about, list] = [h("div", "stack", working()), h("div", "optional"), h("div", "choices"), h("div", "advised"), h("div", "")];
   const filter = filterBox("Filter files and messages");
   const findings = h("section", { class: "panel", hidden: true }, h("div", "controls", chosen, filter.element), about, list);
   let proposedFor = "";
+  /** @type {Cause | undefined} */
+  let shown;
 
   /** They take a pass over the sources, which the page does not wait for. @param {string} version */
   async function propose(version) {
@@ -103,6 +105,8 @@ export function coveragePage() {
         fill(about, fixed ? notice("good", `Nothing of the cause ${code} is left. These are the other findings.`) : advice(cause));
         fill(list, coverage.items.length > 0 ? table("findings", ["Place", "Cause", "What happened"], coverage.items.map(row)) : empty("Nothing matches"), pager(coverage, "diagnostic"));
       });
+      if (cause && cause.code !== shown?.code) findings.scrollIntoView(); // the causes may fill the window
+      shown = cause;
     },
   };
 }

@@ -36,7 +36,7 @@ function controls(graph, params) {
   const centre = graph.tables.find((card) => card.name === graph.table);
   return [
     h("h1", "", centre ? [iconOf(centre), h("span", "", qualified(centre.name))] : "All tables"),
-    h("span", "muted", centre?.owners && [ownerLinks(centre.owners), " · "], centre ? count(graph.tables.length, "table") : graph.tables.length, graph.reach && ` · ${count(graph.reach.steps, "step")}`),
+    h("span", "muted", centre?.owners && ["owned by ", ownerLinks(centre.owners), " · "], centre ? count(graph.tables.length, "table") : graph.tables.length, graph.reach && ` · ${count(graph.reach.steps, "step")}`),
     h("span", "spacer"),
     (graph.table || graph.column) && switcher("Direction", "direction", [["up", "Upstream"], ["", "Both"], ["down", "Downstream"]], reset),
     modeSwitcher(),

@@ -6,10 +6,16 @@ import { iconOf, NATURES } from "./nature.js";
 import { withParams } from "./route.js";
 import { activeFilter, empty, filterBox, heading, nameLink, ownerLinks, PAGE_SIZE, pager, table, talliedSwitcher, working } from "./widgets.js";
 
+/** @param {Listed} t */
+function columns(t) {
+  if (!t.open || t.kind === "consumer") return number(t.columns);
+  return t.columns > 0 ? [number(t.columns), h("span", "muted", " or more")] : h("span", "muted", "not known");
+}
+
 /** @param {Listed} t @param {boolean} owned */
 const row = (t, owned) => h("tr", "",
   h("td", "", h("div", "with-icon", iconOf(t), nameLink(t.name))),
-  h("td", "", number(t.columns), t.open && t.kind !== "consumer" && h("span", "muted", " or more")),
+  h("td", "", columns(t)),
   owned && h("td", "", ownerLinks(t.owners)),
   h("td", "muted", t.comment ?? (NATURES[t.kind].meaning || (t.open && "no DDL"))));
 

@@ -4,7 +4,7 @@ import { fill, h, icon, keepingFocus } from "./dom.js";
 import { count, hueOf, number } from "./format.js";
 import { KINDS, sample } from "./kinds.js";
 import { here, href, withParams } from "./route.js";
-import { diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownerLinks, PAGE_SIZE, pager, placeLink, table, tagChip, working } from "./widgets.js";
+import { diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownedBy, PAGE_SIZE, pager, placeLink, table, tagChip, working } from "./widgets.js";
 
 /** @param {Tag} tag @param {boolean} chosen */
 function listed(tag, chosen) {
@@ -14,25 +14,25 @@ function listed(tag, chosen) {
 
 /** @param {Tag} tag */
 function summary(tag) {
-  const facts = [`${number(tag.declared)} declared`, `${number(tag.names - tag.declared)} inherited`, tag.uncertain && `${number(tag.uncertain)} only possible`, `in ${count(tag.tables, "table")}`];
+  const facts = [`${number(tag.declared)} declared`, `${number(tag.names - tag.declared)} inherited`, tag.uncertain && `${number(tag.uncertain)} of all these only possible`, `in ${count(tag.tables, "table")}`];
   return [
     h("div", "title", h("h2", "", tag.name), tag.masks.length > 0 ? h("span", "badge good", `masked: ${tag.masks.join(", ")}`) : h("span", "badge", "no mask names this tag"),
       h("span", "spacer"), h("span", "muted", facts.filter(Boolean).join(" · "))),
     h("ul", { class: "spread", "aria-label": "Names in each database" }, tag.databases.map((database) =>
-      h("li", { "--hue": hueOf(`${database.name}.`), "--share": database.names }, h("a", { href: here({ q: `${database.name}.`, offset: null }) }, database.name), h("span", "muted", number(database.names))))),
+      h("li", { "--hue": hueOf(`${database.name}.`), "--share": database.names },
+        database.name ? h("a", { href: here({ q: `${database.name}.`, offset: null }) }, database.name) : "(none)", h("span", "muted", number(database.names))))),
   ];
 }
 
 /** @param {Hop} hop @param {number} i @param {Hop[]} via */
 function step(hop, i, via) {
-  return h("li", "", hop.kind === "declared" ? h("span", "badge", "declared") : h("span", { title: KINDS[hop.kind].meaning }, sample(hop.kind)),
+  return h("li", "", hop.kind === "declared" ? h("span", "badge", "declared") : h("span", { title: KINDS[hop.kind].meaning }, sample(hop.kind, hop.certain)),
     h("span", "", nameLink(hop.name), (via[i + 1] ?? hop).tag !== hop.tag && [" ", tagChip(hop.tag)]), placeLink(hop.place));
 }
 
 /** @param {Tagged} item */
 const row = (item) => h("tr", "",
-  h("td", "", nameLink(item.name), item.owners?.length ? h("div", "muted", ownerLinks(item.owners)) : null,
-    item.doubt && h("div", "doubt", h("span", "badge warning", "possibly"), " ", item.doubt)),
+  h("td", "", nameLink(item.name), ownedBy(item.owners), item.doubt && h("div", "doubt", h("span", "badge warning", "possibly"), " ", item.doubt)),
   h("td", "", h("ol", "via", item.via.map(step).toSpliced(item.via.length / 2, 0, ...(item.skipped ? [h("li", "muted", `${item.skipped} more`)] : [])))));
 
 /** @returns {View} */

@@ -4,7 +4,7 @@ import { classes, fill, h, keepingFocus } from "./dom.js";
 import { bytes, count } from "./format.js";
 import { withParams } from "./route.js";
 import {
-  columnLinks, diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownerLinks, PAGE_SIZE, pager, placeLink, someOf, table, talliedSwitcher, working,
+  breakable, columnLinks, diagnosticNotices, empty, filterBox, gapsNotice, heading, nameLink, ownedBy, PAGE_SIZE, pager, placeLink, someOf, table, talliedSwitcher, working,
 } from "./widgets.js";
 
 /** @param {Verdict} verdict */
@@ -13,7 +13,7 @@ function keep(verdict) {
   return [
     h("strong", "", count(verdict.ttl_days, "day")),
     verdict.keep_latest && h("span", { class: "muted", title: "The newest partition must stay, however old it is" }, " + latest"),
-    verdict.pinned.length > 0 && h("div", { class: "muted pinned", title: "These are read whatever the run date" }, "+ ", someOf(verdict.pinned, (partition) => partition)),
+    verdict.pinned.length > 0 && h("div", { class: "muted pinned", title: "These are read whatever the run date" }, "+ ", someOf(verdict.pinned, breakable)),
   ];
 }
 
@@ -40,7 +40,7 @@ function tableRow(t, { scale, sized }) {
   return h("tr", classes(t.too_short && "too-short"),
     h("td", "", nameLink(t.name),
       t.inferred && [" ", h("span", { class: "badge", title: "The advice rests on how it is written and read" }, "no DDL")],
-      t.owners?.length ? h("div", "muted", ownerLinks(t.owners)) : null),
+      ownedBy(t.owners)),
     h("td", "", bar(t, t.retention_days ?? 0, scale)),
     h("td", "", keep(t)),
     h("td", "", t.retention_days && count(t.retention_days, "day"), t.too_short && h("div", "", h("span", "badge error", "too short"))),

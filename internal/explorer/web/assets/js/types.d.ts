@@ -55,7 +55,7 @@ export interface Tag {
   masks: string[]; databases: { name: string; names: number }[];
 }
 export interface Tags { tags: Tag[]; gaps: Gaps; diagnostics: Diagnostic[] }
-export interface Hop { name: string; tag: string; kind: Kind | "declared"; place: Place | null }
+export interface Hop { name: string; tag: string; kind: Kind | "declared"; certain: boolean; place: Place | null }
 export interface Tagged { name: string; owners?: string[]; doubt?: string; via: Hop[]; skipped?: number }
 
 export interface Verdict {

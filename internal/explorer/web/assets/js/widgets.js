@@ -27,6 +27,9 @@ export const tagChip = (tag) => h("a", { class: "chip tag", href: href("tags", {
 /** @param {string[]} [owners] */
 export const ownerLinks = (owners = []) => owners.map((owner, i) => [i > 0 && ", ", h("a", { class: "owner", href: href("tables", { owner }) }, owner)]);
 
+/** A line below a name. @param {string[]} [owners] */
+export const ownedBy = (owners = []) => owners.length > 0 && h("div", "owned", "owned by ", ownerLinks(owners));
+
 /** The first few of some names, with a button for the rest. @param {string[]} names @param {(name: string) => Child} show */
 export function someOf(names, show) {
   /** @param {string[]} listed */
