@@ -19,10 +19,10 @@ type Value struct {
 
 // Parse checks the document in file.S[start:end]. If that fails, it says why and where. what names the document.
 func Parse(what string, file *text.Text, start, end int) (Value, *source.Diagnostic) {
-	err := json.Unmarshal([]byte(file.S[start:end]), new(json.RawMessage))
-	if err == nil {
+	if json.Valid([]byte(file.S[start:end])) {
 		return Value{file, skipBlanks(file.S, start), end}, nil
 	}
+	err := json.Unmarshal([]byte(file.S[start:end]), new(json.RawMessage)) // for its message
 	fault := &source.Diagnostic{Severity: source.Error, Code: source.CodeUnreadable, Message: what + " is not valid JSON: " + err.Error()}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		start += max(0, int(syntax.Offset)-1)
@@ -55,6 +55,9 @@ func (v Value) Start() source.Span {
 
 // Scalar returns a string, or a number or a truth value as it is written. Any other value is "".
 func (v Value) Scalar() string {
+	if v.opensWith('"') && !strings.Contains(v.file.S[v.start:v.end], `\`) {
+		return strings.TrimSuffix(strings.TrimRight(v.file.S[v.start+1:v.end], " \t\r\n"), `"`)
+	}
 	if !v.Exists() || v.IsObject() || v.IsArray() || v.opensWith('n') || v.opensWith('"') {
 		return v.Text().S
 	}
@@ -79,7 +82,7 @@ func (v Value) Members() iter.Seq2[string, Value] {
 		}
 		for key := v.next(v.start + 1); key.Exists(); {
 			member := v.next(key.end)
-			if !yield(key.Text().S, member) {
+			if !yield(key.Scalar(), member) {
 				return
 			}
 			key = v.next(member.end)

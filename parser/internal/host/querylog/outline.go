@@ -57,16 +57,20 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWord(c byte) bool { return isDigit(c) || c == '_' || c >= 0x80 || 'a' <= c|' ' && c|' ' <= 'z' }
 
-// outlineOf gives a query without its dates, which it lists, and without the ids that it looks rows up by.
+// outlineOf gives a query without its dates, which it lists, and without the ids and amounts that it picks rows by.
 func outlineOf(sql string) (string, []date) {
-	var outline []byte
+	outline := make([]byte, 0, len(sql)+16)
 	var dates []date
 	for at := 0; at < len(sql); {
+		if !isDigit(sql[at]) && sql[at] != '\'' {
+			outline, at = append(outline, sql[at]), at+1
+			continue
+		}
 		startsWord := at == 0 || !isWord(sql[at-1]) && sql[at-1] != '.'
 		if d, ok := dateAt(sql, at); ok && startsWord {
 			dates, at = append(dates, d), d.end
 			outline = append(append(outline, 0), d.pattern...)
-		} else if end := idEnd(sql, at); startsWord && end > at && looksUp(outline) {
+		} else if end := idEnd(sql, at); startsWord && end > at && picksRows(outline, sql[at:end]) {
 			outline, at = append(withoutLastID(outline), lookedUp...), end
 		} else {
 			outline, at = append(outline, sql[at]), at+1
@@ -93,21 +97,33 @@ func idEnd(sql string, start int) int {
 		end++
 	}
 	isYear := end-start == 4 && strings.HasPrefix(sql[start:], "20")
-	if end-start < 3 || isYear || end < len(sql) && (isWord(sql[end]) || sql[end] == '.') {
+	if end-start < 3 || isYear {
+		return start
+	}
+	if end < len(sql) && sql[end] == '.' {
+		end++
+		for end < len(sql) && isDigit(sql[end]) {
+			end++
+		}
+	}
+	if end < len(sql) && (isWord(sql[end]) || sql[end] == '.') {
 		return start
 	}
 	return end
 }
 
-// looksUp reports whether an outline ends in "column =" or "column IN (", where the column's name does not speak of time.
-func looksUp(outline []byte) bool {
+// picksRows reports whether a literal follows LIMIT or OFFSET, or is compared with a column whose name does not speak of time.
+func picksRows(outline []byte, literal string) bool {
 	const enough = 80
 	end := strings.ToLower(strings.TrimRight(string(outline[max(0, len(outline)-enough):]), " \t\r\n"))
-	if strings.HasSuffix(end, lookedUp+",") {
+	if strings.HasSuffix(end, lookedUp+",") || strings.HasSuffix(end, " limit") || strings.HasSuffix(end, " offset") {
 		return true
 	}
-	before, found := strings.CutSuffix(end, "=")
-	if !found {
+	before := strings.TrimRight(end, "=<>!")
+	const shortestTimestamp = 9
+	isRange := strings.ContainsAny(end[len(before):], "<>")
+	found := before != end && (!isRange || len(literal) < shortestTimestamp)
+	if before == end {
 		before, found = strings.CutSuffix(strings.TrimRight(strings.TrimSuffix(end, "("), " "), " in")
 	}
 	before = strings.TrimRight(before, " `\"")

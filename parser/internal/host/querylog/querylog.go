@@ -2,6 +2,7 @@
 package querylog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -92,11 +93,21 @@ var (
 	escapeOutsideQuotes = dialect.NewPattern(`^(?:[^'"\\]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*\\[nrt]`)
 	escape              = dialect.NewPattern(`\\[nrt\\]`)
 	unescaped           = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\\`, `\`)
-	mayWrite            = dialect.NewPattern(`(?i)\b(?:insert|create|merge|update|delete|into|alter|drop)\b|;\s*\S`)
+	writingWords        = strings.Fields("insert create merge update delete into alter drop")
 )
 
 // OnlyReads is true for a text that surely is no more than one query.
-func OnlyReads(sql string) bool { return !mayWrite().MatchString(sql) }
+func OnlyReads(sql string) bool {
+	if strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";") {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(sql), func(r rune) bool { return r < 0x80 && !isWord(byte(r)) }) {
+		if slices.Contains(writingWords, word) {
+			return false
+		}
+	}
+	return true
+}
 
 // userOf says who ran a query. MySQL's logs have "user[user] @ host []".
 func userOf(r *records.Record) string {

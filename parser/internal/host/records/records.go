@@ -133,6 +133,10 @@ func Read(file *source.File) Rows {
 
 func readJSON(file *text.Text) Rows {
 	return func(yield func(*Record, *source.Diagnostic) bool) {
+		if hasLines(file) {
+			readLines(file, yield)
+			return
+		}
 		root, fault := jsontext.Parse("the file", file, 0, len(file.S))
 		switch {
 		case fault == nil && root.IsArray():
@@ -143,18 +147,20 @@ func readJSON(file *text.Text) Rows {
 			}
 		case fault == nil:
 			yield(Of(root), nil)
-		case hasLines(file):
-			readLines(file, yield)
 		case strings.TrimSpace(file.S) != "":
 			yield(nil, fault)
 		}
 	}
 }
 
-// hasLines reports whether the first line of a file is a document by itself.
+// hasLines reports whether the first line of a file is a document by itself, and more follows.
 func hasLines(file *text.Text) bool {
 	start := len(file.S) - len(strings.TrimLeft(file.S, " \t\r\n"))
-	_, fault := jsontext.Parse("", file, start, lex.LineEnd(file.S, start))
+	end := lex.LineEnd(file.S, start)
+	if strings.TrimSpace(file.S[end:]) == "" {
+		return false
+	}
+	_, fault := jsontext.Parse("", file, start, end)
 	return fault == nil
 }
 
