@@ -72,6 +72,8 @@ type CreateView struct {
 	Columns      []ColumnDef
 	Comment      string
 	Query        *Query
+	// PartitionBy is as in CreateTable, for a materialized view.
+	PartitionBy []ColumnDef
 	// Location and Layout are those of the files that a view without a Query reads.
 	Location string
 	Layout   Layout

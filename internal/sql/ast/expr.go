@@ -21,6 +21,10 @@ type Star struct {
 	Of Expr
 	// Except lists the names in `* EXCEPT (a, s.b)`.
 	Except []*ColumnRef
+	// Like is the pattern of `* ILIKE '%id'`, or "".
+	Like string
+	// Replace gives new values to the columns that its aliases name, and Rename new names to the columns that it reads.
+	Replace, Rename []SelectItem
 }
 
 // LiteralKind is the type of a literal.

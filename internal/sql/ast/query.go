@@ -52,6 +52,8 @@ type QueryBody interface {
 type Select struct {
 	Span
 	Distinct bool
+	// As says whether each row is one value.
+	As RowValue
 	// DistinctOn holds the keys of DISTINCT ON. Distinct is then false.
 	DistinctOn []Expr
 	Items      []SelectItem
@@ -59,11 +61,25 @@ type Select struct {
 	Transform *Transform
 	From      Relation
 	Where     Expr
+	// Hierarchy holds the conditions of START WITH and CONNECT BY.
+	Hierarchy []Expr
 	GroupBy   *GroupBy
 	Having    Expr
 	Windows   []NamedWindow
 	Qualify   Expr
 }
+
+// RowValue is what a SELECT makes of each row.
+type RowValue uint8
+
+// The forms of a row.
+const (
+	AsColumns RowValue = iota
+	// AsStruct makes one struct of the items.
+	AsStruct
+	// AsValue makes the one item the row, whose fields are then the columns.
+	AsValue
+)
 
 // SelectItem is one entry of a select list. Its Span takes in the alias, and
 // any parentheses around the expression.
@@ -131,6 +147,10 @@ type SetOp struct {
 	Kind SetOpKind
 	All  bool
 	Arms []QueryBody
+	// ByName is "" if columns are matched by position. Otherwise it says whose columns are kept, as for a join of the arms' names.
+	ByName JoinKind
+	// Columns, unless it is nil, lists the only names that are kept.
+	Columns []Ident
 }
 
 // Values is a list of rows. A row of one bare value has one entry.
@@ -161,6 +181,9 @@ const (
 	PipeRelation                  // Relation: a join, pivot, unpivot or sample whose leftmost input is *PipeInput
 	PipeSetOp                     // SetOp, whose Arms leave out the input
 	PipeOrder                     // Ordering
+	PipeRename                    // Select.Items, each a column with its new name
+	PipeDistinct                  // nothing
+	PipeWith                      // With
 )
 
 // PipeStep is one step of a pipe.
@@ -172,6 +195,7 @@ type PipeStep struct {
 	Names    []Ident
 	Relation Relation
 	SetOp    *SetOp
+	With     *With
 	Ordering Ordering
 }
 

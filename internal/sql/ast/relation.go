@@ -51,6 +51,8 @@ type TableFunction struct {
 	More []*Call
 	// Ordinality adds a column that numbers the rows.
 	Ordinality bool
+	// Offset names such a column, unless its Name is "".
+	Offset Ident
 }
 
 // JoinKind is the type of a join.
@@ -113,6 +115,11 @@ type Pivot struct {
 	For        []Expr
 	// Values has an OpRow for each value if there are several For columns.
 	Values []SelectItem
+	// Dynamic is true if the data decides the values. Among then picks them, unless it is nil.
+	Dynamic bool
+	Among   *Query
+	// Default takes the place of NULL in each cell, unless it is nil.
+	Default Expr
 }
 
 // Unpivot is `input UNPIVOT (values FOR name IN (groups))`.

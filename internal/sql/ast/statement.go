@@ -202,8 +202,10 @@ type MergeClause struct {
 	Condition Expr
 	Action    MergeAction
 	// Star is UPDATE SET * or INSERT *, and Except lists the columns that it leaves out.
-	Star    bool
-	Except  []*ColumnRef
+	Star   bool
+	Except []*ColumnRef
+	// Row is INSERT ROW, which takes the source's columns by position.
+	Row     bool
 	Set     []Assignment
 	Columns []Ident
 	Values  []Expr

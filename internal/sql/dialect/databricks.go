@@ -14,6 +14,8 @@ var hudiColumns = map[string]*function.Def{
 var formatColumns = hidden(hidden(hudiColumns, function.FileColumn, "_file _partition"), function.HiddenColumn,
 	"_pos _spec_id _deleted _row_id _last_updated_sequence_number")
 
+var changeColumns = []string{"_change_type", "_commit_version", "_commit_timestamp"}
+
 var databricks = derive(spark, func(s *Spec) {
 	s.Name, s.Title = "databricks", "Databricks"
 	s.Binding.DefaultFormat = "delta"

@@ -14,7 +14,7 @@ var doris = &Spec{
 	Lexing:  Lexing{BackslashEscapes: true, DoubledQuotes: true, WideNames: true, GoCommand: true},
 	Quoting: mysql.Quoting,
 	Names:   Names{DefaultDatabase: "default", CaseMayMatter: true},
-	Grammar: Grammar{IntersectFirst: true, XorFirst: true, PipesAreOr: true, KeyModels: true},
+	Grammar: Grammar{IntersectFirst: true, XorFirst: true, PipesAreOr: true, Extension: KeyModels},
 	Binding: Binding{
 		Unaliased:               ByText,
 		ColumnLists:             ListsOnCTEs,

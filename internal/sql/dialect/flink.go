@@ -14,7 +14,7 @@ var flink = &Spec{
 	Lexing:  Lexing{DoubledQuotes: true, DollarNames: true},
 	Quoting: Quoting{NameQuote: "`", Escapes: Standard.Escapes},
 	Names:   Names{DefaultDatabase: "default", CaseMayMatter: true},
-	Grammar: Grammar{Standard: true, IntersectFirst: true, Streams: true},
+	Grammar: Grammar{Standard: true, IntersectFirst: true, Extension: Streams},
 	Binding: Binding{
 		Unaliased:           ByPosition,
 		PositionPrefix:      "expr$",

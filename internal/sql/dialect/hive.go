@@ -37,6 +37,7 @@ var hive = &Spec{
 		PartitionsLast:  true,
 		NamesPartitions: true,
 		HiddenColumns:   hudiColumns,
+		ChangeColumns:   changeColumns,
 	},
 	Values: Values{CastsTruncate: true, SpreadOfPopulation: true},
 	Dates:  Dates{Notation: datefmt.Java, WeekStart: time.Monday, MonthEndsStick: true},

@@ -5,28 +5,99 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 )
 
 var snowflake = &Spec{
 	Name:    "snowflake",
 	Title:   "Snowflake",
 	Family:  "snowflake",
-	Lexing:  Lexing{QuotesNames: true, BackslashEscapes: true, DoubledQuotes: true, TaggedDollars: true, SlashComments: true},
-	Quoting: Quoting{NameQuote: `"`, Escapes: strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\x00`, "{", `\x7b`, "&", `\x26`)},
+	Lexing:  Lexing{QuotesNames: true, BackslashEscapes: true, DoubledQuotes: true, SlashesAnywhere: true, Stages: true},
+	Quoting: Quoting{NameQuote: `"`, Escapes: strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\u007b`, "&", `\u0026`)},
 	Names:   Names{DefaultDatabase: "public", CaseMayMatter: true},
-	Grammar: Grammar{Standard: true, IntersectFirst: true, UnitWords: true, LooseSelectLists: true},
-	Binding: Binding{
-		Unaliased:      ByText,
-		ColumnLists:    ListsOnSubqueries,
-		ValuesPrefix:   "column",
-		ValuesFrom:     1,
-		LateralAliases: true,
-		BareVariables:  true,
+	Grammar: Grammar{
+		Extension:        Stages,
+		Standard:         true,
+		IntersectFirst:   true,
+		LooseSelectLists: true,
+		LooseJoins:       true,
+		StarModifiers:    true,
+		PlainArguments:   true,
+		Scripting:        true,
+		TypeNames: map[string]string{
+			"number": "decimal", "byteint": "tinyint", "varbinary": "binary", "object": "variant", "nvarchar2": "varchar", "varchar2": "varchar",
+			"timestamp_ltz": "timestamp", "timestamp_tz": "timestamp", "timestampltz": "timestamp", "timestampntz": "timestamp_ntz",
+		},
 	},
-	Dates: Dates{Notation: datefmt.ToChar, WeekStart: time.Monday, MonthEndsStick: true},
+	Binding: Binding{
+		Unaliased:         ByText,
+		PivotNames:        QuotedValue,
+		ColumnLists:       ListsOnSubqueries,
+		ValuesPrefix:      "column",
+		ValuesFrom:        1,
+		StructKeepsNames:  true,
+		LateralAliases:    true,
+		FiltersSeeAliases: true,
+		NumberedColumns:   true,
+		KeysKeepCase:      true,
+		ImplicitRecursion: true,
+		BareVariables:     true,
+		HiddenColumns: hidden(hidden(nil, function.FileColumn, "metadata$filename metadata$external_table_partition"), function.HiddenColumn,
+			"metadata$file_row_number metadata$file_content_key metadata$file_last_modified metadata$start_scan_time metadata$action metadata$isupdate metadata$row_id"),
+	},
+	Dates:     Dates{Notation: datefmt.ToChar, WeekStart: time.Monday, MonthEndsStick: true, CountsBoundaries: true},
+	Functions: snowflakeFunctions,
+	Routines: Routines{
+		Unknown:   AllUnknownCalls,
+		Overloads: true,
+		builtins:  listed(snowflakeBuiltins),
+		families:  []string{"system$", "st_", "h3_", "ai_", "fl_", "snowflake.", "information_schema."},
+	},
 	Masks: noMasks,
 	Clients: Clients{
 		IsModule:    mentions("snowflake", "snowpark"),
 		DbtAdapters: []string{"snowflake"},
 	},
 }
+
+var snowflakeFunctions = meanings(map[string]string{
+	"json_extract":          "get_path",
+	"get_json_object":       "json_extract_path_text",
+	"subscript":             "get",
+	"json_object":           "object_construct object_construct_keep_null",
+	"struct_of_columns":     "object_of_columns",
+	"array":                 "array_construct array_construct_compact",
+	"collect_list":          "arrayagg",
+	"collect_set":           "array_unique_agg",
+	"try_value":             "to_variant to_object as_object as_array strip_null_value zeroifnull nullifzero",
+	"current_timestamp":     "systimestamp",
+	"timestampadd":          "timeadd",
+	"timestampdiff":         "timediff",
+	"make_date":             "date_from_parts datefromparts",
+	"to_date":               "try_to_date",
+	"to_timestamp":          "to_timestamp_ntz to_timestamp_ltz to_timestamp_tz try_to_timestamp try_to_timestamp_ntz",
+	"length":                "len",
+	"md5":                   "md5_hex md5_binary",
+	"sha1":                  "sha1_hex sha1_binary",
+	"sha2":                  "sha2_hex sha2_binary",
+	"uuid":                  "uuid_string",
+	"bool_and":              "booland_agg",
+	"bool_or":               "boolor_agg",
+	"variant_entries":       "flatten_rows",
+	"variant_entries_outer": "flatten_outer",
+	"split_rows":            "split_to_table strtok_split_to_table",
+	"no_columns":            "generator",
+	"other_table":           "result_scan directory validate infer_schema",
+	"reading_outside":       "get_ddl get_presigned_url get_query_operator_stats to_query",
+	"with_side_effect":      "system$send_email system$set_return_value system$log system$wait",
+	"other_scalar":          "dayofweek weekofyear convert first last prev next classifier match_number",
+	"other_aggregate": `approx_percentile_accumulate approx_percentile_combine array_union_agg bitand_agg bitor_agg bitxor_agg boolxor_agg hash_agg
+hll hll_accumulate hll_combine minhash minhash_combine object_agg skew variance_pop variance_samp`,
+}, function.Overlay{
+	"to_char":    formatsOrConverts,
+	"to_varchar": formatsOrConverts,
+	// It keeps the type of its argument, so that a date stays one.
+	"date_trunc": {{Arguments: 2, Is: function.Named("start_of"), Order: []int{1, 0}}},
+})
+
+var formatsOrConverts = []function.Meaning{{Arguments: 2, Is: function.Named("date_format")}, {Is: function.Named("string")}}

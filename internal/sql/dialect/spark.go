@@ -37,6 +37,7 @@ var spark = &Spec{
 		UsingKeysFirst:      true,
 		PartitionsLast:      true,
 		HiddenColumns:       formatColumns,
+		ChangeColumns:       changeColumns,
 	},
 	Values:   Values{TextBecomesInteger: true, ListsCompareAsText: true, ExtremesSkipNulls: true},
 	Dates:    Dates{Notation: datefmt.Java, WeekStart: time.Monday},

@@ -57,7 +57,14 @@ type Lexing struct {
 	RawStrings bool
 	// DollarQuotes reads $$ ... $$ as a string.
 	DollarQuotes bool
-	// These six need QuotesNames.
+	// SlashesAnywhere makes // start a comment within a line too.
+	SlashesAnywhere bool
+	// TripleQuotes reads ”'text”' and """text""", the prefixes r and b before any string, and 0xFF.
+	TripleQuotes bool
+	// These seven need QuotesNames.
+	//
+	// Stages reads @stage/path and file:///path as one token each, $name as a variable, $1 as a column, and $$ ... $$ anywhere.
+	Stages bool
 	//
 	// TaggedDollars reads $tag$ ... $tag$ as a string wherever it stands, and $1 as a parameter.
 	TaggedDollars bool
@@ -90,6 +97,10 @@ type Names struct {
 	SplitsQuoted bool
 	// CaseMayMatter is true if a server may take two spellings of a table's name for two tables.
 	CaseMayMatter bool
+	// Hyphens lets a bare part of a table's name hold them, and makes each dot within quotes part the name.
+	Hyphens bool
+	// Wildcards makes a name that ends in * stand for all the tables that start with the rest.
+	Wildcards bool
 	// SearchPath makes SET search_path choose the current database, and the others that are searched.
 	SearchPath bool
 	// BuiltinDatabase may stand before the engine's own functions and types, and TemporaryDatabase before temporary tables.
@@ -107,9 +118,26 @@ const (
 	TiDBParser
 )
 
+// Extension names a set of statements and clauses that the common parser reads through its hooks.
+type Extension uint8
+
+// The extensions.
+const (
+	NoExtension Extension = iota
+	// Streams are computed and metadata columns, watermarks, connectors, window table functions and statement sets. They need Standard.
+	Streams
+	// KeyModels are the tables, named partitions, loads and collection literals of the analytic databases that speak MySQL's protocol.
+	KeyModels
+	// Stages are stages and their loads, paths into variants, tasks, streams, policies and scripting. They need Standard.
+	Stages
+	// NestedData are typed structs and arrays, value tables, OPTIONS, exports and scripting. They need Standard.
+	NestedData
+)
+
 // Grammar settles the places where the same tokens mean different things.
 type Grammar struct {
-	Parser Parser
+	Parser    Parser
+	Extension Extension
 	// IntersectFirst makes INTERSECT bind more tightly than UNION and EXCEPT.
 	IntersectFirst bool
 	// XorFirst makes ^ bind more tightly than *, instead of between & and |.
@@ -144,10 +172,16 @@ type Grammar struct {
 	LooseSelectLists bool
 	// PathsInFrom makes FROM t, t.items unnest a column.
 	PathsInFrom bool
-	// Streams reads computed and metadata columns, watermarks, connectors, window table functions and statement sets. It needs Standard.
-	Streams bool
-	// KeyModels reads the tables, named partitions, loads and collection literals of the analytic databases that speak MySQL's protocol.
-	KeyModels bool
+	// LooseJoins makes a comma bind as tightly as JOIN, and lets any join go without a condition.
+	LooseJoins bool
+	// StarModifiers reads ILIKE, EXCLUDE, REPLACE and RENAME after a star.
+	StarModifiers bool
+	// PlainArguments leaves out the words that the standard puts among the arguments of its JSON and XML functions.
+	PlainArguments bool
+	// Scripting reads blocks, loops and variables outside any string. A colon before a variable's name reads it.
+	Scripting bool
+	// TypeNames has, for the dialect's own names of types, the common ones.
+	TypeNames map[string]string
 }
 
 // Naming is a way to name a select item that has no alias and is not a column.
@@ -165,6 +199,19 @@ const (
 	ByFunction
 )
 
+// PivotNaming is a way to name the columns of a pivot.
+type PivotNaming uint8
+
+// The ways, each with the name that it gives to sum(x) AS total for the value 'a'.
+const (
+	// ValueFirst gives a, or a_total if there are several aggregates.
+	ValueFirst PivotNaming = iota
+	// QuotedValue gives 'a'_total, with the quotes.
+	QuotedValue
+	// AggregateFirst gives total_a. A number gets an underscore before it.
+	AggregateFirst
+)
+
 // ColumnLists says where a list of names may rename the columns of a query.
 type ColumnLists uint8
 
@@ -179,13 +226,33 @@ const (
 
 // Binding holds the rules by which names are given and resolved.
 type Binding struct {
-	Unaliased Naming
+	Unaliased  Naming
+	PivotNames PivotNaming
+	// UnpivotNameLast puts the column of names after those of values.
+	UnpivotNameLast bool
+	// NumbersUnnamed counts only the items that lack a name, and ends each such name in an underscore: f0_, f1_.
+	NumbersUnnamed bool
+	// ValueTables makes the alias of UNNEST stand for the element, whose fields are its columns, and lets a path in FROM unnest an array.
+	// The name of a relation then hides a column of that name.
+	ValueTables bool
+	// NumberedColumns makes $2 the second column of a relation.
+	NumberedColumns bool
+	// KeysKeepCase is true if a name after a dot is the key of a document, whose letter case counts.
+	KeysKeepCase bool
+	// FiltersSeeAliases lets WHERE and ON read the alias of a select item.
+	FiltersSeeAliases bool
+	// ChangeColumns are those that a table's change feed has beside its own.
+	ChangeColumns []string
+	// PseudoColumns are left out of a star, even where a table declares them.
+	PseudoColumns []string
+	// VariablesInQueries lets a query read a variable by its bare name where a table without DDL might have such a column.
+	VariablesInQueries bool
 	// PositionPrefix starts a name that is given by position. "" is _c.
 	PositionPrefix string
 	ColumnLists    ColumnLists
 	// ShortLists lets a list of column names, or an inserted row, leave out the last columns.
 	ShortLists bool
-	// QuotesKeepCase is true if the engine folds a bare name to lower case, and takes a quoted one as it is.
+	// QuotesKeepCase is true if the engine folds a bare name, to lower case unless Quoting says otherwise, and takes a quoted one as it is.
 	QuotesKeepCase bool
 	// WholeRows makes the name of a relation a value that holds all its columns.
 	WholeRows bool
@@ -208,6 +275,8 @@ type Binding struct {
 	StructKeepsNames bool
 	// ForwardCTEs lets a CTE read one that is defined after it.
 	ForwardCTEs bool
+	// ImplicitRecursion lets a CTE that is a union read itself without the word RECURSIVE.
+	ImplicitRecursion bool
 	// LateralAliases lets a select item read the alias of an earlier one.
 	LateralAliases bool
 	// WindowsSeeAliases lets a window read the alias of a select item.
@@ -272,6 +341,8 @@ type Dates struct {
 	Notation datefmt.Notation
 	// WeekStart is the day to which a date is truncated by the unit of a week.
 	WeekStart time.Weekday
+	// CountsBoundaries is true if the difference of two times counts the starts of a unit between them, instead of whole units.
+	CountsBoundaries bool
 	// MonthEndsStick is true if add_months takes the last day of a month to the last day of another.
 	MonthEndsStick bool
 	// AddAsNumbers is true if a date plus a number is a sum of numbers, as in 20240131 + 1, instead of a later day.

@@ -79,6 +79,7 @@ func init() {
 	defineGenerators()
 	defineEnvironment()
 	defineStandard()
+	defineCloud()
 }
 
 func defineChoices() {

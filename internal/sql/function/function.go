@@ -107,6 +107,9 @@ const (
 	// ReadSteps and ReadStepsAsText take each step of a path as an argument. The binder makes ReadJSON or ReadText of them.
 	ReadSteps
 	ReadStepsAsText
+	// ReadSubscript is value[key], and BuildFromColumns a struct of its arguments under their own names. The binder makes those of them.
+	ReadSubscript
+	BuildFromColumns
 )
 
 // Clock is the time that a function tells when it is called without arguments.
@@ -195,6 +198,11 @@ const (
 	// Record has, for each column that the call declares, the key of that name. Records has it for each element.
 	Record
 	Records
+	// Flattened is seq, key, path, index, value and this, for each entry of a document or element of a list.
+	Flattened
+	// NumberedParts is seq, index and value, for each part of a text.
+	NumberedParts
+	NoColumns
 )
 
 // Traits is a set of facts that are true of few functions.

@@ -35,3 +35,21 @@ func defineStandard() {
 
 	define("other_aggregate", Def{Class: Aggregate, Traits: Internal})
 }
+
+// defineCloud adds functions of the cloud warehouses, which are all reached through an Overlay.
+func defineCloud() {
+	// start_of takes a time and a unit, and keeps the type of the time. whole_units is timestampdiff where that counts boundaries.
+	define("start_of", Def{Nulls: Strict, Trends: risingInFirst, Traits: Internal})
+	define("whole_units", Def{Nulls: Strict, Trends: TimestampDiff.Trends, Traits: Internal})
+	define("units_crossed", Def{Nulls: Strict, Trends: TimestampDiff.Trends, Traits: Internal})
+
+	define("subscript", Def{Key: ReadSubscript, Traits: Internal})
+	define("struct_of_columns", Def{Key: BuildFromColumns, Traits: Internal})
+	define("same_elements", Def{Result: LikeFirst, Traits: Internal})
+	define("concatenated_lists", Def{Class: Aggregate, Result: LikeFirst, Traits: Internal})
+
+	define("variant_entries", Def{Class: Table, Output: Flattened, Traits: Internal})
+	define("variant_entries_outer", Def{Class: Table, Output: Flattened, Traits: Internal | Outer})
+	define("split_rows", Def{Class: Table, Output: NumberedParts, Traits: Internal})
+	define("no_columns", Def{Class: Table, Output: NoColumns, Traits: Internal})
+}

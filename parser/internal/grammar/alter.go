@@ -4,11 +4,13 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
 func (p *parser) drop() ast.Statement {
 	p.words("temporary", "materialized", "foreign", "external")
+	p.skipObjectWords()
 	if p.atOtherObject() {
 		return p.otherObject()
 	}
@@ -17,7 +19,7 @@ func (p *parser) drop() ast.Statement {
 	for more := true; more; more = p.accept(lex.Comma) {
 		p.tableName()
 	}
-	if p.Dialect.Grammar.KeyModels && p.accept(lex.On) { // the table that a rollup belongs to stays
+	if p.has(dialect.KeyModels) && p.accept(lex.On) { // the table that a rollup belongs to stays
 		p.dotted()
 	}
 	p.words("purge", "cascade", "restrict", "force")
@@ -27,8 +29,15 @@ func (p *parser) drop() ast.Statement {
 	return &ast.Drop{Header: p.header()}
 }
 
+func (p *parser) skipObjectWords() {
+	for more := true; more; {
+		more = p.extension().objectWord(p)
+	}
+}
+
 func (p *parser) alter() ast.Statement {
 	p.words("foreign")
+	p.skipObjectWords()
 	if p.atOtherObject() {
 		return p.otherObject()
 	}
@@ -44,7 +53,7 @@ func (p *parser) alter() ast.Statement {
 	switch {
 	case p.atWords("with schema"), p.atWords("add schedule"), p.atWords("alter schedule"), p.atWords("drop schedule"), p.atWords("add trigger on"), p.atWords("alter trigger on"):
 		return p.inert()
-	case p.Dialect.Grammar.KeyModels && p.kind != lex.As && p.kind != lex.LParen:
+	case p.has(dialect.KeyModels) && p.kind != lex.As && p.kind != lex.LParen:
 		return p.modelAlter(a)
 	case p.standard() && !p.atHiveAlteration():
 		return p.standardAlter(a)

@@ -71,8 +71,7 @@ func (p *parser) variable(start int, parts []ast.Ident) ast.Expr {
 // standardControl is control for the dialects whose blocks lie in strings.
 func (p *parser) standardControl() bool {
 	switch {
-	case p.Dialect.Grammar.Streams:
-		return p.statementSet()
+
 	case !p.Dialect.Grammar.QuotedBodies:
 		return false
 	case p.body != nil && p.body.procedural && p.proceduralStatement():
@@ -92,7 +91,9 @@ func (p *parser) standardControl() bool {
 }
 
 // parseString parses the SQL in a string token, within a body if one is given.
-func (p *parser) parseString(i int, within *body) Output {
+func (p *parser) parseString(i int, within *body) Output { return Parse(p.stringInput(i, within)) }
+
+func (p *parser) stringInput(i int, within *body) Input {
 	if p.quoteDepth >= maxQuoteDepth {
 		p.tooDeep()
 	}
@@ -100,10 +101,11 @@ func (p *parser) parseString(i int, within *body) Output {
 	inner := p.Input
 	inner.body, inner.quoteDepth, inner.Parameter = within, p.quoteDepth+1, nil
 	inner.Text = text.At(value, p.tokenSpan(i))
-	if quote := max(1, len(lex.DollarTag(token))); len(value) == len(token)-2*quote { // nothing is escaped, so each part has a place of its own
+	inner.outerConstants = p.scriptConstants()
+	if quote := (len(token) - len(value)) / 2; len(value) == len(token)-2*quote && token[quote:len(token)-quote] == value { // nothing is escaped, so each part has a place of its own
 		inner.Text = p.Text.Slice(int(p.tokens[i].Start)+quote, int(p.tokens[i].End)-quote)
 	}
-	return Parse(inner)
+	return inner
 }
 
 // maxQuoteDepth caps how deep SQL may lie in strings within strings.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -13,19 +14,19 @@ func (p *parser) plainCall(start int, name string, args ...ast.Expr) *ast.Call {
 
 // call reads from the parenthesis after a function's name.
 func (p *parser) call(start int, name string) ast.Expr {
-	if name == "cast" || name == "try_cast" {
-		return p.cast(start, name == "try_cast")
+	if name == "cast" || name == "try_cast" || name == "safe_cast" && p.has(dialect.NestedData) {
+		return p.cast(start, name != "cast")
 	}
 	if name == "convert" && p.Dialect.Grammar.TypeFirstConvert {
 		return p.typeFirstConvert(start)
 	}
-	if name == "convert" && p.Dialect.Grammar.KeyModels {
+	if name == "convert" && p.has(dialect.KeyModels) {
 		return p.valueFirstConvert(start)
 	}
 	call := p.arguments(start, name)
 	for {
 		switch {
-		case p.kind == lex.From && p.wordAt(p.pos+1, "first") && p.peek(2) == lex.Over:
+		case p.kind == lex.From && (p.wordAt(p.pos+1, "first") || p.wordAt(p.pos+1, "last")) && (p.peek(2) == lex.Over || p.peek(3) == lex.Nulls):
 			p.seek(p.pos + 2)
 		case p.acceptPair(lex.Within, lex.Group):
 			p.expect(lex.LParen)
@@ -42,6 +43,7 @@ func (p *parser) call(start int, name string) ast.Expr {
 			call.Over = p.window()
 		default:
 			call.Span = p.since(start)
+			p.extension().finishCall(p, call)
 			return call
 		}
 	}
@@ -60,8 +62,11 @@ func (p *parser) cast(start int, try bool) ast.Expr {
 	value := p.expr()
 	p.expect(lex.As)
 	to := p.dataType()
+	p.words("rename fields", "add fields")
 	if p.words("format") {
-		p.stringValue()
+		if how := p.operand(); p.has(dialect.NestedData) {
+			value = p.operation(start, ast.OtherOp("format"), value, how)
+		}
 	}
 	p.expect(lex.RParen)
 	return p.castTo(start, value, to, try)
@@ -77,10 +82,19 @@ func (p *parser) arguments(start int, name string) *ast.Call {
 			p.pushExpr(p.argument(name))
 		}
 		p.nullsOption(call)
-		if p.acceptPair(lex.Order, lex.By) {
-			call.OrderBy = p.orderItems()
+		if p.has(dialect.NestedData) && p.accept(lex.Where) {
+			call.Filter = p.expr()
 		}
-		if p.Dialect.Grammar.KeyModels && (p.words("separator") || p.accept(lex.Comma)) {
+		if p.words("having max", "having min") {
+			call.OrderBy = []ast.OrderItem{{Descending: p.wordAt(p.pos-1, "max"), Expr: p.expr()}}
+		}
+		if p.acceptPair(lex.Order, lex.By) {
+			call.OrderBy = append(call.OrderBy, p.orderItems()...)
+		}
+		if p.has(dialect.NestedData) && p.accept(lex.Limit) {
+			p.expr()
+		}
+		if p.has(dialect.KeyModels) && (p.words("separator") || p.accept(lex.Comma)) {
 			p.pushExpr(p.expr())
 		}
 	}
@@ -95,7 +109,7 @@ func (p *parser) quantifier() bool {
 	if p.kind != lex.Distinct && p.kind != lex.All {
 		return false
 	}
-	if next := p.peek(1); next == lex.Comma || next == lex.RParen || next == lex.From || next == lex.Dot || next == lex.As {
+	if next := p.peek(1); next == lex.Comma || next == lex.RParen || next == lex.From || next == lex.Dot || next == lex.As && !p.has(dialect.NestedData) {
 		return false
 	}
 	return !p.accept(lex.All) && p.accept(lex.Distinct)
@@ -113,6 +127,11 @@ func (p *parser) argumentKeyword(function string) bool {
 // keywordArguments pushes the arguments of a function with a syntax of its
 // own. It returns false if ordinary arguments remain to be read.
 func (p *parser) keywordArguments(call *ast.Call) bool {
+	if mark := len(p.exprStack); p.extension().arguments(p, call) {
+		return true
+	} else if len(p.exprStack) > mark {
+		return false
+	}
 	if p.standard() && p.standardArguments(call) {
 		return true
 	}
@@ -198,7 +217,7 @@ func (p *parser) argument(function string) ast.Expr {
 			p.descriptor = &ast.Ident{Span: p.tokenSpan(start + 2), Name: Fold(strings.Trim(p.textAt(start+2), "`"))}
 		}
 		return p.literal(start, ast.Null, "")
-	case p.Dialect.Grammar.KeyModels && p.peek(1) == lex.Ignore && p.peek(2) == lex.Nulls:
+	case p.has(dialect.KeyModels) && p.peek(1) == lex.Ignore && p.peek(2) == lex.Nulls:
 		value := p.expr()
 		p.seek(p.pos + 2)
 		return value
@@ -212,7 +231,9 @@ func (p *parser) argument(function string) ast.Expr {
 		return &ast.NamedArgument{Span: p.since(start), Name: name, Value: value}
 	case p.kind == lex.Table && (p.peek(1) == lex.LParen || p.peek(1).IsName() && !reserved(p.peek(1))):
 		return p.tableArgument()
-	case p.kind == lex.Select:
+	case p.has(dialect.NestedData) && p.atWords("model") && p.peek(1).IsName() && !reserved(p.peek(1)) && operators[p.peek(1)].level == levelNone && strings.Contains(function, "."):
+		return p.tableArgument()
+	case p.kind == lex.Select, p.kind == lex.With && p.standard() && p.startsQuery(p.pos) && p.peek(1) != lex.LParen:
 		query := p.query()
 		return &ast.Subquery{Span: query.Span, Query: query}
 	case function == "struct":

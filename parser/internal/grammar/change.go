@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
@@ -15,6 +16,10 @@ func (p *parser) insertedRows() *ast.Query {
 	start := p.pos
 	if p.words("default values") {
 		return &ast.Query{Span: p.since(start), Body: &ast.Values{Span: p.since(start), Rows: [][]ast.Expr{nil}}}
+	}
+	if p.kind == lex.Values && p.has(dialect.NestedData) {
+		rows := p.values()
+		return &ast.Query{Span: rows.Span, Body: rows}
 	}
 	query := p.query()
 	if p.kind == lex.As && p.kindAt(start) == lex.LParen { // REPLACE ON names its source

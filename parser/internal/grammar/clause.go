@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -12,8 +13,11 @@ import (
 
 // atStandardClause reports whether the cursor is at a word that starts a clause, and so is no alias.
 func (p *parser) atStandardClause() bool {
+	if p.extension().atClause(p) {
+		return true
+	}
 	if !p.standard() {
-		return p.Dialect.Grammar.KeyModels && (p.atWords("separator") && p.peek(1) == lex.String || p.atAsOfJoin())
+		return false
 	}
 	rules, next := &p.Dialect.Grammar, p.peek(1)
 	switch p.lowerAt(p.pos) {
@@ -34,7 +38,7 @@ func (p *parser) atStandardClause() bool {
 // endsList reports whether a token starts the clause after a list.
 func (p *parser) endsList(i int) bool {
 	switch p.kindAt(i) {
-	case lex.EOF, lex.RParen, lex.From, lex.Where, lex.Having, lex.Union, lex.Except, lex.Intersect, lex.Into, lex.Qualify:
+	case lex.EOF, lex.RParen, lex.From, lex.Where, lex.Having, lex.Union, lex.Except, lex.Intersect, lex.Into, lex.Qualify, lex.Pipe:
 		return true
 	case lex.Group, lex.Order:
 		return p.kindAt(i+1) == lex.By
@@ -54,6 +58,7 @@ func (p *parser) selectList(s *ast.Select) {
 		s.Distinct, s.DistinctOn = false, p.exprList()
 		p.expect(lex.RParen)
 	}
+	s.As = p.rowValue()
 	loose := p.Dialect.Grammar.LooseSelectLists
 	if loose && p.peek(1) == lex.Number && p.words("top") {
 		if p.tops == nil {
@@ -116,6 +121,10 @@ type destination struct {
 }
 
 func (p *parser) intoClause() {
+	if p.has(dialect.Stages) && p.into == nil && p.accept(lex.Into) {
+		p.into = &destination{variables: p.scriptAssignees()}
+		return
+	}
 	if p.kind != lex.Into || !p.Dialect.Grammar.SelectInto || p.into != nil || p.tokens[p.pos].Depth > 0 {
 		return
 	}
@@ -138,7 +147,7 @@ func (p *parser) intoClause() {
 func (p *parser) queryStatement(query *ast.Query) ast.Statement {
 	p.intoClause()
 	switch {
-	case p.Dialect.Grammar.KeyModels && p.words("into outfile"):
+	case p.has(dialect.KeyModels) && p.words("into outfile"):
 		return p.export(query)
 	case p.into == nil:
 		return &ast.QueryStatement{Header: p.header(), Query: query}
@@ -146,11 +155,14 @@ func (p *parser) queryStatement(query *ast.Query) ast.Statement {
 		p.into.table.Header, p.into.table.Query = p.header(), query
 		return p.into.table
 	}
+	if p.body == nil {
+		return &ast.Assign{Header: p.header(), Names: p.into.variables, Query: query}
+	}
 	return p.assignRows(p.into.variables, query)
 }
 
 func (p *parser) valuesRow() []ast.Expr {
-	if p.Dialect.Grammar.KeyModels && p.acceptPair(lex.LParen, lex.RParen) {
+	if p.has(dialect.KeyModels) && p.acceptPair(lex.LParen, lex.RParen) {
 		return nil
 	}
 	if !p.Dialect.Grammar.RowsInParentheses || !p.accept(lex.LParen) {
@@ -171,6 +183,11 @@ func (p *parser) fetchCount() ast.Expr {
 	var count ast.Expr = p.literal(p.pos-1, ast.Int, "1")
 	if p.kind != lex.Rows && !p.atWords("row") {
 		count = p.expr()
+	}
+	if p.has(dialect.Stages) { // each word is optional
+		p.words("rows", "row")
+		p.words("only")
+		return count
 	}
 	p.expectWords("rows only", "row only", "rows with ties", "row with ties")
 	return count
@@ -252,7 +269,7 @@ func (p *parser) skipOnly() {
 // standardRelations reads a list in which a comma binds less tightly than JOIN.
 func (p *parser) standardRelations() ast.Relation {
 	start := p.pos
-	left := p.extendRelation(start, p.relationPrimary(), false)
+	left := p.extendRelation(start, p.relationPrimary(), p.Dialect.Grammar.LooseJoins)
 	for n := 0; p.accept(lex.Comma); n++ {
 		p.link(n)
 		at, comma := p.pos, p.tokenSpan(p.pos-1)
@@ -266,6 +283,9 @@ func (p *parser) standardRelations() ast.Relation {
 func (p *parser) standardJoinRight(start int, join *ast.Join) ast.Relation {
 	at := p.pos
 	join.Right = p.relationPrimary()
+	if p.Dialect.Grammar.LooseJoins {
+		return p.looseConditions(start, join)
+	}
 	if join.Kind != ast.Cross && !join.Natural {
 		p.enter()
 		join.Right = p.extendRelation(at, join.Right, false)
@@ -282,6 +302,45 @@ func (p *parser) standardJoinRight(start int, join *ast.Join) ast.Relation {
 	}
 	join.Span = p.since(start)
 	return join
+}
+
+// looseConditions reads the condition of a join, if it has one. Any further ones belong to the joins before it that have
+// none: in a JOIN b JOIN c ON x ON y, the condition y joins a to the join of b and c.
+func (p *parser) looseConditions(start int, join *ast.Join) ast.Relation {
+	var nearest ast.Expr
+	if p.words("match_condition") {
+		join.Kind, nearest = ast.Left, p.parenthesisedExpr()
+	}
+	p.joinCondition(join)
+	if nearest != nil {
+		join.On = p.both(start, join.On, nearest)
+	}
+	join.Span = p.since(start)
+	for p.kind == lex.On || p.kind == lex.Using {
+		parent := join
+		open, ok := parent.Left.(*ast.Join)
+		for ok && (open.On != nil || open.Using != nil || open.Kind == ast.Cross || open.Natural) {
+			parent = open
+			open, ok = parent.Left.(*ast.Join)
+		}
+		if !ok {
+			break
+		}
+		parent.Left, open.Right = open.Right, join
+		join = open
+		p.joinCondition(join)
+		join.Span = p.since(start)
+	}
+	return join
+}
+
+func (p *parser) joinCondition(join *ast.Join) {
+	switch {
+	case p.accept(lex.On):
+		join.On = p.condition()
+	case p.peek(1) == lex.LParen && p.accept(lex.Using):
+		join.Using = p.identList()
+	}
 }
 
 // standardRelation reads an item of FROM that Hive lacks. It returns nil if there is none.
@@ -334,7 +393,11 @@ func (p *parser) finishTableFunction(start int, function *ast.TableFunction) ast
 	if alias.Columns == nil {
 		alias.Columns = function.Alias.Columns
 	}
-	function.Alias, function.Span = alias, p.since(start)
+	function.Alias = alias
+	if offset := p.withOffset(); offset.Name != "" {
+		function.Offset = offset
+	}
+	function.Span = p.since(start)
 	return function
 }
 

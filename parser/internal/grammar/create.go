@@ -1,17 +1,22 @@
 package grammar
 
 import (
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
 func (p *parser) create() ast.Statement {
 	p.words("or replace", "or refresh", "active")
 	var temporary, global, materialized, external bool
 	for {
+		if statement := p.extension().create(p, temporary); statement != nil {
+			return statement
+		}
 		switch {
-		case p.words("temporary", "temp"):
+		case p.words("temporary", "temp", "volatile"):
 			temporary = true
 		case p.words("global"):
 			global = true
@@ -22,9 +27,7 @@ func (p *parser) create() ast.Statement {
 		case p.words("external"):
 			external = true
 		case p.words("transactional", "managed", "remote", "private", "local", "unlogged", "foreign", "or alter"):
-		case p.Dialect.Grammar.Streams && p.words("system"):
-		case p.Dialect.Grammar.KeyModels && p.words("routine load"):
-			return p.routineLoad()
+		case p.extension().objectWord(p):
 		case p.words("recursive view"):
 			return p.recursiveView(temporary)
 		case p.accept(lex.Table):
@@ -77,10 +80,8 @@ func (p *parser) atOtherObject() bool {
 		"publication", "subscription", "server", "statistics", "tablespace", "text", "event", "access", "default", "data", "rule", "routine",
 		"system", "large", "owned", "transform", "trusted", "procedural", "datashare", "library", "masking", "rls", "identity":
 		return p.standard()
-	case "model", "analyze", "workload", "repository", "dictionary", "file":
-		return p.Dialect.Grammar.Streams || p.Dialect.Grammar.KeyModels
 	}
-	return false
+	return p.extension().atOtherObject(p)
 }
 
 func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
@@ -94,7 +95,7 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 		p.tableElements(t)
 	}
 	switch {
-	case !p.Dialect.Grammar.Streams && p.accept(lex.Like):
+	case !p.has(dialect.Streams) && p.accept(lex.Like):
 		if p.peek(2) == lex.String && p.words("file") || p.peek(1) == lex.String {
 			p.next()
 			p.stringValue()
@@ -102,7 +103,7 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 			like := p.tableName()
 			t.Like = &like
 		}
-	case p.words("shallow clone", "deep clone", "clone"):
+	case p.words("shallow clone", "deep clone", "clone") || p.has(dialect.NestedData) && p.words("copy"):
 		t.Query = p.wholeTable()
 		p.tableOption(false)
 	}
@@ -114,6 +115,9 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 		t.Query = p.query()
 		p.words("with data", "with no data")
 		p.distribution()
+	} else if p.kind == lex.Like && t.Like == nil && t.Columns == nil && p.standard() {
+		p.next()
+		t.Like = new(p.tableName())
 	}
 	t.Header = p.header()
 	return t
@@ -123,6 +127,7 @@ func (p *parser) tableElements(t *ast.CreateTable) {
 	p.expect(lex.LParen)
 	for more := p.kind != lex.RParen || !p.standard(); more; more = p.accept(lex.Comma) {
 		switch {
+		case p.kind == lex.RParen && p.has(dialect.NestedData): // after a last comma
 		case p.atConstraint():
 			p.constraint(&t.Keys)
 		case p.standard() && p.accept(lex.Like):
@@ -146,7 +151,7 @@ func (p *parser) atConstraint() bool {
 	case "watermark", "period":
 		return p.peek(1) == lex.For
 	case "index":
-		return p.Dialect.Grammar.KeyModels && (p.peek(2) == lex.LParen && p.peek(3) != lex.Number || p.peek(1) == lex.LParen)
+		return p.has(dialect.KeyModels) && (p.peek(2) == lex.LParen && p.peek(3) != lex.Number || p.peek(1) == lex.LParen)
 	case "primary", "foreign":
 		return p.wordAt(p.pos+1, "key")
 	case "unique", "check", "exclude":
@@ -189,9 +194,7 @@ func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 	parts := p.dotted()
 	c := ast.ColumnDef{Name: parts[0]}
 	c.Name.Span, c.Name.Name = p.since(start), joinNames(parts)
-	if p.Dialect.Grammar.Streams && p.accept(lex.As) {
-		c.Generated, c.Virtual = p.expr(), true
-	} else if p.kind.IsName() && (!p.atWords("comment") || p.peek(1) != lex.String) && !p.atWords("with options") {
+	if p.kind.IsName() && !p.atColumnOption() {
 		c.Type = p.dataType()
 	}
 	for p.kind.IsWord() && p.columnOption(&c, keys) {
@@ -201,14 +204,20 @@ func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 	return c
 }
 
+// atColumnOption reports whether the word after a column's name starts an option, and so is no type.
+func (p *parser) atColumnOption() bool {
+	switch {
+	case p.atWords("comment"):
+		return p.peek(1) == lex.String
+	case !p.standard():
+		return false
+	}
+	return p.kind == lex.With || p.kind == lex.As || p.wordAt(p.pos+1, "policy") || p.peek(1) == lex.LParen && p.atAnyWords("options", "tag")
+}
+
 func (p *parser) columnOption(c *ast.ColumnDef, keys *[][]string) bool {
 	switch {
-	case p.Dialect.Grammar.Streams && p.words("metadata"):
-		if p.accept(lex.From) {
-			p.stringValue()
-		}
-		c.Virtual = p.words("virtual")
-	case p.Dialect.Grammar.KeyModels && p.modelColumnOption(c):
+	case p.extension().columnOption(p, c):
 	case p.words("comment"):
 		c.Comment = p.stringOrVariable()
 	case p.acceptPair(lex.Not, lex.Null):
@@ -247,7 +256,7 @@ func (p *parser) parenthesisedExpr() ast.Expr {
 func (p *parser) tableClauses(t *ast.CreateTable) {
 	for p.kind.IsWord() {
 		switch {
-		case p.Dialect.Grammar.Streams && p.streamClause(t), p.Dialect.Grammar.KeyModels && p.modelClause(t):
+		case p.extension().tableClause(p, t):
 		case p.standard() && p.standardTableClause(t), p.refreshClause():
 		case p.words("comment"):
 			t.Comment = p.stringOrVariable()
@@ -320,7 +329,12 @@ func (p *parser) createView() *ast.CreateView {
 	}
 	at := p.pos
 	p.tableClauses(&clauses)
-	view.Columns, view.Comment = clauses.Columns, clauses.Comment
+	view.Columns, view.Comment, view.PartitionBy = clauses.Columns, clauses.Comment, clauses.PartitionBy
+	if p.words("as replica of") {
+		view.Query = p.wholeTable()
+		view.Header = p.header()
+		return view
+	}
 	if p.kind != lex.EOF || p.kindAt(at) != lex.Using {
 		if !p.atQuery() {
 			p.expect(lex.As)

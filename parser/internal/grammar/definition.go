@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -177,7 +176,7 @@ func (p *parser) createRule() ast.Statement {
 func (p *parser) atHiveAlteration() bool {
 	hiveForms := []string{"as", "add columns", "replace columns", "change", "add partition", "add if not exists partition",
 		"drop partition", "drop if exists partition", "set location", "set tblproperties"}
-	return slices.ContainsFunc(hiveForms, p.atWords)
+	return p.atAnyWords(hiveForms...)
 }
 
 // standardAlter reads the actions of an ALTER TABLE or ALTER VIEW.
@@ -210,7 +209,7 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 // alteration reads as much of one action as bears on the table's columns, keys or name.
 func (p *parser) alteration(a *ast.AlterTable) {
 	switch {
-	case p.Dialect.Grammar.Streams && p.streamAlteration(a):
+	case p.extension().alteration(p, a):
 	case p.words("rename constraint", "drop constraint", "alter constraint", "alter distkey", "alter diststyle", "alter sortkey", "alter encode"):
 	case p.words("rename to"):
 		to := p.tableName()
@@ -241,7 +240,7 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		name := p.ident()
 		name.Name = old[:strings.LastIndexByte(old, '.')+1] + name.Name
 		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
-	case p.words("alter column", "alter") && p.kind.IsName():
+	case p.words("alter column if exists", "alter column", "alter") && p.kind.IsName():
 		start := p.pos
 		name := ast.Ident{Name: joinNames(p.dotted())}
 		name.Span = p.since(start)

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -74,7 +75,7 @@ func (p *parser) infix() (operator, int) {
 		if p.standard() {
 			return p.standardInfix(), 1
 		}
-		if p.Dialect.Grammar.KeyModels {
+		if p.has(dialect.KeyModels) {
 			return p.modelInfix(), 1
 		}
 	case lex.Not, lex.Bang:
@@ -212,6 +213,12 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			}
 			to := p.dataType()
 			e = p.castTo(start, e, to, try)
+		case lex.LParen: // the (+) that marks the outer side of a join
+			if !p.has(dialect.Stages) || p.peek(1) != lex.Plus || p.peek(2) != lex.RParen {
+				return e
+			}
+			p.skipGroup()
+			e = p.operation(start, ast.OtherOp("(+)"), e)
 		case lex.Word:
 			if !p.standard() || !p.atWords("at time zone") && !p.atWords("at local") {
 				return e
@@ -223,11 +230,20 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			}
 			e = p.arrow(start, e)
 		case lex.Colon:
-			if p.standard() || p.Dialect.Grammar.KeyModels {
+			if p.has(dialect.Stages) && p.peek(1).IsName() {
+				e = p.variantPath(start, e)
+				break
+			}
+			if p.standard() || p.has(dialect.KeyModels) {
 				return e
 			}
 			e = p.jsonPath(start, e)
 		case lex.Collate:
+			if p.standard() && (p.peek(1) == lex.String || p.peek(1) == lex.Variable) {
+				p.next()
+				e = p.operation(start, ast.OpCollate, e, p.primary())
+				break
+			}
 			if !p.peek(1).IsName() || reserved(p.peek(1)) {
 				return e
 			}
@@ -267,7 +283,7 @@ func (p *parser) jsonPath(start int, base ast.Expr) ast.Expr {
 }
 
 func (p *parser) atQuantifier() bool {
-	return (p.kind == lex.Any || p.kind == lex.Some || p.kind == lex.All) && p.peek(1) == lex.LParen
+	return (p.kind == lex.Any || p.kind == lex.Some || p.kind == lex.All) && (p.peek(1) == lex.LParen || p.wordAt(p.pos+1, "unnest"))
 }
 
 func (p *parser) quantified(start int, left ast.Expr, op ast.Op) ast.Expr {
@@ -276,7 +292,8 @@ func (p *parser) quantified(start int, left ast.Expr, op ast.Op) ast.Expr {
 		kind = ast.SubqueryAll
 	}
 	p.next()
-	if !p.opensQuery(p.pos) {
+	p.words("unnest")
+	if !p.opensQuery(p.pos) || p.wordAt(p.pos-1, "unnest") {
 		return p.overArray(start, left, op, kind)
 	}
 	query := p.parenQuery()
@@ -343,6 +360,9 @@ func (p *parser) in(start int, left ast.Expr) ast.Expr {
 		query := p.parenQuery()
 		return &ast.Subquery{Span: p.since(start), Kind: ast.SubqueryAny, Left: left, Op: ast.OpEq, Query: query}
 	}
+	if p.has(dialect.NestedData) && p.words("unnest") {
+		return p.overArray(start, left, ast.OpEq, ast.SubqueryAny)
+	}
 	if p.atFragment() {
 		return p.operation(start, ast.OpIn, left, p.primary())
 	}
@@ -365,7 +385,7 @@ func (p *parser) like(start int, left ast.Expr, op ast.Op) ast.Expr {
 		}
 		return p.operation(start, op, left, pattern)
 	}
-	if p.standard() {
+	if p.standard() && (!p.Dialect.Grammar.PlainArguments || p.peek(1) != lex.LParen || p.opensQuery(p.pos+1)) {
 		return p.quantified(start, left, op)
 	}
 	join := ast.OpOr
@@ -375,6 +395,9 @@ func (p *parser) like(start int, left ast.Expr, op ast.Op) ast.Expr {
 	p.seek(p.pos + 2)
 	tests := p.exprList()
 	p.expect(lex.RParen)
+	if p.acceptPair(lex.Escape, lex.String) { // the patterns then mean something else
+		op = ast.OtherOp(string(op) + " escape")
+	}
 	for i, pattern := range tests {
 		tests[i] = p.operation(start, op, left, pattern)
 	}

@@ -106,11 +106,13 @@ func (p *parser) leadsToTable(i int, inFrom map[uint16]bool) (reads, writes bool
 		return false, i == 0 || before == lex.RParen
 	case lex.Into:
 		return false, true
+	case lex.Insert, lex.Delete:
+		return false, p.has(dialect.NestedData) && p.kindAt(i+1) != lex.Into
 	case lex.Table, lex.View:
 		return before != lex.Lateral, before != lex.Lateral && before != lex.LParen
 	case lex.Word:
 		return p.wordAt(i, "straight_join") || p.wordAt(i, "clone") || p.wordAt(i, "only"),
-			p.wordAt(i, "overwrite") || i == 0 && (p.wordAt(i, "truncate") || p.wordAt(i, "copy") && p.kindAt(1) != lex.Into)
+			p.wordAt(i, "overwrite") || p.wordAt(i, "merge") && p.kindAt(i+1) != lex.Into && p.has(dialect.NestedData) || i == 0 && (p.wordAt(i, "truncate") || p.wordAt(i, "copy") && p.kindAt(1) != lex.Into)
 	}
 	return false, false
 }
@@ -126,6 +128,10 @@ func (p *parser) looseTableName(i int) (ast.TableName, bool) {
 		return ast.TableName{}, false
 	}
 	start := p.pos
+	if p.Dialect.Names.Hyphens {
+		parts := p.objectName()
+		return p.TableName(p.since(start), parts), true
+	}
 	parts := []ast.Ident{p.plainIdent()}
 	for len(parts) < 4 && p.kind == lex.Dot && p.peek(1).IsName() {
 		p.next()

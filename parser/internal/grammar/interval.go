@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -26,6 +27,9 @@ func (p *parser) unitAt(i int) string {
 
 // atInterval tells the keyword INTERVAL from a column of that name.
 func (p *parser) atInterval() bool {
+	if p.has(dialect.NestedData) { // it is reserved
+		return true
+	}
 	switch next := p.peek(1); next {
 	case lex.String, lex.Number:
 		return true
@@ -73,6 +77,9 @@ func (p *parser) atAmount() bool {
 
 func (p *parser) intervalValue() ast.Expr {
 	start := p.pos
+	if p.has(dialect.NestedData) {
+		return p.expr()
+	}
 	p.accept(lex.Plus)
 	negative := p.accept(lex.Minus)
 	var value ast.Expr
@@ -135,7 +142,7 @@ func (p *parser) intervalString(start int) ast.Expr {
 
 // splitInterval makes the sum of the amounts in a string that starts at the token at.
 func (p *parser) splitInterval(start, at int, s string) ast.Expr {
-	fields := strings.Fields(strings.TrimPrefix(strings.ToLower(s), "interval "))
+	fields := strings.Fields(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(s), "interval "), ",", " "))
 	var sum ast.Expr
 	for i := 0; i < len(fields) && len(fields)%2 == 0 && len(fields) < freeLinks; i += 2 {
 		kind, value := numberKind(fields[i])
@@ -155,7 +162,7 @@ func (p *parser) splitInterval(start, at int, s string) ast.Expr {
 // withUnit reads Hive's interval without the keyword: d + 30 days. At the end
 // of a select item, the same word is an alias.
 func (p *parser) withUnit(start int, value ast.Expr) ast.Expr {
-	if p.kind != lex.Word || p.standard() || p.Dialect.Grammar.KeyModels || p.unitAt(p.pos) == "" {
+	if p.kind != lex.Word || p.standard() || p.has(dialect.KeyModels) || p.unitAt(p.pos) == "" {
 		return value
 	}
 	if int(p.tokens[p.pos].Depth) == p.itemDepth {
@@ -171,19 +178,19 @@ func (p *parser) withUnit(start int, value ast.Expr) ast.Expr {
 // abbreviatedUnit is timeUnit with the short forms of PostgreSQL and Redshift.
 func abbreviatedUnit(word string) string {
 	switch word {
-	case "y", "yr", "yrs":
+	case "y", "yr", "yrs", "yy", "yyy", "yyyy":
 		return "year"
-	case "qtr", "qtrs":
+	case "q", "qtr", "qtrs":
 		return "quarter"
-	case "mon", "mons":
+	case "mon", "mons", "mm":
 		return "month"
-	case "w":
+	case "w", "wk", "weekofyear", "woy", "wy":
 		return "week"
-	case "d":
+	case "d", "dd", "dayofmonth":
 		return "day"
-	case "h", "hr", "hrs":
+	case "h", "hr", "hrs", "hh":
 		return "hour"
-	case "m", "min", "mins":
+	case "m", "min", "mins", "mi":
 		return "minute"
 	case "s", "sec", "secs":
 		return "second"

@@ -5,17 +5,36 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
-// This file has the forms of Doris and StarRocks.
+// keyModels has the forms of Doris and StarRocks.
+type keyModels struct{ noExtension }
 
-// modelStatement reads the statement that a verb starts. It returns nil if Hive's grammar serves for it.
-func (p *parser) modelStatement(verb string) ast.Statement {
-	if !p.Dialect.Grammar.KeyModels {
-		return nil
+func (keyModels) create(p *parser, _ bool) ast.Statement {
+	switch {
+	case p.words("routine load"):
+		return p.routineLoad()
+	case p.words("job", "pipe"):
+		for p.kind != lex.EOF && p.kind != lex.Insert {
+			p.next()
+		}
+		return p.nestedStatement()
 	}
+	return nil
+}
+
+func (keyModels) atOtherObject(p *parser) bool {
+	return p.atAnyWords("model", "analyze", "workload", "repository", "dictionary", "file", "routine load", "system", "row policy", "sql_block_rule", "encryptkey", "pipe", "task", "job")
+}
+
+func (keyModels) atClause(p *parser) bool {
+	return p.atWords("separator") && p.peek(1) == lex.String || p.atAsOfJoin()
+}
+
+func (keyModels) statement(p *parser, verb string) ast.Statement {
 	switch verb {
 	case "load":
 		return p.labelledLoad()
@@ -90,8 +109,8 @@ func (p *parser) routineLoad() ast.Statement {
 	return load
 }
 
-// modelColumnOption reads a column's part in its table's model, or its expression, and reports whether there was one.
-func (p *parser) modelColumnOption(c *ast.ColumnDef) bool {
+// columnOption reads a column's part in its table's model, or its expression.
+func (keyModels) columnOption(p *parser, c *ast.ColumnDef) bool {
 	switch {
 	case p.words("generated always as", "as"):
 		c.Generated, c.Virtual = p.operand(), true
@@ -105,8 +124,7 @@ func (p *parser) modelColumnOption(c *ast.ColumnDef) bool {
 	return true
 }
 
-// modelClause reads a clause after the columns of a table or a materialized view, and reports whether there was one.
-func (p *parser) modelClause(t *ast.CreateTable) bool {
+func (keyModels) tableClause(p *parser, t *ast.CreateTable) bool {
 	switch {
 	case p.words("unique key", "primary key", "aggregate key"):
 		var key []string
@@ -246,8 +264,8 @@ func (p *parser) modelTargetOption() bool {
 	return true
 }
 
-// modelTableOption passes over what picks a table's partitions, tablets or rollup, and reports whether there was any.
-func (p *parser) modelTableOption() bool {
+// tableOption passes over what picks a table's partitions, tablets or rollup.
+func (keyModels) tableOption(p *parser) bool {
 	switch {
 	case p.kind == lex.LBracket:
 		p.impalaHint()
@@ -277,7 +295,7 @@ func (p *parser) modelInfix() operator {
 
 // readsKey reports whether the arrow at a token reads a key of a document, instead of starting a lambda's body.
 func (p *parser) readsKey(arrow int) bool {
-	return p.Dialect.Grammar.JSONArrows || p.Dialect.Grammar.KeyModels && (p.kindAt(arrow+1) == lex.String || p.kindAt(arrow+1) == lex.Gt)
+	return p.Dialect.Grammar.JSONArrows || p.has(dialect.KeyModels) && (p.kindAt(arrow+1) == lex.String || p.kindAt(arrow+1) == lex.Gt)
 }
 
 // arrow reads -> 'path' or ->> 'path'. StarRocks lets the path leave out its $.
@@ -306,11 +324,8 @@ func (p *parser) valueFirstConvert(start int) ast.Expr {
 	return p.castTo(start, value, to, false)
 }
 
-// collectionLiteral reads [a, b] or {k: v}, with any type before it. It returns nil if there is none.
-func (p *parser) collectionLiteral() ast.Expr {
-	if !p.Dialect.Grammar.KeyModels {
-		return nil
-	}
+// primary reads [a, b] or {k: v}, with any type before it.
+func (keyModels) primary(p *parser) ast.Expr {
 	start := p.pos
 	switch {
 	case (p.atWords("array") || p.kind == lex.Map) && p.peek(1) == lex.Lt:
@@ -338,5 +353,5 @@ func (p *parser) collectionLiteral() ast.Expr {
 }
 
 func (p *parser) atAsOfJoin() bool {
-	return p.Dialect.Grammar.KeyModels && p.atWords("asof") && (p.peek(1) == lex.Join || p.peek(1) == lex.Left || p.peek(1) == lex.Inner)
+	return (p.has(dialect.KeyModels) || p.has(dialect.Stages)) && p.atWords("asof") && (p.peek(1) == lex.Join || p.peek(1) == lex.Left || p.peek(1) == lex.Inner)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -95,7 +96,7 @@ func (p *parser) atDoubleQuoted() bool {
 func Fold(name string) string { return catalog.Fold(name) }
 
 func (p *parser) atIdentifierClause() bool {
-	return p.kind == lex.Identifier && p.peek(1) == lex.LParen
+	return p.kind == lex.Identifier && p.peek(1) == lex.LParen && !p.Dialect.Names.Hyphens
 }
 
 // ident reads one name where no keyword could stand.
@@ -137,6 +138,10 @@ func (p *parser) dotted() []ast.Ident {
 		default:
 			p.identStack = append(p.identStack, p.plainIdent())
 		}
+		if p.kind == lex.Dot && p.peek(1) == lex.Dot && p.has(dialect.Stages) { // db..t leaves out the default schema
+			p.identStack = append(p.identStack, ast.Ident{Span: p.tokenSpan(p.pos), Name: p.Dialect.Names.DefaultDatabase})
+			p.next()
+		}
 		if p.kind != lex.Dot || p.peek(1) == lex.Star {
 			return p.idents.Pop(&p.identStack, mark)
 		}
@@ -173,13 +178,49 @@ func (p *parser) identList() []ast.Ident {
 	return list
 }
 
+// objectName reads the parts of the name of a table or a routine.
+func (p *parser) objectName() (parts []ast.Ident) {
+	if !p.Dialect.Names.Hyphens || !p.kind.IsName() {
+		return p.dotted()
+	}
+	start := p.pos
+	p.seek(p.hyphenatedEnd())
+	var written strings.Builder
+	for i := start; i < p.pos; i++ {
+		written.WriteString(strings.Trim(p.textAt(i), "`"))
+	}
+	for _, name := range splitName(Fold(written.String())) {
+		name = decorator().ReplaceAllString(name, "")
+		if project, dataset, old := strings.Cut(name, ":"); old && len(parts) == 0 && !catalog.Unresolved(name) {
+			parts, name = append(parts, ast.Ident{Span: p.since(start), Name: project}), dataset
+		}
+		parts = append(parts, ast.Ident{Span: p.since(start), Name: name})
+	}
+	return parts
+}
+
+// decorator picks one partition of a table, as in t$20240131.
+var decorator = dialect.NewPattern(`\$(?:\d+|\$\{[^}]*\})$`)
+
+// hyphenatedEnd finds the token after a name such as my-project-1.sales.orders_*.
+func (p *parser) hyphenatedEnd() int {
+	for i := p.pos + 1; ; i++ {
+		kind, afterDot := p.kindAt(i), p.src[p.tokens[i-1].End-1] == '.'
+		isPart := kind.IsName() || kind == lex.Number
+		joins := kind == lex.Minus || kind == lex.Star || kind == lex.Colon
+		if kind != lex.Dot && (!isPart || !afterDot) && (!isPart && !joins || !p.touches(i) || p.kindAt(i-1) == lex.QuotedName && kind.IsWord()) {
+			return i
+		}
+	}
+}
+
 // tableName reads a table's name and notes that the statement mentions it.
 func (p *parser) tableName() ast.TableName {
 	if !p.kind.IsName() && !p.atDoubleQuoted() || reserved(p.kind) && p.peek(1) != lex.Dot && !p.atTableNamedFrom() {
 		p.unexpected("a table name")
 	}
 	start := p.pos
-	parts := p.dotted()
+	parts := p.objectName()
 	name := p.TableName(p.since(start), parts)
 	if p.inPipeline && name.Database == "live" {
 		name.Database = ""
@@ -271,6 +312,9 @@ func (p *parser) identifierClause() []ast.Ident {
 	}
 	p.expect(lex.RParen)
 	var parts []ast.Ident
+	if p.Dialect.Lexing.QuotesNames {
+		name = strings.ReplaceAll(name, `"`, "`")
+	}
 	for _, part := range splitName(Fold(strings.TrimSpace(name))) {
 		parts = append(parts, ast.Ident{Span: p.since(start), Name: part})
 	}
@@ -289,10 +333,10 @@ func (p *parser) constantString(e ast.Expr) (string, bool) {
 	case *ast.Template:
 		return templateText(e), true
 	case *ast.Parameter:
-		if value, ok := p.constants[e.Name]; ok && p.body != nil {
+		if value, ok := p.constants[e.Name]; ok && (p.body != nil || p.Dialect.Grammar.Scripting) {
 			return value, true
 		}
-		return "${" + e.Name + "}", e.Name != "?"
+		return "${" + strings.TrimLeft(e.Name, "$@") + "}", e.Name != "?"
 	case *ast.ColumnRef:
 		value, ok := p.constants[e.Parts[len(e.Parts)-1].Name]
 		return value, ok
@@ -304,6 +348,8 @@ func (p *parser) constantString(e ast.Expr) (string, bool) {
 		switch e.Name {
 		case "concat", "lower", "upper", "quote_ident":
 			args = e.Args
+		case "replace":
+			return p.replaced(e.Args)
 		case "format":
 			return p.formatted(e.Args)
 		case "quote_literal", "quote_nullable":
@@ -313,12 +359,32 @@ func (p *parser) constantString(e ast.Expr) (string, bool) {
 	var b strings.Builder
 	for _, arg := range args {
 		s, ok := p.constantString(arg)
+		if !ok && p.Dialect.Grammar.Scripting && len(args) > 1 {
+			s, ok = "${value}", true
+		}
 		if !ok || b.Len() > maxConstant {
 			return "", false
 		}
 		b.WriteString(s)
 	}
 	return b.String(), len(args) > 0
+}
+
+// replaced works out replace(text, old, new). A new text that is not known becomes a variable.
+func (p *parser) replaced(args []ast.Expr) (string, bool) {
+	if len(args) != 3 {
+		return "", false
+	}
+	whole, wholeKnown := p.constantString(args[0])
+	old, oldKnown := p.constantString(args[1])
+	with, known := p.constantString(args[2])
+	if !known {
+		with = "${value}"
+	}
+	if !wholeKnown || !oldKnown || old == "" || catalog.Unresolved(old) || strings.Count(whole, old)*len(with) > maxConstant {
+		return "", false
+	}
+	return strings.ReplaceAll(whole, old, with), true
 }
 
 func templateText(t *ast.Template) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -107,7 +108,7 @@ func (p *parser) pathSteps(path ast.Expr) (steps []ast.Expr) {
 
 // overArray reads the array after ANY or ALL. x = ANY (ARRAY[a, b]) is x IN (a, b).
 func (p *parser) overArray(start int, left ast.Expr, op ast.Op, kind ast.SubqueryKind) ast.Expr {
-	array := p.parenthesisedExpr()
+	array := p.parenthesised()
 	if kind == ast.SubqueryAll {
 		return p.operation(start, ast.OtherOp(string(op)+" all"), left, array)
 	}
@@ -121,8 +122,11 @@ func (p *parser) overArray(start int, left ast.Expr, op ast.Op, kind ast.Subquer
 // subscript reads [key] or [low:high].
 func (p *parser) subscript(start int, base ast.Expr) ast.Expr {
 	p.next()
+	if p.has(dialect.NestedData) && p.peek(1) == lex.LParen && p.atAnyWords("offset", "safe_offset", "ordinal", "safe_ordinal") {
+		return p.positionedElement(start, base)
+	}
 	args := []ast.Expr{base}
-	if p.kind != lex.Colon || !p.standard() && !p.Dialect.Grammar.KeyModels {
+	if p.kind != lex.Colon || p.has(dialect.Stages) || !p.standard() && !p.has(dialect.KeyModels) {
 		key := p.expr()
 		if p.accept(lex.RBracket) {
 			return &ast.Index{Span: p.since(start), Base: base, Key: key}
@@ -140,7 +144,7 @@ func (p *parser) subscript(start int, base ast.Expr) ast.Expr {
 func (p *parser) field(start int, base ast.Expr) ast.Expr {
 	p.next()
 	if p.accept(lex.Star) {
-		return &ast.Star{Span: p.since(start), Of: base}
+		return p.starModifiers(start, &ast.Star{Of: base})
 	}
 	name := p.ident()
 	return &ast.Field{Span: p.since(start), Base: base, Name: name}
@@ -194,9 +198,7 @@ func (p *parser) standardPrimary() ast.Expr {
 	case word == "array" && next == lex.LBracket:
 		p.next()
 		return p.arrayElements(start)
-	case word == "map" && next == lex.LBracket && p.Dialect.Grammar.Streams:
-		p.next()
-		return p.plainCall(start, "map", p.arrayElements(start).(*ast.Call).Args...)
+
 	case word == "array" && p.opensQuery(start+1):
 		p.next()
 		return p.plainCall(start, "array", p.parenthesised())
@@ -224,10 +226,14 @@ func (p *parser) standardPrimary() ast.Expr {
 // isValueWord reports whether a word calls a function without parentheses.
 func (p *parser) isValueWord(word string) bool {
 	switch word {
-	case "current_time", "current_timestamp", "localtime", "localtimestamp", "current_catalog", "current_schema", "current_role", "current_path":
+	case "current_time", "current_timestamp", "localtime", "localtimestamp":
 		return true
+	case "current_catalog", "current_schema", "current_role", "current_path":
+		return !p.Dialect.Grammar.Scripting
 	case "user", "session_user":
 		return p.Dialect.Names.SearchPath
+	case "current_datetime":
+		return p.has(dialect.NestedData)
 	}
 	return false
 }
@@ -238,7 +244,7 @@ func (p *parser) arrayElements(start int) ast.Expr {
 	p.expect(lex.LBracket)
 	var elements []ast.Expr
 	for more := p.kind != lex.RBracket; more; more = p.accept(lex.Comma) {
-		if p.kind == lex.LBracket && p.standard() {
+		if p.kind == lex.LBracket && p.standard() && !p.Dialect.Grammar.Scripting {
 			elements = append(elements, p.arrayElements(p.pos))
 		} else {
 			elements = append(elements, p.expr())
@@ -304,6 +310,9 @@ func (p *parser) standardArguments(call *ast.Call) bool {
 		return true
 	case "json_value", "json_query", "json_exists", "json_table", "json_object", "json_array", "json_objectagg", "json_arrayagg", "json_serialize",
 		"xmlelement", "xmlattributes", "xmlforest", "xmlparse", "xmlpi", "xmlroot", "xmlserialize", "xmlexists", "xmltable", "xmlnamespaces", "listagg":
+		if p.Dialect.Grammar.PlainArguments {
+			return false
+		}
 		p.wordedArguments(call)
 		return true
 	}

@@ -7,6 +7,8 @@ package grammar
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +32,8 @@ type Input struct {
 	body *body
 	// quoteDepth counts the strings that it lies in.
 	quoteDepth int
+	// outerConstants are the variables of the script around the string that it lies in.
+	outerConstants map[string]string
 }
 
 // Output is the statements of an Input. Its diagnostics are not yet located.
@@ -65,6 +69,7 @@ type parser struct {
 	// constants are the session variables whose values are known strings.
 	constants map[string]string
 	procedure procedure
+	script    script
 	// into is the INTO clause of the statement's SELECT, or nil.
 	into *destination
 	// descriptor is the first column that a DESCRIPTOR of the present table function names, or nil.
@@ -91,6 +96,7 @@ var scratches = sync.Pool{New: func() any { return &scratch{tokens: make([]lex.T
 func Parse(in Input) Output {
 	p := &parser{Input: in, src: in.Text.S, scratch: scratches.Get().(*scratch)}
 	defer scratches.Put(p.scratch)
+	p.constants = maps.Clone(in.outerConstants)
 	if spare, ok := spareNodes.Get().(*nodes); ok {
 		p.nodes = *spare
 	}
@@ -281,6 +287,8 @@ func (p *parser) matchWords(phrase string) int {
 }
 
 func (p *parser) atWords(phrase string) bool { return p.matchWords(phrase) > 0 }
+
+func (p *parser) atAnyWords(phrases ...string) bool { return slices.ContainsFunc(phrases, p.atWords) }
 
 // words takes the first of the phrases that stands at the cursor.
 func (p *parser) words(phrases ...string) bool {

@@ -64,11 +64,13 @@ func (p *parser) rowPattern(measures []ast.SelectItem) *ast.RowPattern {
 		p.expect(lex.Eq)
 		p.skipGroup()
 	}
-	p.expectWords("define")
-	for more := true; more; more = p.accept(lex.Comma) {
+	for more := p.words("define"); more; more = p.accept(lex.Comma) {
 		p.ident()
 		p.expect(lex.As)
 		pattern.Conditions = append(pattern.Conditions, p.expr())
+	}
+	if p.words("options") {
+		p.skipGroup()
 	}
 	return pattern
 }

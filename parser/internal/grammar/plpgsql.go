@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
@@ -415,6 +416,9 @@ func (p *parser) executedStatements() []ast.Statement {
 	}
 	inner := p.Input
 	inner.Text, inner.nested, inner.body = text.At(sql, p.since(start)), true, nil
+	if p.Dialect.Grammar.Scripting {
+		inner.outerConstants, inner.Parameter = p.scriptConstants(), nil
+	}
 	out := Parse(inner)
 	for _, d := range out.Diagnostics {
 		if strings.Contains(sql, "${") {
@@ -422,8 +426,16 @@ func (p *parser) executedStatements() []ast.Statement {
 		}
 		p.Diagnostics = append(p.Diagnostics, d)
 	}
+	if p.Dialect.Grammar.Scripting && unquotedVariable().MatchString(sql) {
+		p.Diagnostics = append(p.Diagnostics, source.Diagnostic{
+			Severity: source.Warning, Code: source.CodeDynamicSQL, Span: p.since(start),
+			Message: "a part of this SQL is only known when it runs, and is taken for a name or a value",
+		})
+	}
 	return out.Statements
 }
+
+var unquotedVariable = dialect.NewPattern(`^[^']*(?:'[^']*'[^']*)*\$\{`)
 
 // executeValues gives $1, $2 and so on the values after USING.
 func (p *parser) executeValues() {
@@ -439,7 +451,7 @@ func (p *parser) executeValues() {
 	p.Statements = append(p.Statements, &ast.Assign{Header: p.header(), Names: names, Query: p.selectValues(start, values...)})
 }
 
-var formatSpecifier = dialect.NewPattern(`%(?:(\d+)\$)?([sIL%])`)
+var formatSpecifier = dialect.NewPattern(`%(?:(\d+)\$)?([sILdtT%])`)
 
 // formatted works out format('... %I ...', values). A value that is not known becomes a variable.
 func (p *parser) formatted(args []ast.Expr) (string, bool) {
@@ -464,7 +476,7 @@ func (p *parser) formatted(args []ast.Expr) (string, bool) {
 		if !ok || len(value) > maxConstant/max(1, len(pattern)) {
 			value = "${value}"
 		}
-		if m[2] == "L" {
+		if m[2] == "L" || m[2] == "T" {
 			return "'" + strings.ReplaceAll(value, "'", "''") + "'"
 		}
 		return value

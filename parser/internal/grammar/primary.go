@@ -1,9 +1,11 @@
 package grammar
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -28,7 +30,7 @@ func (p *parser) primary() ast.Expr {
 		p.next()
 		return p.literal(start, ast.Bool, p.lowerAt(start))
 	case lex.LBracket, lex.Stray:
-		if e := p.collectionLiteral(); e != nil {
+		if e := p.extension().primary(p); e != nil {
 			return e
 		}
 	case lex.Star:
@@ -70,6 +72,9 @@ func (p *parser) number() *ast.Literal {
 	kind, digits := ast.Int, 0
 	for digits < len(s) && lex.IsDigit(s[digits]) {
 		digits++
+	}
+	if n, err := strconv.ParseUint(s, 0, 64); digits == 1 && len(s) > 2 && s[1]|' ' == 'x' && err == nil {
+		return p.literal(p.pos-1, ast.Int, strconv.FormatUint(n, 10))
 	}
 	if digits < len(s) {
 		s = strings.TrimRight(s, "lsyLSY")
@@ -126,11 +131,17 @@ func (p *parser) stringExpr(start int, kind ast.LiteralKind, value string) ast.E
 
 func (p *parser) namedParameter() ast.Expr {
 	start := p.pos
+	if p.has(dialect.Stages) && p.acceptPair(lex.Colon, lex.Number) {
+		return &ast.Parameter{Span: p.since(start), Name: ast.Placeholder}
+	}
 	if !p.peek(1).IsWord() {
 		p.unexpected("an expression")
 	}
 	p.seek(start + 2)
 	name := p.textAt(start + 1)
+	if p.isDeclared(Fold(name)) || p.quoteDepth > 0 && p.Dialect.Grammar.Scripting {
+		return &ast.Parameter{Span: p.since(start), Name: Fold(name)}
+	}
 	if p.Parameter != nil {
 		return p.stringExpr(start, ast.String, p.Parameter(name, p.since(start)))
 	}
@@ -140,13 +151,13 @@ func (p *parser) namedParameter() ast.Expr {
 // named reads whatever starts with a name.
 func (p *parser) named() ast.Expr {
 	start := p.pos
+	if e := p.extension().primary(p); e != nil {
+		return e
+	}
 	if p.standard() {
 		if e := p.standardPrimary(); e != nil {
 			return e
 		}
-	}
-	if e := p.collectionLiteral(); e != nil {
-		return e
 	}
 	switch p.peek(1) {
 	case lex.Arrow:
@@ -220,7 +231,11 @@ func (p *parser) typedLiteral() ast.Expr {
 
 func (p *parser) star(start int, qualifier []ast.Ident) ast.Expr {
 	p.expect(lex.Star)
-	star := &ast.Star{Qualifier: qualifier}
+	return p.starModifiers(start, &ast.Star{Qualifier: qualifier})
+}
+
+// starModifiers reads what picks, replaces and renames the columns of a star.
+func (p *parser) starModifiers(start int, star *ast.Star) *ast.Star {
 	if p.kind == lex.Except && p.peek(1) == lex.LParen && !p.opensQuery(p.pos+1) {
 		p.seek(p.pos + 2)
 		for more := true; more; more = p.accept(lex.Comma) {
@@ -228,8 +243,45 @@ func (p *parser) star(start int, qualifier []ast.Ident) ast.Expr {
 		}
 		p.expect(lex.RParen)
 	}
+	for p.Dialect.Grammar.StarModifiers && !p.endsList(p.pos+1) && p.peek(1) != lex.Comma {
+		switch {
+		case p.accept(lex.ILike):
+			star.Like = p.stringValue()
+			continue
+		case p.words("exclude"):
+			p.oneOrSeveral(func() { star.Except = append(star.Except, p.columnRef()) })
+			continue
+		case p.words("replace"):
+			p.oneOrSeveral(func() { star.Replace = append(star.Replace, p.aliasedItem()) })
+			continue
+		case p.words("rename"):
+			p.oneOrSeveral(func() { star.Rename = append(star.Rename, p.aliasedItem()) })
+			continue
+		}
+		break
+	}
 	star.Span = p.since(start)
 	return star
+}
+
+// oneOrSeveral reads one entry, or a list of them in parentheses.
+func (p *parser) oneOrSeveral(entry func()) {
+	wrapped := p.accept(lex.LParen)
+	for more := true; more; more = wrapped && p.accept(lex.Comma) {
+		entry()
+	}
+	if wrapped {
+		p.expect(lex.RParen)
+	}
+}
+
+// aliasedItem reads a select item that must have an alias.
+func (p *parser) aliasedItem() ast.SelectItem {
+	item := p.selectItem()
+	if len(item.Aliases) != 1 {
+		p.unexpected("AS and a name")
+	}
+	return item
 }
 
 func (p *parser) lambda(start int, params []ast.Ident) ast.Expr {
@@ -245,7 +297,7 @@ func (p *parser) parenthesised() ast.Expr {
 		return &ast.Subquery{Span: p.since(start), Query: query}
 	}
 	if after := p.afterGroup(start); p.kindAt(after) == lex.Arrow && !p.readsKey(after) {
-		return p.lambda(start, p.identList())
+		return p.lambda(start, p.columnList())
 	}
 	p.next()
 	first := p.aliased(start+1, p.condition())

@@ -3,6 +3,7 @@ package grammar
 import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -11,10 +12,12 @@ func (p *parser) startsQuery(i int) bool {
 	switch next := p.kindAt(i + 1); p.kindAt(i) {
 	case lex.Select:
 		return true
-	case lex.From, lex.With, lex.Table:
+	case lex.With:
+		return next.IsName() || next == lex.LParen && !p.has(dialect.NestedData)
+	case lex.From, lex.Table:
 		return next.IsName() || next == lex.LParen
 	case lex.Values:
-		return next != lex.Comma && next != lex.RParen && next != lex.Dot && next != lex.LBracket && next != lex.Eq
+		return !p.has(dialect.NestedData) && next != lex.Comma && next != lex.RParen && next != lex.Dot && next != lex.LBracket && next != lex.Eq
 	}
 	return false
 }
@@ -32,6 +35,10 @@ func (p *parser) opensQuery(i int) bool {
 		switch p.kindAt(p.afterGroup(i + 1)) {
 		case lex.RParen, lex.Union, lex.Except, lex.SetMinus, lex.Intersect, lex.Order, lex.Sort, lex.Cluster,
 			lex.Distribute, lex.Limit, lex.Offset, lex.Pipe, lex.Fetch:
+		case lex.Full, lex.Left, lex.Inner, lex.Outer:
+			if p.setModeEnd(p.afterGroup(i+1)) == 0 {
+				return false
+			}
 		default:
 			return false
 		}
@@ -95,7 +102,7 @@ func (p *parser) with() *ast.With {
 		return nil
 	}
 	with := &ast.With{Recursive: p.peek(1) != lex.As && p.peek(1) != lex.LParen && p.words("recursive")}
-	for more := true; more; more = p.accept(lex.Comma) {
+	for more := true; more; more = p.accept(lex.Comma) && (!p.Dialect.Grammar.LooseSelectLists || p.kind != lex.Select && p.kind != lex.Pipe) {
 		at := p.pos
 		cte := &ast.CTE{Name: p.ident()}
 		if p.kind == lex.LParen && !p.opensQuery(p.pos) {
@@ -114,8 +121,25 @@ func (p *parser) with() *ast.With {
 	return with
 }
 
+// setModeEnd gives the set operator that follows FULL OUTER or its like at a token, or 0.
+func (p *parser) setModeEnd(i int) int {
+	if kind := p.kindAt(i); !p.has(dialect.NestedData) || kind != lex.Full && kind != lex.Left && kind != lex.Inner && kind != lex.Outer {
+		return 0
+	}
+	i++
+	if p.kindAt(i) == lex.Outer {
+		i++
+	}
+	if kind := p.kindAt(i); kind == lex.Union || kind == lex.Intersect || kind == lex.Except {
+		return i
+	}
+	return 0
+}
+
+func (p *parser) atSetMode() bool { return p.setModeEnd(p.pos) > 0 }
+
 func (p *parser) setOperator() (ast.SetOpKind, bool) {
-	switch p.kind {
+	switch p.kindAt(max(p.pos, p.setModeEnd(p.pos))) {
 	case lex.Union:
 		return ast.Union, true
 	case lex.Intersect:
@@ -126,14 +150,31 @@ func (p *parser) setOperator() (ast.SetOpKind, bool) {
 	return "", false
 }
 
-// setQuantifier takes a set operator and reports whether ALL follows it.
-func (p *parser) setQuantifier() bool {
-	p.next()
-	all := !p.accept(lex.Distinct) && p.accept(lex.All)
-	if p.atWords("by name") {
-		p.unsupported("a set operation BY NAME")
+// setHead takes a set operator, with the words that say how its rows and columns are matched.
+func (p *parser) setHead(kind ast.SetOpKind) ast.SetOp {
+	mode := p.kind
+	p.seek(max(p.pos, p.setModeEnd(p.pos)) + 1)
+	head := ast.SetOp{Kind: kind, All: !p.accept(lex.Distinct) && p.accept(lex.All)}
+	switch {
+	case p.words("by name"):
+		head.ByName = ast.Full
+	case p.standard() && p.words("strict corresponding", "corresponding"):
+		head.ByName = ast.Inner
+	default:
+		return head
 	}
-	return all
+	switch mode {
+	case lex.Full, lex.Outer:
+		head.ByName = ast.Full
+	case lex.Left:
+		head.ByName = ast.Left
+	case lex.Inner:
+		head.ByName = ast.Inner
+	}
+	if p.accept(lex.By) || p.accept(lex.On) {
+		head.Columns = p.identList()
+	}
+	return head
 }
 
 func (p *parser) setOperations(start int, left ast.QueryBody, onlyIntersect bool) ast.QueryBody {
@@ -143,16 +184,17 @@ func (p *parser) setOperations(start int, left ast.QueryBody, onlyIntersect bool
 		if !ok || onlyIntersect && kind != ast.Intersect {
 			return left
 		}
-		all := p.setQuantifier()
+		head := p.setHead(kind)
 		at := p.pos
 		right := p.queryPrimary()
 		if p.Dialect.Grammar.IntersectFirst && kind != ast.Intersect {
 			right = p.setOperations(at, right, true)
 		}
-		if run == nil || run.Kind != kind || run.All != all {
+		if run == nil || run.Kind != kind || run.All != head.All || run.ByName != head.ByName || run.Columns != nil || head.Columns != nil {
 			p.link(n)
 			n++
-			run = &ast.SetOp{Kind: kind, All: all, Arms: []ast.QueryBody{left}}
+			run = new(head)
+			run.Arms = []ast.QueryBody{left}
 		}
 		run.Arms = append(run.Arms, right)
 		run.Span = p.since(start)
@@ -166,7 +208,13 @@ func (p *parser) queryPrimary() ast.QueryBody {
 	case lex.Select, lex.Map, lex.Reduce:
 		return p.selectBlock(nil)
 	case lex.LParen:
-		return p.parenQuery()
+		query := p.parenQuery()
+		if p.peek(2) == lex.Pipe && p.kind == lex.As || p.peek(1) == lex.Pipe && p.kind == lex.Word {
+			derived := &ast.Derived{Query: query, Alias: p.alias()}
+			derived.Span = p.since(start)
+			return p.selectAll(start, derived)
+		}
+		return query
 	case lex.From:
 		p.next()
 		return p.fromFirst(start, p.relations())
@@ -272,7 +320,7 @@ func (p *parser) ordering(body ast.QueryBody) (o ast.Ordering) {
 		case o.Offset == nil && p.accept(lex.Offset):
 			o.Offset = p.expr()
 			p.words("rows", "row")
-		case o.Limit == nil && p.kind == lex.Fetch && p.words("fetch first", "fetch next"):
+		case o.Limit == nil && p.kind == lex.Fetch && (p.words("fetch first", "fetch next") || p.has(dialect.Stages) && p.accept(lex.Fetch)):
 			o.Limit = p.fetchCount()
 		case p.kind == lex.For && p.standard() && p.lockingClause():
 		default:
@@ -310,12 +358,36 @@ func (p *parser) pipe(start int, input ast.QueryBody) ast.QueryBody {
 	return pipe
 }
 
+// pipeCall reads the table function of a CALL step, whose first argument is the pipe's rows.
+func (p *parser) pipeCall() ast.Relation {
+	start := p.pos
+	input := p.selectAll(start, &ast.PipeInput{Span: p.tokenSpan(start - 1)})
+	call := p.arguments(start, p.builtinName(p.objectName()))
+	rows := &ast.Subquery{Span: input.Span, Query: &ast.Query{Span: input.Span, Body: input}}
+	call.Args = append([]ast.Expr{rows}, call.Args...)
+	return p.finishTableFunction(start, &ast.TableFunction{Call: call})
+}
+
 func (p *parser) pipeStep() *ast.PipeStep {
 	start := p.pos
 	switch {
 	case p.accept(lex.Select):
-		return &ast.PipeStep{Kind: ast.PipeSelect, Select: &ast.Select{Distinct: p.quantifier(), Items: p.selectItems()}}
-	case p.words("extend"):
+		return &ast.PipeStep{Kind: ast.PipeSelect, Select: &ast.Select{Distinct: p.quantifier(), As: p.rowValue(), Items: p.selectItems()}}
+	case p.words("rename"):
+		block := &ast.Select{}
+		for more := true; more; more = p.accept(lex.Comma) {
+			block.Items = append(block.Items, p.aliasedItem())
+		}
+		return &ast.PipeStep{Kind: ast.PipeRename, Select: block}
+	case p.accept(lex.Distinct):
+		return &ast.PipeStep{Kind: ast.PipeDistinct}
+	case p.kind == lex.With:
+		return &ast.PipeStep{Kind: ast.PipeWith, With: p.with()}
+	case p.words("call"):
+		return &ast.PipeStep{Kind: ast.PipeRelation, Relation: p.pipeCall()}
+	case p.peek(1) == lex.LParen && p.atWords("match_recognize"):
+		return &ast.PipeStep{Kind: ast.PipeRelation, Relation: p.matchRecognize(start, &ast.PipeInput{Span: p.tokenSpan(start - 1)})}
+	case p.words("extend", "window"):
 		return &ast.PipeStep{Kind: ast.PipeExtend, Select: &ast.Select{Items: p.selectItems()}}
 	case p.accept(lex.Set):
 		block := &ast.Select{}
@@ -335,16 +407,16 @@ func (p *parser) pipeStep() *ast.PipeStep {
 		return &ast.PipeStep{Kind: ast.PipeWhere, Select: &ast.Select{Where: p.condition()}}
 	case p.words("aggregate"):
 		step := &ast.PipeStep{Kind: ast.PipeAggregate, Select: &ast.Select{}}
-		if !p.atWords("group by") {
+		if p.kind != lex.Group {
 			step.Select.Items = p.selectItems()
 		}
-		if p.acceptPair(lex.Group, lex.By) {
+		if p.words("group by", "group and order by") && !p.acceptPair(lex.LParen, lex.RParen) {
 			step.Keys = p.selectItems()
 		}
 		return step
 	}
 	if kind, ok := p.setOperator(); ok {
-		op := &ast.SetOp{Kind: kind, All: p.setQuantifier()}
+		op := new(p.setHead(kind))
 		for more := true; more; more = p.accept(lex.Comma) {
 			op.Arms = append(op.Arms, p.queryPrimary())
 		}

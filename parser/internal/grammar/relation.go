@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -26,10 +27,10 @@ func (p *parser) extendRelation(start int, left ast.Relation, commas bool) ast.R
 		switch {
 		case p.atLateralView():
 			left = p.lateralView(start, left)
-		case p.kind == lex.Pivot && p.peek(1) == lex.LParen:
-			left = p.renamed(start, p.pivot(start, left))
-		case p.kind == lex.Unpivot:
-			left = p.renamed(start, p.unpivot(start, left))
+		case p.kind == lex.Pivot && p.peek(1) == lex.LParen, p.kind == lex.Unpivot:
+			left = p.pivoted(start, left)
+		case p.atSetMode():
+			return left
 		default:
 			keepsRight := p.kind == lex.Right
 			join := p.joinKeyword(commas)
@@ -43,6 +44,17 @@ func (p *parser) extendRelation(start int, left ast.Relation, commas bool) ast.R
 			}
 		}
 	}
+}
+
+// pivoted reads a PIVOT or an UNPIVOT with its alias. It returns nil if there is neither.
+func (p *parser) pivoted(start int, input ast.Relation) ast.Relation {
+	switch {
+	case p.kind == lex.Pivot && p.peek(1) == lex.LParen:
+		return p.sampled(start, p.renamed(start, p.pivot(start, input)))
+	case p.kind == lex.Unpivot:
+		return p.sampled(start, p.renamed(start, p.unpivot(start, input)))
+	}
+	return nil
 }
 
 func (p *parser) joinKeyword(commas bool) *ast.Join {
@@ -60,9 +72,9 @@ func (p *parser) joinKeyword(commas bool) *ast.Join {
 		kind = ast.Semi
 	case p.acceptPair(lex.Left, lex.Anti), p.accept(lex.Anti):
 		kind = ast.Anti
-	case p.Dialect.Grammar.KeyModels && p.acceptPair(lex.Right, lex.Semi):
+	case p.has(dialect.KeyModels) && p.acceptPair(lex.Right, lex.Semi):
 		kind = ast.Semi
-	case p.Dialect.Grammar.KeyModels && p.acceptPair(lex.Right, lex.Anti):
+	case p.has(dialect.KeyModels) && p.acceptPair(lex.Right, lex.Anti):
 		kind = ast.Anti
 	case p.accept(lex.Left):
 		kind = ast.Left
@@ -72,11 +84,14 @@ func (p *parser) joinKeyword(commas bool) *ast.Join {
 		kind = ast.Full
 	case p.accept(lex.Cross):
 		kind = ast.Cross
-	case !p.accept(lex.Inner) && !natural && p.kind != lex.Join:
+	case !p.accept(lex.Inner) && !natural && p.kind != lex.Join && !p.atWords("directed join"):
 		return nil
 	}
 	if kind == ast.Left || kind == ast.Right || kind == ast.Full {
 		p.accept(lex.Outer)
+	}
+	if p.has(dialect.Stages) || p.has(dialect.NestedData) { // hints
+		p.words("directed", "hash", "lookup")
 	}
 	p.expect(lex.Join)
 	p.impalaHint()
@@ -197,6 +212,14 @@ func (p *parser) relationPrimary() ast.Relation {
 	if p.kind == lex.Word && p.peek(1) == lex.LParen && p.standard() && p.atWords("match_recognize") {
 		return p.sampled(start, p.matchRecognize(start, relation))
 	}
+	for n := 0; p.has(dialect.NestedData); n++ { // there a pivot binds more tightly than a join
+		p.link(n)
+		pivoted := p.pivoted(start, relation)
+		if pivoted == nil {
+			break
+		}
+		relation = pivoted
+	}
 	return relation
 }
 
@@ -205,6 +228,9 @@ func (p *parser) plainRelation() ast.Relation {
 	defer p.leave()
 	start := p.pos
 	lateral := p.kind == lex.Lateral && p.peek(1) != lex.Dot && p.accept(lex.Lateral)
+	if relation := p.extension().relation(p, start); relation != nil {
+		return relation
+	}
 	if p.kind == lex.Table && p.peek(1) == lex.LParen {
 		p.next()
 	}
@@ -288,13 +314,16 @@ func (p *parser) atTableFunction() bool {
 	for p.kindAt(i) == lex.Dot {
 		i += 2
 	}
+	if p.Dialect.Names.Hyphens {
+		i = p.hyphenatedEnd()
+	}
 	// Hive's t('key'='value') sets properties of a table.
-	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq || p.standard() || p.Dialect.Grammar.KeyModels)
+	return p.kind.IsName() && !reserved(p.kind) && p.kindAt(i) == lex.LParen && (p.kindAt(i+1) != lex.String || p.kindAt(i+2) != lex.Eq || p.standard() || p.has(dialect.KeyModels))
 }
 
 func (p *parser) tableFunction(start int) ast.Relation {
 	at := p.pos
-	name := p.builtinName(p.dotted())
+	name := p.builtinName(p.objectName())
 	if p.peek(1) == lex.On {
 		return p.partitionedFunction(start, name)
 	}
@@ -362,6 +391,8 @@ func (p *parser) table(start int) ast.Relation {
 		if p.pos == at {
 			if p.Dialect.Grammar.PathsInFrom && p.words("at") {
 				table.At = p.ident()
+			} else {
+				table.At = p.withOffset()
 			}
 			table.Span = p.since(start)
 			return relation
@@ -372,7 +403,7 @@ func (p *parser) table(start int) ast.Relation {
 // tableOption passes over properties, options or time travel.
 func (p *parser) tableOption(aliased bool) bool {
 	switch {
-	case p.Dialect.Grammar.KeyModels && p.modelTableOption():
+	case p.extension().tableOption(p):
 	case !aliased && p.kind == lex.LParen && p.peek(1) == lex.String:
 		p.skipGroup()
 	case p.kind == lex.With && p.peek(1) == lex.LParen:
@@ -405,6 +436,9 @@ func (p *parser) tableOption(aliased bool) bool {
 }
 
 func (p *parser) sampled(start int, input ast.Relation) ast.Relation {
+	if p.has(dialect.Stages) {
+		return p.stagedSample(start, input)
+	}
 	if p.kind != lex.TableSample {
 		return input
 	}
@@ -436,8 +470,19 @@ func (p *parser) pivot(start int, input ast.Relation) ast.Relation {
 	pivot.For = p.spread(p.operand())
 	p.expect(lex.In)
 	p.expect(lex.LParen)
-	pivot.Values = p.selectItems()
+	switch {
+	case p.standard() && p.accept(lex.Any):
+		pivot.Dynamic = true
+		p.ordering(nil)
+	case p.standard() && p.startsQuery(p.pos):
+		pivot.Dynamic, pivot.Among = true, p.query()
+	default:
+		pivot.Values = p.selectItems()
+	}
 	p.expect(lex.RParen)
+	if p.words("default on null") {
+		pivot.Default = p.parenthesisedExpr()
+	}
 	p.expect(lex.RParen)
 	pivot.Span = p.since(start)
 	return pivot
@@ -459,8 +504,12 @@ func (p *parser) unpivot(start int, input ast.Relation) ast.Relation {
 	p.expect(lex.LParen)
 	for more := true; more; more = p.accept(lex.Comma) {
 		group := ast.UnpivotGroup{Columns: p.keyGroup()}
-		if p.accept(lex.As) || p.atAlias() {
-			group.Label = p.aliasName().Name
+		if p.accept(lex.As) || p.atAlias() || p.kind == lex.String || p.kind == lex.Number {
+			if p.kind == lex.Number {
+				group.Label = p.number().Value
+			} else {
+				group.Label = p.aliasName().Name
+			}
 		}
 		unpivot.Groups = append(unpivot.Groups, group)
 	}

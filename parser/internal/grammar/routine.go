@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -16,7 +17,7 @@ type procedure struct {
 
 func (p *parser) routineName() ast.TableName {
 	start := p.pos
-	parts := p.dotted()
+	parts := p.objectName()
 	return p.TableName(p.since(start), parts)
 }
 
@@ -79,7 +80,7 @@ func (p *parser) parameters() (list []ast.RoutineParameter) {
 	p.expect(lex.LParen)
 	for more := p.kind != lex.RParen; more; more = p.accept(lex.Comma) {
 		parameter := ast.RoutineParameter{In: true}
-		if p.peek(2) != lex.Comma && p.peek(2) != lex.RParen { // or else the word is the parameter's name
+		if p.peek(2) != lex.Comma && p.peek(2) != lex.RParen && !p.has(dialect.Stages) { // or else the word is the parameter's name
 			switch {
 			case p.words("out"):
 				parameter.In, parameter.Out = false, true
@@ -91,10 +92,14 @@ func (p *parser) parameters() (list []ast.RoutineParameter) {
 		}
 		parameter.Name = p.ident().Name
 		parameter.Variable = parameter.Name
-		if p.kind != lex.Comma && p.kind != lex.RParen {
+		if p.has(dialect.Stages) && p.peek(1).IsName() {
+			parameter.Out = p.words("out", "output")
+			p.words("in", "input")
+		}
+		if p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table") {
 			p.dataType()
 		}
-		p.words("not null")
+		p.words("not null", "not aggregate")
 		if p.words("default") || p.accept(lex.Eq) {
 			parameter.Default = p.expr()
 		}

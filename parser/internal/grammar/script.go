@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -14,8 +15,8 @@ func (p *parser) control() bool {
 	if p.kind == lex.Select || p.kind == lex.Insert || p.kind == lex.With {
 		return false
 	}
-	if p.Dialect.Grammar.KeyModels {
-		return false
+	if !p.has(dialect.NoExtension) {
+		return p.extension().control(p)
 	}
 	if p.standard() {
 		return p.standardControl()
@@ -213,6 +214,9 @@ func (p *parser) placeholderValues() {
 		name := ast.Placeholder
 		if len(item.Aliases) > 0 {
 			name = item.Aliases[0].Name
+			if p.has(dialect.NestedData) {
+				name = "@" + name
+			}
 		}
 		names, values = append(names, name), append(values, item.Expr)
 	}

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -34,6 +35,9 @@ func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 	if p.accept(lex.Where) {
 		s.Where = p.both(start, s.Where, p.condition())
 	}
+	if p.has(dialect.Stages) {
+		p.hierarchy(s)
+	}
 	if p.kind == lex.Group {
 		s.GroupBy = p.groupBy()
 	}
@@ -46,6 +50,7 @@ func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 	p.windows(s)
 	if p.accept(lex.Qualify) {
 		s.Qualify = p.condition()
+		p.windows(s)
 	}
 	s.Span = p.since(start)
 	return s
@@ -73,7 +78,7 @@ func (p *parser) selectItems() []ast.SelectItem {
 	mark := len(p.itemStack)
 	// A variable may bring its own comma.
 	for more := true; more; more = p.accept(lex.Comma) || p.atFragment() || p.afterFragment() && p.atAlias() {
-		if p.kind == lex.From && p.Dialect.Grammar.LooseSelectLists && len(p.itemStack) > mark {
+		if p.Dialect.Grammar.LooseSelectLists && len(p.itemStack) > mark && p.endsList(p.pos) && p.peek(1) != lex.Comma {
 			break
 		}
 		item := p.selectItem()
@@ -95,10 +100,13 @@ func (p *parser) selectItem() ast.SelectItem {
 		}
 	case p.kind == lex.LParen && p.peek(1).IsName() && p.peek(2) == lex.Comma:
 		item.Aliases = p.identList()
-	case p.atAlias() && !p.afterFragment():
+	case p.atAlias() && !p.afterFragment() && (p.kind != lex.Asc && p.kind != lex.Desc && p.kind != lex.Nulls || !p.has(dialect.NestedData)):
 		item.Aliases = p.idents.List(p.ident())
 	}
 	item.Span = p.since(start)
+	if p.has(dialect.NestedData) && p.words("asc", "desc", "nulls first", "nulls last") { // in a pipe's AGGREGATE
+		p.words("nulls first", "nulls last")
+	}
 	return item
 }
 

@@ -15,9 +15,7 @@ func (p *parser) standardStatement(verb string) ast.Statement {
 	if !p.standard() {
 		return nil
 	}
-	if p.Dialect.Grammar.Streams && (verb == "add" || verb == "stop" || verb == "unload" || verb == "use" && p.atWords("modules")) {
-		return p.inert()
-	}
+
 	switch verb {
 	case "set":
 		p.words("session", "local")

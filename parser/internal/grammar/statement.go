@@ -7,6 +7,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -15,7 +16,7 @@ var setCatalog = regexp.MustCompile(`^(?i)catalog\s+[^=\s;]`)
 
 // clientCommand reads a command whose text is not SQL, if the lexer is at one.
 func (p *parser) clientCommand(lexer *lex.Lexer) bool {
-	if p.standard() {
+	if p.standard() && (p.src[lexer.Pos] != '!' || !p.has(dialect.Stages)) {
 		return p.metaCommand(lexer)
 	}
 	start := lexer.Pos
@@ -97,10 +98,10 @@ func (p *parser) statement() ast.Statement {
 		return p.dataStatement()
 	}
 	p.next()
-	if statement := p.standardStatement(verb); statement != nil {
+	if statement := p.extension().statement(p, verb); statement != nil {
 		return statement
 	}
-	if statement := p.modelStatement(verb); statement != nil {
+	if statement := p.standardStatement(verb); statement != nil {
 		return statement
 	}
 	if statement := p.definition(verb); statement != nil {
@@ -174,7 +175,8 @@ func (p *parser) definition(verb string) ast.Statement {
 func (p *parser) inert() *ast.Inert {
 	verb := p.lowerAt(p.first)
 	for ; p.kind != lex.EOF; p.next() {
-		newLine := p.tokens[p.pos].Flags&lex.LineStart != 0 && verb != "explain"
+		inList := p.pos > p.first && p.kindAt(p.pos-1) == lex.Comma || p.pos == p.first+1 // as of privileges
+		newLine := p.tokens[p.pos].Flags&lex.LineStart != 0 && verb != "explain" && (!inList || verb != "grant" && verb != "revoke")
 		if p.kind == lex.Unclosed || newLine && (p.atWords("insert into") || p.atWords("insert overwrite") ||
 			verb != "show" && (p.atWords("create table") || p.atWords("create external")) || p.atWords("use") && p.peek(1).IsName() || p.kind == lex.Select && p.tokens[p.pos].Depth == 0 && verb != "grant" && verb != "revoke") {
 			p.unexpected("the end of the statement")

@@ -6,13 +6,50 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
-// This file has the forms of Flink.
+// streams has the forms of Flink.
+type streams struct{ noExtension }
 
-// statementSet passes over the words around the INSERTs of a statement set, and reports whether there were any.
-func (p *parser) statementSet() bool {
+func (streams) objectWord(p *parser) bool { return p.words("system") }
+
+func (streams) atOtherObject(p *parser) bool { return p.atWords("model") }
+
+func (streams) statement(p *parser, verb string) ast.Statement {
+	if verb == "add" || verb == "stop" || verb == "unload" || verb == "use" && p.atWords("modules") {
+		return p.inert()
+	}
+	return nil
+}
+
+func (streams) columnOption(p *parser, c *ast.ColumnDef) bool {
+	switch {
+	case c.Type == nil && p.accept(lex.As):
+		c.Generated, c.Virtual = p.expr(), true
+	case p.words("metadata"):
+		if p.accept(lex.From) {
+			p.stringValue()
+		}
+		c.Virtual = p.words("virtual")
+	default:
+		return false
+	}
+	return true
+}
+
+func (streams) primary(p *parser) ast.Expr {
+	start := p.pos
+	if !p.acceptPair(lex.Map, lex.LBracket) {
+		return nil
+	}
+	p.seek(start + 1)
+	return p.plainCall(start, "map", p.arrayElements(start).(*ast.Call).Args...)
+}
+
+// control passes over the words around the INSERTs of a statement set.
+func (streams) control(p *parser) bool {
 	if p.words("compile plan", "compile and execute plan") {
 		p.words("if not exists")
 		p.stringValue()
@@ -27,8 +64,7 @@ func (p *parser) statementSet() bool {
 	return p.words("execute statement set begin", "statement set begin", "begin statement set", "end")
 }
 
-// streamClause reads a clause after a table's columns, and reports whether there was one.
-func (p *parser) streamClause(t *ast.CreateTable) bool {
+func (streams) tableClause(p *parser, t *ast.CreateTable) bool {
 	switch {
 	case p.accept(lex.Like):
 		model := p.tableName()
@@ -47,8 +83,7 @@ func (p *parser) streamClause(t *ast.CreateTable) bool {
 	return true
 }
 
-// streamAlteration reads an action of ALTER TABLE that only Flink has, and reports whether there was one.
-func (p *parser) streamAlteration(a *ast.AlterTable) bool {
+func (streams) alteration(p *parser, a *ast.AlterTable) bool {
 	switch {
 	case p.words("add distribution", "modify distribution", "drop distribution", "drop watermark", "drop primary key"):
 	case p.atWords("modify"), p.atWords("add") && p.peek(1) == lex.LParen:
@@ -113,7 +148,7 @@ func (p *parser) connector(t *ast.CreateTable, open, end int) {
 
 // windowed turns TUMBLE(TABLE t, DESCRIPTOR(ts), ...) and its kin into a query of t with the bounds of each row's window. It returns nil for any other call.
 func (p *parser) windowed(start int, call *ast.Call) ast.Relation {
-	if !p.Dialect.Grammar.Streams || p.descriptor == nil || !slices.Contains([]string{"tumble", "hop", "cumulate", "session"}, call.Name) {
+	if !p.has(dialect.Streams) || p.descriptor == nil || !slices.Contains([]string{"tumble", "hop", "cumulate", "session"}, call.Name) {
 		return nil
 	}
 	var rows *ast.Query

@@ -76,9 +76,19 @@ func (p *parser) typeArguments(t *ast.Type) {
 		t.Element = p.dataType()
 	case "struct":
 		for more := p.kind != lex.Gt; more; more = p.accept(lex.Comma) {
-			field := ast.TypeField{Name: p.ident().Name}
+			field := ast.TypeField{Name: "col" + strconv.Itoa(len(t.Fields)+1)}
+			if !p.has(dialect.NestedData) || p.peek(1).IsName() {
+				field.Name = p.ident().Name
+			}
 			p.accept(lex.Colon)
 			field.Type = p.dataType()
+			for p.has(dialect.NestedData) && p.kind.IsWord() {
+				var options ast.ColumnDef
+				if !p.columnOption(&options, new([][]string)) {
+					break
+				}
+				field.Comment = cmp.Or(options.Comment, field.Comment)
+			}
 			p.acceptPair(lex.Not, lex.Null)
 			if p.words("comment") || p.kind == lex.String {
 				field.Comment = p.stringValue()
@@ -120,14 +130,22 @@ func (p *parser) standardType() *ast.Type {
 	defer p.leave()
 	p.words("national")
 	name := p.builtinName(p.dotted())
-	t := p.types.Put(ast.Type{Name: cmp.Or(typeNames[name], name)})
+	t := p.types.Put(ast.Type{Name: cmp.Or(p.Dialect.Grammar.TypeNames[name], typeNames[name], name)})
 	switch {
+	case t.Is("range") && p.accept(lex.Lt):
+		p.dataType()
+		p.expect(lex.Gt)
 	case t.Is("struct") && p.accept(lex.Ne):
+		return t
 	case t.Complex() && p.accept(lex.Lt):
 		p.typeArguments(t)
 		p.expect(lex.Gt)
+		if p.has(dialect.NestedData) { // parentheses after it hold values
+			return t
+		}
 	case t.Complex() && p.accept(lex.LParen):
 		p.parenthesisedTypes(t)
+		p.words("not null")
 		p.expect(lex.RParen)
 	case t.Name == "interval":
 		for p.unitAt(p.pos) != "" || p.kind == lex.To {
@@ -144,8 +162,11 @@ func (p *parser) standardType() *ast.Type {
 		t.Params = strings.ReplaceAll(p.src[from:p.tokens[p.pos-1].Start], " ", "")
 	}
 	p.words("with time zone", "without time zone", "with local time zone")
-	if p.Dialect.Grammar.Streams {
+	if p.has(dialect.Streams) || p.has(dialect.NestedData) && p.peek(2) == lex.Gt {
 		p.words("not null", "null")
+	}
+	if p.Dialect.Grammar.Scripting { // a bracket after a cast is a subscript
+		return t
 	}
 	for p.words("array", "multiset") || p.kind == lex.LBracket {
 		if p.accept(lex.LBracket) {

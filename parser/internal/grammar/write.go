@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
@@ -13,6 +14,8 @@ func (p *parser) dataStatement() ast.Statement {
 	at := p.pos
 	var body ast.QueryBody
 	switch {
+	case p.has(dialect.Stages) && p.atAnyWords("insert all", "insert first", "insert overwrite all", "insert overwrite first"):
+		return p.multiTableInsert()
 	case p.kind == lex.Insert, p.kind == lex.Word && p.atWords("upsert"):
 		return p.insert(with, nil)
 	case p.accept(lex.Update):
@@ -64,7 +67,7 @@ func (p *parser) insertTarget() *ast.InsertArm {
 	arm := &ast.InsertArm{Replaces: upsert, Evolves: evolves, Overwrite: p.words("overwrite")}
 	if !arm.Overwrite && p.atFragment() && p.peek(1).IsName() {
 		p.next() // INTO or OVERWRITE
-	} else if !p.accept(lex.Into) && !arm.Overwrite {
+	} else if !p.accept(lex.Into) && !arm.Overwrite && !p.has(dialect.NestedData) {
 		p.unexpected("INTO or OVERWRITE")
 	}
 	if arm.Overwrite && p.words("local directory", "directory") {
@@ -81,7 +84,7 @@ func (p *parser) insertTarget() *ast.InsertArm {
 	arm.Table = &name
 	for {
 		switch {
-		case p.Dialect.Grammar.KeyModels && p.modelTargetOption():
+		case p.has(dialect.KeyModels) && p.modelTargetOption():
 		case p.kind == lex.Partition:
 			arm.Partition = p.partitionSpec()
 		case p.kind == lex.With && p.peek(1) == lex.LParen:
@@ -114,7 +117,7 @@ func (p *parser) insertTarget() *ast.InsertArm {
 func (p *parser) impalaHint() {
 	if p.accept(lex.LBracket) {
 		p.ident()
-		for p.Dialect.Grammar.KeyModels && p.kind != lex.RBracket && p.kind != lex.EOF && p.kind != lex.Select {
+		for p.has(dialect.KeyModels) && p.kind != lex.RBracket && p.kind != lex.EOF && p.kind != lex.Select {
 			p.next()
 		}
 		p.expect(lex.RBracket)
@@ -144,7 +147,7 @@ func (p *parser) target() *ast.Table {
 	p.skipOnly()
 	table := &ast.Table{Name: p.tableName()}
 	p.accept(lex.Star)
-	if p.Dialect.Grammar.KeyModels {
+	if p.has(dialect.KeyModels) {
 		p.namedPartitions()
 	}
 	table.Alias = p.alias()
@@ -188,7 +191,7 @@ func (p *parser) update(with *ast.With) ast.Statement {
 	update := &ast.Update{With: with, From: p.extendRelation(start, p.target(), true)}
 	p.expect(lex.Set)
 	update.Set = p.assignments()
-	if (p.standard() || p.Dialect.Grammar.KeyModels) && p.accept(lex.From) {
+	if (p.standard() || p.has(dialect.KeyModels)) && p.accept(lex.From) {
 		update.From, update.OnlyFirst = p.beside(start, update.From), true
 	}
 	update.Where = p.where()
@@ -201,7 +204,7 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 	}
 	start := p.pos
 	del := &ast.Delete{With: with, From: p.target()}
-	if (p.standard() || p.Dialect.Grammar.KeyModels) && p.accept(lex.Using) {
+	if (p.standard() || p.has(dialect.KeyModels)) && p.accept(lex.Using) {
 		del.From = p.beside(start, del.From)
 	}
 	del.Where = p.where()
@@ -209,7 +212,8 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 }
 
 func (p *parser) truncate() ast.Statement {
-	p.accept(lex.Table)
+	p.words("materialized view", "table")
+	p.words("if exists")
 	p.skipOnly()
 	name := p.tableName()
 	for p.standard() && p.accept(lex.Comma) {
@@ -219,7 +223,7 @@ func (p *parser) truncate() ast.Statement {
 	}
 	p.words("restart identity", "continue identity")
 	p.words("cascade", "restrict")
-	partial := p.Dialect.Grammar.KeyModels && p.namedPartitions() || p.partitionSpec() != nil
+	partial := p.has(dialect.KeyModels) && p.namedPartitions() || p.partitionSpec() != nil
 	if p.words("columns") {
 		partial = true
 		p.identList()
@@ -230,12 +234,14 @@ func (p *parser) truncate() ast.Statement {
 
 func (p *parser) merge(with *ast.With) ast.Statement {
 	evolves := p.words("with schema evolution")
-	p.expect(lex.Into)
+	if !p.accept(lex.Into) && !p.has(dialect.NestedData) {
+		p.unexpected(lex.Into.String())
+	}
 	merge := &ast.Merge{With: with, Evolves: evolves, Target: p.target()}
 	p.expect(lex.Using)
 	start := p.pos
 	merge.Source = p.relationPrimary()
-	if p.standard() {
+	if p.standard() && !p.Dialect.Grammar.LooseJoins {
 		merge.Source = p.extendRelation(start, merge.Source, false)
 	}
 	p.expect(lex.On)
@@ -269,6 +275,10 @@ func (p *parser) mergeClause() (c ast.MergeClause) {
 	case p.words("do nothing"): // an update of no columns
 	case p.accept(lex.Delete):
 		c.Action = ast.MergeDelete
+	case p.words("update all by name"):
+		c.Star = true
+	case p.words("insert all by name"):
+		c.Action, c.Star = ast.MergeInsert, true
 	case p.acceptPair(lex.Update, lex.Set):
 		c.Star = p.mergeStar(&c)
 		if !c.Star {
@@ -284,7 +294,8 @@ func (p *parser) mergeClause() (c ast.MergeClause) {
 			c.Columns = p.columnList()
 		}
 		p.words("overriding system value", "overriding user value")
-		if !p.words("default values") {
+		c.Row = p.words("row")
+		if !c.Row && !p.words("default values") {
 			c.Values = p.values().Rows[0]
 		}
 	default:

@@ -104,6 +104,8 @@ func (l *Lexer) delimiter() int {
 	switch c := l.byteAt(l.Pos); {
 	case c == ';':
 		return 1
+	case c == '-' && l.Stages && strings.HasPrefix(l.Src[l.Pos:], "->>"): // it hands one statement's result to the next
+		return len("->>")
 	case c == '\\' && (l.byteAt(l.Pos+1) == ';' || l.GoCommand && l.byteAt(l.Pos+1)|caseBit == 'g'):
 		return 2
 	case c == '\\' && l.MetaCommands && sendsQuery(l.Src[l.Pos+1:]):
@@ -160,7 +162,7 @@ func (l *Lexer) skipComment(c byte, flags Flags) bool {
 	switch {
 	case c == '-' && next == '-' && (!l.DashesNeedSpace || flags == LineStart || l.byteAt(l.Pos+2) <= ' ' || l.afterSemicolon()),
 		c == '#' && !l.OpenOperators && (l.HashComments || flags == LineStart || l.afterSemicolon()),
-		c == '/' && next == '/' && l.SlashComments && flags == LineStart:
+		c == '/' && next == '/' && (l.SlashComments && flags == LineStart || l.SlashesAnywhere):
 		l.Pos = LineEnd(l.Src, l.Pos)
 	case c == '/' && next == '*' && l.VersionedComments && l.byteAt(l.Pos+2) == '!':
 		l.Pos += 3
@@ -221,6 +223,11 @@ func (l *Lexer) commentEnd() int {
 
 func (l *Lexer) scan() (Kind, Flags) {
 	c, next := l.Src[l.Pos], l.byteAt(l.Pos+1)
+	if l.TripleQuotes {
+		if kind := l.scanPrefixed(c); kind != EOF {
+			return kind, 0
+		}
+	}
 	if l.QuotesNames {
 		if kind := l.scanStandard(c, next); kind != EOF {
 			return kind, Upper

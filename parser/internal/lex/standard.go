@@ -9,6 +9,8 @@ import (
 // scanStandard reads a token that only PostgreSQL, Trino or their kin have. It returns EOF if there is none at Pos.
 func (l *Lexer) scanStandard(c, next byte) Kind {
 	switch {
+	case l.Stages && (c == '@' || c == '$' || c|caseBit == 'f' || c|caseBit == 's'):
+		return l.scanStaged(c, next)
 	case c|caseBit == 'e' && next == '\'' && l.EscapeStrings:
 		l.Pos++
 		return l.quoted(String, true)
@@ -124,6 +126,10 @@ func sendsQuery(command string) bool {
 // StringValue gives the value of a String token in a dialect.
 func StringValue(token string, settings *dialect.Lexing) string {
 	switch {
+	case settings.TripleQuotes:
+		return prefixedValue(token)
+	case strings.IndexByte(`'"$`, token[0]) < 0 && settings.Stages: // a stage or a URL
+		return token
 	case token[0] == '$':
 		tag := DollarTag(token)
 		return token[len(tag) : len(token)-len(tag)]

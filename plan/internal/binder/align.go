@@ -88,7 +88,7 @@ func (b *binder) renamed(input *scope, names []ast.Ident) *scope {
 func (b *binder) aliased(input *scope, alias ast.Alias) *scope {
 	result := b.renamed(input, alias.Columns)
 	result.cols = slices.Clone(result.cols)
-	from := &qualifier{name: alias.Name.Name, given: alias.Name.Span}
+	from := &qualifier{name: alias.Name.Name, given: alias.Name.Span, scalar: input.isScalar}
 	for i := range result.cols {
 		result.cols[i].from = from
 	}

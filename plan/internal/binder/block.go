@@ -83,7 +83,14 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 	if k.items == nil {
 		k.items = b.items.Take(len(items))[:0]
 	}
+	unnamed := 0
 	for position, it := range items {
+		if b.site.dialect.Binding.NumbersUnnamed {
+			position = unnamed
+			if _, isStar := it.Expr.(*ast.Star); !isStar && len(it.Aliases) == 0 && nameOf(it.Expr) == "" {
+				unnamed++
+			}
+		}
 		if several, ok := b.expandItem(it, e); ok {
 			k.items = slices.Grow(k.items, len(several))
 			for _, out := range several {
@@ -151,6 +158,9 @@ func (b *binder) itemName(it ast.SelectItem, position int) string {
 	}
 	if b.site.dialect.Binding.Unaliased == dialect.ByFunction {
 		return cmp.Or(nameByFunction(it.Expr), "?column?")
+	}
+	if b.site.dialect.Binding.NumbersUnnamed {
+		return b.site.dialect.Binding.PositionPrefix + strconv.Itoa(position) + "_"
 	}
 	const longest = 200
 	if b.site.dialect.Binding.Unaliased == dialect.ByPosition || it.End-it.Start > longest {

@@ -38,7 +38,7 @@ func (b *binder) call(x *ast.Call, e *env) rel.Expr {
 func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	c := b.resolveCall(x)
 	switch {
-	case x.Name == "struct" && x.Over == nil:
+	case x.Name == "struct" && x.Over == nil, c.Def.Key == function.BuildFromColumns:
 		return b.structOf(x.Span, x.Args, e)
 	case c.Def.Has(function.Bare) && int(x.End-x.Start) == len(x.Name) && b.site.dialect.Binding.ColumnsHideKeywords:
 		// Without parentheses, Spark prefers a column of that name.
@@ -69,6 +69,8 @@ func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	switch {
 	case c.Def.Key == function.ReadElement && len(c.Args) == 2:
 		return b.elementAt(c)
+	case c.Def.Key == function.ReadSubscript && len(c.Args) == 2:
+		return b.index(c.Span, c.Args[0], c.Args[1])
 	case c.Def.Key == function.ReadSteps, c.Def.Key == function.ReadStepsAsText:
 		return readSteps(c)
 	case c.Def.Key == function.ParseBySchema && len(c.Args) >= 2:
@@ -232,6 +234,10 @@ func (b *binder) structOf(at rel.Span, args []ast.Expr, e *env) rel.Expr {
 		}
 		fields = append(fields, output{name: name, expr: b.value(arg, e)})
 	}
+	return structFrom(at, fields)
+}
+
+func structFrom(at rel.Span, fields []output) rel.Expr {
 	built := rel.NewCall(at, function.NamedStruct)
 	for i, f := range fields {
 		var key rel.Expr = text(at, cmp.Or(f.name, "col"+strconv.Itoa(i+1)))

@@ -44,10 +44,14 @@ func (b *binder) with(with *ast.With, outer *env) *env {
 		if with.Recursive || b.site.dialect.Binding.ForwardCTEs {
 			visible = len(with.CTEs)
 		}
+		recursive := with.Recursive
+		if !recursive && b.site.dialect.Binding.ImplicitRecursion && firstSetOp(cte.Query) != nil {
+			recursive, visible = true, i+1
+		}
 		if entries[cte.Name.Name] != nil {
 			b.fail(cte.Name.Span, source.CodeSyntax, fmt.Sprintf("%q is defined twice in this WITH clause", cte.Name.Name))
 		}
-		list[i] = &cteEntry{syntax: cte, position: i, env: seeing(visible), recursive: with.Recursive}
+		list[i] = &cteEntry{syntax: cte, position: i, env: seeing(visible), recursive: recursive}
 		entries[cte.Name.Name] = list[i]
 	}
 	for _, entry := range list {

@@ -62,6 +62,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		b.inDeclaredOrder(w)
 	}
 	b.noteCreation(st, table)
+	b.noteShard(st.Name.Span, table)
 	if st.Owner != "" && !st.Temporary {
 		b.out.Owners = append(b.out.Owners, rel.Owned{Table: table.Name, Owner: st.Owner})
 	}
@@ -217,6 +218,7 @@ func (b *binder) createView(st *ast.CreateView) {
 	}
 	if st.Materialized {
 		table.Materialized = definition
+		b.partition(table, &ast.CreateTable{PartitionBy: st.PartitionBy})
 	} else {
 		w.Kind, table.View = rel.WriteView, definition
 	}

@@ -49,7 +49,7 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 		return &rel.Interval{Span: x.Span, Value: b.expr(x.Value, e), Unit: x.Unit}
 	case *ast.Subquery:
 		left := b.expr(x.Left, e)
-		result := b.query(x.Query, e)
+		result := b.asValue(x.Query, e)
 		cols := result.visible()
 		if x.Column > 0 && x.Column <= len(cols) && !hasRest(cols) {
 			cols = cols[x.Column-1 : x.Column]

@@ -24,7 +24,9 @@ func (b *binder) tableFunction(input *scope, table *ast.TableFunction, outer *en
 	}
 	var node *rel.Generate
 	var cols []column
-	if b.site.dialect.Grammar.Standard {
+	if b.site.dialect.Binding.ValueTables && b.meaning(table.Call).Is.Output == function.ZippedLists && len(table.Call.Args) == 1 {
+		node, cols = b.elementRows(table, outer.enter(input))
+	} else if b.site.dialect.Grammar.Standard {
 		node, cols = b.functionRows(table, outer.enter(input))
 	} else {
 		node, cols = b.generate(table.Call, table.Alias, outer.enter(input))
@@ -82,7 +84,14 @@ func (b *binder) nameGenerated(values []output, names []ast.Ident, c *rel.Call) 
 func (b *binder) generated(c *rel.Call, named int) []output {
 	at, gives := c.Span, c.Def.Output
 	switch {
+	case gives == function.NoColumns:
+		return nil
 	case len(c.Args) == 0:
+	case gives == function.Flattened:
+		return b.flattened(c)
+	case gives == function.NumberedParts:
+		position := rel.NewCall(at, function.ElementPosition, c.Args...)
+		return []output{{name: "seq", expr: rel.NewCall(at, function.HiddenColumn)}, {name: "index", expr: position}, {name: "value", expr: c}}
 	case gives == function.Elements, gives == function.ZippedLists && len(c.Args) == 1:
 		return b.exploded(c.Args[0], named == 2)
 	case gives == function.NumberedElements:
@@ -111,6 +120,20 @@ func (b *binder) generated(c *rel.Call, named int) []output {
 	}
 	// Any column of an unknown function may come from any argument.
 	return []output{{name: catalog.Rest, expr: c, rest: true}}
+}
+
+// flattened describes the entries of a document, or the elements of a list, beside the whole that they are in.
+func (b *binder) flattened(c *rel.Call) []output {
+	at, whole := c.Span, c.Args[0]
+	key := rel.NewCall(at, function.MapKey, whole)
+	return []output{
+		{name: "seq", expr: rel.NewCall(at, function.HiddenColumn)},
+		{name: "key", expr: key},
+		{name: "path", expr: key},
+		{name: "index", expr: rel.NewCall(at, function.ElementPosition, whole)},
+		{name: "value", expr: b.element(whole)},
+		{name: "this", expr: whole},
+	}
 }
 
 func (b *binder) exploded(value rel.Expr, isMap bool) []output {

@@ -3,6 +3,7 @@ package binder
 import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -31,7 +32,7 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 	for _, def := range st.Columns {
 		switch {
 		case def.Like != nil:
-			borrow(b.table(*def.Like), b.site.dialect.Grammar.Streams)
+			borrow(b.table(*def.Like), b.site.dialect.Grammar.Extension == dialect.Streams)
 		case table.Kind != catalog.Derived || table.Column(def.Name.Name) < 0:
 			table.Columns = append(table.Columns, b.declaredColumn(def))
 		}

@@ -12,7 +12,7 @@ func (b *binder) join(j *ast.Join, outer *env) *scope {
 	left := b.from(j.Left, j.Span, outer)
 	node := &rel.Join{Span: j.Keyword, Kind: j.Kind, Left: left.node, Lateral: isLateral(j.Right)}
 	rightSyntax := b.pathAsFunction(j.Right, left, outer)
-	node.Lateral = node.Lateral || rightSyntax != j.Right || b.site.dialect.Grammar.PathsInFrom && b.startsWithPath(j.Right, left, outer)
+	node.Lateral = node.Lateral || rightSyntax != j.Right || b.readsPathsInFrom() && b.startsWithPath(j.Right, left, outer)
 	if function, ok := rightSyntax.(*ast.TableFunction); ok && j.On == nil && !j.Natural && len(j.Using) == 0 && (j.Kind == ast.Cross || j.Kind == ast.Inner) {
 		return b.tableFunction(left, function, outer)
 	}
@@ -28,7 +28,7 @@ func (b *binder) join(j *ast.Join, outer *env) *scope {
 	if j.Natural || len(j.Using) > 0 {
 		both = b.joinUsing(j, node, left, right, both)
 	} else if j.On != nil {
-		node.On = b.expr(j.On, outer.enter(both))
+		node.On = b.expr(j.On, b.filterEnv(both, outer))
 	}
 	if j.Kind == ast.Semi || j.Kind == ast.Anti {
 		fromRight := ids(right.cols)

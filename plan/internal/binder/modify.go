@@ -161,6 +161,8 @@ func (b *binder) merge(st *ast.Merge, outer *env) {
 		}
 		if clause.Star {
 			a.mergeAll(clause, incoming, st.Evolves)
+		} else if clause.Row {
+			a.insert(&ast.InsertArm{Table: &ast.TableName{Span: clause.Span}, Columns: clause.Columns}, outputs(clause.Span, incoming.visible()), e)
 		} else if clause.Action == ast.MergeInsert {
 			a.mergeInsert(clause, e)
 		}

@@ -16,7 +16,11 @@ func (b *binder) pipe(p *ast.Pipe, outer *env) *scope {
 		current = b.body(p.Input, outer)
 	}
 	for _, step := range p.Steps {
-		current = b.pipeStep(current, step, outer)
+		if step.Kind == ast.PipeWith {
+			outer = b.with(step.With, outer)
+		} else {
+			current = b.pipeStep(current, step, outer)
+		}
 	}
 	k := &block{input: current}
 	for _, out := range outputs(p.Span, current.visible()) {
@@ -60,6 +64,10 @@ func (b *binder) pipeStep(input *scope, step *ast.PipeStep, outer *env) *scope {
 			b.hide(result, name)
 		}
 		return result
+	case ast.PipeRename:
+		return b.pipeRename(input, step.Select.Items, outer)
+	case ast.PipeDistinct:
+		return input.over(&rel.Distinct{Span: step.Span, Input: input.node})
 	case ast.PipeAs:
 		return b.aliased(input, ast.Alias{Name: step.Names[0]})
 	case ast.PipeWhere:
@@ -97,6 +105,29 @@ func (b *binder) pipeSet(input *scope, sel *ast.Select, i int, outer *env) *scop
 	return result
 }
 
+// pipeRename gives columns new names. A qualifier still reaches each by its old one.
+func (b *binder) pipeRename(input *scope, items []ast.SelectItem, outer *env) *scope {
+	result := b.extend(input, &ast.Select{Span: items[0].Span}, items, outer)
+	added := slices.Clone(result.cols[len(input.cols):])
+	result.cols = result.cols[:len(input.cols)]
+	places := make([]rel.ColID, len(added))
+	for i, item := range items[:min(len(items), len(added))] {
+		places[i] = -1
+		if at := b.hide(result, ast.Ident{Span: item.Span, Name: nameOf(item.Expr)}); at < len(result.cols) {
+			places[i] = result.cols[at].id
+		}
+	}
+	cols := result.cols
+	for i, c := range added {
+		at := slices.IndexFunc(cols, func(old column) bool { return old.id == places[i] })
+		if at < 0 {
+			at = len(cols)
+		}
+		cols = slices.Insert(cols, at, c)
+	}
+	return &scope{node: result.node, cols: cols}
+}
+
 // hide takes a column out of `*`, and returns its position.
 func (b *binder) hide(s *scope, name ast.Ident) int {
 	position := len(s.cols)
@@ -111,11 +142,25 @@ func (b *binder) hide(s *scope, name ast.Ident) int {
 	return position
 }
 
+// pipeGroupingSets adds the keys of ROLLUP or CUBE among those of a pipe's aggregation.
+func (b *binder) pipeGroupingSets(sets *ast.Call, e *env) {
+	k, element := e.block, rel.GroupElement{Kind: ast.GroupCube}
+	for _, key := range sets.Args {
+		b.selectItems([]ast.SelectItem{{Span: key.Range(), Expr: key}}, e)
+		element.Elements = append(element.Elements, rel.GroupElement{Keys: []rel.ColID{b.addKey(k, k.items[len(k.items)-1].Expr)}})
+	}
+	k.grouping = append(k.grouping, element)
+}
+
 // pipeAggregate gives the keys and then the aggregates. A number among the keys counts the input's columns.
 func (b *binder) pipeAggregate(input *scope, step *ast.PipeStep, outer *env) *scope {
 	k, e := b.newBlock(input, outer)
 	k.groupBy = &ast.GroupBy{Span: step.Span}
 	for i, key := range step.Keys {
+		if sets, ok := key.Expr.(*ast.Call); ok && (sets.Name == "rollup" || sets.Name == "cube") {
+			b.pipeGroupingSets(sets, e)
+			continue
+		}
 		value := b.ordinal(key.Expr, outer.enter(input))
 		if value == nil {
 			b.selectItems(step.Keys[i:i+1], e)

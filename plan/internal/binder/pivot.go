@@ -7,6 +7,8 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -36,14 +38,13 @@ func (b *binder) pivot(input *scope, p *ast.Pivot, outer *env) *scope {
 		tested = operation(p.Span, ast.OpRow, pivotColumns...)
 	}
 	var cells []output
+	if p.Dynamic {
+		cells = append(cells, b.dynamicCells(p, tested, e))
+	}
 	for _, value := range p.Values {
 		matches := operation(value.Span, ast.OpNullSafeEq, tested, b.expr(value.Expr, outer.enter(&scope{})))
 		for _, aggregate := range p.Aggregates {
-			cell := output{name: b.pivotName(value), expr: b.pivotCell(aggregate.Expr, matches, e)}
-			if len(p.Aggregates) > 1 {
-				cell.name += "_" + b.itemName(aggregate, len(cells))
-			}
-			cells = append(cells, cell)
+			cells = append(cells, output{name: b.cellName(p, value, aggregate, len(cells)), expr: b.orDefault(b.pivotCell(aggregate.Expr, matches, e), p, e)})
 			b.checkWidth(p.Span, len(cells))
 		}
 	}
@@ -64,6 +65,55 @@ func (b *binder) pivot(input *scope, p *ast.Pivot, outer *env) *scope {
 		}
 	}
 	return result
+}
+
+// dynamicCells stands for all the columns of a pivot whose values the data decides.
+func (b *binder) dynamicCells(p *ast.Pivot, tested rel.Expr, e *env) output {
+	matches := operation(p.Span, ast.OtherOp("pivot"), tested)
+	if p.Among != nil {
+		matches = operation(p.Span, ast.OtherOp("pivot"), tested, b.expr(&ast.Subquery{Span: p.Among.Span, Query: p.Among}, e.parent.enter(&scope{})))
+	}
+	var cells []rel.Expr
+	for _, aggregate := range p.Aggregates {
+		cells = append(cells, b.orDefault(b.pivotCell(aggregate.Expr, matches, e), p, e))
+	}
+	return output{name: catalog.Rest, rest: true, expr: operation(p.Span, ast.OtherOp("cells"), cells...)}
+}
+
+func (b *binder) orDefault(cell rel.Expr, p *ast.Pivot, e *env) rel.Expr {
+	if p.Default == nil {
+		return cell
+	}
+	return rel.NewCall(p.Span, function.Coalesce, cell, b.expr(p.Default, e.parent.enter(&scope{})))
+}
+
+// cellName names the column of one aggregate for one value.
+func (b *binder) cellName(p *ast.Pivot, value, aggregate ast.SelectItem, position int) string {
+	name, naming := b.pivotName(value), b.site.dialect.Binding.PivotNames
+	literal, _ := value.Expr.(*ast.Literal)
+	bare := literal != nil && len(value.Aliases) == 0
+	switch {
+	case naming == dialect.AggregateFirst:
+		if bare && literal.Kind != ast.String {
+			name = strings.NewReplacer("-", "minus_", ".", "_point_").Replace(name)
+			if literal.Kind == ast.Date {
+				name = strings.ReplaceAll(literal.Value, "-", "_")
+			}
+		}
+		if len(aggregate.Aliases) > 0 {
+			return aggregate.Aliases[0].Name + "_" + name
+		}
+		if bare && name != "" && '0' <= name[0] && name[0] <= '9' {
+			return "_" + name
+		}
+		return name
+	case naming == dialect.QuotedValue && bare && literal.Kind == ast.String:
+		name = "'" + name + "'"
+	}
+	if len(p.Aggregates) > 1 || naming == dialect.QuotedValue && len(aggregate.Aliases) > 0 {
+		name += "_" + b.itemName(aggregate, position)
+	}
+	return name
 }
 
 func (b *binder) pivotCell(aggregate ast.Expr, matches rel.Expr, e *env) rel.Expr {
@@ -131,6 +181,11 @@ func (b *binder) unpivot(input *scope, u *ast.Unpivot, outer *env) *scope {
 		if i > 0 {
 			present = append(present, operation(at, ast.OpNot, operation(at, ast.OpIsNull, ref(at, item.ID))))
 		}
+	}
+	if b.site.dialect.Binding.UnpivotNameLast {
+		at := len(result.cols) - len(names)
+		name := result.cols[at]
+		result.cols = append(slices.Delete(result.cols, at, at+1), name)
 	}
 	if !u.IncludeNulls {
 		result.node = &rel.Filter{Span: at, Input: node, Condition: operation(at, ast.OpOr, present...), Clause: "unpivot"}

@@ -6,14 +6,24 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // query binds a query. outer is the environment around it, or nil.
 func (b *binder) query(q *ast.Query, outer *env) *scope {
+	rows := b.queryItems(q, outer)
+	if b.site.dialect.Binding.ValueTables && rowValue(q) == ast.AsValue {
+		return b.spreadValue(rows, q.Span)
+	}
+	return rows
+}
+
+// queryItems binds a query as far as its select list, whatever it makes of each row.
+func (b *binder) queryItems(q *ast.Query, outer *env) *scope {
 	outer = b.with(q.With, outer)
 	if sel, ok := q.Body.(*ast.Select); ok {
-		return b.selectBlock(sel, &q.Ordering, b.from(sel.From, sel.Span, outer), outer)
+		return b.selectFrom(sel, &q.Ordering, outer)
 	}
 	return b.ordered(b.body(q.Body, outer), &q.Ordering, outer)
 }
@@ -21,9 +31,9 @@ func (b *binder) query(q *ast.Query, outer *env) *scope {
 func (b *binder) body(body ast.QueryBody, outer *env) *scope {
 	switch body := body.(type) {
 	case *ast.Query:
-		return b.query(body, outer)
+		return b.queryItems(body, outer)
 	case *ast.Select:
-		return b.selectBlock(body, &ast.Ordering{}, b.from(body.From, body.Span, outer), outer)
+		return b.selectFrom(body, &ast.Ordering{}, outer)
 	case *ast.SetOp:
 		first := b.body(body.Arms[0], outer)
 		if recursive := b.anchors[body]; recursive != nil {
@@ -42,14 +52,26 @@ func (b *binder) body(body ast.QueryBody, outer *env) *scope {
 
 // setOp combines first with the other arms. The result takes first's names.
 func (b *binder) setOp(op *ast.SetOp, first *scope, others []ast.QueryBody, outer *env) *scope {
+	arms := make([]*scope, 0, 1+len(others))
+	arms = append(arms, first)
+	for _, syntax := range others {
+		arms = append(arms, b.body(syntax, outer))
+	}
+	if op.ByName != "" {
+		arms = b.matchedByName(op, arms)
+	}
+	first = arms[0]
 	shape := first.visible()
 	node := &rel.SetOp{Span: op.Span, Kind: op.Kind, All: op.All, Arms: []rel.Node{first.node}, Inputs: [][]rel.ColID{ids(shape)}}
 	types := make([]*ast.Type, len(shape))
 	for i, c := range shape {
 		types[i] = b.out.Columns[c.id].Type
 	}
-	for _, syntax := range others {
-		arm := b.fitArm(b.body(syntax, outer), shape, types, syntax.Range())
+	for n, syntax := range others {
+		arm := arms[n+1]
+		if op.ByName == "" {
+			arm = b.fitArm(arm, shape, types, syntax.Range())
+		}
 		node.Arms, node.Inputs = append(node.Arms, arm.node), append(node.Inputs, ids(arm.visible()))
 		for i, id := range node.Inputs[len(node.Inputs)-1] {
 			if other := b.out.Columns[id].Type; !types[i].Complex() && (other.Complex() || other == nil || types[i] != nil && other.Name != types[i].Name) {
@@ -66,6 +88,50 @@ func (b *binder) setOp(op *ast.SetOp, first *scope, others []ast.QueryBody, oute
 	// Hive lets an ORDER BY after a union name the columns of its first arm by their qualifiers.
 	result.under = first
 	return result
+}
+
+// matchedByName gives each arm of a set operation the same columns in the same order. One that an arm lacks is NULL there.
+func (b *binder) matchedByName(op *ast.SetOp, arms []*scope) []*scope {
+	at, names := op.Span, keptNames(op, arms)
+	fitted := make([]*scope, len(arms))
+	for i, arm := range arms {
+		k, rests := &block{}, outputs(at, arm.open())
+		for _, name := range names {
+			out := output{name: name, expr: null(at), rest: name == catalog.Rest}
+			switch own := arm.named(name, nil); {
+			case out.rest && len(rests) > 0:
+				out.expr = &rel.OneOf{Span: at, Choices: anyOf(at, rests).Choices}
+			case len(own) > 0:
+				out.expr = ref(at, arm.cols[own[0]].id)
+			case len(rests) > 0:
+				out.expr = b.columnRef(&ast.ColumnRef{Span: at, Parts: []ast.Ident{{Span: at, Name: name}}}, &env{scope: arm})
+			}
+			b.addItem(k, at, out, 1)
+		}
+		fitted[i] = b.project(k, at, arm.node)
+	}
+	return fitted
+}
+
+// keptNames lists the columns of a set operation by name.
+func keptNames(op *ast.SetOp, arms []*scope) (names []string) {
+	for _, name := range op.Columns {
+		names = append(names, name.Name)
+	}
+	seen := map[string]bool{}
+	for i, arm := range arms {
+		if op.Columns != nil || i > 0 && op.ByName != ast.Full && len(arms[0].open()) == 0 {
+			break
+		}
+		for _, c := range arm.visible() {
+			lacks := func(other *scope) bool { return len(other.named(c.name, nil))+len(other.open()) == 0 }
+			if !seen[c.name] && (op.ByName != ast.Inner || !slices.ContainsFunc(arms, lacks)) {
+				names = append(names, c.name)
+			}
+			seen[c.name] = true
+		}
+	}
+	return names
 }
 
 func complexOrNil(t *ast.Type) *ast.Type {

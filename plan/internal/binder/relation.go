@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -63,7 +64,7 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 			from.table = b.firingRows(from.table)
 		}
 		if t.Changes {
-			from.table = withColumns(from.table, "_change_type", "_commit_version", "_commit_timestamp")
+			from.table = withColumns(from.table, b.site.dialect.Binding.ChangeColumns...)
 		}
 		if t.Alias.Name.Name == "" {
 			from.database, from.unaliased = cmp.Or(t.Name.Database, b.site.namespace.Database), t
@@ -98,6 +99,7 @@ func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *sco
 		c := &table.Columns[i]
 		id := b.newColumn(c.Name, c.Type, false)
 		scan.Cols[i], result.cols[i] = id, column{name: c.Name, from: from, id: id, copies: id}
+		result.cols[i].unlisted = c.Virtual && slices.Contains(b.site.dialect.Binding.PseudoColumns, c.Name)
 	}
 	if table.Open {
 		id := b.newColumn(catalog.Rest, nil, true)

@@ -2,9 +2,11 @@ package binder
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
@@ -31,6 +33,9 @@ func (b *binder) columnRef(name *ast.ColumnRef, e *env) rel.Expr {
 	if found := b.standardName(name, e); found != nil {
 		return found
 	}
+	if found := b.laterAlias(name, e); found != nil {
+		return found
+	}
 	if found := b.resolve(name, e); found != nil {
 		return found
 	}
@@ -41,6 +46,50 @@ func (b *binder) columnRef(name *ast.ColumnRef, e *env) rel.Expr {
 		return found
 	}
 	return b.unknownColumn(name, e)
+}
+
+// filterEnv gives the environment of a WHERE or an ON.
+func (b *binder) filterEnv(input *scope, outer *env) *env {
+	e := outer.enter(input)
+	e.laterItems = b.selected
+	return e
+}
+
+// laterAlias binds a name in a filter that is the alias of a select item, unless a column is known to have it. It returns nil for any other.
+func (b *binder) laterAlias(name *ast.ColumnRef, e *env) rel.Expr {
+	if len(name.Parts) != 1 || e.laterItems == nil || len(e.scope.lookup(name.Parts, nil).cols) > 0 {
+		return nil
+	}
+	at := slices.IndexFunc(e.laterItems, func(it ast.SelectItem) bool { return len(it.Aliases) == 1 && it.Aliases[0].Name == name.Parts[0].Name })
+	if at < 0 {
+		return nil
+	}
+	before, earlier := b.exprCount, *e
+	earlier.laterItems = e.laterItems[:at]
+	value := b.value(e.laterItems[at].Expr, &earlier)
+	if b.exprCount-before > maxCallSize {
+		b.fail(name.Span, source.CodeLimit, fmt.Sprintf("with its aliases written out, this name has more than %d parts", maxCallSize))
+	}
+	isAggregate := func(part rel.Expr) bool { c, ok := part.(*rel.Call); return ok && c.Aggregate }
+	switch open := e.scope.open(); {
+	case len(open) > 0 && (b.readsName(value, name.Parts[0].Name) || rel.Contains(value, isAggregate)):
+		return nil
+	case len(open) > 0:
+		value = b.aliasOrColumn(name, value, open)
+	}
+	b.noteAliasUse(name.Span, e.laterItems[at].Span)
+	return value
+}
+
+// aliasOrColumn is for a name that is an alias unless a table without DDL has such a column.
+func (b *binder) aliasOrColumn(name *ast.ColumnRef, value rel.Expr, open []column) rel.Expr {
+	first := name.Parts[0].Name
+	guess := &rel.OneOf{Span: name.Span, Choices: []rel.Expr{value}}
+	for _, c := range open {
+		guess.Choices = append(guess.Choices, b.read(name.Span, c, first))
+	}
+	b.ambiguousColumn(name.Span, first, append([]column{{from: &qualifier{name: "the select list"}}}, open...))
+	return guess
 }
 
 // resolve searches the scopes from the inside out. A known column beats the
@@ -148,6 +197,9 @@ func (b *binder) read(at rel.Span, c column, name string) rel.Expr {
 	if !c.rest {
 		return b.refs.Put(rel.ColumnRef{Span: at, ID: c.id})
 	}
+	if c.from != nil && c.from.isValue {
+		return &rel.Get{Span: at, Base: ref(at, c.from.value), Path: keypath.Key(name)}
+	}
 	if c.from == nil || c.from.scan == nil {
 		return &rel.Member{Span: at, Rest: c.id, Name: name}
 	}
@@ -171,6 +223,10 @@ func (b *binder) fields(base rel.Expr, at rel.Span, names []ast.Ident, e *env) r
 func (b *binder) field(base rel.Expr, at rel.Span, name ast.Ident, e *env) rel.Expr {
 	get := &rel.Get{Span: at, Base: base, Path: keypath.Key(name.Name)}
 	of := b.typeOf(base)
+	if of.Is("json") || b.site.dialect.Binding.KeysKeepCase && !of.Is("struct") {
+		get.Path, get.Type = keypath.Key(b.asWritten(name)), of
+		return get
+	}
 	if of.Is("map") {
 		get.Path, get.Type = keypath.Key(b.asWritten(name)), of.Element
 		return get
@@ -242,12 +298,7 @@ func (b *binder) alias(name *ast.ColumnRef, e *env, m match) rel.Expr {
 		if !b.site.dialect.Binding.LateralAliases {
 			return nil
 		}
-		guess := &rel.OneOf{Span: name.Span, Choices: []rel.Expr{value}}
-		for _, c := range open {
-			guess.Choices = append(guess.Choices, b.read(name.Span, c, first))
-		}
-		b.ambiguousColumn(name.Span, first, append([]column{{from: &qualifier{name: "the select list"}}}, open...))
-		value = guess
+		value = b.aliasOrColumn(name, value, open)
 	}
 	b.noteAliasUse(name.Parts[0].Span, item.Span)
 	return b.fields(value, name.Span, name.Parts[1:], e)

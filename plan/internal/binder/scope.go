@@ -15,6 +15,8 @@ type scope struct {
 	cols []column
 	// under is the input of a select list. An ORDER BY outside the parentheses may still name its columns.
 	under *scope
+	// isScalar is true if each row is one simple value, for which an alias then stands.
+	isScalar bool
 
 	// marks has a hash of each name, and index takes over in a wide scope that is searched often.
 	// Both are made by a search, after which no name may change.
@@ -55,6 +57,9 @@ type qualifier struct {
 	catalog, database string
 	// scalar is true for a function that gives one value in each row, for which its alias then stands.
 	scalar bool
+	// isValue is true for an unnested list, whose element is the column value.
+	isValue bool
+	value   rel.ColID
 	// inferred holds the columns that have been named on an open table.
 	inferred map[string]rel.ColID
 }
@@ -174,6 +179,8 @@ type env struct {
 	inAggregate bool
 	// pattern is the row pattern whose variables may qualify a column, or nil.
 	pattern *ast.RowPattern
+	// laterItems are the select items whose aliases a filter may read, though they are not bound yet.
+	laterItems []ast.SelectItem
 }
 
 // enter makes the environment for expressions over s. The receiver may be nil.

@@ -15,6 +15,9 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 	if sel.From != nil {
 		b.rowsFrom, b.rowsWhere = sel.From, sel.Where
 	}
+	if sel.Hierarchy != nil {
+		input = b.hierarchy(input, sel, outer)
+	}
 	k, e := b.newBlock(b.where(input, sel.Where, outer), outer)
 	k.namedWindows, k.timeWindow = sel.Windows, timeWindowKey(sel.GroupBy)
 	b.selectItems(sel.Items, e)
@@ -51,11 +54,21 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 	return result
 }
 
+// selectFrom binds a SELECT with its FROM clause.
+func (b *binder) selectFrom(sel *ast.Select, order *ast.Ordering, outer *env) *scope {
+	if b.site.dialect.Binding.FiltersSeeAliases {
+		around := b.selected
+		b.selected = sel.Items
+		defer func() { b.selected = around }()
+	}
+	return b.selectBlock(sel, order, b.from(sel.From, sel.Span, outer), outer)
+}
+
 func (b *binder) where(input *scope, condition ast.Expr, outer *env) *scope {
 	if condition == nil {
 		return input
 	}
-	return input.over(&rel.Filter{Span: condition.Range(), Input: input.node, Condition: b.expr(condition, outer.enter(input)), Clause: "where"})
+	return input.over(&rel.Filter{Span: condition.Range(), Input: input.node, Condition: b.expr(condition, b.filterEnv(input, outer)), Clause: "where"})
 }
 
 // overOutputs rewrites an expression over the input as one over the select list.

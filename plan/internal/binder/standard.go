@@ -3,6 +3,7 @@ package binder
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,8 +34,61 @@ func (b *binder) standardName(name *ast.ColumnRef, e *env) rel.Expr {
 		return b.fields(b.insertedValue(&ast.Call{Span: name.Span, Args: []ast.Expr{column}}), name.Span, name.Parts[2:], e)
 	case len(name.Parts) == 1 && b.site.dialect.Binding.WholeRows:
 		return b.wholeRow(name, e)
+	case b.site.dialect.Binding.ValueTables:
+		if value := b.relationValue(name, e); value != nil {
+			return value
+		}
+	case b.site.dialect.Binding.NumberedColumns:
+		return b.numberedColumn(name, e)
+	}
+	if b.site.dialect.Binding.VariablesInQueries {
+		return b.scriptVariable(name, e)
 	}
 	return nil
+}
+
+// numberedColumn binds $2 or t.$2. It returns nil for any other name, and for the fields of files, which go by such names.
+func (b *binder) numberedColumn(name *ast.ColumnRef, e *env) rel.Expr {
+	last := len(name.Parts) - 1
+	digits, numbered := strings.CutPrefix(name.Parts[last].Name, "$")
+	if !numbered {
+		return nil
+	}
+	n, err := strconv.Atoi(digits)
+	if err != nil || n < 1 {
+		return nil
+	}
+	list := b.star(&ast.Star{Span: name.Span, Qualifier: name.Parts[:last]}, e)
+	switch first := slices.IndexFunc(list, isRest); {
+	case first >= 0 && list[first].from != nil && list[first].from.table != nil && catalog.IsPath(list[first].from.table.Name):
+		return nil
+	case first >= 0 && first < n:
+		return anyOf(name.Span, list[first:min(n, len(list))])
+	case n <= len(list):
+		return list[n-1].expr
+	}
+	return nil
+}
+
+// hierarchy binds CONNECT BY, which repeats a row for each path to it from a root. LEVEL is the length of that path.
+func (b *binder) hierarchy(input *scope, sel *ast.Select, outer *env) *scope {
+	at := sel.Hierarchy[0].Range()
+	level := b.columnFor(b.newColumn("level", intType, false), nil)
+	level.unlisted = true
+	within := &scope{cols: slices.Clip(input.cols)}
+	if len(input.named("level", nil)) == 0 {
+		within.cols = append(within.cols, level)
+	}
+	depth := rel.NewCall(at, function.PatternMatch)
+	depth.Aggregate, depth.Over = true, &rel.WindowSpec{Frame: "PATTERN"}
+	// The conditions read LEVEL as a number that they do not give.
+	counted := &rel.Project{Span: at, Input: input.node, Extends: true, Items: []rel.Projection{{Span: at, ID: level.id, Expr: rel.NewCall(at, function.HiddenColumn)}}}
+	for _, condition := range b.exprs(sel.Hierarchy, outer.enter(within)) {
+		depth.Over.OrderBy = append(depth.Over.OrderBy, rel.SortKey{Expr: condition})
+	}
+	reached := b.define("reached", depth)
+	paths := &rel.Window{Span: at, Input: counted, Functions: []rel.Projection{reached}}
+	return within.over(&rel.Filter{Span: at, Input: paths, Condition: ref(at, reached.ID), Clause: "qualify"})
 }
 
 func (b *binder) resolveOr(name *ast.ColumnRef, e *env, otherwise rel.Expr) rel.Expr {
@@ -100,6 +154,9 @@ func (b *binder) starItem(star *ast.Star, aliases []ast.Ident, e *env) []output 
 
 // subscript binds base[key].
 func (b *binder) subscript(x *ast.Index, e *env) rel.Expr {
+	if b.site.dialect.Binding.ValueTables {
+		return b.elementOrField(x, e)
+	}
 	if !b.site.dialect.Binding.SubscriptsFromOne {
 		return b.index(x.Span, b.expr(x.Base, e), b.expr(x.Key, e))
 	}
@@ -111,6 +168,18 @@ func (b *binder) subscript(x *ast.Index, e *env) rel.Expr {
 		}
 	}
 	return b.elementAt(&rel.Call{Span: x.Span, Args: []rel.Expr{base, key}})
+}
+
+// elementOrField binds base[key] where a struct's fields are counted from 0.
+func (b *binder) elementOrField(x *ast.Index, e *env) rel.Expr {
+	base, key := b.value(x.Base, e), b.expr(x.Key, e)
+	if literal, ok := key.(*rel.Literal); ok && b.typeOf(base).Is("struct") {
+		fields := b.fieldsOf(x.Span, base)
+		if n, err := strconv.Atoi(literal.Value); err == nil && 0 <= n && n < len(fields) {
+			return fields[n].expr
+		}
+	}
+	return b.index(x.Span, base, key)
 }
 
 // readSteps turns doc -> 'a' or json_extract_path(doc, 'a', 'b') into the read of a JSON path, if its steps are constants.

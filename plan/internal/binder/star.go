@@ -41,7 +41,46 @@ func (b *binder) star(star *ast.Star, e *env) []output {
 	for _, name := range star.Except {
 		list = b.except(list, name, e)
 	}
-	return list
+	if star.Like != "" {
+		list = slices.DeleteFunc(list, func(o output) bool { return !o.rest && !isLike(o.name, fold(star.Like)) })
+	}
+	for _, item := range star.Replace {
+		list = b.inPlaceOfColumn(list, item.Aliases[0], output{name: item.Aliases[0].Name, expr: b.value(item.Expr, e)}, e)
+	}
+	if star.Rename == nil {
+		return list
+	}
+	// All the old names are looked up first, since two columns may swap theirs.
+	renamed := slices.Clone(list)
+	for _, item := range star.Rename {
+		old := ast.Ident{Span: item.Span, Name: nameOf(item.Expr)}
+		if at := slices.IndexFunc(list, func(o output) bool { return o.name == old.Name }); at >= 0 {
+			renamed[at].name = item.Aliases[0].Name
+		} else {
+			column := &ast.ColumnRef{Span: item.Span, Parts: append(slices.Clip(star.Qualifier), old)}
+			renamed = append(renamed, output{name: item.Aliases[0].Name, expr: b.columnRef(column, e.withAliases(aliasNever))})
+		}
+	}
+	return renamed
+}
+
+// inPlaceOfColumn puts a value where a star has the column of some name. One among the unknown columns is put after them.
+func (b *binder) inPlaceOfColumn(list []output, name ast.Ident, value output, e *env) []output {
+	if at := slices.IndexFunc(list, func(o output) bool { return o.name == name.Name }); at >= 0 {
+		list[at] = value
+		return list
+	}
+	if !slices.ContainsFunc(list, isRest) {
+		b.unknownColumn(&ast.ColumnRef{Span: name.Span, Parts: []ast.Ident{name}}, e)
+	}
+	return append(list, value)
+}
+
+var likeSigns = strings.NewReplacer("%", ".*", "_", ".", `\\_`, "_", `\\%`, "%")
+
+func isLike(name, pattern string) bool {
+	matched, err := regexp.MatchString("(?s)^"+likeSigns.Replace(regexp.QuoteMeta(pattern))+"$", name)
+	return matched || err != nil
 }
 
 func (b *binder) starColumns(star *ast.Star, e *env) []output {

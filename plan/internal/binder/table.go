@@ -95,6 +95,7 @@ func (b *binder) table(name ast.TableName) *catalog.Table {
 	if table == nil {
 		table = b.standIn(name)
 	}
+	b.noteShard(name.Span, table)
 	if catalog.Written(name).IsPath() {
 		b.noteFiles(name.Span, table, location.LayoutOf(name.Database))
 	}

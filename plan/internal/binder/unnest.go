@@ -44,7 +44,7 @@ func (b *binder) functionRows(table *ast.TableFunction, e *env) (*rel.Generate, 
 	} else if len(names) > 0 {
 		values = b.nameGenerated(values, names, all)
 	}
-	node := &rel.Generate{Span: table.Call.Span, Call: all, Multiplies: all.Def.Output != function.Record}
+	node := &rel.Generate{Span: table.Call.Span, Call: all, Outer: all.Def.Has(function.Outer), Multiplies: all.Def.Output != function.Record}
 	return node, b.generatedColumnsOf(node, values, from)
 }
 
@@ -97,7 +97,7 @@ func (b *binder) unnested(c *rel.Call, named int) (values []output) {
 // pathAsFunction turns the t.items of FROM t, t.items into the unnest that it stands for. It returns any other relation as it is.
 // left is what stands before it in its FROM clause, or nil.
 func (b *binder) pathAsFunction(relation ast.Relation, left *scope, outer *env) ast.Relation {
-	if !b.site.dialect.Grammar.PathsInFrom {
+	if !b.readsPathsInFrom() {
 		return relation
 	}
 	table, ok := relation.(*ast.Table)
@@ -112,7 +112,7 @@ func (b *binder) pathAsFunction(relation ast.Relation, left *scope, outer *env) 
 		path.Parts = append(path.Parts, ast.Ident{Span: path.Span, Name: part})
 	}
 	// A table of that name wins, so that no read of one is missed.
-	if !outer.knowsRelation(path.Parts[0]) || b.find(table.Name, b.site) != nil {
+	if !b.startsPath(path, outer) || b.find(table.Name, b.site) != nil {
 		return relation
 	}
 	name := table.Alias.Name
@@ -121,10 +121,31 @@ func (b *binder) pathAsFunction(relation ast.Relation, left *scope, outer *env) 
 		Span: table.Span, Call: &ast.Call{Span: path.Span, Name: "unnest", Args: []ast.Expr{path}},
 		Alias: ast.Alias{Name: name, Columns: []ast.Ident{name}}, Ordinality: table.At.Name != "",
 	}
+	if b.site.dialect.Binding.ValueTables {
+		unnest.Alias.Columns, unnest.Ordinality, unnest.Offset = nil, false, table.At
+	}
 	if unnest.Ordinality {
 		unnest.Alias.Columns = append(unnest.Alias.Columns, table.At)
 	}
 	return unnest
+}
+
+func (b *binder) readsPathsInFrom() bool {
+	return b.site.dialect.Grammar.PathsInFrom || b.site.dialect.Binding.ValueTables
+}
+
+// startsPath reports whether a dotted name starts with a relation or, where there are value tables, with a column that may hold a struct.
+func (b *binder) startsPath(path *ast.ColumnRef, e *env) bool {
+	if e.knowsRelation(path.Parts[0]) {
+		return true
+	}
+	for ; e != nil && b.site.dialect.Binding.ValueTables; e = e.parent {
+		if cols := e.scope.lookup(path.Parts[:1], nil).cols; len(cols) > 0 {
+			of := b.out.Columns[cols[0].id].Type
+			return of.Complex() || of == nil && cols[0].from == nil
+		}
+	}
+	return false
 }
 
 // startsWithPath reports whether a relation is a join that unnests a column of what stands before it.

@@ -48,6 +48,8 @@ type reading struct {
 	// rowsFrom and rowsWhere give the rows that the present expression is computed on.
 	rowsFrom  ast.Relation
 	rowsWhere ast.Expr
+	// selected is the select list whose aliases the present FROM and WHERE may read, or nil.
+	selected []ast.SelectItem
 	// lookedOutside counts the tables that have been named, and the routines that have been called.
 	lookedOutside int
 }
@@ -80,9 +82,19 @@ func (b *binder) assign(st *ast.Assign) {
 	}
 	// Outside any routine a date is remembered for the filters that it bounds, and so is whatever then replaces it.
 	isRemembered := func(name string) bool { return len(b.variables[name]) > 0 }
-	if looksOutside || usesVariables || b.site.frame == nil && (tellsTime(w) || slices.ContainsFunc(st.Names, isRemembered)) {
+	if looksOutside || usesVariables || b.site.frame == nil && (tellsTime(w) || b.site.dialect.Grammar.Scripting && !isNull(st.Query) || slices.ContainsFunc(st.Names, isRemembered)) {
 		b.remember(st)
 	}
+}
+
+// isNull reports whether a query is the NULL that a variable is declared with.
+func isNull(query *ast.Query) bool {
+	block, ok := query.Body.(*ast.Select)
+	if !ok || len(block.Items) == 0 {
+		return false
+	}
+	literal, ok := block.Items[0].Expr.(*ast.Literal)
+	return ok && literal.Kind == ast.Null
 }
 
 func tellsTime(w *rel.Write) (found bool) {
