@@ -104,7 +104,7 @@ func (v *viewWriter) write(table *catalog.Table, grants []policy.Grant) {
 	var columns []string
 	for _, c := range table.Columns {
 		if slices.ContainsFunc(grants, func(g policy.Grant) bool { return g.Covers(c.Name) }) {
-			columns = append(columns, quote.Name(c.Name))
+			columns = append(columns, quote.Column(c))
 		}
 	}
 	protection := v.role.Of(table)

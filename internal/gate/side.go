@@ -227,5 +227,5 @@ func (s *side) close() (err error) {
 
 // kept gives the days for which the side keeps a table, or 0.
 func (s *side) kept(table string) int {
-	return retention.Kept(s.config.TTL, s.graph.Names().Full(table))
+	return retention.KeptIn(s.graph, s.config.TTL, table)
 }

@@ -23,7 +23,7 @@ func (s storage) days(t *graph.Table) float64 {
 	if t.Declared != nil && slices.ContainsFunc(t.Declared.Columns, func(c catalog.Column) bool { return c.Partition }) {
 		fallback = retention.AssumedDays
 	}
-	return float64(cmp.Or(s.sizes[t.Name].Days, retention.Kept(s.config.TTL, s.graph.Names().Full(t.Name)), fallback))
+	return float64(cmp.Or(s.sizes[t.Name].Days, retention.KeptIn(s.graph, s.config.TTL, t.Name), fallback))
 }
 
 // columns gives the daily bytes of the columns that have a size of their own, and counts the rest.

@@ -74,10 +74,20 @@ var dateEvaluators = map[string]evaluator{
 	"add_months":        onTime(2, 2, func(t time.Time, a []value) value { return shift(dateOf(t), interval(a[0], "month")) }),
 	"datediff":          {least: 2, most: 2, apply: daysBetween},
 	"timestampdiff":     {least: 3, most: 3, apply: unitsBetween},
+	"whole_units":       {least: 3, most: 3, apply: unitsBetween},
+	"units_crossed":     {least: 3, most: 3, apply: unitsCrossed},
+	"start_of":          {least: 2, most: 2, apply: startOf},
+	"add_hours":         shiftBy(1, "hour"),
+	"add_weeks":         shiftBy(1, "week"),
+	"add_years":         shiftBy(1, "year"),
+	"subtract_hours":    shiftBy(-1, "hour"),
+	"subtract_weeks":    shiftBy(-1, "week"),
+	"subtract_months":   shiftBy(-1, "month"),
+	"subtract_years":    shiftBy(-1, "year"),
 	"months_between":    onTime(2, 2, monthsBetween),
 	"trunc":             onTime(2, 2, func(t time.Time, a []value) value { return cast(truncate(t, a[0].s), "date") }),
 	"date_trunc":        {least: 2, most: 2, apply: func(a []value) value { t, ok := a[1].time(); return known(truncate(t, a[0].s), ok) }},
-	"last_day":          onTime(1, 1, func(t time.Time, _ []value) value { return dateOf(lastDay(t)) }),
+	"last_day":          onTime(1, 2, func(t time.Time, a []value) value { return known(dateOf(lastDay(t)), len(a) == 0 || a[0].s == "month") }),
 	"next_day":          onTime(2, 2, nextDay),
 	"date_format":       onTime(2, 2, func(t time.Time, a []value) value { return known(format(t, a[0].s), a[0].kind == text) }),
 	"to_date":           parsed(dateOf),
@@ -128,6 +138,28 @@ func unitsBetween(a []value) value {
 	return known(numberOf(math.Trunc(span/unit.n)), okA && okB && unit.kind != unknown)
 }
 
+// unitsCrossed counts the starts of a unit after a start and up to an end. Engines differ on when a week starts.
+func unitsCrossed(a []value) value {
+	return known(unitsBetween([]value{a[0], startOf([]value{a[1], a[0]}), startOf([]value{a[2], a[0]})}), !strings.EqualFold(a[0].s, "week"))
+}
+
+// startOf truncates a time to a unit. A date stays one.
+func startOf(a []value) value {
+	t, ok := a[0].time()
+	start := known(truncate(t, a[1].s), ok)
+	if a[0].kind == date {
+		return cast(start, "date")
+	}
+	return start
+}
+
+func shiftBy(sign float64, unit string) evaluator {
+	return evaluator{least: 2, most: 2, apply: func(a []value) value {
+		by := interval(a[1], unit)
+		return shift(a[0], value{kind: by.kind, n: sign * by.n})
+	}}
+}
+
 func monthCount(end, start time.Time) float64 {
 	return float64((end.Year()-start.Year())*12 + int(end.Month()-start.Month()))
 }
@@ -151,8 +183,10 @@ func truncate(t time.Time, unit string) value {
 		month, day = month-(month-1)%3, 1
 	case "month", "mon", "mm":
 		day = 1
-	case "week":
+	case "week", "isoweek", "week(monday)":
 		day -= datefmt.ISOWeekday(t) - 1
+	case "week(sunday)":
+		day -= int(t.Weekday())
 	case "hour":
 		hour = t.Hour()
 	case "day", "dd":

@@ -137,7 +137,7 @@ var (
 
 // SpeaksOfTime reports whether a column's name is one that a time partition may have.
 func SpeaksOfTime(name string) bool {
-	return strings.Contains(name, "partition") || slices.ContainsFunc([]*regexp.Regexp{dayName, monthName, yearName, hourName}, func(r *regexp.Regexp) bool { return r.MatchString(name) })
+	return strings.Contains(name, "partition") || name == "_table_suffix" || slices.ContainsFunc([]*regexp.Regexp{dayName, monthName, yearName, hourName}, func(r *regexp.Regexp) bool { return r.MatchString(name) })
 }
 
 // candidates lists the patterns that a column may have, the likeliest first,

@@ -16,6 +16,9 @@ func format(t time.Time, pattern string) value {
 // WithWeekStart adapts a truncation to the week, which is evaluated from Monday,
 // to weeks that start on another day. It returns any other term as it is.
 func WithWeekStart(t *Term, start time.Weekday) *Term {
+	if t.Op == "start_of" && len(t.Args) == 2 && strings.EqualFold(t.Args[1].Text, "week") {
+		return t.With(t.Args[0], Leaf(Text, "week("+strings.ToLower(start.String())+")"))
+	}
 	if start == time.Monday || t.Op != "trunc" && t.Op != "date_trunc" || len(t.Args) != 2 {
 		return t
 	}

@@ -26,6 +26,22 @@ func (l *Layout) ValuesAt(at time.Time) (values []Value) {
 	return values
 }
 
+// Pattern gives that of the column which tells a partition's day, if there is just one and it holds text or numbers. It is otherwise "".
+func (l *Layout) Pattern() string {
+	if len(l.columns) != 1 || l.HoldsTimes() || l.columns[0].pattern == asEpoch {
+		return ""
+	}
+	return l.columns[0].pattern
+}
+
+// HoldsTimes reports whether the partitions have one column, of dates or timestamps.
+func (l *Layout) HoldsTimes() bool {
+	return len(l.columns) == 1 && (l.columns[0].pattern == asDate || l.columns[0].pattern == asTimestamp)
+}
+
+// SpanDays is the most days that a partition covers, if it is coarser than its column. It is otherwise 0.
+func (l *Layout) SpanDays() int { return l.spanDays }
+
 // Sorts reports whether one column tells a partition's day, in values that sort as time does.
 func (l *Layout) Sorts() bool {
 	days := slices.DeleteFunc(slices.Clone(l.columns), func(c timeColumn) bool { return c.isHour() })

@@ -79,8 +79,11 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
 	located, materialized, laidOut := t.Location != "", t.Materialized != nil, t.Layout != ast.Layout{}
-	isRoutine := t.Routine != nil
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine)
+	isRoutine, expires := t.Routine != nil, t.RetentionDays > 0
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine, &expires)
+	if expires {
+		codec.Int(c, &t.RetentionDays)
+	}
 	if isRoutine {
 		codec.Optional(c, &t.Routine, describeRoutine)
 	}

@@ -311,12 +311,18 @@ func (w *walker) call(e *rel.Call) *term {
 		return w.unknown("the function "+e.Name, args...)
 	}
 	dates := dialect.Of(w.statement.Dialect).Dates
-	if takesPattern := e.Def.Has(function.Patterned) || e.Def == function.ToTimestamp; takesPattern && len(args) == 2 && dates.Notation == datefmt.ToChar {
+	if takesPattern := e.Def.Has(function.Patterned) || e.Def == function.ToTimestamp; takesPattern && len(args) == 2 && dates.Notation >= datefmt.Strftime {
 		pattern, ok := datefmt.FromToChar(args[1].Text)
+		if dates.Notation == datefmt.Strftime {
+			pattern, ok = datefmt.FromStrftime(strings.ReplaceAll(args[1].Text, "%E4Y", "%Y"))
+		}
 		if !ok || args[1].Op != datefilter.Text {
 			return w.unknown("the pattern of "+e.Name, args...)
 		}
 		args[1] = datefilter.Leaf(datefilter.Text, pattern)
+	}
+	if e.Def == function.TimestampDiff && dates.CountsBoundaries {
+		return datefilter.Apply("units_crossed", args...)
 	}
 	return datefilter.WithWeekStart(datefilter.Apply(e.Def.Name, args...), dates.WeekStart)
 }

@@ -39,6 +39,8 @@ type Table struct {
 	Layout  *datefilter.Layout
 	// Inferred is true if it has no DDL, and its partitions and columns are those by which it is written and read.
 	Inferred bool
+	// DeclaredDays is how long its DDL has it kept, or 0.
+	DeclaredDays int
 }
 
 // Column is the advice for one column. A partition column has its table's.
@@ -123,6 +125,7 @@ func (s *survey) advise(t *table, advice *Table) {
 		base = *uncertain("", 0, "no known statement reads it")
 	}
 	*advice = Table{Name: t.name, FullName: s.graph.Names().Full(t.name), Verdict: base, Columns: advice.Columns[:0], Layout: t.layout, Inferred: t.undeclared}
+	advice.DeclaredDays = t.retentionDays
 	for i, name := range t.columns {
 		advice.Columns = append(advice.Columns, Column{Name: name, Verdict: base, Partition: t.isPartition(name), FeedsOnlyUnread: s.feeds.feedsOnlyUnread(t.firstColumn + i)})
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,39 +29,90 @@ type Emitter struct {
 // Engine is what a target of the SQL can do.
 type Engine struct {
 	Name string
-	// changesRows is true if it has DELETE and UPDATE, and dropsRanges if DROP PARTITION takes comparisons.
-	changesRows, dropsRanges bool
+	// dropsRanges is true if DROP PARTITION takes comparisons.
+	dropsRanges bool
 	// settings make an INSERT OVERWRITE replace only the partitions that it writes.
 	settings string
+	// Retention has the engine's own setting, if it has one.
+	dialect.Retention
+	quoting dialect.Quoting
 }
 
 const anyPartition = "SET hive.exec.dynamic.partition.mode=nonstrict;\n"
 
-// Engines lists them.
-var Engines = []Engine{
-	{Name: string(dialect.Default.Name), dropsRanges: true, settings: "SET hive.exec.dynamic.partition=true;\n" + anyPartition},
-	{Name: string(dialect.OfDataFrames.Name), settings: "SET spark.sql.sources.partitionOverwriteMode=dynamic;\n" + anyPartition},
-	{Name: "iceberg", changesRows: true},
-}
+// Engines lists them: those that speak Hive's SQL, and each dialect that has a setting of its own.
+var Engines = func() []Engine {
+	quoting := dialect.Default.Quoting
+	list := []Engine{
+		{Name: string(dialect.Default.Name), quoting: quoting, dropsRanges: true, settings: "SET hive.exec.dynamic.partition=true;\n" + anyPartition},
+		{Name: string(dialect.OfDataFrames.Name), quoting: quoting, settings: "SET spark.sql.sources.partitionOverwriteMode=dynamic;\n" + anyPartition},
+		{Name: "iceberg", quoting: quoting, Retention: dialect.Retention{ChangesRows: true}},
+	}
+	for _, spec := range dialect.All {
+		if spec.Retention.Setting != "" {
+			list = append(list, Engine{Name: string(spec.Name), quoting: spec.Quoting, Retention: spec.Retention})
+		}
+	}
+	return list
+}()
 
 // Table writes the SQL for one table. declared is nil if it has no DDL.
 func (e *Emitter) Table(t *Table, declared *catalog.Table) {
-	name := quotedTable(t.Name)
+	name := e.quotedTable(t.Name)
 	fmt.Fprintf(e.Out, "\n-- %s: %s\n", report.Plain(t.Name), report.Plain(e.describe(t)))
-	if t.Status == datefilter.Bounded {
+	switch {
+	case t.Status != datefilter.Bounded:
+	case strings.HasSuffix(t.Name, "*"):
+		fmt.Fprintln(e.Out, "-- It stands for a table a day, and each of those has its own expiry. None is dropped.")
+	case !e.set(name, t):
 		e.drop(name, t)
 	}
-	if declared != nil && !declared.Open {
+	if declared != nil && !declared.Open && (e.Engine.ChangesRows || e.Engine.settings != "") {
 		e.blank(name, t, declared)
 	}
 }
 
-func quotedTable(name string) string {
+// partitionUnits has the unit of a partition by the most days that it covers, with the fewest.
+var partitionUnits = map[int]struct {
+	name string
+	days int
+}{0: {"DAY", 1}, 7: {"WEEK", 7}, 31: {"MONTH", 28}, 366: {"YEAR", 365}}
+
+// set writes the engine's own setting, and reports whether one can say what is kept. None can spare a pinned or a latest partition.
+func (e *Emitter) set(name string, t *Table) bool {
+	setting := e.Engine.Setting
+	if !t.Layout.HoldsTimes() {
+		setting = e.Engine.TextSetting
+	}
+	unit, isUnit := partitionUnits[t.Layout.SpanDays()]
+	fits := t.Layout.HoldsTimes() || t.Layout.Pattern() != ""
+	if setting == "" || !fits || t.Latest || len(t.Pinned) > 0 || e.Engine.OnlyDays && (t.Layout.SplitsDays() || !isUnit) {
+		return false
+	}
+	days, column := t.Lookback+1+e.MarginDays, t.Layout.ValuesAt(e.RunDate)[0].Column
+	if strings.ContainsAny(column, `'"\`) { // some settings have it within a string
+		return false
+	}
+	fmt.Fprintln(e.Out, "-- The engine counts these days back from the present, so a job cannot then be run for an earlier date than the margin allows.")
+	fmt.Fprintln(e.Out, strings.NewReplacer(
+		"$table", name,
+		"$policy", e.quotedTable(t.Name+"_retention"),
+		"$column", e.Engine.quoting.Folded(column),
+		"$name", column,
+		"$pattern", t.Layout.Pattern(),
+		"$days", strconv.Itoa(days),
+		"$units", strconv.Itoa((days-1)/max(1, unit.days)+1),
+		"$unit", unit.name,
+	).Replace(setting))
+	return true
+}
+
+func (e *Emitter) quotedTable(name string) string {
 	parsed := catalog.ParseName(name)
 	var parts []string
 	for _, part := range []string{parsed.Catalog, parsed.Database, parsed.Table} {
 		if part != "" {
-			parts = append(parts, quoted(part))
+			parts = append(parts, e.Engine.quoting.Folded(part))
 		}
 	}
 	return strings.Join(parts, ".")
@@ -78,7 +130,7 @@ func (e *Emitter) describe(t *Table) string {
 }
 
 func (e *Emitter) expiry(t *Table, v Verdict) expiry {
-	return expiry{layout: t.Layout, first: e.RunDate.AddDate(0, 0, -v.Lookback-e.MarginDays), pinned: v.Pinned, since: e.Since}
+	return expiry{quoting: e.Engine.quoting, layout: t.Layout, first: e.RunDate.AddDate(0, 0, -v.Lookback-e.MarginDays), pinned: v.Pinned, since: e.Since}
 }
 
 // condition holds for the rows that a verdict lets go, or is "". It keeps the newest of the old partitions if that may be the latest one.
@@ -87,10 +139,10 @@ func (e *Emitter) condition(name string, t *Table, v Verdict) string {
 	if !v.Latest {
 		return x.condition()
 	}
-	if !e.Engine.changesRows || !x.isRange() {
+	if !e.Engine.ChangesRows || !x.isRange() {
 		return ""
 	}
-	return fmt.Sprintf("%s AND %[2]s < (SELECT max(%[2]s) FROM %s WHERE %s)", x.condition(), quoted(t.Layout.ValuesAt(x.first)[0].Column), name, x.comparisons()[0])
+	return fmt.Sprintf("%s AND %[2]s < (SELECT max(%[2]s) FROM %s WHERE %s)", x.condition(), e.Engine.quoting.Folded(t.Layout.ValuesAt(x.first)[0].Column), name, x.comparisons()[0])
 }
 
 func (e *Emitter) drop(name string, t *Table) {
@@ -98,13 +150,13 @@ func (e *Emitter) drop(name string, t *Table) {
 	switch {
 	case t.Latest && condition == "":
 		fmt.Fprintln(e.Out, "-- Its newest partition is read however old it is, and this SQL cannot tell which that is. None is dropped.")
-	case e.Engine.changesRows && condition != "":
+	case e.Engine.ChangesRows && condition != "":
 		fmt.Fprintf(e.Out, "DELETE FROM %s WHERE %s;\n", name, condition)
 	case e.Engine.dropsRanges && x.isRange():
 		fmt.Fprintf(e.Out, "ALTER TABLE %s DROP IF EXISTS PARTITION (%s);\n", name, strings.Join(x.comparisons(), ", "))
 	case t.Layout.SplitsDays():
 		fmt.Fprintln(e.Out, "-- Its partitions are finer than days, and cannot be listed. None is dropped.")
-	case !e.Engine.changesRows:
+	case !e.Engine.ChangesRows:
 		const atOnce = 100
 		for partitions := range slices.Chunk(x.partitions(), atOnce) {
 			clauses := make([]string, len(partitions))
@@ -120,17 +172,17 @@ func (e *Emitter) drop(name string, t *Table) {
 func (e *Emitter) blank(name string, t *Table, declared *catalog.Table) {
 	var values, partitions, assignments, conditions []string
 	for _, column := range declared.Columns {
-		value := quoted(column.Name)
+		value := e.Engine.quoting.Folded(column.Name)
 		condition := e.expired(name, t, column)
 		switch {
 		case column.Partition:
 			partitions = append(partitions, value)
 			continue
-		case len(column.Inputs) > 0 && !e.Engine.changesRows: // a generated column cannot be written back
+		case len(column.Inputs) > 0 && !e.Engine.ChangesRows: // a generated column cannot be written back
 			return
 		case condition != "":
 			value = fmt.Sprintf("CASE WHEN %s THEN NULL ELSE %s END", condition, value)
-			assignments = append(assignments, quoted(column.Name)+" = "+value)
+			assignments = append(assignments, e.Engine.quoting.Folded(column.Name)+" = "+value)
 			if !slices.Contains(conditions, condition) {
 				conditions = append(conditions, condition)
 			}
@@ -140,7 +192,7 @@ func (e *Emitter) blank(name string, t *Table, declared *catalog.Table) {
 	where := strings.Join(conditions, "\n  OR ")
 	switch {
 	case assignments == nil:
-	case e.Engine.changesRows:
+	case e.Engine.ChangesRows:
 		fmt.Fprintf(e.Out, "UPDATE %s SET\n  %s\nWHERE %s;\n", name, strings.Join(assignments, ",\n  "), where)
 	case !partitionsComeLast(declared):
 		fmt.Fprintln(e.Out, "-- Its partition columns are not its last, as in Hive's own formats, so no column is blanked.")

@@ -6,11 +6,13 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // expiry is the partitions of a table that a verdict lets go.
 type expiry struct {
-	layout *datefilter.Layout
+	layout  *datefilter.Layout
+	quoting dialect.Quoting
 	// Those of the days before first have expired, but for the pinned ones.
 	first  time.Time
 	pinned []string
@@ -26,13 +28,13 @@ func (e expiry) isRange() bool {
 // comparisons must all hold for a partition that has expired. It is for a range.
 func (e expiry) comparisons() []string {
 	first := e.layout.ValuesAt(e.first)[0]
-	tests := []string{quoted(first.Column) + " < " + first.Literal}
+	tests := []string{e.quoting.Folded(first.Column) + " < " + first.Literal}
 	for _, pin := range e.pinned {
 		_, value, _ := strings.Cut(pin, "=")
 		if day, isDay := datefilter.DayOf(pin); isDay {
-			tests = append(tests, quoted(first.Column)+" <> "+e.layout.ValuesAt(day)[0].Literal)
+			tests = append(tests, e.quoting.Folded(first.Column)+" <> "+e.layout.ValuesAt(day)[0].Literal)
 		} else if value != "NULL" {
-			tests = append(tests, quoted(first.Column)+" <> "+literal(value))
+			tests = append(tests, e.quoting.Folded(first.Column)+" <> "+e.quoting.Literal(value))
 		}
 	}
 	return tests
@@ -42,7 +44,7 @@ func (e expiry) comparisons() []string {
 func (e expiry) partitions() (list [][]string) {
 	equations := func(day time.Time) (tests []string) {
 		for _, v := range e.layout.ValuesAt(day) {
-			tests = append(tests, quoted(v.Column)+" = "+v.Literal)
+			tests = append(tests, e.quoting.Folded(v.Column)+" = "+v.Literal)
 		}
 		return tests
 	}
@@ -78,10 +80,4 @@ func (e expiry) condition() string {
 		return ""
 	}
 	return "(" + strings.Join(each, "\n    OR ") + ")"
-}
-
-func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func literal(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`).Replace(text) + "'"
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // partitionName matches the names that are seldom given to anything but a time partition.
-var partitionName = regexp.MustCompile(`^(?:dt|ds|pt|p_?date|part_(?:dt|date)|(?:.*_)?partition(?:_.*)?|(?:data|etl|biz|load)_?(?:dt|date))$`)
+var partitionName = regexp.MustCompile(`^(?:dt|ds|pt|_table_suffix|_partitiontime|p_?date|part_(?:dt|date)|(?:.*_)?partition(?:_.*)?|(?:data|etl|biz|load)_?(?:dt|date))$`)
 
 // inferPartitions gives a table without DDL the partition columns that jobs write it by. If no job
 // writes it, they are the columns of a partition's usual name by which it is read.

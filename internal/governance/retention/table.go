@@ -30,9 +30,11 @@ type table struct {
 	name    string
 	columns []string
 	// declared counts the columns, from the first, that are in its DDL.
-	declared   int
-	partitions []datefilter.PartitionColumn
-	view, open bool
+	declared int
+	// retentionDays is as in catalog.Table.
+	retentionDays int
+	partitions    []datefilter.PartitionColumn
+	view, open    bool
 	// read is true if a statement or a view reads it directly.
 	read bool
 	// unopenedBy lists the views whose definitions reach this one, and were not followed through it.
@@ -73,6 +75,7 @@ func newTable(t *graph.Table) *table {
 	made.undefined = t.Declared == nil && len(t.Files(facts.Writes)) == 0
 	if t.Declared != nil {
 		made.declared, made.located = len(t.Declared.Columns), t.Declared.Location != ""
+		made.retentionDays = t.Declared.RetentionDays
 		for _, c := range t.Declared.Columns {
 			for _, input := range c.Inputs {
 				made.generated = append(made.generated, generatedFrom{column: c.Name, input: input.Column, file: t.Declared.File, line: int(c.Line)})
@@ -207,6 +210,15 @@ func Kept(c config.TTL, name string) int {
 		}
 	}
 	return c.Retention[best]
+}
+
+// KeptIn is Kept for a table of a graph, whose DDL counts if the configuration is silent.
+func KeptIn(g *graph.Graph, c config.TTL, name string) int {
+	days := Kept(c, g.Names().Full(name))
+	if declared := g.Lookup(name); days == 0 && declared != nil {
+		return declared.RetentionDays
+	}
+	return days
 }
 
 func uncertain(file string, line int32, reason string) *Verdict {

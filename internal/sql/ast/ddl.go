@@ -52,6 +52,10 @@ type CreateTable struct {
 	// Location is the folder that holds its files, if the statement names one.
 	Location string
 	Layout   Layout
+	// StandsFor is the table of another system whose rows it has, or nil.
+	StandsFor *TableName
+	// RetentionDays is as in catalog.Table.
+	RetentionDays int
 	// Parents are the tables whose columns it inherits, or of which it is a partition.
 	Parents []TableName
 	Like    *TableName

@@ -9,12 +9,16 @@ import (
 )
 
 var bigquery = &Spec{
-	Name:    "bigquery",
-	Title:   "BigQuery",
-	Family:  "bigquery",
-	Lexing:  Lexing{HashComments: true, BackslashEscapes: true, TripleQuotes: true},
-	Quoting: Quoting{NameQuote: "`", Escapes: strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\u007b`)},
-	Names:   Names{DefaultDatabase: "default", CaseMayMatter: true, Hyphens: true, Wildcards: true, BuiltinDatabase: "safe", TemporaryDatabase: "_session"},
+	Name:   "bigquery",
+	Title:  "BigQuery",
+	Family: "bigquery",
+	Lexing: Lexing{HashComments: true, BackslashEscapes: true, TripleQuotes: true},
+	Quoting: Quoting{
+		NameQuote:   "`",
+		NameEscapes: strings.NewReplacer(`\`, `\\`, "`", "\\`", "\n", `\n`),
+		Escapes:     strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\u007b`),
+	},
+	Names: Names{DefaultDatabase: "default", CaseMayMatter: true, Hyphens: true, Wildcards: true, BuiltinDatabase: "safe", TemporaryDatabase: "_session"},
 	Grammar: Grammar{
 		Extension:           NestedData,
 		Standard:            true,
@@ -46,9 +50,41 @@ var bigquery = &Spec{
 	Functions: bigqueryFunctions,
 	Routines: Routines{Unknown: QualifiedCalls, builtins: listed(bigqueryTableFunctions), families: []string{
 		"net.", "hll_count.", "kll_quantiles.", "keys.", "aead.", "ml.", "ai.", "obj.", "safe.net.", "safe.hll_count.", "safe.aead.", "safe.keys.",
-	}},
-	Masks: noMasks,
+	}, procedures: []string{"bq."}},
+	Masks: Masks{
+		AsText:               "CAST($1 AS STRING)",
+		CharAsText:           "$1",
+		Redact:               "repeat('x', length($1))",
+		ShowFirst4:           "CASE WHEN length($1) > 4 THEN left($1, 4) || repeat('x', length($1) - 4) ELSE repeat('x', length($1)) END",
+		ShowLast4:            "CASE WHEN length($1) > 4 THEN repeat('x', length($1) - 4) || right($1, 4) ELSE repeat('x', length($1)) END",
+		Hash:                 "to_hex(sha256($1))",
+		YearOfDate:           "date_trunc($1, YEAR)",
+		YearOfTimestamp:      "timestamp_trunc($1, YEAR)", // it takes a DATETIME too
+		YearOfLocalTimestamp: "datetime_trunc($1, YEAR)",
+		YearOfText:           "CASE WHEN regexp_contains($1, '^[0-9]{4}-[01][0-9]-[0-3][0-9]') THEN left($1, 4) || '-01-01' END",
+		Exactly:              "collate($1, '')",
+		Fence:                " LIMIT 9223372036854775807",
+		ErrorsQuoteValues:    true,
+		SystemDatabases:      []string{"information_schema"},
+		SystemPrefixes:       []string{"__"},
+		Hazards: []Hazard{
+			{Hint: "*", Pattern: NewPattern(`(?i)\*\x60|\b(?:from|join)\s+[\w.\x60-]*[\w.]\*`), Message: "a wildcard may read tables that are not known"},
+			{Hint: "_", Pattern: NewPattern(`(?i)\b_partition(?:time|date)\b`), Message: "a masked table does not have this column"},
+			{Hint: "#", Pattern: NewPattern(`(?i)#\s*legacysql`), Message: "legacy SQL is not read"},
+			{Hint: `\`, Pattern: NewPattern(`\x60[^\x60\s]*\\`), Message: "the escapes in this name are not read"},
+		},
+	},
+	Retention: Retention{Setting: "ALTER TABLE $table SET OPTIONS (partition_expiration_days = $days);", ChangesRows: true},
+	Clues: Clues{
+		Typical: NewPattern(`(?im)^#\s*standardsql|\b(?:from|join|table|view|into)\s+\x60?[a-z][a-z\d]*-[a-z\d-]+\x60?\.\x60?\w+\x60?\.|\b(?:int64|float64|bignumeric|_table_suffix|_partition(?:time|date))\b|` +
+			`\b(?:safe_cast|safe_divide|safe_offset|generate_(?:date_)?array|format_date|parse_date|timestamp_(?:sub|trunc|diff)|farm_fingerprint|countif|to_json_string)\s*\(|` +
+			`\bselect\s+as\s+(?:struct|value)\b|\bin\s+unnest\s*\(|\[\s*offset\s*\(|\boptions\s*\(\s*(?:description|partition_expiration_days|require_partition_filter)\s*=`),
+		Extensions: []string{".bq", ".bqsql"},
+	},
 	Clients: Clients{
+		Programs:    NewPattern(`^bq$`),
+		Variables:   NewPattern(`(?:^|_)bq$`),
+		Options:     BqOptions,
 		IsModule:    mentions("bigquery", "pandas_gbq"),
 		DbtAdapters: []string{"bigquery"},
 	},
@@ -74,8 +110,8 @@ var bigqueryFunctions = meanings(map[string]string{
 	"same_elements":      "array_concat array_reverse",
 	"concatenated_lists": "array_concat_agg",
 	"with_side_effect":   "error",
-	"reading_outside":    "external_query",
-	"other_scalar":       "dayofweek first last prev next classifier match_number",
+	"outside_rows":       "external_query",
+	"other_scalar":       "first last prev next classifier match_number",
 	"other_aggregate": `approx_quantiles approx_top_count approx_top_sum hll_count.init hll_count.merge hll_count.merge_partial kll_quantiles.init_int64
 kll_quantiles.init_float64 kll_quantiles.merge_partial st_centroid_agg st_extent st_union_agg`,
 }, function.Overlay{

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // Pattern is a regular expression that is compiled on first use. A nil one matches nothing.
@@ -72,6 +74,10 @@ const (
 	PsqlOptions
 	// TrinoOptions are --execute, --file, --catalog and --schema.
 	TrinoOptions
+	// SnowOptions are -q, -f, -D, --dbname and --schemaname.
+	SnowOptions
+	// BqOptions are a command such as query or cp, and then its flags.
+	BqOptions
 )
 
 // Clients are the programs and libraries that send SQL to the engine. Names are in lower case.
@@ -83,6 +89,9 @@ type Clients struct {
 	Options   Options
 	// IsModule reports whether the name of a Python module or an Airflow operator speaks of the engine.
 	IsModule func(name string) bool
+	// Protocol is the dialect whose clients serve this one too, or "". Port is the one by which they show that they do.
+	Protocol ast.Dialect
+	Port     string
 	// DbtAdapters are the values of adapter_type in dbt's manifest.
 	DbtAdapters []string
 }

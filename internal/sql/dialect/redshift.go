@@ -21,7 +21,7 @@ var redshift = derive(postgres, func(s *Spec) {
 	s.Binding.SubscriptsFromOne = false
 	s.Binding.LooseGrouping = false
 	s.Binding.HiddenColumns = hidden(hidden(nil, function.FileColumn, "$path"), function.HiddenColumn, "$size $spectrum_oid")
-	s.Dates.MonthEndsStick = true
+	s.Dates.MonthEndsStick, s.Dates.CountsBoundaries = true, true
 
 	s.Functions = meanings(map[string]string{
 		"decode":      "decode",

@@ -20,6 +20,8 @@ type Routines struct {
 	builtins func() map[string]bool
 	// withCatalogue is true if the catalogue's functions count beside those.
 	withCatalogue bool
+	// procedures start the names of the engine's own procedures, which read no table.
+	procedures []string
 	// families start the names of more of them.
 	families []string
 }
@@ -52,4 +54,9 @@ func (r *Routines) IsBuiltin(name string) bool {
 		return function.Named(name) != function.Unknown
 	}
 	return r.builtins()[name] || r.withCatalogue && function.Named(name) != function.Unknown || slices.ContainsFunc(r.families, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// IsSystemProcedure reports whether a name is that of one of the engine's own procedures.
+func (r *Routines) IsSystemProcedure(name string) bool {
+	return slices.ContainsFunc(r.procedures, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

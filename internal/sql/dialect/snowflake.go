@@ -9,12 +9,25 @@ import (
 )
 
 var snowflake = &Spec{
-	Name:    "snowflake",
-	Title:   "Snowflake",
-	Family:  "snowflake",
-	Lexing:  Lexing{QuotesNames: true, BackslashEscapes: true, DoubledQuotes: true, SlashesAnywhere: true, Stages: true},
-	Quoting: Quoting{NameQuote: `"`, Escapes: strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\u007b`, "&", `\u0026`)},
-	Names:   Names{DefaultDatabase: "public", CaseMayMatter: true},
+	Name:   "snowflake",
+	Title:  "Snowflake",
+	Family: "snowflake",
+	Lexing: Lexing{
+		QuotesNames:      true,
+		BackslashEscapes: true,
+		DoubledQuotes:    true,
+		SlashesAnywhere:  true,
+		Stages:           true,
+		TaggedDollars:    true,
+		DollarNames:      true,
+		Ampersands:       true,
+	},
+	Quoting: Quoting{
+		NameQuote: `"`,
+		Capitals:  true,
+		Escapes:   strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`, "\x00", `\u0000`, "{", `\u007b`, "&", `\u0026`),
+	},
+	Names: Names{DefaultDatabase: "public", CaseMayMatter: true},
 	Grammar: Grammar{
 		Extension:        Stages,
 		Standard:         true,
@@ -41,6 +54,8 @@ var snowflake = &Spec{
 		NumberedColumns:   true,
 		KeysKeepCase:      true,
 		ImplicitRecursion: true,
+		QuotesKeepCase:    true,
+		ViewsAtHome:       true,
 		BareVariables:     true,
 		HiddenColumns: hidden(hidden(nil, function.FileColumn, "metadata$filename metadata$external_table_partition"), function.HiddenColumn,
 			"metadata$file_row_number metadata$file_content_key metadata$file_last_modified metadata$start_scan_time metadata$action metadata$isupdate metadata$row_id"),
@@ -48,13 +63,51 @@ var snowflake = &Spec{
 	Dates:     Dates{Notation: datefmt.ToChar, WeekStart: time.Monday, MonthEndsStick: true, CountsBoundaries: true},
 	Functions: snowflakeFunctions,
 	Routines: Routines{
-		Unknown:   AllUnknownCalls,
-		Overloads: true,
-		builtins:  listed(snowflakeBuiltins),
-		families:  []string{"system$", "st_", "h3_", "ai_", "fl_", "snowflake.", "information_schema."},
+		Unknown:    AllUnknownCalls,
+		Overloads:  true,
+		builtins:   listed(snowflakeBuiltins),
+		families:   []string{"system$", "st_", "h3_", "ai_", "fl_", "snowflake.", "information_schema."},
+		procedures: []string{"system$"},
 	},
-	Masks: noMasks,
+	Masks: Masks{
+		AsText:               "CAST($1 AS VARCHAR)",
+		CharAsText:           "$1", // it is never padded
+		Redact:               "repeat('x', length($1))",
+		ShowFirst4:           "CASE WHEN length($1) > 4 THEN left($1, 4) || repeat('x', length($1) - 4) ELSE repeat('x', length($1)) END",
+		ShowLast4:            "CASE WHEN length($1) > 4 THEN repeat('x', length($1) - 4) || right($1, 4) ELSE repeat('x', length($1)) END",
+		Hash:                 "sha2($1, 256)",
+		YearOfDate:           "date_trunc('year', $1)",
+		YearOfTimestamp:      "date_trunc('year', $1)",
+		YearOfLocalTimestamp: "date_trunc('year', $1)",
+		// A pattern must match all of the text.
+		YearOfText:        "CASE WHEN left($1, 10) RLIKE '[0-9]{4}-[01][0-9]-[0-3][0-9]' THEN left($1, 4) || '-01-01' END",
+		Exactly:           "collate($1, 'utf8')",
+		Fence:             " LIMIT 9223372036854775807",
+		ErrorsQuoteValues: true,
+		LikeReads:         true,
+		SystemDatabases:   []string{"information_schema", "account_usage", "organization_usage", "reader_account_usage"},
+		Hazards: []Hazard{
+			{Hint: "$", Pattern: NewPattern(`(?:^|[^\w$])\$\d`), Message: "a column that is read by its position may be another one once its table is masked"},
+			{Hint: "->>", Pattern: NewPattern(`->>`), Message: "what one statement hands to the next cannot be masked"},
+			{Hint: "(", Pattern: NewPattern(`(?i)\bresult_scan\b`), Message: "this may read the result of a query that was not masked"},
+			{Hint: "&", Pattern: NewPattern(`&\{?[A-Za-z_]`), Message: "a client may put a variable's value here"},
+		},
+	},
+	Retention: Retention{
+		Setting: "CREATE OR REPLACE STORAGE LIFECYCLE POLICY $policy AS (written TIMESTAMP) RETURNS BOOLEAN -> TO_DATE(written) <= DATEADD(DAY, -$days, CURRENT_DATE());\n" +
+			"ALTER TABLE $table ADD STORAGE LIFECYCLE POLICY $policy ON ($column);",
+		ChangesRows: true,
+	},
+	Clues: Clues{
+		Typical: NewPattern(`(?im)\blateral\s+flatten\b|\bflatten\s*\(\s*input\s*=>|\buse\s+(?:role|warehouse)\s|\bwarehouse\s*=|\btimestamp_[lt]t?z\b|\btarget_lag\b|\bcopy\s+grants\b|` +
+			`\b(?:create|replace)\s+(?:transient|secure|stage|task|stream|file\s+format)\s|\b(?:from|into)\s+@[\w~%]|\w:[\w."]+::\s*(?:string|varchar|number|timestamp)|` +
+			`\b(?:object_construct|zeroifnull|to_varchar|to_timestamp_ntz|try_to_(?:date|decimal)|div0|current_warehouse)\s*\(|\bnumber\s*\(\s*38\s*,|\bexecute\s+as\s+(?:caller|owner)\b|` +
+			`^!(?:set\s+variable_substitution|define)\b`),
+	},
 	Clients: Clients{
+		Programs:    NewPattern(`^(?:snowsql|snow)$`),
+		Variables:   NewPattern(`snowsql$`),
+		Options:     SnowOptions,
 		IsModule:    mentions("snowflake", "snowpark"),
 		DbtAdapters: []string{"snowflake"},
 	},

@@ -31,6 +31,7 @@ type Spec struct {
 	Functions function.Overlay
 	Routines  Routines
 	Masks     Masks
+	Retention Retention
 	Clues     Clues
 	Clients   Clients
 }
@@ -81,6 +82,10 @@ type Lexing struct {
 
 	// WideNames lets a bare name hold any character beyond ASCII, punctuation included.
 	WideNames bool
+	// HalfOpenRanges pairs the bracket of VALUES [(a), (b)) with its parenthesis.
+	HalfOpenRanges bool
+	// Ampersands makes &name and <% name %> variables, and !define give them values, as the engine's clients do.
+	Ampersands bool
 	// GoCommand makes \g and \G end a statement.
 	GoCommand bool
 	// SetDefinesVariables makes SET name=text give a value to ${name}.
@@ -277,6 +282,8 @@ type Binding struct {
 	ForwardCTEs bool
 	// ImplicitRecursion lets a CTE that is a union read itself without the word RECURSIVE.
 	ImplicitRecursion bool
+	// ViewsAtHome looks for the bare names of a view's query in the view's own database.
+	ViewsAtHome bool
 	// LateralAliases lets a select item read the alias of an earlier one.
 	LateralAliases bool
 	// WindowsSeeAliases lets a window read the alias of a select item.
@@ -333,6 +340,20 @@ type Values struct {
 	IntegerDivision bool
 	// TinyintIsBoolean is true if BOOLEAN is another name for TINYINT.
 	TinyintIsBoolean bool
+}
+
+// Retention says how an engine is made to drop old rows.
+type Retention struct {
+	// Setting has it keep the last $days days of $table by itself. $column holds the dates, $unit is the length
+	// of a partition and $units the same time in those, and $policy is a name for any object that this needs.
+	// It is "" if the engine has no such setting.
+	Setting string
+	// TextSetting takes its place for a column of text. $name is the column's bare name, and $pattern that of its dates in Java's notation.
+	TextSetting string
+	// OnlyDays is true if Setting would change the partitions of a column that has times of day.
+	OnlyDays bool
+	// ChangesRows is true if it has DELETE and UPDATE.
+	ChangesRows bool
 }
 
 // Dates says how dates are written and counted.

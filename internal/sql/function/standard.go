@@ -51,5 +51,12 @@ func defineCloud() {
 	define("variant_entries", Def{Class: Table, Output: Flattened, Traits: Internal})
 	define("variant_entries_outer", Def{Class: Table, Output: Flattened, Traits: Internal | Outer})
 	define("split_rows", Def{Class: Table, Output: NumberedParts, Traits: Internal})
+	define("outside_rows", Def{Class: Table, Traits: Internal | ReadsOutside})
+	for _, unit := range []string{"hours", "weeks", "years"} {
+		define("add_"+unit, Def{Nulls: Strict, Trends: rising, Traits: Internal})
+	}
+	for _, unit := range []string{"hours", "weeks", "months", "years"} {
+		define("subtract_"+unit, Def{Nulls: Strict, Trends: difference, Traits: Internal})
+	}
 	define("no_columns", Def{Class: Table, Output: NoColumns, Traits: Internal})
 }

@@ -136,7 +136,7 @@ func (e *edition) bareName(file *source.File, name ast.TableName) string {
 	}
 	written = strings.TrimRight(written, "`\"")
 	if start := len(written) - len(name.Name); start >= 0 && strings.EqualFold(written[start:], name.Name) {
-		return e.dialect.Name(written[start:])
+		return e.dialect.Quoting.Name(written[start:])
 	}
 	return e.dialect.Name(name.Name)
 }
@@ -174,7 +174,7 @@ func (e *edition) selectList(ref *reference) sqltext.Text {
 		if !ref.Table.Open {
 			column.Name = ref.Table.Columns[i%len(ref.Table.Columns)].Name
 		}
-		if !column.Rest && !listed[column.Name] {
+		if !column.Rest && !listed[column.Name] && !slices.Contains(e.dialect.Binding.PseudoColumns, column.Name) {
 			listed[column.Name], items = true, append(items, e.selectItem(ref, column))
 		}
 	}
@@ -182,11 +182,11 @@ func (e *edition) selectList(ref *reference) sqltext.Text {
 }
 
 func (e *edition) selectItem(ref *reference, column rel.Column) sqltext.Text {
-	name := column.Name
-	if e.caseMatters && ref.Table.Column(name) >= 0 {
-		name = e.dialect.Spelling(ref.Table.Columns[ref.Table.Column(name)])
+	name := e.dialect.Name(column.Name)
+	if at := ref.Table.Column(column.Name); e.caseMatters && at >= 0 {
+		name = e.dialect.Column(ref.Table.Columns[at])
 	}
-	value := sqltext.Value{Operand: sqltext.Plain(e.dialect.Name(name)), Type: column.Type}
+	value := sqltext.Value{Operand: sqltext.Plain(name), Type: column.Type}
 	var sources []*taint.Source
 	for _, s := range ref.sources {
 		if s.Column == column.Name {
@@ -214,15 +214,22 @@ func (e *edition) losesArray(of *ast.Type) func(*taint.Source) bool {
 	return func(s *taint.Source) bool { return e.dialect.Loses(of, s.Rule.Path) == sqltext.Elements }
 }
 
-var quotedCapitals = regexp.MustCompile(`"[^"\n]*\p{Lu}[^"\n]*"`)
+var (
+	quotedCapitals = regexp.MustCompile(`"[^"\n]*\p{Lu}[^"\n]*"`)
+	quotedSmalls   = regexp.MustCompile(`"[^"\n]*\p{Ll}[^"\n]*"`)
+)
 
 // hasCasedNames reports whether the engine may tell apart names of the statement that differ only in letter case, as the plan does not.
 func (e *edition) hasCasedNames() bool {
 	if !e.dialect.Binding.QuotesKeepCase {
 		return false
 	}
-	return quotedCapitals.MatchString(e.script.File.Slice(e.st.Span)) || slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool {
-		return read.View != nil && quotedCapitals.MatchString(read.View.File.Text) ||
+	cased := quotedCapitals
+	if e.dialect.Quoting.Capitals {
+		cased = quotedSmalls
+	}
+	return cased.MatchString(e.script.File.Slice(e.st.Span)) || slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool {
+		return read.View != nil && cased.MatchString(read.View.File.Text) ||
 			slices.ContainsFunc(read.Table.Columns, func(c catalog.Column) bool { return c.Spelling != "" })
 	})
 }

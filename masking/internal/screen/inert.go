@@ -151,7 +151,7 @@ func Inspected(file *source.File, st *rel.Statement, bind Binder) *rel.Script {
 	if found.partitions {
 		for _, name := range PartitionColumns(tableOf(found.table)) {
 			if name != catalog.Rest {
-				name = dialect.Of(st.Dialect).Quoting.Name(name)
+				name = dialect.Of(st.Dialect).Quoting.Folded(name)
 			}
 			columns = append(columns, name)
 		}

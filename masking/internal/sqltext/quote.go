@@ -15,14 +15,14 @@ import (
 type Dialect struct{ *dialect.Spec }
 
 // Name quotes a name.
-func (d Dialect) Name(name string) string { return d.Quoting.Name(name) }
+func (d Dialect) Name(name string) string { return d.Quoting.Folded(name) }
 
-// Spelling gives a column's name as the engine knows it.
-func (d Dialect) Spelling(column catalog.Column) string {
+// Column quotes a column's name as the engine knows it.
+func (d Dialect) Column(column catalog.Column) string {
 	if d.Binding.QuotesKeepCase && column.Spelling != "" {
-		return column.Spelling
+		return d.Quoting.Name(column.Spelling)
 	}
-	return column.Name
+	return d.Name(column.Name)
 }
 
 // TableName quotes each part of db.table or catalog.db.table.
@@ -87,16 +87,17 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 		return "1 = 0", nil
 	}
 	among := " IN (" + strings.Join(list, ", ") + ")"
+	quoted := d.Name(column)
 	if at := table.Column(column); at >= 0 {
-		column = d.Spelling(table.Columns[at])
+		quoted = d.Column(table.Columns[at])
 	}
-	test := d.Name(column) + among
+	test := quoted + among
 	// A collation may take 'eu' for 'EU'. The plain test stays, since an index can serve it.
 	if policy.IgnoresCase(of) || d.Values.Collations && (of == nil || policy.Textual(of)) {
 		if d.Masks.Exactly == "" {
 			return "", fmt.Errorf("a grant limits the rows of %s by %s, whose collation takes different values for the same", table.Name, column)
 		}
-		test += " AND " + fill(d.Masks.Exactly, d.Name(column)) + among
+		test += " AND " + fill(d.Masks.Exactly, quoted) + among
 	}
 	return test, nil
 }

@@ -30,6 +30,9 @@ type reading struct {
 
 // bestReading reads pieces in the dialect of their engine, or else the configured one, or else the one that fits.
 func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *reading {
+	if own := dialect.Of(a.Dialect); engine != "" && own.Clients.Protocol == engine { // the client may be talking to either
+		return a.better(a.read(own, pieces), []*dialect.Spec{dialect.Of(engine)}, pieces)
+	}
 	if engine != "" {
 		return a.read(dialect.Of(engine), pieces)
 	}
@@ -91,6 +94,9 @@ func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
 	session := a.env.NewSession()
 	for i, piece := range pieces {
 		session.Passed = piece.Values
+		if spec.Lexing.Ampersands && !piece.Rendered {
+			piece.Text = session.WithoutAmpersands(piece.Text, spec.Lexing)
+		}
 		expansion := session.Verbatim(&piece.Text)
 		if !piece.Rendered {
 			expansion.Expand(spec.Lexing, i+1 < len(pieces))

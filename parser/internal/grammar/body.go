@@ -101,7 +101,7 @@ func (p *parser) stringInput(i int, within *body) Input {
 	inner := p.Input
 	inner.body, inner.quoteDepth, inner.Parameter = within, p.quoteDepth+1, nil
 	inner.Text = text.At(value, p.tokenSpan(i))
-	inner.outerConstants = p.scriptConstants()
+	inner.outerConstants, inner.afterListing = p.scriptConstants(), p.script.lists || p.afterListing
 	if quote := (len(token) - len(value)) / 2; len(value) == len(token)-2*quote && token[quote:len(token)-quote] == value { // nothing is escaped, so each part has a place of its own
 		inner.Text = p.Text.Slice(int(p.tokens[i].Start)+quote, int(p.tokens[i].End)-quote)
 	}

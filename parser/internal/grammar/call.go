@@ -231,7 +231,7 @@ func (p *parser) argument(function string) ast.Expr {
 		return &ast.NamedArgument{Span: p.since(start), Name: name, Value: value}
 	case p.kind == lex.Table && (p.peek(1) == lex.LParen || p.peek(1).IsName() && !reserved(p.peek(1))):
 		return p.tableArgument()
-	case p.has(dialect.NestedData) && p.atWords("model") && p.peek(1).IsName() && !reserved(p.peek(1)) && operators[p.peek(1)].level == levelNone && strings.Contains(function, "."):
+	case p.standard() && p.atWords("model") && (p.peek(1) == lex.Word || p.peek(1) == lex.QuotedName) && (strings.HasPrefix(function, "ml") || strings.HasPrefix(function, "ai.")):
 		return p.tableArgument()
 	case p.kind == lex.Select, p.kind == lex.With && p.standard() && p.startsQuery(p.pos) && p.peek(1) != lex.LParen:
 		query := p.query()
@@ -311,6 +311,9 @@ func (p *parser) window() *ast.Window {
 		w.Base = p.ident().Name
 		w.Span = p.since(start)
 		return w
+	}
+	if p.has(dialect.KeyModels) {
+		p.impalaHint()
 	}
 	if p.kind.IsName() && p.peek(1) != lex.By && !p.atFrame() && !p.atMeasures() {
 		w.Base = p.ident().Name

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -108,6 +109,9 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 		p.tableOption(false)
 	}
 	p.tableClauses(t)
+	if t.External && p.has(dialect.Stages) { // it holds each row of the files
+		t.Columns = slices.Insert(t.Columns, 0, ast.ColumnDef{Name: ast.Ident{Span: t.Name.Span, Name: "value"}, Type: &ast.Type{Name: "variant"}, Virtual: true})
+	}
 	if p.accept(lex.As) || p.atQuery() {
 		if p.atWords("execute") {
 			p.dynamic("the query is one that PREPARE has named", "")
@@ -127,7 +131,7 @@ func (p *parser) tableElements(t *ast.CreateTable) {
 	p.expect(lex.LParen)
 	for more := p.kind != lex.RParen || !p.standard(); more; more = p.accept(lex.Comma) {
 		switch {
-		case p.kind == lex.RParen && p.has(dialect.NestedData): // after a last comma
+		case p.kind == lex.RParen && (p.has(dialect.NestedData) || p.has(dialect.KeyModels)): // after a last comma
 		case p.atConstraint():
 			p.constraint(&t.Keys)
 		case p.standard() && p.accept(lex.Like):
@@ -366,4 +370,4 @@ func (p *parser) cache() ast.Statement {
 }
 
 // transformSpans has the days that a partition covers under each of Iceberg's coarse transforms.
-var transformSpans = map[string]int{"month": 31, "year": 366}
+var transformSpans = map[string]int{"week": 7, "month": 31, "quarter": 92, "year": 366}

@@ -2,9 +2,13 @@ package grammar
 
 import (
 	"cmp"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
@@ -30,8 +34,18 @@ func (keyModels) atOtherObject(p *parser) bool {
 	return p.atAnyWords("model", "analyze", "workload", "repository", "dictionary", "file", "routine load", "system", "row policy", "sql_block_rule", "encryptkey", "pipe", "task", "job")
 }
 
+// finishCall puts the unit of date_trunc last, since it may be written in either place.
+func (keyModels) finishCall(_ *parser, call *ast.Call) {
+	if call.Name != "date_trunc" || len(call.Args) != 2 {
+		return
+	}
+	if unit, ok := call.Args[0].(*ast.Literal); ok && timeUnit(strings.ToLower(unit.Value)) != "" {
+		slices.Reverse(call.Args)
+	}
+}
+
 func (keyModels) atClause(p *parser) bool {
-	return p.atWords("separator") && p.peek(1) == lex.String || p.atAsOfJoin()
+	return p.peek(1) == lex.String && p.atWords("before") || p.atWords("separator") && p.peek(1) == lex.String || p.atAsOfJoin()
 }
 
 func (keyModels) statement(p *parser, verb string) ast.Statement {
@@ -67,7 +81,12 @@ func (p *parser) labelledLoad() ast.Statement {
 	for p.kind != lex.EOF {
 		switch {
 		case p.words("data from table"):
-			p.unsupported("a load from a table")
+			from := p.tableName()
+			p.words("negative")
+			p.expectWords("into table")
+			to := p.tableName()
+			p.seek(len(p.tokens) - 1)
+			return &ast.CopyTable{Header: p.header(), From: from, To: &to}
 		case p.words("data infile"):
 			p.expect(lex.LParen)
 			paths = nil
@@ -102,7 +121,7 @@ func (p *parser) routineLoad() ast.Statement {
 	load := &ast.Load{Table: p.tableName(), Layout: location.Opaque}
 	for ; p.kind != lex.EOF; p.next() {
 		if strings.Trim(p.textAt(p.pos), `'"`) == "kafka_topic" && p.peek(2) == lex.String {
-			load.Path = "kafka://kafka/" + lex.StringValue(p.textAt(p.pos+2), &p.Dialect.Lexing)
+			load.Path = topicFolder + lex.StringValue(p.textAt(p.pos+2), &p.Dialect.Lexing)
 		}
 	}
 	load.Header = p.header()
@@ -134,10 +153,15 @@ func (keyModels) tableClause(p *parser, t *ast.CreateTable) bool {
 		t.Keys = AddKey(t.Keys, key, true)
 	case p.words("auto partition by", "partition by"):
 		p.modelPartitions(t)
-	case p.words("engine", "default charset", "charset"):
+	case p.words("engine"):
+		p.accept(lex.Eq)
+		t.Provider = p.aliasName().Name
+	case p.words("default charset", "charset"):
 		p.accept(lex.Eq)
 		p.next()
-	case p.words("duplicate key", "key", "order by", "distributed by hash", "rollup", "properties", "broker properties", "every", "start"):
+	case p.words("properties"):
+		p.modelProperties(t)
+	case p.words("duplicate key", "key", "order by", "distributed by hash", "rollup", "broker properties", "every", "start"):
 		p.skipGroup()
 	case p.words("buckets", "build", "security"):
 		p.next()
@@ -158,7 +182,11 @@ func (p *parser) modelPartitions(t *ast.CreateTable) {
 	p.words("range", "list")
 	var keys []ast.Expr
 	for more := true; more; more = p.accept(lex.Comma) {
-		keys = append(keys, p.spread(p.primary())...)
+		if p.kind.IsName() && p.peek(1) == lex.LParen && p.peek(2) == lex.Partition { // the list of partitions follows
+			keys = append(keys, p.columnRef())
+		} else if !p.acceptPair(lex.LParen, lex.RParen) {
+			keys = append(keys, p.spread(p.primary())...)
+		}
 	}
 	for _, key := range keys {
 		days := 0
@@ -175,9 +203,49 @@ func (p *parser) modelPartitions(t *ast.CreateTable) {
 			t.PartitionBy = append(t.PartitionBy, ast.ColumnDef{Span: column.Span, Name: column.Parts[len(column.Parts)-1], SpanDays: days})
 		}
 	}
-	if !p.opensQuery(p.pos) {
+	if p.peek(1) == lex.From || !p.opensQuery(p.pos) {
 		p.skipOptionalGroup()
 	}
+}
+
+// modelProperties takes how long partitions are kept, and which table an external one stands for.
+func (p *parser) modelProperties(t *ast.CreateTable) {
+	options := p.quotedOptions()
+	span := transformSpans[strings.ToLower(options["dynamic_partition.time_unit"])]
+	if len(t.PartitionBy) > 0 {
+		t.PartitionBy[0].SpanDays = max(t.PartitionBy[0].SpanDays, span)
+		span = t.PartitionBy[0].SpanDays
+	}
+	isHourly := strings.EqualFold(options["dynamic_partition.time_unit"], "hour") || len(t.PartitionBy) > 0 && t.PartitionBy[0].SpanDays == 0 && p.partitionsByHour()
+	before, err := strconv.Atoi(options["dynamic_partition.start"])
+	kept := 1 - before // the present partition, and those before it
+	if err != nil || before >= 0 || before <= math.MinInt32 || strings.EqualFold(options["dynamic_partition.enable"], "false") {
+		kept, _ = strconv.Atoi(options["partition_live_number"]) // without it, all are kept
+	}
+	switch {
+	case kept <= 0:
+	case isHourly:
+		t.RetentionDays = max(1, kept/24)
+	default:
+		t.RetentionDays = (kept-1)*shortestSpans[span] + 1
+	}
+	if table := cmp.Or(options["table"], options["index"]); t.Provider != "" && t.Provider != "olap" && table != "" {
+		system := catalog.SystemOf(cmp.Or(options["table_type"], options["odbc_type"], t.Provider), options["jdbc_url"])
+		p.standsFor(t, system, options["database"], table)
+	}
+}
+
+// shortestSpans has the fewest days in a partition, by the most that it may have.
+var shortestSpans = map[int]int{0: 1, 7: 7, 31: 28, 92: 90, 366: 365}
+
+// partitionsByHour reports whether the statement truncates its partition column to the hour.
+func (p *parser) partitionsByHour() bool {
+	for i := p.first; i < p.pos; i++ {
+		if p.kindAt(i) == lex.String && lex.Spells(strings.Trim(p.textAt(i), `'"`), "hour") {
+			return true
+		}
+	}
+	return false
 }
 
 // modelAlter reads the actions of an ALTER TABLE.
@@ -255,8 +323,7 @@ func (p *parser) modelTargetOption() bool {
 		p.ident()
 	case p.peek(1) == lex.LParen && p.words("properties"):
 		p.skipGroup()
-	case p.kind == lex.LParen && p.peek(1) == lex.String:
-		p.unsupported("INSERT into a table function")
+
 	case p.acceptPair(lex.LParen, lex.RParen):
 	default:
 		return p.namedPartitions()
@@ -271,8 +338,13 @@ func (keyModels) tableOption(p *parser) bool {
 		p.impalaHint()
 	case p.peek(1) == lex.LParen && p.words("tablet", "replica", "sample"):
 		p.skipGroup()
-	case p.peek(1) == lex.Word && p.words("index"):
+	case p.peek(1) == lex.Word && p.words("index"), p.peek(1) == lex.String && p.words("before"):
 		p.next()
+	case p.kind == lex.Variable && p.peek(1) == lex.LParen: // a branch, a tag or the changes
+		p.next()
+		p.skipGroup()
+	case p.words("for time as of"):
+		p.operand()
 	default:
 		return p.namedPartitions()
 	}
@@ -309,6 +381,25 @@ func (p *parser) arrow(start int, document ast.Expr) ast.Expr {
 	return p.plainCall(start, "json_extract", document, path)
 }
 
+// relation reads the files of S3(...), HDFS(...), LOCAL(...) or FILES(...).
+func (keyModels) relation(p *parser, start int) ast.Relation {
+	if p.peek(1) != lex.LParen || p.peek(3) != lex.Eq || !p.words("s3", "hdfs", "local", "files", "file") {
+		return nil
+	}
+	path, layout := p.namedFiles()
+	name := catalog.PathName(layout.Format, path)
+	files := &ast.FileRead{Name: ast.TableName{Span: p.since(start), Database: name.Database, Name: name.Table}, Layout: layout}
+	p.tables = append(p.tables, files.Name)
+	return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, "read_files"), Files: files})
+}
+
+// namedFiles reads the options of a table function that reads or writes files.
+func (p *parser) namedFiles() (string, ast.Layout) {
+	options := p.quotedOptions()
+	path := location.WithoutCredentials(cmp.Or(options["uri"], options["path"], options["file_path"], "${path}"))
+	return path, location.LayoutOf(location.FormatOfClass(options["format"]))
+}
+
 func (p *parser) valueFirstConvert(start int) ast.Expr {
 	p.next()
 	value := p.expr()
@@ -328,6 +419,9 @@ func (p *parser) valueFirstConvert(start int) ast.Expr {
 func (keyModels) primary(p *parser) ast.Expr {
 	start := p.pos
 	switch {
+	case p.peek(1) == lex.String && p.atAnyWords("datetime", "datev2", "datetimev2"):
+		to := p.dataType()
+		return p.castTo(start, p.stringExpr(start, ast.String, p.stringValue()), to, false)
 	case (p.atWords("array") || p.kind == lex.Map) && p.peek(1) == lex.Lt:
 		p.dataType()
 	case p.kind == lex.Map && p.textAt(p.pos+1) == "{":

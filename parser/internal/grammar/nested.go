@@ -2,6 +2,8 @@ package grammar
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -204,7 +206,7 @@ func (nestedData) tableClause(p *parser, t *ast.CreateTable) bool {
 		p.optionList(t)
 	case p.words("partition by"):
 		for more := true; more; more = p.accept(lex.Comma) {
-			p.partitionExpression(t)
+			p.partitionBy(t, p.expr())
 		}
 	case p.words("cluster by"):
 		p.exprList()
@@ -224,15 +226,26 @@ func (nestedData) tableClause(p *parser, t *ast.CreateTable) bool {
 	return true
 }
 
-// partitionExpression reads the column that partitions a table, with any function of it. A range of numbers holds no dates.
-func (p *parser) partitionExpression(t *ast.CreateTable) {
+// partitionBy adds the column that a key is, or is a function of, to those that partition a table.
+func (p *parser) partitionBy(t *ast.CreateTable, key ast.Expr) {
 	column := ast.ColumnDef{}
-	key := p.expr()
+	if cast, ok := key.(*ast.Cast); ok {
+		key = cast.Expr
+	}
 	for call, ok := key.(*ast.Call); ok && len(call.Args) > 0; call, ok = key.(*ast.Call) {
-		if unit, ok := call.Args[len(call.Args)-1].(*ast.Literal); ok {
-			column.SpanDays = transformSpans[unit.Value]
+		if call.Name == "json_extract" {
+			return
 		}
-		key = call.Args[0]
+		key = nil
+		for _, arg := range call.Args {
+			unit, isConstant := arg.(*ast.Literal)
+			switch {
+			case isConstant && p.has(dialect.NestedData):
+				column.SpanDays = transformSpans[unit.Value]
+			case !isConstant && key == nil:
+				key = arg
+			}
+		}
 	}
 	name, ok := key.(*ast.ColumnRef)
 	if !ok {
@@ -242,7 +255,9 @@ func (p *parser) partitionExpression(t *ast.CreateTable) {
 	if column.Name.Name == ingestionTime {
 		column.Type, column.Virtual = &ast.Type{Name: "timestamp"}, true
 	}
-	t.PartitionBy = append(t.PartitionBy, column)
+	if !slices.ContainsFunc(t.PartitionBy, func(other ast.ColumnDef) bool { return other.Name.Name == column.Name.Name }) {
+		t.PartitionBy = append(t.PartitionBy, column)
+	}
 }
 
 // ingestionTime is the column of a table that is partitioned by when its rows arrived.
@@ -264,6 +279,8 @@ func (p *parser) optionList(t *ast.CreateTable) {
 			t.Comment = value
 		case "uri", "uris", "storage_uri":
 			t.Location = p.commonFolder(values)
+		case "partition_expiration_days":
+			t.RetentionDays, _ = strconv.Atoi(value) // NULL keeps them all
 		case "format":
 			t.Layout = location.LayoutOf(location.FormatOfClass(value))
 		case "field_delimiter":
@@ -323,6 +340,21 @@ func (nestedData) relation(p *parser, start int) ast.Relation {
 		return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, "unnest", p.unary())})
 	}
 	return nil
+}
+
+// queryParameter reads @name. Two of them tell when a scheduled query runs, and any other is a variable from outside.
+func (p *parser) queryParameter() ast.Expr {
+	start, name := p.pos, p.textAt(p.pos)[1:]
+	p.next()
+	switch {
+	case name == "run_date":
+		return p.plainCall(start, "current_date")
+	case name == "run_time":
+		return p.plainCall(start, "current_timestamp")
+	case p.Parameter == nil || p.quoteDepth > 0 || name[0] == '@':
+		return &ast.Parameter{Span: p.since(start), Name: "@" + strings.ToLower(name)}
+	}
+	return p.stringExpr(start, ast.String, p.Parameter(name, p.since(start)))
 }
 
 // withOffset reads WITH OFFSET and gives the name of its column, whose Name is "" if there is none.

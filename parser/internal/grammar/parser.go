@@ -32,6 +32,8 @@ type Input struct {
 	body *body
 	// quoteDepth counts the strings that it lies in.
 	quoteDepth int
+	// afterListing is true if it lies in a string of a script that has a SHOW or its like.
+	afterListing bool
 	// outerConstants are the variables of the script around the string that it lies in.
 	outerConstants map[string]string
 }
@@ -108,6 +110,9 @@ func Parse(in Input) Output {
 		}
 		p.upToDelimiter(&lexer)
 		p.skipData(&lexer)
+		if p.script.away && len(p.script.open) == 0 && !p.script.declaring {
+			p.leaveSchema()
+		}
 	}
 	p.endProcedure()
 	return p.Output

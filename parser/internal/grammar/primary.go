@@ -36,6 +36,9 @@ func (p *parser) primary() ast.Expr {
 	case lex.Star:
 		return p.star(start, nil)
 	case lex.Question, lex.Variable:
+		if p.kind == lex.Variable && p.has(dialect.NestedData) {
+			return p.queryParameter()
+		}
 		p.next()
 		return &ast.Parameter{Span: p.since(start), Name: p.body.variableFor(strings.ToLower(p.textAt(start)))}
 	case lex.Colon:

@@ -18,6 +18,10 @@ type script struct {
 	open []openBlock
 	// declaring is true between DECLARE and BEGIN.
 	declaring bool
+	// away is true while the names of a task or a procedure are looked for in its own schema.
+	away bool
+	// lists is true once a statement has listed objects, as SHOW does.
+	lists bool
 	// cursors has the query of each cursor and result set.
 	cursors map[string]*ast.Query
 }
@@ -38,10 +42,13 @@ const (
 	loopBlock
 )
 
+// labelled are the words that a label may stand before.
+var labelled = []string{"begin", "loop", "while", "repeat", "for"}
+
 // scriptControl reads the words that start or end a block, a branch or a loop, and reports whether there were any.
 func (p *parser) scriptControl() bool {
 	switch {
-	case p.kind.IsName() && p.peek(1) == lex.Colon && p.peek(2).IsWord(): // a label
+	case p.kind.IsName() && p.peek(1) == lex.Colon && slices.ContainsFunc(labelled, func(word string) bool { return p.wordAt(p.pos+2, word) }):
 		p.seek(p.pos + 2)
 	case p.atWords("begin") && p.peek(1) != lex.EOF && !p.atAnyWords("begin transaction", "begin work", "begin name"):
 		p.next()
@@ -327,7 +334,7 @@ func (p *parser) scriptProcedure(temporary bool) {
 	p.endProcedure()
 	routine := &ast.CreateRoutine{Kind: ast.Procedure, Block: true, Temporary: temporary, IfNotExists: p.words("if not exists"), Name: p.routineName()}
 	routine.Parameters = p.parameters()
-	language := p.upToBody(routine)
+	language, _ := p.upToBody(routine)
 	routine.Header = p.header()
 	p.Statements = append(p.Statements, routine)
 	if language != "sql" {
@@ -339,6 +346,9 @@ func (p *parser) scriptProcedure(temporary bool) {
 	}
 	p.script = script{}
 	p.procedure = procedure{definition: routine, first: len(p.Statements)}
+	if p.has(dialect.Stages) && !p.wordAt(p.pos-2, "caller") {
+		p.enterSchemaOf(routine.Name)
+	}
 	if p.kind != lex.String {
 		return
 	}
@@ -361,8 +371,8 @@ func (p *parser) foreignProcedure(routine *ast.CreateRoutine, language string) {
 	routine.Body = []ast.Statement{p.Statements[len(p.Statements)-1]}
 }
 
-// upToBody reads a routine's result and options, and returns its language. The cursor is then at its body, if it has one.
-func (p *parser) upToBody(routine *ast.CreateRoutine) (language string) {
+// upToBody reads a routine's result and options, and returns its language and any type of its result. The cursor is then at its body, if it has one.
+func (p *parser) upToBody(routine *ast.CreateRoutine) (language string, result *ast.Type) {
 	language = "sql"
 	for p.kind != lex.EOF && !p.atWords("begin") && !p.accept(lex.As) && !p.accept(lex.Arrow) {
 		switch {
@@ -370,6 +380,8 @@ func (p *parser) upToBody(routine *ast.CreateRoutine) (language string) {
 			if routine.Kind != ast.Procedure {
 				routine.Kind, routine.Columns = ast.TableRoutine, p.resultColumns()
 			}
+		case !p.atWords("returns null on") && p.words("returns"):
+			result = p.dataType()
 		case p.words("language"):
 			language = p.aliasName().Name
 		case p.words("remote", "api_integration"):
@@ -383,7 +395,7 @@ func (p *parser) upToBody(routine *ast.CreateRoutine) (language string) {
 			p.next()
 		}
 	}
-	return language
+	return language, result
 }
 
 // resultColumns reads the list after RETURNS TABLE, in parentheses or angle brackets.
@@ -403,7 +415,9 @@ func (p *parser) scriptFunction(routine *ast.CreateRoutine) ast.Statement {
 	routine.IfNotExists, routine.Name = p.words("if not exists"), p.routineName()
 	p.accept(lex.As) // a policy has it before its parameters
 	routine.Parameters = p.parameters()
-	if language := p.upToBody(routine); language != "sql" || p.kind == lex.EOF {
+	language, returns := p.upToBody(routine)
+	routine.InOwnDatabase = p.Dialect.Binding.ViewsAtHome
+	if language != "sql" || p.kind == lex.EOF {
 		p.seek(len(p.tokens) - 1)
 		routine.External, routine.Header = true, p.header()
 		return routine
@@ -414,6 +428,10 @@ func (p *parser) scriptFunction(routine *ast.CreateRoutine) ast.Statement {
 		result.Query = p.quotedResult(routine)
 	} else {
 		result.Query = p.functionResult(routine)
+	}
+	if returns.Complex() { // its fields take the names of the type's
+		item := &result.Query.Body.(*ast.Select).Items[0]
+		item.Expr = &ast.Cast{Span: item.Span, Expr: item.Expr, Type: returns}
 	}
 	p.tableClauses(&ast.CreateTable{})
 	routine.Header, result.Header = p.header(), ast.Header{Span: p.since(start), Tables: p.tables}

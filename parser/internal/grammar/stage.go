@@ -47,11 +47,10 @@ func (stages) control(p *parser) bool {
 // A task, a pipe and an alert are read as the statements that they run.
 func (p *parser) createsHead() bool {
 	start := p.pos
-	if p.words("alter task") {
-		for p.kind != lex.EOF && !p.words("modify as") {
-			p.skipToken()
-		}
-		if p.kind != lex.EOF {
+	if p.words("alter task if exists", "alter task") {
+		name := p.routineName()
+		if p.words("modify as") {
+			p.enterSchemaOf(name)
 			return true
 		}
 	}
@@ -65,11 +64,14 @@ func (p *parser) createsHead() bool {
 	case p.words("procedure"):
 		p.scriptProcedure(temporary)
 	case p.words("task", "pipe"):
+		p.words("if not exists")
+		name := p.routineName()
 		for p.kind != lex.EOF && !p.accept(lex.As) {
 			if !p.words("execute as") {
 				p.skipToken()
 			}
 		}
+		p.enterSchemaOf(name)
 	case p.words("alert"):
 		for p.kind != lex.EOF && !p.words("if") || p.words("not exists") {
 			p.skipToken()
@@ -181,7 +183,10 @@ func (stages) statement(p *parser, verb string) ast.Statement {
 		return p.copyStaged()
 	case "use":
 		return p.useStaged()
-	case "put", "get", "ls", "rm", "unset", "execute":
+	case "show", "desc", "describe", "list", "ls":
+		p.script.lists = true
+		return p.inert()
+	case "put", "get", "rm", "unset", "execute":
 		return p.inert()
 	case "alter":
 		if p.atAnyWords("database", "schema") {
@@ -208,7 +213,31 @@ func (p *parser) useOf(name ast.TableName, isSchema bool) *ast.Use {
 	if !isSchema && name.Database == "" {
 		use.Catalog, use.Database = name.Name, p.Dialect.Names.DefaultDatabase
 	}
+	if p.searchPath != nil {
+		use.Catalog = cmp.Or(use.Catalog, p.searchPath.Catalog)
+	}
+	p.searchPath = use
 	return use
+}
+
+// enterSchemaOf has the bare names in the body of a task or a procedure looked for in its own schema, until leaveSchema.
+func (p *parser) enterSchemaOf(name ast.TableName) {
+	if name.Database != "" {
+		at := source.Span{Start: p.since(p.first).End, End: p.since(p.first).End}
+		p.Statements = append(p.Statements, &ast.Use{Header: ast.Header{Span: at}, Catalog: name.Catalog, Database: name.Database})
+		p.script.away = true
+	}
+}
+
+func (p *parser) leaveSchema() {
+	p.script.away = false
+	end := p.tokenSpan(len(p.tokens) - 1)
+	p.Statements = append(p.Statements, &ast.Use{Header: ast.Header{Span: end}})
+	if p.searchPath != nil {
+		restored := *p.searchPath
+		restored.Header = ast.Header{Span: end}
+		p.Statements = append(p.Statements, &restored)
+	}
 }
 
 // createSchema reads CREATE SCHEMA or CREATE DATABASE, which also makes the new one current.
@@ -280,20 +309,15 @@ func (stages) create(p *parser, temporary bool) ast.Statement {
 // createDynamic reads a dynamic table as a materialized view.
 func (p *parser) createDynamic() ast.Statement {
 	table := p.createTable(&ast.CreateTable{}).(*ast.CreateTable)
-	if p.words("refresh using") { // the statement calls the table SELF
-		p.Statements = append(p.Statements, table)
-		for i := p.pos; i < len(p.tokens); i++ {
-			if p.wordAt(i, "self") {
-				p.dynamic("a dynamic table that is refreshed by a statement of its own is not followed", "")
-			}
-		}
+	if p.atWords("refresh using") {
+		p.dynamic("a dynamic table that is refreshed by a statement of its own is not followed", "")
 	}
 	if table.Query == nil {
 		return table
 	}
 	return &ast.CreateView{
 		Header: table.Header, Name: table.Name, Materialized: true, IfNotExists: table.IfNotExists,
-		Columns: table.Columns, Comment: table.Comment, Query: table.Query,
+		Columns: table.Columns, Comment: table.Comment, Query: table.Query, PartitionBy: table.PartitionBy,
 	}
 }
 
@@ -327,9 +351,10 @@ func (stages) objectWord(p *parser) bool {
 }
 
 func (stages) atOtherObject(p *parser) bool {
-	return p.wordAt(p.pos+1, "integration") || p.wordAt(p.pos+1, "policy") || p.wordAt(p.pos+2, "integration") || p.wordAt(p.pos+2, "policy") ||
+	isClass := p.peek(1) == lex.Dot // as in CREATE SNOWFLAKE.ML.FORECAST
+	return isClass || p.wordAt(p.pos+1, "integration") || p.wordAt(p.pos+1, "policy") || p.wordAt(p.pos+2, "integration") || p.wordAt(p.pos+2, "policy") ||
 		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format", "git", "image", "listing",
-			"model", "network", "notebook", "organization", "pipe", "replication", "secret", "semantic", "service", "session", "snapshot", "snowflake",
+			"model", "network", "notebook", "organization", "pipe", "replication", "secret", "semantic", "service", "session", "snapshot",
 			"stage", "streamlit", "tag", "task", "warehouse") || p.atWords("stream") && !p.wordAt(p.first, "create")
 }
 
@@ -379,7 +404,11 @@ func (stages) tableClause(p *parser, t *ast.CreateTable) bool {
 		p.next()
 	case p.peek(1) == lex.Eq:
 		p.property(t)
-	case p.words("cluster by linear", "cluster by", "immutable where", "frozen where"):
+	case p.words("cluster by linear", "cluster by"): // its keys decide which rows are stored together, as those of partitions do
+		for _, key := range p.arguments(p.pos, "").Args {
+			p.partitionBy(t, key)
+		}
+	case p.words("immutable where", "frozen where"):
 		p.skipGroup()
 	case p.words("partition by"):
 		t.PartitionBy = p.partitionColumns()

@@ -5,7 +5,6 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
@@ -89,9 +88,7 @@ func (p *parser) storageOptions(t *ast.CreateTable) {
 	open := p.pos
 	p.skipGroup()
 	end := p.pos
-	if p.has(dialect.Streams) {
-		p.connector(t, open, end)
-	}
+
 	for i := open + 1; i < end-1; i++ {
 		if before := p.kindAt(i - 1); before != lex.LParen && before != lex.Comma {
 			continue

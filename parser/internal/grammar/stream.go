@@ -1,9 +1,7 @@
 package grammar
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -70,6 +68,12 @@ func (streams) tableClause(p *parser, t *ast.CreateTable) bool {
 		model := p.tableName()
 		t.Columns = slices.Insert(t.Columns, 0, ast.ColumnDef{Span: model.Span, Like: &model})
 		p.skipOptionalGroup()
+	case p.kind == lex.With && p.peek(1) == lex.LParen:
+		p.next()
+		open := p.pos
+		p.storageOptions(t)
+		p.seek(open)
+		p.connector(t, p.quotedOptions())
 	case p.words("distributed"):
 		if p.words("by hash", "by range", "by") {
 			p.skipGroup()
@@ -111,39 +115,6 @@ func (streams) alteration(p *parser, a *ast.AlterTable) bool {
 		return false
 	}
 	return true
-}
-
-// connector gives a table the place of the topic or the outside table that its options name, so that
-// all tables over that one share their rows. It keeps no address or account.
-func (p *parser) connector(t *ast.CreateTable, open, end int) {
-	option := func(key string) string {
-		for i := open + 1; i+2 < end; i++ {
-			if p.kindAt(i) == lex.String && p.kindAt(i+2) == lex.String && p.textAt(i) == "'"+key+"'" {
-				return lex.StringValue(p.textAt(i+2), &p.Dialect.Lexing)
-			}
-		}
-		return ""
-	}
-	place := ""
-	switch topic, table := option("topic"), option("table-name"); {
-	case strings.Contains(option("connector"), "kafka") && topic != "":
-		if strings.Contains(topic, ";") { // any of several
-			topic = "{" + topic + "}"
-		}
-		place = "kafka://kafka/" + topic
-	case table != "":
-		address, _, _ := strings.Cut(option("url"), "?")
-		address, _, _ = strings.Cut(address, ";")
-		database := address[strings.LastIndexByte(address, '/')+1:]
-		if strings.ContainsAny(database, "@:") {
-			database = ""
-		}
-		place = "jdbc://jdbc/" + cmp.Or(option("database-name"), database, "default") + "/" + table
-	}
-	if place != "" {
-		// A format may put a column anywhere in a message, so the layout is left unknown.
-		t.Location = place
-	}
 }
 
 // windowed turns TUMBLE(TABLE t, DESCRIPTOR(ts), ...) and its kin into a query of t with the bounds of each row's window. It returns nil for any other call.

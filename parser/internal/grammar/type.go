@@ -34,7 +34,10 @@ func (p *parser) dataType() *ast.Type {
 	p.enter()
 	depth := p.tokens[p.pos].Depth
 	t := p.types.Put(ast.Type{Name: p.plainIdent().Name})
+	t.Name = cmp.Or(p.Dialect.Grammar.TypeNames[t.Name], t.Name)
 	switch {
+	case t.Name == "agg_state" && p.peek(1) == lex.LParen: // the function whose state it is
+		p.next()
 	case t.Name == "struct" && p.accept(lex.Ne):
 	case (t.Complex() || t.Name == "uniontype") && p.accept(lex.Lt):
 		p.typeArguments(t)

@@ -144,8 +144,9 @@ func (p *parser) earlierResult(start int) ast.Relation {
 	} else {
 		p.next()
 	}
+	const unknown = "this reads the result of a statement that is only known when it runs"
 	var earlier ast.Statement
-	if isLast && len(p.Statements) > 0 {
+	if isLast && len(p.Statements) > 0 && !p.script.declaring {
 		earlier = p.Statements[len(p.Statements)-1]
 	}
 	switch earlier := earlier.(type) {
@@ -155,10 +156,14 @@ func (p *parser) earlierResult(start int) ast.Relation {
 		derived.Span = p.since(start)
 		return derived
 	case *ast.Inert, *ast.Load, *ast.Insert, *ast.Update, *ast.Delete, *ast.Merge: // names or counts
-		return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, "result_scan")})
+	case nil, *ast.Assign, *ast.Use, *ast.CreateRoutine: // a cursor is declared before the listing that it goes through
+		if !p.script.declaring && !p.script.lists && !p.afterListing || !isLast {
+			p.dynamic(unknown, "")
+		}
+	default:
+		p.dynamic(unknown, "")
 	}
-	p.dynamic("this reads the result of a statement that is only known when it runs", "")
-	return nil
+	return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, "result_scan")})
 }
 
 func (stages) primary(p *parser) ast.Expr {

@@ -79,6 +79,10 @@ func (p *parser) insertTarget() *ast.InsertArm {
 		arm.Directory, arm.Layout = files.Location, files.Layout
 		return arm
 	}
+	if p.has(dialect.KeyModels) && p.peek(2) == lex.String && p.peek(3) == lex.Eq && p.words("files") {
+		arm.Directory, arm.Layout = p.namedFiles()
+		return arm
+	}
 	p.accept(lex.Table)
 	name := p.tableName()
 	arm.Table = &name

@@ -34,7 +34,7 @@ type sourceCommand struct {
 	start, end int
 }
 
-var sourcePattern = dialect.NewPattern(`(?i)^(?:source|!run|\\\.|\\ir?|\\include(?:_relative)?)[ \t]+['"]?([^\s;'"]+)['"]?[ \t]*(?:[;\r\n]|$)`)
+var sourcePattern = dialect.NewPattern(`(?i)^(?:source|!run|!source|!load|\\\.|\\ir?|\\include(?:_relative)?)[ \t]+['"]?([^\s;'"]+)['"]?[ \t]*(?:[;\r\n]|$)`)
 
 var connectCommand = dialect.NewPattern(`(?im)^[ \t]*!connect[ \t]+["']?jdbc:\w+://[^/;\s]*/([\w${}]*)[^\r\n]*`)
 
@@ -54,7 +54,7 @@ func withoutConnects(sql text.Text) text.Text {
 
 // sourceCommands finds Hive's and MySQL's source, Beeline's !run and psql's \i.
 func sourceCommands(sql string) (commands []sourceCommand) {
-	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !strings.Contains(sql, "!run") && !startsLine(sql, `\. `) && !startsLine(sql, `\i`) {
+	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !ContainsAny(sql, "!run", "!source", "!load") && !startsLine(sql, `\. `) && !startsLine(sql, `\i`) {
 		return nil
 	}
 	eachStatement(sql, func(start, end int) {

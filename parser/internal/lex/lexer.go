@@ -68,6 +68,9 @@ func (l *Lexer) Statement(tokens []Token) []Token {
 			return append(tokens, Token{Kind: EOF, Start: int32(start), End: int32(start)})
 		}
 		kind, more := l.scan()
+		if kind == LBracket && l.HalfOpenRanges && len(tokens) > 0 && tokens[len(tokens)-1].Kind == Values {
+			kind = LParen
+		}
 		var match int32
 		if kind == RParen && len(l.open) > 0 {
 			match = l.open[len(l.open)-1]
@@ -243,7 +246,7 @@ func (l *Lexer) scan() (Kind, Flags) {
 	case IsDigit(c), c == '.' && IsDigit(next) && !l.afterName():
 		return l.number()
 	case c == '`' || c == '"' && l.QuotesNames:
-		return l.quoted(QuotedName, false), 0
+		return l.quoted(QuotedName, l.TripleQuotes), 0
 	case c == '\'' || c == '"':
 		return l.quoted(String, l.BackslashEscapes), 0
 	case c == '@' && (IsWordByte(next) || next == '@' || next >= utf8.RuneSelf):

@@ -35,7 +35,7 @@ func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
-	table.Layout = st.Layout
+	table.Layout, table.RetentionDays = st.Layout, st.RetentionDays
 	b.listColumns(table, st)
 	var w *rel.Write
 	switch {
@@ -63,6 +63,9 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	}
 	b.noteCreation(st, table)
 	b.noteShard(st.Name.Span, table)
+	if st.StandsFor != nil {
+		b.noteStorage(rel.Storage{Span: st.Name.Span, Table: b.qualify(*st.StandsFor, b.site), Location: st.Location, Layout: st.Layout})
+	}
 	if st.Owner != "" && !st.Temporary {
 		b.out.Owners = append(b.out.Owners, rel.Owned{Table: table.Name, Owner: st.Owner})
 	}
@@ -203,6 +206,12 @@ func (b *binder) createView(st *ast.CreateView) {
 		table.Open, table.Location, table.Layout = len(st.Columns) == 0, st.Location, st.Layout
 		b.declare(table, st.Name)
 		return
+	}
+	if b.site.dialect.Binding.ViewsAtHome && st.Name.Database != "" {
+		home := b.site.namespace.Complete(catalog.Written(st.Name))
+		around := b.site.namespace
+		b.site.namespace = catalog.Namespace{Catalog: home.Catalog, Database: home.Database}
+		defer func() { b.site.namespace = around }()
 	}
 	w := b.derive(table, st.Span, rel.WriteCreate, b.renamed(b.query(st.Query, nil), columnNames(st.Columns)))
 	for i, def := range st.Columns {

@@ -55,9 +55,12 @@ func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
 	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: layout})
 }
 
-// spelling gives a quoted name with its capitals, if the engine keeps them. It returns "" for any other name.
+// spelling gives a quoted name as it is written, if the engine knows it only so. It returns "" for any other name.
 func (b *binder) spelling(name ast.Ident) string {
-	if !name.Quoted || !b.site.dialect.Binding.QuotesKeepCase || b.asWritten(name) == name.Name {
+	if !name.Quoted || !b.site.dialect.Binding.QuotesKeepCase {
+		return ""
+	}
+	if quoting := b.site.dialect.Quoting; quoting.Name(b.asWritten(name)) == quoting.Folded(name.Name) {
 		return ""
 	}
 	return b.asWritten(name)

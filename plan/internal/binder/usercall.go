@@ -124,7 +124,7 @@ func (b *binder) callProcedure(st *ast.CallProcedure) {
 		}
 		args = append(args, newArgument(syntax, b.assignmentOf(query, 0)))
 	}
-	found := callee{lost: true}
+	found := callee{lost: !b.site.dialect.Routines.IsSystemProcedure(catalog.Written(st.Name).Short())}
 	if routine := b.lastingRoutine(catalog.Written(st.Name), ast.Procedure); routine != nil {
 		found = calleeOf(routine)
 	}

@@ -28,6 +28,9 @@ func (b *binder) noteCase(used, given rel.Span) {
 	bare := func(at rel.Span) string {
 		written := b.site.file.Slice(at)
 		written = written[strings.LastIndex(written, ".")+1:]
+		if b.site.dialect.Binding.QuotesKeepCase && !strings.HasSuffix(written, `"`) && b.site.dialect.Quoting.Capitals {
+			return strings.ToUpper(written)
+		}
 		if b.site.dialect.Binding.QuotesKeepCase && !strings.HasSuffix(written, `"`) {
 			return fold(written)
 		}

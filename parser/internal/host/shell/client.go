@@ -1,16 +1,16 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 var (
@@ -62,6 +62,7 @@ func (s *session) setUp(sql text.Text) {
 func (c *script) client(cmd command) {
 	c.readFiles(cmd)
 	c.compiledProgram(cmd)
+	c.streamLoad(cmd)
 	engine, isAWS := clientOf(cmd.name), false
 	if cmd.name == "aws" && len(cmd.args) > 0 {
 		engine = clientOf("aws " + cmd.args[0].S)
@@ -81,6 +82,10 @@ func (c *script) client(cmd command) {
 		c.psqlOptions(s, cmd.args)
 	case engine.Clients.Options == dialect.TrinoOptions:
 		c.trinoOptions(s, cmd.args)
+	case engine.Clients.Options == dialect.SnowOptions:
+		c.snowOptions(s, cmd.args)
+	case engine.Clients.Options == dialect.BqOptions:
+		c.bqOptions(s, cmd)
 	case engine.Clients.Options == dialect.MySQLOptions:
 		c.mysqlOptions(s, cmd.args)
 	case strings.Contains(cmd.name, "impala"):
@@ -246,6 +251,8 @@ func (c *script) mysqlOptions(s *session, args []text.Text) {
 		switch o.name {
 		case "e", "execute":
 			s.execute(o.value)
+		case "P", "port":
+			s.Dialect = cmp.Or(servedAt(o.value.S), s.Dialect)
 		case "init-command":
 			s.setUp(o.value)
 		case "D", "database":

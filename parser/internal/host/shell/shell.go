@@ -71,7 +71,7 @@ type function struct {
 
 func mentionsSQL(code string) bool {
 	return host.HasStatement(code) ||
-		host.ContainsAny(strings.ToLower(code), "hive", "beeline", "sql", "maria", "impala", "trino", "presto", "athena", ".hql", ".ddl", ".q", "sqoop", "datax", "seatunnel")
+		host.ContainsAny(strings.ToLower(code), "hive", "beeline", "sql", "maria", "impala", "trino", "presto", "athena", "bq ", "snow ", "_stream_load", ".hql", ".ddl", ".q", "sqoop", "datax", "seatunnel")
 }
 
 // Read adds the SQL of a script to found.

@@ -65,11 +65,8 @@ func seaTunnelEnd(plugin *setting) End {
 		Query:  plugin.get("query", "sql", "pre_sql").value,
 	}
 	e.Database = cmp.Or(plugin.get("database", "namespace").value.S, e.Database)
-	switch engine {
-	case "console", "assert":
+	if engine == "console" || engine == "assert" {
 		return End{}
-	case "iceberg", "paimon", "hudi": // the warehouse's own formats
-		e.Catalog = ""
 	}
 	if e.isEmpty() {
 		e.Path = plugin.get("path").value.S

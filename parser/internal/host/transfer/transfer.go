@@ -87,32 +87,10 @@ func IsJob(s string) bool {
 }
 
 // System is a database outside the warehouse. The zero value is the warehouse.
-type System struct{ Catalog, Database string }
+type System catalog.System
 
-var (
-	jdbcEngine   = dialect.NewPattern(`(?i)^jdbc:(\w+)`)
-	jdbcDatabase = dialect.NewPattern(`(?i)//[^/]+/([^/?;\s]+)`)
-	engineNames  = map[string]string{"postgresql": "postgres", "mariadb": "mysql", "jtds": "sqlserver", "mssql": "sqlserver", "rdbms": catalog.External, "jdbc": catalog.External}
-	// usualSchemas are those of the engines whose tables are in a schema of the database.
-	usualSchemas = map[string]string{"postgres": "public", "redshift": "public", "sqlserver": "dbo"}
-)
-
-// SystemOf gives the system of a JDBC URL. engine is used if the URL, which may be "", does not show one.
-func SystemOf(engine, url string) System {
-	if m := jdbcEngine().FindStringSubmatch(url); m != nil {
-		engine = m[1]
-	}
-	engine = strings.ToLower(engine)
-	s := System{Catalog: cmp.Or(engineNames[engine], engine, catalog.External), Database: "default"}
-	if m := jdbcDatabase().FindStringSubmatch(url); m != nil {
-		s.Database = m[1]
-	}
-	s.Database = cmp.Or(usualSchemas[s.Catalog], s.Database)
-	if slices.ContainsFunc([]string{"hive", "impala", "spark"}, func(own string) bool { return strings.HasPrefix(engine, own) }) {
-		s.Catalog = ""
-	}
-	return s
-}
+// SystemOf is catalog.SystemOf.
+func SystemOf(engine, url string) System { return System(catalog.SystemOf(engine, url)) }
 
 func quote(name string) string {
 	return dialect.Default.Quoting.Name(strings.Trim(name, " \t\r\n`\"[]"))
