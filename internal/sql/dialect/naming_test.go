@@ -17,21 +17,21 @@ import (
 // mayName lists the files in which a dialect's name means something else, or is published.
 var mayName = []string{
 	"internal/sql/dialect/",
-	"parser/parser.go",                          // the public constants
-	"iqlbridge/internal/sqlgen/engine.go",       // engines that SQL is run on
-	"internal/cli/rowinput.go",                  // the same, as flags
-	"internal/cli/bx_compile.go",                // the same
-	"iqlbridge/program.go",                      // the same
-	"iqlbridge/internal/bx/",                    // the same
-	"iqlbridge/internal/dataset/dataset.go",     // the scheme of a URL
-	"internal/testkit/",                         // the same, in tests
-	"masking/ranger.go",                         // the name of a Ranger service
-	"internal/cli/mask_ranger.go",               // the same, as a flag
-	"parser/internal/host/job/oozie.go",         // the names of actions
-	"parser/internal/host/transfer/transfer.go", // engines in JDBC URLs
-	"parser/internal/host/notebook/",            // the names of magics
-	"parser/internal/host/shell/shell.go",       // words that make a script worth reading
-	"parser/internal/host/python/frame.go",      // the usual name of a variable
+	"parser/parser.go",                      // the public constants
+	"iqlbridge/internal/sqlgen/engine.go",   // engines that SQL is run on
+	"internal/cli/rowinput.go",              // the same, as flags
+	"internal/cli/bx_compile.go",            // the same
+	"iqlbridge/program.go",                  // the same
+	"iqlbridge/internal/bx/",                // the same
+	"iqlbridge/internal/dataset/dataset.go", // the scheme of a URL
+	"internal/testkit/",                     // the same, in tests
+	"masking/ranger.go",                     // the name of a Ranger service
+	"internal/cli/mask_ranger.go",           // the same, as a flag
+	"parser/internal/host/job/oozie.go",     // the names of actions
+	"internal/sql/catalog/engine.go",        // engines in JDBC URLs
+	"parser/internal/host/notebook/",        // the names of magics
+	"parser/internal/host/shell/shell.go",   // words that make a script worth reading
+	"parser/internal/host/python/frame.go",  // the usual name of a variable
 }
 
 // namedDialect returns the dialect that a node names, as a string or as a public constant, or "".
