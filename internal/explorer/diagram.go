@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -101,7 +102,7 @@ func cardOf(name string, declared *catalog.Table, columns []string) *Card {
 	if declared == nil {
 		return card
 	}
-	card.View, card.Comment, card.Location = declared.View != nil, declared.Comment, declared.Location
+	card.View, card.Comment, card.Location = declared.View != nil, declared.Comment, secret.Hide(declared.Location)
 	if declared.File != "" {
 		card.Place = &Place{File: declared.File, Line: declared.Line, Scanned: true}
 	}

@@ -91,8 +91,13 @@ func (s *Snapshot) Digest(ctx context.Context, tables string, limit int) (d *Dig
 	if err != nil {
 		return nil, err
 	}
-	d.redact()
-	return d, s.Err()
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	for _, card := range d.Graph.Tables {
+		card.Location = "" // it is a literal
+	}
+	return withoutLiterals(d)
 }
 
 // digestRetention adds, to the largest savings, the tables that are kept too briefly, which save nothing.

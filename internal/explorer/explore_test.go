@@ -150,6 +150,41 @@ func TestNeighbourhoodIsBoundedAndSaysSo(t *testing.T) {
 	refused(t, err, explorer.Invalid, "is a table")
 }
 
+func TestPathKeepsApartTheUsersOfAScratchTable(t *testing.T) {
+	job := func(name string) string {
+		return fmt.Sprintf("INSERT OVERWRITE TABLE tmp.work SELECT v FROM a.%[1]s; CREATE TABLE b.%[1]s AS SELECT v FROM tmp.work;", name)
+	}
+	s, _ := project(t, map[string]string{"ddl.sql": "CREATE TABLE tmp.work (v INT);", "one.sql": job("one"), "two.sql": job("two")})
+	n := must(s.Neighbourhood(t.Context(), explorer.Question{Name: "a.one.v", Downstream: true, Limit: 10}))
+	equal(t, "reach", *n.Reach, "{2 2 {2 [{tmp.work 1} {b.one 1}]} true}")
+}
+
+func TestAnchorFindsItsTextOrNothing(t *testing.T) {
+	const line = "INSERT INTO a.u SELECT abs(v) FROM a.t;\n"
+	s, dir := project(t, map[string]string{"job.sql": line + line})
+	at := must(s.Neighbourhood(t.Context(), explorer.Question{Name: "a.u", Column: "a.t.v", Downstream: true, Limit: 5})).Edges[1].Place
+	anchor := must(s.Source(at, "")).Anchor
+	for edited, want := range map[string]string{
+		"-- 注释\r\n" + line + "\n" + line:              "4 abs(v) false",
+		line + line + line:                            "2  true", // it could be any of three
+		line + strings.Replace(line, "abs", "exp", 1): "2  true",
+		"SELECT 1": "1  true",
+	} {
+		scantest.Write(t, dir, map[string]string{"job.sql": edited})
+		scantest.Scan(t, dir, filepath.Join(dir, ".bloodline", "graph.db"))
+		s = open(t, explorer.Options{Root: dir})
+		x := must(s.Source(at, anchor))
+		equal(t, edited, fmt.Sprintf("%d %s %v", x.Line, x.Marked, x.Lost), want)
+		equal(t, "a damaged anchor", must(s.Source(at, "0-0--1-1-9999-5")).Lost, "true")
+	}
+}
+
+func TestALocationHasNoPassword(t *testing.T) {
+	s, _ := project(t, map[string]string{"job.sql": "CREATE TABLE a.t (v INT) LOCATION 's3a://me:hush@bucket/t';"})
+	location := must(s.Neighbourhood(t.Context(), explorer.Question{Name: "a.t"})).Tables[0].Location
+	equal(t, location, []bool{strings.Contains(location, "hush"), strings.HasSuffix(location, "bucket/t")}, "[false true]")
+}
+
 func TestGapsAndBrokenTagsAreNamed(t *testing.T) {
 	s, _ := project(t, map[string]string{
 		"job.sql":        "CREATE TABLE a.t (id INT);\nINSERT INTO a.t SELECT id FROM WHERE;",
@@ -192,12 +227,19 @@ func TestSearch(t *testing.T) {
 		"手机":              "1 ods.users.tel",
 		"customers":       "1 ods.users",
 		"a.b c":           "1 ods.users.a.b c",
+		"phone dwd":       "1 dwd.users_copy.phone",
+		"phone home":      "1 ods.phones.home_phone",
+		"dwd":             "2 dwd dwd.users_copy",
 		"hashed":          "1 pii.hashed",
 		"nothing":         "0",
 		" ":               "0",
 	} {
 		equal(t, query, search(query, 20), want)
 	}
+	next := must(s.Search(t.Context(), explorer.Paging{Query: "phone", Offset: 2, Limit: 1}))
+	equal(t, "the third", next.Items[0].Name, "ods.phones")
+	_, err := s.Search(t.Context(), explorer.Paging{Query: strings.Repeat("a.", 17), Limit: 1})
+	refused(t, err, explorer.Invalid, "at most 16 words")
 	equal(t, "the best two", search("phone", 2), "7 ods.users.phone dwd.users_copy.phone")
 }
 

@@ -89,7 +89,7 @@ func (s *Snapshot) Neighbourhood(ctx context.Context, q Question) (*Neighbourhoo
 		v.showPath(trails)
 	}
 	for _, e := range q.Expand {
-		if s.graph.Table(e.Table) != nil { // a link may be older than the graph
+		if s.graph.Table(e.Table) != nil || v.shown[e.Table] { // a link may be older than the graph
 			v.shown[e.Table] = true
 			v.hop(e, fanOut)
 		}
@@ -135,21 +135,21 @@ func (s *Snapshot) resolve(q Question) (centre string, column graph.Node, err er
 	return centre, column, nil
 }
 
-// find is the graph's Find, and also takes a column that no statement names, * included, of a table that may have it.
-// A tag may be on such a one.
+// find is the graph's Find, and also takes a table's * and any name that has a tag.
+// A tag may be on a name that only a statement which was not analysed spells out.
 func (s *Snapshot) find(name string) (graph.Node, error) {
 	found, err := s.graph.Find(name)
-	dot := strings.LastIndexByte(name, '.')
-	if err == nil || dot < 0 {
-		return found, err
+	if err == nil {
+		return found, nil
 	}
-	t, column := s.graph.Table(name[:dot]), name[dot+1:]
-	if t == nil {
-		return found, err
+	readings := []graph.Node{{Table: name}}
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+		readings = append(readings, graph.Node{Table: name[:dot], Column: name[dot+1:]})
 	}
-	node := graph.Node{Table: t.Name, Column: column}
-	if column == catalog.Rest || t.Open() && s.isTagged(node) {
-		return node, nil
+	for _, node := range readings {
+		if node.Column == catalog.Rest && s.graph.Table(node.Table) != nil || s.isTagged(node) {
+			return node, nil
+		}
 	}
 	return found, err
 }

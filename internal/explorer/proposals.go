@@ -15,7 +15,7 @@ type Proposals struct {
 	YAML string `json:"yaml"`
 }
 
-// Proposals reads the repository once more, if the scan has found a cause that init can mend.
+// Proposals reads the repository once more, which takes about as long as a first scan.
 func (s *Snapshot) Proposals(ctx context.Context) (Proposals, error) { return s.proposals.get(ctx) }
 
 func (s *Snapshot) propose() (Proposals, error) {
@@ -23,17 +23,13 @@ func (s *Snapshot) propose() (Proposals, error) {
 	if err != nil {
 		return Proposals{}, err
 	}
-	lacksValue, lacksDDL := map[string]bool{}, false
+	lacksValue := map[string]bool{}
 	for _, d := range c.diagnostics {
-		lacksDDL = lacksDDL || d.Code == source.CodeUnknownTable
 		if d.Code == source.CodeUnboundVariable || d.Code == codeExampleValue {
 			lacksValue[d.File] = true
 		}
 	}
-	if !lacksDDL && len(lacksValue) == 0 {
-		return Proposals{}, nil
-	}
-	found, err := autoconfig.Look(s.project.Root)
+	found, err := autoconfig.Look(s.project.Root, s.project.Config.Exclude...)
 	if err != nil {
 		return Proposals{}, err
 	}

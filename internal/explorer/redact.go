@@ -1,88 +1,84 @@
 package explorer
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
-// quotation matches text in quotes, with the word before it if that says that it is a name.
-// A message may be cut short, so the closing quote may be missing. A quote after a letter is an apostrophe.
-var quotation = regexp.MustCompile(`(?s)(\b(?:column|field) )?("(?:\\.|[^"\\])*"?|\B'(?:\\.|[^'\\])*'?)`)
+// jsonString matches a string in compact JSON, with the colon after it if it is a key.
+var jsonString = regexp.MustCompile(`"(?:\\.|[^"\\])*":?`)
 
-// withoutQuotations takes out of a message what it quotes from a file, which may be a literal.
-// It keeps the names of columns, our own commands, and punctuation.
-func withoutQuotations(message string) string {
-	return quotation.ReplaceAllStringFunc(message, func(match string) string {
-		hasText := strings.ContainsFunc(match, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-		isName := match[0] != '"' && match[0] != '\''
-		if !hasText || isName || ownCommand.MatchString(match) {
+// withoutLiterals copies a digest, without the text that it quotes from the files. It goes through every
+// string of the digest's JSON, so that a field which is added later cannot be forgotten.
+func withoutLiterals(d *Digest) (*Digest, error) {
+	encoded, err := json.Marshal(d)
+	if err != nil {
+		return nil, err
+	}
+	field, seen := "", literals{}
+	encoded = jsonString.ReplaceAllFunc(encoded, func(token []byte) []byte {
+		quoted, isKey := bytes.CutSuffix(token, []byte(":"))
+		if isKey {
+			field = string(quoted[1 : len(quoted)-1])
+		}
+		if !bytes.ContainsAny(quoted, `'\`) {
+			return token
+		}
+		var text string
+		_ = json.Unmarshal(quoted, &text) // it was just written
+		rewritten, _ := json.Marshal(seen.redact(field, text))
+		return append(rewritten, token[len(quoted):]...)
+	})
+	copied := &Digest{}
+	return copied, json.Unmarshal(encoded, copied)
+}
+
+// literals numbers those that stand in names, so that two names which differ only in them stay apart.
+type literals map[string]int
+
+func (l literals) redact(field, text string) string {
+	switch field {
+	case "comment", "file", "project", "stale", "meaning", "fix":
+		return text
+	case "message", "help", "doubt", "reason":
+		return withoutQuotations(text)
+	}
+	return l.inName(text)
+}
+
+// literal matches a string in a name, as in concat(v, 'x'), by which Spark calls an expression without an alias.
+// A quote after a letter is an apostrophe, and one after a bracket starts a key.
+var literal = regexp.MustCompile(`(?s)\[?(?:\B'(?:\\.|[^'\\])*'?|"(?:\\.|[^"\\])*"?)`)
+
+func (l literals) inName(name string) string {
+	return literal.ReplaceAllStringFunc(name, func(match string) string {
+		if strings.HasPrefix(match, "[") {
 			return match
 		}
-		return match[:1] + "…" + match[:1]
+		if l[match] == 0 {
+			l[match] = len(l) + 1
+		}
+		return fmt.Sprintf("'…%d'", l[match])
 	})
 }
 
-var ownCommand = regexp.MustCompile(`^'bloodline [a-z]+'$`)
+// quotation matches text in quotes, with the word before it if that says that it is a name.
+// A message may be cut short, so the closing quote may be missing.
+var quotation = regexp.MustCompile(`(?s)(\b(?:column|field) )?("(?:\\.|[^"\\])*"?|\B'(?:\\.|[^'\\])*'?)`)
 
-// redact takes the quotations out of every message. It copies what the snapshot shares with it.
-func (d *Digest) redact() {
-	for _, gaps := range []*Gaps{&d.Tags.Gaps, &d.Retention.Gaps, &d.Unused.Gaps} {
-		*gaps = gaps.redacted()
-	}
-	for table, gaps := range d.Gaps {
-		d.Gaps[table] = gaps.redacted()
-	}
-	for _, list := range []*[]source.Diagnostic{&d.Tags.Diagnostics, &d.Retention.Diagnostics, &d.Unused.Diagnostics} {
-		*list = slices.Clone(*list)
-		for i := range *list {
-			diagnostic := &(*list)[i]
-			diagnostic.Message, diagnostic.Help = withoutQuotations(diagnostic.Message), withoutQuotations(diagnostic.Help)
-		}
-	}
-	for _, page := range d.Tagged {
-		for i := range page.Items {
-			page.Items[i].Doubt = withoutQuotations(page.Items[i].Doubt)
-		}
-	}
-	for i := range d.Retention.Items {
-		kept := &d.Retention.Items[i]
-		kept.redact()
-		for j := range kept.Columns {
-			kept.Columns[j].redact()
-		}
-	}
-	d.Coverage.redact()
-}
+// harmless matches the plain name of a column, one of our commands, or a sign such as ")" or ">=".
+var harmless = regexp.MustCompile(`^(?:(?:column|field) "[^'"]*"|'bloodline [a-z]+'|"[^\pL\pN'"]{1,2}")$`)
 
-func (g Gaps) redacted() Gaps {
-	g.First = slices.Clone(g.First)
-	for i := range g.First {
-		g.First[i].Message = withoutQuotations(g.First[i].Message)
-	}
-	return g
-}
-
-func (v *Verdict) redact() {
-	own := *v.Verdict
-	own.Reason = withoutQuotations(own.Reason)
-	v.Verdict = &own
-}
-
-func (c *Coverage) redact() {
-	for i := range c.Items {
-		finding := &c.Items[i]
-		finding.Message, finding.Help = withoutQuotations(finding.Message), withoutQuotations(finding.Help)
-	}
-	c.Causes = slices.Clone(c.Causes)
-	for i := range c.Causes {
-		advice := slices.Clone(c.Causes[i].Advice)
-		for j := range advice {
-			advice[j].Help = withoutQuotations(advice[j].Help)
+// withoutQuotations takes out of a message whatever it quotes that may be a literal.
+func withoutQuotations(message string) string {
+	return quotation.ReplaceAllStringFunc(message, func(match string) string {
+		if harmless.MatchString(match) {
+			return match
 		}
-		c.Causes[i].Advice = advice
-	}
+		start := strings.IndexAny(match, `'"`)
+		return match[:start+1] + "…" + match[start:start+1]
+	})
 }

@@ -149,12 +149,12 @@ func (s *Snapshot) Tagged(ctx context.Context, tag string, p Paging) (Page[Tagge
 	return paged(hits, p, func(*tagging.Hit) bool { return true }, func(hit *tagging.Hit) string { return hit.Node.String() }, s.tagged), nil
 }
 
-// isTagged reports whether a column has a tag. Until the tags are spread, it reports false.
-func (s *Snapshot) isTagged(column graph.Node) bool {
+// isTagged reports whether a table or a column has a tag. Until the tags are spread, it reports false.
+func (s *Snapshot) isTagged(n graph.Node) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), briefly)
 	defer cancel()
 	x, err := s.tags.get(ctx)
-	return err == nil && slices.ContainsFunc(x.On(column.Table), func(hit *tagging.Hit) bool { return hit.Node.Column == column.Column })
+	return err == nil && slices.ContainsFunc(x.On(n.Table), func(hit *tagging.Hit) bool { return hit.Node.Column == n.Column })
 }
 
 func (s *Snapshot) tagged(hit *tagging.Hit) Tagged {

@@ -69,6 +69,9 @@ func startChromium(t *testing.T) *browser {
 		"--headless", "--disable-gpu", "--force-prefers-reduced-motion", "--user-data-dir=" + t.TempDir(),
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad", "--disable-quic",
 		"--metrics-recording-only", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		// A new process for each page would take most of the time.
+		"--disable-site-isolation-trials", "--renderer-process-limit=1", "--disable-software-rasterizer",
+		"--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -114,6 +117,10 @@ var firefoxPreferences = object{
 	"datareporting.policy.dataSubmissionEnabled": false,
 	"datareporting.healthreport.uploadEnabled":   false,
 	"toolkit.telemetry.enabled":                  false,
+	"fission.autostart":                          false,
+	"dom.ipc.processPrelaunch.enabled":           false,
+	"layout.frame_rate":                          30,
+	"ui.caretBlinkTime":                          0,
 	"ui.prefersReducedMotion":                    1,
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/explorer"
@@ -148,6 +149,7 @@ func coverage(p *tab) {
 	p.until(`all(".tile.good").length`, "0")
 	p.mentions(`[data-key="cause unrecognised-sql"] .fix`, "list the file under exclude")
 	p.mentions(`[data-key="cause example-value"] .fix`, "Where files differ")
+	p.click("#proposals button")
 	p.mentions("#proposals pre", `database: "ods"`)
 	p.mentions("#proposals pre", `vars: {source: "a.u"}`)
 	p.click(`[data-key="cause unknown-table"]`)
@@ -159,26 +161,33 @@ func coverage(p *tab) {
 	p.rescan(dir, map[string]string{"job.sql": "SELECT 1 FROM ods.users;", "bloodline.yaml": "overrides: [{files: ddl.sql, database: ods}]"})
 	p.mentions(".notice.good", "Nothing of the cause unknown-column is left")
 	p.mentions(".findings", "example-value")
-	p.until(`texts("#proposals pre").includes("database")`, "false")
+	p.click("#proposals button")
+	p.until(`["source", "database"].map((word) => texts("#proposals pre").includes(word))`, "true,false")
 }
 
 func noSQLInReport(p *tab) {
 	opts := explorer.Options{Root: scantest.New(p.T, map[string]string{
-		"bloodline.yaml": "tags: {pii: {columns: [a.t.v]}}",
-		"a.sql": `CREATE TABLE a.t (v STRING) PARTITIONED BY (dt STRING); CREATE TABLE a.u (v STRING);
+		"bloodline.yaml": "tags: {pii: {columns: [a.t.v]}}\noverrides: [{files: m.sql, dialect: mysql}, {files: c.sql, dialect: spark}]",
+		"a.sql": `CREATE TABLE a.t (v STRING) PARTITIONED BY (dt STRING) LOCATION '/hush/t'; CREATE TABLE a.u (v STRING);
 			INSERT INTO a.u SELECT v FROM a.t WHERE v = 'x' 'hush one' 'hush two' LIMIT 'hush three';
 			INSERT INTO a.u SELECT v FROM a.t GROUP "hush \" four";
 			INSERT INTO a.u SELECT v FROM a.t ORDER 90210;
 			SELECT nope FROM a.t;`,
 		"b.sql":  "-- hive -f b.sql -d who=hush5\nSELECT v FROM a.t WHERE v = '${who}';",
+		"c.sql":  "CREATE TABLE a.w AS SELECT concat(v, 'hush seven') FROM a.t; INSERT INTO a.u SELECT 'hush eight FROM a.t",
+		"m.sql":  "INSERT INTO a.u SELECT v FROM a.t GROUP 'hush nine'; INSERT INTO a.u SELECT v FROM a.t WHERE v = 1 x'90210a';",
 		"run.py": `query = "SELECT v FROM a.t GROUP 'hush six'"`,
 	}).Dir}
 	url, _ := writeReport(p.T, opts, 300)
 	page, err := os.ReadFile(strings.TrimPrefix(url, "file://"))
-	if _, data, _ := strings.Cut(string(page), "<body>"); err != nil || strings.Contains(data, "hush") || strings.Contains(data, "90210") {
-		p.Errorf("the report holds a literal, or cannot be read: %v", err)
+	_, data, _ := strings.Cut(string(page), "<body>")
+	if literals := regexp.MustCompile(`.{0,60}(hush|90210).{0,20}`).FindAllString(data, 5); err != nil || literals != nil {
+		p.Errorf("the report holds %q, or cannot be read: %v", literals, err)
 	}
 	p.open(url + "#/coverage")
 	p.mentions(".findings", `found "…"`)
 	p.mentions(".findings", `no column "nope"`)
+	p.visit("#/tags")
+	p.click(`.tagged td > a[href*="concat"]`)
+	p.until(litPath, "a.t.v a.w.concat(v, '…1')")
 }

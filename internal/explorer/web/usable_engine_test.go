@@ -61,6 +61,7 @@ func findingNames(p *tab) {
 		"job.sql": `CREATE TABLE ods.addresses (place STRUCT<city: STRING, zip: STRING>, body STRING);
 			CREATE TABLE a.mail AS SELECT get_json_object(body, '$.user.eMail') AS m FROM ods.addresses;
 			CREATE TABLE raw.people (tel STRING); INSERT INTO a.open SELECT tel FROM raw.people; INSERT INTO a.open SELECT FROM raw.people WHERE;
+			INSERT INTO a.unseen SELECT FROM raw.people WHERE;
 			CREATE TABLE hub.h (v INT);` + repeat(120, "CREATE TABLE many.t%03d AS SELECT v FROM hub.h;", ""),
 	}, "")
 	for query, first := range map[string]string{
@@ -89,6 +90,10 @@ func findingNames(p *tab) {
 	p.visit("#/tags")
 	p.click(`.tagged td > a[href$="a.open.*"]`)
 	p.shows(".dock h2", "a.open.*")
+	p.back()
+	p.click(`.tagged td > a[href$="a.unseen.*"]`)
+	p.shows(".dock h2", "a.unseen.*")
+	p.mentions(".remarks", "There may be more")
 }
 
 func kindsOfName(p *tab) {

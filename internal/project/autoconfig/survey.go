@@ -50,11 +50,11 @@ type sample struct {
 	vote
 }
 
-// Look goes through the repository at root.
-func Look(root string) (*Findings, error) {
+// Look goes through the repository at root, but for the files that some globs exclude.
+func Look(root string, exclude ...string) (*Findings, error) {
 	fsys := os.DirFS(root)
 	var exports, others []string
-	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Part: func(name string) { others = append(others, name) }, Other: func(name string) {
+	files, err := discover.Files(discover.Options{FS: fsys, Root: root, Exclude: exclude, Part: func(name string) { others = append(others, name) }, Other: func(name string) {
 		others = append(others, name)
 		if load.HandlesExport(name) && exportName.MatchString(name) {
 			exports = append(exports, name)

@@ -123,7 +123,6 @@ export function fromDigest(digest) {
     tags: async () => digest.tags,
     search: async (params) => ({ ...paged({ total: names.length, items: names }, params, (m) => `${m.name} ${m.comment ?? ""}`), pending: false }),
     owners: async (params) => paged(digest.owners, params, (owner) => owner.name),
-    proposals: async () => ({ yaml: "" }), // they hold values from the files
     async tables(params) {
       const [database, owner, kind] = ["database", "owner", "kind"].map((name) => params.get(name));
       /** @param {Listed} t */

@@ -61,6 +61,7 @@ async function render(scroll) {
   const { title = "Not found", make } = PAGES.get(page) ?? {};
   document.title = [params.get("column") ?? params.get("name") ?? params.get("tag") ?? title, status.project, "Bloodline"].join(" · ");
   for (const [name, tab] of tabs) tab.ariaCurrent = name === page ? "page" : null;
+  tabs.get(page)?.setAttribute("href", page === "playground" ? href(page, {}, own) : href(page)); // the open tab starts afresh, unless that loses SQL
   main.ariaBusy = "true";
   try {
     if (!make) throw new Error(`There is no page "${page}".`);
@@ -73,7 +74,6 @@ async function render(scroll) {
   } catch (error) {
     if (signal.aborted) return;
     open = undefined;
-    tabs.get(page)?.setAttribute("href", href(page));
     fill(main, h("div", "page", empty("This cannot be shown", h("p", { role: "alert" }, messageOf(error)), h("a", { class: "button", href: href("") }, "Go to the overview"))));
   }
   if (!signal.aborted) main.ariaBusy = "false";
@@ -83,7 +83,7 @@ async function render(scroll) {
 function navigated(event) {
   const [from, to] = [parse(new URL(event.oldURL).hash), current()];
   const samePage = from.page === to.page;
-  if (PAGES.get(from.page)?.resumes && open) tabs.get(from.page)?.setAttribute("href", href(from.page, NO_FILE, samePage ? to.params : from.params));
+  if (!samePage && open && PAGES.get(from.page)?.resumes) tabs.get(from.page)?.setAttribute("href", href(from.page, NO_FILE, from.params));
   const sameView = samePage && String(from.params) === String(withParams(NO_FILE, to.params));
   const scrollTop = arrive(main.scrollTop, sameView && to.params.has("file"));
   const paged = samePage && from.params.get("offset") !== to.params.get("offset");

@@ -57,14 +57,31 @@ const row = (finding) => h("tr", "",
   h("td", "", h("span", `badge ${finding.severity}`, finding.code)),
   h("td", "", finding.message, finding.help && h("div", "muted", finding.help)));
 
-/** @param {Proposals} proposals */
-function proposed({ yaml }) {
-  if (!yaml) return null;
-  const text = h("pre", { tabindex: 0 }, yaml);
+/** The causes that the proposals of init can mend. */
+const MENDABLE = ["unknown-table", "unbound-variable", "example-value"];
+
+/** It works only when asked to, since it reads every file again. */
+function proposalsPanel() {
+  const [action, body] = [h("span", ""), h("div", "advised")];
+
+  /** @param {Proposals} proposals */
+  function show({ yaml }) {
+    if (!yaml) return void fill(body, notice("note", "It has nothing more to propose."));
+    const text = h("pre", { tabindex: 0 }, yaml);
+    fill(action, copyButton(() => yaml, () => text));
+    fill(body, notice("note", "Check each line before you add it to bloodline.yaml: a wrong run date is believed."), text);
+  }
+
+  function propose() {
+    fill(action);
+    fill(body, working()).focus({ preventScroll: true });
+    backend.proposals?.().then(show, (error) => fill(body, notice("error", messageOf(error))));
+  }
+  body.tabIndex = -1;
+  fill(action, h("button", { class: "button", onclick: propose }, "Propose settings"));
   return h("section", { class: "panel", id: "proposals" },
-    h("header", "", h("h2", "", "Proposed for bloodline.yaml"), h("span", "muted", "As by bloodline init. Check each line: a wrong run date is believed."),
-      h("span", "spacer"), copyButton(() => yaml, () => text)),
-    text);
+    h("header", "", h("h2", "", "Settings"), h("span", "muted", "bloodline init can work out run dates, and each file's own database and values."), h("span", "spacer"), action),
+    body);
 }
 
 /** @returns {View} */
@@ -75,13 +92,6 @@ export function coveragePage() {
   let proposedFor = "";
   /** @type {Cause | undefined} */
   let shown;
-
-  /** They take a pass over the sources, which the page does not wait for. @param {string} version */
-  async function propose(version) {
-    proposedFor = version;
-    const content = await backend.proposals().then(proposed, (error) => notice("warning", `Nothing can be proposed: ${messageOf(error)}`));
-    if (proposedFor === version) fill(proposals, content);
-  }
 
   return {
     element: h("div", "page",
@@ -96,7 +106,8 @@ export function coveragePage() {
       if (fixed) coverage = await backend.coverage(withParams({ limit: PAGE_SIZE, code: null }, params), signal);
       const clean = status.statements > 0 ? notice("good", "Nothing to fix: the scan has no errors, warnings or notes.")
         : notice("warning", "The scan found no SQL. It reads .sql, .hql, .q and .ddl files, shell scripts, Python and notebooks.");
-      if (proposedFor !== status.version) propose(status.version);
+      if (proposedFor !== status.version) fill(proposals, !isReport && coverage.causes.some((each) => MENDABLE.includes(each.code)) && proposalsPanel());
+      proposedFor = status.version;
       filter.sync();
       findings.hidden = coverage.causes.length === 0;
       keepingFocus(() => {

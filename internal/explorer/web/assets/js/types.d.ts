@@ -113,8 +113,8 @@ export interface Backend {
   tagged: Ask<Page<Tagged>>;
   ttl: Ask<Retention>;
   coverage: Ask<Coverage>;
-  proposals(): Promise<Proposals>;
   unused: Ask<Unused>;
+  proposals?: () => Promise<Proposals>;
   source?: Ask<Excerpt>;
   playground?: (trial: Trial, signal: AbortSignal) => Promise<Outcome>;
 }
