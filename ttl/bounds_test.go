@@ -82,3 +82,53 @@ func adviceOn(t *testing.T, files map[string]string) string {
 	}
 	return text
 }
+
+func TestBoundsInPostgresAndTrino(t *testing.T) {
+	ddl := map[string]string{
+		"postgres":   "CREATE TABLE d.t (a int, b int, dt date) PARTITION BY RANGE (dt)",
+		"redshift":   "CREATE EXTERNAL TABLE d.t (a int, b int) PARTITIONED BY (dt date) STORED AS PARQUET LOCATION 's3://lake/t'",
+		"trino":      "CREATE TABLE d.t (a int, b int, dt date) WITH (partitioned_by = ARRAY['dt'])",
+		"athena":     "CREATE EXTERNAL TABLE d.t (a int, b int) PARTITIONED BY (dt string) LOCATION 's3://lake/t'",
+		"databricks": "CREATE TABLE d.t (a int, dt date, b int) PARTITIONED BY (dt)",
+	}
+	for _, c := range []struct{ dialect, filter, want string }{
+		{"postgres", "dt >= current_date - 7", "bounded 7"},
+		{"postgres", "dt >= now() - interval '2 weeks'", "bounded 14"},
+		{"postgres", "dt >= (current_date - '3 days'::interval)::date", "bounded 3"},
+		{"postgres", "dt >= date_trunc('month', current_date)", "bounded 30"},
+		{"postgres", "dt >= current_date - 5 * interval '1 day'", "bounded 5"},
+		{"postgres", "dt >= current_date - interval '1 week' * 2", "bounded 14"},
+		{"postgres", "dt >= current_date - make_interval(days => 5)", "unknown"},
+		{"postgres", "to_char(dt, 'YYYY-MM-DD') = to_char(now() - interval '1' day, 'YYYY-MM-DD')", "bounded 1"},
+		{"postgres", "dt <@ daterange(NULL, current_date)", "unknown"},
+		{"redshift", "dt >= dateadd(day, -10, getdate())", "bounded 10"},
+		{"redshift", "datediff(day, dt, sysdate) <= 4", "bounded 4"},
+		{"redshift", "dt >= trunc(sysdate) - 2", "bounded 2"},
+		{"trino", "dt >= date_add('day', -10, current_date)", "bounded 10"},
+		{"trino", "date_diff('day', dt, current_date) < 7", "bounded 6"},
+		{"trino", "dt BETWEEN current_date - INTERVAL '1' MONTH AND current_date", "bounded 31"},
+		{"trino", "dt >= date_trunc('week', current_date)", "bounded 6"},
+		{"athena", "dt >= date_format(current_date - interval '3' day, '%Y-%m-%d')", "bounded 3"},
+		{"athena", "date_parse(dt, '%Y-%m-%d') > now() - interval '8' day", "bounded 7"},
+		{"athena", "dt >= format_datetime(date_add('day', -2, now()), 'yyyy-MM-dd')", "bounded 2"},
+		{"athena", "from_iso8601_date(dt) >= current_date - interval '5' day", "bounded 5"},
+		{"athena", "dt = CAST(current_date - interval '1' day AS varchar)", "bounded 1"},
+		{"databricks", "dt >= dateadd(DAY, -6, current_date())", "bounded 6"},
+		{"databricks", "datediff(DAY, dt, current_date()) <= 9", "bounded 9"},
+	} {
+		job := ddl[c.dialect] + "; SELECT a FROM d.t WHERE " + c.filter
+		if got := adviceOn(t, map[string]string{"bloodline.yaml": "dialect: " + c.dialect, "job.sql": job}); got != c.want {
+			t.Errorf("%s: %s: got %s, want %s", c.dialect, c.filter, got, c.want)
+		}
+	}
+}
+
+func TestAReturnedColumnIsRead(t *testing.T) {
+	got := briefs(advise(t, map[string]string{
+		"postgres/job.sql": "CREATE TABLE d.t (a int, b int, c int, dt date) PARTITION BY RANGE (dt);" +
+			"UPDATE d.t SET a = 0 WHERE dt >= current_date - 3 RETURNING b",
+	}, ttl.Options{}))
+	if got["d.t.b"] != "3 latest" || got["d.t.c"] != "unread" {
+		t.Errorf("got %v", got)
+	}
+}

@@ -21,7 +21,7 @@ vars:
   m: {run_date: M}
   day: {run_date: d}
   h: {run_date: H}
-overrides: [{files: "mysql/**", dialect: mysql}]
+overrides: [{files: "mysql/**", dialect: mysql}, {files: "postgres/**", dialect: postgres}]
 `
 
 func advise(t *testing.T, files map[string]string, opts ttl.Options) *ttl.Report {

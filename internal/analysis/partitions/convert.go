@@ -283,6 +283,10 @@ func (w *walker) operation(e *rel.Operation) *term {
 		} else if args[0].Op == datefilter.Interval && e.Op == ast.OpAdd {
 			slices.Reverse(args)
 		}
+	case ast.OpMul:
+		if i := slices.IndexFunc(args, func(t *term) bool { return t.Op == datefilter.Interval }); i >= 0 && len(args) == 2 && isWhole(args[1-i]) {
+			return args[i].With(datefilter.Apply(op, args[i].Args[0], args[1-i]))
+		}
 	case ast.OpDiv:
 		if dialect.Of(w.statement.Dialect).Values.IntegerDivision {
 			return w.unknown("a division that may drop its fraction", args...)
@@ -295,6 +299,8 @@ func (w *walker) operation(e *rel.Operation) *term {
 	}
 	return datefilter.Apply(op, args...)
 }
+
+func isWhole(t *term) bool { return t.Op == datefilter.Number && !strings.ContainsAny(t.Text, ".eE") }
 
 func (w *walker) call(e *rel.Call) *term {
 	args := w.values(e.Args)

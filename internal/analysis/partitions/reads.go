@@ -44,7 +44,7 @@ func Add(file *facts.File, script *rel.Script) {
 	used := map[*catalog.Table]bool{}
 	staged := stagedGuarantees(script)
 	for _, statement := range slices.Backward(script.Statements) {
-		writes := statement.Writes
+		writes, before := statement.Writes, len(file.Reads)
 		if statement.Moved != nil {
 			writes = []*rel.Write{statement.Moved}
 		}
@@ -63,8 +63,24 @@ func Add(file *facts.File, script *rel.Script) {
 				})
 			}
 		}
+		if statement.Returning != nil {
+			addReturned(file.Reads[before:], &walker{script: script, statement: statement, write: statement.Returning, used: used, staged: staged})
+		}
 	}
 	slices.SortStableFunc(file.Reads, func(a, b facts.Read) int { return cmp.Or(int(a.Start-b.Start), cmp.Compare(a.Table, b.Table)) })
+}
+
+// addReturned adds the columns of a RETURNING list to its statement's own reads, whose rows it gives back.
+func addReturned(reads []facts.Read, list *walker) {
+	returned := &facts.File{}
+	_ = list.run(returned) // the same tables have just been walked, and any failure reported
+	for _, more := range returned.Reads {
+		for i := range reads {
+			if reads[i].Table == more.Table {
+				reads[i].Columns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(reads[i].Columns, more.Columns))))
+			}
+		}
+	}
 }
 
 func isUsed(view *catalog.Table, used map[*catalog.Table]bool, file *facts.File) bool {

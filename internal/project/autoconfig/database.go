@@ -84,7 +84,7 @@ func databases(samples []sample) (overrides []Override) {
 	for _, s := range samples {
 		key := [2]string{s.database, s.reason}
 		if s.database == "" {
-			key = [2]string{readAs(s.bare, lacking), "their tables are read in this database, and have no other DDL"}
+			key = [2]string{readAs(s.tables, lacking), "their tables are read in this database, and have no other DDL"}
 		}
 		if key[0] != "" {
 			groups[key] = append(groups[key], globFor(s.name))
@@ -97,11 +97,16 @@ func databases(samples []sample) (overrides []Override) {
 	return overrides
 }
 
-// readAs gives the one database in which other files name any of some tables, or "".
-func readAs(bare []string, lacking map[string]map[string]bool) string {
+// readAs gives the one database in which other files name any of the tables that a file creates without one, or "".
+func readAs(file tables, lacking map[string]map[string]bool) string {
 	found := map[string]bool{}
-	for _, table := range bare {
-		maps.Copy(found, lacking[table])
+	for _, table := range file.bare {
+		for database := range lacking[table] {
+			// A file that names it there itself is making a copy elsewhere.
+			if !slices.Contains(file.named, [2]string{table, database}) {
+				found[database] = true
+			}
+		}
 	}
 	if len(found) != 1 {
 		return ""

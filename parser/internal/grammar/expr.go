@@ -108,6 +108,9 @@ func (p *parser) binary(least level) ast.Expr {
 		switch o.op {
 		case "":
 			left = p.predicate(start, left)
+			if p.kind == lex.DoubleColon { // as in x IS NULL::int
+				left = p.postfix(start, left)
+			}
 		case opOpen:
 			left = p.openOperation(start, left)
 		case ast.OpMul:

@@ -142,6 +142,10 @@ func (b *binder) derive(table *catalog.Table, at rel.Span, kind rel.WriteKind, r
 			})
 		}
 	}
+	if b.splicedItems && !table.Open && kind == rel.WriteCreate { // the variable may stand for any columns
+		table.Open = true
+		w.Columns = append(w.Columns, rel.WriteColumn{Span: at, Name: catalog.Rest, Values: []rel.Expr{&rel.Unknown{Span: at, Name: catalog.Rest}}})
+	}
 	return w
 }
 
