@@ -8,7 +8,17 @@ import (
 	"testing"
 
 	"github.com/bloodline-sql/bloodline/masking"
+	"github.com/bloodline-sql/bloodline/parser"
 )
+
+// lacks reports whether a query has a form of correlated subquery that Trino cannot run.
+func (e *engine) lacks(t *testing.T, query string) bool {
+	if e.dialect != parser.Trino {
+		return false
+	}
+	_, err := e.try(t, query)
+	return err != nil && strings.Contains(err.Error(), "not supported")
+}
 
 // testHiddenData checks that with pre, changing only the hidden part of the data never changes a result.
 func (e *engine) testHiddenData(t *testing.T, count int) {
@@ -16,6 +26,9 @@ func (e *engine) testHiddenData(t *testing.T, count int) {
 	told := 0
 	for seed := range count {
 		query := generate(uint64(seed))
+		if e.lacks(t, query) {
+			continue
+		}
 		rewritten := e.mask(t, query, masking.Pre)
 		got := in("shop", rewritten)
 		if other := in("other", rewritten); !slices.Equal(got, other) {
@@ -43,6 +56,9 @@ func (e *engine) testPostRows(t *testing.T, count int) {
 	e.run(t, "USE shop")
 	for seed := range count {
 		query := generate(uint64(seed)) + " ORDER BY n DESC, a, b"
+		if e.lacks(t, query) {
+			continue
+		}
 		w := e.policy.Mask(query, masking.Request{Timing: masking.Post, Dialect: e.dialect})
 		if w.Refused {
 			t.Fatalf("seed %d: %s\n%s", seed, w.Reason, query)

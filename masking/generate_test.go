@@ -42,12 +42,16 @@ func warehouseDDL(dialect parser.Dialect) []string {
 	if dialect == parser.Postgres {
 		body = "jsonb"
 	}
+	phones := "(who, phone) AS SELECT id, lower(tel) AS low"
+	if dialect == parser.Trino { // its views have no list of columns
+		phones = "AS SELECT id AS who, lower(tel) AS phone"
+	}
 	typed := strings.NewReplacer("TEXT", text).Replace
 	return []string{
 		typed("CREATE TABLE users (id INT, tel TEXT, name TEXT, email TEXT, card TEXT, born DATE, secret TEXT, nick TEXT, city TEXT)"),
 		typed("CREATE TABLE orders (id INT, buyer INT, region TEXT, total INT)"),
 		typed("CREATE TABLE events (id INT, body " + body + nested + ")"),
-		"CREATE VIEW phones (who, phone) AS SELECT id, lower(tel) AS low FROM users WHERE tel IS NOT NULL",
+		"CREATE VIEW phones " + phones + " FROM users WHERE tel IS NOT NULL",
 		"CREATE VIEW buyers AS SELECT p.phone, o.region, o.total FROM phones p JOIN orders o ON o.buyer = p.who",
 	}
 }
