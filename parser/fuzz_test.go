@@ -61,16 +61,20 @@ func fuzz(f *testing.F, name string, dialect parser.Dialect, extensions ...strin
 	f.Fuzz(func(t *testing.T, content string) { check(t, name, content, dialect) })
 }
 
-func FuzzHive(f *testing.F)     { fuzz(f, "job.sql", parser.Hive, ".sql") }
-func FuzzSpark(f *testing.F)    { fuzz(f, "job.sql", parser.Spark, ".sql") }
-func FuzzMySQL(f *testing.F)    { fuzz(f, "job.sql", parser.MySQL, ".sql") }
-func FuzzPostgres(f *testing.F) { fuzz(f, "job.sql", parser.Postgres, ".sql") }
-func FuzzRedshift(f *testing.F) { fuzz(f, "job.sql", parser.Redshift, ".sql") }
-func FuzzTrino(f *testing.F)    { fuzz(f, "job.sql", parser.Trino, ".sql") }
-func FuzzShell(f *testing.F)    { fuzz(f, "job.sh", "", ".sh") }
-func FuzzPython(f *testing.F)   { fuzz(f, "job.py", "", ".py") }
-func FuzzNotebook(f *testing.F) { fuzz(f, "job.ipynb", "", ".ipynb") }
-func FuzzExport(f *testing.F)   { fuzz(f, "export.csv", "", ".csv", ".tsv", ".json") }
+func FuzzHive(f *testing.F)      { fuzz(f, "job.sql", parser.Hive, ".sql") }
+func FuzzSpark(f *testing.F)     { fuzz(f, "job.sql", parser.Spark, ".sql") }
+func FuzzMySQL(f *testing.F)     { fuzz(f, "job.sql", parser.MySQL, ".sql") }
+func FuzzPostgres(f *testing.F)  { fuzz(f, "job.sql", parser.Postgres, ".sql") }
+func FuzzRedshift(f *testing.F)  { fuzz(f, "job.sql", parser.Redshift, ".sql") }
+func FuzzTrino(f *testing.F)     { fuzz(f, "job.sql", parser.Trino, ".sql") }
+func FuzzSnowflake(f *testing.F) { fuzz(f, "job.sql", parser.Snowflake, ".sql") }
+func FuzzBigQuery(f *testing.F)  { fuzz(f, "job.sql", parser.BigQuery, ".sql") }
+func FuzzFlink(f *testing.F)     { fuzz(f, "job.sql", parser.Flink, ".sql") }
+func FuzzDoris(f *testing.F)     { fuzz(f, "job.sql", parser.Doris, ".sql") }
+func FuzzShell(f *testing.F)     { fuzz(f, "job.sh", "", ".sh") }
+func FuzzPython(f *testing.F)    { fuzz(f, "job.py", "", ".py") }
+func FuzzNotebook(f *testing.F)  { fuzz(f, "job.ipynb", "", ".ipynb") }
+func FuzzExport(f *testing.F)    { fuzz(f, "export.csv", "", ".csv", ".tsv", ".json") }
 
 func FuzzJinja(f *testing.F) {
 	f.Add("macros.ds_add(ds, -7)[:4] | upper", "for a, b in {'x': 1}.items() if a")

@@ -152,7 +152,7 @@ func Advise(g *lineage.Graph, opts Options) (*Report, error) {
 
 func (r *Report) add(t *retention.Table, owners []string, c config.TTL, sizes map[string]retention.Size) {
 	shared := verdicts{margin: c.MarginDays}
-	table := Table{Name: t.Name, Inferred: t.Inferred, Owners: owners, Verdict: shared.of(t.Verdict), RetentionDays: retention.Kept(c, t.FullName)}
+	table := Table{Name: t.Name, Inferred: t.Inferred, Owners: owners, Verdict: shared.of(t.Verdict), RetentionDays: cmp.Or(retention.Kept(c, t.FullName), t.DeclaredDays)}
 	if longest := t.Longest; table.RetentionDays > 0 && (longest.Status == datefilter.Unbounded || longest.Lookback >= table.RetentionDays) {
 		table.ReadBeyondRetention = &Place{longest.File, longest.Line}
 	}

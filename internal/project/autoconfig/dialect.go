@@ -26,6 +26,11 @@ func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 	shown := dialect.Detect(func(spec *dialect.Spec) bool {
 		return spec.Clues.Typical.Matches(start) || slices.Contains(spec.Clues.Extensions, extension)
 	})
+	if named := namedByFolder(tree.File.Name); named != nil && (shown == nil || shown == usual || shown.Family == named.Family) {
+		if asNamed := parse(named.Name); has(asNamed, named) && failures(asNamed) <= failures(tree) {
+			return vote{dialect: named.Name, decides: true}
+		}
+	}
 	if read := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && has(tree, spec) }); read != nil {
 		// Either the file names its engine, or the parser fell back on it.
 		fellBack := read.Clues.Fallback && !has(parse(usual.Name), read)
@@ -48,6 +53,21 @@ func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 		}
 	}
 	return bestFit(tree, parse, nil, usual)
+}
+
+// namedByFolder gives the dialect that a file's nearest such folder is named after, or nil. It is for
+// the dialects that extend the common grammar, since many of their queries show nothing of their own.
+func namedByFolder(name string) *dialect.Spec {
+	for folder := path.Dir(name); folder != "." && folder != "/"; folder = path.Dir(folder) {
+		spec := dialect.Find(ast.Dialect(strings.ToLower(path.Base(folder))))
+		if spec != nil && spec.Grammar.Extension == dialect.NoExtension {
+			return nil
+		}
+		if spec != nil {
+			return spec
+		}
+	}
+	return nil
 }
 
 // bestFit weighs the dialect that a file was read in against those that are never fallen back on. shown is the one whose clues it has, or nil.

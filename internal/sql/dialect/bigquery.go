@@ -76,10 +76,10 @@ var bigquery = &Spec{
 	},
 	Retention: Retention{Setting: "ALTER TABLE $table SET OPTIONS (partition_expiration_days = $days);", ChangesRows: true},
 	Clues: Clues{
-		Typical: NewPattern(`(?im)^#\s*standardsql|\b(?:from|join|table|view|into)\s+\x60?[a-z][a-z\d]*-[a-z\d-]+\x60?\.\x60?\w+\x60?\.|\b(?:int64|float64|bignumeric|_table_suffix|_partition(?:time|date))\b|` +
-			`\b(?:safe_cast|safe_divide|safe_offset|generate_(?:date_)?array|format_date|parse_date|timestamp_(?:sub|trunc|diff)|farm_fingerprint|countif|to_json_string)\s*\(|` +
-			`\bselect\s+as\s+(?:struct|value)\b|\bin\s+unnest\s*\(|\[\s*offset\s*\(|\boptions\s*\(\s*(?:description|partition_expiration_days|require_partition_filter)\s*=`),
-		Extensions: []string{".bq", ".bqsql"},
+		Typical: NewPattern(`(?im)^#\s*standardsql|\b(?:from|join|table|view|into)\s+\x60?[a-z][a-z\d]*-[a-z\d-]+\x60?\.\x60?\w+\x60?\.|\b(?:bignumeric|_table_suffix|_partition(?:time|date))\b|` +
+			`(?-i:\w\x60? +(?:INT|FLOAT)64\b)|\bas\s+(?:int|float)64\s*\)|\b(?:safe_cast|safe_divide|generate_(?:date_)?array|timestamp_(?:sub|trunc)|farm_fingerprint)\s*\(.*(?:,|\bas\b)|` +
+			`\b(?:format|parse)_date\s*\(\s*['"]%|\bselect\s+as\s+(?:struct|value)\b|\bin\s+unnest\s*\(|\[\s*(?:safe_)?offset\s*\(|` +
+			`\boptions\s*\(\s*(?:description|partition_expiration_days|require_partition_filter)\s*=`),
 	},
 	Clients: Clients{
 		Programs:    NewPattern(`^bq$`),

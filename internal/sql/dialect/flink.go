@@ -13,7 +13,7 @@ var flink = &Spec{
 	Family:  "flink",
 	Lexing:  Lexing{DoubledQuotes: true, DollarNames: true},
 	Quoting: Quoting{NameQuote: "`", Escapes: Standard.Escapes},
-	Names:   Names{DefaultDatabase: "default", CaseMayMatter: true},
+	Names:   Names{DefaultDatabase: "default", OwnDefault: "default_database", CaseMayMatter: true},
 	Grammar: Grammar{Standard: true, IntersectFirst: true, Extension: Streams},
 	Binding: Binding{
 		Unaliased:           ByPosition,

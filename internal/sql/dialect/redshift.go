@@ -28,7 +28,7 @@ var redshift = derive(postgres, func(s *Spec) {
 		"parse_json":  "json_parse",
 		"to_json":     "json_serialize",
 		"json_object": "object",
-		"date_part":   "pgdate_part",
+		"date_part":   "pgdate_part datepart",
 	}, postgresFunctions)
 	s.Functions["trunc"] = []function.Meaning{{Arguments: 1, Is: function.ToDate}}
 	s.Routines.builtins = listed(postgresBuiltins + " " + redshiftBuiltins)
@@ -54,7 +54,7 @@ var redshift = derive(postgres, func(s *Spec) {
 
 // redshiftBuiltins are the functions that Redshift has beside PostgreSQL's.
 const redshiftBuiltins = `add_months array_concat array_flatten bpcharcmp bttext_pattern_cmp can_json_parse charindex checksum collate convert_timezone crc32
-	current_aws_account current_namespace current_user_id date_cmp date_cmp_timestamp date_cmp_timestamptz date_part_year dateadd datediff dexp difference
+	current_aws_account current_namespace current_user_id date_cmp date_cmp_timestamp date_cmp_timestamptz date_part_year datepart dateadd datediff dexp difference
 	dlog1 dlog10 farmfingerprint64 fnv_hash from_hex from_varbyte func_sha1 get_array_length getdate hll hll_cardinality hll_combine hll_create_sketch
 	interval_cmp is_array is_bigint is_boolean is_char is_decimal is_float is_integer is_object is_scalar is_smallint is_valid_json is_valid_json_array
 	is_varchar json_extract_array_element_text json_size last_day len listagg median months_between murmur3_32_hash next_day nvl nvl2 octetindex

@@ -98,6 +98,8 @@ type Lexing struct {
 type Names struct {
 	// DefaultDatabase holds the tables whose database is not given.
 	DefaultDatabase string
+	// OwnDefault is the engine's own name for it, if that is another.
+	OwnDefault string
 	// SplitsQuoted makes `db.table` a name of two parts.
 	SplitsQuoted bool
 	// CaseMayMatter is true if a server may take two spellings of a table's name for two tables.

@@ -252,12 +252,19 @@ func (in *Input) TableName(span source.Span, parts []ast.Ident) ast.TableName {
 	n := len(names)
 	name.Name = location.WithoutCredentials(names[n-1])
 	if n > 1 {
-		name.Database = names[n-2]
+		name.Database = in.databaseName(names[n-2])
 	}
 	if n > 2 {
 		name.Catalog = strings.Join(names[:n-2], ".")
 	}
 	return name
+}
+
+func (in *Input) databaseName(written string) string {
+	if written != "" && written == in.Dialect.Names.OwnDefault {
+		return in.Dialect.Names.DefaultDatabase
+	}
+	return written
 }
 
 func fillExamples(holes text.Holes, name string) (filled string, guessed bool) {

@@ -295,7 +295,7 @@ func (p *parser) builtinName(parts []ast.Ident) string {
 // standardArguments pushes the arguments of a function that has words among them. It returns false if ordinary arguments remain to be read.
 func (p *parser) standardArguments(call *ast.Call) bool {
 	switch call.Name {
-	case "dateadd", "date_add", "datediff", "date_diff", "date_part", "pgdate_part":
+	case "dateadd", "date_add", "datediff", "date_diff", "date_part", "datepart", "pgdate_part":
 		if p.Dialect.Grammar.UnitWords && p.kind.IsName() && p.peek(1) == lex.Comma {
 			start := p.pos
 			word := p.ident().Name

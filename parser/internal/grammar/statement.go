@@ -195,7 +195,7 @@ func (p *parser) use() ast.Statement {
 	start := p.pos
 	parts := p.dotted()
 	database := p.TableName(p.since(start), parts)
-	use := &ast.Use{Header: p.header(), Database: database.Name, Guessed: database.Guessed}
+	use := &ast.Use{Header: p.header(), Database: p.databaseName(database.Name), Guessed: database.Guessed}
 	use.Catalog = catalog.Name{Database: database.Catalog, Table: database.Database}.Short()
 	return use
 }

@@ -77,6 +77,9 @@ func (b *binder) functionArguments(x *ast.Call, e *env) (list []argument, values
 	for _, syntax := range x.Args {
 		before := b.exprCount
 		bound := b.value(syntax, e)
+		if b.exprCount-before > maxArgumentSize {
+			bound, b.exprCount = b.condensed(bound, before)
+		}
 		if b.site.frame == nil {
 			b.keepPlace(bound)
 		}
@@ -85,6 +88,35 @@ func (b *binder) functionArguments(x *ast.Call, e *env) (list []argument, values
 		list, values = append(list, newArgument(syntax, value)), append(values, bound)
 	}
 	return list, values
+}
+
+// maxArgumentSize is the largest argument that is written out in full at each use of its parameter.
+const maxArgumentSize = 5_000
+
+// condensed stands for a value as some function of all that it reads, so that calls within calls do not multiply its size.
+// It also gives the count of expression nodes with it, from the count before the value was bound.
+func (b *binder) condensed(value rel.Expr, before int) (rel.Expr, int) {
+	var inputs []rel.Expr
+	seen := map[rel.Expr]bool{}
+	var visit func(rel.Expr)
+	visit = func(e rel.Expr) {
+		if seen[e] {
+			return
+		}
+		seen[e] = true
+		switch e.(type) {
+		case *rel.Call, *rel.Operation, *rel.Case, *rel.Cast, *rel.Interval, *rel.Literal:
+			rel.EachOperand(e, visit)
+		default:
+			inputs = append(inputs, e)
+		}
+	}
+	visit(value)
+	count := before + 1
+	for _, input := range inputs {
+		rel.Contains(input, func(rel.Expr) bool { count++; return count > maxCallSize })
+	}
+	return &rel.Operation{Span: value.Range(), Op: ast.OtherOp("computed"), Args: inputs}, count
 }
 
 func newArgument(syntax ast.Expr, value *assignment) argument {

@@ -126,6 +126,10 @@ func (b *binder) resolve(name *ast.ColumnRef, e *env) rel.Expr {
 	if builtin := b.builtinValue(name); builtin != nil || open == nil || len(name.Parts) > 1 && e.knowsRelation(name.Parts[0]) {
 		return builtin
 	}
+	// The engine would reject the name if a second table had it too.
+	if sure := slices.IndexFunc(open, func(c column) bool { return c.from != nil && c.from.surelyHas[name.Parts[0].Name] }); sure >= 0 {
+		open = open[sure : sure+1]
+	}
 	return b.choose(name, match{open, 1}, e)
 }
 
@@ -173,6 +177,16 @@ func (e *env) knowsRelation(name ast.Ident) bool {
 	return false
 }
 
+// hasColumns reports whether any scope in reach has a column.
+func (e *env) hasColumns() bool {
+	for ; e != nil; e = e.parent {
+		if len(e.scope.cols) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // choose makes the expression for a match, with a warning if it has several columns.
 func (b *binder) choose(name *ast.ColumnRef, m match, e *env) rel.Expr {
 	at := name.Span
@@ -182,6 +196,9 @@ func (b *binder) choose(name *ast.ColumnRef, m match, e *env) rel.Expr {
 	wanted, fields := name.Parts[m.used-1].Name, name.Parts[m.used:]
 	b.noteQualifier(name.Parts[:m.used-1], m.cols[0].from)
 	if len(m.cols) == 1 {
+		if c := m.cols[0]; c.rest && c.from != nil && (m.used > 1 || !e.parent.hasColumns() && e.block == nil && e.laterItems == nil) {
+			put(&c.from.surelyHas, wanted, true)
+		}
 		return b.fields(b.read(at, m.cols[0], wanted), name.Span, fields, e)
 	}
 	guess := &rel.OneOf{Span: at}

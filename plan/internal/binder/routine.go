@@ -238,11 +238,14 @@ func (b *binder) finishCalls() {
 // returns nil for any other name, and if a column is known to have it, since that comes first.
 func (b *binder) routineParameter(name *ast.ColumnRef, e *env) rel.Expr {
 	routine, parts := b.site.routine, name.Parts
-	qualified := len(parts) > 1 && parts[0].Name == routine.Name.Name
+	isParameter := func(part ast.Ident) bool {
+		return slices.ContainsFunc(routine.Parameters, func(p ast.RoutineParameter) bool { return p.Variable == part.Name })
+	}
+	qualified := len(parts) > 1 && parts[0].Name == routine.Name.Name && isParameter(parts[1])
 	if qualified {
 		parts = parts[1:]
 	}
-	if !slices.ContainsFunc(routine.Parameters, func(p ast.RoutineParameter) bool { return p.Variable == parts[0].Name }) {
+	if !isParameter(parts[0]) {
 		return nil
 	}
 	mayBeColumn := false

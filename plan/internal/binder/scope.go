@@ -62,6 +62,8 @@ type qualifier struct {
 	value   rel.ColID
 	// inferred holds the columns that have been named on an open table.
 	inferred map[string]rel.ColID
+	// surelyHas holds those of an open relation's columns that could be nothing else where they were named.
+	surelyHas map[string]bool
 }
 
 // matches reports whether a prefix such as t, db.t or catalog.db.t names the relation.
