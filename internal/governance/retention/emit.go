@@ -93,12 +93,17 @@ func (e *Emitter) set(name string, t *Table) bool {
 	if strings.ContainsAny(column, `'"\`) { // some settings have it within a string
 		return false
 	}
+	columnType := "DATE"
+	if t.Layout.SplitsDays() {
+		columnType = "TIMESTAMP"
+	}
 	fmt.Fprintln(e.Out, "-- The engine counts these days back from the present, so a job cannot then be run for an earlier date than the margin allows.")
 	fmt.Fprintln(e.Out, strings.NewReplacer(
 		"$table", name,
 		"$policy", e.quotedTable(t.Name+"_retention"),
 		"$column", e.Engine.quoting.Folded(column),
 		"$name", column,
+		"$type", columnType,
 		"$pattern", t.Layout.Pattern(),
 		"$days", strconv.Itoa(days),
 		"$units", strconv.Itoa((days-1)/max(1, unit.days)+1),

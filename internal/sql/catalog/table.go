@@ -51,6 +51,8 @@ type Table struct {
 	// Location is the folder that holds its files, or "" if its DDL names none.
 	Location string
 	Layout   ast.Layout
+	// Dialect is that of its CREATE TABLE. It is "" for those of the default dialect's family.
+	Dialect ast.Dialect
 	// RetentionDays is how long its DDL has the engine keep a partition, or 0.
 	RetentionDays int
 	// File and Line are where it is declared.

@@ -61,6 +61,11 @@ func (s *Spec) NameOrNone() ast.Dialect {
 	return s.Name
 }
 
+// ServesAs reports whether a connector for some engine, named as its catalog is, may lead to this dialect's.
+func (s *Spec) ServesAs(engine string) bool {
+	return slices.Contains([]ast.Dialect{s.Name, s.Family, s.Clients.Protocol}, ast.Dialect(engine))
+}
+
 // List gives the names of the dialects.
 func List() []string {
 	names := make([]string, len(All))

@@ -94,7 +94,7 @@ var snowflake = &Spec{
 		},
 	},
 	Retention: Retention{
-		Setting: "CREATE OR REPLACE STORAGE LIFECYCLE POLICY $policy AS (written TIMESTAMP) RETURNS BOOLEAN -> TO_DATE(written) <= DATEADD(DAY, -$days, CURRENT_DATE());\n" +
+		Setting: "CREATE OR REPLACE STORAGE LIFECYCLE POLICY $policy AS (written $type) RETURNS BOOLEAN -> TO_DATE(written) <= DATEADD(DAY, -$days, CURRENT_DATE());\n" +
 			"ALTER TABLE $table ADD STORAGE LIFECYCLE POLICY $policy ON ($column);",
 		ChangesRows: true,
 	},

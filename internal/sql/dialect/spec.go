@@ -346,7 +346,7 @@ type Values struct {
 
 // Retention says how an engine is made to drop old rows.
 type Retention struct {
-	// Setting has it keep the last $days days of $table by itself. $column holds the dates, $unit is the length
+	// Setting has it keep the last $days days of $table by itself. $column of $type holds the dates, $unit is the length
 	// of a partition and $units the same time in those, and $policy is a name for any object that this needs.
 	// It is "" if the engine has no such setting.
 	Setting string

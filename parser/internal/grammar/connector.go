@@ -45,6 +45,7 @@ func (p *parser) connector(t *ast.CreateTable, options map[string]string) {
 	table := first("table-name", "table.identifier", "catalog-table", "hive_sync.table", "collection", "index", "table")
 	switch {
 	case first("topic", "topics", "topic-pattern") != "" || engine == "kafka":
+		t.Layout = messageLayout(first("value.format", "format", "format.type"))
 		p.standsForTopic(t, engine, first("topic", "topics"))
 	case engine == "hbase" && table != "":
 		storeInHBase(t, table)
@@ -62,11 +63,19 @@ func (p *parser) standsForTopic(t *ast.CreateTable, engine, topic string) {
 		t.Location = topicFolder + "${topic}"
 		return
 	}
-	// A format may put a column anywhere in a message, so the layout is left unknown.
+
 	t.Location = topicFolder + topic
 	if !strings.Contains(topic, ".") {
 		p.noteCounterpart(t, ast.TableName{Catalog: engine, Database: catalog.DefaultDatabase, Name: Fold(topic)})
 	}
+}
+
+// messageLayout gives the layout of a format such as json, avro-confluent or canal-json.
+func messageLayout(format string) ast.Layout {
+	if format == "raw" {
+		return location.Opaque
+	}
+	return location.LayoutOf(location.FormatOfClass(format))
 }
 
 var namePattern = dialect.NewPattern(`[\\\[(.*+?|].*`)
@@ -80,6 +89,9 @@ func (p *parser) standsFor(t *ast.CreateTable, system catalog.System, database, 
 		return Fold(namePattern().ReplaceAllLiteralString(strings.Trim(name, "`\""), "${shard}"))
 	}
 	name := ast.TableName{Catalog: system.Catalog, Database: fixed(cmp.Or(database, system.Database)), Name: fixed(table)}
+	if engine := dialect.Find(ast.Dialect(system.Catalog)); engine != nil && engine.Grammar.Extension == dialect.KeyModels {
+		name.Catalog = "" // it is a warehouse, whose own SQL names its tables so
+	}
 	if t.Location == "" {
 		t.Location, t.Layout = "jdbc://jdbc/"+name.Database+"/"+name.Name, location.Inherited
 	}

@@ -354,7 +354,11 @@ func (p *parser) queryParameter() ast.Expr {
 	case p.Parameter == nil || p.quoteDepth > 0 || name[0] == '@':
 		return &ast.Parameter{Span: p.since(start), Name: "@" + strings.ToLower(name)}
 	}
-	return p.stringExpr(start, ast.String, p.Parameter(name, p.since(start)))
+	value := p.Parameter(name, p.since(start))
+	if kind, count := numberKind(value); kind == ast.Int && len(count) < len("yyyyMM") { // a count, as of days
+		return p.literal(start, kind, count)
+	}
+	return p.stringExpr(start, ast.String, value)
 }
 
 // withOffset reads WITH OFFSET and gives the name of its column, whose Name is "" if there is none.

@@ -238,7 +238,9 @@ func (p *parser) assignValue(start int, names []string, value ast.Expr) {
 	for _, name := range names {
 		p.remember(name, value)
 	}
-	p.noteAssigned(names...)
+	if !p.wordAt(p.first, "let") && !p.wordAt(p.first, "declare") { // such a variable ends with its block
+		p.noteAssigned(names...)
+	}
 	p.assignEach(start, names, value)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/internal/sql/shift"
@@ -36,6 +37,9 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
 	table.Layout, table.RetentionDays = st.Layout, st.RetentionDays
+	if b.site.dialect.Family != dialect.Default.Family {
+		table.Dialect = b.site.dialect.Name
+	}
 	b.listColumns(table, st)
 	var w *rel.Write
 	switch {
@@ -63,8 +67,8 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	}
 	b.noteCreation(st, table)
 	b.noteShard(st.Name.Span, table)
-	if st.StandsFor != nil {
-		b.noteStorage(rel.Storage{Span: st.Name.Span, Table: b.qualify(*st.StandsFor, b.site), Location: st.Location, Layout: st.Layout})
+	if st.StandsFor != nil && !b.DeclareOnly {
+		b.noteCounterparts(st, table)
 	}
 	if st.Owner != "" && !st.Temporary {
 		b.out.Owners = append(b.out.Owners, rel.Owned{Table: table.Name, Owner: st.Owner})
@@ -75,7 +79,12 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		}
 		return
 	}
-	b.declare(table, st.Name)
+	if st.Temporary && st.StandsFor != nil && st.Layout == location.Inherited { // it is another name for that table
+		b.temporaries[table.Name] = table
+		table.Name, table.Temporary = b.qualify(*st.StandsFor, b.site), false
+	} else {
+		b.declare(table, st.Name)
+	}
 	if st.Restated && !st.Exported && overrules(b.Catalog.Lookup(table.Name)) {
 		delete(b.local, table.Name)
 	}

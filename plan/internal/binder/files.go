@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -120,6 +121,30 @@ func (b *binder) declareOverFiles(table *catalog.Table, at rel.Span) {
 	table.Name = b.pathTable(table.Location, table.Layout, nil).Name
 	table.Temporary = false
 	b.noteFiles(at, table, table.Layout)
+}
+
+// noteCounterparts gives a table's folder to the table of another system that it stands for. That is known by
+// its engine's catalog, and also without one if the repository has SQL for that system.
+func (b *binder) noteCounterparts(st *ast.CreateTable, table *catalog.Table) {
+	far, bare := *st.StandsFor, *st.StandsFor
+	bare.Catalog = ""
+	note := func(name, folder string) {
+		b.noteStorage(rel.Storage{Span: st.Name.Span, Table: name, Location: folder, Layout: st.Layout})
+	}
+	note(b.qualify(far, b.site), st.Location)
+	if st.Layout != location.Inherited { // a topic, or a table in files, is known by its path
+		return
+	}
+	name := b.names.Of(catalog.Written(bare))
+	switch namesake := b.lookup(name); {
+	case name == b.qualify(far, b.site), name == table.Name:
+	case namesake == nil: // it may be that one, or the warehouse's
+		note(name, st.Location+"${namesake}")
+	case dialect.Of(namesake.Dialect).ServesAs(far.Catalog):
+		note(name, st.Location)
+		return
+	}
+	b.find(far, b.site) // the lookup puts it in the graph
 }
 
 // relocate notes the folders that an ALTER gives to a table, or that a database gets.

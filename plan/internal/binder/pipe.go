@@ -67,7 +67,7 @@ func (b *binder) pipeStep(input *scope, step *ast.PipeStep, outer *env) *scope {
 	case ast.PipeRename:
 		return b.pipeRename(input, step.Select.Items, outer)
 	case ast.PipeDistinct:
-		return input.over(&rel.Distinct{Span: step.Span, Input: input.node})
+		return b.pipeDistinct(input, step.Span)
 	case ast.PipeAs:
 		return b.aliased(input, ast.Alias{Name: step.Names[0]})
 	case ast.PipeWhere:
@@ -103,6 +103,21 @@ func (b *binder) pipeSet(input *scope, sel *ast.Select, i int, outer *env) *scop
 	result.cols = result.cols[:last]
 	result.cols = slices.Insert(result.cols, b.hide(result, sel.Items[i].Aliases[0]), value)
 	return result
+}
+
+// pipeDistinct compares the rows by their visible columns, which keep their qualifiers.
+func (b *binder) pipeDistinct(input *scope, at rel.Span) *scope {
+	k, visible := &block{}, input.visible()
+	for _, out := range outputs(at, visible) {
+		b.addItem(k, at, out, 1)
+	}
+	result := b.project(k, at, input.node)
+	for i, c := range visible {
+		if c.from != nil {
+			result.cols[i].from = &qualifier{name: c.from.name, given: c.from.given}
+		}
+	}
+	return result.over(&rel.Distinct{Span: at, Input: result.node})
 }
 
 // pipeRename gives columns new names. A qualifier still reaches each by its old one.

@@ -99,7 +99,7 @@ func (c *script) bqQuery(s *session, cmd command, words []text.Text, destination
 		}
 		query = text.Join(query, word)
 	}
-	if words == nil || len(words) == 1 && words[0].S == "-" {
+	if len(words) == 0 || len(words) == 1 && words[0].S == "-" {
 		if cmd.input == nil {
 			return
 		}

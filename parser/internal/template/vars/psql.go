@@ -12,6 +12,8 @@ func isLiteralByDefault(settings dialect.Lexing, token, previous lex.Token) bool
 	switch token.Kind {
 	case lex.Variable:
 		return settings.TaggedDollars
+	case lex.Word:
+		return settings.Stages
 	case lex.QuotedName:
 		return settings.DollarNames
 	case lex.String:
