@@ -28,6 +28,8 @@ type AccountOptions struct {
 	Target string
 	// Measures are each COLUMN or NAME=EXPRESSION. Without any, each column gets the summaries that suit its type.
 	Measures []string
+	// SumsOnly spares the work of the other summaries where there are no Measures. It is most of a wide table's ledger.
+	SumsOnly bool
 	// By names a column that splits the summaries into units.
 	By string
 	// MaxLoss holds limits such as "1%", "20" (rows) and "db.table=0.5%".
@@ -129,7 +131,8 @@ func innerJobs(jobs []Job) []accounting.Job {
 
 func (o AccountOptions) inner() accounting.Options {
 	return accounting.Options{
-		Data: accounting.Data{Location: o.Data, Spark: o.Spark}, Target: o.Target, Measures: o.Measures, By: o.By, MaxLoss: o.MaxLoss, Rejects: o.Rejects,
+		Data: accounting.Data{Location: o.Data, Spark: o.Spark}, Target: o.Target, Measures: o.Measures, SumsOnly: o.SumsOnly,
+		By: o.By, MaxLoss: o.MaxLoss, Rejects: o.Rejects,
 	}
 }
 

@@ -46,6 +46,7 @@ loses more than --max-loss.`,
 		if flags.emit.value != "" {
 			return a.printEmitted(iqlbridge.AccountSQL(ctx, in.jobs, flags.emit.value, opts))
 		}
+		opts.SumsOnly = !summaries && format.value != "json"
 		accounts, err := iqlbridge.Account(ctx, in.jobs, opts)
 		if err != nil {
 			return err

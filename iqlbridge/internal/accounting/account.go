@@ -19,6 +19,7 @@ type Options struct {
 	Data     Data
 	Target   string
 	Measures []string
+	SumsOnly bool
 	By       string
 	MaxLoss  []string
 	Rejects  string
@@ -167,7 +168,7 @@ func (a *audit) prepare(ctx context.Context, opts Options) error {
 	if source.HasError(a.diagnostics) {
 		return invalid(a.diagnostics)
 	}
-	asked := &choices{measures: opts.Measures, by: opts.By, applied: map[string]bool{}}
+	asked := &choices{measures: opts.Measures, sumsOnly: opts.SumsOnly, by: opts.By, applied: map[string]bool{}}
 	var tables []string
 	for _, p := range pipelines {
 		if err := a.addPart(ctx, p, asked); err != nil {

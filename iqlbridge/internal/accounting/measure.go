@@ -55,6 +55,16 @@ func defaultMeasures(s *rowflow.Source, unit string) (list []measure) {
 	return list
 }
 
+func sumsOf(measures []measure) (sums []measure) {
+	for _, m := range measures {
+		if m.summed {
+			m.ranged = false
+			sums = append(sums, m)
+		}
+	}
+	return sums
+}
+
 func summed(name string, v sqlgen.Value, written string) measure {
 	m := measure{name: name, value: sqlgen.Summable(v), written: written, summed: true, ranged: true}
 	if m.value != v {
@@ -104,6 +114,7 @@ func askedMeasure(scope columnScope, asked string) (measure, error) {
 // choices is the measures and the unit that were asked for. Each applies to the tables that have its columns.
 type choices struct {
 	measures []string
+	sumsOnly bool
 	by       string
 	// applied holds those that some table has, and columns all the columns that the tables have.
 	applied map[string]bool
@@ -124,6 +135,9 @@ func (c *choices) of(s *rowflow.Source, scope columnScope) (list []measure, unit
 		if x, failure := scope.value(c.by); applies("--by", c.by, failure) {
 			unit = x.Field
 		}
+	}
+	if len(c.measures) == 0 && c.sumsOnly {
+		return sumsOf(defaultMeasures(s, unit.Name)), unit, err
 	}
 	if len(c.measures) == 0 {
 		return defaultMeasures(s, unit.Name), unit, err
