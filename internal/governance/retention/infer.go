@@ -1,15 +1,15 @@
 package retention
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // partitionName matches the names that are seldom given to anything but a time partition.
-var partitionName = regexp.MustCompile(`^(?:dt|ds|pt|_table_suffix|_partitiontime|p_?date|part_(?:dt|date)|(?:.*_)?partition(?:_.*)?|(?:data|etl|biz|load)_?(?:dt|date))$`)
+var partitionName = dialect.NewPattern(`^(?:dt|ds|pt|_table_suffix|_partitiontime|p_?date|part_(?:dt|date)|(?:.*_)?partition(?:_.*)?|(?:data|etl|biz|load)_?(?:dt|date))$`)
 
 // inferPartitions gives a table without DDL the partition columns that jobs write it by. If no job
 // writes it, they are the columns of a partition's usual name by which it is read.
@@ -25,7 +25,7 @@ func (t *table) inferPartitions() {
 	if names == nil && !t.writtenWhole {
 		for _, r := range t.readers {
 			datefilter.Parse(r.Filter).Find(func(term *datefilter.Term) bool {
-				if (term.Op == datefilter.Column || term.Op == datefilter.Newest) && partitionName.MatchString(term.Text) {
+				if (term.Op == datefilter.Column || term.Op == datefilter.Newest) && partitionName.Matches(term.Text) {
 					names = append(names, term.Text)
 				}
 				return false

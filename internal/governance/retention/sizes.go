@@ -2,13 +2,13 @@ package retention
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // Size is what one day of a table or column takes. Days is how many are stored, or 0 if that was not given.
@@ -62,22 +62,22 @@ func ReadSizes(path string, g *graph.Graph) (sizes map[string]Size, warnings []s
 }
 
 var (
-	sizeForm      = regexp.MustCompile(`^([0-9.,' _\x{a0}\x{202f}]+(?:E\+?[0-9]+)?) ?(?:([KMGTP])(I?))?B?$`)
-	groupedDigits = regexp.MustCompile(`^[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?$`)
-	dottedDigits  = regexp.MustCompile(`^[1-9][0-9]{0,2}((\.[0-9]{3}){2,}(,[0-9]+)?|(\.[0-9]{3})+,[0-9]+)$`)
+	sizeForm      = dialect.NewPattern(`^([0-9.,' _\x{a0}\x{202f}]+(?:E\+?[0-9]+)?) ?(?:([KMGTP])(I?))?B?$`)
+	groupedDigits = dialect.NewPattern(`^[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?$`)
+	dottedDigits  = dialect.NewPattern(`^[1-9][0-9]{0,2}((\.[0-9]{3}){2,}(,[0-9]+)?|(\.[0-9]{3})+,[0-9]+)$`)
 )
 
 // parseBytes reads a size as spreadsheets write it: 1500000, 1,500,000, 1.500.000, 1.5E+06, 1,5 MB or 1.4 MiB.
 func parseBytes(text string) (float64, bool) {
-	parts := sizeForm.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
+	parts := sizeForm().FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
 	if parts == nil {
 		return 0, false
 	}
 	digits := strings.NewReplacer("'", "", " ", "", "_", "", "\u00a0", "", "\u202f", "").Replace(parts[1])
 	switch {
-	case groupedDigits.MatchString(digits):
+	case groupedDigits.Matches(digits):
 		digits = strings.ReplaceAll(digits, ",", "")
-	case dottedDigits.MatchString(digits), parts[2] == "" && groupedDigits.MatchString(strings.ReplaceAll(digits, ".", ",")): // no size has a part of a byte
+	case dottedDigits.Matches(digits), parts[2] == "" && groupedDigits.Matches(strings.ReplaceAll(digits, ".", ",")): // no size has a part of a byte
 		digits = strings.ReplaceAll(digits, ".", "")
 	}
 	n, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
@@ -71,7 +71,7 @@ func splitTags(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;| \t'\"，；", r) })
 }
 
-var tagInComment = regexp.MustCompile(`@tag\(([^()]*)\)`)
+var tagInComment = dialect.NewPattern(`@tag\(([^()]*)\)`)
 
 // Commented lists the tags in the comments of tables, columns and struct fields.
 func Commented(g *graph.Graph) (list []Declaration) {
@@ -81,7 +81,7 @@ func Commented(g *graph.Graph) (list []Declaration) {
 			continue
 		}
 		add := func(comment, column string, key keypath.Path, line int) {
-			for _, match := range tagInComment.FindAllStringSubmatch(comment, -1) {
+			for _, match := range tagInComment().FindAllStringSubmatch(comment, -1) {
 				for _, tag := range splitTags(match[1]) {
 					list = append(list, Declaration{Tag: tag, Pattern: glob.Column{Table: name, Name: column, Path: key}, At: source.Diagnostic{File: table.File, Line: line, Column: 1}})
 				}

@@ -2,7 +2,6 @@ package tagging
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -23,12 +23,12 @@ type Suggestion struct {
 // sign is what one kind of personal data is called: in whole words of a name or a comment, and in Chinese.
 type sign struct {
 	tag     string
-	pattern *regexp.Regexp
+	pattern dialect.Pattern
 }
 
 func newSign(tag, words, chinese string) sign {
 	words = strings.Trim(words+"|"+otherLanguages[tag], "|")
-	return sign{tag, regexp.MustCompile(`\b(` + strings.ReplaceAll(words, " ", " ?") + `)\b|` + chinese)}
+	return sign{tag, dialect.NewPattern(`\b(` + strings.ReplaceAll(words, " ", " ?") + `)\b|` + chinese)}
 }
 
 // otherLanguages has the words of Spanish, Portuguese, French and German, without their accents.
@@ -67,24 +67,24 @@ var signs = []sign{
 }
 
 var (
-	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[_\-.']|(\pL)(\d+$)`)
+	wordBreak = dialect.NewPattern(`(\p{Ll})(\p{Lu})|[_\-.']|(\pL)(\d+$)`)
 	// aboutValue marks a column that says something of such data, and holds none: phone_count, has_email.
-	aboutValue = regexp.MustCompile(`^(is|has|num|count|tipo|cant|flag) | (cnt|count|flag|type|status|verified|len|length|model|brand|os)$|^(address|addr|email|phone) id$`)
+	aboutValue = dialect.NewPattern(`^(is|has|num|count|tipo|cant|flag) | (cnt|count|flag|type|status|verified|len|length|model|brand|os)$|^(address|addr|email|phone) id$`)
 )
 
 func words(name string) string {
-	return strings.ToLower(wordBreak.ReplaceAllString(name, "$1$3 $2"))
+	return strings.ToLower(wordBreak().ReplaceAllString(name, "$1$3 $2"))
 }
 
 // looksPersonal gives the tag that a name or its comment suggests, with the reason.
 func looksPersonal(name, comment string) (tag, reason string) {
 	name, comment = withoutAccents.Replace(strings.TrimSpace(words(name))), withoutAccents.Replace(strings.ToLower(comment))
-	if aboutValue.MatchString(name) && name != "marital status" {
+	if aboutValue.Matches(name) && name != "marital status" {
 		return "", ""
 	}
 	for _, text := range []struct{ kind, value string }{{"name", name}, {"comment", comment}} {
 		for _, s := range signs {
-			if found := s.pattern.FindString(text.value); found != "" {
+			if found := s.pattern().FindString(text.value); found != "" {
 				return s.tag, "its " + text.kind + ` has "` + strings.TrimSpace(found) + `"`
 			}
 		}

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/screen"
@@ -248,11 +248,11 @@ func (r *rewriter) checkDirectory(w *rel.Write, followed *taint.Result) {
 	}
 }
 
-var fileSystem = regexp.MustCompile(`^\w+:(//[^/]*)?`)
+var fileSystem = dialect.NewPattern(`^\w+:(//[^/]*)?`)
 
 func foldersOverlap(a, b string) bool {
 	folder := func(location string) string {
-		return strings.TrimSuffix(path.Clean("/"+fileSystem.ReplaceAllString(location, "")), "/") + "/"
+		return strings.TrimSuffix(path.Clean("/"+fileSystem().ReplaceAllString(location, "")), "/") + "/"
 	}
 	return strings.HasPrefix(folder(a), folder(b)) || strings.HasPrefix(folder(b), folder(a))
 }

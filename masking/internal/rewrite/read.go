@@ -2,13 +2,13 @@ package rewrite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/sqltext"
@@ -85,14 +85,14 @@ func (e *edition) rewriteRead(editor *sqltext.Editor, ref *reference, body sqlte
 	if t.Options || t.Alias.Name.Name == "" {
 		text = text.Between("", " "+alias)
 	}
-	if keyword := tableKeyword.FindStringSubmatch(editor.File.Slice(rel.Span{Start: max(0, at.Start-64), End: at.Start})); keyword != nil {
+	if keyword := tableKeyword().FindStringSubmatch(editor.File.Slice(rel.Span{Start: max(0, at.Start-64), End: at.Start})); keyword != nil {
 		at.Start, text = at.Start-int32(len(keyword[1])), text.Between("SELECT * FROM ", "")
 	}
 	e.replace(editor, at, text)
 }
 
 // tableKeyword finds the start of `TABLE t`, which takes no subquery. It must not be the end of a comment.
-var tableKeyword = regexp.MustCompile(`(?i)(?:^|[\s(;])(table[ \t]+)$`)
+var tableKeyword = dialect.NewPattern(`(?i)(?:^|[\s(;])(table[ \t]+)$`)
 
 // aliasFor names the subquery that replaces a reference. That is the table's own name,
 // unless a db.table.column must be respelt or another table has the same one.
@@ -215,8 +215,8 @@ func (e *edition) losesArray(of *ast.Type) func(*taint.Source) bool {
 }
 
 var (
-	quotedCapitals = regexp.MustCompile(`"[^"\n]*\p{Lu}[^"\n]*"`)
-	quotedSmalls   = regexp.MustCompile(`"[^"\n]*\p{Ll}[^"\n]*"`)
+	quotedCapitals = dialect.NewPattern(`"[^"\n]*\p{Lu}[^"\n]*"`)
+	quotedSmalls   = dialect.NewPattern(`"[^"\n]*\p{Ll}[^"\n]*"`)
 )
 
 // hasCasedNames reports whether the engine may tell apart names of the statement that differ only in letter case, as the plan does not.
@@ -228,8 +228,8 @@ func (e *edition) hasCasedNames() bool {
 	if e.dialect.Quoting.Capitals {
 		cased = quotedSmalls
 	}
-	return cased.MatchString(e.script.File.Slice(e.st.Span)) || slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool {
-		return read.View != nil && cased.MatchString(read.View.File.Text) ||
+	return cased.Matches(e.script.File.Slice(e.st.Span)) || slices.ContainsFunc(e.flow.Reads, func(read *taint.Read) bool {
+		return read.View != nil && cased.Matches(read.View.File.Text) ||
 			slices.ContainsFunc(read.Table.Columns, func(c catalog.Column) bool { return c.Spelling != "" })
 	})
 }

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -101,14 +101,14 @@ var (
 	harmlessVerbs = strings.Fields(`analyze begin cache check checksum clear close comment commit compute deallocate declare deny desc describe
 		exit explain flush get grant help invalidate iterate leave list lock msck notee open optimize quit refresh release reload repair reset resignal revoke
 		rollback savepoint set show signal start tee uncache unlock use xa`)
-	harmlessDefinition = regexp.MustCompile(`(?i)^((create|alter)\s+(database|schema|namespace)|(create|drop)\s+(role|user)|` +
+	harmlessDefinition = dialect.NewPattern(`(?i)^((create|alter)\s+(database|schema|namespace)|(create|drop)\s+(role|user)|` +
 		`drop\s+(temporary\s+)?(function|macro|procedure|index)|delete\s+(jar|file|archive)s?)\b`)
-	addsPartitions = regexp.MustCompile(`(?i)^alter\s+table\s+\S+\s+(add\s+(if\s+not\s+exists\s+)?partition|recover\s+partitions|set\s+tblproperties|touch)\b`)
-	loadsCode      = regexp.MustCompile(`(?i)^add\s+(jar|file|archive)s?\b`)
+	addsPartitions = dialect.NewPattern(`(?i)^alter\s+table\s+\S+\s+(add\s+(if\s+not\s+exists\s+)?partition|recover\s+partitions|set\s+tblproperties|touch)\b`)
+	loadsCode      = dialect.NewPattern(`(?i)^add\s+(jar|file|archive)s?\b`)
 	// onTable finds the table of a statement whose parser keeps no name.
-	onTable = regexp.MustCompile("(?is)^(?:(?:alter|vacuum|restore|reorg|fsck\\s+repair)\\s+(?:table\\s+|view\\s+)?(?:if\\s+exists\\s+)?|" +
+	onTable = dialect.NewPattern("(?is)^(?:(?:alter|vacuum|restore|reorg|fsck\\s+repair)\\s+(?:table\\s+|view\\s+)?(?:if\\s+exists\\s+)?|" +
 		"create\\s+(?:unique\\s+|fulltext\\s+|spatial\\s+)?index\\s+\\S+\\s+on\\s+(?:table\\s+)?)([\\w`.]+)")
-	namesAnotherObject = regexp.MustCompile(`(?i)^alter\s+(table|view)\b`)
+	namesAnotherObject = dialect.NewPattern(`(?i)^alter\s+(table|view)\b`)
 )
 
 // checkInert refuses a statement without a plan unless it is known to be harmless.
@@ -118,12 +118,12 @@ func (r *rewriter) checkInert(st *rel.Statement) {
 		return
 	}
 	text := r.script.File.Slice(st.Span)
-	table := onTable.FindStringSubmatch(text)
+	table := onTable().FindStringSubmatch(text)
 	switch {
-	case harmlessDefinition.MatchString(text), addsPartitions.MatchString(text):
-	case loadsCode.MatchString(text):
+	case harmlessDefinition.Matches(text), addsPartitions.Matches(text):
+	case loadsCode.Matches(text):
 		r.caution(st.Span, codeRawValues, "this loads code, and what that reads is not masked", "")
-	case table == nil, inert.Verb == "alter" && !namesAnotherObject.MatchString(text):
+	case table == nil, inert.Verb == "alter" && !namesAnotherObject.Matches(text):
 		refuse(st.Span, screen.CodeUnverifiable, fmt.Sprintf("this %s is not known to leave protected values hidden and whole", strings.ToUpper(inert.Verb)), "")
 	default:
 		if target := screen.FirstTable(r.Bind("SELECT 1 FROM "+table[1], st.Namespace.String())); target.Name == "" || r.protects(target) {

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,14 +16,14 @@ import (
 
 var (
 	// readsData finds a query, or a call that may hide one, within a statement that was passed over.
-	readsData = regexp.MustCompile(`(?i)\bselect\b|\(\s*table\b|\bload_file\b`)
+	readsData = dialect.NewPattern(`(?i)\bselect\b|\(\s*table\b|\bload_file\b`)
 	// changesLexing finds the settings after which quotes, comments or names are read another way.
-	changesLexing = regexp.MustCompile(`(?i)\b(sql_mode|escapedStringLiterals|caseSensitive|variable\.substitute|standard_conforming_strings\s*(=|to)\s*.?(off|false|no|0)|catalog|gbk|gb18030|big5|sjis|cp932)\b`)
+	changesLexing = dialect.NewPattern(`(?i)\b(sql_mode|escapedStringLiterals|caseSensitive|variable\.substitute|standard_conforming_strings\s*(=|to)\s*.?(off|false|no|0)|catalog|gbk|gb18030|big5|sjis|cp932)\b`)
 	// runsCode finds the settings that run a statement or load a class.
-	runsCode = regexp.MustCompile(`(?i)^set\s+statement\b|\.hooks?\s*=|\binit_connect\b`)
+	runsCode = dialect.NewPattern(`(?i)^set\s+statement\b|\.hooks?\s*=|\binit_connect\b`)
 	// analysesTable is the one form of ANALYZE that runs no other statement.
-	analysesTable = regexp.MustCompile(`(?i)^analyze\s+((local|no_write_to_binlog)\s+)?tables?\b`)
-	anyCall       = regexp.MustCompile("[\\w`]\\s*\\(")
+	analysesTable = dialect.NewPattern(`(?i)^analyze\s+((local|no_write_to_binlog)\s+)?tables?\b`)
+	anyCall       = dialect.NewPattern("[\\w`]\\s*\\(")
 )
 
 var commands = []string{"!", "dfs", "source", "system", "execute", "compile", "fetch", "load", "import", "binlog", "install"}
@@ -34,14 +33,14 @@ func (s *screener) inert(st *rel.Statement, verb string) {
 	switch {
 	case slices.Contains(commands, verb) || strings.HasPrefix(verb, `\`):
 		s.fault(st.Span, CodeUnverifiable, "what this command runs cannot be seen", "")
-	case (verb == "set" || verb == "use") && changesLexing.MatchString(text):
+	case (verb == "set" || verb == "use") && changesLexing.Matches(text):
 		s.fault(st.Span, CodeUnverifiable, "this changes how the engine reads the statements after it", "")
-	case verb == "set" && (runsCode.MatchString(text) || dialect.Of(st.Dialect).Binding.SettingsTakeExpressions && anyCall.MatchString(text)),
-		verb == "analyze" && !analysesTable.MatchString(text):
+	case verb == "set" && (runsCode.Matches(text) || dialect.Of(st.Dialect).Binding.SettingsTakeExpressions && anyCall.Matches(text)),
+		verb == "analyze" && !analysesTable.Matches(text):
 		s.fault(st.Span, CodeUnverifiable, "this runs a statement or a function that is not analysed", "")
 	case verb == "grant" || verb == "revoke" || verb == "deny":
 	case slices.Contains(inspectingVerbs, verb):
-		if !showsNoData.MatchString(text) && inspect(text) == nil && explained.FindString(text) == "" {
+		if !showsNoData.Matches(text) && inspect(text) == nil && explained().FindString(text) == "" {
 			s.fault(st.Span, CodeUnverifiable, "this may show the values in tables, in a way that is not analysed", "")
 		}
 	default:
@@ -50,7 +49,7 @@ func (s *screener) inert(st *rel.Statement, verb string) {
 }
 
 func (s *screener) passedOver(st *rel.Statement) {
-	if readsData.MatchString(s.file.Slice(st.Span)) {
+	if readsData.Matches(s.file.Slice(st.Span)) {
 		s.fault(st.Span, CodeUnverifiable, "this holds a query that is not analysed", "")
 	}
 }
@@ -58,10 +57,10 @@ func (s *screener) passedOver(st *rel.Statement) {
 var inspectingVerbs = []string{"show", "describe", "desc", "explain", "checksum", "msck", "repair"}
 
 // pattern compiles a pattern for a whole statement. In it a space is any white space, NAME a dotted name, and SPEC a PARTITION clause.
-func pattern(text string) *regexp.Regexp {
+func pattern(text string) dialect.Pattern {
 	const name = "(?:(?:[\\w\\pL]+|`[^`]+`)\\.)*(?:[\\w\\pL]+|`[^`]+`)"
 	text = strings.NewReplacer("\n", "", "\t", "", " ", `\s+`, "NAME", name, "SPEC", `(?:\s+partition\s*\([^()]*\))`).Replace(text)
-	return regexp.MustCompile(`(?is)^(?:` + text + `)$`)
+	return dialect.NewPattern(`(?is)^(?:` + text + `)$`)
 }
 
 // showsNoData matches what shows only names, definitions and settings. A parenthesis could start a call or a subquery.
@@ -87,19 +86,19 @@ var (
 	showsStatistics = pattern(`(?:describe|desc) (?:table )?(?:extended|formatted) (?:table )?(NAME)(?: (NAME))?(SPEC)?(?: (NAME))?(?: as json)?`)
 	showsAnything   = pattern(`(?:(?:describe|desc) history|checksum table) (NAME)(?: (?:quick|extended|limit \d+))?`)
 	// explained matches up to the statement that an EXPLAIN is about. A plan shows partitions and estimates, and MySQL's the values of a row.
-	explained = regexp.MustCompile(`(?is)^(?:explain|describe|desc)(?:\s+(?:extended|formatted|cost|codegen|logical|analyze|dependency|authorization|` +
+	explained = dialect.NewPattern(`(?is)^(?:explain|describe|desc)(?:\s+(?:extended|formatted|cost|codegen|logical|analyze|dependency|authorization|` +
 		`cbo|ast|locks|vectorization|partitions|format\s*=\s*\w+))*\s+(\(|(?:select|with|from|insert|update|delete|merge|replace|values)\b)`)
 )
 
 // inspect returns nil for a statement that is no inspection.
 func inspect(text string) *inspection {
-	if parts := showsAnything.FindStringSubmatch(text); parts != nil {
+	if parts := showsAnything().FindStringSubmatch(text); parts != nil {
 		return &inspection{table: parts[1], column: "*"}
 	}
-	if parts := showsPartitions.FindStringSubmatch(text); parts != nil {
+	if parts := showsPartitions().FindStringSubmatch(text); parts != nil {
 		return &inspection{table: strings.Join(parts[1:], ""), partitions: true}
 	}
-	if parts := showsStatistics.FindStringSubmatch(text); parts != nil {
+	if parts := showsStatistics().FindStringSubmatch(text); parts != nil {
 		column := parts[2] + parts[4]
 		if strings.EqualFold(parts[2], "as") && strings.EqualFold(parts[4], "json") {
 			column = ""
@@ -118,7 +117,7 @@ func Explained(file *source.File, st *rel.Statement) (rel.Span, bool) {
 	if !ok || !slices.Contains(inspectingVerbs, inert.Verb) {
 		return rel.Span{}, false
 	}
-	at := explained.FindStringSubmatchIndex(file.Slice(st.Span))
+	at := explained().FindStringSubmatchIndex(file.Slice(st.Span))
 	if at == nil {
 		return rel.Span{}, false
 	}

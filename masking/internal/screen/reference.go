@@ -2,7 +2,6 @@ package screen
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +17,10 @@ const namePart = "(?:[\\w\\pL$]+|(?:`[^`]*`)+|(?:\"[^\"]*\")+)"
 
 var (
 	// quotedOrComment matches what every dialect reads in one way or, in its group, the start of what they may not.
-	quotedOrComment = regexp.MustCompile("'[^'\\\\]*'|\"[^\"\\\\]*\"|`[^`]*`|--[ \\t][^\\r\\n]*|/\\*\\s[^*/]*\\*/|(['\"`#$]|--|/\\*)")
-	referencesWord  = regexp.MustCompile(`(?i)([(,]\s*)?references\b`)
-	endsInWord      = regexp.MustCompile(`[\pL_]$`)
-	parentKey       = regexp.MustCompile(`^\s*(` + namePart + `(?:\s*\.\s*` + namePart + `)*)\s*(?:\((\s*` + namePart + `(?:\s*,\s*` + namePart + `)*)\s*\)|[\w,)]|$)`)
+	quotedOrComment = dialect.NewPattern("'[^'\\\\]*'|\"[^\"\\\\]*\"|`[^`]*`|--[ \\t][^\\r\\n]*|/\\*\\s[^*/]*\\*/|(['\"`#$]|--|/\\*)")
+	referencesWord  = dialect.NewPattern(`(?i)([(,]\s*)?references\b`)
+	endsInWord      = dialect.NewPattern(`[\pL_]$`)
+	parentKey       = dialect.NewPattern(`^\s*(` + namePart + `(?:\s*\.\s*` + namePart + `)*)\s*(?:\((\s*` + namePart + `(?:\s*,\s*` + namePart + `)*)\s*\)|[\w,)]|$)`)
 )
 
 // Referenced binds, for each foreign key that a statement defines, a query of the columns that it refers to.
@@ -38,12 +37,12 @@ func Referenced(file *source.File, st *rel.Statement, bind Binder) (queries []*r
 	}
 	written := file.Slice(at)
 	text := blanked(written, "'-/")
-	for _, word := range referencesWord.FindAllStringSubmatchIndex(blanked(written, "'-/\"`"), -1) {
+	for _, word := range referencesWord().FindAllStringSubmatchIndex(blanked(written, "'-/\"`"), -1) {
 		isColumnName := word[2] >= 0 && !strings.Contains(text, "#") && !strings.Contains(text, "--") // or the comma may end a comment
-		if isColumnName || word[2] < 0 && endsInWord.MatchString(text[:word[0]]) {
+		if isColumnName || word[2] < 0 && endsInWord.Matches(text[:word[0]]) {
 			continue
 		}
-		key := parentKey.FindStringSubmatch(text[word[1]:])
+		key := parentKey().FindStringSubmatch(text[word[1]:])
 		if key == nil {
 			return nil, false
 		}
@@ -91,7 +90,7 @@ func AlteredTable(st *rel.Statement) (ast.TableName, bool) {
 // It stops where dialects may differ, so that it hides nothing that an engine would run.
 func blanked(text, starts string) string {
 	out := []byte(text)
-	for _, at := range quotedOrComment.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range quotedOrComment().FindAllStringSubmatchIndex(text, -1) {
 		if at[2] >= 0 {
 			break
 		}

@@ -1,10 +1,10 @@
 package screen
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -14,7 +14,7 @@ func (s *screener) steps(st *rel.Statement) {
 		inner := &screener{file: step.File}
 		inner.statement(step)
 		inert, _ := step.Syntax.(*ast.Inert)
-		if inert != nil && slices.Contains(inspectingVerbs, inert.Verb) && !showsNoData.MatchString(step.File.Slice(step.Span)) {
+		if inert != nil && slices.Contains(inspectingVerbs, inert.Verb) && !showsNoData.Matches(step.File.Slice(step.Span)) {
 			inner.fault(step.Span, CodeUnverifiable, "this may show the values in tables", "")
 		}
 		for _, fault := range inner.faults {
@@ -23,7 +23,7 @@ func (s *screener) steps(st *rel.Statement) {
 	}
 }
 
-var dropsRoutine = regexp.MustCompile(`(?i)^drop\b.*\b(function|macro|procedure)\b`)
+var dropsRoutine = dialect.NewPattern(`(?i)^drop\b.*\b(function|macro|procedure)\b`)
 
 // droppedRoutines refuses a script that defines a routine and then drops one, since a later call would reach another.
 func (s *screener) droppedRoutines(statements []*rel.Statement) {
@@ -33,7 +33,7 @@ func (s *screener) droppedRoutines(statements []*rel.Statement) {
 		case *ast.CreateRoutine:
 			defined = true
 		case *ast.Inert:
-			if defined && dropsRoutine.MatchString(s.file.Slice(st.Span)) && slices.ContainsFunc(statements[i+1:], callsRoutine) {
+			if defined && dropsRoutine.Matches(s.file.Slice(st.Span)) && slices.ContainsFunc(statements[i+1:], callsRoutine) {
 				s.fault(st.Span, CodeUnverifiable, "after this, it cannot be told which definition a call reaches", "drop it last")
 			}
 		}

@@ -3,7 +3,6 @@
 package screen
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -97,7 +96,7 @@ var commonHazards = []dialect.Hazard{
 }
 
 // doubleMinus is a comment to MySQL's client before a statement, and two signs to the server within one.
-var doubleMinus = regexp.MustCompile(`[\r\n][ \t]*--\S`)
+var doubleMinus = dialect.NewPattern(`[\r\n][ \t]*--\S`)
 
 func (s *screener) text(statements []*rel.Statement) {
 	s.templates()
@@ -122,7 +121,7 @@ func (s *screener) text(statements []*rel.Statement) {
 		if strings.HasPrefix(strings.TrimSpace(s.file.Slice(source.Span{Start: st.End, End: end})), ";") {
 			end = st.End
 		}
-		if at := doubleMinus.FindStringIndex(s.file.Slice(source.Span{Start: st.Start, End: end})); at != nil {
+		if at := doubleMinus().FindStringIndex(s.file.Slice(source.Span{Start: st.Start, End: end})); at != nil {
 			s.fault(source.Span{Start: st.Start + int32(at[1]) - 3, End: st.Start + int32(at[1])}, CodeUnverifiable, "a "+spec.Title+" server reads this as two minus signs, not as a comment", "put a space after --")
 		}
 	}

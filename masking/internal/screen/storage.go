@@ -2,7 +2,6 @@ package screen
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // namesStorage finds the clauses that put a table over files, or over another table, which the statement chooses.
-var namesStorage = regexp.MustCompile(`(?i)\blocation\s*['"$]|\boptions\s*\(|\bstored\s+by\b|['"]path['"]\s*=|\b(union|connection)\s*=|` +
+var namesStorage = dialect.NewPattern(`(?i)\blocation\s*['"$]|\boptions\s*\(|\bstored\s+by\b|['"]path['"]\s*=|\b(union|connection)\s*=|` +
 	`location\s*=|'connector'\s*=|\bengine\s*=\s*(mysql|odbc|jdbc|hive|iceberg|hudi|olap_external|file|broker)\b|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
 
 // ReachesStorage reports whether a statement gives a table rows that no plan shows,
@@ -43,7 +42,7 @@ func ReachesStorage(file *source.File, st *rel.Statement) bool {
 	default:
 		return false
 	}
-	return namesStorage.MatchString(file.Slice(at))
+	return namesStorage.Matches(file.Slice(at))
 }
 
 // storage refuses a temporary name for files, which is only another way to read them by their path.
@@ -122,9 +121,9 @@ func HoldsOthersValues(table *catalog.Table, in ast.Dialect) bool {
 	return slices.Contains(dialect.Of(in).Masks.SystemDatabases, database) && (database != "information_schema" || !slices.Contains(definitionTables, name))
 }
 
-var replaces = regexp.MustCompile(`(?i)\b(replace|refresh|alter)\b`)
+var replaces = dialect.NewPattern(`(?i)\b(replace|refresh|alter)\b`)
 
 // ReplacesDefinition reports whether a statement that defines a name takes the place of whatever has it.
 func ReplacesDefinition(file *source.File, st *rel.Statement, name ast.TableName) bool {
-	return replaces.MatchString(cmp.Or(st.File, file).Slice(rel.Span{Start: st.Start, End: name.Start}))
+	return replaces.Matches(cmp.Or(st.File, file).Slice(rel.Span{Start: st.Start, End: name.Start}))
 }
