@@ -39,18 +39,26 @@ func NearbyRepository(read func(name string) ([]byte, error)) *Repository {
 	r := &Repository{read: read, sorted: func() []string { return nil }}
 	r.find = func(from, written string) []string {
 		for rest, more := written, true; more; _, rest, more = strings.Cut(rest, "/") {
-			for folder := path.Dir(from); ; folder = path.Dir(folder) {
-				if name := path.Join(folder, rest); r.text(name) != nil {
-					return []string{name}
-				}
-				if folder == path.Dir(folder) {
-					break
-				}
+			if files := r.above(from, rest); files != nil {
+				return files
 			}
 		}
 		return nil
 	}
 	return r
+}
+
+// above looks for a path in the folder of a file and in those above it, whether or not it is among the files that are scanned.
+// A module that is excluded is no job of its own, but those that import it still run its code.
+func (r *Repository) above(from, written string) []string {
+	for folder := path.Dir(from); ; folder = path.Dir(folder) {
+		if name := path.Join(folder, written); r.text(name) != nil {
+			return []string{name}
+		}
+		if folder == path.Dir(folder) {
+			return nil
+		}
+	}
 }
 
 // Open implements ast.Repository. A path that may mean several files finds none.
@@ -65,6 +73,9 @@ func (r *Repository) Open(wanted ast.Wanted) ast.Inclusion {
 	isModule := slices.Contains(suffixes, "/__init__.py")
 	for _, suffix := range suffixes {
 		files := r.find(wanted.From, wanted.Path+suffix)
+		if isModule && len(files) == 0 {
+			files = r.above(wanted.From, wanted.Path+suffix)
+		}
 		if len(files) != 1 || isModule && !strings.HasSuffix("/"+files[0], "/"+wanted.Path+suffix) {
 			continue
 		}

@@ -28,6 +28,8 @@ type Script struct {
 	Tasks []Task
 	// Next parses the next part of a long query log. It is nil if there is no more.
 	Next func() *Script
+	// Reread goes through a program again, with a Prober for each session. It is nil unless the program asks for the columns of a DataFrame.
+	Reread func(open func(*Unit) Prober) *Script
 	// Unbound has the first use of each variable that lacks a value.
 	Unbound []Unbound
 	// Recycle hands its memory on to a later script, after which no part of it may be used. It may be nil.
@@ -40,6 +42,8 @@ type Unit struct {
 	Dialect Dialect
 	// Assumed is true if neither the file nor the user has named the dialect.
 	Assumed bool
+	// HasFrames is true if some of its queries are DataFrames.
+	HasFrames bool
 	// Database is the current database at the start; "" leaves the configured one.
 	Database   string
 	Statements []Statement

@@ -70,7 +70,7 @@ type Column struct {
 	NotNull   bool
 	// Virtual is true if an INSERT gives it no value.
 	Virtual bool
-	// Spelling is Name with its capitals, if the engine knows the column only by those. It is otherwise "".
+	// Spelling is Name with its capitals, if the engine knows the column only by those, or shows them to programs. It is otherwise "".
 	Spelling string
 	// Inputs are what a generated column is computed from.
 	Inputs []Input
@@ -113,7 +113,7 @@ func SameColumns(a, b *Table) bool {
 		return a == b
 	}
 	return a.Open == b.Open && slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool {
-		return x.Name == y.Name && x.Partition == y.Partition && (x.Type == y.Type || x.Type.String() == y.Type.String())
+		return x.Name == y.Name && x.Spelling == y.Spelling && x.Partition == y.Partition && (x.Type == y.Type || x.Type.String() == y.Type.String())
 	})
 }
 

@@ -59,6 +59,7 @@ var flink = &Spec{
 	Clients: Clients{
 		Programs:    NewPattern(`^sql-client$`),
 		Options:     HiveOptions,
+		IsModule:    mentions("pyflink", "flinksql"),
 		DbtAdapters: []string{"flink"},
 	},
 }

@@ -42,13 +42,18 @@ type assembler struct {
 	found  *host.Found
 	script *ast.Script
 	tasks  host.Tasks
+	// openProber is nil unless the columns of tables are known.
+	openProber func(*ast.Unit) ast.Prober
 	// reported holds the faults that have left their gap.
 	reported map[source.Diagnostic]bool
 }
 
 // Script parses a file.
-func Script(in Input) *ast.Script {
-	a := &assembler{Input: in, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
+func Script(in Input) *ast.Script { return scriptWith(in, nil) }
+
+// scriptWith parses a file. openProber is nil unless the columns of tables are known.
+func scriptWith(in Input, openProber func(*ast.Unit) ast.Prober) *ast.Script {
+	a := &assembler{Input: in, openProber: openProber, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
 	a.env.Forced = in.Forced
 	a.pass()
 	// Where the user and the file disagree on a variable, the file is read with each value, so that the widest read counts.
@@ -65,7 +70,7 @@ func Script(in Input) *ast.Script {
 // pass reads the file once.
 func (a *assembler) pass() {
 	a.found = host.NewFound(a.env, a.File.Name, a.Followed, a.Repository)
-	a.found.Tasks = &a.tasks
+	a.found.Tasks, a.found.Shape = &a.tasks, a.shapes()
 	a.guard(source.Span{}, a.find)
 	a.readFound()
 }
@@ -75,9 +80,6 @@ func (a *assembler) readFound() {
 	var order []*host.Connection
 	pieces := map[*host.Connection][]*host.Piece{}
 	for _, piece := range a.found.Pieces {
-		if piece.Superseded {
-			continue
-		}
 		if pieces[piece.Connection] == nil {
 			order = append(order, piece.Connection)
 		}
@@ -105,6 +107,8 @@ func (a *assembler) readFound() {
 		}
 		a.script.Units = append(a.script.Units, unit)
 	}
+	a.script.Unbound = append(a.script.Unbound, a.found.Unbound...)
+	a.script.Diagnostics = append(a.script.Diagnostics, a.found.Remarks...)
 	a.script.Runs = append(a.script.Runs, a.found.Runs...)
 	a.script.Inclusions = append(a.script.Inclusions, a.found.Inclusions...)
 }
@@ -173,7 +177,7 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 				renderings[i] = []text.Text{piece.Text}
 				return
 			}
-			if piece.Inherited {
+			if piece.Inherited && piece.Lower == nil {
 				piece.Text = text.At(host.SessionState(piece.Text.S), piece.Text.Whole())
 			}
 			a.env.Schedule = piece.Schedule
@@ -198,6 +202,7 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 			continue
 		}
 		unit := &ast.Unit{Dialect: read.dialect.Name, Assumed: c.Dialect == "" && a.Dialect == "", Statements: read.Statements, Outputs: c.Outputs}
+		unit.HasFrames = slices.ContainsFunc(pieces, func(piece *host.Piece) bool { return piece.Lower != nil })
 		if !vars.HasMark(c.Database) {
 			unit.Database = grammar.Fold(c.Database)
 		}

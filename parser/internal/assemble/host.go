@@ -14,7 +14,7 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/job"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/notebook"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/python"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/program"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/transfer"
@@ -30,7 +30,7 @@ const (
 	unknownHost hostKind = iota
 	plainSQL
 	shellScript
-	pythonSource
+	programSource
 	notebookFile
 	jobFile
 	exportFile
@@ -48,7 +48,7 @@ func hostOf(name string) hostKind {
 	case ".sh", ".bash", ".ksh":
 		return shellScript
 	case ".py":
-		return pythonSource
+		return programSource
 	case ".ipynb", ".zpln":
 		return notebookFile
 	}
@@ -60,7 +60,7 @@ func MayMatter(name string) bool { return job.FormatOf(name) != job.Inert }
 
 // Matters reports whether such a file runs something, holds SQL, or has words that may name tables.
 func Matters(name, content string) bool {
-	if notebook.Is(name, content) || textfile.IsShellScript(content) {
+	if notebook.Is(name, content) || program.IsSparkJob(name, content) || textfile.IsShellScript(content) {
 		return true
 	}
 	found := host.NewFound(vars.NewEnv(nil, len(content)), name, nil, nil)
@@ -80,6 +80,8 @@ func (a *assembler) kind() hostKind {
 		return notebookFile
 	case kind != unknownHost:
 		return kind
+	case program.IsSparkJob(name, content):
+		return programSource
 	case textfile.IsShellScript(content), runBy(ast.Includes):
 		return shellScript
 	case path.Base(name) == dbtproject.FileName:
@@ -107,9 +109,9 @@ func (a *assembler) find() {
 		a.eachRun(func(run *ast.Invocation) { job.Read(a.found, file, run) })
 	case shellScript:
 		a.program(func(run *ast.Invocation) { shell.ReadRun(a.found, file, run) })
-	case pythonSource:
-		if python.MayHoldSQL(file.S) || python.MayDefineDAG(file.S) || python.ImportsSQL(a.found, file.S) {
-			a.program(func(run *ast.Invocation) { a.python(file, run) })
+	case programSource:
+		if program.Matters(a.found, file.S) {
+			a.program(func(run *ast.Invocation) { program.ReadFile(a.found, file, run) })
 		}
 	case exportFile:
 		a.export()
@@ -118,14 +120,6 @@ func (a *assembler) find() {
 			a.script.Units = append(a.script.Units, &ast.Unit{Dialect: dialect.Of(a.Dialect).Name, Statements: statements})
 		}
 	}
-}
-
-func (a *assembler) python(file text.Text, run *ast.Invocation) {
-	spark := a.found.Connect(&ast.Invocation{Dialect: dialect.OfDataFrames.Name, Before: run.Before})
-	reader := python.NewReader(a.found, spark)
-	reader.Start(run)
-	reader.Read(file)
-	reader.Finish()
 }
 
 func (a *assembler) plain(file text.Text, run *ast.Invocation) {
@@ -191,7 +185,12 @@ func (a *assembler) program(read func(*ast.Invocation)) {
 	read(&ast.Invocation{ArgsUnknown: true})
 	a.env.HasCallers = false
 	a.found.Pieces = append(a.found.Pieces[:pieces], slices.DeleteFunc(a.found.Pieces[pieces:], func(piece *host.Piece) bool {
-		return (inlined || places[piece.Text.Span(0, 0)]) && !a.isKnown(piece)
+		isNeedless := (inlined || places[piece.Text.Span(0, 0)]) && !a.isKnown(piece)
+		if isNeedless && piece.Lower != nil { // a later piece may need its query
+			piece.Inherited = true
+			return false
+		}
+		return isNeedless
 	})...)
 	a.found.Runs = append(a.found.Runs[:runs], slices.DeleteFunc(a.found.Runs[runs:], func(run ast.Invocation) bool {
 		return paths[run.Path] && run.Partial
@@ -204,5 +203,5 @@ func (a *assembler) isKnown(piece *host.Piece) bool {
 			return false
 		}
 	}
-	return a.env.IsKnown(piece.Text.S) && a.env.IsKnown(piece.Connection.Database)
+	return !piece.Vague && a.env.IsKnown(piece.Text.S) && a.env.IsKnown(piece.Connection.Database)
 }

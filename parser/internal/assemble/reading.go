@@ -21,9 +21,11 @@ const codeNotSQL = "unrecognised-sql"
 type reading struct {
 	grammar.Output
 	dialect  *dialect.Spec
+	session  *vars.Session
 	unbound  []ast.Unbound
 	failures int
-	lastSave ast.Statement
+	// changed is the last statement that has changed the session.
+	changed ast.Statement
 	// blocks counts the blocks so far, beside the main one.
 	blocks ast.Block
 }
@@ -90,8 +92,14 @@ var parsers = [...]func(grammar.Input) grammar.Output{
 }
 
 func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
-	r := &reading{dialect: spec}
-	session := a.env.NewSession()
+	r := &reading{dialect: spec, session: a.env.NewSession()}
+	a.readOn(r, pieces, false)
+	return r
+}
+
+// readOn adds some pieces to a reading. moreFollow is true if others may be added later.
+func (a *assembler) readOn(r *reading, pieces []host.Piece, moreFollow bool) {
+	spec, session := r.dialect, r.session
 	for i, piece := range pieces {
 		session.Passed = piece.Values
 		if spec.Lexing.Ampersands && !piece.Rendered {
@@ -99,17 +107,25 @@ func (a *assembler) read(spec *dialect.Spec, pieces []host.Piece) *reading {
 		}
 		expansion := session.Verbatim(&piece.Text)
 		if !piece.Rendered {
-			expansion.Expand(spec.Lexing, i+1 < len(pieces))
+			expansion.Expand(spec.Lexing, i+1 < len(pieces) || moreFollow)
 		}
 		in := grammar.Input{Text: expansion.Text, Holes: session.Holes, Dialect: spec, Parameter: expansion.Parameter}
 		out := parsers[spec.Grammar.Parser](in)
 		a.script.Recycle = out.Recycle // of several, one is enough
 		r.add(out, expansion, &piece)
 	}
-	return r
 }
 
 func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host.Piece) {
+	defer r.noteChanges(len(r.Statements))
+	if piece.Transfer {
+		for _, statement := range out.Statements {
+			markForeign(statement.Mentions())
+		}
+	}
+	if piece.Lower != nil && !r.lower(&out, piece) {
+		return
+	}
 	if piece.Inherited { // its own file reports its faults
 		r.Statements = append(r.Statements, slices.DeleteFunc(out.Statements, func(s ast.Statement) bool {
 			_, failed := s.(*ast.Failed)
@@ -129,13 +145,8 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 		}
 	}
 	for i, statement := range out.Statements {
-		if piece.Transfer {
-			markForeign(statement.Mentions())
-		}
 		if piece.Logged {
 			out.Statements[i] = querylog.AsHistory(statement, piece.Connection.User)
-		} else if piece.Unfollowed {
-			out.Statements[i] = r.unfollowed(statement)
 		}
 		if failed, ok := statement.(*ast.Failed); ok && piece.Doubtful && failed.Code == source.CodeSyntax {
 			failed.Code = codeNotSQL
@@ -188,36 +199,6 @@ func markForeign(names []ast.TableName) {
 	for i := range names {
 		names[i].Foreign = names[i].Catalog != ""
 	}
-}
-
-// unfollowed turns the saving of a DataFrame into a gap, which any table that the session has named so far may feed.
-func (r *reading) unfollowed(save ast.Statement) ast.Statement {
-	const message = "this DataFrame is made by steps that are not followed, so the lineage of its columns is not known"
-	r.Diagnostics = append(r.Diagnostics, source.Diagnostic{
-		Severity: source.Warning, Code: source.CodeDynamicSQL, Span: save.Range(), Message: message,
-		Help: "it is taken to come from any table that the file has read so far",
-	})
-	gap := &ast.Failed{Header: ast.Header{Span: save.Range()}, Code: source.CodeDynamicSQL, Message: message, Targets: save.Mentions()}
-	seen := map[ast.TableName]bool{}
-	// The gap before this one has all that came before it.
-	for _, statement := range slices.Backward(r.Statements) {
-		for _, name := range statement.Mentions() {
-			name.Span = save.Range()
-			if !seen[name] {
-				seen[name], gap.Tables = true, append(gap.Tables, name)
-			}
-		}
-		if statement == r.lastSave {
-			break
-		}
-	}
-	const most = 1000
-	if len(gap.Tables) > most {
-		gap.Tables, gap.AnyTable = gap.Tables[:most], true
-	}
-	gap.Tables = append(gap.Tables, gap.Targets...)
-	r.lastSave = gap
-	return gap
 }
 
 // statementAt finds the statement that holds a span, or returns -1.

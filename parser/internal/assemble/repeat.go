@@ -68,13 +68,6 @@ func strictlyByPlace(a, b ast.Statement) int {
 
 // changesState reports whether a statement changes what the names in later ones mean.
 func changesState(statement ast.Statement) bool {
-	switch s := statement.(type) {
-	case *ast.Use, *ast.Assign:
-		return true
-	case *ast.CreateView:
-		return s.Temporary
-	case *ast.CreateTable:
-		return s.Temporary
-	}
-	return false
+	_, assigns := statement.(*ast.Assign)
+	return assigns || ast.ChangesSession(statement)
 }

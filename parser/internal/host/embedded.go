@@ -44,10 +44,12 @@ type Piece struct {
 	Rendered, Logged bool
 	// Sure is true if it runs whenever its script does, and not under a branch or in a loop.
 	Sure bool
-	// Superseded is true for a query that a later piece holds whole.
-	Superseded bool
-	// Unfollowed is true if it stands for the saving of a DataFrame, and tells only where that goes.
-	Unfollowed bool
+	// Lower is set if it is one end of a DataFrame, and gives what takes the place of each of its statements.
+	// after is the last statement before it that changed the session.
+	Lower func(statement, after ast.Statement) []ast.Statement
+	// State is the SQL that sets up the session as it does, if its Text does not. Vague is true if its DataFrame holds a value that is not known.
+	State string
+	Vague bool
 	// Transfer is true if each catalog that it names is another system.
 	Transfer bool
 	// Inherited is true if it is another file's, and counts here only for the state that it leaves in the session.
@@ -66,6 +68,11 @@ type Found struct {
 	Runs   []ast.Invocation
 	// Faults are the places where SQL may have been missed. Each leaves a gap.
 	Faults []source.Diagnostic
+	// Remarks leave no gap, and Unbound are the variables without a value that are in no piece.
+	Remarks []source.Diagnostic
+	Unbound []ast.Unbound
+	// Shape gives the columns of a DataFrame, after the pieces that its connection has had so far.
+	Shape func(c *Connection, frame *ast.Frame) ast.Shape
 	// Mentions are the texts that are not read, and may touch the tables that they name.
 	Mentions []*ast.Failed
 	// Inclusions are the files that have been asked for.

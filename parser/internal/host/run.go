@@ -106,7 +106,12 @@ func (f *Found) Source(file string, c *Connection, span source.Span) {
 
 // Open finds a file that this one includes, trying each suffix on its path.
 func (f *Found) Open(file string, suffixes ...string) (ast.Inclusion, bool) {
-	wanted := ast.Wanted{From: f.files[len(f.files)-1], Path: f.Env.Show(f.Env.Guess(file)), Suffixes: suffixes}
+	return f.OpenFrom(f.File(), file, suffixes...)
+}
+
+// OpenFrom is Open for a file that another includes.
+func (f *Found) OpenFrom(from, file string, suffixes ...string) (ast.Inclusion, bool) {
+	wanted := ast.Wanted{From: from, Path: f.Env.Show(f.Env.Guess(file)), Suffixes: suffixes}
 	if f.repository == nil || strings.HasPrefix(path.Base(wanted.Path), "${") && path.Ext(wanted.Path) == "" {
 		return ast.Inclusion{}, false
 	}

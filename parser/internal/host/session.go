@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -111,7 +112,7 @@ func SessionState(sql string) string {
 
 func (c *Connection) sessionState() string {
 	for _, piece := range c.pending {
-		c.state += SessionState(piece.Text.S)
+		c.state += SessionState(cmp.Or(piece.State, piece.Text.S))
 	}
 	c.pending = nil
 	return c.state

@@ -54,6 +54,8 @@ type binder struct {
 	targets map[*ast.Table]bool
 	// pipeInput is what enters the pipe step that is being bound.
 	pipeInput *scope
+	// frames is the state of the DataFrame that is being bound, or nil.
+	frames *frames
 	// anchors maps the set operation that starts a recursive CTE to that CTE.
 	anchors map[*ast.SetOp]*cteEntry
 	// usedTemporaries are the temporary objects that the statement itself names.

@@ -61,6 +61,10 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 		return b.expr(x.Value, e)
 	case *ast.Star:
 		return b.structOf(x.Span, []ast.Expr{x}, e)
+	case *ast.FrameColumn:
+		return b.frameColumn(x, e)
+	case *ast.ColumnPattern:
+		return b.columnPattern(x, e)
 	case *ast.Lambda:
 		return b.lambda(x, nil, e)
 	}

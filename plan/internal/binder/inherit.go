@@ -55,8 +55,12 @@ func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
 	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: layout})
 }
 
-// spelling gives a quoted name as it is written, if the engine knows it only so. It returns "" for any other name.
+// spelling gives a quoted name as it is written, if the engine knows it only so, and any name of Spark's. It returns "" for any other name.
 func (b *binder) spelling(name ast.Ident) string {
+	showsCase := b.site.dialect == dialect.OfDataFrames || b.site.dialect == dialect.OfDatabricksNotebooks // as df.columns does
+	if showsCase && b.asWritten(name) != name.Name {
+		return b.asWritten(name)
+	}
 	if !name.Quoted || !b.site.dialect.Binding.QuotesKeepCase {
 		return ""
 	}

@@ -43,6 +43,8 @@ func (b *binder) body(body ast.QueryBody, outer *env) *scope {
 		return b.setOp(body, first, body.Arms[1:], outer)
 	case *ast.Values:
 		return b.values(body, outer)
+	case *ast.Frame:
+		return b.frameQuery(body)
 	case *ast.Pipe:
 		return b.pipe(body, outer)
 	}

@@ -67,14 +67,15 @@ type connection struct {
 	dropped map[string]ast.Block
 	// outputs get the rows of each query.
 	outputs []ast.Output
+	// moments holds the session as it was after each statement that changed it, if it has DataFrames.
+	moments map[ast.Statement]moment
 	// assumed is true if nothing has named the dialect.
 	assumed bool
 	// regexColumns is true once a setting has made backticked names patterns.
 	regexColumns bool
 }
 
-// Bind binds every statement of a script. One that fails leaves a gap.
-func Bind(script *ast.Script, opts Options) *rel.Script {
+func newSession(script *ast.Script, opts Options) *session {
 	s := &session{
 		Options: opts, script: script, diagnostics: slices.Clone(script.Diagnostics),
 		local: map[string]*catalog.Table{}, declared: map[string]*catalog.Declaration{}, undeclared: map[string]*catalog.Table{},
@@ -84,22 +85,40 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		s.Catalog = catalog.Map{}
 	}
 	s.nodes, _ = spareNodes.Get().(*nodes)
-	bound := &rel.Script{File: script.File, Tasks: script.Tasks, Recycle: s.recycle}
 	s.names = catalog.NamesOf(s.Catalog).WithDefault(opts.DefaultCatalog)
+	return s
+}
+
+// connect starts on a unit, and gives the namespace that it starts in.
+func (s *session) connect(number int, unit *ast.Unit) catalog.Namespace {
+	start := link.StartOf(unit, s.Database)
+	s.connection = connection{
+		unit: number, dialect: dialect.Of(unit.Dialect), assumed: unit.Assumed, outputs: unit.Outputs, namespace: start,
+		temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
+	}
+	if connected, ok := s.Catalog.(catalog.Connected); ok {
+		maps.Copy(s.temporaries, connected.Temporaries)
+	}
+	if unit.HasFrames {
+		s.noteMoment(nil)
+	}
+	return start
+}
+
+// Bind binds every statement of a script. One that fails leaves a gap.
+func Bind(script *ast.Script, opts Options) *rel.Script {
+	var ordinals map[ast.TableName]int
+	if script.Reread != nil {
+		ordinals, script = viewOrdinals(script), reread(script, opts)
+	}
+	s := newSession(script, opts)
+	bound := &rel.Script{File: script.File, Tasks: script.Tasks, Recycle: s.recycle}
 	bound.Sightings = link.Sightings(script, opts.Database, s.names)
 	s.names = s.names.With(bound.Sightings)
 	bound.Names = s.names
 	views := 0
 	for i, unit := range script.Units {
-		spec := dialect.Of(unit.Dialect)
-		start := link.StartOf(unit, opts.Database)
-		s.connection = connection{
-			unit: i, dialect: spec, assumed: unit.Assumed, outputs: unit.Outputs, namespace: start,
-			temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
-		}
-		if connected, ok := s.Catalog.(catalog.Connected); ok {
-			maps.Copy(s.temporaries, connected.Temporaries)
-		}
+		start := s.connect(i, unit)
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
 		for _, statement := range unit.Statements {
 			if failed, ok := statement.(*ast.Failed); ok && failed.IfKnown && !opts.DeclareOnly {
@@ -108,11 +127,17 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 			if statement == nil {
 				continue
 			}
+			if view, isView := statement.(*ast.CreateView); isView && ordinals != nil {
+				views = ordinals[view.Name]
+			}
 			use, isUse := statement.(*ast.Use)
 			if isUse || !opts.DeclareOnly || declares(statement) {
 				bound.Statements = append(bound.Statements, s.bind(statement, views))
 			}
 			s.namespace = s.namespace.After(statement, start)
+			if unit.HasFrames {
+				s.noteMoment(statement)
+			}
 			if isUse && use.Database != "" {
 				bound.Connection.Database = s.namespace.String()
 			}

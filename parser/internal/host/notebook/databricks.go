@@ -9,7 +9,7 @@ import (
 )
 
 // commentLanguages gives the language of a source file by the way that it starts a comment.
-var commentLanguages = map[string]language{"#": pythonCode, "--": sqlCode, "//": other}
+var commentLanguages = map[string]language{"#": pythonCode, "--": sqlCode, "//": scalaCode}
 
 // databricksComment gives the way that a notebook which Databricks has saved as source starts a comment.
 func databricksComment(s string) (comment string, ok bool) {

@@ -10,17 +10,18 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/python"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/program"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // reader goes through the cells of one notebook, which share their variables and their session.
 type reader struct {
-	found  *host.Found
-	python *python.Reader
-	spark  *host.Connection
+	found   *host.Found
+	program *program.Reader
+	spark   *host.Connection
 	// sql is where %sql cells go.
 	sql *host.Connection
 	// databricks is true if a magic with one % is for the whole cell.
@@ -41,11 +42,11 @@ func Read(found *host.Found, file text.Text, run *ast.Invocation) {
 	if isDatabricks(file.S) || strings.Contains(file.S, "application/vnd.databricks.") {
 		spark.Dialect = dialect.OfDatabricksNotebooks.Name
 	}
-	r := &reader{found: found, python: python.NewReader(found, spark), spark: spark, sql: spark}
-	r.python.OnMagic = r.lineMagic
-	r.python.Start(run)
+	r := &reader{found: found, program: program.NewReader(found, spark), spark: spark, sql: spark}
+	r.program.OnMagic = r.lineMagic
+	r.program.Start(run)
 	r.read(file)
-	r.python.Finish()
+	r.program.Finish()
 }
 
 func (r *reader) read(file text.Text) {
@@ -65,11 +66,12 @@ func (r *reader) read(file text.Text) {
 type language uint8
 
 const (
-	// other is code that is not read, such as Scala or R.
+	// other is code that is not read, such as R.
 	other language = iota
 	prose
 	sqlCode
 	pythonCode
+	scalaCode
 	shellCode
 )
 
@@ -85,6 +87,8 @@ func languageOf(name string) language {
 		return sqlCode
 	}
 	switch name {
+	case "scala", "spark", "spark2", "spark.spark", "livy.spark":
+		return scalaCode
 	case "sh", "bash", "system", "sx", "!":
 		return shellCode
 	case "md", "md-sandbox", "markdown", "html", "latex", "svg", "angular", "configure", "writefile", "file", "fs", "pip", "conda", "dep", "spark.dep", "spark.conf":
@@ -136,7 +140,9 @@ func sparkMagicLanguage(words []string) language {
 	switch {
 	case host.ContainsAny(line, "-c sql", "--context sql"):
 		return sqlCode
-	case host.ContainsAny(line, "scala", "-l r"):
+	case strings.Contains(line, "scala"):
+		return scalaCode
+	case strings.Contains(line, "-l r"):
 		return other
 	}
 	return pythonCode
@@ -155,7 +161,9 @@ func (r *reader) code(code text.Text, in language, name string) {
 	case in == shellCode:
 		shell.Read(r.found, code)
 	case in == pythonCode:
-		r.python.Read(code)
+		r.program.Read(code, syntax.Python)
+	case in == scalaCode:
+		r.program.Read(code, syntax.Scala)
 	case in == other && host.LooksLikeSQL(code.S):
 		r.found.Mention(code, host.AnyName, "SQL for an engine that is not read")
 	case in == other:
@@ -164,27 +172,30 @@ func (r *reader) code(code text.Text, in language, name string) {
 }
 
 func (r *reader) addSQL(sql text.Text) {
-	r.found.Guard(sql.Span(0, 0), func() { r.found.Add(sql, r.sql, r.doubtful) })
+	r.found.Guard(sql.Span(0, 0), func() {
+		r.program.BeforeSQL()
+		r.found.Add(sql, r.sql, r.doubtful)
+	})
 }
 
 // lineMagic reads a line of a Python cell that starts with ! or %, perhaps after an assignment.
 func (r *reader) lineMagic(line text.Text) {
 	at := strings.IndexAny(line.S, "!%")
-	r.python.Forget(line.S[:at])
+	r.program.Forget(line.S[:at])
 	line = line.Slice(at, len(line.S))
 	name, _, _ := strings.Cut(strings.TrimLeft(line.S, "%"), " ")
 	rest := line.Slice(strings.Index(line.S, name)+len(name), len(line.S))
 	switch in := languageOf(name); {
 	case line.S[0] == '!':
-		shell.Read(r.found, r.python.Interpolate(line.Slice(len(line.S)-len(strings.TrimLeft(line.S, "!")), len(line.S))))
+		shell.Read(r.found, r.program.Interpolate(line.Slice(len(line.S)-len(strings.TrimLeft(line.S, "!")), len(line.S))))
 	case name == "run":
 		r.run(rest)
 	case name == "time" || name == "timeit" || name == "prun":
-		r.python.Read(rest.Slice(len(rest.S)-len(strings.TrimLeft(rest.S, " ")), len(rest.S)))
+		r.program.Read(rest.Slice(len(rest.S)-len(strings.TrimLeft(rest.S, " ")), len(rest.S)), syntax.Python)
 	case in == shellCode:
-		shell.Read(r.found, r.python.Interpolate(rest))
+		shell.Read(r.found, r.program.Interpolate(rest))
 	case in == sqlCode && host.StartsStatement(rest.S):
-		sql := r.python.Interpolate(rest)
+		sql := r.program.Interpolate(rest)
 		r.addSQL(sql.Replace("\\\n", text.Text{S: "\n"}, -1))
 	}
 }
@@ -205,7 +216,7 @@ func (r *reader) run(arguments text.Text) {
 		r.spark.Values[value[1]] = value[2] + value[3] + value[4]
 	}
 	own := r.spark.Values
-	r.spark.Values = r.python.Variables()
+	r.spark.Values = r.program.Variables()
 	maps.Copy(r.spark.Values, own)
 	run := r.found.Invocation(file, r.spark)
 	r.spark.Values = own
@@ -216,7 +227,7 @@ func (r *reader) run(arguments text.Text) {
 		r.found.Inherit(func() { r.found.Include(included, span, r.read) })
 		r.databricks = databricks
 	} else {
-		r.python.DoubtAll()
+		r.program.DoubtAll()
 	}
 	r.found.Require(run, span)
 }

@@ -193,6 +193,8 @@ func (s *Scope[V]) countRounds(test func() rundate.Test, body func() bool) (stea
 // Repeat goes through the body of a loop whose rounds cannot be counted. A number or
 // a date that one round changes says nothing of the next, and so becomes unknown.
 func (s *Scope[V]) Repeat(body func()) {
+	s.repeating++
+	defer func() { s.repeating-- }()
 	var forgotten []string
 	for again := true; again; {
 		var counters []string
@@ -202,12 +204,28 @@ func (s *Scope[V]) Repeat(body func()) {
 			again = len(counters) > 0
 			if again {
 				s.undo(mark)
+			} else {
+				s.keepStarts(mark)
 			}
 		})
 		s.forget(counters)
 		forgotten = append(forgotten, counters...)
 	}
 	s.forget(forgotten)
+}
+
+// Repeating counts the loops around this place whose rounds cannot be counted.
+func (s *Scope[V]) Repeating() int { return s.repeating }
+
+// keepStarts adds to what a loop has built up the value that it started from, since there may be no round at all.
+func (s *Scope[V]) keepStarts(mark int) {
+	seen := map[string]bool{}
+	for _, old := range slices.Clone(s.journal[mark:]) {
+		if !seen[old.name] && slices.ContainsFunc(old.values, s.accumulates) {
+			s.set(old.name, s.distinct(old.name, slices.Concat(s.values[old.name], old.values)))
+		}
+		seen[old.name] = true
+	}
 }
 
 // counters lists the numbers and dates that have changed since a place in the journal.

@@ -14,6 +14,7 @@ package branch
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 )
@@ -33,7 +34,20 @@ type Rules[V any] struct {
 	Either func(name string, unknown, other V) (V, bool)
 	// MayBound reports whether a value may decide how far back a job reads.
 	MayBound func(V) bool
+
+	// The rest may be nil.
+
+	// IsVoid reports whether a value stands for a failure, and so counts only if there is no other.
+	IsVoid func(V) bool
+	// Accumulates reports whether a value is built up step by step, as a DataFrame is. It meets every value of other variables.
+	Accumulates func(V) bool
+	// Join gives one value that stands for two. crowded is true if their variable has more than MostApart.
+	Join      func(a, b V, crowded bool) (V, bool)
+	MostApart int
 }
+
+// Instance parts a variable's name from the number of the call or the object that it belongs to.
+const Instance = "@"
 
 // Scope maps names to values.
 type Scope[V any] struct {
@@ -54,6 +68,8 @@ type Scope[V any] struct {
 	rounds int
 	// unsure counts the branches and blocks around this place.
 	unsure int
+	// repeating counts the calls of Repeat around this place.
+	repeating int
 	// exits counts the branches so far of which only some arms go on.
 	exits int
 	// watched has, for each variable that Ignores is asked about, the number of times that it has been read.
@@ -92,9 +108,19 @@ func (s *Scope[V]) Get(name string) (value V, ok bool) {
 	return chosen.value, true
 }
 
+// Count is the number of values that a variable may have.
+func (s *Scope[V]) Count(name string) int { return len(s.possible(s.values[name], s.assumed)) }
+
+func (s *Scope[V]) accumulates(p possibility[V]) bool {
+	return s.Accumulates != nil && s.Accumulates(p.value)
+}
+
 func (s *Scope[V]) pick(name string, values []possibility[V]) int {
-	if slices.ContainsFunc(values, func(p possibility[V]) bool { return s.MayBound(p.value) }) {
+	if slices.ContainsFunc(values, func(p possibility[V]) bool { return s.MayBound(p.value) || s.accumulates(p) }) {
 		return s.search.combine(len(values))
+	}
+	if bare, _, numbered := strings.Cut(name, Instance); numbered {
+		name = s.search.label(bare, name)
 	}
 	positions := make([]int, len(values))
 	for i, p := range values {
@@ -150,26 +176,23 @@ func (s *Scope[V]) Save(name string) (restore func()) {
 	return func() { s.set(name, values) }
 }
 
+// Init gives a variable that has never been set the value that it has had in every branch so far.
+func (s *Scope[V]) Init(name string, value V) {
+	if s.values == nil {
+		s.values = changes[V]{}
+	}
+	s.values[name] = []possibility[V]{{value: value}}
+}
+
 // Len is the number of variables.
 func (s *Scope[V]) Len() int { return len(s.values) }
 
 // Names lists the variables, in order.
 func (s *Scope[V]) Names() []string { return slices.Sorted(maps.Keys(s.values)) }
 
-// Holders lists, in order, the variables that may have a value which matches.
-func (s *Scope[V]) Holders(matches func(V) bool) (names []string) {
-	for name, values := range s.values {
-		if slices.ContainsFunc(values, func(p possibility[V]) bool { return matches(p.value) }) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
 // since gives the variables that have been set after a place in the journal.
 func (s *Scope[V]) since(mark int) changes[V] {
-	changed := make(changes[V], len(s.journal)-mark)
+	changed := changes[V]{}
 	for _, old := range s.journal[mark:] {
 		changed[old.name] = s.values[old.name]
 	}
@@ -263,13 +286,12 @@ func (s *Scope[V]) distinct(name string, values []possibility[V]) []possibility[
 	if len(values) < 2 {
 		return values
 	}
-	var kept []possibility[V]
-	for _, p := range s.absorbUnknown(name, values) {
-		if i := slices.IndexFunc(kept, func(k possibility[V]) bool { return s.Same(k.value, p.value) }); i >= 0 {
-			kept[i].origin = kept[i].or(p.origin)
-		} else {
-			kept = append(kept, p)
-		}
+	kept := merge(s.absorbUnknown(name, s.withoutVoid(values)), func(a, b V) (V, bool) { return a, s.Same(a, b) })
+	if s.Join != nil {
+		kept = merge(kept, func(a, b V) (V, bool) { return s.Join(a, b, false) })
+	}
+	if s.Join != nil && len(kept) > s.MostApart {
+		kept = merge(kept, func(a, b V) (V, bool) { return s.Join(a, b, true) })
 	}
 	if len(kept) > MaxValues {
 		// Of a text that grows in one if after another, the ends have all of the parts and none.
@@ -281,6 +303,35 @@ func (s *Scope[V]) distinct(name string, values []possibility[V]) []possibility[
 		kept[i].origin, kept[i].position = kept[i].and(origin{way(s.forks, i)}), i
 	}
 	return kept
+}
+
+// merge puts each value into the first before it that can stand for both.
+func merge[V any](values []possibility[V], join func(a, b V) (V, bool)) (kept []possibility[V]) {
+	for _, p := range values {
+		merged := false
+		for i := 0; i < len(kept) && !merged; i++ {
+			var both V
+			both, merged = join(kept[i].value, p.value)
+			if merged {
+				kept[i].value, kept[i].origin = both, kept[i].or(p.origin)
+			}
+		}
+		if !merged {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func (s *Scope[V]) withoutVoid(values []possibility[V]) []possibility[V] {
+	isVoid := func(p possibility[V]) bool { return s.IsVoid(p.value) }
+	if s.IsVoid == nil || !slices.ContainsFunc(values, isVoid) {
+		return values
+	}
+	if others := slices.DeleteFunc(slices.Clone(values), isVoid); len(others) > 0 {
+		return others
+	}
+	return values
 }
 
 // absorbUnknown drops an unknown value if another can stand for it too, and keeps at most one.

@@ -1,5 +1,7 @@
 package branch
 
+import "strconv"
+
 // maxCombinations caps the combinations of numbers and dates that are tried, and maxCovers the rounds spent on other values.
 const (
 	maxCombinations = 128
@@ -17,6 +19,8 @@ type search struct {
 	combinations, round int
 	// seen has each option that has been offered, and is true if it has been taken. taken holds those of this round.
 	seen, taken map[option]bool
+	// labels holds the answers of label in this run.
+	labels map[string]string
 	// forked is true once there has been any choice, and lost if combinations have been left out.
 	forked, lost bool
 }
@@ -63,8 +67,20 @@ func (s *search) cover(name string, ways []int) int {
 	return chosen
 }
 
+// label names a variable of a call or an object by its turn in this run, since the next run makes those anew.
+func (s *search) label(bare, name string) string {
+	if s.labels == nil {
+		s.labels = map[string]string{}
+	}
+	if s.labels[name] == "" {
+		s.labels[name] = bare + Instance + strconv.Itoa(len(s.labels))
+	}
+	return s.labels[name]
+}
+
 // advance prepares the next run, and reports whether there is one.
 func (s *search) advance() bool {
+	clear(s.labels)
 	s.next = 0
 	s.combinations++
 	for len(s.trail) > 0 {

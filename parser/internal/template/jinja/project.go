@@ -97,7 +97,7 @@ func (r *renderer) Variable(name string, fallback *pyeval.Value) *pyeval.Value {
 func (r *renderer) Invoke(m *Macro, call *pyeval.Call) (result *pyeval.Value) {
 	outer := r.template
 	r.template = m.template
-	r.Scope.Local(func(string) bool { return false }, func() {
+	r.Local(func() {
 		if m.node.code.At(1) == "(" {
 			parameters := m.node.code.Group(1).Split(",")
 			r.Bind(parameters, call)

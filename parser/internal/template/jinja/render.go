@@ -133,7 +133,7 @@ func (r *renderer) condition(n *node) {
 func (r *renderer) loop(n *node) {
 	outer, _ := r.Scope.Get("loop")
 	ran := false
-	r.Loop(n.code, true, func(i, count int) bool {
+	r.Loop(n.code, func(i, count int) {
 		ran = true
 		r.Scope.Set("loop", &pyeval.Value{
 			Kind: pyeval.Dict,
@@ -143,7 +143,6 @@ func (r *renderer) loop(n *node) {
 			},
 		})
 		r.render(n.body)
-		return true
 	})
 	if outer != nil {
 		r.Scope.Set("loop", outer)

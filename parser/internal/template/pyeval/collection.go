@@ -3,85 +3,102 @@ package pyeval
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// A Value never changes, but a list or a dictionary of the script does. Each change makes a new
-// Value, which takes the place of the old one in every variable that holds it. So after
+// A Value never changes, but a list or a dictionary of the script does. From its first change,
+// its content is a variable of the Scope, and so follows branches as any other. After
 //
 //	def widen(options): options["days"] = 90
 //	widen(settings)
 //
 // settings has the new entry too.
 
-// changes remembers what has become of lists and dictionaries.
-type changes struct {
+// heap remembers what has become of lists and dictionaries.
+type heap struct {
 	// firsts gives, for the result of each change, the value that its object started as.
 	firsts map[*Value]*Value
-	// recent holds the changes of the frames that are open, and frames counts those.
-	recent []change
-	frames int
+	// cells gives the variable that holds the content of each object that has changed.
+	cells map[*Value]string
+	// keys gives the keys of dictionaries that are not strings, by the text that stands for each.
+	keys map[string]*Value
+	// births gives the number of uncounted loops around the making of a list, if there were any.
+	births map[*Value]int
 }
 
-type change struct {
-	variable string
-	result   *Value
-}
+const cellPrefix = "content" + branch.Instance
 
 // object is the same for all the values of one list or dictionary.
-func (c *changes) object(v *Value) *Value {
-	if v.Kind == List || v.Kind == Dict || v.Kind == Unknown {
-		return cmp.Or(c.firsts[v], v)
+func (h *heap) object(v *Value) *Value { return cmp.Or(h.firsts[v], v) }
+
+// Current gives what a list or a dictionary now holds. Any other value stays as it is.
+func (e *Evaluator) Current(v *Value) *Value {
+	if len(e.cells) == 0 || !v.Is(List) && !v.Is(Dict) {
+		return v
+	}
+	if cell := e.cells[e.object(v)]; cell != "" {
+		now, _ := e.Scope.Get(cell)
+		return cmp.Or(now, v)
 	}
 	return v
 }
 
-// change puts a result in the place of a list or a dictionary. path is how the code speaks of it.
-func (e *Evaluator) change(path string, old, result *Value) {
-	if variable, _, nested := strings.Cut(path, "["); nested {
-		if outer, ok := e.Scope.Get(variable); ok {
-			e.change(variable, outer, e.withReplaced(outer, old, result))
-		}
-	} else {
-		e.Scope.Set(path, result)
-		e.noteChange(path, result)
-	}
-	if e.firsts == nil {
-		e.firsts = map[*Value]*Value{}
-	}
-	if result != old {
-		e.firsts[result] = e.object(old)
-		e.replaceHeld(func(v *Value) bool { return v == old }, func(*Value) []*Value { return []*Value{result} })
-	}
-}
-
-func (e *Evaluator) noteChange(variable string, result *Value) {
-	if e.frames > 0 {
-		e.recent = append(e.recent, change{variable: variable, result: result})
-	}
-}
-
-// withReplaced gives a value that has a result wherever it had an old one, at any depth.
-func (e *Evaluator) withReplaced(v, old, result *Value) *Value {
-	if v == old {
-		return result
-	}
-	if len(v.Items) == 0 {
+// Settled is Current at any depth, for code that looks into a value by itself.
+func (e *Evaluator) Settled(v *Value) *Value {
+	if len(e.cells) == 0 || v == nil {
 		return v
 	}
-	e.Enter()
-	defer e.Leave()
-	items := make([]*Value, len(v.Items))
+	v = e.Current(v)
+	var items []*Value
 	for i, item := range v.Items {
-		items[i] = e.withReplaced(item, old, result)
+		if !item.Is(List) && !item.Is(Dict) {
+			continue
+		}
+		e.Enter()
+		now := e.Settled(item)
+		e.Leave()
+		if now != item && items == nil {
+			items = slices.Clone(v.Items)
+		}
+		if now != item {
+			items[i] = now
+		}
 	}
-	if slices.Equal(items, v.Items) {
+	if items == nil {
 		return v
 	}
-	return v.withItems(items)
+	settled := v.withItems(items)
+	e.firsts[settled] = e.object(v)
+	return settled
+}
+
+// change puts a result in the place of a list or a dictionary.
+func (e *Evaluator) change(old, result *Value) {
+	object := e.object(old)
+	if e.cells[object] == "" {
+		e.cells[object] = cellPrefix + strconv.Itoa(len(e.cells))
+		e.Scope.Init(e.cells[object], old)
+	}
+	if result != object {
+		e.firsts[result] = object
+	}
+	e.Scope.Set(e.cells[object], result)
+}
+
+// Release notes that code which is not followed has been given a value, and may fill it if it is an empty list or dictionary.
+func (e *Evaluator) Release(v *Value) {
+	if v.Is(List) && len(v.Items) == 0 {
+		e.change(v, NewList(&Value{Traits: Many}))
+	} else if v.Is(Dict) && len(v.Items) == 0 && v != noKeywords {
+		e.change(v, &Value{Kind: Dict, Name: "more"})
+	}
 }
 
 func (v *Value) withItems(items []*Value) *Value {
@@ -90,97 +107,120 @@ func (v *Value) withItems(items []*Value) *Value {
 	return &changed
 }
 
-// replaceHeld gives each variable the results in place of the values that match.
-func (e *Evaluator) replaceHeld(matches func(*Value) bool, results func(*Value) []*Value) {
-	e.Env.Spend(e.Scope.Len())
-	for _, variable := range e.Scope.Holders(matches) {
-		var values []*Value
-		for _, v := range e.Scope.All(variable) {
-			if !matches(v) {
-				values = append(values, v)
-				continue
+// Local runs work, and then undoes its changes to all but lists and dictionaries.
+func (e *Evaluator) Local(work func()) {
+	e.Scope.Local(func(name string) bool { return strings.HasPrefix(name, cellPrefix) }, work)
+}
+
+// keyOf gives the text that stands for a key of a dictionary.
+func (e *Evaluator) keyOf(key *Value, span source.Span) string {
+	switch {
+	case key.Is(String):
+		return key.Text.S
+	case key.Is(Hosted):
+		for written, known := range e.keys {
+			if known.Object == key.Object {
+				return written
 			}
-			values = append(values, results(v)...)
-			e.noteChange(variable, values[len(values)-1])
 		}
-		e.Scope.Set(variable, values...)
+		written := "\x00" + strconv.Itoa(len(e.keys))
+		e.keys[written] = key
+		return written
 	}
+	written := e.Render(key, span).S
+	if !key.Is(Unknown) {
+		e.keys[written] = key
+	}
+	return written
 }
 
-// Local is Scope.Local, except that what work does to the lists and dictionaries of the code around it lasts.
-func (e *Evaluator) Local(keep func(name string) bool, work func()) {
-	start := len(e.recent)
-	var outcomes map[*Value][]*Value
-	e.Scope.Local(keep, func() {
-		e.frames++
-		defer func() { e.frames-- }()
-		work()
-		outcomes = e.outcomes(e.recent[start:])
-	})
-	e.recent = e.recent[:start]
-	if outcomes != nil {
-		e.replaceHeld(func(v *Value) bool { return outcomes[e.object(v)] != nil }, func(v *Value) []*Value { return outcomes[e.object(v)] })
-	}
+// Key gives a key of a Dict as a value.
+func (e *Evaluator) Key(dict *Value, i int, span source.Span) *Value {
+	key := cmp.Or(e.keys[dict.Keys[i]], NewString(text.At(dict.Keys[i], span)))
+	return key.WithTraits(dict.Items[i].Traits & Many)
 }
 
-// outcomes gives, for each object that some changes were made to, the values that it may now have.
-func (e *Evaluator) outcomes(made []change) (outcomes map[*Value][]*Value) {
-	for _, c := range slices.Backward(made) {
-		object := e.object(c.result)
-		if outcomes[object] != nil {
+// entries lists the pairs of a Dict.
+func (e *Evaluator) entries(dict *Value, span source.Span) *Value {
+	list := NewList()
+	for i, item := range dict.Items {
+		list.Items = append(list.Items, NewList(e.Key(dict, i, span).One(), item.One()).WithTraits(item.Traits&Many))
+	}
+	if dict.Name != "" && len(dict.Items) == 0 {
+		list.Items = append(list.Items, &Value{Traits: Many})
+	}
+	return list
+}
+
+// dictOf makes a Dict of a list of pairs.
+func (e *Evaluator) dictOf(pairs []*Value, span source.Span) *Value {
+	dict, at := &Value{Kind: Dict}, make(map[string]int, len(pairs))
+	for _, pair := range pairs {
+		if !pair.Is(List) || len(pair.Items) != 2 {
+			dict = e.updated(dict, pair)
 			continue
 		}
-		if outcomes == nil {
-			outcomes = map[*Value][]*Value{}
+		key, value := e.keyOf(pair.Items[0], span), pair.Items[1].WithTraits(pair.Traits&Many)
+		if pair.Has(Many) || !e.Env.IsKnown(key) {
+			dict.Name = "more"
 		}
-		outcomes[object] = slices.DeleteFunc(e.Scope.All(c.variable), func(v *Value) bool { return e.object(v) != object })
-		if len(outcomes[object]) == 0 { // the variable has since been given something else
-			outcomes[object] = []*Value{c.result}
+		if i, repeated := at[key]; repeated {
+			dict.Items[i] = value
+		} else {
+			at[key] = len(dict.Keys)
+			dict.Keys, dict.Items = append(dict.Keys, key), append(dict.Items, value)
 		}
 	}
-	return outcomes
+	return dict
 }
 
-// assignItem carries out target = value, where the target ends in a subscript.
-func (e *Evaluator) assignItem(target Code, value *Value) {
-	open := 0
-	for open+target.Tokens[open].Inside+1 < len(target.Tokens) {
-		open += target.Tokens[open].Inside + 1
-	}
-	if open == 0 {
-		return
-	}
-	path, of, key := target.Cut(0, open).String(), e.Eval(target.Cut(0, open)), e.Eval(target.Group(open))
+// assignItem carries out of[key] = value.
+func (e *Evaluator) assignItem(of, key, value *Value, c Site) {
 	e.Env.Spend(len(of.Items))
 	switch i, isNumber := key.AsInt(); {
-	case of.Is(Dict) && (key.Is(String) || key.Is(Int)):
-		e.change(path, of, of.With(&Value{Keys: []string{e.Render(key, target.Span()).S}, Items: []*Value{value}}))
-	case of.Is(Dict) && key.Is(Unknown):
-		e.change(path, of, e.updated(of, key))
+	case of.Is(Dict) && e.IsUnknown(key):
+		unknown := e.keyOf(key, c.span)
+		e.change(of, e.updated(of, &Value{Kind: Dict, Name: "more", Keys: []string{unknown}, Items: []*Value{value.WithTraits(Many)}}))
+	case of.Is(Dict):
+		e.change(of, of.With(&Value{Keys: []string{e.keyOf(key, c.span)}, Items: []*Value{value}}))
 	case of.Is(List) && isNumber && of.item(i) != nil:
 		items := slices.Clone(of.Items)
 		items[(i+len(items))%len(items)] = value
-		e.change(path, of, of.withItems(items))
+		e.change(of, of.withItems(items))
 	case of.Is(List):
-		e.change(path, of, &Value{Name: path})
+		e.change(of, NewList(shuffled(append(slices.Clone(of.Items), value))...))
+	case of.Is(Hosted):
+		of.Object.Method((&Call{Span: c.span, Text: c.text}).Send(of, "__setitem__", key, value))
 	}
 }
 
+// shuffled gives the items of a list in which any may be anywhere, or missing.
+func shuffled(items []*Value) []*Value {
+	list := make([]*Value, len(items))
+	for i, item := range items {
+		list[i] = item.WithTraits(Many)
+	}
+	return list
+}
+
 // collectionMethod calls a method of a list or a dictionary, or returns nil.
-func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
+func (e *Evaluator) collectionMethod(call *Call, c Site) *Value {
 	v, first := call.Receiver, call.Arg(0)
 	path := strings.TrimSuffix(call.Path, "."+call.Method)
 	e.Env.Spend(len(v.Items))
-	switch {
-	case call.Method == "copy":
+	switch method := call.Method; {
+	case method == "copy" || method == "clone":
 		return new(*v)
-	case call.Method == "items" && v.Is(Dict):
-		return pairs(v, func(i int) *Value { return NewString(text.At(v.Keys[i], call.Span)) })
-	case call.Method == "keys" && v.Is(Dict):
-		return v
-	case call.Method == "values":
-		return &Value{Kind: List, Items: v.Items}
-	case call.Method == "get" && first.Is(String) && isFixed(first):
+	case v.Is(Dict) && (method == "items" || method == "iteritems" || method == "entrySet"):
+		return e.entries(v, call.Span)
+	case v.Is(Dict) && (method == "keys" || method == "keySet"):
+		keys, _ := e.Items(v, call.Span)
+		return NewList(keys...)
+	case method == "values" && v.Name != "" && len(v.Items) == 0:
+		return nil
+	case method == "values":
+		return NewList(v.Items...)
+	case method == "get" && v.Is(Dict) && first != nil && !e.JVM:
 		return e.get(v, path, call, c)
 	}
 	apply := e.changedList
@@ -189,18 +229,69 @@ func (e *Evaluator) collectionMethod(call *Call, c Code) *Value {
 	}
 	changed, result := apply(call, path, c)
 	if changed == nil {
-		return nil
+		return e.sequenceMethod(call)
 	}
-	e.change(path, v, changed)
+	e.change(v, changed)
 	return cmp.Or(result, NewString(text.Text{}))
 }
 
+// added gives a list with some more items. In a loop whose rounds are not counted, each stands for many.
+func (e *Evaluator) added(list *Value, items ...*Value) *Value {
+	e.Env.Spend(vars.StepCost * len(items))
+	if e.Scope.Repeating() > e.births[e.object(list)] {
+		items = shuffled(items)
+	}
+	result := list.With(NewList(items...))
+	if list.Has(Unique) {
+		return e.distinct(result)
+	}
+	return result
+}
+
+// collectionOperator applies an operator to lists and sets, or returns nil.
+func (e *Evaluator) collectionOperator(op string, left, right *Value, c Site) *Value {
+	count, isCount := right.AsInt()
+	switch {
+	case left.Is(Dict) && e.JVM && op == "+" && right.Is(List):
+		return left.With(e.dictOf([]*Value{right}, c.span))
+	case left.Is(Dict) && op == "++":
+		return e.updated(left, right)
+	case left.Is(String) && op == "*" && right.Is(Int) && !left.Has(Numeric) && e.number(left) == nil:
+		e.Env.Spend(max(0, count) * len(left.Str()))
+		return NewString(text.At(strings.Repeat(left.Str(), max(0, count)), c.span))
+	case !left.Is(List) && (!right.Is(List) || !left.Is(Unknown) || op != "+" && op != "++"):
+		return nil
+	case op == "*" && isCount:
+		e.Env.Spend(vars.StepCost * max(0, count) * len(left.Items))
+		return NewList(slices.Repeat(left.Items, max(0, count))...)
+	case e.JVM && (op == "+" || op == "-") && !right.Is(List):
+		right = NewList(right)
+	}
+	isSet := left.Has(Unique) || right.Has(Unique)
+	switch {
+	case op == "+" || op == "++" || op == "|" && isSet || op == "&" && !isSet:
+		joined := NewList(slices.Concat(e.Spread(left, c.span), e.Spread(right, c.span))...)
+		e.Env.Spend(vars.StepCost * len(joined.Items))
+		if left.Has(Unique) {
+			return e.distinct(joined)
+		}
+		return joined
+	case op == "&":
+		return e.kept(left, func(item *Value) rundate.Test { return e.contains(right, item) })
+	case op == "-" || op == "--":
+		return e.kept(left, func(item *Value) rundate.Test { return e.contains(right, item).Not() })
+	}
+	return nil
+}
+
 // changedDict gives what a method makes of a dictionary, and what it returns. Either may be nil.
-func (e *Evaluator) changedDict(call *Call, path string, c Code) (changed, result *Value) {
+func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, result *Value) {
 	v, first := call.Receiver, call.Arg(0)
 	hasKey := first.Is(String) && isFixed(first)
 	switch {
-	case call.Method == "update":
+	case call.Method == "put" && len(call.Args) == 2, call.Method == "update" && len(call.Args) == 2:
+		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span)), nil
+	case call.Method == "update" || call.Method == "putAll":
 		e.Env.Spend(vars.StepCost * len(v.Items))
 		return e.updated(e.updated(v, cmp.Or(first, call.Named)), call.Named), nil
 	case call.Method == "clear":
@@ -208,7 +299,7 @@ func (e *Evaluator) changedDict(call *Call, path string, c Code) (changed, resul
 	case call.Method == "setdefault" && hasKey:
 		result = cmp.Or(e.get(v, path, call, c), unknown(c))
 		return v.With(&Value{Keys: []string{first.Str()}, Items: []*Value{result}}), result
-	case call.Method == "pop" && hasKey:
+	case (call.Method == "pop" || call.Method == "remove") && hasKey:
 		changed = &Value{Kind: Dict, Name: v.Name}
 		for i, key := range v.Keys {
 			if key != first.Str() {
@@ -221,17 +312,14 @@ func (e *Evaluator) changedDict(call *Call, path string, c Code) (changed, resul
 }
 
 // changedList is changedDict for a list.
-func (e *Evaluator) changedList(call *Call, path string, c Code) (changed, result *Value) {
+func (e *Evaluator) changedList(call *Call, _ string, c Site) (changed, result *Value) {
 	v, first := call.Receiver, call.Arg(0)
 	switch call.Method {
-	case "append":
+	case "append", "add", "addOne":
+		return e.added(v, call.Args...), nil
+	case "extend", "update", "addAll", "appendAll":
 		if first != nil {
-			return v.With(&Value{Items: call.Args[:1]}), nil
-		}
-	case "extend":
-		if first.Is(List) {
-			e.Env.Spend(vars.StepCost * len(first.Items))
-			return v.With(first), nil
+			return e.added(v, e.Spread(first, call.Span)...), nil
 		}
 	case "insert":
 		if i, ok := first.AsInt(); ok && i >= 0 && len(call.Args) == 2 {
@@ -245,23 +333,45 @@ func (e *Evaluator) changedList(call *Call, path string, c Code) (changed, resul
 	case "clear":
 		return v.withItems(nil), nil
 	case "reverse":
+		if e.JVM {
+			return nil, nil
+		}
 		items := slices.Clone(v.Items)
 		slices.Reverse(items)
 		return v.withItems(items), nil
-	case "sort", "remove":
-		if !slices.ContainsFunc(v.Items, e.Scope.MayBound) {
-			return nil, nil // a loop over it still meets all that it holds
+	case "sort":
+		return e.sorted(v, call.Named.Get("key"), call), nil
+	case "remove", "discard":
+		if first != nil {
+			return e.without(v, first), nil
 		}
 	default:
 		return nil, nil
 	}
-	return &Value{Name: path}, unknown(c)
+	return NewList(shuffled(slices.Concat(v.Items, call.Args[min(1, len(call.Args)):]))...), e.unknownFrom(c, v)
 }
 
-// zipped is zip, or nil if an argument is no List.
-func zipped(lists []*Value) *Value {
-	if len(lists) == 0 || slices.ContainsFunc(lists, func(v *Value) bool { return !v.Is(List) }) {
+// without gives a list without the first item that equals a value.
+func (e *Evaluator) without(list, value *Value) *Value {
+	gone := rundate.Decided(false)
+	return e.kept(list, func(item *Value) rundate.Test {
+		stays := gone.Or(e.Equal(item, value).Not())
+		gone = gone.Or(stays.Not())
+		return stays
+	})
+}
+
+// zipped is zip, or nil if it has no arguments.
+func (e *Evaluator) zipped(arguments []*Value, span source.Span) *Value {
+	if len(arguments) == 0 {
 		return nil
+	}
+	lists := make([]*Value, len(arguments))
+	for i, argument := range arguments {
+		lists[i] = NewList(e.Spread(argument, span)...)
+	}
+	if slices.ContainsFunc(lists, func(v *Value) bool { return !v.IsCounted() }) {
+		return NewList(&Value{Traits: Many, Rows: e.RowsOf(lists...)})
 	}
 	shortest := slices.MinFunc(lists, func(a, b *Value) int { return len(a.Items) - len(b.Items) })
 	rows := &Value{Kind: List}

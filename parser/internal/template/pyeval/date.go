@@ -56,7 +56,7 @@ func (e *Evaluator) asDate(v *Value) *Value {
 }
 
 // clock calls a function that makes a date or a length of time from no other date, or returns nil.
-func (e *Evaluator) clock(call *Call, c Code) *Value {
+func (e *Evaluator) clock(call *Call, c Site) *Value {
 	now := &Value{Kind: Date, Name: c.String(), Date: ast.RunDate{Pattern: datefmt.DateAndTime}}
 	switch call.Method {
 	case "today":
@@ -101,7 +101,7 @@ func (e *Evaluator) fromSeconds(call *Call, now *Value) *Value {
 }
 
 // construct is date(year, month, day), if the year comes from the run date.
-func (e *Evaluator) construct(call *Call, c Code) *Value {
+func (e *Evaluator) construct(call *Call, c Site) *Value {
 	year, month, day := e.number(call.Arg(0, "year")), e.number(call.Arg(1, "month")), e.number(call.Arg(2, "day"))
 	if year == nil || month == nil || day == nil || !year.Has(datefilter.Run) {
 		return nil
@@ -113,7 +113,7 @@ func (e *Evaluator) construct(call *Call, c Code) *Value {
 }
 
 // dateFunction calls a function of datetime, time, dateutil, pendulum, arrow or Airflow's macros, or returns nil.
-func (e *Evaluator) dateFunction(call *Call, c Code) *Value {
+func (e *Evaluator) dateFunction(call *Call, c Site) *Value {
 	if value := e.clock(call, c); value != nil {
 		return value
 	}
@@ -147,7 +147,7 @@ func (e *Evaluator) dateFunction(call *Call, c Code) *Value {
 	return nil
 }
 
-func (e *Evaluator) dateMethod(call *Call, c Code) *Value {
+func (e *Evaluator) dateMethod(call *Call, c Site) *Value {
 	date := call.Receiver
 	write := func(pattern string) *Value { return e.dateText(c.String(), date.Date, pattern, call.Span) }
 	switch call.Method {

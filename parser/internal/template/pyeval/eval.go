@@ -1,32 +1,56 @@
 package pyeval
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // MaxDepth caps the nesting of expressions, blocks and calls together.
-const MaxDepth = 400
+const MaxDepth = 1000
 
 // TooDeep is the limit that MaxDepth sets.
 var TooDeep = vars.Exceeded("the script is nested more than " + strconv.Itoa(MaxDepth) + " levels deep")
+
+// Program gives expressions their variables, and goes through the forms that only programs have.
+type Program interface {
+	// Variable returns nil for a name that nothing has set. called is true if arguments follow.
+	Variable(name string, at source.Span, called bool) *Value
+	// SetVariable makes the variable one of the innermost block if declares is true.
+	SetVariable(name string, declares bool, values ...*Value)
+	// Run goes through a statement or a definition, and gives its value.
+	Run(n *syntax.Node) *Value
+	// Nested runs work in a block of its own.
+	Nested(work func())
+	// Intercept is offered each call of an unknown function before the library is. It may return nil.
+	Intercept(call *Call) *Value
+}
 
 // Evaluator holds the state of one script or template.
 type Evaluator struct {
 	Env   *vars.Env
 	Scope branch.Scope[*Value]
-	// Jinja makes | apply a filter, and a.b read a dictionary.
-	Jinja bool
+	// Source is the text that the nodes being worked out are parts of.
+	Source *text.Text
+	// Program is nil for a template, whose variables are those of Scope.
+	Program Program
+	// Jinja makes | apply a filter, and JVM gives Scala's and Java's library in place of Python's.
+	Jinja, JVM bool
+	// Java is true where its library differs from Scala's.
+	Java bool
 	// Builtin gives the value of a name that nothing has set, or nil.
 	Builtin func(name string, span source.Span) *Value
 	// OnCall is given each call that the evaluator does not know. It may return nil.
 	OnCall func(*Call) *Value
+	// OnAttribute, unless it is nil, is given the same for attributes.
+	OnAttribute func(*Call) *Value
 	// OnShift, unless it is nil, is given the operands of each >> and <<, which order Airflow's tasks.
 	OnShift func(left, right *Value, rightwards bool)
 	// Decide settles an inline condition that is not known.
@@ -37,7 +61,9 @@ type Evaluator struct {
 	Budget int
 
 	depth, steps int
-	changes
+	heap
+	// markRows gives the Data that the value of each mark may have been worked out from.
+	markRows map[string][]Data
 }
 
 // OverBudget reports whether work that is unlikely to lead to SQL should now be cut short.
@@ -46,23 +72,42 @@ func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.steps > e.Budge
 // New makes an evaluator without variables.
 func New(env *vars.Env) *Evaluator {
 	e := &Evaluator{Env: env}
+	e.heap = heap{firsts: map[*Value]*Value{}, cells: map[*Value]string{}, keys: map[string]*Value{}, births: map[*Value]int{}}
 	e.Scope.Env = env
 	e.Scope.Rules = branch.Rules[*Value]{
 		Same:      Same,
-		IsUnknown: e.IsUnknown,
-		Unknown:   func(name string) *Value { return &Value{Name: name} },
-		Either:    e.either,
+		IsUnknown: func(v *Value) bool { return e.IsUnknown(v) && v.Rows == nil },
+		Unknown:   func(name string) *Value { return &Value{Name: bareName(name)} },
+		Either: func(name string, unknown, other *Value) (*Value, bool) {
+			return e.either(bareName(name), unknown, other)
+		},
 		MayBound: func(v *Value) bool {
 			return v.Is(Int) || v.Is(Date) || v.Is(Duration) || v.Is(String) && env.MayBound(v.Text.S)
 		},
+		IsVoid: func(v *Value) bool { return v.Is(Never) },
+		Accumulates: func(v *Value) bool {
+			_, isData := As[Data](v)
+			return isData
+		},
+		Join: func(a, b *Value, crowded bool) (*Value, bool) {
+			if crowded {
+				return e.widen(a, b)
+			}
+			return joinData(a, b, false)
+		},
+		MostApart: mostApart,
 	}
 	return e
 }
 
+func bareName(variable string) string {
+	name, _, _ := strings.Cut(variable, branch.Instance)
+	return name
+}
+
 // Enter counts one level of nesting, and Leave undoes that.
 func (e *Evaluator) Enter() {
-	e.Env.Spend(vars.StepCost)
-	e.steps++
+	e.step()
 	e.depth++
 	if e.depth > MaxDepth {
 		panic(TooDeep)
@@ -72,209 +117,274 @@ func (e *Evaluator) Enter() {
 // Leave ends a level that Enter began.
 func (e *Evaluator) Leave() { e.depth-- }
 
-// Span is the place of the code in the file.
-func (c Code) Span() source.Span {
-	start, end := c.bounds()
-	return c.Source.Span(int32(start), int32(end))
+func (e *Evaluator) step() {
+	e.Env.Spend(vars.StepCost)
+	e.steps++
 }
 
-func unknown(c Code) *Value { return &Value{Name: c.String()} }
+// Span is the place of a node in the file.
+func (e *Evaluator) Span(n *syntax.Node) source.Span { return e.Source.Span(n.Start, n.End) }
 
-// Eval works out an expression. What it cannot read is Unknown.
-func (e *Evaluator) Eval(c Code) *Value {
+// longestSite caps the text by which an unknown value is named. Each link of a long chain would otherwise have all before it.
+const longestSite = 2 * text.MaxKey
+
+func (e *Evaluator) site(n *syntax.Node) Site {
+	return Site{text: n.Text[max(0, len(n.Text)-longestSite):], span: e.Span(n)}
+}
+
+func unknown(c Site) *Value { return &Value{Name: c.text} }
+
+// Evaluate works out an expression. What it cannot read is Unknown.
+func (e *Evaluator) Evaluate(n *syntax.Node) *Value {
 	e.Enter()
 	defer e.Leave()
-	e.Env.Spend(vars.StepCost * len(c.Tokens))
-	switch {
-	case len(c.Tokens) == 0:
-		return &Value{Kind: None}
-	case len(c.Tokens) == 1 || c.Tokens[0].Inside == len(c.Tokens)-1:
-		return e.postfix(c)
-	case c.At(1) == ":=":
-		value := e.Eval(c.From(2))
-		e.Set(c.At(0), value)
-		return value
-	case c.At(0) == "lambda":
-		e.Eval(c.From(max(1, c.Find(":")+1))) // for the calls in it
-		return unknown(c)
-	case c.Find("for") > 0:
-		return e.comprehension(c)
-	case c.Find(",") >= 0:
-		return e.list(c)
-	case c.Find("if") > 0:
-		return e.conditional(c)
-	}
-	return e.operators(c, 0)
+	return e.operand(n)
 }
 
-func (e *Evaluator) list(c Code) *Value {
-	if c.Find("for") > 0 {
-		return e.comprehension(c)
+// operand is Evaluate for the start of a chain such as a.b().c() or a + b + c, whose length is no nesting.
+func (e *Evaluator) operand(n *syntax.Node) *Value {
+	value := e.evaluate(n)
+	if value.Has(Implicit) {
+		value = e.Apply(value, &Call{Span: e.Span(n), Text: n.Text})
 	}
-	list := &Value{Kind: List}
-	for _, item := range c.Split(",") {
-		list.Items = append(list.Items, e.Eval(item))
+	return e.Current(value)
+}
+
+func (e *Evaluator) evaluate(n *syntax.Node) *Value {
+	e.step()
+	switch n.Kind {
+	case syntax.Name:
+		if value := e.Lookup(n.Name, e.Span(n)); value != nil {
+			return value
+		}
+		return &Value{Name: n.Name}
+	case syntax.Number:
+		return e.numberLiteral(n)
+	case syntax.Template:
+		return e.template(n)
+	case syntax.List:
+		return e.list(n)
+	case syntax.Dict:
+		return e.dictOf(e.list(n).Items, e.Span(n))
+	case syntax.Pair:
+		return NewList(e.Evaluate(n.Kids[0]), e.Evaluate(n.Kids[1]))
+	case syntax.Attribute:
+		return e.attribute(e.operand(n.Kids[0]), n.Name, e.site(n))
+	case syntax.Index:
+		return e.index(n)
+	case syntax.Call:
+		return e.call(n)
+	case syntax.Filter:
+		return e.filter(n)
+	case syntax.Unary:
+		return e.unary(n)
+	case syntax.Binary:
+		return e.binary(n)
+	case syntax.Choice:
+		return e.choice(n)
+	case syntax.Collect:
+		return e.comprehension(n)
+	case syntax.Assign:
+		return e.assignment(n)
+	case syntax.Other, syntax.Spread, syntax.Keyword, syntax.Slice:
+		return e.unknownFrom(e.site(n), e.list(n))
+	}
+	if e.Program == nil {
+		return unknown(e.site(n))
+	}
+	return e.Program.Run(n)
+}
+
+func (e *Evaluator) numberLiteral(n *syntax.Node) *Value {
+	digits := strings.TrimRight(strings.ReplaceAll(n.Text, "_", ""), "LlfFdD")
+	if whole, err := strconv.ParseInt(digits, 10, 32); err == nil {
+		return NewInt(int(whole))
+	}
+	return NewString(text.At(digits, e.Span(n))).WithTraits(Numeric)
+}
+
+func (e *Evaluator) list(n *syntax.Node) *Value {
+	list := &Value{Kind: List, Items: make([]*Value, 0, len(n.Kids))}
+	for _, item := range n.Kids {
+		switch {
+		case item == nil:
+		case item.Kind != syntax.Spread:
+			list.Items = append(list.Items, e.Evaluate(item))
+		case item.Has(syntax.Keywords):
+			more := e.Evaluate(item.Kids[0])
+			if !more.Is(Dict) || more.Name != "" {
+				list.Items = append(list.Items, &Value{Name: more.Name})
+			}
+			if more.Is(Dict) {
+				list.Items = append(list.Items, e.entries(more, e.Span(item)).Items...)
+			}
+		default:
+			list.Items = append(list.Items, e.Spread(e.Evaluate(item.Kids[0]), e.Span(item))...)
+		}
+	}
+	if n.Has(syntax.Unique) {
+		list = e.distinct(list)
+	}
+	return e.born(list)
+}
+
+func (e *Evaluator) born(list *Value) *Value {
+	if loops := e.Scope.Repeating(); loops > 0 {
+		e.births[list] = loops
 	}
 	return list
 }
 
-func (e *Evaluator) dictionary(c Code) *Value {
-	if c.Find("for") > 0 {
-		return unknown(c)
-	}
-	dict := &Value{Kind: Dict}
-	for _, entry := range c.Split(",") {
-		if colon := entry.Find(":"); colon > 0 {
-			dict.Keys = append(dict.Keys, e.Render(e.Eval(entry.Cut(0, colon)), entry.Span()).S)
-			dict.Items = append(dict.Items, e.Eval(entry.From(colon+1)))
-		} else {
-			dict = e.updated(dict, e.Eval(entry.From(1)))
-		}
-	}
-	return dict
-}
-
-func (e *Evaluator) conditional(c Code) *Value {
-	at := c.Find("if")
-	condition, otherwise := c.From(at+1), c.Cut(0, 0)
-	if end := condition.Find("else"); end >= 0 {
-		condition, otherwise = condition.Cut(0, end), condition.From(end+1)
-	}
-	test := e.Test(e.Eval(condition))
+func (e *Evaluator) choice(n *syntax.Node) *Value {
+	test := e.Test(e.Evaluate(n.Kids[0]))
 	truth, known := test.Truth()
 	if !known {
-		truth = e.Decide(condition.String())
+		truth = e.Decide(n.Kids[0].Text)
 	}
-	chosen := c.Cut(0, at)
+	chosen := n.Kids[1]
 	if !truth {
-		test, chosen = test.Not(), otherwise
+		test, chosen = test.Not(), n.Kid(2)
 	}
 	result := NewString(text.Text{})
-	if len(chosen.Tokens) > 0 {
-		e.Env.Under(test.Holds, func() { result = e.Restrict(e.Eval(chosen)) })
+	if chosen != nil {
+		e.Env.Under(test.Holds, func() { result = e.Restrict(e.Evaluate(chosen)) })
+	}
+	if result.Is(None) && !known {
+		return result.WithTraits(Alternative)
 	}
 	return result
 }
 
-func (e *Evaluator) comprehension(c Code) *Value {
-	element, loop := c.Cut(0, c.Find("for")), c.From(c.Find("for")+1)
-	list := &Value{Kind: List}
-	known := false
-	e.Local(func(string) bool { return false }, func() {
-		known = e.Loop(loop, false, func(int, int) bool {
-			list.Items = append(list.Items, e.Eval(element))
-			return true
-		})
-	})
-	if !known {
-		return unknown(c)
+func (e *Evaluator) assignment(n *syntax.Node) *Value {
+	target := n.Kids[0]
+	if n.Kid(1) == nil { // only a declaration
+		if n.Has(syntax.Declares) {
+			e.Program.SetVariable(target.Name, true, &Value{Kind: Never})
+		}
+		return &Value{Kind: None}
 	}
-	return list
-}
-
-// Loop runs body for "targets in items [if condition]", with the number of the
-// item and their count. If the items are not known it runs once, and reports false;
-// so it does when it is OverBudget, unless the loop is important.
-func (e *Evaluator) Loop(header Code, important bool, body func(i, count int) (goesOn bool)) (known bool) {
-	in := header.Find("in")
-	if in < 0 {
-		body(0, 1)
-		return false
-	}
-	targets, from, condition := header.Cut(0, in), header.From(in+1), Code{}
-	if at := from.Find("if"); at > 0 && from.Find("else") < 0 {
-		from, condition = from.Cut(0, at), from.From(at+1)
-	}
-	items, known := e.items(e.Eval(from), from.Span())
-	repeat := func() {
-		e.Scope.Repeat(func() {
-			e.Assign(targets, &Value{})
-			body(0, 1)
-		})
-	}
-	if !known {
-		repeat()
-		return false
-	}
-	var kept []*Value
-	for _, item := range items {
-		e.Assign(targets, item)
-		if truth, sure := e.Truth(e.Eval(condition)); truth || !sure || condition.Tokens == nil {
-			kept = append(kept, item)
+	outer := e.Assigning
+	e.Assigning = target.Text
+	value := e.Evaluate(n.Kids[1])
+	e.Assigning = outer
+	if n.Name != "" {
+		old := e.Evaluate(target)
+		switch {
+		case old.Is(List) && n.Name == "+" && e.JVM:
+			e.change(old, e.added(old, value))
+			return old
+		case old.Is(List) && (n.Name == "+" || n.Name == "++"):
+			e.change(old, e.added(old, e.Spread(value, e.Span(n))...))
+			return old
+		case old.Is(List) && n.Name == ":+":
+			value = e.added(old, value)
+		default:
+			value = e.Binary(n.Name, old, value, e.site(n))
 		}
 	}
-	for i, item := range kept {
-		if !important && e.OverBudget() {
-			repeat()
-			return false
-		}
-		e.Assign(targets, item)
-		if !body(i, len(kept)) {
-			break
-		}
-	}
-	return true
+	e.AssignTo(target, n.Has(syntax.Declares), value)
+	return value
 }
 
-func (e *Evaluator) items(v *Value, span source.Span) ([]*Value, bool) {
-	if !v.Is(Dict) {
-		return v.Items, v.Is(List)
-	}
-	var keys []*Value
-	for _, key := range v.Keys {
-		keys = append(keys, NewString(text.At(key, span)))
-	}
-	return keys, true
-}
-
-// Assign gives values to a name, a dotted name, an entry of a dictionary or a list of names.
-func (e *Evaluator) Assign(target Code, values ...*Value) {
+// AssignTo gives a value to a name, an attribute, an entry of a dictionary or a list of those.
+func (e *Evaluator) AssignTo(target *syntax.Node, declares bool, value *Value) {
 	e.Enter()
 	defer e.Leave()
-	n := len(target.Tokens)
-	switch {
-	case n == 0 || len(values) == 0:
-	case n > 1 && target.Tokens[0].Inside == n-1:
-		e.Assign(target.Group(0), values...)
-	case target.Find(",") >= 0:
-		for i, part := range target.Split(",") {
-			if items := values[0].Items; values[0].Is(List) && i < len(items) {
-				e.Assign(part, items[i])
-			} else {
-				e.Assign(part, &Value{})
-			}
+	switch target.Kind {
+	case syntax.Name:
+		e.set(target.Name, declares, value)
+	case syntax.Unary:
+		e.AssignTo(target.Kids[0], declares, value)
+	case syntax.List:
+		e.unpack(target.Kids, declares, value)
+	case syntax.Call: // Array(a, b)
+		e.unpack(target.Kids[1:], declares, value)
+	case syntax.Index:
+		of := e.operand(target.Kids[0])
+		e.assignItem(of, e.Evaluate(target.Kids[1]), value, e.site(target))
+		e.absorb(target.Kids[0], of, value)
+	case syntax.Attribute:
+		store := (&Call{Span: e.Span(target), Text: target.Text}).Send(e.operand(target.Kids[0]), Store, NewString(text.Text{S: target.Name}), e.Named(target.Text, value))
+		if store.Receiver.Is(Hosted) && store.Receiver.Object.Method(store) != nil {
+			return
 		}
-	case target.At(n-1) == "]":
-		e.assignItem(target, values[0])
-	default:
-		e.Set(target.String(), values...)
+		if e.Program != nil {
+			e.Program.Intercept(store)
+		}
+		e.Scope.Set(target.Text, store.Args[1])
 	}
 }
 
-// Set gives values to a variable.
-func (e *Evaluator) Set(name string, values ...*Value) {
-	named := make([]*Value, len(values))
-	for i, v := range values {
-		named[i] = e.nameAfter(name, e.Restrict(v))
-		if v.Is(String) && secret.IsName(name) {
-			named[i] = &Value{Name: name}
-		}
+// absorb lets a variable that holds an unknown collection have the rows of what is put into it.
+func (e *Evaluator) absorb(variable *syntax.Node, of *Value, values ...*Value) {
+	if of.Is(Unknown) && of.Library == "" && variable.Is(syntax.Name) && e.RowsOf(values...) != nil {
+		e.set(variable.Name, false, e.derived(of, append(values, of)...))
 	}
-	e.Scope.Set(name, named...)
+}
+
+func (e *Evaluator) unpack(targets []*syntax.Node, declares bool, value *Value) {
+	if value.Is(Hosted) || value.Is(Dict) {
+		value = NewList(e.Spread(value, source.Span{})...)
+	}
+	offset := 0
+	for i, target := range targets {
+		item := value.item(i + offset)
+		if target.Is(syntax.Spread) {
+			target, offset, item = target.Kids[0], -len(targets), nil
+			if after := len(targets) - i - 1; value.Is(List) && i <= len(value.Items)-after && (value.IsCounted() || i+after == 0) {
+				item = NewList(value.Items[i : len(value.Items)-after]...)
+			}
+		}
+		if item == nil {
+			item = &Value{Rows: e.RowsOf(value)}
+		}
+		e.AssignTo(target, declares, item)
+	}
+}
+
+// Set gives a value to a variable.
+func (e *Evaluator) Set(name string, value *Value) { e.set(name, false, value) }
+
+func (e *Evaluator) set(name string, declares bool, value *Value) {
+	if e.Program == nil {
+		e.Scope.Set(name, e.Named(name, value))
+	} else {
+		e.Program.SetVariable(name, declares, e.Named(name, value))
+	}
+}
+
+// Named gives a value as a variable of a name holds it.
+func (e *Evaluator) Named(name string, v *Value) *Value {
+	if v.Is(String) && secret.IsName(name) {
+		return &Value{Name: name}
+	}
+	return e.nameAfter(name, e.Restrict(v))
 }
 
 // nameAfter lends a variable's name to a value that is not fixed and has no plain name of its own.
 func (e *Evaluator) nameAfter(name string, v *Value) *Value {
-	if v.Kind == Unknown && v.isTriggered() && (strings.HasSuffix(v.Name, "conf") || strings.HasSuffix(v.Name, "dag_run")) {
+	isTriggerSettings := v.Kind == Unknown && (strings.HasSuffix(v.Name, "conf") || strings.Contains(v.Name, "dag_run") && !strings.Contains(v.Name, "conf")) && v.isTriggered()
+	if name == "" || isTriggerSettings {
 		return v
 	}
 	if v.Kind == Date || v.Kind == Unknown && (v.Name == "" || strings.ContainsAny(v.Name, "([ .")) {
-		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside()}
+		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside(), Library: v.Library, Origin: cmp.Or(v.Origin, v.Name), Rows: v.Rows}
 	}
 	if renamed := e.Env.Rename(v.Str(), name); renamed != v.Str() {
+		e.noteRows(renamed, e.markRows[v.Str()])
 		return NewString(text.At(renamed, v.Text.Whole()))
 	}
 	return v
+}
+
+// Pick gives the value of one of the Scope's variables for this run, or nil.
+func (e *Evaluator) Pick(variable string) *Value {
+	several := e.Scope.Count(variable) > 1
+	value, _ := e.Scope.Get(variable)
+	if several && value.Is(None) {
+		return value.WithTraits(Alternative)
+	}
+	return value
 }
 
 // Lookup finds a name or a dotted name, or returns nil.
@@ -284,7 +394,7 @@ func (e *Evaluator) Lookup(name string, span source.Span) *Value {
 
 // preferred gives the user's value for a name, unless the script's own, which may be nil, is to be used.
 func (e *Evaluator) preferred(name string, own *Value, span source.Span) *Value {
-	if _, given := e.Env.Given(name); !given {
+	if _, given := e.Env.Given(name); !given || own.Is(Hosted) || own.Is(Function) {
 		return own
 	}
 	written := ""
@@ -297,8 +407,15 @@ func (e *Evaluator) preferred(name string, own *Value, span source.Span) *Value 
 	return own
 }
 
+func (e *Evaluator) variable(name string, span source.Span, called bool) *Value {
+	if e.Program == nil || strings.Contains(name, ".") {
+		return e.Pick(name)
+	}
+	return e.Program.Variable(name, span, called)
+}
+
 func (e *Evaluator) own(name string, span source.Span) *Value {
-	if value, ok := e.Scope.Get(name); ok {
+	if value := e.variable(name, span, false); value != nil {
 		return value
 	}
 	switch name {
@@ -306,29 +423,8 @@ func (e *Evaluator) own(name string, span source.Span) *Value {
 		return NewBool(len(name) == len("true"))
 	case "None", "none":
 		return &Value{Kind: None}
+	case "Nil":
+		return NewList()
 	}
 	return e.Builtin(name, span)
-}
-
-// Bind gives the parameters of a function their arguments. Without a call, they are not known.
-func (e *Evaluator) Bind(parameters []Code, call *Call) {
-	for i, parameter := range parameters {
-		name, value := parameter.At(0), &Value{Outside: true}
-		switch equals := parameter.Find("="); {
-		case name == "*" || name == "**":
-			name = parameter.At(1)
-			if call != nil && parameter.At(0) == "**" {
-				value = call.Named
-			}
-		case call != nil && call.Arg(i, name) != nil:
-			value = call.Arg(i, name)
-		case call != nil && equals > 0 && call.Named.Name == "":
-			value = e.Eval(parameter.From(equals + 1))
-		default:
-			if builtin := e.Builtin(name, parameter.Span()); builtin != nil {
-				value = builtin
-			}
-		}
-		e.Set(name, value)
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -26,6 +27,10 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 		return text.At(strconv.Itoa(v.Int), span)
 	case Date:
 		return text.At(e.Env.Date(v.Name, v.Date), span)
+	case Hosted:
+		if shown := v.Object.Method((&Call{Span: span}).Send(v, Show)); shown.Is(String) {
+			return shown.Text
+		}
 	case List:
 		// As a tuple is written: the way in which lists get into an IN.
 		e.Enter()
@@ -40,25 +45,29 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 		}
 		return text.At("("+strings.Join(items, ", ")+")", span)
 	}
+	mark := e.Env.Unknown(v.Name)
 	if v.isOutside() {
-		return text.At(e.Env.Argument(v.Name), span)
+		mark = e.Env.Argument(v.Name)
 	}
-	return text.At(e.Env.Unknown(v.Name), span)
+	e.noteRows(mark, v.Rows)
+	return text.At(mark, span)
 }
 
-// unquote adds the value of a string literal.
-func (e *Evaluator) unquote(b *text.Builder, src *text.Text, token Token) {
-	prefix := strings.ToLower(token.Text[:strings.IndexAny(token.Text, `'"`)])
-	quote := openingQuote(token.Text[len(prefix):])
-	start := token.Start + len(prefix) + len(quote)
-	body := src.Slice(start, max(start, token.Start+len(strings.TrimSuffix(token.Text, quote))))
-	if !strings.Contains(prefix, "r") {
-		body = unescape(&body)
+// template works out a string, with the fields in it.
+func (e *Evaluator) template(n *syntax.Node) *Value {
+	var b text.Builder
+	for _, part := range n.Kids {
+		if part.Kind == syntax.Field {
+			span := e.Span(part)
+			b.Insert(e.formatted(e.Evaluate(part.Kids[0]), part.Name, span), span)
+		} else if part.Has(syntax.Escaped) && strings.Contains(part.Text, `\`) {
+			b.Append(unescape(new(e.Source.Slice(int(part.Start), int(part.End)))))
+		} else {
+			b.Copy(e.Source, int(part.Start), int(part.End))
+		}
 	}
-	if strings.Contains(prefix, "f") {
-		body = e.fields(&body, e.Eval)
-	}
-	b.Append(body)
+	e.Env.Spend(b.Cost())
+	return NewString(b.Text())
 }
 
 func unescape(t *text.Text) text.Text {
@@ -86,7 +95,7 @@ func unescape(t *text.Text) text.Text {
 	return b.Text()
 }
 
-// fields fills in the braces of an f-string or of str.format.
+// fields fills in the braces of str.format.
 func (e *Evaluator) fields(t *text.Text, value func(expression Code) *Value) text.Text {
 	var b text.Builder
 	s, done := t.S, 0
@@ -141,6 +150,9 @@ func (e *Evaluator) formatted(v *Value, spec string, span source.Span) text.Text
 // format is str.format.
 func (e *Evaluator) format(t *text.Text, call *Call) *Value {
 	next := 0
+	if e.JVM && !strings.Contains(t.S, "{0}") {
+		return e.percentFormat(t, NewList(call.Args...))
+	}
 	return NewString(e.fields(t, func(field Code) *Value {
 		position, err := strconv.Atoi(field.At(0))
 		if len(field.Tokens) == 0 {
@@ -148,8 +160,8 @@ func (e *Evaluator) format(t *text.Text, call *Call) *Value {
 			next++
 		}
 		if err == nil {
-			if len(field.Tokens) <= 1 && call.Arg(position) != nil {
-				return call.Arg(position)
+			if call.Arg(position) != nil {
+				return e.within(call.Arg(position), field.From(1))
 			}
 			return &Value{Name: strconv.Itoa(position)}
 		}
@@ -158,7 +170,7 @@ func (e *Evaluator) format(t *text.Text, call *Call) *Value {
 }
 
 // named looks a field up among keyword arguments. The user's value for its name wins.
-func (e *Evaluator) named(arguments *Value, field Code) (result *Value) {
+func (e *Evaluator) named(arguments *Value, field Code) *Value {
 	name, value := field.At(0), arguments.Get(field.At(0))
 	if value == nil && (arguments.Name == "locals()" || arguments.Name == "globals()" || arguments.Name == "vars()") {
 		return e.Eval(field)
@@ -166,14 +178,21 @@ func (e *Evaluator) named(arguments *Value, field Code) (result *Value) {
 	if value == nil {
 		value = &Value{}
 	}
-	if len(field.Tokens) == 1 {
-		return e.nameAfter(name, e.preferred(name, value, field.Span()))
+	return e.within(e.nameAfter(name, e.preferred(name, value, field.Span())), field.From(1))
+}
+
+// within follows the .name and [key] after the first word of a field.
+func (e *Evaluator) within(value *Value, steps Code) *Value {
+	for i := 0; i+1 < len(steps.Tokens); i += 2 {
+		site := Site{text: value.Name + steps.Cut(0, i+2).String(), span: steps.Span()}
+		if steps.At(i) == "." {
+			value = e.attribute(value, steps.At(i+1), site)
+			continue
+		}
+		value = e.subscript(value, NewString(text.Text{S: steps.At(i + 1)}), value.Name, site)
+		i++
 	}
-	e.Scope.Local(func(string) bool { return false }, func() {
-		e.Set(name, value)
-		result = e.Eval(field)
-	})
-	return result
+	return value
 }
 
 // percentFormat is the operator % on a string.

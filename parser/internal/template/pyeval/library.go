@@ -14,16 +14,9 @@ import (
 )
 
 // function calls one of the library's functions, or returns nil.
-func (e *Evaluator) function(call *Call, c Code) *Value {
+func (e *Evaluator) function(call *Call, c Site) *Value {
 	first := call.Arg(0)
 	switch call.Method {
-	case "range":
-		return numberRange(call)
-	case "dict":
-		if first != nil {
-			return e.updated(e.updated(&Value{Kind: Dict}, first), call.Named)
-		}
-		return call.Named
 	case "get":
 		if first.Is(String) && call.Receiver != nil {
 			return e.get(call.Receiver, strings.TrimSuffix(call.Path, ".get"), call, c)
@@ -32,42 +25,27 @@ func (e *Evaluator) function(call *Call, c Code) *Value {
 		if first.Is(String) {
 			return e.get(&Value{Outside: true}, "os.environ", call, c)
 		}
-	case "reversed":
-		if first.Is(List) {
-			items := slices.Clone(first.Items)
-			slices.Reverse(items)
-			return &Value{Kind: List, Items: items}
-		}
-	case "str":
-		if first != nil {
-			return NewString(e.Render(first, call.Span))
-		}
-	case "int":
-		if n := e.number(first); n != nil {
-			return e.numberValue(n, c)
-		}
-		return first
-	case "list", "tuple", "dedent", "cleandoc", "text", "Template", "Path":
-		if len(call.Args) == 1 && (first.Is(List) || first.Is(String) || first.Is(File)) {
+	case "dedent", "cleandoc", "text", "Template", "Path", "deepcopy", "copy":
+		if len(call.Args) == 1 && (first.Is(List) || first.Is(Dict) || first.Is(String) || first.Is(File)) {
 			return new(*first) // a copy, which later changes to a list do not reach
 		}
-	case "len":
-		if first.Is(List) || first.Is(Dict) && first.Name == "" {
-			return NewInt(len(first.Items))
-		}
-	case "zip":
-		return zipped(call.Args)
-	case "enumerate":
-		if first.Is(List) && len(call.Args) == 1 && len(call.Named.Keys) == 0 {
-			return pairs(first, NewInt)
-		}
+	}
+	builtin := e.builtin
+	if e.JVM {
+		builtin = e.jvmFunction
+	}
+	if result := builtin(call); result != nil {
+		return result
 	}
 	return e.dateFunction(call, c)
 }
 
 // get reads a key with a default. The default is sure only if the dictionary is known to lack the key.
-func (e *Evaluator) get(of *Value, path string, call *Call, c Code) *Value {
-	key, fallback := call.Arg(0).Str(), call.Arg(1, "default", "default_var")
+func (e *Evaluator) get(of *Value, path string, call *Call, c Site) *Value {
+	key, fallback := e.keyOf(call.Arg(0), call.Span), call.Arg(1, "default", "default_var")
+	if of.Is(Dict) && !e.Env.IsKnown(key) {
+		return e.anyItem(slices.Concat(of.Items, []*Value{cmp.Or(fallback, &Value{Kind: None})}), c)
+	}
 	if value := e.entry(of, path, key, c); value != nil {
 		return value
 	}
@@ -77,15 +55,7 @@ func (e *Evaluator) get(of *Value, path string, call *Call, c Code) *Value {
 	case fallback == nil && !e.Jinja:
 		return nil
 	}
-	return e.OrDefault(&Value{Name: key, Outside: of.isOutside()}, fallback)
-}
-
-func pairs(of *Value, key func(i int) *Value) *Value {
-	list := &Value{Kind: List}
-	for i, item := range of.Items {
-		list.Items = append(list.Items, &Value{Kind: List, Items: []*Value{key(i), item}})
-	}
-	return list
+	return e.OrDefault(&Value{Name: key, Outside: of.isOutside(), Rows: of.Rows}, fallback)
 }
 
 func numberRange(call *Call) *Value {
@@ -111,26 +81,33 @@ func numberRange(call *Call) *Value {
 }
 
 // method calls a method of a known value, or returns nil.
-func (e *Evaluator) method(call *Call, c Code) *Value {
+func (e *Evaluator) method(call *Call, c Site) *Value {
 	switch v := call.Receiver; v.Kind {
 	case String:
 		return e.stringMethod(call, c)
 	case Date:
+		if e.JVM {
+			return e.javaDateMethod(call)
+		}
 		return e.dateMethod(call, c)
 	case File:
 		return fileMethod(call)
 	case List, Dict:
 		return e.collectionMethod(call, c)
+	case None:
+		return e.noneMethod(call)
+	case Int, Bool:
+		return e.scalarMethod(call)
 	}
 	return nil
 }
 
-func (e *Evaluator) stringMethod(call *Call, c Code) *Value {
+func (e *Evaluator) stringMethod(call *Call, c Site) *Value {
 	v, first, second := call.Receiver, call.Arg(0), call.Arg(1)
 	e.Env.Spend(len(v.Text.S))
 	date, isDate := e.Env.DateOf(v.Text.S)
 	switch call.Method {
-	case "format":
+	case "format", "formatted":
 		return e.format(&v.Text, call)
 	case "format_map":
 		if first != nil {
@@ -140,16 +117,14 @@ func (e *Evaluator) stringMethod(call *Call, c Code) *Value {
 		return e.substitute(v.Text, call)
 	case "join":
 		return e.join(v.Text, first, call.Span)
-	case "strip", "lstrip", "rstrip":
+	case "strip", "lstrip", "rstrip", "trim":
 		return strip(&v.Text, call)
-	case "lower", "upper", "encode", "decode":
-		return v // names are compared without case
+	case "encode", "decode", "toString", "mkString", "intern":
+		return v
 	case "zfill":
 		if width, _ := first.AsInt(); width == 2 && isDate {
 			return NewString(e.formatted(v, ":02", call.Span))
 		}
-	case "split":
-		return split(&v.Text, first)
 	case "replace":
 		switch {
 		case first.Str() == "" || second == nil:
@@ -160,10 +135,14 @@ func (e *Evaluator) stringMethod(call *Call, c Code) *Value {
 		case !e.Env.IsUnknown(v.Text.S) && !vars.MayCutMark(v.Text.S, first.Str()):
 			replacement := e.Render(second, call.Span)
 			e.Env.Spend(strings.Count(v.Text.S, first.Str()) * (len(replacement.S) + vars.StepCost))
-			return NewString(v.Text.Replace(first.Str(), replacement, -1))
+			count, limited := call.Arg(2).AsInt()
+			if !limited {
+				count = -1
+			}
+			return NewString(v.Text.Replace(first.Str(), replacement, count))
 		}
 	}
-	return nil
+	return e.textMethod(call)
 }
 
 func strip(t *text.Text, call *Call) *Value {
@@ -181,24 +160,13 @@ func strip(t *text.Text, call *Call) *Value {
 	return NewString(t.Slice(start, end))
 }
 
-func split(t *text.Text, separator *Value) *Value {
-	if separator.Str() == "" || vars.HasMark(t.S) && separator.Str() != ";" {
-		return nil
-	}
-	list, at := &Value{Kind: List}, 0
-	for part := range strings.SplitSeq(t.S, separator.Str()) {
-		list.Items = append(list.Items, NewString(t.Slice(at, at+len(part))))
-		at += len(part) + len(separator.Str())
-	}
-	return list
-}
-
 func (e *Evaluator) join(separator text.Text, list *Value, span source.Span) *Value {
-	if !list.Is(List) {
+	items, known := e.Items(list, span)
+	if !known || len(items) == 1 && items[0].Has(Many) && e.IsUnknown(items[0]) {
 		return nil
 	}
 	var b text.Builder
-	for i, item := range list.Items {
+	for i, item := range items {
 		if i > 0 {
 			b.Put(separator.S, span)
 		}

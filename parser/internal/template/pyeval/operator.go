@@ -2,101 +2,143 @@ package pyeval
 
 import (
 	"cmp"
-	"slices"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// levels are the infix operators, from the loosest to the tightest.
-var levels = [...][]string{
-	{"or"}, {"and"}, {"==", "!=", "<", "<=", ">", ">=", "in", "is"}, {">>", "<<", "&", "~"}, {"+", "-"}, {"*", "/", "//", "%"},
-}
-
-const comparisonLevel = 2
-
-// operators works out a chain of the operators of one level, from left to right.
-func (e *Evaluator) operators(c Code, level int) *Value {
-	switch {
-	case level == len(levels) || len(c.Tokens) < 2:
-		return e.unary(c)
-	case level == comparisonLevel && c.At(0) == "not":
-		return tested(e.Test(e.Eval(c.From(1))).Not(), c)
+func (e *Evaluator) unary(n *syntax.Node) *Value {
+	if n.Name == "function" {
+		return e.callee(n.Kids[0])
 	}
-	at := infix(c, 0, levels[level])
-	if at == len(c.Tokens) {
-		return e.operators(c, level+1)
+	operand, c := e.Evaluate(n.Kids[0]), e.site(n)
+	switch n.Name {
+	case "(", "+", "value":
+		return operand
 	}
-	if level == comparisonLevel {
-		return e.comparison(c, at)
+	if result := e.operate("unary "+n.Name, operand, nil, c); result != nil {
+		return result
 	}
-	left := e.operators(c.Cut(0, at), level+1)
-	for at < len(c.Tokens) {
-		next := infix(c, at+1, levels[level])
-		left, at = e.Binary(c.At(at), left, e.operators(c.Cut(at+1, next), level+1), c.Cut(0, next)), next
-	}
-	return left
-}
-
-// infix finds the next of some operators that has an operand before it, or the end.
-func infix(c Code, from int, operators []string) int {
-	for i := from; i < len(c.Tokens); i += 1 + c.Tokens[i].Inside {
-		if i > from && slices.Contains(operators, c.Tokens[i].Text) && (c.Tokens[i-1].Kind != Symbol || strings.ContainsAny(c.At(i-1), ")]}")) {
-			return i
-		}
-	}
-	return len(c.Tokens)
-}
-
-func (e *Evaluator) unary(c Code) *Value {
-	switch c.At(0) {
-	case "":
-		return unknown(c)
+	switch n.Name {
+	case "not":
+		return e.derived(tested(e.Test(operand).Not(), c), operand)
 	case "-":
-		return e.Binary("*", e.Eval(c.From(1)), NewInt(-1), c)
-	case "+", "await":
-		return e.Eval(c.From(1))
+		return e.Binary("*", operand, NewInt(-1), c)
 	}
-	return e.postfix(c)
+	return e.unknownFrom(c, operand)
 }
 
-func (e *Evaluator) comparison(c Code, at int) *Value {
-	leftCode, rightCode := c.Cut(0, at), c.From(at+1)
-	negated := c.At(at-1) == "not"
-	if negated {
-		leftCode = c.Cut(0, at-1)
-	} else if c.At(at) == "is" && c.At(at+1) == "not" {
-		negated, rightCode = true, c.From(at+2)
+// derived lets a result that is not known have the rows of its operands.
+func (e *Evaluator) derived(result *Value, operands ...*Value) *Value {
+	if rows := e.RowsOf(operands...); rows != nil && result.Is(Unknown) {
+		return &Value{Name: result.Name, Outside: result.Outside, Rows: rows}
 	}
-	rest := rundate.Decided(true)
-	if next := infix(rightCode, 0, levels[comparisonLevel]); next < len(rightCode.Tokens) { // a <= b < c
-		rest, rightCode = e.Test(e.Eval(rightCode)), rightCode.Cut(0, next)
+	return result
+}
+
+// operate offers an operator to the Objects among its operands, or returns nil. right is nil for a prefix.
+func (e *Evaluator) operate(op string, left, right *Value, c Site) *Value {
+	if !left.Is(Hosted) && !right.Is(Hosted) {
+		return nil
 	}
-	left, right := e.Eval(leftCode), e.Eval(rightCode)
-	test := rundate.Undecided
-	switch op := c.At(at); op {
-	case "is":
-		word := strings.ToLower(rightCode.String())
-		if !left.Is(Unknown) && e.Env.IsKnown(left.Str()) && (word == "defined" || word == "undefined" || word == "none") {
-			test = rundate.Decided(word == "defined" || word == "none" && left.Is(None))
+	call := &Call{Path: op, Method: op, Receiver: left, Named: noKeywords, Span: c.span, Text: c.text}
+	if right != nil {
+		call.Args = []*Value{right}
+	}
+	if left.Is(Hosted) {
+		if result := left.Object.Method(call); result != nil {
+			return result
 		}
-	case "in":
-		if items, isList := e.items(right, c.Span()); isList && right.Name == "" {
-			test = rundate.Decided(false)
-			for _, item := range items {
-				test = test.Or(e.relation("=", left, item))
-			}
+	}
+	if !right.Is(Hosted) {
+		return nil
+	}
+	call.Receiver, call.Args, call.Reflected = right, []*Value{left}, true
+	return right.Object.Method(call)
+}
+
+func (e *Evaluator) binary(n *syntax.Node) *Value {
+	left := e.operand(n.Kids[0])
+	if truth, known := e.shortCircuits(n.Name, left); known && truth == (n.Name == "or") {
+		return left
+	}
+	right := e.Evaluate(n.Kids[1])
+	if word := strings.ToLower(n.Kids[1].Text); e.Jinja && strings.HasPrefix(n.Name, "is") {
+		return tested(e.jinjaTest(left, word, n.Name == "is not"), e.site(n))
+	}
+	return e.Binary(n.Name, left, right, e.site(n))
+}
+
+func (e *Evaluator) shortCircuits(op string, left *Value) (truth, known bool) {
+	if op != "and" && op != "or" || left.Is(Hosted) && e.JVM {
+		return false, false
+	}
+	return e.Truth(left)
+}
+
+func (e *Evaluator) jinjaTest(v *Value, word string, negated bool) rundate.Test {
+	if v.Is(Unknown) || !e.Env.IsKnown(v.Str()) || word != "defined" && word != "undefined" && word != "none" {
+		return rundate.Undecided
+	}
+	return rundate.Decided((word == "defined" || word == "none" && v.Is(None)) != negated)
+}
+
+// comparisons gives SQL's spelling of each.
+var comparisons = map[string]string{"==": "=", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "is": "=", "is not": "<>"}
+
+// contains says when a collection or a string holds a value.
+func (e *Evaluator) contains(holder, item *Value) rundate.Test {
+	if holder.Is(String) && item.Is(String) && isFixed(item) {
+		found := strings.Contains(holder.Str(), item.Str()) && !vars.MayCutMark(holder.Str(), item.Str())
+		if found || isFixed(holder) {
+			return rundate.Decided(found)
 		}
-	default:
-		test = e.relation(cmp.Or(map[string]string{"==": "=", "!=": "<>"}[op], op), left, right)
 	}
-	if negated {
-		test = test.Not()
+	items, known := e.Items(holder, source.Span{})
+	if !known || holder.Is(String) {
+		return rundate.Undecided
 	}
-	return tested(test.And(rest), c)
+	e.Env.Spend(len(items))
+	test := rundate.Decided(false)
+	for _, other := range items {
+		equal := e.relation("=", item, other)
+		if other.Has(Many) {
+			equal = equal.And(rundate.Undecided)
+		}
+		test = test.Or(equal)
+	}
+	return test
+}
+
+// Equal says when two values are equal.
+func (e *Evaluator) Equal(a, b *Value) rundate.Test { return e.relation("=", a, b) }
+
+// equalWholes compares two values of which one is None, an Object or a collection.
+func (e *Evaluator) equalWholes(a, b *Value) rundate.Test {
+	switch {
+	case a.Is(Unknown) || b.Is(Unknown) || !e.Env.IsKnown(a.Str()+b.Str()):
+		return rundate.Undecided
+	case a.Kind != b.Kind && (a.Is(None) || b.Is(None)):
+		return rundate.Decided(false)
+	case a.Is(Hosted) && a.Object == b.Object:
+		return rundate.Decided(true)
+	case !a.IsCounted() || !b.IsCounted() || a.Has(Unique) || b.Has(Unique):
+		return rundate.Undecided
+	}
+	e.Enter()
+	defer e.Leave()
+	test := rundate.Decided(len(a.Items) == len(b.Items))
+	for i := range min(len(a.Items), len(b.Items)) {
+		test = test.And(e.relation("=", a.Items[i], b.Items[i]))
+	}
+	return test
 }
 
 // relation compares two values with one of SQL's operators.
@@ -106,6 +148,13 @@ func (e *Evaluator) relation(op string, left, right *Value) rundate.Test {
 	switch {
 	case isFixed(left) && isFixed(right):
 		return rundate.Ordered(op, e.compare(left, right))
+	case op == "<>" && (isWhole(left) || isWhole(right)):
+		return e.relation("=", left, right).Not()
+	case op == "=" && (isWhole(left) || isWhole(right)):
+		if equal := e.operate("equals", left, right, Site{}); equal != nil {
+			return e.Test(equal)
+		}
+		return e.equalWholes(left, right)
 	case left.Is(Date) && right.Is(Date):
 		return compareDates(op, left, right)
 	case leftIsDate && rightIsDate && a.Pattern == b.Pattern && len(a.Pattern) > 1:
@@ -118,6 +167,11 @@ func (e *Evaluator) relation(op string, left, right *Value) rundate.Test {
 	return rundate.Compare(op, e.number(left), e.number(right))
 }
 
+func isWhole(v *Value) bool { return v.Is(None) || v.Is(Hosted) || v.Is(List) || v.Is(Dict) }
+
+// IsFixed reports whether a value is a constant.
+func (v *Value) IsFixed() bool { return isFixed(v) }
+
 func isFixed(v *Value) bool {
 	return v.Is(None) || v.Is(Bool) || v.Is(Int) || v.Is(String) && !vars.HasMark(v.Text.S)
 }
@@ -128,6 +182,9 @@ func (e *Evaluator) compare(a, b *Value) int {
 	if xIsInt && yIsInt {
 		return cmp.Compare(x, y)
 	}
+	if x, y, ok := fractions(a, b); ok {
+		return cmp.Compare(x, y)
+	}
 	left, right := e.Render(a, a.Text.Whole()).S, e.Render(b, b.Text.Whole()).S
 	if a.Is(Bool) || b.Is(Bool) {
 		left, right = strings.ToLower(left), strings.ToLower(right)
@@ -135,8 +192,68 @@ func (e *Evaluator) compare(a, b *Value) int {
 	return strings.Compare(left, right)
 }
 
-// Binary applies an infix operator other than a comparison. c is the whole expression.
-func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
+// Binary applies an infix operator. c is the whole expression.
+func (e *Evaluator) Binary(op string, left, right *Value, c Site) *Value {
+	if left.Is(Never) || right.Is(Never) {
+		return &Value{Kind: Never}
+	}
+	if isLogical := op == "and" || op == "or"; e.JVM || !isLogical {
+		if result := e.operate(op, left, right, c); result != nil {
+			return result
+		}
+	}
+	switch {
+	case comparisons[op] != "":
+		return e.derived(tested(e.relation(comparisons[op], left, right), c), left, right)
+	case op == "in":
+		return tested(e.contains(right, left), c)
+	case op == "not in":
+		return tested(e.contains(right, left).Not(), c)
+	case op == "+" && e.JVM && (e.isText(left) || e.isText(right)):
+		op = "~"
+	case op == "/" && e.JVM && left.Is(Int) && right.Is(Int):
+		op = "//"
+	}
+	if result := e.collectionOperator(op, left, right, c); result != nil {
+		return result
+	}
+	if result := fractionOperator(op, left, right, c); result != nil {
+		return result
+	}
+	return e.derived(e.arithmetic(op, left, right, c), left, right)
+}
+
+func (e *Evaluator) isText(v *Value) bool { return v.Is(String) && !v.Has(Numeric) && !e.isNumber(v) }
+
+// fractions reads two numbers, of which one at least is not an Int.
+func fractions(a, b *Value) (x, y float64, ok bool) {
+	read := func(v *Value) (float64, bool) {
+		n, err := strconv.ParseFloat(v.Str(), 64)
+		if v.Is(Int) {
+			return float64(v.Int), true
+		}
+		return n, err == nil && v.Has(Numeric)
+	}
+	x, xIsNumber := read(a)
+	y, yIsNumber := read(b)
+	return x, y, xIsNumber && yIsNumber
+}
+
+// fractionOperator does the arithmetic that whole numbers do not, or returns nil.
+func fractionOperator(op string, left, right *Value, c Site) *Value {
+	x, y, ok := fractions(left, right)
+	if !ok || left.Is(Int) && right.Is(Int) && op != "/" && op != "**" {
+		return nil
+	}
+	result, known := map[string]float64{"+": x + y, "-": x - y, "*": x * y, "/": x / y, "**": math.Pow(x, y)}[op]
+	if !known || math.IsNaN(result) || math.IsInf(result, 0) {
+		return nil
+	}
+	return NewString(text.At(strconv.FormatFloat(result, 'f', -1, 64), c.span)).WithTraits(Numeric)
+}
+
+// arithmetic applies an operator to numbers, dates and strings.
+func (e *Evaluator) arithmetic(op string, left, right *Value, c Site) *Value {
 	switch {
 	case op == "and" || op == "or":
 		return e.logical(op == "or", left, right, c)
@@ -151,9 +268,6 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Code) *Value {
 		return left.With(right)
 	case op != "~" && (left.Is(Date) || left.Is(Duration) || right.Is(Duration)):
 		return cmp.Or(e.dateArithmetic(op, left, right), unknown(c))
-	case (op == "+" || op == "&") && left.Is(List) && right.Is(List):
-		e.Env.Spend(vars.StepCost * (len(left.Items) + len(right.Items)))
-		return left.With(right)
 	case op != "~" && (op != "+" || e.isNumber(left) || e.isNumber(right)):
 		if op == "%" {
 			op = "mod"
@@ -186,7 +300,7 @@ func (e *Evaluator) isNumber(v *Value) bool {
 }
 
 // logical works out "or" and "and". After an unknown value, the other side is only one possibility.
-func (e *Evaluator) logical(isOr bool, left, right *Value, c Code) *Value {
+func (e *Evaluator) logical(isOr bool, left, right *Value, c Site) *Value {
 	test := e.Test(left)
 	truth, known := test.Truth()
 	switch {

@@ -4,36 +4,52 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
-	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // IsUnknown reports whether nothing is known of a value.
 func (e *Evaluator) IsUnknown(v *Value) bool { return v.Is(Unknown) || e.Env.IsUnknown(v.Str()) }
 
-var fromOutside = dialect.NewPattern(`\b(?:argv|environ|getenv|args|opts|options|conf|kwargs|context|getResolvedOptions)\b`)
+var fromOutside = strings.Fields("argv environ getenv args opts options conf kwargs context getResolvedOptions")
 
 // isOutside reports whether a value is one of a program's arguments, by which it may be told its run date.
 func (v *Value) isOutside() bool {
-	return !v.isTriggered() && (v.Outside || v.Is(Unknown) && fromOutside.Matches(v.Name))
+	return !v.isTriggered() && (v.Outside || v.Is(Unknown) && hasWord(v.Name, fromOutside))
 }
 
 // isTriggered reports whether a value is set by whoever triggers a DAG. That run keeps its own date, so the value may be any other.
-func (v *Value) isTriggered() bool { return fromTrigger.Matches(v.Name) }
+func (v *Value) isTriggered() bool { return hasWord(v.Name, fromTrigger) }
 
-var fromTrigger = dialect.NewPattern(`\b(?:dag_run|params)\b`)
+var fromTrigger = []string{"dag_run", "params"}
+
+func hasWord(s string, words []string) bool {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return r < utf8.RuneSelf && !lex.IsWordByte(byte(r)) }) {
+		if slices.Contains(words, word) {
+			return true
+		}
+	}
+	return false
+}
 
 // either gives one value that stands for both an unknown one and another, or reports false.
 func (e *Evaluator) either(name string, unknown, other *Value) (*Value, bool) {
 	switch other.Kind {
 	case None, Bool, Condition:
 		return unknown, true
+	case Hosted:
+		return other, false
 	case String, Int, Date:
 	default:
 		return other, e.Env.HasCallers && unknown.isOutside()
+	}
+	if unknown.Rows != nil {
+		return other, false
 	}
 	written := e.Render(other, other.Text.Whole())
 	either, ok := e.Env.Either(name, e.Render(unknown, written.Whole()).S, written.S)
@@ -95,13 +111,22 @@ func (e *Evaluator) Restrict(v *Value) *Value {
 // Test says when a value counts as true.
 func (e *Evaluator) Test(v *Value) rundate.Test {
 	switch v.Kind {
-	case Unknown:
+	case Unknown, Never:
 		return rundate.Undecided
+	case Hosted:
+		if _, isData := v.Object.(Data); isData {
+			return rundate.Decided(true)
+		}
+		if truth := v.Object.Method((&Call{}).Send(v, "__bool__")); truth != nil {
+			return e.Test(truth)
+		}
 	case Condition:
 		return *v.Test
 	case String:
 		part, marked := e.Env.Part(v.Text.S)
 		switch {
+		case v.Has(Numeric):
+			return rundate.Decided(strings.Trim(v.Text.S, "-0.") != "")
 		case !marked:
 			// A value from the command line is always text.
 			return rundate.Decided(v.Text.S != "" && !strings.EqualFold(v.Text.S, "false"))
@@ -113,10 +138,11 @@ func (e *Evaluator) Test(v *Value) rundate.Test {
 	case None, Bool, Int:
 		return rundate.Decided(v.Int != 0)
 	case List, Dict:
-		if len(v.Items) == 0 && v.Name != "" {
+		isSure := slices.ContainsFunc(v.Items, func(item *Value) bool { return !item.Has(Many) })
+		if !isSure && (v.Name != "" || len(v.Items) > 0) {
 			return rundate.Undecided
 		}
-		return rundate.Decided(len(v.Items) > 0)
+		return rundate.Decided(isSure)
 	}
 	return rundate.Decided(true)
 }
@@ -125,7 +151,7 @@ func (e *Evaluator) Test(v *Value) rundate.Test {
 func (e *Evaluator) Truth(v *Value) (truth, known bool) { return e.Test(v).Truth() }
 
 // tested makes the value of a test.
-func tested(t rundate.Test, c Code) *Value {
+func tested(t rundate.Test, c Site) *Value {
 	if truth, known := t.Truth(); known {
 		return NewBool(truth)
 	}
@@ -144,7 +170,7 @@ func (e *Evaluator) number(v *Value) *rundate.Term {
 }
 
 // numberValue is the reverse of number.
-func (e *Evaluator) numberValue(n *rundate.Term, c Code) *Value {
+func (e *Evaluator) numberValue(n *rundate.Term, c Site) *Value {
 	if n == nil {
 		return unknown(c)
 	}
@@ -152,4 +178,89 @@ func (e *Evaluator) numberValue(n *rundate.Term, c Code) *Value {
 		return NewInt(fixed)
 	}
 	return NewString(text.At(e.Env.NumberText(c.String(), n), c.Span()))
+}
+
+// joinData gives one value for two that hold kindred rows.
+func joinData(a, b *Value, forced bool) (*Value, bool) {
+	first, firstIsData := As[Data](a)
+	second, secondIsData := As[Data](b)
+	if !firstIsData || !secondIsData {
+		return nil, false
+	}
+	either := first.Or(second, forced)
+	return NewObject(either), either != nil
+}
+
+// mostApart is the number of lists, or of unlike Data, that one variable keeps apart.
+const mostApart = 6
+
+// widen gives one value for two of the many that a variable has.
+func (e *Evaluator) widen(a, b *Value) (*Value, bool) {
+	if !a.Is(List) || !b.Is(List) {
+		return joinData(a, b, true)
+	}
+	e.Env.Spend(len(a.Items) * len(b.Items))
+	has := func(list, item *Value) bool {
+		return slices.ContainsFunc(list.Items, func(other *Value) bool { return Same(item.One(), other.One()) })
+	}
+	either := a.withItems(nil)
+	for _, item := range a.Items {
+		if !has(b, item) {
+			item = item.WithTraits(Many)
+		}
+		either.Items = append(either.Items, item)
+	}
+	for _, item := range b.Items {
+		if !has(a, item) {
+			either.Items = append(either.Items, item.WithTraits(Many))
+		}
+	}
+	e.firsts[either] = e.object(a)
+	return either, true
+}
+
+// RowsOf lists the Data that some values are, hold, or may have been worked out from.
+func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
+	add := func(more ...Data) {
+		for _, data := range more {
+			if !slices.Contains(rows, data) {
+				rows = append(rows, data)
+			}
+		}
+	}
+	for _, v := range values {
+		if v == nil {
+			continue
+		}
+		add(v.Rows...)
+		if data, isData := As[Data](v); isData {
+			add(data)
+		}
+		if len(v.Items) > 0 {
+			e.Enter()
+			add(e.RowsOf(v.Items...)...)
+			e.Leave()
+		}
+		if e.markRows != nil {
+			for _, mark := range vars.MarksIn(v.Str()) {
+				add(e.markRows[mark]...)
+			}
+		}
+	}
+	return rows
+}
+
+func (e *Evaluator) noteRows(mark string, rows []Data) {
+	if rows == nil {
+		return
+	}
+	if e.markRows == nil {
+		e.markRows = map[string][]Data{}
+	}
+	e.markRows[mark] = e.RowsOf(&Value{Rows: e.markRows[mark]}, &Value{Rows: rows})
+}
+
+// unknownFrom is the result of an expression that is not known, and may have been worked out from some values.
+func (e *Evaluator) unknownFrom(c Site, inputs ...*Value) *Value {
+	return &Value{Name: c.text, Rows: e.RowsOf(inputs...)}
 }

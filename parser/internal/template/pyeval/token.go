@@ -21,7 +21,7 @@ const (
 	Symbol
 )
 
-// Token is a piece of source text.
+// Token is a piece of a Jinja tag, or of a field that str.format fills in.
 type Token struct {
 	Kind  TokenKind
 	Text  string

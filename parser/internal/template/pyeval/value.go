@@ -1,6 +1,6 @@
-// Package pyeval works out what it can of Python expressions, and of Jinja's,
-// which are nearly the same. It runs nothing: it knows strings, whole numbers,
-// lists, dictionaries and dates near the run date, and the rest is Unknown.
+// Package pyeval works out what it can of the expressions of Python, and of those of Jinja, Scala
+// and Java, which share their tree. It runs nothing: it knows strings, numbers, collections,
+// dates near the run date and the Objects of its host, and the rest is Unknown.
 package pyeval
 
 import (
@@ -31,7 +31,8 @@ const (
 	Condition      // Test
 	Function       // Call
 	File           // Text is its path; Keys and Items are what has been formatted into its content
-	Frame          // Int is the host's number for a query's result
+	Hosted         // Object
+	Never          // nothing: the program fails before it has this value
 	Task           // Task; Keys and Items are its attributes
 )
 
@@ -52,7 +53,104 @@ type Value struct {
 	Task int
 	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
 	Outside bool
+	Traits  Traits
+	Object  Object
+	// Library is the full name of an Unknown that is imported, such as pyspark.sql.functions.col.
+	Library string
+	// Origin is the expression that an Unknown was first named by, if a variable has since lent it its name.
+	Origin string
+	// Rows are the Data that an Unknown may have been worked out from.
+	Rows []Data
 }
+
+// Traits say more of a value.
+type Traits uint8
+
+// The traits.
+const (
+	// Many marks an item of a list that stands for any number of such items, or none.
+	Many Traits = 1 << iota
+	// Numeric marks a String that is a number other than an Int.
+	Numeric
+	// Unique marks a List that is a set.
+	Unique
+	// Optional marks a List that is Scala's Some.
+	Optional
+	// Alternative marks a None that is only one of a variable's values. Code that uses it is for the others.
+	Alternative
+	// Implicit marks a Function that is called by itself unless arguments follow.
+	Implicit
+)
+
+// Has reports whether there is a value, and it has a trait.
+func (v *Value) Has(trait Traits) bool { return v != nil && v.Traits&trait != 0 }
+
+// WithTraits gives a copy of a value that has some more traits.
+func (v *Value) WithTraits(traits Traits) *Value {
+	if v.Traits&traits == traits {
+		return v
+	}
+	marked := *v
+	marked.Traits |= traits
+	return &marked
+}
+
+// One gives one of the items that an item stands for.
+func (v *Value) One() *Value {
+	if !v.Has(Many) {
+		return v
+	}
+	one := *v
+	one.Traits &^= Many
+	return &one
+}
+
+// IsCounted reports whether a value is a List whose length is known.
+func (v *Value) IsCounted() bool {
+	return v.Is(List) && !slices.ContainsFunc(v.Items, func(item *Value) bool { return item.Has(Many) })
+}
+
+// Object is a value that the host defines. Each method returns nil for what it does not know.
+type Object interface {
+	// Attribute is given a Call without arguments.
+	Attribute(read *Call) *Value
+	// Method is also given each operator by its spelling, and Apply, Subscript, Show and Iterate.
+	Method(call *Call) *Value
+}
+
+// The methods that stand for syntax.
+const (
+	Apply     = "()"
+	Subscript = "[]"
+	Show      = "__str__"
+	Iterate   = "__iter__"
+	// Store sets the attribute that its first argument names.
+	Store = "__setattr__"
+)
+
+// Data is an Object that holds rows of tables.
+type Data interface {
+	Object
+	// Or gives what may be this or the other. Unless it is forced, it may return nil to keep them apart.
+	Or(other Data, forced bool) Data
+}
+
+// NewObject makes a Hosted.
+func NewObject(o Object) *Value { return &Value{Kind: Hosted, Object: o} }
+
+// As gives the Object of a value, which may be nil, if it is of a type.
+func As[T Object](v *Value) (object T, ok bool) {
+	if v != nil {
+		object, ok = v.Object.(T)
+	}
+	return object, ok
+}
+
+// NewList makes a List.
+func NewList(items ...*Value) *Value { return &Value{Kind: List, Items: items} }
+
+// NewFunction makes a Function.
+func NewFunction(call func(*Call) *Value) *Value { return &Value{Kind: Function, Call: call} }
 
 // Call is a call of a function or a method.
 type Call struct {
@@ -64,7 +162,42 @@ type Call struct {
 	// Named is a Dict of the keyword arguments.
 	Named *Value
 	Span  source.Span
+	// Library is the full name of the function, if it is imported.
+	Library string
+	// Text is the whole call as written.
+	Text string
+	// Reflected is true if the Receiver is the right operand of an operator, and Constructs if the call follows new.
+	Reflected, Constructs bool
 }
+
+// All lists the arguments, those with keywords last.
+func (c *Call) All() []*Value {
+	if c.Named == nil || len(c.Named.Items) == 0 {
+		return c.Args
+	}
+	return slices.Concat(c.Args, c.Named.Items)
+}
+
+// Send makes another call at the place of this one.
+func (c *Call) Send(receiver *Value, method string, args ...*Value) *Call {
+	return &Call{Path: method, Method: method, Receiver: receiver, Args: args, Named: noKeywords, Span: c.Span, Text: c.Text}
+}
+
+var noKeywords = &Value{Kind: Dict}
+
+// Site is the place of an expression.
+type Site struct {
+	text string
+	span source.Span
+}
+
+// String is the expression as written.
+func (s Site) String() string { return s.text }
+
+// Span is its place in the file.
+func (s Site) Span() source.Span { return s.span }
+
+func (c *Call) site() Site { return Site{text: c.Text, span: c.Span} }
 
 // Arg returns an argument by position or by keyword, or nil.
 func (c *Call) Arg(position int, keywords ...string) *Value {
@@ -109,18 +242,37 @@ func (v *Value) Get(key string) *Value {
 	return nil
 }
 
-// item returns an item of a List, counted from the end if i is negative, or nil.
+// item returns an item of a List, counted from the end if i is negative, or nil if there is none or it cannot be told which.
 func (v *Value) item(i int) *Value {
-	if n := len(v.Items); v.Kind == List && -n <= i && i < n {
-		return v.Items[(i+n)%n]
+	n := len(v.Items)
+	if v.Kind != List || i < -n || i >= n {
+		return nil
 	}
-	return nil
+	passed := v.Items[:max(0, i+1)]
+	if i < 0 {
+		passed = v.Items[n+i:]
+	}
+	if !NewList(passed...).IsCounted() {
+		return nil
+	}
+	return v.Items[(i+n)%n]
 }
 
-// With returns the value with the entries of a Dict added.
+// With returns the value with the items of a List, or the entries of a Dict, added. An entry takes the place of one with its key.
 func (v *Value) With(more *Value) *Value {
 	joined := *v
-	joined.Keys, joined.Items = slices.Concat(v.Keys, more.Keys), slices.Concat(v.Items, more.Items)
+	if more.Keys == nil {
+		joined.Items = slices.Concat(v.Items, more.Items)
+		return &joined
+	}
+	joined.Keys, joined.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
+	for i, key := range more.Keys {
+		if at := slices.Index(v.Keys, key); at >= 0 {
+			joined.Items[at] = more.Items[i]
+		} else {
+			joined.Keys, joined.Items = append(joined.Keys, key), append(joined.Items, more.Items[i])
+		}
+	}
 	return &joined
 }
 
@@ -144,5 +296,7 @@ func (v *Value) AsInt() (int, bool) {
 // Same reports whether two values are known to be equal, without looking far into them.
 func Same(a, b *Value) bool {
 	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Task == b.Task && a.Text.S == b.Text.S && a.Date == b.Date &&
-		slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Items, b.Items)
+		a.Object == b.Object && a.Traits == b.Traits && slices.Equal(a.Rows, b.Rows) && slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, sameItem)
 }
+
+func sameItem(a, b *Value) bool { return a == b || len(a.Items) == 0 && Same(a, b) }

@@ -58,7 +58,7 @@ func (e *Env) Restrict(t text.Text) text.Text {
 	if len(e.when) == 0 {
 		return t
 	}
-	for _, mark := range marksIn(t.S) {
+	for _, mark := range MarksIn(t.S) {
 		if part, _ := e.Part(mark); part.RunDate != nil {
 			e.Spend(len(t.S))
 			t = t.Replace(mark, text.Text{S: e.Date(part.Variable, e.RestrictDate(*part.RunDate))}, -1)

@@ -16,7 +16,8 @@ func (e *Env) Argument(name string) string {
 	return mark
 }
 
-func marksIn(s string) (marks []string) {
+// MarksIn lists the marks in a text, each once.
+func MarksIn(s string) (marks []string) {
 	for {
 		at := strings.Index(s, markPrefix)
 		if at < 0 {
@@ -37,7 +38,7 @@ func (e *Env) Example(name, value string) string {
 
 // Guess fills in the examples in a text.
 func (e *Env) Guess(s string) string {
-	for _, mark := range marksIn(s) {
+	for _, mark := range MarksIn(s) {
 		if part, _ := e.Part(mark); part.Text != "" {
 			s = strings.ReplaceAll(s, mark, part.Text)
 		}
@@ -47,7 +48,7 @@ func (e *Env) Guess(s string) string {
 
 // IsKnown reports whether each mark in a text is a run date.
 func (e *Env) IsKnown(s string) bool {
-	return !slices.ContainsFunc(marksIn(s), func(mark string) bool {
+	return !slices.ContainsFunc(MarksIn(s), func(mark string) bool {
 		_, isDate := e.DateOf(mark)
 		return !isDate
 	})
@@ -110,7 +111,7 @@ func (e *Env) MayBound(s string) bool {
 	if len(s) > short {
 		return false
 	}
-	return e.Number(s) != nil || slices.ContainsFunc(marksIn(s), func(mark string) bool {
+	return e.Number(s) != nil || slices.ContainsFunc(MarksIn(s), func(mark string) bool {
 		_, isDate := e.DateOf(mark)
 		return isDate
 	})

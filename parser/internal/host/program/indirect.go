@@ -1,0 +1,46 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+)
+
+// This file follows the calls that do not name their function.
+
+// handOn looks at the functions among the arguments of a call that is not known.
+func (r *Reader) handOn(call *pyeval.Call) {
+	for i, arg := range slices.Concat(call.Args, call.Named.Items) {
+		f, isOwn := pyeval.As[*interp.Function](arg)
+		if !isOwn {
+			continue
+		}
+		rest := call.Args[min(i+1, len(call.Args)):]
+		lists, known := argumentLists(call, rest)
+		if !known {
+			r.HandOn(f)
+		}
+		for _, args := range lists {
+			r.Invoke(arg, call, args...)
+		}
+	}
+}
+
+// argumentLists gives the arguments with which one of the library's runners calls a function. rest are those that follow the function.
+func argumentLists(call *pyeval.Call, rest []*pyeval.Value) (lists [][]*pyeval.Value, known bool) {
+	switch args := call.Named.Get("args"); {
+	case args.Is(pyeval.List) && call.Named.Get("kwargs") == nil: // Thread, Process, apply_async
+		return [][]*pyeval.Value{args.Items}, true
+	case len(call.Named.Keys) > 0 || call.Named.Name != "":
+	case call.Method == "submit" || call.Method == "to_thread":
+		return [][]*pyeval.Value{rest}, true
+	case (call.Method == "map" || strings.HasPrefix(call.Method, "imap")) && len(rest) == 1 && rest[0].IsCounted():
+		for _, item := range rest[0].Items {
+			lists = append(lists, []*pyeval.Value{item})
+		}
+		return lists, true
+	}
+	return nil, false
+}

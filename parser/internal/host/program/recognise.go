@@ -1,0 +1,66 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/frame"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+)
+
+// This file tells, without parsing, the few programs that are worth going through.
+
+// IsSparkJob is true for a file of Scala or Java that speaks of Spark.
+func IsSparkJob(name, code string) bool {
+	return interp.LanguageOf(name) != syntax.Python && host.ContainsAny(code, "spark", "Spark", "DataFrame", "GlueContext")
+}
+
+// Matters reports whether the file being read may run SQL, work on DataFrames or order tasks, by itself or through what it imports.
+func Matters(found *host.Found, code string) bool {
+	if mayHoldSQL(code) {
+		return true
+	}
+	if interp.LanguageOf(found.File()) != syntax.Python {
+		return host.ContainsAny(code, " main(", "extends App")
+	}
+	definesDAG := strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")
+	return definesDAG || importsSQL(found, found.File(), code, map[string]bool{})
+}
+
+// mayHoldSQL is false for most code.
+func mayHoldSQL(code string) bool {
+	return host.HasStatement(code) || frame.MayUse(code) || host.ContainsAny(strings.ToLower(code),
+		".sql(", " sql(", "sql=", "sql =", "hql", ".sql'", `.sql"`, ".sql ", "hive -", `"hive"`, "'hive'", "beeline", "spark-sql", "mysql -", "bash_command",
+		"sqoop", "datax", "seatunnel", ".sh ", ".sh'", `.sh"`, "notebook.run(", "sparksubmit", "task.bash", "tohive", "execute_sql(") ||
+		strings.Contains(code, ".py") && host.ContainsAny(code, "subprocess.", "os.system", "SSHOperator")
+}
+
+var importLine = dialect.NewPattern(`^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t(]+(\w*)|import[ \t]+([\w.]+))`)
+
+// mostImported caps the modules that are looked into for one file.
+const mostImported = 50
+
+// importsSQL reports whether code imports, at any depth, a module of the repository that may hold SQL, and so may give its functions their arguments.
+func importsSQL(found *host.Found, file, code string, seen map[string]bool) bool {
+	lines := slices.DeleteFunc(strings.Split(code, "\n"), func(line string) bool { return !strings.Contains(line, "import ") })
+	return slices.ContainsFunc(lines, func(line string) bool {
+		m := importLine().FindStringSubmatch(line)
+		if m == nil {
+			return false
+		}
+		module, ok := interp.OpenModule(found, file, m[1]+m[3])
+		if m[2] != "" && (!ok || strings.HasSuffix(module.Name, "__init__.py")) {
+			if inner, isModule := interp.OpenModule(found, file, m[1]+"."+m[2]); isModule {
+				module = inner
+			}
+		}
+		if module.Name == "" || seen[module.Name] || len(seen) > mostImported {
+			return false
+		}
+		seen[module.Name] = true
+		return mayHoldSQL(module.Text) || importsSQL(found, module.Name, module.Text, seen)
+	})
+}

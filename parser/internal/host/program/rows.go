@@ -1,0 +1,66 @@
+package program
+
+import (
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// This file follows the rows that a program fetches, to where it writes them.
+
+var (
+	returnsRows = dialect.NewPattern(`(?i)^[\s(]*(?:select|with)\s`)
+	// writtenValues finds the target of a write, and the part of the statement that gives its values.
+	writtenValues = dialect.NewPattern(`(?is)^\s*(?:(?:insert|replace)\s+(?:ignore\s+)?(?:into|overwrite)\s+(?:table\s+)?([^\s(]+\s*(?:\([^()]*\))?)(.*?)(?:\bfrom\b|$)|update\s+(\S+)\s+set\b(.*?)(?:\bwhere\b|$))`)
+)
+
+const cursorKey = branch.Instance + "cursor"
+
+// fetched gives the result of a call that runs a query, which the cursor then has too. It returns nil for any other statement.
+func (r *Reader) fetched(sql text.Text, call *pyeval.Call) *pyeval.Value {
+	if !returnsRows.Matches(sql.S) {
+		r.feed(sql, call)
+		return nil
+	}
+	result := &pyeval.Value{Name: call.Text, Rows: []pyeval.Data{r.frames.Rows(sql, call)}}
+	if cursor := strings.TrimSuffix(call.Path, "."+call.Method); strings.HasPrefix(call.Method, "execute") {
+		r.Scope.Set(cursor+cursorKey, result)
+		if call.Receiver.Is(pyeval.Unknown) && call.Receiver.Name == cursor && call.Receiver.Library == "" && !strings.ContainsAny(cursor, ".([") {
+			r.SetVariable(cursor, false, &pyeval.Value{Name: cursor, Rows: result.Rows})
+		}
+	}
+	return result
+}
+
+// fetch is fetchall and its kin. It returns nil if the cursor has run no query that is known.
+func (r *Reader) fetch(call *pyeval.Call) *pyeval.Value {
+	if rows := r.RowsOf(r.Scope.All(strings.TrimSuffix(call.Path, "."+call.Method) + cursorKey)...); rows != nil {
+		return &pyeval.Value{Name: call.Text, Rows: rows}
+	}
+	return nil
+}
+
+// feed looks for fetched rows among the values that a statement writes, in its text or in its parameters.
+func (r *Reader) feed(sql text.Text, call *pyeval.Call) {
+	if r.RowsOf(call.All()...) == nil {
+		return
+	}
+	m := writtenValues().FindStringSubmatch(sql.S)
+	if m == nil {
+		return
+	}
+	given := []*pyeval.Value{pyeval.NewString(text.Text{S: m[2] + m[4]})}
+	if strings.ContainsAny(m[2]+m[4], "%?:") {
+		for _, arg := range call.All() {
+			if arg.Str() != sql.S && !arg.Is(pyeval.Hosted) && arg.Name != strings.TrimSuffix(call.Path, "."+call.Method) {
+				given = append(given, arg)
+			}
+		}
+	}
+	if rows := r.RowsOf(given...); rows != nil {
+		r.frames.Feed(rows, m[1]+m[3], r.driver(), call)
+	}
+}

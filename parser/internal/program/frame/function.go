@@ -1,0 +1,255 @@
+package frame
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+)
+
+func decimal(n int) string { return strconv.Itoa(n) }
+
+// signatures says how a function reads each argument; the last letter holds for the rest. A string is the name of
+// a column under c and n, and a constant under v. What is not known is a column under c alone. Other functions take columns.
+var signatures = sync.OnceValue(func() map[string]string {
+	byName := map[string]string{}
+	for signature, names := range map[string]string{
+		"cv": `array_append array_contains array_join array_position array_prepend array_remove assert_true collate date_format decode element_at encode
+			from_csv from_json from_unixtime from_utc_timestamp from_xml get_json_object instr json_tuple lag lead listagg listagg_distinct lpad map_contains_key
+			next_day regexp_extract regexp_replace rpad session_window split string_agg string_agg_distinct substring_index to_csv to_date to_json to_timestamp
+			to_utc_timestamp to_xml translate trunc try_to_date try_variant_get unix_timestamp variant_get window from_avro to_avro`,
+		"cn": `add_months approx_count_distinct approx_percentile array_repeat bround conv date_add date_sub dateadd first first_value last last_value any_value
+			format_number get nth_value percentile percentile_approx pow power repeat round sha2 shiftleft shiftright slice sort_array substr substring`,
+		"ccv": "array_insert",
+		"vc":  "concat_ws date_trunc format_string timestamp_add timestamp_diff",
+		"vcn": "locate",
+		"v":   "raise_error schema_of_csv schema_of_json schema_of_xml ntile rand randn",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = signature
+		}
+	}
+	return byName
+})
+
+// sqlNames gives the name in SQL of each function that has another in programs.
+var sqlNames = map[string]string{
+	"create_map": "map", "mean": "avg", "approxcountdistinct": "approx_count_distinct", "todegrees": "degrees", "toradians": "radians", "stddev": "stddev",
+	"timestamp_add": "timestampadd", "timestamp_diff": "timestampdiff", "negate": "negative", "bitwisenot": "bitwise_not",
+}
+
+// distinctNames is the same for those that stand for an aggregate with DISTINCT.
+var distinctNames = map[string]string{
+	"countdistinct": "count", "count_distinct": "count", "sumdistinct": "sum", "sum_distinct": "sum", "listagg_distinct": "listagg", "string_agg_distinct": "string_agg",
+}
+
+// ownFunctions are those that only programs have.
+var ownFunctions = strings.Fields(`col column lit typedLit typedlit expr when udf pandas_udf broadcast asc desc asc_nulls_first asc_nulls_last desc_nulls_first
+	desc_nulls_last call_udf callUDF call_function struct not product monotonically_increasing_id days hours months years`)
+
+func isSparkFunction(name string) bool {
+	lower := strings.ToLower(name)
+	return slices.Contains(ownFunctions, name) || sqlNames[lower] != "" || distinctNames[lower] != "" ||
+		(name == lower || strings.HasPrefix(name, "shift")) && dialect.OfDataFrames.Routines.IsBuiltin(lower)
+}
+
+// pythonBuiltins are those of Spark's names that Python, or Scala, has for itself too.
+var pythonBuiltins = strings.Fields(`abs ascii bin filter hash hex max min pow round slice sum map any format reduce chr range int float date count reverse exists forall
+	concat contains replace size length split trim get first last left right now version user log string timestamp window transform uuid time day month year`)
+
+// meansSpark reports whether a call is of one of Spark's functions. owner is the name before its last dot.
+func (s *Session) meansSpark(c *call, owner string) bool {
+	hasColumn := slices.ContainsFunc(c.All(), func(v *value) bool { _, is := pyeval.As[*Column](v); return is })
+	switch {
+	case c.Method == syntax.ColumnFunction:
+		return true
+	case c.Library != "":
+		return strings.Contains(c.Library, "spark.") && (strings.Contains(c.Library, ".functions.") || c.Method == "Column")
+	case c.Receiver != nil || strings.Contains(c.Path, "."):
+		return slices.Contains([]string{"F", "functions", "sf", "fn", "func", "f"}, owner) && isSparkFunction(c.Method) && (len(owner) != 1 || owner == "F" || s.isUsed && c.Method != "split")
+	case c.Method == "Column" && s.in.JVM:
+		return true
+	case !isSparkFunction(c.Method):
+		return false
+	case s.in.ImportsAll("pyspark.sql.functions"):
+		return !slices.Contains([]string{"map", "any", "range", "int", "float", "date", "string", "timestamp", "time", "format"}, c.Method)
+	case s.in.JVM && (s.in.ImportsAll("org.apache.spark.sql.functions") || s.isUsed):
+		return true
+	case slices.Contains(pythonBuiltins, c.Method):
+		return hasColumn && c.Method != "reduce" && c.Method != "sum"
+	}
+	return hasColumn || s.isUsed || slices.Contains([]string{"col", "lit", "expr", "udf"}, c.Method)
+}
+
+// function calls one of pyspark.sql.functions, or returns nil.
+func (s *Session) function(c *call, owner string) *value {
+	if c.Text == c.Path && s.in.JVM && len(c.All()) == 0 && !strings.HasPrefix(c.Method, "current_") && function.Named(c.Method).Class != function.Ranking || !s.meansSpark(c, owner) {
+		return nil
+	}
+	b, first := s.build(c), c.Arg(0, "col", "str", "f")
+	switch c.Method {
+	case "col", "column", "Column", syntax.ColumnFunction, "asc", "asc_nulls_first", "asc_nulls_last":
+		return b.done(b.column(first))
+	case "desc", "desc_nulls_first", "desc_nulls_last":
+		return s.in.Send(c.Send(b.done(b.column(first)), "desc"))
+	case "lit", "typedLit", "typedlit":
+		if _, isColumn := pyeval.As[*Column](first); isColumn {
+			return first
+		}
+		return b.done(b.compared(first))
+	case "expr":
+		return pyeval.NewObject(b.expression(first))
+	case "when":
+		return b.done(&ast.Case{Span: b.at, Whens: []ast.When{{Condition: b.column(c.Arg(0, "condition")), Result: b.value(c.Arg(1, "value"))}}})
+	case "not":
+		return b.done(b.operation(ast.OpNot, b.column(first)))
+	case "broadcast":
+		return c.Arg(0, "df")
+	case "udf", "pandas_udf", "arrow_udf":
+		if first.Is(pyeval.Function) || first.Is(pyeval.Unknown) && !strings.Contains(first.Name, "Type") || first.Is(pyeval.Hosted) && !isType(first) {
+			return s.newUDF(first, "", b.resultType(c.Arg(1, "returnType")))
+		}
+		return pyeval.NewFunction(func(inner *call) *value { return s.newUDF(inner.Arg(0), "", b.resultType(c.Arg(0, "returnType"))) })
+	case "call_udf", "callUDF", "call_function":
+		return b.done(b.apply(strings.ToLower(b.spelled(first)), b.columns(b.rest(1))...))
+	}
+	return b.done(b.sqlFunction())
+}
+
+func (b *builder) sqlFunction() ast.Expr {
+	c := b.call
+	name := strings.ToLower(c.Method)
+	signature, args := cmp.Or(signatures()[name], "c"), c.All()
+	if strings.HasSuffix(signature, "c") {
+		args = b.flat(args)
+	}
+	applied := b.apply(cmp.Or(sqlNames[name], distinctNames[name], name))
+	applied.Distinct = distinctNames[name] != ""
+	if name == "product" {
+		applied.Name = "sum" // an aggregate that SQL has no name for
+	}
+	// In Scala a function takes either names or Columns, and beside a Column a string is a constant.
+	takesColumns := b.in.JVM && name != "pow" && name != "atan2" && slices.ContainsFunc(args, func(v *value) bool { _, is := pyeval.As[*Column](v); return is })
+	for i, arg := range args {
+		var expr ast.Expr
+		switch kind := signature[min(i, len(signature)-1)]; {
+		case arg.Is(pyeval.Function):
+			expr = b.lambda(arg)
+		case kind == 'v' || takesColumns && arg.Is(pyeval.String) || kind == 'n' && b.in.IsUnknown(arg):
+			expr = b.value(arg)
+		default:
+			expr = b.column(arg)
+		}
+		if column, ok := pyeval.As[*Column](arg); name == "struct" && ok && column.aliases != nil {
+			expr = &ast.Aliased{Span: b.at, Expr: expr, Alias: column.aliases[0]}
+		} else if own, isOwn := expr.(*ast.FrameColumn); name == "struct" && isOwn && !isStar(own.Name) {
+			expr = &ast.Aliased{Span: b.at, Expr: expr, Alias: b.ident(nameOf(own))}
+		}
+		applied.Args = append(applied.Args, expr)
+	}
+	return applied
+}
+
+// lambda reads the function that transform, filter and their kin are given, by calling it on stand-ins.
+func (b *builder) lambda(v *value) ast.Expr {
+	count := 1
+	if f, ok := pyeval.As[*interp.Function](v); ok {
+		count = len(f.Required())
+	}
+	lambda := &ast.Lambda{Span: b.at}
+	var args []*value
+	for range count {
+		b.lambdas++
+		name := b.ident("lambda " + decimal(b.lambdas))
+		lambda.Params = append(lambda.Params, name)
+		args = append(args, b.build(b.call).done(&ast.ColumnRef{Span: b.at, Parts: []ast.Ident{name}}))
+	}
+	defer func() { b.lambdas -= count }()
+	result := b.in.Invoke(v, b.call, args...)
+	if result.Is(pyeval.Unknown) {
+		lambda.Body = b.apply("function", b.values(args)...)
+	} else {
+		lambda.Body = b.value(result)
+	}
+	return lambda
+}
+
+// dismiss notes that a function is given only the values of rows.
+func (s *Session) dismiss(v *value) {
+	if f, ok := pyeval.As[*interp.Function](v); ok {
+		s.in.Dismiss(f)
+	}
+}
+
+// udf is a function of the user's, whose result may come from any of its arguments.
+type udf struct {
+	*Session
+	name string
+	// result is nil if its type is not known.
+	result *ast.Type
+}
+
+// resultType reads the type that a UDF is declared with, which may be nil.
+func (b *builder) resultType(declared *value) *ast.Type {
+	if declared == nil && !b.in.JVM {
+		return &ast.Type{Name: "string"}
+	}
+	return b.typeOf(declared)
+}
+
+func (s *Session) newUDF(body *value, name string, result *ast.Type) *value {
+	s.dismiss(body)
+	if name == "" && body != nil {
+		name = body.Name
+	}
+	name = strings.ToLower(name)
+	if !plainName.Matches(name) || function.Named(name) != function.Unknown {
+		name = "udf"
+	}
+	return pyeval.NewObject(&udf{Session: s, name: name, result: result})
+}
+
+var plainName = dialect.NewPattern(`^[A-Za-z_]\w*$`)
+
+// Attribute implements pyeval.Object.
+func (u *udf) Attribute(read *call) *value {
+	if strings.HasPrefix(read.Method, "asNon") {
+		return read.Receiver
+	}
+	return nil
+}
+
+// Method implements pyeval.Object.
+func (u *udf) Method(c *call) *value {
+	switch c.Method {
+	case pyeval.Apply, "apply":
+		b := u.build(c)
+		applied := b.apply(u.name, b.columns(b.flat(c.All()))...)
+		if u.result == nil {
+			return b.done(applied)
+		}
+		return b.done(&ast.Cast{Span: b.at, Expr: applied, Type: u.result})
+	case "asNondeterministic", "asNonNullable", "withName":
+		return c.Receiver
+	}
+	return nil
+}
+
+// Defined gives what a library's decorator makes of a function, or nil.
+func (s *Session) Defined(f *interp.Function) *value {
+	for _, decorator := range f.Decorators {
+		if decorator.Method == "udf" || decorator.Method == "pandas_udf" || decorator.Method == "arrow_udf" {
+			return s.newUDF(f.Value(), f.Name(), s.build(decorator).resultType(decorator.Arg(0, "returnType")))
+		}
+	}
+	s.defineDataset(f)
+	return nil
+}

@@ -1,0 +1,142 @@
+package frame
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// pipeline holds the datasets that Lakeflow's decorators declare. Each is the frame that a function returns.
+type pipeline struct{ datasets []*dataset }
+
+type dataset struct {
+	function *interp.Function
+	// declaration is the decorator that makes it a table, a view or a flow.
+	declaration *call
+	name        string
+	done        bool
+}
+
+func isPipelineCall(c *call) bool {
+	name := cmp.Or(c.Library, c.Path)
+	return strings.HasPrefix(name, "dlt.") || strings.HasPrefix(name, "pyspark.pipelines.") || strings.HasPrefix(name, "dp.")
+}
+
+var declarations = strings.Fields("table create_table materialized_view view create_view temporary_view append_flow")
+
+func (s *Session) defineDataset(f *interp.Function) {
+	at := slices.IndexFunc(f.Decorators, func(d *call) bool { return isPipelineCall(d) && slices.Contains(declarations, d.Method) })
+	if at < 0 {
+		return
+	}
+	d := &dataset{function: f, declaration: f.Decorators[at], name: f.Name()}
+	if name := cmp.Or(d.declaration.Named.Get("target"), d.declaration.Arg(0, "name")); name != nil {
+		d.name = s.in.Render(name, f.Span()).S
+	}
+	s.datasets = append(s.datasets, d)
+	// One that a function or a loop declares must see the variables as they now are.
+	if s.in.IsNested() {
+		s.runDataset(d)
+	}
+}
+
+// RunPipeline goes through the datasets that nothing has read so far.
+func (s *Session) RunPipeline() {
+	for i := 0; i < len(s.datasets); i++ {
+		s.runDataset(s.datasets[i])
+	}
+}
+
+func (s *Session) runDataset(d *dataset) {
+	if d.done {
+		return
+	}
+	d.done = true
+	c := d.declaration
+	s.in.Scope.Each(func() {
+		f := s.frameOf(s.in.Invoke(d.function.Value(), c), c)
+		for _, decorator := range d.function.Decorators {
+			if isPipelineCall(decorator) && strings.HasSuffix(decorator.Method, "_or_drop") {
+				f = f.expecting(decorator)
+			}
+		}
+		w := &writer{options: options{Session: s}, frame: f}
+		w.set("partitionby", c.Named.Get("partition_cols"))
+		switch at := s.in.Place(c.Span); {
+		case strings.HasSuffix(c.Method, "view") && c.Method != "materialized_view":
+			s.view(text.At(d.name, at), f, at)
+		case c.Method == "append_flow":
+			w.insert(d.name, false, " BY NAME", c)
+		default:
+			w.saveTable(pyeval.NewString(text.At(d.name, at)), c)
+		}
+	})
+}
+
+// expecting drops the rows that fail an expectation, or any of several.
+func (f *Frame) expecting(c *call) *Frame {
+	conditions := []*value{cmp.Or(c.Arg(1, "inv", "condition"), &value{})}
+	if all := c.Arg(0, "expectations"); all.Is(pyeval.Dict) {
+		conditions = all.Items
+	}
+	for _, condition := range conditions {
+		b := f.build(c)
+		f = f.filtered(b, b.condition(condition))
+	}
+	return f
+}
+
+// pipelineTable gives the name by which a table of a pipeline is read, and first goes through the dataset of that name.
+func (s *Session) pipelineTable(name text.Text) text.Text {
+	if len(s.datasets) == 0 {
+		return name
+	}
+	if strings.HasPrefix(strings.ToLower(name.S), "live.") {
+		name = name.Slice(len("live."), len(name.S))
+	}
+	for _, d := range slices.Clone(s.datasets) {
+		if strings.EqualFold(d.name, name.S) {
+			s.runDataset(d)
+		}
+	}
+	return name
+}
+
+// pipelineFunction calls one of Lakeflow's functions, or returns nil.
+func (s *Session) pipelineFunction(c *call, _ string) *value {
+	if !isPipelineCall(c) {
+		return nil
+	}
+	switch c.Method {
+	case "read", "read_stream", "readStream":
+		return s.table(cmp.Or(c.Arg(0, "name"), &value{}), c).value
+	case "apply_changes", "create_auto_cdc_flow", "apply_changes_from_snapshot", "create_auto_cdc_from_snapshot_flow":
+		s.applyChanges(c)
+		return none
+	}
+	return nil
+}
+
+// applyChanges keeps the latest row of each key.
+func (s *Session) applyChanges(c *call) {
+	f := s.table(cmp.Or(c.Arg(1, "source"), &value{}), c)
+	b := s.build(c)
+	if order := c.Arg(3, "sequence_by"); order != nil {
+		f = b.step(&ast.Frame{Step: ast.FrameOrder, Ordering: ast.Ordering{OrderBy: b.order([]*value{order})}}, f)
+	}
+	if deletes := c.Named.Get("apply_as_deletes"); deletes != nil && !deletes.Is(pyeval.None) {
+		f = f.filtered(b, b.operation(ast.OpNot, b.condition(deletes)))
+	}
+	f = b.step(&ast.Frame{Step: ast.FrameDistinct, Keys: b.items(b.flat([]*value{cmp.Or(c.Arg(2, "keys"), &value{})}))}, f)
+	if kept := c.Named.Get("column_list"); kept.Is(pyeval.List) {
+		f = b.step(&ast.Frame{Step: ast.FrameSelect, Items: b.items(kept.Items)}, f)
+	} else if dropped := c.Named.Get("except_column_list"); dropped.Is(pyeval.List) {
+		f = f.without(b, dropped.Items)
+	}
+	(&writer{options: options{Session: s}, frame: f}).saveTable(cmp.Or(c.Arg(0, "target"), &value{}), c)
+}

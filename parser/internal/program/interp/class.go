@@ -1,0 +1,468 @@
+package interp
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// class is a class, a trait or an object of Scala.
+type class struct {
+	in    *Interpreter
+	node  *syntax.Node
+	code  *text.Text
+	value *value
+	// around is the scope of its definition, and body that of its own variables in Python.
+	around, body *scope
+	// order is the class and then its ancestors, as members are looked for. It is nil until link has run.
+	order []*class
+	// bases gives the class of each of the node's bases, or nil for a library's, and foreign has the names of those.
+	bases   []*class
+	foreign []string
+	// members are the definitions in its body, and fields the names of its variables, in order.
+	members map[string][]*syntax.Node
+	fields  []string
+	// companion holds its static members in Scala and Java.
+	companion *class
+	// latest is its newest object.
+	latest *instance
+	// constants are the members of one of Python's enumerations.
+	constants []*value
+}
+
+func (in *Interpreter) newClass(n *syntax.Node) *class {
+	c := &class{in: in, node: n, code: in.Source, around: in.scope, members: map[string][]*syntax.Node{}}
+	c.value = pyeval.NewObject(c)
+	if in.scope.call != nil {
+		in.scope.call.captured = true
+	}
+	for _, p := range n.Parameters() {
+		c.addMember(p.Name, p)
+	}
+	for _, member := range n.Body().Kids {
+		c.addMembers(member)
+	}
+	return c
+}
+
+func (c *class) addMembers(n *syntax.Node) {
+	switch {
+	case n.Is(syntax.Function), n.Is(syntax.Class):
+		c.members[n.Name] = append(c.members[n.Name], n)
+	case n.Is(syntax.List): // int a, b
+		for _, kid := range n.Kids {
+			c.addMembers(kid)
+		}
+	case n.Is(syntax.Assign) && (n.Has(syntax.Declares) || !c.in.JVM):
+		n.Kids[0].Contains(func(target *syntax.Node) bool {
+			if target.Is(syntax.Name) {
+				c.addMember(target.Name, n)
+			}
+			return false
+		})
+	}
+}
+
+func (c *class) addMember(name string, n *syntax.Node) {
+	c.members[name], c.fields = append(c.members[name], n), append(c.fields, name)
+}
+
+// class carries out the definition of a class. Python runs its body at once, and the others for each object.
+func (in *Interpreter) class(n *syntax.Node) *class {
+	if in.JVM {
+		return in.jvmClass(n)
+	}
+	c := in.newClass(n)
+	c.link()
+	c.body = in.inner(in.scope)
+	c.body.class = c
+	defer in.enter(c.body, in.Source)()
+	in.statements(n.Body().Kids, "")
+	if c.extends("Enum", "IntEnum", "StrEnum") {
+		c.enumerate()
+	}
+	return c
+}
+
+func (in *Interpreter) jvmClass(n *syntax.Node) *class {
+	isStatic := func(member *syntax.Node) bool { return member.Has(syntax.Static) || in.Java && member.Is(syntax.Class) }
+	half := func(static bool) *class {
+		part, body := *n, *n.Body()
+		body.Kids = slices.DeleteFunc(slices.Clone(body.Kids), func(member *syntax.Node) bool { return isStatic(member) != static })
+		part.Kids = []*syntax.Node{n.Kids[0], &body, n.Kids[2], n.Kids[3]}
+		if static {
+			part.Flags, part.Kids[0], part.Kids[3] = syntax.Singleton, &syntax.Node{}, &syntax.Node{}
+		}
+		return in.newClass(&part)
+	}
+	c := in.newClass(n)
+	if slices.ContainsFunc(n.Body().Kids, isStatic) {
+		c = half(false)
+		c.companion = half(true)
+		in.listMembers(c.companion)
+	}
+	if n.Has(syntax.Implicit) && !slices.ContainsFunc(in.extensions, func(other *class) bool { return other.node == n }) {
+		in.extensions = append(in.extensions, c)
+	}
+	in.listMembers(c)
+	return c
+}
+
+// listMembers lets Finish find the methods of a class of which no object is made.
+func (in *Interpreter) listMembers(c *class) {
+	if in.scope.module.isMain && !in.found.Inheriting() && !in.use(c.node).listed {
+		in.use(c.node).listed, in.classes = true, append(in.classes, c)
+	}
+	for _, member := range c.node.Body().Kids {
+		if member.Is(syntax.Function) && member.Name != "" {
+			in.list(&Function{node: member, scope: in.scope, code: in.Source, class: c})
+		}
+	}
+}
+
+// hoist defines the functions and classes among some statements of Scala or Java, which may be used before their place.
+func (in *Interpreter) hoist(list []*syntax.Node) {
+	s := in.scope
+	for _, n := range list {
+		switch {
+		case n == nil || n.Name == "":
+		case n.Is(syntax.Function) && s.self == nil:
+			f := in.function(n)
+			if earlier, ok := pyeval.As[*Function](in.own(s, n.Name)); ok {
+				f.others = append([]*Function{earlier}, earlier.others...)
+			}
+			in.Scope.Set(s.key(n.Name), f.value)
+		case n.Is(syntax.Class):
+			c := in.class(n)
+			other, _ := pyeval.As[*class](in.own(s, n.Name))
+			switch {
+			case other == nil || other.node.Has(syntax.Singleton) == n.Has(syntax.Singleton):
+			case n.Has(syntax.Singleton):
+				other.companion, c = c, other
+			default:
+				c.companion = other
+			}
+			in.Scope.Set(s.key(n.Name), c.value)
+		}
+	}
+}
+
+// link finds the ancestors of a class.
+func (c *class) link() *class {
+	if c.order != nil {
+		return c
+	}
+	in := c.in
+	defer in.enter(c.around, c.code)()
+	c.order = []*class{c}
+	for _, base := range c.node.Bases() {
+		if base.Is(syntax.Call) && in.JVM || base.Is(syntax.Index) {
+			base = base.Kids[0]
+		}
+		var found *class
+		if !base.Is(syntax.Keyword) {
+			found, _ = pyeval.As[*class](in.Evaluate(base))
+		}
+		if found == nil || found == c {
+			found, c.foreign = nil, append(c.foreign, base.Name)
+		}
+		c.bases = append(c.bases, found)
+	}
+	bases := slices.Clone(c.bases)
+	if in.JVM { // the last trait comes first
+		slices.Reverse(bases)
+	}
+	for _, base := range bases {
+		if base == nil {
+			continue
+		}
+		for _, ancestor := range base.link().order {
+			if ancestor != c {
+				c.order = append(slices.DeleteFunc(c.order, func(other *class) bool { return other == ancestor }), ancestor)
+			}
+		}
+	}
+	return c
+}
+
+func (c *class) isPython() bool { return c.around.module.language == syntax.Python }
+
+// declares finds the first class in the order that has a member, or nil.
+func (c *class) declares(name string) *class {
+	for _, ancestor := range c.link().order {
+		if ancestor.members[name] != nil {
+			return ancestor
+		}
+	}
+	return nil
+}
+
+// extends reports whether it descends from a library's class of one of some names.
+func (c *class) extends(names ...string) bool {
+	return slices.ContainsFunc(c.link().order, func(ancestor *class) bool {
+		return slices.ContainsFunc(ancestor.foreign, func(name string) bool { return slices.Contains(names, name) })
+	})
+}
+
+// isRecord is true if its constructor only takes its fields.
+func (c *class) isRecord() bool {
+	if !c.isPython() {
+		return c.node.Has(syntax.Record) || c.around.module.language == syntax.Java && len(c.node.Parameters()) > 0
+	}
+	return c.extends("NamedTuple", "BaseModel", "BaseSettings") || slices.ContainsFunc(c.order, func(ancestor *class) bool {
+		return slices.ContainsFunc(ancestor.node.Decorators(), func(d *syntax.Node) bool {
+			return strings.Contains(d.Text, "dataclass") || strings.HasPrefix(d.Text, "attr") || strings.HasPrefix(d.Text, "define")
+		})
+	})
+}
+
+// recordFields lists what the constructor of a record takes.
+func (c *class) recordFields() (names []string) {
+	if !c.isPython() {
+		return c.fields[:len(c.node.Parameters())]
+	}
+	for _, ancestor := range slices.Backward(c.order) {
+		for _, name := range ancestor.fields {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// Fields lists the fields of a value that is a record, or the class of one.
+func Fields(v *value) []string {
+	c, isClass := pyeval.As[*class](v)
+	if object, ok := pyeval.As[*instance](v); ok {
+		c, isClass = object.class, true
+	}
+	if !isClass || !c.link().isRecord() {
+		return nil
+	}
+	return c.recordFields()
+}
+
+func (c *class) enumerate() {
+	for i, name := range c.fields {
+		held := c.in.own(c.body, name)
+		if held == nil || strings.HasPrefix(name, "_") {
+			continue
+		}
+		if held.Is(pyeval.Unknown) && c.extends("StrEnum") { // auto()
+			held = pyeval.NewString(text.Text{S: strings.ToLower(name)})
+		} else if held.Is(pyeval.Unknown) && held.Name == name {
+			held = pyeval.NewInt(i + 1)
+		}
+		constant := c.blank()
+		constant.set("name", pyeval.NewString(text.Text{S: name}))
+		constant.set("value", held)
+		if c.declares(syntax.Constructor) != nil {
+			c.in.Send((&pyeval.Call{}).Send(constant.value, syntax.Constructor, c.in.Spread(held, held.Text.Whole())...))
+		}
+		c.constants = append(c.constants, constant.value)
+		c.in.Scope.Set(c.body.key(name), constant.value)
+	}
+}
+
+// lookUp finds a variable of one of Python's classes.
+func (in *Interpreter) lookUp(name string, order []*class) *value {
+	for _, ancestor := range order {
+		if ancestor.body == nil {
+			continue
+		}
+		if v := in.own(ancestor.body, name); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// Attribute implements pyeval.Object.
+func (c *class) Attribute(read *pyeval.Call) *value {
+	if !c.isPython() {
+		return c.in.named(c.static(read.Method, false), read, false)
+	}
+	if read.Method == "__name__" || read.Method == "__qualname__" {
+		return pyeval.NewString(text.At(c.node.Name, read.Span))
+	}
+	v := c.in.lookUp(read.Method, c.order)
+	if f, isFunction := pyeval.As[*Function](v); isFunction && f.has("classmethod") {
+		return c.in.bound(f, c.value)
+	}
+	return v
+}
+
+// holder gives the class whose one object has this one's static members, or nil.
+func (c *class) holder() *class {
+	if c.node.Has(syntax.Singleton) {
+		return c
+	}
+	return c.companion
+}
+
+func (c *class) static(name string, called bool) *value {
+	if holder := c.holder(); holder != nil && holder.declares(name) != nil {
+		return holder.singleton().find(name, holder.order, called)
+	}
+	return nil
+}
+
+// Method implements pyeval.Object.
+func (c *class) Method(call *pyeval.Call) *value {
+	in := c.in
+	switch call.Method {
+	case pyeval.Apply, "new", "apply":
+		if c.isPython() && call.Method != pyeval.Apply {
+			break
+		}
+		apply, isOwn := pyeval.As[*Function](c.static("apply", true))
+		if isOwn && !call.Constructs && (!c.isRecord() || apply.fitting(call).fit(call) > (&Function{node: c.node}).fit(call)) {
+			return in.Apply(apply.value, call)
+		}
+		object := c.construct(call)
+		if object == nil {
+			call.Method, call.Receiver = c.node.Name, nil
+		}
+		return object
+	case pyeval.Iterate:
+		if c.constants != nil {
+			return pyeval.NewList(c.constants...)
+		}
+	case pyeval.Subscript:
+		return cmp.Or(in.lookUp(call.Arg(0).Str(), c.link().order), c.value)
+	case pyeval.Store:
+		if c.body != nil {
+			in.Scope.Set(c.body.key(call.Args[0].Str()), call.Args[1])
+			return none
+		} else if c.holder() != nil {
+			return c.holder().singleton().Method(call)
+		}
+	case "equals":
+		if _, isClass := pyeval.As[*class](call.Arg(0)); isClass {
+			return pyeval.NewBool(call.Arg(0).Object == pyeval.Object(c))
+		}
+	case IsInstance, pyeval.Show:
+		if c.node.Has(syntax.Singleton) {
+			return c.singleton().Method(call)
+		}
+	}
+	if c.isPython() {
+		return in.applyMember(c.Attribute(call), call)
+	}
+	return in.applyMember(c.static(call.Method, true), call)
+}
+
+// applyMember calls a member that has been found, or returns nil if none has.
+func (in *Interpreter) applyMember(member *value, call *pyeval.Call) *value {
+	if member == nil {
+		return nil
+	}
+	if f, ok := pyeval.As[*Function](member); ok && f.node.Has(syntax.Parameterless) {
+		member = in.Invoke(member, call)
+		if len(call.All()) == 0 {
+			return member
+		}
+	}
+	return in.Apply(member, new(*call))
+}
+
+// blank makes an object without fields.
+func (c *class) blank() *instance {
+	object := &instance{class: c.link(), fields: &scope{suffix: branch.Instance + c.in.number()}}
+	object.value = pyeval.NewObject(object)
+	for _, ancestor := range c.order {
+		if ancestor == c || ancestor.latest == nil {
+			ancestor.latest = object
+		}
+	}
+	return object
+}
+
+// singleton gives the one object of a Scala object, and initialises it if this branch has not.
+func (c *class) singleton() *instance {
+	if c.latest == nil {
+		c.blank()
+	}
+	object, in := c.latest, c.in
+	if in.own(object.fields, "initialised") != nil {
+		return object
+	}
+	in.Scope.Set(object.fields.key("initialised"), none)
+	initialise := func() { object.initialise(c, &pyeval.Call{Named: &value{Kind: pyeval.Dict}}) }
+	if c.around.module.isMain {
+		initialise()
+	} else {
+		in.found.Inherit(initialise)
+	}
+	return object
+}
+
+// anyInstance gives an object for a method that nothing is known to call.
+func (c *class) anyInstance() *instance {
+	if c.node.Has(syntax.Singleton) {
+		return c.singleton()
+	}
+	if c.latest == nil || !c.isPython() && c.latest.bodies[c] == nil {
+		c.construct(nil)
+	}
+	return c.latest
+}
+
+// construct makes an object. Without a call, its arguments are not known.
+func (c *class) construct(call *pyeval.Call) *value {
+	in := c.in
+	in.Enter()
+	defer in.Leave()
+	if c.constants != nil && call != nil {
+		return c.constantOf(call)
+	}
+	object := c.blank()
+	var constructor *Function
+	if c.isPython() {
+		constructor, _ = pyeval.As[*Function](in.lookUp(syntax.Constructor, c.order))
+	} else {
+		constructor, _ = pyeval.As[*Function](object.find(syntax.Constructor, c.order[:1], true))
+	}
+	isScala := c.around.module.language == syntax.Scala
+	if isScala && (call == nil || constructor == nil || (&Function{node: c.node}).fit(call) > 0) {
+		constructor = nil
+	}
+	if !c.isPython() && (constructor == nil || !isScala) {
+		object.initialise(c, call)
+	}
+	switch {
+	case constructor != nil && call == nil && c.isPython():
+		in.activate(&activation{function: constructor, self: object.value})
+	case constructor != nil && call == nil:
+		in.activate(&activation{function: constructor})
+	case constructor != nil:
+		in.applyMember(object.find(syntax.Constructor, c.order, true), call)
+	case c.isPython() && c.isRecord():
+		object.fill(call)
+	}
+	// An operator or a DAG of the user's own is still one of Airflow's.
+	if c.isPython() && call != nil && slices.ContainsFunc(c.order, func(a *class) bool { return slices.ContainsFunc(a.foreign, isScheduled) }) {
+		return nil
+	}
+	return object.value
+}
+
+func isScheduled(class string) bool {
+	return strings.HasSuffix(class, "Operator") || strings.HasSuffix(class, "Sensor") || class == "DAG" || class == "TaskGroup"
+}
+
+// constantOf finds the member of an enumeration that has a value.
+func (c *class) constantOf(call *pyeval.Call) *value {
+	for _, constant := range c.constants {
+		if call.Arg(0) != nil && pyeval.Same(c.in.Attribute(constant, "value", call), call.Arg(0)) {
+			return constant
+		}
+	}
+	return c.constants[c.in.Scope.Choose(call.Text, len(c.constants))]
+}

@@ -1,0 +1,489 @@
+package interp
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// maxCalls caps the calls that are followed one inside another.
+const maxCalls = 64
+
+// Function is one that the program defines, with the scope that it closes over.
+type Function struct {
+	// Decorators are those that come from libraries. One without arguments is a Call too.
+	Decorators []*pyeval.Call
+
+	node  *syntax.Node
+	scope *scope
+	code  *text.Text
+	value *value
+	// class is the one that it is a method of, or nil.
+	class *class
+	// others are the definitions before it that have its name, and other parameters.
+	others []*Function
+}
+
+// use is what has become of a definition, or of a loop.
+type use struct {
+	// handedOn is true if code that is not followed may call it, and finished once Finish has gone through it.
+	listed, called, handedOn, finished bool
+	// matters is the answer of Interpreter.matters when there were checkedAt-1 names that do.
+	matters   bool
+	checkedAt int
+	rounds    int
+	yields    *bool
+	// siblings is the answer of withSiblings, once it is known.
+	siblings []*syntax.Node
+}
+
+func (in *Interpreter) use(n *syntax.Node) *use {
+	if in.uses[n] == nil {
+		in.uses[n] = &use{}
+	}
+	return in.uses[n]
+}
+
+// activation is a call that is being gone through.
+type activation struct {
+	function *Function
+	call     *pyeval.Call
+	// self is the first argument of a method of Python.
+	self *value
+	// suffix ends the keys of its variables. They are dropped when it ends, unless a closure has captured them.
+	suffix   string
+	captured bool
+	// result is the key of what it returns, and leave notes the state in which it does. givesText is true once that has been a string.
+	result    string
+	leave     func()
+	givesText bool
+	// yielded is the list of what a generator gives.
+	yielded *value
+	// widened is true if its numbers and dates have been forgotten, since it calls itself.
+	widened bool
+}
+
+// Name is "" for a lambda.
+func (f *Function) Name() string { return f.node.Name }
+
+// Span is the place of its definition.
+func (f *Function) Span() source.Span { return f.code.Span(f.node.Start, f.node.End) }
+
+// Value is the function as a value.
+func (f *Function) Value() *value { return f.value }
+
+// IsMain is true for the function that the JVM starts a program by.
+func (f *Function) IsMain() bool {
+	return f.Name() == "main" && f.scope.module.language != syntax.Python
+}
+
+// Required lists the parameters that have no default, other than self.
+func (f *Function) Required() (names []string) {
+	for _, p := range f.node.Parameters() {
+		if p.Kid(0) == nil && !p.Has(syntax.Variadic|syntax.Keywords|syntax.Implicit) && p.Name != "self" && p.Name != "cls" {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// Attribute implements pyeval.Object.
+func (*Function) Attribute(*pyeval.Call) *value { return nil }
+
+// Method implements pyeval.Object.
+func (*Function) Method(*pyeval.Call) *value { return nil }
+
+func (f *Function) has(decorators ...string) bool {
+	return slices.ContainsFunc(f.Decorators, func(d *pyeval.Call) bool { return slices.Contains(decorators, d.Method) })
+}
+
+// HandOn notes that code which is not followed may call a function.
+func (in *Interpreter) HandOn(f *Function) { in.use(f.node).handedOn = true }
+
+// IsHandedOn reports whether code that is not followed may call a function.
+func (in *Interpreter) IsHandedOn(f *Function) bool { return in.use(f.node).handedOn }
+
+// Dismiss keeps Finish from going through a function, such as one that only works on the values of a row.
+func (in *Interpreter) Dismiss(f *Function) {
+	if !host.HasStatement(f.node.Text) {
+		in.use(f.node).finished = true
+	}
+}
+
+// function makes a closure over the present scope.
+func (in *Interpreter) function(n *syntax.Node) *Function {
+	s := in.scope
+	f := &Function{node: n, scope: s, code: in.Source}
+	if s.class != nil && !in.JVM { // a method does not see the variables of its class
+		f.class, f.scope = s.class, s.parent
+	}
+	if s.call != nil {
+		s.call.captured = true
+	}
+	f.value = in.bound(f, nil)
+	in.list(f)
+	return f
+}
+
+// list notes a definition, once.
+func (in *Interpreter) list(f *Function) {
+	u := in.use(f.node)
+	if u.listed {
+		return
+	}
+	u.listed = true
+	if f.Name() != "" && f.Name() != syntax.Constructor {
+		in.definitions = append(in.definitions, f.node)
+	}
+	if f.scope.module.isMain && !in.found.Inheriting() {
+		in.functions = append(in.functions, f)
+	}
+}
+
+// bound gives a function as a value, whose first argument is self unless that is nil.
+func (in *Interpreter) bound(f *Function, self *value) *value {
+	v := &value{Kind: pyeval.Function, Name: f.Name(), Object: f, Call: func(call *pyeval.Call) *value {
+		if self != nil {
+			withSelf := *call
+			withSelf.Args = append([]*value{self}, call.Args...)
+			call = &withSelf
+		}
+		return in.invoke(f.fitting(call), call)
+	}}
+	if f.node.Has(syntax.Implicit) {
+		v.Traits = pyeval.Implicit
+	}
+	return v
+}
+
+// fitting picks among overloads by the number of arguments, and then by their types.
+func (f *Function) fitting(call *pyeval.Call) *Function {
+	best, most := f, -1
+	for _, candidate := range append([]*Function{f}, f.others...) {
+		if score := candidate.fit(call); score > most {
+			best, most = candidate, score
+		}
+	}
+	return best
+}
+
+func (f *Function) fit(call *pyeval.Call) (score int) {
+	parameters, count := f.node.Parameters(), len(call.All())
+	isVariadic := len(parameters) > 0 && parameters[len(parameters)-1].Has(syntax.Variadic)
+	if count < len(f.Required()) || count > len(parameters) && !isVariadic {
+		return 0
+	}
+	score = 1
+	for i, arg := range call.Args[:min(len(call.Args), len(parameters))] {
+		if of := parameters[i].Kid(1); of != nil && kindsOfType[of.Name] == arg.Kind && !arg.Is(pyeval.Unknown) {
+			score++
+		}
+	}
+	return score
+}
+
+// define carries out a def or a class of Python, with its decorators.
+func (in *Interpreter) define(n *syntax.Node) {
+	if n.Is(syntax.Class) {
+		in.SetVariable(n.Name, true, in.class(n).value)
+		return
+	}
+	f := in.function(n)
+	var wrappers []*value
+	for _, decorator := range n.Decorators() {
+		path := decorator
+		if decorator.Is(syntax.Call) {
+			path = decorator.Kids[0]
+		}
+		switch target := in.Evaluate(path); {
+		case path.Name == "setter":
+			return
+		case target.Is(pyeval.Function) || target.Is(pyeval.Hosted):
+			wrappers = append(wrappers, in.Evaluate(decorator))
+		default:
+			call := in.Arguments(decorator)
+			call.Path, call.Library = path.Text, target.Library
+			name := cmp.Or(call.Library, call.Path)
+			call.Method = name[strings.LastIndexByte(name, '.')+1:]
+			f.Decorators = append(f.Decorators, call)
+		}
+	}
+	result := f.value
+	if f.Decorators != nil {
+		result = cmp.Or(in.host.Defined(f), result)
+	}
+	for _, wrapper := range slices.Backward(wrappers) {
+		if wrapped := in.Invoke(wrapper, &pyeval.Call{Span: f.Span(), Text: n.Name}, result); !wrapped.Is(pyeval.Unknown) {
+			result = wrapped
+		}
+	}
+	in.SetVariable(n.Name, true, result)
+}
+
+// invoke goes through a function. Without a call, its parameters are not known. It returns nil if the result is not.
+func (in *Interpreter) invoke(f *Function, call *pyeval.Call) *value {
+	a := &activation{function: f, call: call}
+	if call != nil && !in.admit(a) {
+		return nil
+	}
+	return in.activate(a)
+}
+
+func (in *Interpreter) activate(a *activation) *value {
+	f := a.function
+	in.use(f.node).called = true
+	if m := f.scope.module; !m.isMain && f.Name() != "" {
+		in.found.NoteCall(m.file, f.Name())
+	}
+	if !f.scope.module.isMain && in.scope.module.isMain && a.call != nil {
+		outer := in.origin
+		in.origin = a.call.Span
+		defer func() { in.origin = outer }()
+	}
+	if f.Decorators == nil {
+		return in.body(a)
+	}
+	return in.host.Invoking(f, a.call, func() *value { return in.body(a) })
+}
+
+// invokeAlone goes through a function that nothing is known to call. A method gets the latest object of its class, or a new one.
+func (in *Interpreter) invokeAlone(f *Function) {
+	a := &activation{function: f}
+	switch c := f.class; {
+	case c == nil || f.has("staticmethod"):
+	case f.has("classmethod"):
+		a.self = c.value
+	case f.scope.module.language == syntax.Python:
+		a.self = c.anyInstance().value
+	default:
+		a.function = c.anyInstance().method(f)
+	}
+	if f.Name() != syntax.Constructor || !in.use(f.node).called {
+		in.activate(a)
+	}
+}
+
+// admit reports whether a call is to be gone through. A function that calls itself is followed for
+// as long as its arguments are known and change. Then it is gone through once more, without its numbers and dates.
+func (in *Interpreter) admit(a *activation) bool {
+	f, arguments := a.function, a.call.All()
+	if in.isNeedless(a) {
+		in.forgetEffects(a)
+		return false
+	}
+	var outer *activation
+	for _, other := range slices.Backward(in.active) {
+		if other.function.node == f.node && f.Name() != "" && other.function.scope == f.scope {
+			outer = other
+			break
+		}
+	}
+	isDeep := len(in.active) >= maxCalls
+	if isDeep && in.RowsOf(arguments...) != nil || isDeep && outer == nil && in.matters(f.node) {
+		in.found.Fault(source.Diagnostic{
+			Severity: source.Error, Code: source.CodeLimit, Span: in.Place(a.call.Span),
+			Message: "calls are nested too deep to be followed",
+		})
+		return false
+	}
+	switch {
+	case outer == nil:
+		return !isDeep
+	case outer.widened || outer.call == nil:
+		return false
+	}
+	before := outer.call.All()
+	isOld := func(v *value) bool {
+		return slices.ContainsFunc(before, func(old *value) bool { return pyeval.Same(old, v) })
+	}
+	isNew := func(v *value) bool { return !in.IsUnknown(v) && !isOld(v) }
+	isLost := func(v *value) bool { return in.IsUnknown(v) && !isOld(v) || v.Is(pyeval.List) && !v.IsCounted() }
+	if !isDeep && !in.OverBudget() && slices.ContainsFunc(arguments, isNew) && !slices.ContainsFunc(arguments, isLost) && in.Scope.Repeating() == 0 {
+		return true
+	}
+	widen := func(values []*value) []*value {
+		values = slices.Clone(values)
+		for i, v := range values {
+			if in.Scope.MayBound(v) && !isOld(v) {
+				values[i] = &value{}
+			}
+		}
+		return values
+	}
+	call, named := *a.call, *a.call.Named
+	named.Items = widen(named.Items)
+	call.Args, call.Named = widen(call.Args), &named
+	a.call, a.widened = &call, true
+	return in.matters(f.node)
+}
+
+// body goes through a function's statements, and picks one of the values that it may return.
+func (in *Interpreter) body(a *activation) (result *value) {
+	f := a.function
+	a.suffix = ":" + in.number()
+	a.result = f.Name() + "()" + branch.Instance + a.suffix
+	own := &scope{parent: f.scope, module: f.scope.module, call: a, suffix: branch.Instance + a.suffix}
+	defer in.enter(own, f.code)()
+	in.active = append(in.active, a)
+	assigning := in.Assigning
+	defer func() { in.active, in.Assigning = in.active[:len(in.active)-1], assigning }()
+	in.Assigning = ""
+	in.Scope.Local(func(key string) bool { return a.captured || !strings.HasSuffix(key, a.suffix) }, func() {
+		in.bind(f.node.Parameters(), a)
+		if in.yields(f.node) {
+			a.yielded = in.Send((&pyeval.Call{}).Send(nil, "list"))
+		}
+		in.Scope.Block(func(leave func()) bool {
+			a.leave = leave
+			return in.toEnd(a)
+		})
+		result = in.Pick(a.result)
+	})
+	switch {
+	case a.yielded == nil && result.Is(pyeval.Never) && f.Name() != "":
+		return nil
+	case a.yielded == nil:
+		return result
+	case f.has("contextmanager"):
+		return in.Send((&pyeval.Call{}).Send(nil, "next", a.yielded))
+	}
+	return a.yielded
+}
+
+func (in *Interpreter) toEnd(a *activation) (ends bool) {
+	n := a.function.node
+	if n.Has(syntax.Valued) {
+		return in.statement(n.Body(), a.result)
+	}
+	ends = in.statement(n.Body(), "")
+	if ends && !a.givesText { // nobody means to put None into SQL
+		in.Scope.Set(a.result, none)
+	}
+	return ends
+}
+
+func (in *Interpreter) yields(n *syntax.Node) bool {
+	u := in.use(n)
+	if u.yields == nil {
+		u.yields = new(!in.JVM && slices.ContainsFunc(n.Body().Kids, hasYield))
+	}
+	return *u.yields
+}
+
+func hasYield(n *syntax.Node) bool {
+	return n != nil && !n.Is(syntax.Function) && (n.Is(syntax.Yield) || slices.ContainsFunc(n.Kids, hasYield))
+}
+
+func (in *Interpreter) leaveCall(n *syntax.Node) (goesOn bool) {
+	a := in.scope.call
+	if a == nil {
+		return true
+	}
+	in.Scope.Each(func() {
+		v := none
+		if n.Kid(0) != nil {
+			v = in.Evaluate(n.Kids[0])
+		}
+		in.host.Kept(v)
+		a.givesText = a.givesText || v.Is(pyeval.String)
+		in.give(a.result, v)
+	})
+	return jump(a.leave)
+}
+
+func (in *Interpreter) yield(n *syntax.Node) {
+	a := in.scope.call
+	if a == nil || a.yielded == nil || n.Kid(0) == nil {
+		return
+	}
+	in.Scope.Each(func() {
+		given := in.Evaluate(&syntax.Node{Kind: syntax.List, Kids: n.Kids})
+		in.host.Kept(given)
+		in.Send((&pyeval.Call{Span: in.Span(n)}).Send(in.Current(a.yielded), "extend", given))
+	})
+}
+
+// bind gives parameters their arguments. Without a call, they are not known.
+func (in *Interpreter) bind(parameters []*syntax.Node, a *activation) {
+	if a.call == nil {
+		for i, p := range parameters {
+			v := in.absent(p)
+			if i == 0 && a.self != nil {
+				v = a.self
+			}
+			in.SetVariable(p.Name, true, in.Named(p.Name, v))
+		}
+		return
+	}
+	args, named := a.call.Args, a.call.Named
+	if len(parameters) == 1 && len(args) > 1 && in.JVM && !parameters[0].Has(syntax.Variadic) { // { case (a, b) => ... }
+		args = []*value{pyeval.NewList(args...)}
+	}
+	if len(args) > 0 {
+		a.self = args[0]
+	}
+	for _, p := range parameters {
+		var v *value
+		switch {
+		case p.Has(syntax.Variadic):
+			v, args = pyeval.NewList(args...), nil
+			if in.Java && len(v.Items) == 1 && v.Items[0].Is(pyeval.List) {
+				v = v.Items[0]
+			}
+		case p.Has(syntax.Keywords):
+			v = otherKeywords(named, parameters)
+		case len(args) > 0 && args[0].Has(pyeval.Many) && named.Get(p.Name) == nil: // it may stand for several, so no default is believed
+			v = &value{Rows: in.RowsOf(args...)}
+			if len(args) == 1 && args[0].Kind != pyeval.Unknown {
+				v = args[0].One()
+			}
+		case len(args) > 0 && !p.Has(syntax.KeywordOnly):
+			v, args = args[0], args[1:]
+		case named.Get(p.Name) != nil:
+			v = named.Get(p.Name).One()
+		case p.Kid(0) != nil && named.Name == "":
+			v = in.Evaluate(p.Kids[0])
+		default:
+			v = in.absent(p)
+		}
+		in.SetVariable(p.Name, true, in.Named(p.Name, v))
+	}
+}
+
+// absent gives the value of a parameter that is given none.
+func (in *Interpreter) absent(p *syntax.Node) *value {
+	if of := p.Kid(1); of != nil && p.Has(syntax.Implicit) {
+		for _, given := range slices.Backward(in.givens) {
+			if given.Is(pyeval.Hosted) && in.isA(given, of.Name) == rundate.Decided(true) {
+				return given
+			}
+		}
+	}
+	if of := p.Kid(1); of != nil {
+		if v := in.host.Intercept((&pyeval.Call{Span: in.Span(p), Text: p.Name}).Send(nil, OfType, pyeval.NewString(text.Text{S: of.Name}))); v != nil {
+			return v
+		}
+	}
+	return cmp.Or(in.Builtin(p.Name, in.Span(p)), &value{Outside: true})
+}
+
+// OfType is the function by which the Host is asked for any value of the type that its argument names.
+const OfType = "__oftype__"
+
+func otherKeywords(named *value, parameters []*syntax.Node) *value {
+	others := &value{Kind: pyeval.Dict, Name: named.Name}
+	for i, key := range named.Keys {
+		if !slices.ContainsFunc(parameters, func(p *syntax.Node) bool { return p.Name == key && !p.Has(syntax.Keywords|syntax.Variadic) }) {
+			others.Keys, others.Items = append(others.Keys, key), append(others.Items, named.Items[i])
+		}
+	}
+	return others
+}

@@ -1,0 +1,349 @@
+package interp
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// instance is an object of one of the program's classes.
+type instance struct {
+	class *class
+	value *value
+	// fields has only its keys and its suffix.
+	fields *scope
+	// bodies has the scope in which the methods of each of its classes run, in Scala and Java.
+	bodies map[*class]*scope
+	// given holds the fields that a subclass has set by its parameters, and that an ancestor must leave alone.
+	given map[string]bool
+}
+
+func (o *instance) set(name string, values ...*value) {
+	in := o.class.in
+	if o.given[name] {
+		return
+	}
+	// A branch that does not set the field leaves it to the class.
+	if o.fields.keys[name] == "" && o.class.isPython() {
+		if inherited := in.lookUp(name, o.class.order); inherited != nil && !inherited.Is(pyeval.Function) {
+			in.Scope.Init(o.fields.key(name), inherited)
+		}
+	}
+	in.Scope.Set(o.fields.key(name), values...)
+}
+
+// body gives the scope of one of its classes.
+func (o *instance) body(c *class) *scope {
+	if o.bodies[c] == nil {
+		if o.bodies == nil {
+			o.bodies = map[*class]*scope{}
+		}
+		o.bodies[c] = &scope{parent: c.around, module: c.around.module, suffix: o.fields.suffix + "." + c.in.number(), self: o, class: c}
+	}
+	return o.bodies[c]
+}
+
+// method gives a method of Scala or Java as this object has it.
+func (o *instance) method(f *Function) *Function {
+	own := &Function{node: f.node, scope: o.body(f.class), code: f.class.code, class: f.class}
+	own.value = f.class.in.bound(own, nil)
+	return own
+}
+
+// find gives a member, looking in some of its classes, or nil. called is true if arguments follow.
+func (o *instance) find(name string, order []*class, called bool) *value {
+	in := o.class.in
+	if o.class.isPython() {
+		return o.findInPython(name, order)
+	}
+	var found *Function
+	for _, c := range order {
+		for _, member := range c.members[name] {
+			switch {
+			case member.Is(syntax.Class):
+				return in.own(o.body(c), name)
+			case !member.Is(syntax.Function):
+				if found == nil && !(called && in.Java) {
+					return cmp.Or(o.field(name), &value{Name: name})
+				}
+			case member.Has(syntax.Lazy) && found == nil:
+				return o.lazy(name, &Function{node: member, class: c})
+			case !called && in.Java:
+			case found == nil:
+				found = o.method(&Function{node: member, class: c})
+			default:
+				found.others = append(found.others, o.method(&Function{node: member, class: c}))
+			}
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return found.value
+}
+
+func (o *instance) lazy(name string, f *Function) *value {
+	if v := o.field(name); v != nil {
+		return v
+	}
+	in := o.class.in
+	v := in.Invoke(o.method(f).value, &pyeval.Call{Text: name})
+	o.set(name, in.Named(name, v))
+	return o.field(name)
+}
+
+// field reads a field. A number or a date may also be one that was given to an object which is not known.
+func (o *instance) field(name string) *value {
+	in := o.class.in
+	key := o.fields.keys[name]
+	if strays := in.strays[name]; strays != nil && slices.ContainsFunc(in.Scope.All(key), in.Scope.MayBound) {
+		in.Scope.Set(key, append(in.Scope.All(key), strays...)...)
+	}
+	return in.own(o.fields, name)
+}
+
+func (o *instance) findInPython(name string, order []*class) *value {
+	in := o.class.in
+	if len(order) == len(o.class.order) {
+		if v := o.field(name); v != nil {
+			return v
+		}
+	}
+	v := in.lookUp(name, order)
+	f, isFunction := pyeval.As[*Function](v)
+	switch {
+	case !isFunction || f.has("staticmethod") || f.value != v:
+		return v
+	case f.has("classmethod"):
+		return in.bound(f, o.class.value)
+	case f.has("property", "cached_property"):
+		return in.Invoke(v, &pyeval.Call{Text: name}, o.value)
+	}
+	return in.bound(f, o.value)
+}
+
+// initialise runs the body of a class of Scala or Java, after those of its ancestors.
+func (o *instance) initialise(c *class, call *pyeval.Call) {
+	in := c.in
+	if in.own(o.body(c), "initialised") != nil {
+		return
+	}
+	defer in.enter(o.body(c), c.code)()
+	in.Scope.Set(o.body(c).key("initialised"), none)
+	for _, member := range c.node.Body().Kids { // the parameters' defaults and the ancestors' arguments may need them
+		if member.Is(syntax.Block) && member.Kid(0).Is(syntax.Import) {
+			in.statement(member, "")
+		}
+	}
+	in.bind(c.node.Parameters(), &activation{call: call})
+	outer := o.given
+	o.given = map[string]bool{}
+	for _, name := range c.fields[:len(c.node.Parameters())] {
+		o.given[name] = true
+	}
+	for name := range outer {
+		o.given[name] = true
+	}
+	for i, base := range c.bases {
+		if base != nil {
+			o.initialise(base, in.Arguments(c.node.Bases()[i]))
+		}
+	}
+	o.given = outer
+	in.statements(c.node.Body().Kids, "")
+}
+
+// fill is the constructor of one of Python's records.
+func (o *instance) fill(call *pyeval.Call) {
+	in := o.class.in
+	for i, name := range o.class.recordFields() {
+		switch {
+		case call == nil, call.Arg(i, name) == nil && call.Named.Name != "":
+			o.set(name, &value{Name: name, Outside: true})
+		case call.Arg(i, name) != nil:
+			o.set(name, in.Named(name, call.Arg(i, name).One()))
+		}
+	}
+	if after := o.find("__post_init__", o.class.order, true); after != nil {
+		in.Invoke(after, &pyeval.Call{})
+	}
+}
+
+// parts lists the fields of a record.
+func (o *instance) parts() *value {
+	list := pyeval.NewList()
+	for _, name := range o.class.recordFields() {
+		list.Items = append(list.Items, cmp.Or(o.find(name, o.class.order, false), &value{Name: name}))
+	}
+	return list
+}
+
+// asDict gives its fields by their names.
+func (o *instance) asDict() *value {
+	if !o.class.isRecord() {
+		dict := &value{Kind: pyeval.Dict}
+		for _, name := range sortedKeys(o.fields.keys) {
+			if v := o.field(name); v != nil {
+				dict.Keys, dict.Items = append(dict.Keys, name), append(dict.Items, v)
+			}
+		}
+		return dict
+	}
+	return &value{Kind: pyeval.Dict, Keys: o.class.recordFields(), Items: o.parts().Items}
+}
+
+// copied gives a record with some other fields.
+func (o *instance) copied(changes *pyeval.Call) *value {
+	call := changes.Send(nil, "")
+	call.Named = o.asDict().With(changes.Named)
+	return o.class.construct(call)
+}
+
+// Attribute implements pyeval.Object.
+func (o *instance) Attribute(read *pyeval.Call) *value {
+	switch read.Method {
+	case "__class__":
+		return o.class.value
+	case "__dict__":
+		return o.asDict()
+	case "toString":
+		return o.Method(read)
+	}
+	return o.class.in.named(o.find(read.Method, o.class.order, false), read, false)
+}
+
+// specialMethods gives the methods, in Python and in Scala, that stand for syntax.
+var specialMethods = map[string][]string{
+	pyeval.Apply: {"__call__", "apply"}, pyeval.Subscript: {"__getitem__", "apply"}, pyeval.Show: {"__str__", "toString"},
+	"+": {"__add__", "+"}, "|": {"__or__", "|"}, "&": {"__and__", "&"}, ">>": {"__rshift__", ">>"},
+}
+
+// Method implements pyeval.Object.
+func (o *instance) Method(call *pyeval.Call) *value {
+	in, c := o.class.in, o.class
+	switch {
+	case call.Reflected && call.Method != "equals":
+		return nil
+	case call.Method == pyeval.Store:
+		o.set(call.Args[0].Str(), call.Args[1])
+		return none
+	case call.Method == IsInstance:
+		return o.isA(call.Args[0].Str())
+	case call.Method == pyeval.Apply && !c.isPython() && in.own(o.body(c), "initialised") == nil: // this(...)
+		o.initialise(c, call)
+		return none
+	}
+	names := specialMethods[call.Method]
+	if names == nil {
+		names = []string{call.Method}
+	}
+	for _, name := range names {
+		if member := o.find(name, c.order, true); member != nil {
+			return in.applyMember(member, call)
+		}
+	}
+	if c.constants != nil {
+		return o.constantMethod(call)
+	}
+	if c.isRecord() {
+		return o.recordMethod(call)
+	}
+	return nil
+}
+
+func (o *instance) isA(name string) *value {
+	c := o.class
+	if slices.ContainsFunc(c.order, func(ancestor *class) bool { return ancestor.node.Name == name }) || c.extends(name) {
+		return pyeval.NewBool(true)
+	}
+	return pyeval.NewBool(false)
+}
+
+// constantMethod calls a method of a member of an enumeration. One that is also a string has a string's.
+func (o *instance) constantMethod(call *pyeval.Call) *value {
+	in, held := o.class.in, o.field("value")
+	other, isConstant := pyeval.As[*instance](call.Arg(0))
+	switch {
+	case call.Method == "equals" && isConstant:
+		return pyeval.NewBool(other == o)
+	case !o.class.extends("str", "StrEnum", "int", "IntEnum") || held == nil || call.Method == "__bool__":
+		return nil
+	case call.Method == pyeval.Show:
+		return pyeval.NewString(in.Render(held, call.Span))
+	case call.Method == "equals" || call.Method == "+":
+		if equal, known := in.Equal(held, call.Args[0]).Truth(); known && call.Method == "equals" {
+			return pyeval.NewBool(equal)
+		} else if call.Method == "+" {
+			return pyeval.NewString(text.Join(in.Render(held, call.Span), in.Render(call.Args[0], call.Span)))
+		}
+		return nil
+	}
+	return in.Send(call.Send(held, call.Method, call.Args...))
+}
+
+func (o *instance) recordMethod(call *pyeval.Call) *value {
+	switch call.Method {
+	case "copy", "_replace":
+		return o.copied(call)
+	case "_asdict", "dict", "model_dump":
+		return o.asDict()
+	case pyeval.Iterate:
+		return o.parts()
+	case pyeval.Subscript:
+		if i, ok := call.Arg(0).AsInt(); ok && i >= 0 && i < len(o.parts().Items) {
+			return o.parts().Items[i]
+		}
+	}
+	if !o.class.isPython() && len(call.Args) == 0 { // the accessor of a record of Java
+		return o.field(call.Method)
+	}
+	return nil
+}
+
+// parent is super: an object, without one of its classes and those below it.
+type parent struct {
+	self  *instance
+	after *class
+}
+
+func (p *parent) find(name string, called bool) *value {
+	order := p.self.class.order
+	return p.self.find(name, order[slices.Index(order, p.after)+1:], called)
+}
+
+// Attribute implements pyeval.Object.
+func (p *parent) Attribute(read *pyeval.Call) *value {
+	return p.after.in.named(p.find(read.Method, false), read, false)
+}
+
+// Method implements pyeval.Object.
+func (p *parent) Method(call *pyeval.Call) *value {
+	return p.after.in.applyMember(p.find(call.Method, true), call)
+}
+
+// record is an object of one of the library's classes that only hold fields, such as SimpleNamespace.
+type record struct {
+	in     *Interpreter
+	fields *value
+}
+
+// Attribute implements pyeval.Object.
+func (r *record) Attribute(read *pyeval.Call) *value { return r.in.Current(r.fields).Get(read.Method) }
+
+// Method implements pyeval.Object.
+func (r *record) Method(call *pyeval.Call) *value {
+	switch fields := r.in.Current(r.fields); call.Method {
+	case pyeval.Store:
+		return r.in.Send(call.Send(fields, "put", call.Args...))
+	case pyeval.Iterate:
+		return pyeval.NewList(fields.Items...)
+	case pyeval.Subscript:
+		return r.in.Send(call.Send(pyeval.NewList(fields.Items...), "get", call.Args...))
+	case "_asdict":
+		return fields
+	}
+	return r.in.applyMember(r.Attribute(call), call)
+}

@@ -1,0 +1,221 @@
+// Package interp goes through programs in Python, Scala and Java without running them: their statements,
+// functions, classes and modules. Each variable holds all the values that it may have; see package branch.
+// What the program does to the world outside it is for the Host to say.
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+type value = pyeval.Value
+
+// Host says what matters in a program.
+type Host interface {
+	// MayMatter reports whether code, by its text alone, may run SQL or work on DataFrames.
+	MayMatter(code string) bool
+	// Intercept is offered each call of a library's function. It may return nil.
+	Intercept(call *pyeval.Call) *value
+	// Kept is told of each value that is assigned or returned.
+	Kept(v *value)
+	// Imported is told of each import, with the full name of what it takes.
+	Imported(name string)
+	// Importing runs the code of another module.
+	Importing(work func())
+	// Defined is told of a function that has decorators from libraries, and gives what takes its place, or nil.
+	Defined(f *Function) *value
+	// Invoking runs the body of such a function. call is nil if nothing is known to call it.
+	Invoking(f *Function, call *pyeval.Call, body func() *value) *value
+	// Within runs a with statement, which calls enter for each of its values.
+	Within(work func(enter func(*value)))
+	// Magic is given each line that is a notebook's own command.
+	Magic(line text.Text)
+}
+
+// baseBudget, and a little for each byte, is the number of steps spent on code that has no SQL in sight.
+const baseBudget = 50_000
+
+// Interpreter holds the state of one program, or of all the cells of a notebook, with the modules that it imports.
+type Interpreter struct {
+	*pyeval.Evaluator
+	found *host.Found
+	host  Host
+	// main is the file being read, in each of its languages, and scope the innermost block at this place.
+	main  map[syntax.Language]*module
+	scope *scope
+	// modules are by the name of their file, and packages index those of Scala and Java.
+	modules  map[string]*module
+	packages map[string]map[string]ast.Inclusion
+	// numbered counts the scopes and objects so far, and so names each.
+	numbered int
+	// active are the calls around this place, outermost first.
+	active []*activation
+	// functions are those of main, and uses says what has become of each definition.
+	functions []*Function
+	classes   []*class
+	uses      map[*syntax.Node]*use
+	// mattering holds the names of the functions that may lead to SQL.
+	mattering map[string]bool
+	// extensions are Scala's implicit classes, and givens its implicit values.
+	extensions []*class
+	givens     []*value
+	// strays holds, by their names, the numbers and dates that are given to attributes of objects that are not known.
+	strays map[string][]*value
+	// discarded is the latest call whose result is not used.
+	discarded source.Span
+	// definitions are those of the functions that have names, in any module.
+	definitions []*syntax.Node
+	// spread counts those that mattering takes in.
+	spread int
+	// origin is the call in main that has led to code of another module.
+	origin source.Span
+}
+
+// New makes an interpreter that has read nothing yet.
+func New(found *host.Found, h Host) *Interpreter {
+	in := &Interpreter{
+		Evaluator: pyeval.New(found.Env), found: found, host: h,
+		main: map[syntax.Language]*module{}, modules: map[string]*module{}, packages: map[string]map[string]ast.Inclusion{},
+		uses: map[*syntax.Node]*use{}, mattering: map[string]bool{}, strays: map[string][]*value{},
+	}
+	in.Program, in.Budget = in, baseBudget
+	in.Decide = func(condition string) bool { return in.Scope.Choose(condition, 2) == 0 }
+	in.enter(in.mainIn(syntax.Python).scope, &text.Text{})
+	return in
+}
+
+func (in *Interpreter) mainIn(language syntax.Language) *module {
+	if in.main[language] == nil {
+		in.main[language] = in.newModule(in.found.File(), language)
+		in.main[language].isMain = true
+	}
+	return in.main[language]
+}
+
+// enter moves to a scope and the text of its code, and returns the way back.
+func (in *Interpreter) enter(s *scope, code *text.Text) (leave func()) {
+	outer, outerCode, jvm, java := in.scope, in.Source, in.JVM, in.Java
+	in.scope, in.Source = s, code
+	in.JVM, in.Java = s.module.language != syntax.Python, s.module.language == syntax.Java
+	return func() { in.scope, in.Source, in.JVM, in.Java = outer, outerCode, jvm, java }
+}
+
+// Read goes through a file or a cell.
+func (in *Interpreter) Read(code text.Text, language syntax.Language) {
+	in.found.Guard(code.Span(0, 0), func() {
+		in.found.Within(in.Scope.IsSure, func() { in.readInto(in.mainIn(language), code) })
+	})
+}
+
+func (in *Interpreter) readInto(m *module, code text.Text) {
+	code = code.WithUnixLines()
+	file := syntax.Parse(m.language, code.S)
+	if file.Refusal != "" {
+		panic(vars.Exceeded(file.Refusal))
+	}
+	in.reportErrors(file, &code)
+	in.Budget += 4 * len(code.S)
+	m.pkg = file.Package
+	defer in.enter(m.scope, &code)()
+	in.statements(file.Body.Kids, "")
+}
+
+// spreadMattering finds the functions that matter because they name others that do.
+func (in *Interpreter) spreadMattering() {
+	for known := -1; known != len(in.mattering); {
+		known = len(in.mattering)
+		for _, n := range in.definitions {
+			if !in.mattering[n.Name] && in.matters(n) {
+				in.mattering[n.Name] = true
+			}
+		}
+	}
+}
+
+// reportErrors leaves a gap at the first place that does not parse, unless nothing from there on can matter.
+func (in *Interpreter) reportErrors(file *syntax.File, code *text.Text) {
+	if len(file.Errors) == 0 {
+		return
+	}
+	first := slices.MinFunc(file.Errors, func(a, b syntax.Range) int { return int(a.Start - b.Start) })
+	line := strings.LastIndexByte(code.S[:first.Start], '\n') + 1
+	if in.host.MayMatter(code.S[line:]) {
+		in.found.Fault(source.Diagnostic{
+			Severity: source.Error, Code: source.CodeSyntax, Span: code.Span(first.Start, first.Start),
+			Message: "this " + [...]string{"Python", "Scala", "Java"}[file.Language] + " does not parse",
+			Help:    "SQL and DataFrames from here on may be missed",
+		})
+	}
+}
+
+// Place gives the place in the file being read that stands for a span: itself, or the call that has led into another module.
+func (in *Interpreter) Place(span source.Span) source.Span {
+	if in.scope.module.isMain || in.origin == (source.Span{}) {
+		return span
+	}
+	return in.origin
+}
+
+// Finish goes through what the file defines and nothing is known to run. visit must call run, which goes through one function.
+func (in *Interpreter) Finish(visit func(f *Function, run func())) {
+	for i := 0; i < len(in.classes); i++ {
+		if c := in.classes[i]; c.node.Has(syntax.Singleton) {
+			in.Scope.Each(func() { c.singleton() })
+		}
+	}
+	// Those that no other names come first, since they give the others their arguments.
+	named := map[string]bool{}
+	for _, f := range in.functions {
+		f.node.Body().Contains(func(n *syntax.Node) bool {
+			if (n.Is(syntax.Name) || n.Is(syntax.Attribute)) && n.Name != f.Name() {
+				named[n.Name] = true
+			}
+			return false
+		})
+	}
+	for _, early := range []func(*Function) bool{(*Function).IsMain, func(f *Function) bool { return f.Name() != "" && !named[f.Name()] }, nil} {
+		for i := 0; i < len(in.functions); i++ {
+			if f := in.functions[i]; (early == nil || early(f)) && in.isPending(f) {
+				in.use(f.node).finished = true
+				visit(f, func() { in.Scope.Each(func() { in.invokeAlone(f) }) })
+			}
+		}
+	}
+}
+
+func (in *Interpreter) isPending(f *Function) bool {
+	u := in.use(f.node)
+	switch {
+	case u.finished:
+		return false
+	case u.handedOn && in.matters(f.node):
+		return true
+	}
+	return !u.called && !slices.Contains(in.found.Elsewhere, f.Name())
+}
+
+// matters reports whether code shows SQL, makes a task, or names a function that may do either.
+func (in *Interpreter) matters(n *syntax.Node) bool {
+	if in.spread < len(in.definitions) {
+		in.spread = len(in.definitions)
+		in.spreadMattering()
+	}
+	u := in.use(n)
+	if u.matters || u.checkedAt == len(in.mattering)+1 {
+		return u.matters
+	}
+	u.matters = u.checkedAt == 0 && in.host.MayMatter(n.Text) || n.Contains(func(part *syntax.Node) bool {
+		name := part.Name
+		return part.Is(syntax.Magic) || in.mattering[name] || name == ">>" || strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
+	})
+	u.checkedAt = len(in.mattering) + 1
+	return u.matters
+}

@@ -1,0 +1,94 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+)
+
+// Most of the code that a job imports sends alerts, waits and tidies up. This file passes over such calls.
+
+// longHelper is the length, with that of the methods that it names, from which a call is costly to go through.
+const longHelper = 4000
+
+// isNeedless reports whether a call can lead to no SQL, and is costly or comes past the budget.
+func (in *Interpreter) isNeedless(a *activation) bool {
+	f := a.function
+	isSpent := in.OverBudget() && in.use(f.node).called
+	isAside := a.call.Span == in.discarded && in.scope.module.isMain && !f.scope.module.isMain && f.Name() != syntax.Constructor
+	if f.Name() == "" || !isSpent && !isAside {
+		return false
+	}
+	length := 0
+	for _, n := range in.withSiblings(f) {
+		length += len(n.Text)
+	}
+	return (isSpent || length > longHelper) && !in.matters(f.node) && !slices.ContainsFunc(a.call.All(), func(v *value) bool { return in.isRich(v, 2) })
+}
+
+// withSiblings lists a function's definition, and those of the methods of its class that it leads to.
+func (in *Interpreter) withSiblings(f *Function) []*syntax.Node {
+	u := in.use(f.node)
+	if u.siblings != nil {
+		return u.siblings
+	}
+	u.siblings = []*syntax.Node{f.node}
+	for i := 0; f.class != nil && i < len(u.siblings); i++ {
+		u.siblings[i].Contains(func(n *syntax.Node) bool {
+			if owner := f.class.declares(n.Name); owner != nil && (n.Is(syntax.Attribute) || n.Is(syntax.Name) && !owner.isPython()) {
+				if member := owner.members[n.Name][0]; member.Is(syntax.Function) && !slices.Contains(u.siblings, member) {
+					u.siblings = append(u.siblings, member)
+				}
+			}
+			return false
+		})
+	}
+	return u.siblings
+}
+
+// isRich reports whether a value holds, within some levels, a DataFrame, a function or text that may be run.
+func (in *Interpreter) isRich(v *value, levels int) bool {
+	parts := v.Items
+	if object, ok := pyeval.As[*instance](v); ok {
+		parts = nil
+		for _, key := range object.fields.keys {
+			parts = append(parts, in.Scope.All(key)...)
+		}
+	}
+	if v.Is(pyeval.File) || v.Is(pyeval.Function) || in.Scope.Accumulates(v) || v.Rows != nil || v.Is(pyeval.String) && in.host.MayMatter(v.Str()) {
+		return true
+	}
+	return levels > 0 && slices.ContainsFunc(parts, func(part *value) bool { return in.isRich(part, levels-1) })
+}
+
+// forgetEffects stands in for a call: the lists that it is given, and the fields and the globals that it may set, become unknown.
+func (in *Interpreter) forgetEffects(a *activation) {
+	f := a.function
+	self := f.scope.self
+	if f.class != nil && f.class.isPython() {
+		self, _ = pyeval.As[*instance](a.call.Arg(0))
+	}
+	fills := false
+	for _, definition := range in.withSiblings(f) {
+		definition.Contains(func(n *syntax.Node) bool {
+			target := n.Kid(0)
+			switch {
+			case n.Is(syntax.Global):
+				for _, name := range n.Kids {
+					in.Scope.Set(f.scope.module.scope.key(name.Name), &value{Name: name.Name})
+				}
+			case n.Is(syntax.Attribute) && pyeval.Fills(n.Name), n.Is(syntax.Assign) && target.Is(syntax.Index):
+				fills = true
+			case n.Is(syntax.Assign) && self != nil && !n.Has(syntax.Declares) && (target.Is(syntax.Attribute) || !self.class.isPython() && self.class.declares(target.Name) != nil):
+				self.set(target.Name, &value{Name: target.Name})
+			}
+			return false
+		})
+	}
+	for _, arg := range a.call.All() {
+		if fills {
+			in.Release(arg)
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package interp
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+func sortedKeys(m map[string]string) []string { return slices.Sorted(maps.Keys(m)) }
+
+// Intercept implements pyeval.Program.
+func (in *Interpreter) Intercept(call *pyeval.Call) *value {
+	if call.Method == pyeval.Store {
+		in.noteStray(call.Args[0].Str(), call.Args[1])
+		return nil
+	}
+	if in.JVM {
+		if result := in.extended(call); result != nil {
+			return result
+		}
+	}
+	if call.Receiver != nil && !call.Receiver.Is(pyeval.Unknown) {
+		return nil
+	}
+	if result := in.host.Intercept(call); result != nil || in.JVM {
+		return result
+	}
+	module, _, _ := strings.Cut(call.Library, ".")
+	if call.Receiver != nil && !slices.Contains([]string{"dataclasses", "functools", "collections", "types", "typing", "importlib", "argparse"}, module) {
+		return nil
+	}
+	return cmp.Or(in.reflection(call), in.construction(call))
+}
+
+func (in *Interpreter) noteStray(name string, v *value) {
+	if len(in.strays[name]) <= branch.MaxValues && (in.Scope.MayBound(v) || in.IsUnknown(v)) {
+		in.strays[name] = append(in.strays[name], v)
+	}
+}
+
+// extended calls a method that one of Scala's implicit classes adds, or returns nil.
+func (in *Interpreter) extended(call *pyeval.Call) *value {
+	if call.Receiver == nil || call.Receiver.Library != "" {
+		return nil
+	}
+	in.loadWildcards(call)
+	for _, c := range slices.Backward(in.extensions) {
+		if len(c.node.Parameters()) == 0 || c.declares(call.Method) == nil {
+			continue
+		}
+		if of := c.node.Parameters()[0].Kid(1); of != nil && in.isA(call.Receiver, of.Name) == rundate.Decided(false) {
+			continue
+		}
+		wrapper := c.construct(call.Send(nil, "", call.Receiver))
+		if call.Text == call.Path {
+			return wrapper.Object.Attribute(call)
+		}
+		return wrapper.Object.Method(call)
+	}
+	return nil
+}
+
+// reflection calls one of the functions by which Python looks at its objects, or returns nil.
+func (in *Interpreter) reflection(call *pyeval.Call) *value {
+	first, name := call.Arg(0), call.Arg(1)
+	object, isInstance := pyeval.As[*instance](first)
+	switch {
+	case call.Method == "super":
+		return in.super()
+	case first == nil:
+	case call.Method == "isinstance" && name != nil:
+		return in.isInstance(first, name)
+	case call.Method == "callable" && !first.Is(pyeval.Unknown) && !first.Is(pyeval.Hosted):
+		return pyeval.NewBool(first.Is(pyeval.Function))
+	case call.Method == "getattr" && name.Is(pyeval.String) && name.IsFixed():
+		found := in.Attribute(first, name.Str(), call)
+		if found.Is(pyeval.Unknown) && call.Arg(2) != nil && isInstance && len(object.class.order[len(object.class.order)-1].foreign) == 0 {
+			return call.Arg(2)
+		} else if found.Is(pyeval.Unknown) && call.Arg(2) != nil {
+			return in.OrDefault(found, call.Arg(2))
+		}
+		return found
+	case !isInstance:
+	case call.Method == "getattr":
+		in.handOnMethods(object.class)
+	case call.Method == "hasattr" && name.IsFixed() && object.find(name.Str(), object.class.order, true) != nil:
+		return pyeval.NewBool(true)
+	case call.Method == "setattr" && len(call.Args) == 3 && name.IsFixed():
+		object.set(name.Str(), call.Args[2])
+		return none
+	case call.Method == "type":
+		return object.class.value
+	case call.Method == "vars" || call.Method == "asdict":
+		return object.asDict()
+	case call.Method == "astuple":
+		return object.parts()
+	case call.Method == "replace":
+		return object.copied(call)
+	}
+	return nil
+}
+
+// handOnMethods notes that any method of a class may be called, by a name that is not known.
+func (in *Interpreter) handOnMethods(c *class) {
+	for _, f := range in.functions {
+		if slices.Contains(c.order, f.class) && !in.use(f.node).called {
+			in.HandOn(f)
+		}
+	}
+}
+
+func (in *Interpreter) super() *value {
+	for s := in.scope; s != nil; s = s.parent {
+		if s.call == nil || s.call.function.class == nil {
+			continue
+		}
+		if self, ok := pyeval.As[*instance](s.call.self); ok {
+			return pyeval.NewObject(&parent{self: self, after: s.call.function.class})
+		}
+	}
+	return nil
+}
+
+func (in *Interpreter) isInstance(v, types *value) *value {
+	list := []*value{types}
+	if types.Is(pyeval.List) {
+		list = types.Items
+	}
+	test := rundate.Decided(false)
+	for _, of := range list {
+		name := cmp.Or(of.Library, of.Name)
+		if c, isClass := pyeval.As[*class](of); isClass {
+			if !v.Is(pyeval.Hosted) && !v.Is(pyeval.Unknown) {
+				continue
+			}
+			name = c.node.Name
+		}
+		test = test.Or(in.isA(v, name[strings.LastIndexByte(name, '.')+1:]))
+	}
+	if truth, known := test.Truth(); known {
+		return pyeval.NewBool(truth)
+	}
+	return nil
+}
+
+// construction calls one of the functions of Python's library that make objects and functions, or returns nil.
+func (in *Interpreter) construction(call *pyeval.Call) *value {
+	first := call.Arg(0)
+	switch call.Method {
+	case "partial":
+		if first != nil {
+			return in.partial(call)
+		}
+	case "field", "Field":
+		if factory := call.Named.Get("default_factory"); factory != nil {
+			return in.Invoke(factory, call)
+		}
+		return call.Arg(0, "default")
+	case "fields":
+		list := pyeval.NewList()
+		for _, name := range Fields(first) {
+			list.Items = append(list.Items, in.record([]string{"name"}, pyeval.NewString(text.At(name, call.Span))))
+		}
+		if list.Items != nil {
+			return list
+		}
+	case "SimpleNamespace", "Namespace":
+		return in.record(call.Named.Keys, call.Named.Items...)
+	case "namedtuple":
+		return in.namedTuple(call.Arg(1, "field_names"))
+	case "cast":
+		return call.Arg(1)
+	case "import_module":
+		if first.Is(pyeval.String) && first.IsFixed() {
+			return in.moduleValue(first.Str(), call.Span)
+		}
+	}
+	return nil
+}
+
+func (in *Interpreter) record(names []string, values ...*value) *value {
+	return pyeval.NewObject(&record{in: in, fields: &value{Kind: pyeval.Dict, Keys: names, Items: values}})
+}
+
+func (in *Interpreter) namedTuple(fields *value) *value {
+	names := strings.Fields(strings.ReplaceAll(fields.Str(), ",", " "))
+	if fields.IsCounted() {
+		for _, field := range fields.Items {
+			names = append(names, field.Str())
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return pyeval.NewFunction(func(call *pyeval.Call) *value {
+		values := make([]*value, len(names))
+		for i, name := range names {
+			values[i] = cmp.Or(call.Arg(i, name), &value{Name: name}).One()
+		}
+		return in.record(names, values...)
+	})
+}
+
+// partial is functools.partial. The function may be one that is not known, such as an operator.
+func (in *Interpreter) partial(outer *pyeval.Call) *value {
+	target := outer.Args[0]
+	partial := pyeval.NewFunction(func(inner *pyeval.Call) *value {
+		call := inner.Send(nil, "", slices.Concat(outer.Args[1:], inner.Args)...)
+		call.Path, call.Named = target.Name, outer.Named.With(inner.Named)
+		call.Named.Name += inner.Named.Name
+		return in.Apply(target, call)
+	})
+	partial.Object = target.Object
+	return partial
+}

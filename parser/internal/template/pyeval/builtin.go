@@ -1,0 +1,336 @@
+package pyeval
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/host/jsontext"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// builtin calls one of Python's own functions, or one of its standard library's. It returns nil for any other.
+func (e *Evaluator) builtin(call *Call) *Value {
+	module, _, _ := strings.Cut(cmp.Or(call.Library, call.Path), ".")
+	first := call.Arg(0)
+	switch {
+	case module == "re":
+		return e.patternFunction(call)
+	case module == "operator":
+		return e.operatorFunction(call)
+	case module == "json" && call.Method == "loads" && first.Is(String) && isFixed(first):
+		return fromJSON(first.Text)
+	case module == "str" && call.Path != "str" && first != nil: // str.lower(name)
+		return e.Send(call.Send(first, call.Method, call.Args[1:]...))
+	case call.Path == "dict.fromkeys" || call.Path == "OrderedDict.fromkeys":
+		value := cmp.Or(call.Arg(1), &Value{Kind: None})
+		return e.dictOf(e.mapped(e.argumentItems(call, 0), func(key *Value) *Value { return NewList(key, value) }).Items, call.Span)
+	case strings.Contains(call.Path, ".") && !slices.Contains([]string{"builtins", "functools", "itertools", "collections", "chain", "modules"}, module):
+		return nil
+	}
+	if result := e.conversion(call); result != nil || first == nil {
+		return result
+	}
+	return cmp.Or(e.overItems(call), e.summary(call))
+}
+
+func (e *Evaluator) argumentItems(call *Call, position int) []*Value {
+	if call.Arg(position) == nil {
+		return nil
+	}
+	return e.Spread(call.Arg(position), call.Span)
+}
+
+func (e *Evaluator) conversion(call *Call) *Value {
+	first := call.Arg(0)
+	switch call.Method {
+	case "range", "xrange":
+		return numberRange(call)
+	case "dict", "OrderedDict":
+		if first.Is(List) {
+			first = e.dictOf(first.Items, call.Span)
+		}
+		return e.updated(e.updated(&Value{Kind: Dict}, cmp.Or(first, noKeywords)), call.Named)
+	case "list", "tuple", "iter", "deque":
+		if first.Is(Unknown) || first.Is(File) {
+			return first
+		}
+		return e.born(NewList(e.argumentItems(call, 0)...))
+	case "set", "frozenset":
+		return e.born(e.distinct(NewList(e.argumentItems(call, 0)...)))
+	}
+	if first == nil {
+		return nil
+	}
+	switch call.Method {
+	case "str", "unicode":
+		return NewString(e.Render(first, call.Span))
+	case "repr":
+		return NewString(e.formatted(first, "!r", call.Span))
+	case "int":
+		whole, _, _ := strings.Cut(first.Str(), ".")
+		if n, err := strconv.Atoi(whole); err == nil && first.Has(Numeric) {
+			return NewInt(n)
+		}
+		if n := e.number(first); n != nil {
+			return e.numberValue(n, call.site())
+		}
+		return first
+	case "float":
+		if isFixed(first) {
+			return NewString(e.Render(first, call.Span)).WithTraits(Numeric)
+		}
+	case "bool":
+		return tested(e.Test(first), call.site())
+	case "abs":
+		if first.Is(Int) {
+			return NewInt(max(first.Int, -first.Int))
+		}
+		return e.operate("unary abs", first, nil, call.site())
+	}
+	return nil
+}
+
+// overItems calls a function that makes a list of another.
+func (e *Evaluator) overItems(call *Call) *Value {
+	first := call.Arg(0)
+	switch call.Method {
+	case "reversed":
+		return reversed(NewList(e.argumentItems(call, 0)...))
+	case "sorted":
+		return e.sorted(NewList(e.argumentItems(call, 0)...), call.Named.Get("key"), call)
+	case "zip":
+		return e.zipped(call.Args, call.Span)
+	case "enumerate":
+		return e.numbered(e.argumentItems(call, 0), cmp.Or(call.Arg(1, "start"), NewInt(0)), false)
+	case "map":
+		rows := e.zipped(call.Args[1:], call.Span)
+		if len(call.Args) == 2 {
+			return e.mapped(e.argumentItems(call, 1), func(item *Value) *Value { return e.Invoke(first, call, item) })
+		} else if rows != nil {
+			return e.mapped(rows.Items, func(row *Value) *Value { return e.Invoke(first, call, e.Spread(row, call.Span)...) })
+		}
+	case "filter":
+		return e.kept(NewList(e.argumentItems(call, 1)...), func(item *Value) rundate.Test {
+			if first.Is(None) {
+				return e.Test(item)
+			}
+			return e.Test(e.Invoke(first, call, item))
+		})
+	case "chain":
+		if !strings.HasPrefix(call.Library, "airflow") && (call.Library != "" || call.Receiver != nil) {
+			return e.flattened(call.Args, call)
+		}
+	case "from_iterable":
+		return e.flattened(e.argumentItems(call, 0), call)
+	case "product", "combinations":
+		return e.combined(call)
+	}
+	return nil
+}
+
+// summary calls a function that makes one value of a list.
+func (e *Evaluator) summary(call *Call) *Value {
+	first := call.Arg(0)
+	switch call.Method {
+	case "len":
+		return e.lengthOf(first, call)
+	case "reduce":
+		return e.folded(call.Arg(2), e.argumentItems(call, 1), func(total, item *Value) *Value { return e.Invoke(first, call, total, item) })
+	case "sum":
+		return e.folded(cmp.Or(call.Arg(1, "start"), NewInt(0)), e.argumentItems(call, 0), func(total, item *Value) *Value {
+			return e.Binary("+", total, item, call.site())
+		})
+	case "any", "all":
+		return e.quantified(e.argumentItems(call, 0), call.Method == "all", call)
+	case "min", "max":
+		items := call.Args
+		if len(items) == 1 {
+			items = e.argumentItems(call, 0)
+		}
+		return e.extreme(items, call.Method == "max", call.Named.Get("key"), call)
+	case "next":
+		items := e.argumentItems(call, 0)
+		if len(items) == 0 {
+			return call.Arg(1)
+		}
+		return NewList(items...).item(0)
+	}
+	return nil
+}
+
+func (e *Evaluator) lengthOf(v *Value, call *Call) *Value {
+	switch {
+	case v.IsCounted() || v.Is(Dict) && v.Name == "":
+		return NewInt(len(v.Items))
+	case v.Is(String) && isFixed(v):
+		return NewInt(len([]rune(v.Str())))
+	case v.Is(Hosted):
+		if items, known := e.Items(v, call.Span); known {
+			return e.lengthOf(NewList(items...), call)
+		}
+	}
+	return nil
+}
+
+// numbered pairs items with their positions, which come last if numberLast is true.
+func (e *Evaluator) numbered(items []*Value, start *Value, numberLast bool) *Value {
+	n, known := start.AsInt()
+	list := NewList()
+	for _, item := range items {
+		known = known && !item.Has(Many)
+		pair := NewList(&Value{}, item.One()).WithTraits(item.Traits & Many)
+		if known {
+			pair.Items[0] = NewInt(n + len(list.Items))
+		}
+		if numberLast {
+			slices.Reverse(pair.Items)
+		}
+		list.Items = append(list.Items, pair)
+	}
+	return list
+}
+
+func (e *Evaluator) flattened(lists []*Value, call *Call) *Value {
+	flat := NewList()
+	for _, list := range lists {
+		items := e.Spread(list.One(), call.Span)
+		if list.Has(Many) {
+			items = shuffled(items)
+		}
+		e.Env.Spend(len(items))
+		flat.Items = append(flat.Items, items...)
+	}
+	return flat
+}
+
+// combined is itertools' product, and its combinations of two.
+func (e *Evaluator) combined(call *Call) *Value {
+	rows := NewList(NewList())
+	if size, _ := call.Arg(1).AsInt(); call.Method == "combinations" && size == 2 {
+		items := e.argumentItems(call, 0)
+		rows.Items = nil
+		for i, a := range items {
+			for _, b := range items[i+1:] {
+				e.step()
+				rows.Items = append(rows.Items, NewList(a.One(), b.One()).WithTraits((a.Traits|b.Traits)&Many))
+			}
+		}
+		return rows
+	} else if call.Method == "combinations" || len(call.Named.Keys) > 0 {
+		return nil
+	}
+	for i := range call.Args {
+		longer := NewList()
+		for _, row := range rows.Items {
+			for _, item := range e.argumentItems(call, i) {
+				e.step()
+				longer.Items = append(longer.Items, row.With(NewList(item.One())).WithTraits(item.Traits&Many))
+			}
+		}
+		rows = longer
+	}
+	return rows
+}
+
+func (e *Evaluator) quantified(items []*Value, all bool, call *Call) *Value {
+	found := rundate.Decided(false)
+	for _, item := range items {
+		test := e.Test(item.One())
+		if all {
+			test = test.Not()
+		}
+		if item.Has(Many) {
+			test = test.And(rundate.Undecided)
+		}
+		found = found.Or(test)
+	}
+	if all {
+		found = found.Not()
+	}
+	return tested(found, call.site())
+}
+
+// sorted orders a list by a key, which may be nil. If the order cannot be told, any item may be anywhere.
+func (e *Evaluator) sorted(list, key *Value, call *Call) *Value {
+	keys := map[*Value]*Value{}
+	for _, item := range list.Items {
+		keys[item] = item
+		if key != nil && !key.Is(None) {
+			keys[item] = e.Invoke(key, call, item.One())
+		}
+		if keys[item].Is(List) && keys[item].item(0) != nil {
+			keys[item] = keys[item].item(0)
+		}
+		if !isFixed(keys[item]) {
+			return NewList(shuffled(list.Items)...)
+		}
+	}
+	direction := 1
+	if descending, _ := e.Truth(cmp.Or(call.Named.Get("reverse"), NewBool(false))); descending {
+		direction = -1
+	}
+	return NewList(slices.SortedStableFunc(slices.Values(list.Items), func(a, b *Value) int { return direction * e.compare(keys[a], keys[b]) })...)
+}
+
+func (e *Evaluator) extreme(items []*Value, greatest bool, key *Value, call *Call) *Value {
+	if greatest {
+		return e.sorted(NewList(items...), key, call).item(-1)
+	}
+	return e.sorted(NewList(items...), key, call).item(0)
+}
+
+var operatorFunctions = map[string]string{
+	"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "and": "&", "or": "|", "iand": "&", "ior": "|",
+	"xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
+}
+
+func (e *Evaluator) operatorFunction(call *Call) *Value {
+	switch op := operatorFunctions[strings.Trim(call.Method, "_")]; {
+	case op != "" && len(call.Args) == 2:
+		return e.Binary(op, call.Args[0], call.Args[1], call.site())
+	case call.Method == "itemgetter" && len(call.Args) == 1:
+		return NewFunction(func(read *Call) *Value {
+			return e.subscript(cmp.Or(read.Arg(0), &Value{}), call.Args[0], "", read.site())
+		})
+	}
+	return nil
+}
+
+// fromJSON reads a document, or returns nil if it is not one.
+func fromJSON(document text.Text) *Value {
+	root, fault := jsontext.Parse("the text", &document, 0, len(document.S))
+	if fault != nil {
+		return nil
+	}
+	return jsonValue(root)
+}
+
+func jsonValue(v jsontext.Value) *Value {
+	switch scalar := v.Scalar(); {
+	case v.IsArray():
+		list := NewList()
+		for _, item := range v.Items() {
+			list.Items = append(list.Items, jsonValue(item))
+		}
+		return list
+	case v.IsObject():
+		dict := &Value{Kind: Dict}
+		for key, member := range v.Members() {
+			dict.Keys, dict.Items = append(dict.Keys, key), append(dict.Items, jsonValue(member))
+		}
+		return dict
+	case v.Text().S != "" || scalar == "":
+		return NewString(v.Text())
+	case scalar == "null":
+		return &Value{Kind: None}
+	case scalar == "true" || scalar == "false":
+		return NewBool(scalar == "true")
+	}
+	if n, err := strconv.Atoi(v.Scalar()); err == nil {
+		return NewInt(n)
+	}
+	return NewString(text.At(v.Scalar(), v.Start())).WithTraits(Numeric)
+}

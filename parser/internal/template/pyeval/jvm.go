@@ -1,0 +1,461 @@
+package pyeval
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+// This file has the collections and the options of Scala and Java. Some(x) is a List of one that is Optional.
+
+func some(v *Value) *Value { return &Value{Kind: List, Items: []*Value{v}, Traits: Optional} }
+
+// option is Option(v). One that is not known may or may not hold its value.
+func (e *Evaluator) option(v *Value) *Value {
+	switch {
+	case v == nil || v.Is(None):
+		return &Value{Kind: None}
+	case e.IsUnknown(v):
+		return some(v.WithTraits(Many))
+	}
+	return some(v)
+}
+
+// jvmFunction makes a collection or calls a static method, or returns nil.
+func (e *Evaluator) jvmFunction(call *Call) *Value {
+	first, class := call.Arg(0), call.Method
+	if owner, _, qualified := strings.Cut(strings.TrimPrefix(call.Path, "mutable."), "."); qualified && slices.Contains([]string{"of", "empty", "apply"}, class) {
+		class = owner
+	}
+	switch class {
+	case "Seq", "List", "Array", "Vector", "IndexedSeq", "ListBuffer", "ArrayBuffer", "Iterable", "asList", "singletonList", "Stream", "emptyList":
+		if class == "asList" && len(call.Args) == 1 && first.Is(List) {
+			return first
+		}
+		if call.Text != call.Path || call.Method == "empty" {
+			return e.born(NewList(call.Args...))
+		}
+	case "ArrayList", "LinkedList":
+		if first.Is(Int) {
+			return e.born(NewList())
+		}
+		return e.born(NewList(e.argumentItems(call, 0)...))
+	case "Set", "HashSet", "LinkedHashSet":
+		if call.Text != call.Path || call.Method == "empty" {
+			return e.distinct(NewList(call.Args...))
+		}
+	case "Map", "ListMap", "HashMap", "LinkedHashMap":
+		return e.newMap(call)
+	case "Some":
+		if first != nil {
+			return some(first)
+		}
+	case "Option", "Optional", "ofNullable":
+		if first != nil || call.Method == "empty" {
+			return e.option(first)
+		}
+	case "Try":
+		if first != nil {
+			return some(first.WithTraits(Many))
+		}
+	case "StringBuilder":
+		return NewObject(&stringBuilder{Evaluator: e, parts: e.born(NewList(call.Args...))})
+	case "identity", "asScalaBuffer", "requireNonNull", "locally":
+		return first
+	case "getOrElse", "orElse":
+		if call.Receiver != nil && first != nil {
+			return e.OrDefault(&Value{Name: cmp.Or(first.Str(), call.Text), Outside: call.Receiver.isOutside(), Rows: call.Receiver.Rows}, call.Args[len(call.Args)-1])
+		}
+	}
+	return cmp.Or(e.staticMethod(call), e.overUnknown(call))
+}
+
+func (e *Evaluator) newMap(call *Call) *Value {
+	pairs := call.Args
+	switch {
+	case call.Text == call.Path && call.Method != "empty":
+		return nil
+	case call.Method == "of":
+		pairs = nil
+		for pair := range slices.Chunk(call.Args, 2) {
+			pairs = append(pairs, NewList(pair...))
+		}
+	}
+	return e.dictOf(pairs, call.Span)
+}
+
+func (e *Evaluator) staticMethod(call *Call) *Value {
+	first := call.Arg(0)
+	switch {
+	case call.Path == "LocalDate.now":
+		return midnight(call.Text, e.clock(call, call.site()).Date, datefmt.Dashed)
+	case first == nil:
+	case call.Path == "String.format":
+		return e.Send(call.Send(first, "format", call.Args[1:]...))
+	case call.Path == "String.join" && len(call.Args) == 2:
+		return e.join(e.Render(first, call.Span), call.Args[1], call.Span)
+	case call.Path == "String.join":
+		return e.join(e.Render(first, call.Span), NewList(call.Args[1:]...), call.Span)
+	case call.Path == "String.valueOf":
+		return NewString(e.Render(first, call.Span))
+	case call.Path == "Arrays.stream":
+		return first
+	case call.Path == "Integer.parseInt":
+		return e.conversion(call.Send(nil, "int", first))
+	case call.Path == "DateTimeFormatter.ofPattern":
+		return first
+	case call.Path == "Range":
+		return numberRange(call)
+	}
+	return nil
+}
+
+// overUnknown goes through the function of a map or a foreach over what is not known, for the work in it.
+func (e *Evaluator) overUnknown(call *Call) *Value {
+	isLoop := slices.Contains([]string{"foreach", "forEach", "map", "flatMap", "foldLeft"}, call.Method)
+	if call.Receiver == nil || !isLoop || call.Method != "foldLeft" && !call.Arg(0).Is(Function) {
+		return nil
+	}
+	result := e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+	if rows := call.Receiver.Rows; rows != nil && result.Is(List) {
+		return e.unknownFrom(call.site(), call.Receiver, result)
+	}
+	return result
+}
+
+// stringBuilder holds its parts in a list.
+type stringBuilder struct {
+	*Evaluator
+	parts *Value
+}
+
+func (b *stringBuilder) Attribute(read *Call) *Value { return b.Method(read) }
+
+func (b *stringBuilder) Method(call *Call) *Value {
+	switch parts := b.Current(b.parts); call.Method {
+	case "append", "++":
+		b.change(parts, b.added(parts, call.Args...))
+		return call.Receiver
+	case "toString", "result", "mkString", Show:
+		return b.join(text.Text{}, parts, call.Span)
+	}
+	return nil
+}
+
+// noneMethod calls a method of Scala's None. Any other is a failure.
+func (e *Evaluator) noneMethod(call *Call) *Value {
+	if !e.JVM {
+		return nil
+	}
+	if result := e.sequenceMethod(call.Send(&Value{Kind: List, Traits: Optional}, call.Method, call.Args...)); result != nil {
+		return result
+	}
+	if call.Receiver.Has(Alternative) {
+		return &Value{Kind: Never}
+	}
+	return nil
+}
+
+// scalarMethod calls a method of a number or a truth value, or returns nil.
+func (e *Evaluator) scalarMethod(call *Call) *Value {
+	v, first := call.Receiver, call.Arg(0)
+	switch {
+	case call.Method == "toString":
+		return NewString(e.Render(v, call.Span))
+	case slices.Contains([]string{"toInt", "toLong", "toDouble", "toFloat"}, call.Method):
+		return v
+	case call.Method == "until" && first != nil:
+		return numberRange(call.Send(nil, "range", v, first))
+	case call.Method == "to" && first.Is(Int):
+		return numberRange(call.Send(nil, "range", v, NewInt(first.Int+1)))
+	}
+	return nil
+}
+
+// cut is take, drop and their kin, of a list or a string.
+func (e *Evaluator) cut(call *Call) *Value {
+	count, none := cmp.Or(call.Arg(0), NewInt(1)), &Value{Kind: None}
+	fromEnd := none
+	if n, _ := count.AsInt(); n != 0 || !count.Is(Int) {
+		fromEnd = e.Binary("*", count, NewInt(-1), call.site())
+	}
+	switch call.Method {
+	case "take":
+		return e.slice(call.Receiver, none, count, call.site())
+	case "drop", "tail":
+		return e.slice(call.Receiver, count, none, call.site())
+	case "takeRight":
+		return e.slice(call.Receiver, fromEnd, none, call.site())
+	}
+	return e.slice(call.Receiver, none, fromEnd, call.site())
+}
+
+// sequenceMethod calls a method of a list, a set, an option or a map that leaves it as it is, or returns nil.
+func (e *Evaluator) sequenceMethod(call *Call) *Value {
+	v := call.Receiver
+	if v.Is(Dict) {
+		if result := e.mapMethod(call); result != nil || !e.JVM {
+			return result
+		}
+		result := e.sequenceMethod(call.Send(e.entries(v, call.Span), call.Method, call.Args...))
+		if result.Is(List) && keepsMap[call.Method] && !slices.ContainsFunc(result.Items, func(item *Value) bool { return !item.Is(List) || len(item.Items) != 2 }) {
+			return e.dictOf(result.Items, call.Span)
+		}
+		return result
+	}
+	result := e.withArgument(call)
+	if result == nil && e.JVM {
+		result = cmp.Or(e.withFunction(call), e.withoutArgument(call))
+	}
+	if result.Has(Optional) && len(result.Items) == 0 {
+		return &Value{Kind: None}
+	}
+	return result
+}
+
+var keepsMap = map[string]bool{"map": true, "filter": true, "filterNot": true, "flatMap": true, "collect": true}
+
+func (e *Evaluator) mapMethod(call *Call) *Value {
+	v, first := call.Receiver, call.Arg(0)
+	switch {
+	case call.Method == "toMap" || call.Method == "asJava" || call.Method == "asScala":
+		return v
+	case first == nil:
+	case call.Method == "contains" || call.Method == "containsKey" || call.Method == "has_key":
+		if v.Name != "" && v.Get(first.Str()) == nil {
+			return unknown(call.site())
+		}
+		return tested(e.contains(v, first), call.site())
+	case call.Method == "getOrElse" || call.Method == "getOrDefault" || call.Method == "get" && e.Java:
+		return e.get(v, "", call, call.site())
+	case call.Method == "get":
+		return e.option(e.get(v, "", call, call.site()))
+	case call.Method == "apply":
+		return e.subscript(v, first, "", call.site())
+	case call.Method == "++":
+		return e.updated(v, first)
+	case call.Method == "mapValues":
+		return v.withItems(e.mapped(v.Items, func(item *Value) *Value { return e.Invoke(first, call, item) }).Items)
+	case call.Method == "forEach":
+		return e.mapped(e.entries(v, call.Span).Items, func(pair *Value) *Value { return e.Invoke(first, call, pair.Items...) })
+	}
+	return nil
+}
+
+// withArgument has the methods that take a value.
+func (e *Evaluator) withArgument(call *Call) *Value {
+	v, first, c := call.Receiver, call.Arg(0), call.site()
+	if first == nil {
+		return nil
+	}
+	switch call.Method {
+	case "contains", "__contains__":
+		return tested(e.contains(v, first), c)
+	case "++", "union", "concat":
+		return e.collectionOperator("++", v, first, c)
+	case ":::", "++:":
+		return e.collectionOperator("++", NewList(e.Spread(first, c.span)...), v, c)
+	case ":+":
+		return v.With(NewList(first))
+	case "::", "+:":
+		return NewList(first).With(v)
+	case "diff", "difference", "--":
+		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item).Not() })
+	case "intersect", "intersection":
+		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item) })
+	case "issubset", "subsetOf":
+		return e.quantified(e.mapped(v.Items, func(item *Value) *Value { return tested(e.contains(first, item), c) }).Items, true, call)
+	case "index", "indexOf":
+		at := slices.IndexFunc(v.Items, func(item *Value) bool { return e.Equal(item, first) != rundate.Decided(false) })
+		if at >= 0 && v.item(at) != nil && e.Equal(v.Items[at], first) == rundate.Decided(true) {
+			return NewInt(at)
+		}
+	case "take", "drop", "takeRight", "dropRight":
+		return e.cut(call)
+	case "slice", "subList":
+		return e.slice(v, first, cmp.Or(call.Arg(1), &Value{Kind: None}), c)
+	case "zip":
+		return e.zipped([]*Value{v, first}, c.span)
+	case "get", "apply":
+		return e.subscript(v, first, "", c)
+	case "lift":
+		return e.option(e.subscript(v, first, "", c))
+	case "getOrElse", "orElse":
+		return e.orElse(call)
+	case "foldLeft", "foldRight", "fold":
+		return NewFunction(func(second *Call) *Value { return e.fold(call, first, cmp.Or(second.Arg(0), &Value{})) })
+	}
+	return nil
+}
+
+func (e *Evaluator) orElse(call *Call) *Value {
+	v, fallback := call.Receiver, call.Args[0]
+	if len(v.Items) == 0 {
+		return fallback
+	}
+	held := v.Items[0].One()
+	switch {
+	case !v.Items[0].Has(Many) || fallback.Is(Never):
+	case e.IsUnknown(held) && call.Method == "getOrElse":
+		return e.OrDefault(held, fallback)
+	case e.Decide(call.Text):
+		return fallback
+	}
+	if call.Method == "orElse" && !e.Java {
+		return some(held)
+	}
+	return held
+}
+
+func (e *Evaluator) fold(call *Call, start, function *Value) *Value {
+	v := call.Receiver
+	switch {
+	case v.Has(Optional) && call.Method == "fold":
+		mapped := e.mapped(v.Items, func(item *Value) *Value { return e.Invoke(function, call, item) })
+		return e.orElse(call.Send(mapped, "getOrElse", start))
+	case strings.HasSuffix(call.Method, "Right"):
+		return e.folded(start, reversed(v).Items, func(total, item *Value) *Value { return e.Invoke(function, call, item, total) })
+	}
+	return e.folded(start, v.Items, func(total, item *Value) *Value { return e.Invoke(function, call, total, item) })
+}
+
+// withFunction has the methods that take a function.
+func (e *Evaluator) withFunction(call *Call) *Value {
+	v, function := call.Receiver, call.Arg(0)
+	if function == nil {
+		return nil
+	}
+	apply := func(item *Value) *Value { return e.Invoke(function, call, item) }
+	holds := func(item *Value) rundate.Test { return e.Test(apply(item)) }
+	fails := func(item *Value) rundate.Test { return holds(item).Not() }
+	switch call.Method {
+	case "map", "foreach", "forEach":
+		return e.mapped(v.Items, apply).WithTraits(v.Traits & Optional)
+	case "collect":
+		if !function.Is(Function) { // a stream's
+			return v
+		}
+		return e.kept(e.mapped(v.Items, apply), func(item *Value) rundate.Test { return rundate.Decided(!item.Is(Never)) })
+	case "flatMap":
+		return e.flattened(e.mapped(v.Items, apply).Items, call).WithTraits(v.Traits & Optional)
+	case "filter", "withFilter":
+		return e.kept(v, holds)
+	case "filterNot":
+		return e.kept(v, fails)
+	case "partition":
+		return NewList(e.kept(v, holds), e.kept(v, fails))
+	case "find":
+		return e.withoutArgument(call.Send(e.kept(v, holds), "headOption"))
+	case "count":
+		return e.lengthOf(e.kept(v, holds), call)
+	case "exists", "forall":
+		return e.quantified(e.mapped(v.Items, apply).Items, call.Method == "forall", call)
+	case "reduce", "reduceLeft", "reduceRight":
+		return e.fold(call, nil, function)
+	case "reduceOption":
+		return e.option(e.fold(call, nil, function))
+	case "sortBy":
+		return e.sorted(v, function, call)
+	}
+	return nil
+}
+
+func (e *Evaluator) withoutArgument(call *Call) *Value {
+	v := call.Receiver
+	if position, err := strconv.Atoi(strings.TrimPrefix(call.Method, "_")); err == nil {
+		return v.item(position - 1)
+	}
+	switch call.Method {
+	case "toSeq", "toList", "toArray", "toVector", "toBuffer", "toIterator", "iterator", "toIndexedSeq", "par", "seq", "view", "asScala", "asJava", "stream", "result":
+		if len(call.Args) == 0 || e.Java {
+			return NewList(v.Items...)
+		}
+	case "toOption":
+		return v
+	case "toSet":
+		return e.distinct(v)
+	case "distinct":
+		return NewList(e.distinct(v).Items...)
+	case "toMap":
+		return e.dictOf(v.Items, call.Span)
+	case "mkString":
+		return e.mkString(call)
+	case "head", "get", "getKey", "orNull":
+		if len(v.Items) == 1 {
+			return v.Items[0].One()
+		}
+		return v.item(0)
+	case "last", "getValue":
+		return v.item(-1)
+	case "headOption":
+		if len(v.Items) <= 1 || v.item(0) != nil {
+			return NewList(v.Items[:min(1, len(v.Items))]...).WithTraits(Optional)
+		}
+	case "tail", "init":
+		return e.cut(call)
+	case "size", "length":
+		return e.lengthOf(v, call)
+	case "isEmpty", "isFailure":
+		return tested(e.Test(v).Not(), call.site())
+	case "nonEmpty", "isDefined", "isPresent", "isSuccess":
+		return tested(e.Test(v), call.site())
+	case "reverse":
+		return reversed(v)
+	case "sorted":
+		return e.sorted(v, nil, call)
+	case "flatten":
+		return e.flattened(v.Items, call)
+	case "zipWithIndex":
+		return e.numbered(v.Items, NewInt(0), true)
+	case "indices":
+		return numberRange(call.Send(nil, "range", cmp.Or(e.lengthOf(v, call), &Value{})))
+	case "sum":
+		return e.summary(call.Send(nil, "sum", v))
+	case "min", "max":
+		return e.extreme(v.Items, call.Method == "max", nil, call)
+	}
+	return nil
+}
+
+func (e *Evaluator) mkString(call *Call) *Value {
+	if len(call.Args) != 3 {
+		return e.join(text.At(call.Arg(0).Str(), call.Span), call.Receiver, call.Span)
+	}
+	middle := e.join(text.At(call.Args[1].Str(), call.Span), call.Receiver, call.Span)
+	if middle == nil {
+		return nil
+	}
+	return e.join(text.Text{}, NewList(call.Args[0], middle, call.Args[2]), call.Span)
+}
+
+// javaDateMethod calls a method of java.time, or returns nil.
+func (e *Evaluator) javaDateMethod(call *Call) *Value {
+	date, first := call.Receiver, call.Arg(0)
+	for prefix, sign := range map[string]string{"plus": "+", "minus": "-"} {
+		if unit, found := strings.CutPrefix(call.Method, prefix); found && first != nil {
+			length := e.length(&Call{Named: &Value{Kind: Dict, Keys: []string{strings.ToLower(unit)}, Items: call.Args[:1]}})
+			return e.dateArithmetic(sign, date, length)
+		}
+	}
+	switch {
+	case call.Method == "toString":
+		return e.dateText(call.Text, date.Date, date.Date.Pattern, call.Span)
+	case call.Method == "toLocalDate":
+		return midnight(date.Name, date.Date, datefmt.Dashed)
+	case call.Method == "withDayOfMonth" && first.Is(Int):
+		return date.at(rundate.OnDay(date.Date, first.Int))
+	case call.Method != "format" || first == nil:
+	case first.Is(String) && isFixed(first):
+		return e.dateText(call.Text, date.Date, first.Str(), call.Span)
+	case strings.HasSuffix(first.Name, "BASIC_ISO_DATE"):
+		return e.dateText(call.Text, date.Date, datefmt.Plain, call.Span)
+	case strings.HasSuffix(first.Name, "ISO_DATE") || strings.HasSuffix(first.Name, "ISO_LOCAL_DATE"):
+		return e.dateText(call.Text, date.Date, datefmt.Dashed, call.Span)
+	}
+	return nil
+}

@@ -1,0 +1,367 @@
+package pyeval
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dlclark/regexp2"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
+)
+
+var margin = dialect.NewPattern(`(?m)^[ \t]*\|`)
+
+// textMethod calls the methods by which programs take strings apart, in any of their languages. It returns nil for others.
+func (e *Evaluator) textMethod(call *Call) *Value {
+	v, first := call.Receiver, call.Arg(0)
+	switch call.Method {
+	case "lower", "casefold", "toLowerCase":
+		return recased(v, strings.ToLower)
+	case "upper", "toUpperCase":
+		return recased(v, strings.ToUpper)
+	case "stripMargin":
+		return withoutMargin(&v.Text, first)
+	case "split", "rsplit", "splitlines":
+		return e.split(call)
+	case "startswith", "startsWith", "endswith", "endsWith":
+		return e.affixed(call)
+	case "contains", "__contains__":
+		if first != nil {
+			return tested(e.contains(v, first), call.site())
+		}
+	case "equals", "equalsIgnoreCase":
+		if first.Is(String) && call.Method != "equals" {
+			v, first = recased(v, strings.ToLower), recased(first, strings.ToLower)
+		}
+		if first != nil {
+			return tested(e.Equal(v, first), call.site())
+		}
+	case "concat":
+		if first != nil {
+			return e.Binary("~", v, first, call.site())
+		}
+	case "substring", "slice":
+		if first != nil {
+			return e.slice(v, first, cmp.Or(call.Arg(1), &Value{Kind: None}), call.site())
+		}
+	case "take", "drop", "takeRight", "dropRight":
+		return e.cut(call)
+	case "replaceAll", "replaceFirst":
+		if first.Is(String) && len(first.Str()) > 0 && regexp2.Escape(first.Str()) == first.Str() && call.Method == "replaceAll" {
+			return e.Send(call.Send(v, "replace", call.Args...))
+		}
+		return e.patternFunction(call.Send(nil, call.Method, first, call.Arg(1), v))
+	case "matches":
+		return e.patternFunction(call.Send(nil, call.Method, first, v))
+	case "toInt", "toLong":
+		return e.conversion(call.Send(nil, "int", v))
+	}
+	if !isFixed(v) {
+		return nil
+	}
+	return e.fixedTextMethod(call)
+}
+
+func (e *Evaluator) fixedTextMethod(call *Call) *Value {
+	s, first := call.Receiver.Str(), call.Arg(0)
+	say := func(result string) *Value { return NewString(text.At(result, call.Span)) }
+	only := func(is func(rune) bool) *Value {
+		return NewBool(s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !is(r) }))
+	}
+	switch call.Method {
+	case "title":
+		return say(titled(s))
+	case "capitalize":
+		if !e.JVM {
+			s = strings.ToLower(s)
+		}
+		return say(strings.ToUpper(s[:min(1, len(s))]) + s[min(1, len(s)):])
+	case "isdigit", "isnumeric":
+		return only(unicode.IsDigit)
+	case "isalpha":
+		return only(unicode.IsLetter)
+	case "isalnum":
+		return only(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	case "isupper", "isUpper":
+		return NewBool(s == strings.ToUpper(s) && s != strings.ToLower(s))
+	case "islower", "isLower":
+		return NewBool(s == strings.ToLower(s) && s != strings.ToUpper(s))
+	case "isEmpty", "nonEmpty":
+		return NewBool((s == "") == (call.Method == "isEmpty"))
+	case "length", "size":
+		return e.lengthOf(call.Receiver, call)
+	case "toBoolean":
+		return NewBool(strings.EqualFold(s, "true"))
+	case "toDouble", "toFloat":
+		return call.Receiver.WithTraits(Numeric)
+	case "r":
+		return NewObject(&pattern{Evaluator: e, written: call.Receiver})
+	}
+	if !isFixed(first) {
+		return nil
+	}
+	switch part := first.Str(); call.Method {
+	case "removeprefix", "stripPrefix":
+		return say(strings.TrimPrefix(s, part))
+	case "removesuffix", "stripSuffix":
+		return say(strings.TrimSuffix(s, part))
+	case "find", "index", "indexOf":
+		return NewInt(strings.Index(s, part))
+	case "rfind", "rindex", "lastIndexOf":
+		return NewInt(strings.LastIndex(s, part))
+	case "count":
+		return NewInt(strings.Count(s, part))
+	case "zfill":
+		return say(strings.Repeat("0", min(max(0, first.Int-len(s)), text.MaxKey)) + s)
+	case "partition", "rpartition":
+		at := strings.Index(s, part)
+		if call.Method == "rpartition" {
+			at = strings.LastIndex(s, part)
+		}
+		if at >= 0 {
+			return NewList(say(s[:at]), first, say(s[at+len(part):]))
+		} else if call.Method == "partition" {
+			return NewList(call.Receiver, say(""), say(""))
+		}
+		return NewList(say(""), say(""), call.Receiver)
+	}
+	return nil
+}
+
+func titled(s string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		starts := !inWord
+		inWord = unicode.IsLetter(r)
+		if starts {
+			return unicode.ToUpper(r)
+		}
+		return unicode.ToLower(r)
+	}, s)
+}
+
+// recased changes the case of a name. A statement, or a text with a mark in it, stays as it is, since SQL compares names without case.
+func recased(v *Value, change func(string) string) *Value {
+	changed := v.Text
+	changed.S = change(changed.S)
+	if vars.HasMark(v.Text.S) || len(changed.S) != len(v.Text.S) || strings.Contains(changed.S, "\n") {
+		return v
+	}
+	return NewString(changed)
+}
+
+func withoutMargin(t *text.Text, sign *Value) *Value {
+	s := t.S
+	if len(sign.Str()) == 1 {
+		s = strings.ReplaceAll(s, sign.Str(), "|")
+	}
+	var b text.Builder
+	done := 0
+	for _, at := range margin().FindAllStringIndex(s, -1) {
+		b.Copy(t, done, at[0])
+		done = at[1]
+	}
+	b.Copy(t, done, len(s))
+	return NewString(b.Text())
+}
+
+// affixed is startswith and endswith.
+func (e *Evaluator) affixed(call *Call) *Value {
+	if call.Arg(0) == nil {
+		return nil
+	}
+	s, affixes := call.Receiver.Str(), []*Value{call.Arg(0)}
+	if call.Arg(0).Is(List) {
+		affixes = call.Arg(0).Items
+	}
+	has := strings.HasSuffix
+	if strings.HasPrefix(call.Method, "starts") {
+		has = strings.HasPrefix
+	}
+	test := rundate.Decided(false)
+	for _, affix := range affixes {
+		found := affix.Is(String) && isFixed(affix) && has(s, affix.Str()) && !vars.MayCutMark(s, affix.Str())
+		if found || isFixed(affix) && isFixed(call.Receiver) {
+			test = test.Or(rundate.Decided(found))
+		} else {
+			test = test.Or(rundate.Undecided)
+		}
+	}
+	return tested(test, call.site())
+}
+
+func (e *Evaluator) split(call *Call) *Value {
+	t, separator := &call.Receiver.Text, call.Arg(0, "sep").Str()
+	if call.Method == "splitlines" {
+		separator = "\n"
+	}
+	if e.JVM && len(separator) > 1 { // a pattern, of which only the plain ones are read
+		separator = strings.Trim(strings.TrimPrefix(separator, `\`), "[]")
+		if len(separator) > 1 && strings.ContainsAny(separator, `\+*|`) {
+			return nil
+		}
+	}
+	if vars.HasMark(t.S) && separator != ";" || call.Arg(0) != nil && !isFixed(call.Arg(0)) {
+		return nil
+	}
+	list := NewList()
+	if separator == "" {
+		for _, word := range strings.Fields(t.S) {
+			list.Items = append(list.Items, NewString(text.At(word, call.Span)))
+		}
+		return list
+	}
+	parts := strings.Split(t.S, separator)
+	cuts, limited := call.Arg(1, "maxsplit").AsInt()
+	if e.JVM {
+		cuts--
+	}
+	if extra := len(parts) - cuts; limited && cuts >= 0 && extra > 1 && call.Method == "rsplit" {
+		parts = append([]string{strings.Join(parts[:extra], separator)}, parts[extra:]...)
+	} else if limited && cuts >= 0 && extra > 1 {
+		parts = append(parts[:cuts], strings.Join(parts[cuts:], separator))
+	}
+	at := 0
+	for _, part := range parts {
+		e.step()
+		list.Items = append(list.Items, NewString(t.Slice(at, at+len(part))))
+		at += len(part) + len(separator)
+	}
+	return list
+}
+
+// pattern is a regular expression that has been compiled.
+type pattern struct {
+	*Evaluator
+	written *Value
+}
+
+func (*pattern) Attribute(*Call) *Value { return nil }
+
+func (p *pattern) Method(call *Call) *Value {
+	if call.Method == "replaceAllIn" {
+		return p.patternFunction(call.Send(nil, "replaceAll", p.written, call.Arg(1), call.Arg(0)))
+	}
+	return p.patternFunction(call.Send(nil, call.Method, append([]*Value{p.written}, call.Args...)...))
+}
+
+// match is what a search has found.
+type match struct{ groups []*Value }
+
+func (*match) Attribute(*Call) *Value { return nil }
+
+func (m *match) Method(call *Call) *Value {
+	switch n, isNumber := cmp.Or(call.Arg(0), NewInt(0)).AsInt(); {
+	case call.Method == "groups":
+		return NewList(m.groups[1:]...)
+	case (call.Method == "group" || call.Method == Subscript) && isNumber:
+		return NewList(m.groups...).item(n)
+	}
+	return nil
+}
+
+var groupReference = dialect.NewPattern(`\\(\d)|\\g<(\w+)>`)
+
+// longestMatch ends a search that backtracks without end.
+const longestMatch = 100 * time.Millisecond
+
+// patternFunction calls a function of Python's re on constants, or returns nil. Its first argument is the pattern.
+func (e *Evaluator) patternFunction(call *Call) *Value {
+	written, subject := call.Arg(0), call.Arg(1)
+	replaces := call.Method == "sub" || strings.HasPrefix(call.Method, "replace")
+	if replaces {
+		subject = call.Arg(2)
+	}
+	switch {
+	case !written.Is(String) || !isFixed(written) || len(call.Named.Keys) > 0 || len(call.Args) > 2 && !replaces || len(call.Args) > 3:
+		return nil
+	case call.Method == "compile" && subject == nil:
+		return NewObject(&pattern{Evaluator: e, written: written})
+	case !subject.Is(String) || !isFixed(subject):
+		return nil
+	}
+	expression := written.Str()
+	switch call.Method {
+	case "match":
+		expression = `\A(?:` + expression + ")"
+	case "fullmatch", "matches":
+		expression = `\A(?:` + expression + `)\z`
+	}
+	e.Env.Spend(64 * vars.StepCost)
+	compiled, err := regexp2.Compile(expression, regexp2.RE2)
+	if err != nil {
+		return nil
+	}
+	compiled.MatchTimeout = longestMatch
+	if replaces {
+		return e.replaced(compiled, subject, call)
+	}
+	return e.searched(compiled, subject.Str(), call)
+}
+
+func (e *Evaluator) replaced(compiled *regexp2.Regexp, subject *Value, call *Call) *Value {
+	replacement, count := call.Arg(1).Str(), -1
+	if !call.Arg(1).Is(String) || !isFixed(call.Arg(1)) {
+		return nil
+	}
+	if call.Method == "sub" {
+		replacement = groupReference().ReplaceAllString(strings.ReplaceAll(replacement, "$", "$$"), "$${$1$2}")
+	} else if call.Method == "replaceFirst" {
+		count = 1
+	}
+	e.Env.Spend((len(subject.Str()) + 1) * (len(replacement) + 1))
+	result, err := compiled.Replace(subject.Str(), replacement, -1, count)
+	if err != nil {
+		e.Env.Spend(vars.MaxGrowth / 16)
+		return nil
+	}
+	if result == subject.Str() {
+		return subject
+	}
+	return NewString(text.At(result, subject.Text.Whole()))
+}
+
+func (e *Evaluator) searched(compiled *regexp2.Regexp, subject string, call *Call) *Value {
+	say := func(s string) *Value { return NewString(text.At(s, call.Span)) }
+	list, letters, done := NewList(), []rune(subject), 0
+	found, err := compiled.FindStringMatch(subject)
+	for ; found != nil; found, err = compiled.FindNextMatch(found) {
+		e.step()
+		m := &match{}
+		for _, group := range found.Groups() {
+			m.groups = append(m.groups, say(group.String()))
+		}
+		switch {
+		case call.Method == "matches":
+			return NewBool(true)
+		case call.Method == "match" || call.Method == "fullmatch" || call.Method == "search":
+			return NewObject(m)
+		case call.Method == "split" && len(m.groups) == 1:
+			list.Items, done = append(list.Items, say(string(letters[done:found.Index]))), found.Index+found.Length
+		case call.Method == "findall" && len(m.groups) <= 2:
+			list.Items = append(list.Items, m.groups[len(m.groups)-1])
+		default:
+			return nil
+		}
+	}
+	if err != nil {
+		e.Env.Spend(vars.MaxGrowth / 16)
+		return nil
+	}
+	switch call.Method {
+	case "matches":
+		return NewBool(false)
+	case "match", "fullmatch", "search":
+		return &Value{Kind: None}
+	case "split":
+		return list.With(NewList(say(string(letters[done:]))))
+	case "findall":
+		return list
+	}
+	return nil
+}

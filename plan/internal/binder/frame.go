@@ -1,0 +1,389 @@
+package binder
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
+)
+
+// This file binds DataFrames. Where a step passes a column on, the column keeps its id, so that
+// a step costs only what it changes, and df["a"] finds its column after a join.
+
+// frames is the state of one DAG of frames.
+type frames struct {
+	// uses counts the steps that read each frame. One with several is bound once, as a CTE.
+	uses   map[*ast.Frame]int
+	shared map[*ast.Frame]*sharedFrame
+	// bound has the columns of each frame, at each place that reads it.
+	bound map[*ast.Frame][]*frameScope
+	// copyOf gives the columns that one is a plain copy of, and doubtful is true of those that only some branches have.
+	copyOf   map[rel.ColID][]rel.ColID
+	doubtful map[rel.ColID]bool
+	// shapesOnly is true if no plan is wanted. A frame is then bound once, however often it is read.
+	shapesOnly bool
+	// each is the column that a pattern stands for, while an item is bound for each column that fits it.
+	each *fittingColumn
+	// sides are the inputs of the join whose condition is being bound.
+	sides map[*ast.Frame]*scope
+}
+
+type sharedFrame struct {
+	def *rel.CTE
+	*frameScope
+}
+
+// frameScope is the result of a frame.
+type frameScope struct {
+	*scope
+	// dropped are the columns that steps have left out. A filter or a sort may still name them.
+	dropped []column
+}
+
+func newFrames() *frames {
+	return &frames{
+		uses: map[*ast.Frame]int{}, shared: map[*ast.Frame]*sharedFrame{}, bound: map[*ast.Frame][]*frameScope{},
+		copyOf: map[rel.ColID][]rel.ColID{}, doubtful: map[rel.ColID]bool{},
+	}
+}
+
+func (f *frames) count(frame *ast.Frame) {
+	f.uses[frame]++
+	if f.uses[frame] == 1 {
+		for _, input := range slices.Concat(frame.Inputs, frame.Refers) {
+			f.count(input)
+		}
+	}
+}
+
+// frameQuery binds a frame that is the body of a query.
+func (b *binder) frameQuery(frame *ast.Frame) *scope {
+	outer := b.frames
+	if outer == nil || outer.uses[frame] == 0 && !outer.shapesOnly {
+		b.frames = newFrames()
+		b.frames.count(frame)
+	}
+	result := b.visibleOnly(b.frame(frame).scope, frame.Span)
+	if outer != nil { // otherwise it stays for the clauses of a MERGE
+		b.frames = outer
+	}
+	return result
+}
+
+func (b *binder) frame(frame *ast.Frame) *frameScope {
+	f := b.frames
+	if f.shapesOnly && f.bound[frame] != nil {
+		return f.bound[frame][0]
+	}
+	var result *frameScope
+	if f.uses[frame] > 1 {
+		result = b.sharedFrame(frame)
+	} else {
+		result = b.frameStep(frame)
+	}
+	b.checkWidth(frame.Span, len(result.cols))
+	f.bound[frame] = append(f.bound[frame], result)
+	return result
+}
+
+// sharedFrame binds a frame once, and gives each reader fresh ids for its columns.
+func (b *binder) sharedFrame(frame *ast.Frame) *frameScope {
+	shared := b.frames.shared[frame]
+	if shared == nil {
+		def := &rel.CTE{Name: "DataFrame", First: b.nextID()}
+		shared = &sharedFrame{def: def, frameScope: b.frameStep(frame)}
+		def.Input, def.Cols, def.End = shared.node, ids(slices.Concat(shared.cols, shared.dropped)), b.nextID()
+		b.frames.shared[frame] = shared
+	}
+	node := &rel.CTERef{Span: frame.Span, Def: shared.def}
+	cols, fresh := withoutScans(slices.Concat(shared.cols, shared.dropped)), map[rel.ColID]rel.ColID{}
+	for i, c := range cols {
+		id := b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
+		b.frames.copyOf[id], node.Cols = []rel.ColID{c.id}, append(node.Cols, id)
+		if _, seen := fresh[c.id]; !seen {
+			fresh[c.id] = id
+		}
+		cols[i].id, cols[i].copies = fresh[c.id], fresh[c.id]
+	}
+	return &frameScope{scope: &scope{node: node, cols: slices.Clip(cols[:len(shared.cols)])}, dropped: cols[len(shared.cols):]}
+}
+
+// withoutScans cuts the tie by which a name on an open table becomes a column of its scan, which not every node passes on.
+func withoutScans(cols []column) []column {
+	cut := map[*qualifier]*qualifier{}
+	for i, c := range cols {
+		if c.from == nil || c.from.scan == nil {
+			continue
+		}
+		if cut[c.from] == nil {
+			cut[c.from] = &qualifier{name: c.from.name, given: c.from.given, table: c.from.table, catalog: c.from.catalog, database: c.from.database}
+		}
+		cols[i].from = cut[c.from]
+	}
+	return cols
+}
+
+// visibleOnly gives a node whose outputs are just the visible columns.
+func (b *binder) visibleOnly(input *scope, at rel.Span) *scope {
+	cols := withoutScans(slices.Clone(input.visible()))
+	project := &rel.Project{Span: at, Input: input.node, Items: make([]rel.Projection, len(cols))}
+	for i, c := range cols {
+		place := at
+		if c.span.End > c.span.Start {
+			place = c.span
+		}
+		id := b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
+		project.Items[i] = rel.Projection{Span: place, ID: id, Expr: ref(place, c.id)}
+		b.frames.copyOf[id], cols[i].id = []rel.ColID{c.id}, id
+	}
+	return &scope{node: project, cols: cols}
+}
+
+func (b *binder) frameStep(frame *ast.Frame) *frameScope {
+	inputs := make([]*frameScope, len(frame.Inputs))
+	for i, input := range frame.Inputs {
+		inputs[i] = b.frame(input)
+	}
+	switch frame.Step {
+	case ast.FrameSelect:
+		return b.frameSelect(frame, inputs[0])
+	case ast.FrameSet:
+		return b.frameSet(frame, inputs[0])
+	case ast.FrameRename:
+		return b.frameRename(frame, inputs[0])
+	case ast.FrameDrop:
+		return b.frameDrop(frame, inputs[0])
+	case ast.FrameFilter:
+		input := inputs[0]
+		filter := &rel.Filter{Span: frame.Condition.Range(), Input: input.node, Condition: b.expr(frame.Condition, input.reach()), Clause: "where"}
+		return &frameScope{scope: input.over(filter), dropped: input.dropped}
+	case ast.FrameOrder:
+		return b.frameOrder(frame, inputs[0])
+	}
+	return &frameScope{scope: b.reshaped(frame, inputs)}
+}
+
+// reshaped binds the steps past which a column that has been dropped cannot be named.
+func (b *binder) reshaped(frame *ast.Frame, inputs []*frameScope) *scope {
+	switch frame.Step {
+	case ast.FrameQuery:
+		return b.frameSource(frame)
+	case ast.FrameNames:
+		return b.renamed(b.visibleOnly(inputs[0].scope, frame.Span), frame.Names)
+	case ast.FrameAlias:
+		return b.aliased(inputs[0].over(inputs[0].node), ast.Alias{Name: frame.Names[0]})
+	case ast.FrameJoin:
+		return b.frameJoin(frame, inputs[0].scope, inputs[1].scope)
+	case ast.FrameAggregate:
+		return b.frameAggregate(frame, inputs[0].scope)
+	case ast.FrameSetOp:
+		return b.frameSetOp(frame, inputs)
+	case ast.FrameByName, ast.FrameEither:
+		return b.frameByName(frame, inputs)
+	case ast.FrameDistinct:
+		return b.frameDistinct(frame, inputs[0].scope)
+	case ast.FrameRelation:
+		b.pipeInput = b.visibleOnly(inputs[0].scope, frame.Span)
+		return b.from(frame.Relation, frame.Span, nil)
+	case ast.FrameOpaque:
+		return b.frameOpaque(frame, inputs)
+	}
+	b.fail(frame.Span, source.CodeUnsupported, "this step of a DataFrame cannot be analysed")
+	return nil
+}
+
+// reach is the environment of a filter or a sort.
+func (s *frameScope) reach() *env {
+	if len(s.dropped) == 0 || len(s.open()) > 0 {
+		return &env{scope: s.scope}
+	}
+	return &env{scope: s.scope, parent: &env{scope: &scope{cols: s.dropped}}}
+}
+
+// moment is what the names of tables have meant at one point of a session.
+type moment struct {
+	namespace   catalog.Namespace
+	temporaries map[string]*catalog.Table
+}
+
+// noteMoment remembers the session as it is after a statement, or at its start if that is nil.
+func (s *session) noteMoment(after ast.Statement) {
+	if after == nil || ast.ChangesSession(after) {
+		put(&s.moments, after, moment{namespace: s.namespace, temporaries: maps.Clone(s.temporaries)})
+	}
+}
+
+func (b *binder) frameSource(frame *ast.Frame) *scope {
+	query := frame.Source.Query
+	if query == nil {
+		return b.frameOpaque(frame, nil)
+	}
+	outer := b.site
+	defer func() { b.site = outer }()
+	if then, ok := b.moments[frame.Source.After]; ok && b.site.file == b.script.File {
+		b.site.namespace, b.site.temporaries = then.namespace, then.temporaries
+	}
+	// The name of a table goes on qualifying its columns.
+	if sel, ok := query.Body.(*ast.Select); ok && query.With == nil && query.Limit == nil && query.OrderBy == nil && isWholeTable(sel) {
+		return b.where(b.from(sel.From, sel.Span, nil), sel.Where, nil)
+	}
+	return b.query(query, nil)
+}
+
+func isWholeTable(sel *ast.Select) bool {
+	if len(sel.Items) != 1 || sel.Distinct || sel.GroupBy != nil || sel.Having != nil || sel.Qualify != nil || sel.Transform != nil {
+		return false
+	}
+	star, isStar := sel.Items[0].Expr.(*ast.Star)
+	_, isTable := sel.From.(*ast.Table)
+	return isTable && isStar && star.Qualifier == nil && star.Except == nil && star.Of == nil
+}
+
+func (b *binder) frameOrder(frame *ast.Frame, input *frameScope) *frameScope {
+	node := input.node
+	if sort := b.sort(&frame.Ordering, input.reach()); sort != nil {
+		sort.Input, node = node, sort
+	}
+	return &frameScope{scope: input.over(b.limit(node, &frame.Ordering, nil)), dropped: input.dropped}
+}
+
+func (b *binder) frameJoin(frame *ast.Frame, left, right *scope) *scope {
+	node := &rel.Join{Span: frame.Span, Kind: frame.Join, Left: left.node, Right: right.node}
+	both := &scope{node: node, cols: slices.Concat(left.cols, right.cols)}
+	if frame.Names != nil {
+		both = b.joinUsing(&ast.Join{Span: frame.Span, Keyword: frame.Span, Kind: frame.Join, Using: frame.Names}, node, left, right, both)
+	} else if frame.Condition != nil {
+		outer := b.frames.sides
+		b.frames.sides = map[*ast.Frame]*scope{frame.Inputs[1]: right}
+		b.frames.sides[frame.Inputs[0]] = left
+		node.On = b.expr(frame.Condition, &env{scope: both})
+		b.frames.sides = outer
+	}
+	if frame.Join != ast.Semi && frame.Join != ast.Anti {
+		return both
+	}
+	return &scope{node: node, cols: slices.DeleteFunc(slices.Clone(both.cols), func(c column) bool {
+		return !b.frames.shapesOnly && slices.Contains(ids(right.cols), c.id) || b.frames.shapesOnly && !slices.Contains(ids(left.cols), c.id)
+	})}
+}
+
+func (b *binder) frameSetOp(frame *ast.Frame, inputs []*frameScope) *scope {
+	first := b.visibleOnly(inputs[0].scope, frame.Span)
+	node := &rel.SetOp{Span: frame.Span, Kind: frame.SetOp.Kind, All: frame.SetOp.All, Arms: []rel.Node{first.node}, Inputs: [][]rel.ColID{ids(first.cols)}}
+	for _, input := range inputs[1:] {
+		arm := b.fitArm(b.visibleOnly(input.scope, frame.Span), first.cols, make([]*ast.Type, len(first.cols)), frame.Span)
+		node.Arms, node.Inputs = append(node.Arms, arm.node), append(node.Inputs, ids(arm.cols))
+	}
+	result := &scope{node: node, cols: slices.Clone(first.cols)}
+	for i, c := range first.cols {
+		id := b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
+		b.frames.copyOf[id], node.Cols = []rel.ColID{c.id}, append(node.Cols, id)
+		result.cols[i].id, result.cols[i].copies = id, id
+	}
+	return result
+}
+
+// frameByName stacks frames by the names of their columns. That is also how one of several is bound, since any may give the rows.
+func (b *binder) frameByName(frame *ast.Frame, inputs []*frameScope) *scope {
+	type slot struct {
+		name string
+		// nth tells apart columns of one name, as after a join.
+		nth int
+	}
+	var cols []column
+	var slots []slot
+	arms := make([]map[slot]column, len(inputs))
+	for i, input := range inputs {
+		arms[i] = map[slot]column{}
+		for _, c := range input.visible() {
+			at := slot{name: c.name}
+			for _, taken := arms[i][at]; taken; _, taken = arms[i][at] {
+				at.nth++
+			}
+			if !slices.ContainsFunc(arms[:i], func(arm map[slot]column) bool { _, has := arm[at]; return has }) {
+				cols, slots = append(cols, c), append(slots, at)
+			}
+			arms[i][at] = c
+		}
+	}
+	node := &rel.SetOp{Span: frame.Span, Kind: ast.Union, All: true}
+	for i, c := range withoutScans(cols) {
+		node.Cols = append(node.Cols, b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest))
+		cols[i].id, cols[i].copies = node.Cols[i], node.Cols[i]
+	}
+	for i, input := range inputs {
+		project := &rel.Project{Span: frame.Span, Input: input.node}
+		var given []rel.ColID
+		for j, at := range slots {
+			var value rel.Expr = null(frame.Span)
+			c, has := arms[i][at]
+			switch id := node.Cols[j]; {
+			case has:
+				value, b.frames.copyOf[id] = ref(frame.Span, c.id), append(b.frames.copyOf[id], c.id)
+			case len(input.open()) > 0 && !cols[j].rest:
+				value = b.fromUnknown(frame.Span, input.open(), at.name)
+			}
+			if !has && frame.Step == ast.FrameEither {
+				b.frames.doubtful[node.Cols[j]] = true
+			}
+			project.Items = append(project.Items, rel.Projection{Span: frame.Span, ID: b.newColumn(at.name, b.typeOf(value), cols[j].rest), Expr: value})
+			given = append(given, project.Items[j].ID)
+		}
+		node.Arms, node.Inputs = append(node.Arms, project), append(node.Inputs, given)
+	}
+	return &scope{node: node, cols: cols}
+}
+
+// fromUnknown reads a column that may or may not be among unknown ones.
+func (b *binder) fromUnknown(at rel.Span, rests []column, name string) rel.Expr {
+	guess := &rel.OneOf{Span: at}
+	for _, c := range rests {
+		guess.Choices = append(guess.Choices, b.read(at, c, name))
+	}
+	return guess
+}
+
+func (b *binder) frameDistinct(frame *ast.Frame, input *scope) *scope {
+	flat := b.visibleOnly(input, frame.Span)
+	if frame.Keys == nil {
+		return flat.over(&rel.Distinct{Span: frame.Span, Input: flat.node})
+	}
+	k, e := b.newBlock(flat, nil)
+	for _, key := range frame.Keys {
+		b.addKey(k, b.expr(key.Expr, e))
+	}
+	carried := slices.DeleteFunc(ids(flat.cols), func(id rel.ColID) bool { return k.grouped[id] })
+	return flat.over(&rel.Aggregate{Span: frame.Span, Input: flat.node, Keys: k.keys, Carried: carried})
+}
+
+// frameOpaque binds code that is not followed as TRANSFORM is bound. Without inputs, nothing is known of its columns.
+func (b *binder) frameOpaque(frame *ast.Frame, inputs []*frameScope) *scope {
+	at := frame.Span
+	node, value := oneRow(at).node, rel.Expr(&rel.Unknown{Span: at})
+	if len(inputs) > 0 {
+		all := &rel.SetOp{Span: at, Kind: ast.Union, All: true}
+		for _, input := range inputs {
+			script := &rel.Generate{Span: at, Input: input.node, Script: true}
+			script.Call = rel.NewCall(at, function.Script, anyOf(at, outputs(at, input.visible())).Choices...)
+			script.Columns = []rel.Projection{b.define("value", script.Call)}
+			all.Arms, all.Inputs = append(all.Arms, script), append(all.Inputs, []rel.ColID{script.Columns[0].ID})
+		}
+		all.Cols = []rel.ColID{b.newColumn("value", nil, false)}
+		node, value = all, &rel.OneOf{Span: at, Choices: []rel.Expr{ref(at, all.Cols[0])}}
+		b.remark(source.Note, at, "opaque-script", "this code is not followed, so each column that it gives may come from any that it takes", "")
+	}
+	targets := namedTargets(frame.Names)
+	if len(targets) == 0 {
+		targets = []output{{name: catalog.Rest, rest: true}}
+	}
+	k := &block{}
+	for _, target := range targets {
+		target.expr = value
+		b.addItem(k, at, target, 1)
+	}
+	return b.project(k, at, node)
+}
