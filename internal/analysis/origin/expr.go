@@ -173,7 +173,7 @@ func (w *Walker) choice(e *rel.Case) {
 			tested = true
 		}
 		if holds || !known {
-			result(when.Result)
+			result(w.resultOf(e.Operand, when))
 		}
 		if holds {
 			return

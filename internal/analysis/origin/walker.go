@@ -80,6 +80,8 @@ type columnState struct {
 	padded bool
 	// labelTest is what a filter right above its union asks of it, or nil.
 	labelTest *rel.Operation
+	// entry stands in for expr if it is the values of a map, of which a filter lets only one key through.
+	entry *rel.Get
 }
 
 // New starts on a statement of a script.
@@ -121,6 +123,7 @@ func (w *Walker) index(n rel.Node, padded bool) {
 	switch n := n.(type) {
 	case *rel.Filter:
 		w.noteLabelTests(n.Condition, n.Input)
+		w.noteEntryTests(n.Condition, n.Input)
 	case *rel.TableScan:
 		w.defineOutputs(n, n.Cols, padded)
 	case *rel.Values:
@@ -181,6 +184,11 @@ func (w *Walker) derive(id rel.ColID, c *columnState) []origin {
 		return w.column(plain.ID)
 	}
 	start := len(w.stack)
+	if c.entry != nil {
+		w.expr(c.entry)
+		w.markPassed(start, facts.Transformation, c.entry.Span)
+		return w.remember(start)
+	}
 	if c.expr != nil {
 		w.expr(c.expr)
 		if aggregate, ok := c.node.(*rel.Aggregate); ok && w.countsRows(c.expr, start) {
