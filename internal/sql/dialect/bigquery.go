@@ -67,6 +67,7 @@ var bigquery = &Spec{
 		ErrorsQuoteValues:    true,
 		SystemDatabases:      []string{"information_schema"},
 		SystemPrefixes:       []string{"__"},
+		Collections:          RebuildStructs,
 		Hazards: []Hazard{
 			{Hint: "*", Pattern: NewPattern(`(?i)\*\x60|\b(?:from|join)\s+[\w.\x60-]*[\w.]\*`), Message: "a wildcard may read tables that are not known"},
 			{Hint: "_", Pattern: NewPattern(`(?i)\b_partition(?:time|date)\b`), Message: "a masked table does not have this column"},

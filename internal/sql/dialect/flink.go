@@ -31,6 +31,7 @@ var flink = &Spec{
 		"other_scalar":      "first last prev next classifier match_number",
 		"other_aggregate":   "collect single_value",
 	}, function.Overlay{"json_query": {{Arguments: 2, Is: function.JSONExtract}}, "floor": {{Arguments: 2, Is: function.Named("start_of")}}}),
+	Routines: Routines{procedures: []string{"sys.compact", "sys.expire_", "sys.create_tag", "sys.delete_tag", "sys.remove_orphan_files"}},
 	Masks: Masks{
 		AsText:               "CAST($1 AS STRING)",
 		CharAsText:           "rtrim($1)",

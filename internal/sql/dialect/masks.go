@@ -55,7 +55,7 @@ const (
 // CollectionMasks is a way to mask a key of a struct, an array or a map.
 type CollectionMasks uint8
 
-// The ways. All but the first rebuild a struct with named_struct.
+// The ways. The second and the third rebuild a struct with named_struct.
 const (
 	// HideCollections makes the whole value NULL.
 	HideCollections CollectionMasks = iota
@@ -63,6 +63,8 @@ const (
 	RebuildMaps
 	// TransformCollections masks each element in a lambda.
 	TransformCollections
+	// RebuildStructs writes a struct anew with STRUCT(x AS a), and hides an array whole.
+	RebuildStructs
 )
 
 // Hazard is text that the parser, to be of use on a repository, reads more leniently than an engine does.

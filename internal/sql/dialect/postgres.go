@@ -41,6 +41,7 @@ var postgres = &Spec{
 		WholeRows:         true,
 		SubscriptsFromOne: true,
 		BareSortAliases:   true,
+		UsingKeysWiden:    true,
 		BareParameters:    true,
 		HiddenColumns:     hidden(nil, function.HiddenColumn, "ctid tableoid xmin xmax cmin cmax"),
 		CastKeepsName:     true,

@@ -141,9 +141,10 @@ var snowflakeFunctions = meanings(map[string]string{
 	"split_rows":            "split_to_table strtok_split_to_table",
 	"no_columns":            "generator",
 	"other_table":           "result_scan directory validate infer_schema",
-	"reading_outside":       "get_ddl get_presigned_url get_query_operator_stats to_query",
-	"with_side_effect":      "system$send_email system$set_return_value system$log system$wait",
-	"other_scalar":          "dayofweek weekofyear convert first last prev next classifier match_number",
+	"reading_outside": `get_ddl get_presigned_url get_query_operator_stats build_scoped_file_url system$clustering_information system$clustering_depth
+system$explain_plan_json system$generate_column_description system$classify`,
+	"with_side_effect": "system$send_email system$set_return_value system$log system$wait",
+	"other_scalar":     "dayofweek weekofyear convert first last prev next classifier match_number",
 	"other_aggregate": `approx_percentile_accumulate approx_percentile_combine array_union_agg bitand_agg bitor_agg bitxor_agg boolxor_agg hash_agg
 hll hll_accumulate hll_combine minhash minhash_combine object_agg skew variance_pop variance_samp`,
 }, function.Overlay{

@@ -1,7 +1,7 @@
 package dialect
 
 // snowflakeBuiltins are Snowflake's own functions, with the names that the parser gives to its special forms.
-const snowflakeBuiltins = `abs acos acosh add_months all_user_names any_value approx_count_distinct approx_percentile approx_percentile_accumulate
+const snowflakeBuiltins = `abs acos acosh add_months aggregation_constraint all_user_names any_value approx_count_distinct approx_percentile approx_percentile_accumulate
 approx_percentile_combine approx_percentile_estimate approx_top_k approx_top_k_accumulate approx_top_k_combine approx_top_k_estimate
 approximate_count_distinct approximate_jaccard_index approximate_similarity array array_agg array_append array_cat array_compact array_construct
 array_construct_compact array_contains array_distinct array_except array_flatten array_generate_range array_insert array_intersection array_max array_min
@@ -22,19 +22,19 @@ get_stage_location getbit getdate getvariable greatest greatest_ignore_nulls gro
 hex_encode hll hll_accumulate hll_combine hll_estimate hll_export hll_import hour iff ifnull ilike infer_schema initcap insert invoker_role invoker_share
 is_application_role_in_session is_array is_binary is_boolean is_char is_database_role_in_session is_date is_date_value is_decimal is_double
 is_granted_to_invoker_role is_integer is_null_value is_object is_real is_role_in_session is_time is_timestamp_ltz is_timestamp_ntz is_timestamp_tz is_varchar
-jarowinkler_similarity json_extract json_extract_path_text kurtosis lag last last_day last_query_id last_transaction last_value lead least least_ignore_nulls
+jarowinkler_similarity join_constraint json_extract json_extract_path_text kurtosis lag last last_day last_query_id last_transaction last_value lead least least_ignore_nulls
 left len length like listagg ln localtime localtimestamp log lower lpad ltrim map_cat map_contains_key map_delete map_entries map_insert map_keys map_pick
 map_size match_number match_sequence_number max max_by md5 md5_binary md5_hex md5_number md5_number_lower64 md5_number_upper64 median min min_by minhash
-minhash_combine minute mod mode month monthname months_between next next_day normal nth_value ntile nullif nullifzero nvl nvl2 object_agg object_construct
+minhash_combine minute mod mode month monthname months_between next next_day no_aggregation_constraint normal nth_value ntile nullif nullifzero nvl nvl2 object_agg object_construct
 object_construct_keep_null object_delete object_insert object_keys object_of_columns object_pick octet_length parse_ip parse_json parse_url parse_xml
-percent_rank percentile_cont percentile_disc pi policy_context position pow power prev previous_day quarter radians random randstr rank ratio_to_report
+percent_rank percentile_cont percentile_disc pi policy_context position pow power prev previous_day projection_constraint quarter radians random randstr rank ratio_to_report
 reduce regexp regexp_count regexp_extract_all regexp_instr regexp_like regexp_replace regexp_substr regexp_substr_all regr_avgx regr_avgy regr_count
 regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy regr_valx regr_valy repeat replace result_scan reverse right rlike round row_number rpad rtrim
 rtrimmed_length search second seq1 seq2 seq4 seq8 sha1 sha1_binary sha1_hex sha2 sha2_binary sha2_hex sign sin sinh skew soundex soundex_p123 space split
 split_part split_to_table sqrt square startswith stddev stddev_pop stddev_samp strip_null_value strtok strtok_split_to_table strtok_to_array substr substring
 sum sys_connect_by_path sys_context sysdate systimestamp tan tanh time time_from_parts time_slice timeadd timediff timefromparts timestamp_from_parts
 timestamp_ltz_from_parts timestamp_ntz_from_parts timestamp_tz_from_parts timestampadd timestampdiff timestampfromparts to_array to_binary to_boolean to_char
-to_date to_decimal to_double to_file to_geography to_geometry to_json to_number to_numeric to_object to_query to_time to_timestamp to_timestamp_ltz
+to_date to_decimal to_double to_file to_geography to_geometry to_json to_number to_numeric to_object to_time to_timestamp to_timestamp_ltz
 to_timestamp_ntz to_timestamp_tz to_varchar to_variant to_xml transform translate trim trunc truncate try_base64_decode_binary try_base64_decode_string
 try_decrypt try_decrypt_raw try_hex_decode_binary try_hex_decode_string try_parse_json try_to_binary try_to_boolean try_to_date try_to_decimal try_to_double
 try_to_file try_to_geography try_to_geometry try_to_number try_to_numeric try_to_time try_to_timestamp try_to_timestamp_ltz try_to_timestamp_ntz

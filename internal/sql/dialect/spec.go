@@ -302,7 +302,9 @@ type Binding struct {
 	LooseGrouping bool
 	// UsingKeysFirst puts the keys of JOIN ... USING first in t.* too.
 	UsingKeysFirst bool
-	// UsingKeysLeaveStars leaves them out of t.*.
+	// UsingKeysWiden takes such a key of an inner join from the side whose type needs no conversion.
+	UsingKeysWiden bool
+	// UsingKeysLeaveStars leaves those keys out of t.*.
 	UsingKeysLeaveStars bool
 	// AssignmentsInOrder lets an assignment of a one-table UPDATE see the new values of those before it.
 	AssignmentsInOrder bool

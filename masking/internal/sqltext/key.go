@@ -88,6 +88,15 @@ func (d Dialect) complex(v string, of *ast.Type, parts []Part, keys []keypath.Pa
 	switch {
 	case d.Masks.Collections == dialect.HideCollections:
 		return nullOf(v)
+	case of.Is("struct") && len(of.Fields) > 0 && d.Masks.Collections == dialect.RebuildStructs:
+		fields := make([]string, len(of.Fields))
+		for i, f := range of.Fields {
+			step := keypath.Key(f.Name)
+			fields[i] = d.hide(v+"."+d.Name(f.Name), f.Type, below(parts, step), keysBelow(keys, step), depth) + " AS " + d.Name(f.Name)
+		}
+		return unlessNull(v, "STRUCT("+strings.Join(fields, ", ")+")")
+	case d.Masks.Collections == dialect.RebuildStructs:
+		return nullOf(v)
 	case of.Is("struct") && len(of.Fields) > 0:
 		fields := make([]string, len(of.Fields))
 		for i, f := range of.Fields {

@@ -92,7 +92,10 @@ func (p *parser) arguments(start int, name string) *ast.Call {
 			call.OrderBy = append(call.OrderBy, p.orderItems()...)
 		}
 		if p.has(dialect.NestedData) && p.accept(lex.Limit) {
-			p.expr()
+			p.constantExpr()
+		}
+		if p.has(dialect.KeyModels) && p.accept(lex.Using) { // a character set
+			p.ident()
 		}
 		if p.has(dialect.KeyModels) && (p.words("separator") || p.accept(lex.Comma)) {
 			p.pushExpr(p.expr())

@@ -80,7 +80,7 @@ func (p *parser) atOtherObject() bool {
 	case "unique", "type", "domain", "sequence", "extension", "aggregate", "operator", "cast", "collation", "conversion", "language", "policy",
 		"publication", "subscription", "server", "statistics", "tablespace", "text", "event", "access", "default", "data", "rule", "routine",
 		"system", "large", "owned", "transform", "trusted", "procedural", "datashare", "library", "masking", "rls", "identity":
-		return p.standard()
+		return p.standard() || p.extension().atOtherObject(p)
 	}
 	return p.extension().atOtherObject(p)
 }
@@ -88,6 +88,7 @@ func (p *parser) atOtherObject() bool {
 func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 	t.IfNotExists = p.words("if not exists")
 	t.Name = p.tableName()
+	t.IfNotExists = t.IfNotExists || p.has(dialect.Stages) && p.words("if not exists")
 	t.Temporary = t.Temporary || p.Dialect.Lexing.HashNames && strings.HasPrefix(t.Name.Name, "#")
 	if p.standard() {
 		p.borrowedColumns(t)
@@ -124,7 +125,14 @@ func (p *parser) createTable(t *ast.CreateTable) ast.Statement {
 		t.Like = new(p.tableName())
 	}
 	t.Header = p.header()
-	return t
+	if t.Like == nil || t.Query == nil {
+		return t
+	}
+	// The model gives the columns, and the query the rows.
+	arm := &ast.InsertArm{Span: t.Span, Table: &t.Name, Query: t.Query}
+	t.Query = nil
+	p.Statements = append(p.Statements, t)
+	return &ast.Insert{Header: t.Header, Arms: []*ast.InsertArm{arm}}
 }
 
 func (p *parser) tableElements(t *ast.CreateTable) {

@@ -91,6 +91,16 @@ func (p *parser) infix() (operator, int) {
 
 func (p *parser) expr() ast.Expr { return p.binary(levelOr) }
 
+// constantExpr reads an expression that is then left out of the tree, and so must read no table.
+func (p *parser) constantExpr() ast.Expr {
+	before := len(p.tables)
+	e := p.expr()
+	if len(p.tables) > before {
+		p.unsupported("a query in this place")
+	}
+	return e
+}
+
 // operand reads an expression that stops before any comparison.
 func (p *parser) operand() ast.Expr { return p.binary(levelBitOr) }
 

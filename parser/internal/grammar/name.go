@@ -42,6 +42,8 @@ func (p *parser) atAlias() bool {
 		return !p.atFragment() && !p.atStandardClause() && !p.atWords("row format") && (!p.inPipeline || !p.atWords("keys")) && (!p.atWords("do") || !p.wordAt(p.first, "for"))
 	case !p.kind.IsName() || reserved(p.kind):
 		return p.atDoubleQuoted()
+	case p.atSetMode():
+		return false
 	case continuesStatement(p.kind):
 		switch p.peek(1) {
 		case lex.Comma, lex.RParen, lex.On, lex.Where, lex.Union:

@@ -20,7 +20,7 @@ func (nestedData) control(p *parser) bool {
 	case p.scriptControl(), p.scriptStatement():
 		return true
 	case p.words("create procedure", "create or replace procedure"):
-		p.scriptProcedure(false)
+		p.scriptProcedure()
 		return true
 	case p.words("declare"):
 		p.declareVariables()
@@ -269,7 +269,7 @@ func (p *parser) optionList(t *ast.CreateTable) {
 	for more := p.kind != lex.RParen; more; more = p.accept(lex.Comma) && p.kind != lex.RParen {
 		name := joinNames(p.dotted())
 		p.expect(lex.Eq)
-		values := []ast.Expr{p.expr()}
+		values := []ast.Expr{p.constantExpr()}
 		if list, ok := values[0].(*ast.Call); ok && list.Name == "array" && len(list.Args) > 0 {
 			values = list.Args
 		}
@@ -370,6 +370,24 @@ func (p *parser) withOffset() ast.Ident {
 		return p.ident()
 	}
 	return ast.Ident{Span: p.tokenSpan(p.pos - 1), Name: "offset"}
+}
+
+// privacyClause passes over the WITH DIFFERENTIAL_PRIVACY or WITH AGGREGATION_THRESHOLD after SELECT.
+func (p *parser) privacyClause() {
+	if p.words("with differential_privacy", "with aggregation_threshold") && p.words("options") {
+		p.skipGroup()
+	}
+}
+
+// chainedCall reads the rest of value.f(a, b), which is f(value, a, b).
+func (p *parser) chainedCall(start int, value ast.Expr, name string) ast.Expr {
+	chained := p.call(start, name)
+	call, ok := chained.(*ast.Call)
+	if !ok {
+		p.unsupported("a chained " + name)
+	}
+	call.Args = append([]ast.Expr{value}, call.Args...)
+	return call
 }
 
 // rowValue reads the AS STRUCT or AS VALUE after SELECT.

@@ -147,6 +147,9 @@ func (p *parser) field(start int, base ast.Expr) ast.Expr {
 		return p.starModifiers(start, &ast.Star{Of: base})
 	}
 	name := p.ident()
+	if p.kind == lex.LParen && p.has(dialect.NestedData) {
+		return p.chainedCall(start, base, name.Name)
+	}
 	return &ast.Field{Span: p.since(start), Base: base, Name: name}
 }
 

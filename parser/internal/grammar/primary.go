@@ -179,7 +179,7 @@ func (p *parser) named() ast.Expr {
 	}
 	parts := p.dotted()
 	switch {
-	case p.kind == lex.LParen:
+	case p.kind == lex.LParen && (p.peek(1) != lex.Plus || p.peek(2) != lex.RParen):
 		return p.call(start, p.builtinName(parts))
 	case p.body != nil && p.body.variables[parts[0].Name] != "":
 		return p.variable(start, parts)
@@ -222,7 +222,7 @@ func (p *parser) typedLiteral() ast.Expr {
 		kind = ast.Date
 	case "timestamp", "timestamp_ntz", "timestamp_ltz", "timestamplocaltz", "time":
 		kind = ast.Timestamp
-	case "x":
+	case "x", "b":
 		kind = ast.Binary
 	case "n", "_utf8", "_utf8mb4":
 	default:

@@ -358,6 +358,24 @@ func (p *parser) pipe(start int, input ast.QueryBody) ast.QueryBody {
 	return pipe
 }
 
+// pipeKeys reads the keys of an AGGREGATE step. GROUPING SETS is taken for a CUBE of all that its sets hold.
+func (p *parser) pipeKeys() []ast.SelectItem {
+	start := p.pos
+	if !p.atWords("grouping sets") {
+		return p.selectItems()
+	}
+	var keys []ast.Expr
+	var collect func(ast.GroupElement)
+	collect = func(element ast.GroupElement) {
+		keys = append(keys, element.Keys...)
+		for _, inner := range element.Elements {
+			collect(inner)
+		}
+	}
+	collect(p.groupElement())
+	return []ast.SelectItem{{Span: p.since(start), Expr: p.plainCall(start, "cube", keys...)}}
+}
+
 // pipeCall reads the table function of a CALL step, whose first argument is the pipe's rows.
 func (p *parser) pipeCall() ast.Relation {
 	start := p.pos
@@ -411,7 +429,7 @@ func (p *parser) pipeStep() *ast.PipeStep {
 			step.Select.Items = p.selectItems()
 		}
 		if p.words("group by", "group and order by") && !p.acceptPair(lex.LParen, lex.RParen) {
-			step.Keys = p.selectItems()
+			step.Keys = p.pipeKeys()
 		}
 		return step
 	}

@@ -59,7 +59,7 @@ func (p *parser) pivoted(start int, input ast.Relation) ast.Relation {
 
 func (p *parser) joinKeyword(commas bool) *ast.Join {
 	start := p.pos
-	if commas && p.accept(lex.Comma) {
+	if commas && p.accept(lex.Comma) && (!p.has(dialect.Stages) || !p.endsList(p.pos)) {
 		return p.joins.Put(ast.Join{Kind: ast.Cross, Keyword: p.since(start)})
 	}
 	if p.atAsOfJoin() { // it keeps one of the rows that match

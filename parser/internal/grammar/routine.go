@@ -96,7 +96,9 @@ func (p *parser) parameters() (list []ast.RoutineParameter) {
 			parameter.Out = p.words("out", "output")
 			p.words("in", "input")
 		}
-		if p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table") {
+		if p.peek(1) == lex.Lt && p.accept(lex.Table) {
+			p.resultColumns()
+		} else if p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table") {
 			p.dataType()
 		}
 		p.words("not null", "not aggregate")

@@ -12,11 +12,14 @@ import (
 // control reads the head or the end of one of Spark's scripting blocks, and
 // reports whether there was one. The statements of every branch are read as if they all ran.
 func (p *parser) control() bool {
-	if p.kind == lex.Select || p.kind == lex.Insert || p.kind == lex.With {
+	if p.kind == lex.Select || p.kind == lex.Insert {
 		return false
 	}
 	if !p.has(dialect.NoExtension) {
 		return p.extension().control(p)
+	}
+	if p.kind == lex.With {
+		return false
 	}
 	if p.standard() {
 		return p.standardControl()

@@ -332,9 +332,10 @@ func (p *parser) executeImmediate() {
 }
 
 // scriptProcedure reads what follows CREATE PROCEDURE, up to its body or, if that is a string, to its end.
-func (p *parser) scriptProcedure(temporary bool) {
+func (p *parser) scriptProcedure() {
 	p.endProcedure()
-	routine := &ast.CreateRoutine{Kind: ast.Procedure, Block: true, Temporary: temporary, IfNotExists: p.words("if not exists"), Name: p.routineName()}
+	routine := &ast.CreateRoutine{Kind: ast.Procedure, Block: true, IfNotExists: p.words("if not exists"), Name: p.routineName()}
+	p.words("as procedure")
 	routine.Parameters = p.parameters()
 	language, _ := p.upToBody(routine)
 	routine.Header = p.header()
@@ -358,10 +359,15 @@ func (p *parser) scriptProcedure(temporary bool) {
 	p.next()
 	routine.Loops = loopWords.Matches(p.textAt(p.pos - 1))
 	p.endProcedure()
-	p.expect(lex.EOF)
+	if !p.atWords("call") {
+		p.expect(lex.EOF)
+	}
 }
 
-var loopWords = dialect.NewPattern(`(?i)\bend\s+(?:for|while|loop|repeat)\b`)
+var (
+	loopWords   = dialect.NewPattern(`(?i)\bend\s+(?:for|while|loop|repeat)\b`)
+	startsBlock = dialect.NewPattern(`(?i)^['$\s]+(?:begin|declare)\s`)
+)
 
 // foreignProcedure leaves a gap for a procedure that is not written in SQL, whether or not the repository calls it.
 func (p *parser) foreignProcedure(routine *ast.CreateRoutine, language string) {
@@ -386,7 +392,7 @@ func (p *parser) upToBody(routine *ast.CreateRoutine) (language string, result *
 			result = p.dataType()
 		case p.words("language"):
 			language = p.aliasName().Name
-		case p.words("remote", "api_integration"):
+		case p.words("remote", "api_integration") || p.peek(1) == lex.Eq && p.words("service"):
 			language = "another service"
 		case p.words("execute as"):
 		case p.kind == lex.LParen:
@@ -412,14 +418,14 @@ func (p *parser) resultColumns() (columns []ast.ColumnDef) {
 	return columns
 }
 
-// scriptFunction reads what follows CREATE FUNCTION. One in another language has no way to any table.
+// scriptFunction reads what follows CREATE FUNCTION. One in another language, or whose body is a block, has no way to any table.
 func (p *parser) scriptFunction(routine *ast.CreateRoutine) ast.Statement {
 	routine.IfNotExists, routine.Name = p.words("if not exists"), p.routineName()
 	p.accept(lex.As) // a policy has it before its parameters
 	routine.Parameters = p.parameters()
 	language, returns := p.upToBody(routine)
 	routine.InOwnDatabase = p.Dialect.Binding.ViewsAtHome
-	if language != "sql" || p.kind == lex.EOF {
+	if language != "sql" || p.kind == lex.EOF || p.kind == lex.String && startsBlock.Matches(p.textAt(p.pos)) {
 		p.seek(len(p.tokens) - 1)
 		routine.External, routine.Header = true, p.header()
 		return routine
@@ -461,9 +467,7 @@ func (p *parser) quotedResult(routine *ast.CreateRoutine) *ast.Query {
 	lexer := lex.Lexer{Lexing: in.Dialect.Lexing, Src: in.Text.S}
 	inner := &parser{Input: in, src: in.Text.S, scratch: &scratch{tokens: lexer.Statement(nil)}, itemDepth: -1}
 	inner.seek(0)
-	if inner.atAnyWords("begin", "declare") {
-		p.unsupported("a function whose body is a block")
-	}
+
 	query := inner.functionResult(routine)
 	inner.expect(lex.EOF)
 	p.tables = append(p.tables, inner.tables...)

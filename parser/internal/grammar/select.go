@@ -15,6 +15,9 @@ func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 	if isScript || p.kind == lex.Transform && p.peek(1) == lex.LParen && p.atScriptClause(p.afterGroup(p.pos+1)) {
 		p.transform(s, !isScript)
 	} else {
+		if p.kind == lex.With {
+			p.privacyClause()
+		}
 		s.Distinct = p.quantifier()
 		if p.kind == lex.Word && p.tokens[p.pos].End-p.tokens[p.pos].Start == int32(len("straight_join")) {
 			p.words("straight_join")

@@ -20,6 +20,10 @@ func (stages) control(p *parser) bool {
 	case p.words("declare"):
 		p.script.declaring = true
 		return true
+	case p.kind == lex.With && p.peek(2) == lex.As && p.wordAt(p.pos+3, "procedure"): // the CALL follows
+		p.next()
+		p.scriptProcedure()
+		return true
 	case p.scriptControl(), p.createsHead():
 		return true
 	case p.script.declaring, p.words("let"), p.peek(1) == lex.Colon && p.peek(2) == lex.Eq:
@@ -58,11 +62,11 @@ func (p *parser) createsHead() bool {
 	if !p.words("create or replace", "create or alter", "create") {
 		return false
 	}
-	temporary := p.words("temporary", "temp")
+	p.words("temporary", "temp")
 	p.words("secure")
 	switch {
 	case p.words("procedure"):
-		p.scriptProcedure(temporary)
+		p.scriptProcedure()
 	case p.words("task", "pipe"):
 		p.words("if not exists")
 		name := p.routineName()
@@ -181,6 +185,8 @@ func (stages) statement(p *parser, verb string) ast.Statement {
 	switch verb {
 	case "copy":
 		return p.copyStaged()
+	case "call":
+		return p.callStaged()
 	case "use":
 		return p.useStaged()
 	case "show", "desc", "describe", "list", "ls":
@@ -194,6 +200,21 @@ func (stages) statement(p *parser, verb string) ast.Statement {
 		}
 	}
 	return nil
+}
+
+// callStaged reads CALL, whose result may go into a variable. The method of a model is called as a function is.
+func (p *parser) callStaged() ast.Statement {
+	var call ast.Statement
+	if start := p.pos; p.atMethod() {
+		query := p.selectValues(start, p.primary())
+		call = &ast.QueryStatement{Header: p.header(), Query: query}
+	} else {
+		call = p.callProcedure()
+	}
+	if p.accept(lex.Into) {
+		p.scriptAssignees()
+	}
+	return call
 }
 
 // useStaged reads USE. A database is a catalog here, and starts in its default schema.
@@ -347,13 +368,13 @@ func (stages) objectWord(p *parser) bool {
 	if p.peek(1) == lex.Table && p.words("dynamic", "iceberg", "hybrid", "event", "external") {
 		return true
 	}
-	return p.words("secure", "transient", "read only", "interactive")
+	return p.words("secure", "transient", "read only", "interactive", "versioned", "force")
 }
 
 func (stages) atOtherObject(p *parser) bool {
 	isClass := p.peek(1) == lex.Dot // as in CREATE SNOWFLAKE.ML.FORECAST
 	return isClass || p.wordAt(p.pos+1, "integration") || p.wordAt(p.pos+1, "policy") || p.wordAt(p.pos+2, "integration") || p.wordAt(p.pos+2, "policy") ||
-		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format", "git", "image", "listing",
+		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format", "forecast", "anomaly_detection", "experiment", "mcp", "online", "postgres", "workspace", "git", "image", "listing",
 			"model", "network", "notebook", "organization", "pipe", "replication", "secret", "semantic", "service", "session", "snapshot",
 			"stage", "streamlit", "tag", "task", "warehouse") || p.atWords("stream") && !p.wordAt(p.first, "create")
 }
@@ -414,7 +435,7 @@ func (stages) tableClause(p *parser, t *ast.CreateTable) bool {
 		t.PartitionBy = p.partitionColumns()
 	case p.words("using template"):
 		t.Open = true
-		p.skipGroup()
+		p.constantExpr()
 	case p.words("backfill from"):
 		p.tableName()
 	case p.words("execute as user", "use secondary roles", "on", "attributes", "primary key"):
@@ -448,6 +469,7 @@ func (p *parser) property(t *ast.CreateTable) {
 		p.skipGroup()
 	case p.kind.IsName():
 		p.dotted()
+		p.accept(lex.Percent)
 	default:
 		p.accept(lex.Minus)
 		p.skipToken()
@@ -593,7 +615,7 @@ func (p *parser) copyStaged() ast.Statement {
 	for p.kind != lex.EOF {
 		switch {
 		case p.words("partition by"):
-			p.expr()
+			p.constantExpr()
 		case p.peek(1) == lex.Eq:
 			p.property(files)
 		case !p.accept(lex.Comma):

@@ -90,7 +90,15 @@ func (stages) relation(p *parser, start int) ast.Relation {
 
 func (p *parser) functionInFrom() *ast.TableFunction {
 	start := p.pos
-	call := p.arguments(start, joinNames(p.dotted()))
+	parts := p.dotted()
+	if len(parts) == 3 && parts[1].Name == "information_schema" { // each database has the same functions
+		parts = parts[1:]
+	}
+	name := joinNames(parts)
+	if p.accept(lex.Bang) {
+		name += "." + p.ident().Name
+	}
+	call := p.arguments(start, name)
 	if call.Name == "flatten" {
 		p.flattenArguments(call)
 	}
@@ -181,25 +189,37 @@ func (stages) primary(p *parser) ast.Expr {
 		params := p.idents.List(p.ident())
 		p.next()
 		return p.lambda(start, params)
-	case next == lex.Dot && p.atSequence():
+	case p.peek(2) == lex.String && p.peek(3) == lex.RParen && p.words("getvariable"):
+		p.next()
+		name := Fold(p.stringValue())
+		p.next()
+		return &ast.Parameter{Span: p.since(start), Name: "$" + name}
+	case next == lex.Dot && p.wordAt(p.lastPart(), "nextval"):
 		p.dotted()
 		return p.plainCall(start, "seq8")
-	case next == lex.Bang && p.peek(2) == lex.Word && p.peek(3) == lex.LParen: // a method of a model
-		p.seek(start + 3)
-		return p.call(start, p.lowerAt(start)+"."+p.lowerAt(start+2))
+	case p.atMethod():
+		model := joinNames(p.dotted())
+		p.next()
+		return p.call(start, model+"."+p.ident().Name)
 	case p.atAnyWords("sqlrowcount", "sqlerrm", "sqlcode", "sqlstate", "sqlfound", "sqlnotfound", "sqlid", "activity_count") && next != lex.Dot && len(p.script.open) > 0:
 		return &ast.Parameter{Span: p.tokenSpan(start), Name: p.ident().Name}
 	}
 	return nil
 }
 
-// atSequence reports whether the cursor is at a name that ends in NEXTVAL.
-func (p *parser) atSequence() bool {
+// lastPart finds the last token of the dotted name at the cursor.
+func (p *parser) lastPart() int {
 	last := p.pos
 	for p.kindAt(last+1) == lex.Dot {
 		last += 2
 	}
-	return p.wordAt(last, "nextval")
+	return last
+}
+
+// atMethod reports whether the cursor is at model!method(...).
+func (p *parser) atMethod() bool {
+	last := p.lastPart()
+	return p.kindAt(last+1) == lex.Bang && p.kindAt(last+2) == lex.Word && p.kindAt(last+3) == lex.LParen
 }
 
 // inHierarchy reports whether CONNECT BY stands a little before the cursor.
@@ -359,6 +379,10 @@ func (p *parser) intoArm(rows ast.Relation, condition ast.Expr) *ast.InsertArm {
 	block := p.selectAll(start, rows)
 	if p.kind == lex.Values {
 		block = p.selectValues(start, p.values().Rows[0]...).Body.(*ast.Select)
+		for i := range block.Items { // they have no place for an alias, so none must be wanted
+			item := &block.Items[i]
+			item.Aliases = []ast.Ident{{Span: item.Span, Name: cmp.Or(writtenName(*item), "column"+strconv.Itoa(i+1))}}
+		}
 	}
 	block.From, block.Where = rows, condition
 	arm.Span, arm.Query = p.since(start), &ast.Query{Span: block.Span, Body: block}

@@ -212,6 +212,9 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 		del.From = p.beside(start, del.From)
 	}
 	del.Where = p.where()
+	if p.has(dialect.KeyModels) {
+		del.Ordering = p.ordering(nil)
+	}
 	return p.returning(del, del.From, del.Where)
 }
 

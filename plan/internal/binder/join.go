@@ -77,10 +77,10 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 		used = append(used, columnOf(l), columnOf(r))
 		conditions = append(conditions, operation(name.Span, ast.OpEq, l, r))
 		value := l
-		switch j.Kind {
-		case ast.Right:
+		switch {
+		case j.Kind == ast.Right, j.Kind == ast.Inner && b.site.dialect.Binding.UsingKeysWiden && isNarrower(b.typeOf(l), b.typeOf(r)):
 			value = r
-		case ast.Full:
+		case j.Kind == ast.Full:
 			value = rel.NewCall(name.Span, function.Coalesce, l, r)
 		}
 		id := columnOf(value)
@@ -109,6 +109,16 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 		return both
 	}
 	return result
+}
+
+// widening lists types of numbers, each of which converts to those after it.
+var widening = [][]string{{"smallint"}, {"int", "integer"}, {"bigint"}, {"decimal", "numeric"}, {"real"}, {"float", "double"}}
+
+func isNarrower(a, b *ast.Type) bool {
+	rank := func(t *ast.Type) int {
+		return slices.IndexFunc(widening, func(names []string) bool { return slices.ContainsFunc(names, t.Is) })
+	}
+	return 0 <= rank(a) && rank(a) < rank(b)
 }
 
 // keysFirst puts columns in the order that Spark gives t.* after a join with USING: the keys that this

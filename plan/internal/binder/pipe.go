@@ -160,9 +160,19 @@ func (b *binder) hide(s *scope, name ast.Ident) int {
 // pipeGroupingSets adds the keys of ROLLUP or CUBE among those of a pipe's aggregation.
 func (b *binder) pipeGroupingSets(sets *ast.Call, e *env) {
 	k, element := e.block, rel.GroupElement{Kind: ast.GroupCube}
-	for _, key := range sets.Args {
-		b.selectItems([]ast.SelectItem{{Span: key.Range(), Expr: key}}, e)
-		element.Elements = append(element.Elements, rel.GroupElement{Keys: []rel.ColID{b.addKey(k, k.items[len(k.items)-1].Expr)}})
+	for _, set := range sets.Args {
+		keys := []ast.Expr{set}
+		if row, ok := set.(*ast.Operation); ok && row.Op == ast.OpRow {
+			keys = row.Args
+		}
+		for _, key := range keys {
+			value, known := b.expr(key, e), len(k.keys)
+			id := b.addKey(k, value)
+			if len(k.keys) > known { // a key of several sets is one column
+				b.addItem(k, key.Range(), output{name: b.itemName(ast.SelectItem{Span: key.Range(), Expr: key}, known), expr: value}, 1)
+			}
+			element.Elements = append(element.Elements, rel.GroupElement{Keys: []rel.ColID{id}})
+		}
 	}
 	k.grouping = append(k.grouping, element)
 }

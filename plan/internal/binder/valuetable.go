@@ -31,7 +31,7 @@ func (b *binder) elementRows(table *ast.TableFunction, e *env) (*rel.Generate, [
 	}
 	if table.Offset.Name != "" {
 		position := output{name: table.Offset.Name, expr: rel.NewCall(c.Span, function.ElementPosition, c.Args[0])}
-		cols = append(cols, b.generatedColumnsOf(node, []output{position}, nil)...)
+		cols = append(cols, b.generatedColumnsOf(node, []output{position}, &qualifier{name: position.name, scalar: true})...)
 	}
 	return node, cols
 }
