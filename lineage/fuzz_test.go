@@ -29,7 +29,7 @@ func FuzzExtract(f *testing.F) {
 	}
 	opts := plan.Options{Catalog: plan.NewCatalog([]*parser.Script{schema}, plan.Options{})}
 	f.Fuzz(func(t *testing.T, sql string) {
-		for _, dialect := range []parser.Dialect{parser.Hive, parser.Spark, parser.Postgres, parser.Redshift, parser.Trino} {
+		for _, dialect := range []parser.Dialect{parser.Hive, parser.Spark, parser.Postgres, parser.Redshift, parser.Trino, parser.Snowflake, parser.BigQuery, parser.Flink, parser.Doris} {
 			p := plan.Build(parser.Parse("job.sql", []byte(sql), parser.Options{Dialect: dialect}), opts)
 			plan.Explain(p)
 			for _, d := range lineage.Extract(p, lineage.Options{}).Diagnostics {
