@@ -39,7 +39,7 @@ var flink = &Spec{
 		ShowFirst4:           "CASE WHEN char_length($1) > 4 THEN substring($1, 1, 4) || repeat('x', char_length($1) - 4) ELSE repeat('x', char_length($1)) END",
 		ShowLast4:            "CASE WHEN char_length($1) > 4 THEN repeat('x', char_length($1) - 4) || substring($1, char_length($1) - 3) ELSE repeat('x', char_length($1)) END",
 		Hash:                 "sha2($1, 256)",
-		HashBytes:            "sha2(to_base64(CAST($1 AS STRING)), 256)",
+		HashBytes:            "sha2(to_base64($1), 256)",
 		YearOfDate:           "floor($1 TO YEAR)",
 		YearOfTimestamp:      "floor($1 TO YEAR)",
 		YearOfLocalTimestamp: "floor($1 TO YEAR)",
