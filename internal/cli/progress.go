@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/lineage/scan"
 )
 
@@ -21,9 +23,10 @@ type scanProgress struct {
 }
 
 func (a *app) scanProgress() *scanProgress {
-	file, ok := a.stderr.(*os.File)
-	return &scanProgress{out: a.stderr, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	return &scanProgress{out: a.stderr, terminal: stderrIsTerminal()}
 }
+
+func stderrIsTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 
 func (p *scanProgress) show(now scan.Progress) {
 	if now.Stage == "waiting" {
@@ -45,4 +48,55 @@ func (p *scanProgress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}
+}
+
+// readProgress counts the records of the graph that a long question has read, until the command first writes anything.
+type readProgress struct {
+	out io.Writer
+
+	mu           sync.Mutex
+	shown, ended bool
+}
+
+// follow draws the count whenever it has grown by a tick. A question that ends before the first shows nothing.
+func (p *readProgress) follow(ticks <-chan time.Time, count func() int) {
+	last := 0
+	for range ticks {
+		now := count()
+		if now > last && !p.show(now) {
+			return
+		}
+		last = now
+	}
+}
+
+func (p *readProgress) show(records int) (goesOn bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.ended {
+		p.shown = true
+		fmt.Fprintf(p.out, "\rreading the graph: %s records", report.Number(records))
+	}
+	return !p.ended
+}
+
+func (p *readProgress) end() {
+	const eraseLine = "\r\x1b[K"
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shown && !p.ended {
+		fmt.Fprint(p.out, eraseLine)
+	}
+	p.ended = true
+}
+
+// afterProgress is an output whose first write ends a readProgress.
+type afterProgress struct {
+	progress *readProgress
+	out      io.Writer
+}
+
+func (w afterProgress) Write(text []byte) (int, error) {
+	w.progress.end()
+	return w.out.Write(text)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/graph"
@@ -39,6 +40,9 @@ func (a *app) optionalGraph(project *config.Project) (g *lineage.Graph, err erro
 		a.opened, err = lineage.Open(project.GraphPath)
 		if errors.Is(err, lineage.ErrNoGraph) {
 			return nil, nil
+		}
+		if err == nil && stderrIsTerminal() {
+			go a.progress.follow(time.Tick(time.Second), inner(a.opened).RecordsRead)
 		}
 	}
 	return a.opened, err

@@ -36,13 +36,21 @@ type app struct {
 	dbPath     string
 
 	// opened is the project's graph, once a command has asked for it.
-	opened *lineage.Graph
+	opened   *lineage.Graph
+	progress *readProgress
 }
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	tuneCollector()
-	a := &app{stdin: os.Stdin, stdout: bufio.NewWriterSize(os.Stdout, 1<<16), stderr: os.Stderr}
+	progress := &readProgress{out: os.Stderr}
+	defer progress.end()
+	a := &app{
+		stdin:    os.Stdin,
+		stdout:   bufio.NewWriterSize(afterProgress{progress: progress, out: os.Stdout}, 1<<16),
+		stderr:   afterProgress{progress: progress, out: os.Stderr},
+		progress: progress,
+	}
 	root := a.rootCommand()
 	err := root.Execute()
 	if failure := a.closeGraph(); failure != nil {
@@ -69,7 +77,7 @@ func Commands() *cobra.Command { return (&app{stdout: bufio.NewWriter(io.Discard
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bloodline",
-		Short: "Column lineage and governance for Hive, Spark and MySQL",
+		Short: "Column lineage and governance for a repository of ETL",
 		Long: `Bloodline reads a repository of SQL into one graph of column lineage, and
 answers governance questions from it.
 

@@ -68,6 +68,7 @@ type Counts struct {
 type Graph struct {
 	store   Store
 	failure atomic.Pointer[error]
+	records atomic.Int64
 	files   Cache[*file]
 	tables  Cache[*Table]
 	scripts Cache[*ast.Script]
@@ -138,6 +139,9 @@ func checked[T any](g *Graph, load func() (T, error)) T {
 	return value
 }
 
+// RecordsRead counts the files and tables that have been unpacked so far.
+func (g *Graph) RecordsRead() int { return int(g.records.Load()) }
+
 // Format gives the version of the format that it was stored in.
 func (g *Graph) Format() int { return g.store.Format() }
 
@@ -182,6 +186,7 @@ func (g *Graph) Facts(name string) *facts.File { return g.files.Get(name).File }
 
 // ReadFacts is Facts for a pass over all the files: it bypasses the cache.
 func (g *Graph) ReadFacts(name string) *facts.File {
+	g.records.Add(1)
 	found, err := g.store.Facts(name)
 	if !g.check(err) || found == nil {
 		return &facts.File{Name: name}

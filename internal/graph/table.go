@@ -43,6 +43,7 @@ func (g *Graph) ReadTable(name string) *Table {
 }
 
 func (g *Graph) loadTable(name string) (*Table, int) {
+	g.records.Add(1)
 	entry, err := g.store.Entry(name)
 	if !g.check(err) || entry == nil {
 		return &Table{Entry: &facts.Entry{Name: name}}, 1
