@@ -33,11 +33,10 @@ func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 	}
 	if read := dialect.Detect(func(spec *dialect.Spec) bool { return spec != usual && has(tree, spec) }); read != nil {
 		// Either the file names its engine, or the parser fell back on it.
-		fellBack := read.Clues.Fallback && !has(parse(usual.Name), read)
-		if fellBack && (shown != nil && shown.Family != usual.Family || failures(tree) > 0) {
+		if read.Clues.Fallback && !has(parse(usual.Name), read) {
 			return bestFit(tree, parse, shown, read)
 		}
-		return vote{dialect: read.Name, decides: fellBack}
+		return vote{dialect: read.Name}
 	}
 	if shown == usual {
 		// The file follows the configuration if it is read in any other dialect that is asked for.
@@ -134,8 +133,11 @@ func dialects(samples []sample) (string, []Override) {
 
 // cover gives globs for the files that need a dialect. A folder stands for its files if none of them shows another dialect.
 func cover(samples []sample, dialect ast.Dialect) (globs []string) {
-	mixed := map[string]bool{".": true}
+	mixed, hasOwn := map[string]bool{".": true}, map[string]bool{}
 	for _, s := range samples {
+		if s.dialect == dialect && s.decides {
+			hasOwn[path.Dir(s.name)] = true
+		}
 		for folder := path.Dir(s.name); s.dialect != "" && s.dialect != dialect && !mixed[folder]; folder = path.Dir(folder) {
 			mixed[folder] = true
 		}
@@ -145,7 +147,7 @@ func cover(samples []sample, dialect ast.Dialect) (globs []string) {
 			continue
 		}
 		glob := escape(s.name)
-		if folder := path.Dir(s.name); !mixed[folder] {
+		for folder := path.Dir(s.name); !mixed[folder] && (folder == path.Dir(s.name) || hasOwn[folder]); folder = path.Dir(folder) {
 			glob = escape(folder) + "/**"
 		}
 		globs = append(globs, glob)

@@ -68,6 +68,10 @@ func strictlyByPlace(a, b ast.Statement) int {
 
 // changesState reports whether a statement changes what the names in later ones mean.
 func changesState(statement ast.Statement) bool {
-	_, assigns := statement.(*ast.Assign)
-	return assigns || ast.ChangesSession(statement)
+	switch statement.(type) {
+	case *ast.Assign, *ast.CreateRoutine: // the statements of a routine's body name its parameters
+		return true
+	default:
+		return ast.ChangesSession(statement)
+	}
 }
