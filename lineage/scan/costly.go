@@ -55,3 +55,9 @@ func (s *costlyScripts) get(name string, c load.Context, content []byte, parse f
 	}
 	return script
 }
+
+// forget drops the scripts, when what they have included may have changed.
+func (s *costlyScripts) forget() {
+	s.byName.Clear()
+	s.statements.Store(0)
+}

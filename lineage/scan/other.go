@@ -29,6 +29,7 @@ func (r *repository) addOthers(files []*file, others []string, stored map[string
 		return listed
 	})
 	r.included = load.NewRepository(slices.Concat(names, others, r.parts), func(name string) ([]byte, error) { return load.ReadLimited(r.holder(name)) })
+	r.included.Columns = r.ties.Columns
 	tagFiles := r.config.TagFileNames()
 	others = slices.DeleteFunc(others, func(name string) bool {
 		return !parser.MayConcern(name) || config.Matches(tagFiles, name) || path.Base(name) == config.FileName || filepath.Join(r.root, name) == r.configPath

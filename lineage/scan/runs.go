@@ -21,6 +21,8 @@ type ties struct {
 	Wants, LinkedWants map[string][]load.Want
 	// PassedOver has the stamp or hash of each file whose content has been found not to matter.
 	PassedOver map[string]string
+	// Columns is as in load.Repository.
+	Columns map[string]map[string]string `json:",omitempty"`
 }
 
 // metaReader is a store, open for reading or for writing.

@@ -76,7 +76,7 @@ func Run(ctx context.Context, opts Options) (summary *Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, s.writer.Close()) }()
 	repo.ignoreState()
-	summary, err = s.run(ctx)
+	summary, err = s.runUntilSettled(ctx)
 	if err != nil {
 		return nil, err
 	}

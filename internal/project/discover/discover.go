@@ -105,10 +105,32 @@ func (w *walker) dbtProject(project string) {
 			w.parts(path.Join(folder, inner))
 		}
 	}
+	for _, installed := range layout.Packages {
+		w.packageModels(path.Join(folder, installed))
+	}
 	for _, output := range []string{dbtproject.Manifest, dbtproject.Catalog} {
 		name := path.Join(folder, layout.Target, output)
 		if _, err := fs.Stat(w.FS, name); err == nil {
 			w.files = append(w.files, File{Name: name})
+		}
+	}
+}
+
+// packageModels adds the models and snapshots of the packages in a folder, which dbt builds with the project's own.
+func (w *walker) packageModels(installed string) {
+	entries, _ := fs.ReadDir(w.FS, installed) // the folder need not be there
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		folder := path.Join(installed, entry.Name())
+		for _, inner := range dbtproject.Parse(w.text(path.Join(folder, dbtproject.FileName))).Tables {
+			_ = fs.WalkDir(w.FS, path.Join(folder, inner), func(name string, file fs.DirEntry, err error) error { // nor need this one
+				if err == nil && file.Type().IsRegular() && path.Ext(name) == ".sql" && strings.HasPrefix(name, folder+"/") {
+					w.files = append(w.files, File{Name: name})
+				}
+				return nil
+			})
 		}
 	}
 }
@@ -125,7 +147,7 @@ func (w *walker) parts(folder string) {
 		if err == nil && entry.IsDir() && (entry.Name() == "integration_tests" || slices.Contains(toolFolders, entry.Name())) {
 			return fs.SkipDir
 		}
-		if err == nil && slices.Contains([]string{".sql", ".yml", ".yaml"}, path.Ext(name)) {
+		if err == nil && slices.Contains([]string{".sql", ".yml", ".yaml", ".csv"}, path.Ext(name)) {
 			w.part(name)
 		}
 		return nil

@@ -22,6 +22,8 @@ type Repository struct {
 	sorted func() []string
 	// texts holds each file that has been read, or nil for one that cannot be.
 	texts sync.Map
+	// Columns has the answers to the wants of tables, by the file that asks and then by the table.
+	Columns map[string]map[string]string
 }
 
 // NewRepository takes the names of all the files that may be included.
@@ -63,6 +65,9 @@ func (r *Repository) above(from, written string) []string {
 
 // Open implements ast.Repository. A path that may mean several files finds none.
 func (r *Repository) Open(wanted ast.Wanted) ast.Inclusion {
+	if wanted.Table {
+		return ast.Inclusion{Wanted: wanted, Name: wanted.Path, Text: r.Columns[wanted.From][wanted.Path]}
+	}
 	if wanted.Exact {
 		return r.openExactly(wanted)
 	}

@@ -60,7 +60,19 @@ type Wanted struct {
 	Suffixes []string `json:",omitempty"`
 	// Exact is true if Path leads from the folder of From. One that ends in a slash then asks for the paths of all the files below it, a line each.
 	Exact bool `json:",omitempty"`
+	// Table is true if Path names a table, and asks for its Columns as JSON.
+	Table bool `json:",omitempty"`
 }
+
+// Columns are those of a table, as a template may ask for them.
+type Columns struct {
+	Known []KnownColumn
+	// Complete is false if the table is not declared, or may have more.
+	Complete bool
+}
+
+// KnownColumn has the fields of a column of the catalog that a template can see.
+type KnownColumn struct{ Name, Spelling, Type string }
 
 // Inclusion is a wanted file as it was found. Name is "" if there is none. Text holds no passwords.
 type Inclusion struct {
@@ -105,10 +117,21 @@ type Compiled struct {
 	// Tail ends what Head has begun.
 	Tail string `json:",omitempty"`
 	// Statements are set in place of the rest if it was rendered from dbt's sources, which win over a manifest.
-	Statements [][]TemplatePart `json:",omitempty"`
+	Statements [][]Fragment `json:",omitempty"`
 	// FromSource is true then, even if there are none. Fault says why there are none, if that leaves a gap.
 	FromSource bool   `json:",omitempty"`
 	Fault      string `json:",omitempty"`
+	// FaultAt is the offset in the file that Fault speaks of.
+	FaultAt int32 `json:",omitempty"`
+	// TellsTime is true if Query has dates in it that were worked out from the time of compiling.
+	TellsTime bool `json:",omitempty"`
+}
+
+// Fragment is a TemplatePart of a rendered statement, with the place in the template of the text or the tag that wrote it.
+type Fragment struct {
+	Text, Variable string   `json:",omitempty"`
+	RunDate        *RunDate `json:",omitempty"`
+	Start, End     int32    `json:",omitempty"`
 }
 
 // InvocationHandle hides an Invocation inside a public type, as Handle does a Script.

@@ -1,6 +1,10 @@
 package host
 
-import "github.com/bloodline-sql/bloodline/internal/sql/ast"
+import (
+	"encoding/json"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+)
 
 // Beside reads a file by its path from this one's folder, or lists a folder if the path ends in a slash. Ask only once for each.
 func (f *Found) Beside(path string) (content string, found bool) {
@@ -10,10 +14,21 @@ func (f *Found) Beside(path string) (content string, found bool) {
 
 // OpenBeside is Beside, with the name of the file.
 func (f *Found) OpenBeside(path string) ast.Inclusion {
+	return f.open(ast.Wanted{From: f.files[0], Path: path, Exact: true})
+}
+
+// Columns asks the catalog for those of a table. open is true if it may have more. Ask only once for each.
+func (f *Found) Columns(table string) (known []ast.KnownColumn, open bool) {
+	var columns ast.Columns
+	_ = json.Unmarshal([]byte(f.open(ast.Wanted{From: f.files[0], Path: table, Table: true}).Text), &columns) // no answer is an open table
+	return columns.Known, !columns.Complete
+}
+
+func (f *Found) open(wanted ast.Wanted) ast.Inclusion {
 	if f.repository == nil {
 		return ast.Inclusion{}
 	}
-	included := f.repository.Open(ast.Wanted{From: f.files[0], Path: path, Exact: true})
+	included := f.repository.Open(wanted)
 	f.Inclusions = append(f.Inclusions, included)
 	return included
 }

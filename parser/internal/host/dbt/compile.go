@@ -2,31 +2,26 @@ package dbt
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
-
-// Settings are the user's: the dialect, or "", and the variables.
-type Settings struct {
-	Dialect ast.Dialect
-	Given   map[string]ast.TemplatePart
-}
 
 // ReadProject renders the project of a dbt_project.yml. It returns the statements that need no parsing.
 func ReadProject(found *host.Found, file text.Text, user Settings) []ast.Statement {
 	p := loadProject(found, file.S, user)
-	p.dialect = cmp.Or(dialectOf(p.adapter), user.Dialect)
-	for _, n := range p.nodes {
-		p.settle(n)
+	p.settle()
+	if p.adapter == "" {
+		p.guessAdapter()
+		p.settle()
 	}
 	byFile := map[string]*ast.Compiled{}
 	var files []string
@@ -37,223 +32,318 @@ func ReadProject(found *host.Found, file text.Text, user Settings) []ast.Stateme
 		p.compile(n, byFile[n.file])
 	}
 	for _, name := range files {
-		run := ast.Invocation{Path: name, Exact: true, Dialect: p.dialect, Compiled: byFile[name]}
-		if !host.HasSQLExtension(name) || !found.Hand(run) {
-			p.addOwn(run.Compiled.Statements...)
+		if run := (ast.Invocation{Path: name, Exact: true, Dialect: p.dialect, Compiled: byFile[name]}); host.HasSQLExtension(name) {
+			found.Hand(run)
+		} else {
+			addCompiled(found, nil, run)
 		}
 	}
 	p.addProjectHooks()
-	return append(p.comments(), p.consumers()...)
-}
-
-// addOwn adds statements that have no file of SQL, at the start of dbt_project.yml.
-func (p *project) addOwn(statements ...[]ast.TemplatePart) {
-	for _, parts := range statements {
-		p.found.Pieces = append(p.found.Pieces, rendered(text.At(p.found.Env.Join(parts), source.Span{}), &host.Connection{Dialect: p.dialect}))
-	}
-}
-
-// newContext has a budget of its own, so that one model cannot use up that of the rest.
-func (p *project) newContext(n *node) *context {
-	return &context{project: p, node: n, env: vars.NewEnv(p.user.Given, 0)}
-}
-
-// render gives the texts that a template may come to. fault is "" unless those may not be all.
-func (c *context) render(template string) (rendered []string, fault string) {
-	complete := true
-	if exceeded := vars.Catch(source.Span{}, func() { rendered, complete = jinja.RenderIn(c, c.env, template) }); exceeded != nil {
-		return nil, exceeded.Message
-	}
-	if !complete {
-		fault = "conditions put this SQL together in too many ways; only some of them are analysed"
-	}
-	return rendered, fault
-}
-
-// setting gives the text of a setting, which may hold Jinja. What is not known is written as a variable.
-func (p *project) setting(v *value) string {
-	if !strings.Contains(v.Str(), "{") {
-		return scalar(v)
-	}
-	return p.newContext(nil).first(v.Str())
-}
-
-func (c *context) first(template string) string {
-	rendered, _ := c.render(template)
-	return strings.TrimSpace(c.env.Show(append(rendered, "")[0]))
-}
-
-// settle works out a node's table, from its settings and its own config().
-func (p *project) settle(n *node) {
-	c := p.newContext(n)
-	if n.kind != seed && !n.isPython() && strings.Contains(n.template, "config") {
-		c.render(n.template)
-		n.settings = append(n.settings, c.configured[:min(len(c.configured), 2*strings.Count(n.template, "config("))]...)
-	}
-	enabled := n.settings.get("enabled")
-	n.disabled = enabled.Is(pyeval.Bool) && enabled.Int == 0 || strings.EqualFold(p.setting(enabled), "false")
-	n.materialized = p.setting(n.settings.get("materialized"))
-	if n.isPython() || n.kind == seed {
-		n.materialized = "table"
-	}
-	n.partitions = texts(n.settings.get("partition_by"))
-	n.alias = cmp.Or(p.setting(n.settings.get("alias")), strings.TrimSuffix(n.name+"_v"+n.version, "_v"))
-	n.schema = p.schemaOf(n)
-}
-
-func (p *project) schemaOf(n *node) string {
-	custom, own := p.setting(n.settings.get("schema")), p.target.Get("schema").Str()
-	record := p.recorded[n.name]
-	switch stated := p.setting(n.settings.get("target_schema")); {
-	case stated != "":
-		return stated
-	case record != nil && record.Member("config").Get("schema").Scalar() == custom: // the real profile has named it
-		return record.String("schema")
-	case p.macros[p.name]["generate_schema_name"] != nil:
-		argument := "none"
-		if custom != "" {
-			argument = "'" + custom + "'"
-		}
-		return strings.TrimPrefix(strings.TrimSuffix(p.newContext(n).first("{{ generate_schema_name("+argument+", model) }}"), noSchema), noSchema+"_")
-	}
-	return strings.Trim(cmp.Or(own, p.recordedSchema)+"_"+custom, "_")
+	return append(p.annotations(), p.consumers()...)
 }
 
 // compile adds a node's statements to those of its file.
 func (p *project) compile(n *node, into *ast.Compiled) {
-	if n.disabled || n.isEphemeral() {
+	c := p.newContext(n)
+	c.executing = true
+	var statements []macro.Output
+	var err error
+	switch {
+	case n.disabled:
 		return
-	}
-	if p.dialect == "" && p.adapter != "" {
+	case n.fault != nil:
+		into.Fault, into.FaultAt = "cannot render "+n.name+": "+n.fault.Message, int32(n.fault.Offset)
+		return
+	case n.isEphemeral():
+		return
+	case p.dialect == "":
 		into.Fault = "dbt's adapter " + p.adapter + " has no dialect here; set dialect in bloodline.yaml to read the project as the nearest one"
 		return
-	}
-	c := p.newContext(n)
-	var statements []string
-	switch {
 	case n.kind == seed:
-		statements = p.seedTable(n)
+		statements = c.seedTable()
 	case n.isPython():
 		statements = c.pythonModel()
 	default:
-		statements, into.Fault = c.sqlModel()
+		statements, err = c.sqlModel()
 	}
-	statements = slices.Concat(c.hooks("pre_hook"), c.queries, statements, c.hooks("post_hook"))
-	for _, sql := range statements {
-		into.Statements = append(into.Statements, c.env.Split(sql))
+	before, after := c.hooks("sql_header", "pre_hook"), c.hooks("post_hook")
+	if err != nil {
+		into.Fault = err.Error()
 	}
+	c.addTo(into, slices.Concat(before, c.takeQueries(), statements, after))
+}
+
+func (c *context) takeQueries() (statements []macro.Output) {
+	for _, query := range c.queries {
+		statements = append(statements, macro.Output{query})
+	}
+	return statements
+}
+
+func (c *context) addTo(into *ast.Compiled, statements []macro.Output) {
+	for _, statement := range statements {
+		var fragments []ast.Fragment
+		for _, f := range statement {
+			for _, part := range c.Split(f.Text) {
+				if part.Variable == typeHole {
+					part = ast.TemplatePart{Text: c.textType()}
+				}
+				fragments = append(fragments, ast.Fragment{Text: part.Text, Variable: part.Variable, RunDate: part.RunDate, Start: int32(f.Start), End: int32(f.End)})
+			}
+		}
+		into.Statements = append(into.Statements, fragments)
+	}
+}
+
+// generatedSQL is a statement that has no place of its own in the file.
+func generatedSQL(sql string) macro.Output { return macro.Output{{Text: sql}} }
+
+// enclosed puts words around a query, less any semicolon at its end.
+func enclosed(head string, query macro.Output, tail string) macro.Output {
+	query = slices.Clone(query)
+	for len(query) > 0 {
+		last := &query[len(query)-1]
+		last.Text = strings.TrimRight(last.Text, "; \t\r\n")
+		if last.Text != "" {
+			return slices.Concat(generatedSQL(head), query, macro.Output{{Text: tail, Start: last.Start, End: last.End}})
+		}
+		query = query[:len(query)-1]
+	}
+	return generatedSQL(head + tail)
 }
 
 // sqlModel gives the statement that makes a model, and one more for each other way in which its template may go.
-func (c *context) sqlModel() (statements []string, fault string) {
+func (c *context) sqlModel() (statements []macro.Output, err error) {
 	n := c.node
-	queries, fault := c.queriesOf(n)
-	c.incremental = n.materialized == "incremental"
-	if c.incremental {
-		more, _ := c.queriesOf(n)
-		queries = append(queries, slices.DeleteFunc(more, func(q string) bool { return slices.Contains(queries, q) })...)
-	}
-	isUnknown := func(q string) bool { return !c.env.IsKnown(q) }
-	if compiled := c.recordedQuery(n); compiled != "" && (fault != "" || slices.ContainsFunc(queries, isUnknown)) {
-		queries, fault = []string{compiled}, ""
-	}
-	head, tail := n.around(c.quoting())
-	for i, q := range queries {
-		q = strings.TrimRight(q, "; \t\r\n")
-		switch {
-		case n.kind == query:
-			statements = append(statements, q)
-		case i == 0 || n.isView() || n.kind == snapshot:
-			statements = append(statements, head+"\n"+q+tail)
-		default:
-			statements = append(statements, "INSERT INTO "+n.relation(c.quoting())+" SELECT * FROM (\n"+q+"\n) dbt_increment")
+	queries, err := c.Ways(n.template)
+	first := len(queries)
+	if c.askedIncremental && !n.isView() && n.materialized != "table" {
+		c.incremental = true
+		more, otherErr := c.Ways(n.template)
+		err = cmp.Or(err, otherErr)
+		for _, query := range more {
+			if !slices.ContainsFunc(queries, func(q macro.Output) bool { return slices.Equal(q, query) }) {
+				queries = append(queries, query)
+			}
 		}
 	}
-	return statements, fault
-}
-
-// recordedQuery is what the manifest has for a model, unless that has changed since, or has the day of compiling in it.
-func (p *project) recordedQuery(n *node) string {
-	record := p.recorded[n.name]
-	if record == nil || tellsTime().MatchString(n.template) || digest(cmp.Or(record.String("rawcode", "rawsql"), n.template)) != digest(n.template) {
-		return ""
+	ctes, otherErr := c.inline(map[*node]bool{})
+	err = cmp.Or(err, otherErr)
+	for i := range queries {
+		queries[i] = withCTEs(queries[i], ctes)
 	}
-	return record.String("compiledcode", "compiledsql")
+	isKnown := func(q macro.Output) bool { return c.IsKnown(q.String()) }
+	if err != nil || slices.ContainsFunc(queries, func(q macro.Output) bool { return !isKnown(q) }) {
+		if recorded := c.recordedQuery(); recorded != nil {
+			queries = append([]macro.Output{recorded}, slices.DeleteFunc(queries, func(q macro.Output) bool { return !isKnown(q) })...)
+			first, err = 1, nil
+		}
+	}
+	for i, query := range queries {
+		head, tail := c.words(i == 0, i >= first)
+		statements = append(statements, enclosed(head, query, tail))
+	}
+	return statements, err
 }
 
-const largestInlined = 1 << 20
+// words gives what stands around one of a model's queries. The first gives the table its columns, and the others match them by name.
+func (c *context) words(first, increment bool) (head, tail string) {
+	n := c.node
+	head, tail = n.around(c.quoting())
+	switch {
+	case n.isQuery():
+		return "", ""
+	case first || n.isView():
+		return head, tail
+	case increment && n.kind == model && dialect.Of(c.dialect).Grammar.Parser == dialect.CommonParser:
+		return "INSERT INTO " + n.relation.String() + " BY NAME SELECT * FROM (\n", "\n) dbt_increment"
+	}
+	return strings.Replace(head, "TABLE", "TABLE IF NOT EXISTS", 1), tail
+}
 
-var leadingWith = dialect.NewPattern(`^(?is)(?:\s|--[^\n]*\n|/\*.*?\*/)*with\s+(?:recursive\s+)?`)
+var errCycle = errors.New("ephemeral models read each other in a cycle")
 
-// queriesOf renders a model, with the ephemeral ones that it reads as CTEs.
-func (c *context) queriesOf(n *node) (queries []string, fault string) {
-	outer := c.inlined
-	c.inlined, n.inlining = nil, true
-	queries, fault = c.render(n.template)
-	inlined := c.inlined
-	var ctes []string
-	for _, other := range inlined {
-		if other.inlining {
-			fault = "ephemeral models read each other in a cycle"
+// inline gives a CTE for each ephemeral model that has been referred to, after those that it reads. They lie at the model's own ref().
+// done is false for one that is being rendered, and true for one that has been.
+func (c *context) inline(done map[*node]bool) (ctes macro.Output, err error) {
+	for _, ref := range c.ephemerals {
+		if finished, seen := done[ref.to]; seen {
+			if !finished {
+				err = errCycle
+			}
 			continue
 		}
-		inner, innerFault := c.queriesOf(other)
-		if len(strings.Join(inner, "")) > largestInlined {
-			inner, innerFault = []string{"SELECT " + c.env.Unknown(other.name)}, "its ephemeral models come to more than 1 MB"
+		if ref.to.template == nil { // its own file reports that
+			continue
 		}
-		ctes, fault = append(ctes, inlinedName(other)+" AS (SELECT * FROM ("+strings.Join(inner, "\n) dbt_a UNION ALL SELECT * FROM (")+"\n) dbt_b)"), cmp.Or(fault, innerFault)
+		done[ref.to] = false
+		inner := c.newContext(ref.to)
+		inner.executing = true
+		ways, waysErr := inner.Ways(ref.to.template)
+		earlier, innerErr := inner.inline(done)
+		done[ref.to], err = true, cmp.Or(err, waysErr, innerErr)
+		c.absorb(inner)
+		arms := make([]string, len(ways))
+		for i, way := range ways {
+			arms[i] = enclosed("", way, "\n").String()
+			if len(ways) > 1 {
+				arms[i] = "SELECT * FROM (" + arms[i] + ") dbt_way "
+			}
+		}
+		text := earlier.String() + ref.to.cte().String() + " AS (" + strings.Join(arms, "UNION ALL BY NAME ") + "),\n"
+		ctes = append(ctes, macro.Fragment{Text: text, Start: ref.start, End: ref.end})
 	}
-	c.inlined, n.inlining = outer, false
-	for i := 0; ctes != nil && i < len(queries); i++ {
-		if at := len(leadingWith().FindString(queries[i])); at > 0 {
-			queries[i] = queries[i][:at] + strings.Join(ctes, ", ") + ",\n" + queries[i][at:]
-		} else {
-			queries[i] = "WITH " + strings.Join(ctes, ", ") + "\n" + queries[i]
+	return ctes, err
+}
+
+// absorb takes over what the rendering of an ephemeral model has met.
+func (c *context) absorb(inner *context) {
+	c.ToldTime, c.reads = c.ToldTime || inner.ToldTime, append(c.reads, inner.reads...)
+	c.inlined = slices.Concat(c.inlined, []*node{inner.node}, inner.inlined)
+	for m := range inner.called {
+		c.called[m] = true
+	}
+	for _, query := range inner.queries {
+		c.queries = append(c.queries, macro.Fragment{Text: query.Text})
+	}
+}
+
+var leadingWith = dialect.NewPattern(`^(?is)(?:\s|(?:--|//|#)[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*with\b\s*(?:recursive\b)?`)
+
+// withCTEs puts CTEs, each of which ends in a comma, before those of a query.
+func withCTEs(query, ctes macro.Output) macro.Output {
+	if ctes == nil {
+		return query
+	}
+	at := len(leadingWith().FindString(query.String()))
+	for i, f := range query {
+		if at > 0 && at <= len(f.Text) {
+			before, after := f, f
+			before.Text, after.Text = f.Text[:at], f.Text[at:]
+			if len(f.Text) == f.End-f.Start {
+				before.End, after.Start = f.Start+at, f.Start+at
+			}
+			return slices.Concat(query[:i], macro.Output{before, {Text: " "}}, ctes, macro.Output{after}, query[i+1:])
+		}
+		at -= len(f.Text)
+	}
+	ctes = slices.Clone(ctes)
+	last := &ctes[len(ctes)-1]
+	last.Text = strings.TrimSuffix(last.Text, ",\n") + "\n"
+	return slices.Concat(generatedSQL("WITH "), ctes, query)
+}
+
+func (c *context) seedTable() []macro.Output {
+	n := c.node
+	header, _, _ := strings.Cut(strings.TrimLeft(n.text, "\r\n"), "\n")
+	names := strings.Split(strings.TrimSpace(header), cmp.Or(macro.Text(n.settings.get("delimiter")), ","))
+	if table, err := csvfile.Parse(n.file, []byte(header)); err == nil && strings.Contains(header, `"`) {
+		names = table.Header
+	}
+	var columns []string
+	for _, name := range names {
+		if name = strings.TrimSpace(name); name != "" {
+			columns = append(columns, c.quoting().Folded(strings.ToLower(name))+" "+c.textType())
 		}
 	}
-	return queries, fault
+	if columns == nil {
+		return nil
+	}
+	return []macro.Output{generatedSQL("CREATE TABLE " + n.relation.String() + " (" + strings.Join(columns, ", ") + ")")}
 }
 
 var pythonRead = dialect.NewPattern(`dbt\.((?:ref|source)\([^()]*\))`)
 
 // pythonModel takes its columns to be unknown, and to come from the tables that it names.
-func (c *context) pythonModel() []string {
+func (c *context) pythonModel() []macro.Output {
+	for _, match := range pythonRead().FindAllStringSubmatch(c.node.text, -1) {
+		c.expanded(say("{{ " + match[1] + " }}"))
+	}
+	_, _ = c.inline(map[*node]bool{}) // only the tables that they read matter
 	var tables []string
-	for _, match := range pythonRead().FindAllStringSubmatch(c.node.template, -1) {
-		if table := c.first("{{ " + match[1] + " }}"); !slices.Contains(tables, table) {
-			tables = append(tables, table)
-		}
+	for _, read := range c.reads {
+		tables = append(tables, read.String())
 	}
-	from := ""
+	sql := "INSERT INTO " + c.node.relation.String() + " SELECT " + c.Unknown("python_model").Hole
 	if tables != nil {
-		from = " FROM " + strings.Join(tables, ", ")
+		sql += " FROM " + strings.Join(slices.Compact(slices.Sorted(slices.Values(tables))), ", ")
 	}
-	return []string{"INSERT INTO " + c.node.relation(c.quoting()) + " SELECT " + c.env.Unknown("python_model") + from}
+	return []macro.Output{generatedSQL(sql)}
 }
 
-// hooks renders those of every layer of a node's settings.
-func (c *context) hooks(key string) (statements []string) {
-	for _, list := range c.node.settings.all(key) {
+// hooks renders those of every layer of a node's settings. The ones in config() are taken as they now are, when this has its name.
+func (c *context) hooks(keys ...string) (statements []macro.Output) {
+	n := c.node
+	for _, key := range keys {
+		list := slices.Concat(folderSettings(n.pkg.config, n), n.declared, c.configured).all(key)
+		if n.pkg != c.root {
+			list = append(list, folderSettings(c.root.config, n).all(key)...)
+		}
 		statements = append(statements, c.renderHooks(list)...)
 	}
 	return statements
 }
 
-func (c *context) renderHooks(list *value) (statements []string) {
-	for _, hook := range items(list) {
-		rendered, fault := c.render(cmp.Or(hook.Get("sql"), hook).Str())
-		if fault != "" || hook.Is(pyeval.Unknown) {
-			rendered = append(rendered, c.env.Unknown("hook"))
+func (c *context) renderHooks(list []value) (statements []macro.Output) {
+	seen := map[string]bool{}
+	add := func(sql string) {
+		if !seen[sql] && strings.TrimSpace(sql) != "" {
+			seen[sql], statements = true, append(statements, generatedSQL(sql))
 		}
-		statements = append(statements, rendered...)
+	}
+	for _, hook := range list {
+		written := macro.Text(macro.Or(macro.Get(hook, "sql"), hook))
+		if entry, err := macro.ReadYAML(written); strings.HasPrefix(written, `{"`) && err == nil { // as before_begin() writes it
+			written = textAt(entry, "sql")
+		}
+		template, fault := macro.Parse(written)
+		if fault != nil {
+			add(c.Unknown("hook").Hole)
+			continue
+		}
+		ways, err := c.Ways(template)
+		for _, way := range ways {
+			add(way.String())
+		}
+		if err != nil {
+			add(c.Unknown("hook").Hole)
+		}
 	}
 	return statements
 }
 
 func (p *project) addProjectHooks() {
-	c := p.newContext(nil)
-	hooks := append(c.renderHooks(p.config.Get("on-run-start")), c.renderHooks(p.config.Get("on-run-end"))...)
-	for _, sql := range append(hooks, c.queries...) {
-		p.addOwn(c.env.Split(sql))
+	if p.dialect == "" {
+		return
+	}
+	c, compiled := p.newContext(nil), &ast.Compiled{}
+	c.executing = true
+	hooks := c.renderHooks(slices.Concat(listAt(p.root.config, "on-run-start"), listAt(p.root.config, "on-run-end")))
+	c.addTo(compiled, append(hooks, c.takeQueries()...))
+	addCompiled(p.found, nil, ast.Invocation{Dialect: p.dialect, Compiled: compiled})
+}
+
+// addCompiled adds what has been rendered from source. Without a file, it lies at the start of the one being read.
+func addCompiled(found *host.Found, file *text.Text, run ast.Invocation) {
+	place := func(start, end int32) source.Span {
+		if file == nil || int(end) > len(file.S) {
+			return source.Span{}
+		}
+		return file.Span(start, end)
+	}
+	connection := &host.Connection{Dialect: run.Dialect}
+	for _, fragments := range run.Compiled.Statements {
+		var sql text.Builder
+		for _, f := range fragments {
+			if span := place(f.Start, f.End); f.Variable == "" && span.End > span.Start && strings.HasPrefix(file.S[f.Start:f.End], f.Text) {
+				sql.Copy(file, int(f.Start), int(f.Start)+len(f.Text))
+			} else {
+				sql.Put(found.Env.Mark(ast.TemplatePart{Text: f.Text, Variable: f.Variable, RunDate: f.RunDate}), span)
+			}
+		}
+		found.Pieces = append(found.Pieces, rendered(sql.Text(), connection))
+	}
+	if fault := run.Compiled; fault.Fault != "" {
+		found.Fault(source.Diagnostic{Severity: source.Warning, Code: source.CodeDynamicSQL, Span: place(fault.FaultAt, fault.FaultAt), Message: fault.Fault})
 	}
 }

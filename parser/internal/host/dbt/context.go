@@ -2,193 +2,345 @@ package dbt
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
-	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
-//go:embed standins.jinja
-var standInSource string
+//go:embed standins/*.jinja
+var standInFiles embed.FS
 
-// standIns have the lineage of dbt's cross-database macros, and of the common ones of dbt_utils.
-var standIns = sync.OnceValue(func() map[string]*jinja.Macro { return jinja.Macros(standInSource) })
+// standIns have the lineage of dbt's own macros, and of the common ones of packages that need not be installed. Each file is a package.
+var standIns = sync.OnceValue(func() map[string]map[string]*macro.Macro {
+	all := map[string]map[string]*macro.Macro{}
+	files, _ := standInFiles.ReadDir("standins") // they are part of the program
+	for _, file := range files {
+		name := strings.TrimSuffix(file.Name(), ".jinja")
+		content, _ := standInFiles.ReadFile("standins/" + file.Name())
+		template, fault := macro.Parse(string(content))
+		if fault != nil {
+			panic(fault.Place(file.Name(), string(content)) + ": " + fault.Message)
+		}
+		all[name] = map[string]*macro.Macro{}
+		for _, m := range template.Macros(name) {
+			all[name][m.Name] = m
+		}
+	}
+	return all
+})
 
-// context is what a template of one node sees. It implements jinja.Host.
+// asksWarehouse lists the macros of dbt_utils whose stand-ins are used even if it is installed, since they need no answer from the warehouse.
+var asksWarehouse = []string{"star", "union_relations", "date_spine", "get_column_values", "get_relations_by_pattern", "get_relations_by_prefix"}
+
+// context is what the templates of one node see.
 type context struct {
 	*project
-	env  *vars.Env
+	*macro.Renderer
+	// node is nil for the settings and hooks of the project.
 	node *node
-	// incremental is the answer of is_incremental().
-	incremental bool
-	// configured collects the arguments of config(), inlined the ephemeral models that it reads, and queries what it runs on the way.
+	// executing is dbt's execute. naming is true while tables are given their names, and guessing while an adapter is being tried.
+	executing, naming, guessing bool
+	// incremental is the answer of is_incremental(), and askedIncremental true once that has been called.
+	incremental, askedIncremental bool
+	// configured collects the arguments of config(), and queries the SQL that is run on the way.
 	configured settings
-	inlined    []*node
-	queries    []string
-	// pkg is the package whose macro is being rendered, or "".
-	pkg string
+	queries    []macro.Fragment
+	// ephemerals are those that it has referred to, reads the other tables, and called the macros.
+	ephemerals []reference
+	reads      []relation
+	called     map[*macro.Macro]bool
+	// inlined are the ephemeral models that have become its CTEs.
+	inlined []*node
 }
 
-// Name implements jinja.Host.
-func (c *context) Name(name string) *value {
-	owner, attribute, _ := strings.Cut(name, ".")
-	switch {
-	case name == "execute":
-		return pyeval.NewBool(true)
-	case name == "run_started_at":
-		return &value{Kind: pyeval.Date, Name: name, Date: ast.RunDate{Pattern: datefmt.ISO}}
-	case name == "project_name":
-		return say(c.name)
-	case name == "invocation_id":
+// reference is a ref() of an ephemeral model, with its place.
+type reference struct {
+	to         *node
+	start, end int
+}
+
+// newContext has a budget of its own, so that one model cannot use up that of the rest.
+func (p *project) newContext(n *node) *context {
+	c := &context{project: p, node: n, called: map[*macro.Macro]bool{}}
+	c.Renderer = &macro.Renderer{Holes: &p.holes, Global: c.global, OnMacro: func(m *macro.Macro) { c.called[m] = true }}
+	return c
+}
+
+// home is the package of the node.
+func (c *context) home() *pkg {
+	if c.node == nil {
+		return c.root
+	}
+	return c.node.pkg
+}
+
+// global finds a name as dbt does: the macros of the node's package and of the root hide dbt's own names.
+func (c *context) global(name string) value {
+	if m := cmp.Or(c.home().macros[name], c.root.macros[name]); m != nil {
+		return c.Function(m)
+	}
+	if member := c.member(name); member != nil {
+		return member
+	}
+	if c.packageNamed(name) != nil || standIns()[name] != nil {
+		return macro.Module(func(inner string) value { return c.macroOf(name, inner) })
+	}
+	return macro.Or(c.macroOf(c.Package, name), c.macroOf("dbt", name))
+}
+
+// macroOf gives a package's macro, or its stand-in, or nil.
+func (c *context) macroOf(owner, name string) value {
+	m, installed := standIns()[owner][name], c.packageNamed(owner)
+	if installed != nil && (owner != "dbt_utils" || !slices.Contains(asksWarehouse, strings.TrimPrefix(name, "default__"))) {
+		m = installed.macros[name]
+	}
+	if m == nil && owner == "dbt_utils" { // it once had the cross-database macros
+		m = standIns()["dbt"][name]
+	}
+	if m == nil {
+		return nil
+	}
+	return c.Function(m)
+}
+
+// member gives one of the names that dbt gives every template, or nil.
+func (c *context) member(name string) value {
+	switch name {
+	case "ref":
+		return macro.Function(c.ref)
+	case "source":
+		return macro.Function(c.source)
+	case "var":
+		hasVar := macro.Function(func(a macro.Args) value { return macro.Bool(c.declared(a.Text(0)) != nil) })
+		return &macro.Callable{Function: c.variable, Members: map[string]value{"has_var": hasVar}}
+	case "env_var":
+		return macro.Function(c.environment)
+	case "doc":
+		return macro.Function(c.doc)
+	case "target":
+		return macro.Module(c.targetAttribute)
+	case "execute":
+		return macro.Bool(c.executing)
+	case "is_incremental":
+		return macro.Function(func(macro.Args) value {
+			c.askedIncremental = true
+			return macro.Bool(c.incremental)
+		})
+	case "builtins":
+		return macro.Module(c.member)
+	case "context":
+		return macro.Module(c.contextEntry)
+	case "project_name":
+		return say(c.root.name)
+	case "invocation_id", "thread_id":
 		return say("id")
-	case name == "target.type" && c.adapter != "":
-		return say(c.adapter)
-	case name == "target.schema":
-		return cmp.Or(c.target.Get("schema"), say(noSchema))
-	case owner == "target" && attribute != "":
-		return c.target.Get(attribute)
-	case name == "this" && c.node != nil:
-		return say(c.node.relation(c.quoting()))
-	case (owner == "this" || owner == "model") && c.node != nil:
-		return c.node.attributes().Get(attribute)
+	case "dbt_version":
+		return say("1.10.0")
+	case "flags":
+		return macro.NewDict(map[string]value{"WHICH": say("run"), "FULL_REFRESH": macro.Bool(false), "EMPTY": macro.Bool(false)})
+	case "exceptions":
+		return macro.Module(c.exception)
+	case "graph":
+		return c.graphOfNodes()
+	case "results", "schemas", "database_schemas", "selected_resources", "invocation_args_dict", "dbt_metadata_envs", "sql", "compiled_code":
+		return c.Unknown(name)
+	}
+	return macro.Or(c.nodeMember(name), c.warehouseMember(name))
+}
+
+func (c *context) nodeMember(name string) value {
+	switch n := c.node; {
+	case n == nil:
+	case name == "this":
+		return n.relation
+	case name == "model":
+		return n
+	case name == "schema" || name == "database":
+		return n.relation.Attribute(name)
+	case name == "config":
+		return c.config()
 	}
 	return nil
 }
 
-// noSchema stands for the target's schema if no profile is at hand. Names then have the configured database.
-const noSchema = "default"
+func (c *context) contextEntry(name string) value {
+	if name == "get" {
+		return macro.Function(func(a macro.Args) value { return macro.Or(c.global(a.Text(0)), a.At(1), macro.None{}) })
+	}
+	return c.global(name)
+}
 
-func (n *node) attributes() *value {
-	return dict(map[string]*value{
-		"name": say(n.name), "identifier": say(n.alias), "table": say(n.alias), "alias": say(n.alias),
-		"schema": say(cmp.Or(n.schema, noSchema)), "resource_type": say(n.kind), "path": say(n.file),
+func (c *context) exception(name string) value {
+	return macro.Function(func(macro.Args) value {
+		c.Raised = c.Raised || !strings.HasPrefix(name, "warn")
+		return say("")
 	})
 }
 
-// Call implements jinja.Host.
-func (c *context) Call(in jinja.Context, call *pyeval.Call) *value {
-	first := call.Arg(0)
-	switch call.Path {
-	case "ref":
-		return c.ref(call)
-	case "source":
-		return c.source(first.Str(), call.Arg(1).Str())
-	case "config":
-		c.configured = append(c.configured, call.Named, first)
-		return say("")
-	case "is_incremental":
-		return pyeval.NewBool(c.incremental)
-	case "var":
-		return c.variable(in, first.Str(), call.Arg(1, "default"))
-	case "env_var":
-		return in.Variable(first.Str(), call.Arg(1, "default"))
-	case "adapter.dispatch":
-		return c.dispatch(in, first.Str(), cmp.Or(call.Arg(1, "macro_namespace").Str(), c.pkg))
-	case "adapter.quote":
-		return say(quoted(c.quoting(), first.Str()))
-	case "run_query":
-		if sql := first.Str(); !slices.Contains(c.queries, sql) {
-			c.queries = append(c.queries, sql)
-		}
-		return &value{Name: "run_query"}
-	}
-	if strings.HasPrefix(call.Path, "exceptions.") {
+func (c *context) config() value {
+	set := func(a macro.Args) value {
+		c.Spend(len(c.configured))
+		c.configured = c.configured.withAll(a.At(0)).withAll(a.Named)
 		return say("")
 	}
-	pkg, name, qualified := strings.Cut(call.Path, ".")
-	if !qualified {
-		pkg, name = c.pkg, call.Path
+	get := macro.Function(func(a macro.Args) value {
+		if found := c.node.config().Get(a.Text(0, "name")); !macro.IsMissing(found) {
+			return found
+		}
+		return macro.Or(macro.Copy(c.node.settings.meta().Get(a.Text(0, "name"))), a.At(1, "default"), macro.None{})
+	})
+	setOne := macro.Function(func(a macro.Args) value {
+		return set(macro.Args{Named: macro.NewDict(map[string]value{a.Text(0): macro.Or(a.At(1), macro.None{})})})
+	})
+	members := map[string]value{"get": get, "require": get, "meta_get": get, "meta_require": get, "set": setOne, "model": c.node}
+	return &macro.Callable{Function: set, Members: members}
+}
+
+// declared gives a variable's value, or nil. What the root says wins over a package's own.
+func (c *context) declared(name string) value {
+	if given := c.given(name); given != nil {
+		return typed(given)
 	}
-	for _, owner := range []string{pkg, c.name} {
-		if macro := c.macros[owner][name]; macro != nil && (!qualified || owner == pkg) {
-			return c.invoke(in, owner, macro, call)
+	home := c.home()
+	for _, k := range []*pkg{c.root, home} {
+		if found := macro.Or(macro.Get(k.config, "vars", home.name, name), macro.Get(k.config, "vars", name)); found != nil {
+			return found
 		}
 	}
-	if name == "surrogate_key" && first.Is(pyeval.String) { // it once took its columns one by one
-		call.Args = []*value{{Kind: pyeval.List, Items: call.Args}}
+	if c.node == nil {
+		return nil
 	}
-	if macro := standIns()[name]; macro != nil && (!qualified || pkg == "dbt" || pkg == "dbt_utils") {
-		return in.Invoke(macro, call)
-	}
-	return nil
+	return c.formerVariable(name)
 }
 
-func (c *context) invoke(in jinja.Context, pkg string, macro *jinja.Macro, call *pyeval.Call) *value {
-	// These ask the warehouse for columns, which the binder knows.
-	if standIn := standIns()[call.Method]; pkg == "dbt_utils" && (call.Method == "star" || call.Method == "union_relations") {
-		return in.Invoke(standIn, call)
+// typed reads the user's text as `dbt --vars` would, if it spells a flag, a number or a list.
+func typed(given value) value {
+	written := given.String()
+	read, err := macro.ReadYAML(written)
+	if err == nil && (strings.EqualFold(read.String(), written) || strings.HasPrefix(written, "[")) {
+		return read
 	}
-	outer := c.pkg
-	c.pkg = pkg
-	defer func() { c.pkg = outer }()
-	return in.Invoke(macro, call)
+	return given
 }
 
-func (c *context) dispatch(in jinja.Context, name, namespace string) *value {
-	return &value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *value {
-		for _, pkg := range []string{c.name, namespace} {
-			for _, adapter := range []string{c.adapter, string(dialect.Of(c.dialect).Family), "default"} {
-				if macro := c.macros[pkg][adapter+"__"+name]; macro != nil {
-					return c.invoke(in, pkg, macro, call)
+// formerVariable finds one where the first version of dbt_project.yml had them, among the settings of folders.
+func (c *context) formerVariable(name string) (found value) {
+	at := macro.Get(c.root.config, c.node.section)
+	for _, step := range c.node.fqn() {
+		found, at = macro.Or(macro.Get(at, "vars", name), found), macro.Get(at, step)
+	}
+	return macro.Or(macro.Get(at, "vars", name), found)
+}
+
+func (c *context) variable(a macro.Args) value {
+	name := a.Text(0, "var_name", "name")
+	switch found := c.declared(name).(type) {
+	case nil:
+		if fallback := a.At(1, "default"); fallback != nil && !macro.HasHole(name) {
+			return fallback
+		}
+		return c.Unknown(name)
+	case macro.String:
+		return c.Expand(string(found))
+	default:
+		return macro.Copy(found)
+	}
+}
+
+func (c *context) environment(a macro.Args) value {
+	name := a.Text(0, "var")
+	return macro.Or(c.given(name), a.At(1, "default"), c.Unknown(name))
+}
+
+func (c *context) doc(a macro.Args) value {
+	block := c.docs[a.Text(len(a.List)-1)]
+	if block == nil {
+		return say("")
+	}
+	return say(c.Render(block).String())
+}
+
+func (c *context) graphOfNodes() value {
+	if !c.executing {
+		return c.Unknown("graph")
+	}
+	if c.graph == nil {
+		byID := func(nodes []*node) value {
+			all := &macro.Dict{}
+			for _, n := range nodes {
+				if !n.disabled {
+					all.Set(say(n.id()), n)
 				}
 			}
+			return all
 		}
-		if macro := standIns()[name]; macro != nil {
-			return in.Invoke(macro, call)
-		}
-		return nil
-	}}
+		c.graph = macro.NewDict(map[string]value{
+			"nodes": byID(c.nodes), "sources": byID(c.sources), "exposures": c.Unknown("graph.exposures"), "metrics": c.Unknown("graph.metrics"),
+		})
+	}
+	return c.graph
 }
 
-func (c *context) variable(in jinja.Context, name string, fallback *value) *value {
-	all := c.config.Get("vars")
-	v := cmp.Or(all.Get(cmp.Or(c.pkg, c.name)).Get(name), all.Get(name), fallback)
-	if strings.Contains(v.Str(), "{{") {
-		v = in.Expand(v.Str())
+func (c *context) ref(a macro.Args) value {
+	name, owner := a.Text(len(a.List)-1, "name", "model_name"), ""
+	if len(a.List) > 1 {
+		owner = a.Text(0)
 	}
-	return in.Variable(name, v)
-}
-
-func (c *context) ref(call *pyeval.Call) *value {
-	name := call.Arg(len(call.Args) - 1).Str()
-	n := c.byName[name]
-	if version := scalar(call.Arg(-1, "v", "version")); version != "" {
-		n = c.byName[name+"@"+version]
-	}
-	switch {
-	case name == "":
-		return &value{Name: "ref"}
-	case n == nil && c.recorded[name] != nil: // a package's
-		n = recordedNode(model, c.recorded[name])
+	n := c.find(owner, name, a.Text(-1, "v", "version"))
+	switch record := c.manifest.byName[name]; {
+	case n == nil && record != nil: // a package's, which is not installed
+		return c.noteRead(c.recordedRelation(record))
 	case n == nil:
-		n = &node{schema: c.target.Get("schema").Str(), alias: name}
+		return c.noteRead(relation{of: c.project, schema: c.schema, identifier: name})
 	case n.isEphemeral():
-		if !slices.Contains(c.inlined, n) {
-			c.inlined = append(c.inlined, n)
+		if !slices.ContainsFunc(c.ephemerals, func(r reference) bool { return r.to == n }) {
+			c.ephemerals = append(c.ephemerals, reference{to: n, start: c.Start, end: c.End})
 		}
-		return say(inlinedName(n))
+		return n.cte()
 	}
-	return say(n.relation(c.quoting()))
+	return c.noteRead(n.relation)
 }
 
-func inlinedName(n *node) string { return "__dbt__cte__" + n.name }
+func (n *node) cte() relation {
+	return relation{of: n.of, made: n, identifier: "__dbt__cte__" + n.identifier, inlined: true}
+}
 
-func (c *context) source(name, table string) *value {
-	n := c.sources[name+"."+table]
-	switch record := c.recorded[name+"."+table]; {
-	case name == "" || table == "":
-		return &value{Name: "source"}
-	case record != nil && (n == nil || strings.Contains(n.schema+n.alias, "${")):
-		n = &node{schema: record.String("schema"), alias: cmp.Or(record.String("identifier"), table)}
-	case n == nil:
-		n = &node{schema: name, alias: table}
+func (c *context) noteRead(r relation) value {
+	c.reads = append(c.reads, r)
+	return r
+}
+
+// find prefers a node that is enabled, and then one of the package at hand. It may return nil.
+func (c *context) find(owner, name, version string) (best *node) {
+	rank := func(n *node) int {
+		switch {
+		case n.disabled:
+			return 0
+		case n.pkg == c.home():
+			return 2
+		}
+		return 1
 	}
-	return say(n.relation(c.quoting()))
+	for _, n := range c.byName[name] {
+		fits := (owner == "" || owner == n.pkg.name) && (version == "" && !n.superseded || version != "" && version == n.version)
+		if fits && (best == nil || rank(n) > rank(best)) {
+			best = n
+		}
+	}
+	return best
+}
+
+func (c *context) source(a macro.Args) value {
+	name, table := a.Text(0, "source_name"), a.Text(1, "table_name")
+	n := c.bySource[name+"."+table]
+	if n != nil && n.of != nil {
+		return c.noteRead(n.relation)
+	}
+	if record := c.manifest.byName[name+"."+table]; record != nil {
+		return c.noteRead(c.recordedRelation(record))
+	}
+	return c.noteRead(relation{of: c.project, schema: name, identifier: table})
 }

@@ -2,7 +2,6 @@ package dbt
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,58 +11,75 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/jsontext"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/text"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
-// project is what a dbt project's files say.
+// project is what the files of a dbt project and of its packages say.
 type project struct {
 	found *host.Found
 	user  Settings
-	// config is dbt_project.yml, and target the profile's, which is empty if that is not at hand.
-	config, target *value
-	name, adapter  string
-	dialect        ast.Dialect
-	nodes          []*node
-	// byName has each node under its name and, with a version, as name@version too.
-	byName map[string]*node
-	// sources has the tables under "source.table".
-	sources   map[string]*node
-	exposures []*value
-	// macros has those of each package, the project's own under its name.
-	macros map[string]map[string]*jinja.Macro
-	// recorded has the manifest's nodes by name, and its sources as in sources.
-	recorded map[string]*records.Record
-	// recordedSchema is the target's when the manifest was made.
-	recordedSchema string
+	holes macro.Holes
+	// packages has the root first.
+	packages []*pkg
+	root     *pkg
+	target
+	nodes, sources []*node
+	// byName has the nodes that ref() finds under each name, and bySource each table under "source.table".
+	byName   map[string][]*node
+	bySource map[string]*node
+	// exposures and groups are their entries in YAML, and docs the blocks that doc() finds.
+	exposures []value
+	groups    map[string]value
+	docs      map[string]*macro.Template
+	manifest  manifest
+	// namesDatabases is true if some node says which database it is in, so that the others need theirs too.
+	namesDatabases bool
+	// columns holds the catalog's answers, and graph the variable of that name.
+	columns map[string]*macro.List
+	graph   value
+}
+
+// pkg is the root project or a package. folder leads to it from the root's.
+type pkg struct {
+	name, folder string
+	config       value
+	macros       map[string]*macro.Macro
 }
 
 func (p *project) quoting() dialect.Quoting { return dialect.Of(p.dialect).Quoting }
+
+func (p *project) packageNamed(name string) *pkg {
+	if at := slices.IndexFunc(p.packages, func(k *pkg) bool { return k.name == name }); at >= 0 {
+		return p.packages[at]
+	}
+	return nil
+}
 
 func (p *project) fault(file, cause string) {
 	p.found.Fault(source.Diagnostic{Severity: source.Error, Code: source.CodeUnreadable, Message: "cannot read " + file + ": " + cause})
 }
 
-func (p *project) yaml(file, content string) *value {
-	v, err := readYAML(content)
+func (p *project) yaml(file, content string) value {
+	v, err := macro.ReadYAML(content)
 	if err != nil {
 		p.fault(file, err.Error())
 	}
 	return v
 }
 
-// filesIn lists the files below some folders, by their paths from the project's.
-func (p *project) filesIn(folders ...string) (files []string) {
-	for _, folder := range folders {
-		list, _ := p.found.Beside(path.Clean(folder) + "/")
-		for line := range strings.Lines(list) {
-			files = append(files, path.Join(folder, strings.TrimSuffix(line, "\n")))
-		}
+// yamlIfThere gives nil for a file that does not exist.
+func (p *project) yamlIfThere(file string) value {
+	content, found := p.found.Beside(file)
+	if !found {
+		return nil
 	}
-	return files
+	return p.yaml(file, content)
+}
+
+// filesIn lists the files below a folder, by their paths from there.
+func (p *project) filesIn(folder string) []string {
+	list, _ := p.found.Beside(folder + "/")
+	return strings.FieldsFunc(list, func(r rune) bool { return r == '\n' })
 }
 
 func (p *project) read(file string) string {
@@ -75,171 +91,190 @@ func (p *project) read(file string) string {
 }
 
 func loadProject(found *host.Found, content string, user Settings) *project {
-	p := &project{found: found, user: user, byName: map[string]*node{}, sources: map[string]*node{}}
-	p.config = p.yaml(dbtproject.FileName, content)
-	p.name = p.config.Get("name").Str()
-	p.loadMacros()
-	p.loadManifest(dbtproject.Parse(content).Target)
+	p := &project{found: found, user: user, bySource: map[string]*node{}, groups: map[string]value{}, docs: map[string]*macro.Template{}}
+	layout := dbtproject.Parse(content)
+	p.root = p.addPackage(".", p.yaml(dbtproject.FileName, content))
+	p.loadPackages(layout)
+	p.manifest = readRecords(found, path.Join(layout.Target, dbtproject.Manifest))
 	p.loadTarget()
-	var documents []*value
-	for _, kind := range []struct{ name, section, key, folder string }{
-		{model, "models", "model-paths", "models"}, {snapshot, "snapshots", "snapshot-paths", "snapshots"}, {seed, "seeds", "seed-paths", "seeds"},
-		{query, "analyses", "analysis-paths", "analyses"}, {query, "tests", "test-paths", "tests"},
-	} {
-		former := p.config.Get(map[string]string{model: "source-paths", seed: "data-paths"}[kind.name])
-		for _, folder := range texts(cmp.Or(p.config.Get(kind.key), former), kind.folder) {
-			for _, file := range p.filesIn(folder) {
-				if extension := path.Ext(file); extension == ".yml" || extension == ".yaml" {
-					documents = append(documents, p.yaml(file, p.read(file)))
-				} else if !strings.HasPrefix(file, path.Join(folder, "generic")+"/") || kind.name != query {
-					p.addFile(kind.name, file, p.folderSettings(kind.section, strings.TrimPrefix(file, path.Clean(folder)+"/")))
-				}
-			}
-		}
-	}
-	for _, document := range documents {
-		p.addProperties(document)
+	for _, k := range p.packages {
+		p.loadNodes(k)
 	}
 	return p
 }
 
-func (p *project) loadMacros() {
-	p.macros = map[string]map[string]*jinja.Macro{p.name: {}}
-	add := func(pkg, file string) {
-		if p.macros[pkg] == nil {
-			p.macros[pkg] = map[string]*jinja.Macro{}
-		}
-		if path.Ext(file) == ".sql" {
-			maps.Copy(p.macros[pkg], jinja.Macros(p.read(file)))
+// loadPackages adds those that `dbt deps` has installed, and those that it would link to a folder of the repository.
+func (p *project) loadPackages(layout dbtproject.Layout) {
+	var folders []string
+	for _, installed := range layout.Packages {
+		for _, file := range p.filesIn(installed) {
+			name, _, _ := strings.Cut(file, "/")
+			folders = append(folders, path.Join(installed, name))
 		}
 	}
-	for _, file := range p.filesIn(texts(p.config.Get("macro-paths"), "macros")...) {
-		add(p.name, file)
-	}
-	for _, folder := range []string{cmp.Or(p.config.Get("packages-install-path").Str(), "dbt_packages"), "dbt_modules"} {
-		for _, file := range p.filesIn(folder) {
-			if pkg, rest, _ := strings.Cut(strings.TrimPrefix(file, path.Clean(folder)+"/"), "/"); strings.HasPrefix(rest, "macros/") {
-				add(pkg, file)
+	for _, file := range []string{"packages.yml", "dependencies.yml"} {
+		for _, entry := range listAt(p.yamlIfThere(file), "packages") {
+			if local := textAt(entry, "local"); local != "" {
+				folders = append(folders, path.Clean(local))
 			}
+		}
+	}
+	for _, folder := range slices.Compact(folders) {
+		config := p.yamlIfThere(path.Join(folder, dbtproject.FileName))
+		if p.packageNamed(cmp.Or(textAt(config, "name"), path.Base(folder))) == nil {
+			p.addPackage(folder, config)
 		}
 	}
 }
 
-func (p *project) loadManifest(target string) {
-	p.recorded = map[string]*records.Record{}
-	content, _ := p.found.Beside(path.Join(target, dbtproject.Manifest))
-	manifest, fault := jsontext.Parse("", new(text.Whole(content)), 0, len(content))
-	if fault != nil { // its own file reports that
+func (p *project) addPackage(folder string, config value) *pkg {
+	k := &pkg{name: cmp.Or(textAt(config, "name"), path.Base(folder)), folder: folder, config: config, macros: map[string]*macro.Macro{}}
+	p.packages = append(p.packages, k)
+	for _, inner := range texts(macro.Get(config, "macro-paths"), "macros") {
+		inner = path.Join(folder, inner)
+		for _, file := range p.filesIn(inner) {
+			if path.Ext(file) == ".sql" {
+				p.addMacros(k, path.Join(inner, file))
+			}
+		}
+	}
+	return k
+}
+
+func (p *project) addMacros(k *pkg, file string) {
+	content := p.read(file)
+	template, fault := macro.ParseBlocks(content)
+	if fault != nil {
+		p.fault(fault.Place(file, content), fault.Message)
 		return
 	}
-	p.adapter = manifest.Get("metadata").Get("adapter_type").Scalar()
-	for _, section := range []string{"nodes", "sources"} {
-		for id, entry := range manifest.Get(section).Members() {
-			if parts := strings.SplitN(id, ".", 3); len(parts) == 3 && (parts[1] == p.name || p.recorded[parts[2]] == nil) {
-				p.recorded[parts[2]] = records.Of(entry)
-				if parts[0] == model && entry.Get("config").Get("schema").Scalar() == "" {
-					p.recordedSchema = entry.Get("schema").Scalar()
+	for _, m := range template.Macros(k.name) {
+		k.macros[m.Name] = m
+	}
+}
+
+// resource is a kind of node, with its section of dbt_project.yml, the keys that name its folders, and the default folder.
+type resource struct{ kind, section, key, formerKey, folder string }
+
+var resources = []resource{
+	{kind: model, section: "models", key: "model-paths", formerKey: "source-paths", folder: "models"},
+	{kind: snapshot, section: "snapshots", key: "snapshot-paths", folder: "snapshots"},
+	{kind: seed, section: "seeds", key: "seed-paths", formerKey: "data-paths", folder: "seeds"},
+	{kind: analysis, section: "analyses", key: "analysis-paths", folder: "analyses"},
+	{kind: test, section: "data_tests", key: "test-paths", folder: "tests"},
+}
+
+func (p *project) loadNodes(k *pkg) {
+	first := len(p.nodes)
+	var documents []string
+	for _, r := range resources {
+		if k != p.root && (r.kind == analysis || r.kind == test) {
+			continue
+		}
+		for _, folder := range texts(macro.Or(macro.Get(k.config, r.key), macro.Get(k.config, r.formerKey)), r.folder) {
+			folder = path.Join(k.folder, folder)
+			for _, inner := range p.filesIn(folder) {
+				switch file := path.Join(folder, inner); path.Ext(file) {
+				case ".yml", ".yaml":
+					documents = append(documents, file)
+				case ".md":
+					p.addDocs(file)
+				default:
+					p.addFile(&node{kind: r.kind, pkg: k, file: file, path: inner, section: r.section})
 				}
 			}
 		}
 	}
-}
-
-func (p *project) loadTarget() {
-	p.target = dict(nil)
-	content, found := p.found.Beside("profiles.yml")
-	if !found {
-		return
-	}
-	profile := p.yaml("profiles.yml", content).Get(cmp.Or(p.config.Get("profile").Str(), p.name))
-	name := p.setting(profile.Get("target"))
-	output := profile.Get("outputs").Get(name)
-	entries := map[string]*value{"name": say(name)}
-	for key, spellings := range map[string][]string{"type": {"type"}, "schema": {"schema", "dataset"}} {
-		for _, spelling := range spellings {
-			if written := p.setting(output.Get(spelling)); written != "" {
-				entries[key] = say(written)
+	for _, folder := range texts(macro.Get(k.config, "docs-paths")) {
+		for _, file := range p.filesIn(path.Join(k.folder, folder)) {
+			if path.Ext(file) == ".md" {
+				p.addDocs(path.Join(k.folder, folder, file))
 			}
 		}
 	}
-	p.target = dict(entries)
-	p.adapter = cmp.Or(p.target.Get("type").Str(), p.adapter)
-}
-
-// folderSettings gives the layers of dbt_project.yml that hold for a file, by its path within its kind's folder.
-func (p *project) folderSettings(section, file string) (layers settings) {
-	at := p.config.Get(section)
-	for _, step := range slices.Concat([]string{p.name}, strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/"), []string{""}) {
-		if !at.Is(pyeval.Dict) {
-			break
-		}
-		layers, at = append(layers, at), at.Get(step)
+	own := map[string][]*node{}
+	for _, n := range p.nodes[first:] {
+		own[n.name] = append(own[n.name], n)
 	}
-	return layers
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(documents))) {
+		p.addProperties(k, file, own)
+	}
 }
 
-func (p *project) addFile(kind, file string, layers settings) {
-	extension := path.Ext(file)
-	if (extension == ".csv") != (kind == seed) || extension != ".csv" && extension != ".sql" && (extension != ".py" || kind != model) {
+// addDocs passes over a file that is not well formed, since only comments come of it.
+func (p *project) addDocs(file string) {
+	content, _ := p.found.Beside(file)
+	template, _ := macro.ParseBlocks(content)
+	for _, block := range template.Blocks("docs") {
+		p.docs[block.Name] = block
+	}
+}
+
+func (p *project) addFile(n *node) {
+	extension := path.Ext(n.file)
+	n.name = strings.TrimSuffix(path.Base(n.file), extension)
+	isSQL := extension == ".sql" && n.kind != seed
+	switch {
+	case n.kind == test && strings.HasPrefix(n.path, "generic/"):
+		return
+	case isSQL && n.kind == snapshot:
+		p.addSnapshots(n)
+		return
+	case isSQL:
+		n.text = p.read(n.file)
+		n.template, n.fault = macro.Parse(n.text)
+	case extension == ".py" && n.kind == model:
+		n.text = p.read(n.file)
+	case extension == ".csv" && n.kind == seed:
+		n.text, _ = p.found.Beside(n.file) // one that is too large is a table whose columns are not known
+	default:
 		return
 	}
-	blocks := []jinja.Block{{Name: strings.TrimSuffix(path.Base(file), extension), Template: p.read(file)}}
-	if kind == snapshot {
-		blocks = jinja.Blocks(blocks[0].Template, snapshot)
-	}
-	for _, block := range blocks {
-		p.add(&node{kind: kind, name: block.Name, file: file, template: block.Template, settings: slices.Clip(layers)})
-	}
-}
-
-func (p *project) add(n *node) {
 	p.nodes = append(p.nodes, n)
-	if n.kind != query {
-		p.byName[n.name] = n
+}
+
+// addSnapshots adds a node for each block of a file.
+func (p *project) addSnapshots(file *node) {
+	file.text = p.read(file.file)
+	whole, fault := macro.ParseBlocks(file.text)
+	blocks := whole.Blocks(snapshot)
+	for _, block := range blocks {
+		n := *file
+		n.name, n.template = block.Name, block
+		p.nodes = append(p.nodes, &n)
+	}
+	if blocks == nil { // the file must still be handed over, or it would be read as plain SQL
+		file.fault, file.disabled = fault, fault == nil
+		p.nodes = append(p.nodes, file)
 	}
 }
 
-func (p *project) addProperties(document *value) {
-	p.exposures = append(p.exposures, items(document.Get("exposures"))...)
-	for _, entry := range items(document.Get("sources")) {
-		for _, table := range items(entry.Get("tables")) {
-			name := entry.Get("name").Str()
-			p.sources[name+"."+table.Get("name").Str()] = &node{
-				properties: table, schema: cmp.Or(p.setting(entry.Get("schema")), name),
-				alias: cmp.Or(p.setting(table.Get("identifier")), table.Get("name").Str()),
-			}
-		}
+// folderSettings gives the layers of one dbt_project.yml that hold for a node.
+func folderSettings(config value, n *node) (layers settings) {
+	at := macro.Get(config, n.section)
+	if n.kind == test {
+		at = macro.Or(at, macro.Get(config, "tests"))
 	}
-	for _, entry := range slices.Concat(items(document.Get("models")), items(document.Get("seeds")), items(document.Get("snapshots"))) {
-		name := entry.Get("name").Str()
-		if relation := entry.Get("relation").Str(); relation != "" && p.byName[name] == nil { // a snapshot that has no file
-			p.add(&node{kind: snapshot, name: name, template: "SELECT * FROM {{ " + relation + " }}", settings: p.folderSettings("snapshots", name)})
-		}
-		p.describe(p.byName[name], entry)
-		p.addVersions(name, entry)
+	for _, step := range n.fqn() {
+		layers, at = layers.with(at), macro.Get(at, step)
 	}
+	return layers.with(at)
 }
 
-func (p *project) describe(n *node, entry *value) {
-	if n != nil {
-		n.properties, n.settings = entry, append(n.settings, entry.Get("config"))
+// given gives the value that the user has bound a variable to, or nil.
+func (p *project) given(name string) value {
+	part, found := p.user.Given[name]
+	switch {
+	case !found:
+		return nil
+	case part.RunDate != nil:
+		return p.holes.Date(name, *part.RunDate)
 	}
+	return say(part.Text)
 }
 
-// addVersions makes ref('name', v=2) find that version's file, and ref('name') the latest.
-func (p *project) addVersions(name string, entry *value) {
-	plain, latest := p.byName[name], scalar(entry.Get("latest_version"))
-	for _, version := range items(entry.Get("versions")) {
-		v := scalar(version.Get("v"))
-		n := cmp.Or(p.byName[cmp.Or(version.Get("defined_in").Str(), name+"_v"+v)], plain)
-		if n == nil {
-			continue
-		}
-		p.describe(n, entry)
-		n.name, n.version, n.settings = name, v, append(n.settings, version.Get("config"))
-		p.byName[name+"@"+v] = n
-		if latest == "" || latest == v {
-			p.byName[name] = n
-		}
-	}
+// Settings are the user's: the dialect, or "", and the variables.
+type Settings struct {
+	Dialect ast.Dialect
+	Given   map[string]ast.TemplatePart
 }

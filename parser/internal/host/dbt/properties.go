@@ -2,92 +2,174 @@ package dbt
 
 import (
 	"cmp"
-	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
-func (p *project) seedTable(n *node) []string {
-	table, err := csvfile.Parse(n.file, []byte(n.template))
-	if err != nil {
-		p.fault(n.file, err.Error())
-		return nil
+// addProperties reads a YAML file of a package, whose nodes are given by name.
+func (p *project) addProperties(k *pkg, file string, own map[string][]*node) {
+	document := p.yaml(file, p.read(file))
+	_, inner, _ := strings.Cut(strings.TrimPrefix(file, k.folder+"/"), "/")
+	p.exposures = append(p.exposures, listAt(document, "exposures")...)
+	for _, group := range listAt(document, "groups") {
+		p.groups[textAt(group, "name")] = group
 	}
-	columns := make([]string, len(table.Header))
-	for i, name := range table.Header {
-		columns[i] = p.quoting().Name(name) + " varchar(256)"
+	for _, entry := range listAt(document, "sources") {
+		p.addSource(k, inner, entry)
 	}
-	return []string{"CREATE TABLE " + n.relation(p.quoting()) + " (" + strings.Join(columns, ", ") + ")"}
+	for _, entry := range slices.Concat(listAt(document, "models"), listAt(document, "seeds"), listAt(document, "snapshots")) {
+		name := textAt(entry, "name")
+		if read := textAt(entry, "relation"); read != "" && own[name] == nil { // a snapshot that has no file
+			n := &node{kind: snapshot, name: name, pkg: k, path: inner, section: "snapshots"}
+			n.template, n.fault = macro.Parse("SELECT * FROM {{ " + read + " }}")
+			p.nodes, own[name] = append(p.nodes, n), []*node{n}
+		}
+		if versions := listAt(entry, "versions"); versions != nil {
+			addVersions(entry, versions, own)
+			continue
+		}
+		for _, n := range own[name] {
+			n.describe(entry)
+		}
+	}
+}
+
+// addSource keeps the first table of each name, so that the root overrides a package.
+func (p *project) addSource(k *pkg, file string, entry value) {
+	name := textAt(entry, "name")
+	for _, table := range listAt(entry, "tables") {
+		n := &node{kind: sourceTable, name: textAt(table, "name"), pkg: k, path: file, section: "sources", source: entry}
+		n.describe(entry)
+		n.describe(table)
+		if key := name + "." + n.name; p.bySource[key] == nil {
+			p.bySource[key], p.sources = n, append(p.sources, n)
+		}
+	}
+}
+
+// describe gives a node an entry's settings, some of which may stand outside its config.
+func (n *node) describe(entry value) {
+	outside := &macro.Dict{}
+	for _, key := range []string{"meta", "tags", "group"} {
+		if v := macro.Get(entry, key); v != nil {
+			outside.Set(say(key), v)
+		}
+	}
+	n.properties, n.declared = entry, n.declared.withAll(outside).withAll(macro.Get(entry, "config"))
+}
+
+// addVersions makes ref('name', v=2) find that version's file, and ref('name') the latest.
+func addVersions(entry value, versions []value, own map[string][]*node) {
+	name := textAt(entry, "name")
+	highest := slices.MaxFunc(versions, func(a, b value) int {
+		return macro.Compare(macro.Native(say(textAt(a, "v"))), macro.Native(say(textAt(b, "v"))))
+	})
+	latest := cmp.Or(textAt(entry, "latest_version"), textAt(highest, "v"))
+	for _, version := range versions {
+		v := textAt(version, "v")
+		files := own[cmp.Or(strings.TrimSuffix(textAt(version, "defined_in"), path.Ext(textAt(version, "defined_in"))), name+"_v"+v)]
+		if files == nil && v == latest {
+			files = own[name]
+		}
+		for _, n := range files {
+			n.describe(entry)
+			n.describe(version)
+			columns := slices.Concat(listAt(entry, "columns"), listAt(version, "columns"))
+			n.properties = macro.NewDict(map[string]value{"columns": macro.NewList(columns...)})
+			n.name, n.version, n.superseded = name, v, v != latest
+		}
+	}
 }
 
 // described lists the columns that have a description or tags, with those as their comments.
-func described(n *node) (columns []ast.ColumnDef, tagged bool) {
-	for _, column := range items(n.properties.Get("columns")) {
-		comment := strings.Join(strings.Fields(column.Get("description").Str()), " ")
-		if strings.Contains(comment, "{{") { // a doc() block
-			comment = ""
-		}
+func (c *context) described() (columns []ast.ColumnDef, tagged bool) {
+	for _, column := range listAt(c.node.properties, "columns") {
+		comment := strings.Join(strings.Fields(c.known(macro.Get(column, "description"))), " ")
 		if tags := tagsOf(column); tags != nil {
 			comment, tagged = strings.TrimSpace(comment+" @tag("+strings.Join(tags, ", ")+")"), true
 		}
-		if comment != "" {
-			columns = append(columns, ast.ColumnDef{Name: ast.Ident{Name: strings.ToLower(column.Get("name").Str())}, Comment: comment})
+		if name := strings.ToLower(strings.Trim(textAt(column, "name"), "`\"")); comment != "" && name != "" {
+			columns = append(columns, ast.ColumnDef{Name: ast.Ident{Name: name}, Comment: comment})
 		}
 	}
 	return columns, tagged
 }
 
-// comments gives the statements that put those on the tables. A source with tags is declared for their sake, unless it has DDL.
-func (p *project) comments() (statements []ast.Statement) {
-	nodes := slices.Clone(p.nodes)
-	for _, name := range slices.Sorted(maps.Keys(p.sources)) {
-		nodes = append(nodes, p.sources[name])
-	}
-	for _, n := range nodes {
-		columns, tagged := described(n)
-		if columns == nil || n.disabled || n.isEphemeral() {
-			continue
-		}
-		name := n.tableName()
-		header := ast.Header{Tables: []ast.TableName{name}}
-		if n.kind == "" && tagged {
-			statements = append(statements, &ast.CreateTable{Header: header, Name: name, Columns: columns, Open: true, Restated: true, IfNotExists: true})
-		}
-		alter := &ast.AlterTable{Header: header, Name: name}
-		for _, column := range columns {
-			alter.Changes = append(alter.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: column.Name.Name, Column: column})
-		}
-		statements = append(statements, alter)
-	}
-	return statements
-}
-
 // tagsOf gives a column's tags, and those under meta: its tags, and pii if that is true.
-func tagsOf(column *value) (tags []string) {
-	for _, layer := range []*value{column, column.Get("config")} {
-		meta := layer.Get("meta")
-		tags = slices.Concat(tags, texts(layer.Get("tags")), texts(meta.Get("tags")))
-		if flag := cmp.Or(meta.Get("pii"), meta.Get("contains_pii")); flag.Is(pyeval.Bool) && flag.Int == 1 {
+func tagsOf(column value) (tags []string) {
+	for _, layer := range []value{column, macro.Get(column, "config")} {
+		meta := macro.Get(layer, "meta")
+		tags = slices.Concat(tags, texts(macro.Get(layer, "tags")), texts(macro.Get(meta, "tags")))
+		if macro.Or(macro.Get(meta, "pii"), macro.Get(meta, "contains_pii")) == macro.Bool(true) {
 			tags = append(tags, "pii")
 		}
 	}
 	return tags
 }
 
+// ownerIn reads a name, or an entry with a name or an address.
+func ownerIn(owner value) string {
+	if _, isEntry := owner.(*macro.Dict); isEntry {
+		return cmp.Or(textAt(owner, "name"), cmp.Or(texts(macro.Get(owner, "email"))...))
+	}
+	return cmp.Or(texts(owner)...)
+}
+
+// owner is the one in a node's meta, or else that of its group.
+func (c *context) owner() string {
+	group := c.known(c.node.settings.get("group"))
+	return cmp.Or(c.known(say(ownerIn(c.node.settings.meta().Get("owner")))), ownerIn(macro.Get(c.groups[group], "owner")), group)
+}
+
+// annotations gives the statements that put comments and owners on tables. They declare a table only if nothing else does.
+func (p *project) annotations() (statements []ast.Statement) {
+	for _, n := range slices.Concat(p.nodes, p.sources) {
+		if n.disabled || n.isEphemeral() || n.isQuery() {
+			continue
+		}
+		c := p.newContext(n)
+		columns, tagged := c.described()
+		parsed := catalog.ParseName(n.key())
+		name := ast.TableName{Catalog: parsed.Catalog, Database: parsed.Database, Name: parsed.Table}
+		header := ast.Header{Tables: []ast.TableName{name}}
+		if owner := c.owner(); owner != "" || n.kind == sourceTable && tagged {
+			create := &ast.CreateTable{Header: header, Name: name, Open: true, Restated: true, IfNotExists: true, Owner: owner}
+			if n.kind == sourceTable {
+				create.Columns = columns
+			}
+			statements = append(statements, create)
+		}
+		alter := &ast.AlterTable{Header: header, Name: name}
+		for _, column := range columns {
+			alter.Changes = append(alter.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: column.Name.Name, Column: column})
+		}
+		if columns != nil {
+			statements = append(statements, alter)
+		}
+	}
+	return statements
+}
+
 // consumers gives the exposures, each of which reads the whole of what it depends on.
 func (p *project) consumers() (statements []ast.Statement) {
 	for _, exposure := range p.exposures {
-		owner := exposure.Get("owner")
-		consumer := &ast.Consume{Name: exposure.Get("name").Str(), Owner: cmp.Or(owner.Get("name"), owner.Get("email")).Str()}
-		for _, read := range texts(exposure.Get("depends_on")) {
-			if strings.HasPrefix(read, "ref(") || strings.HasPrefix(read, "source(") {
-				name := strings.NewReplacer("`", "", `"`, "").Replace(p.newContext(nil).first("{{ " + read + " }}"))
-				consumer.Reads = append(consumer.Reads, ast.ConsumedName{Parts: strings.Split(strings.ToLower(name), ".")})
-			}
+		c := p.newContext(nil)
+		c.executing = true
+		if c.expanded(macro.Get(exposure, "config", "enabled")) == macro.Bool(false) {
+			continue
+		}
+		consumer := &ast.Consume{Name: textAt(exposure, "name"), Owner: ownerIn(macro.Get(exposure, "owner"))}
+		for _, read := range texts(macro.Get(exposure, "depends_on")) {
+			c.expanded(say("{{ " + read + " }}"))
+		}
+		c.inline(map[*node]bool{}) // an ephemeral model stands for the tables that it reads
+		for _, read := range c.reads {
+			consumer.Reads = append(consumer.Reads, ast.ConsumedName{Parts: strings.Split(read.key(), ".")})
 		}
 		statements = append(statements, consumer)
 	}

@@ -1,119 +1,99 @@
 package dbt
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/text"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
-// YAML is held as the values that a template sees, so that config() and the files are read in one way.
-type value = pyeval.Value
+type value = macro.Value
 
-func say(s string) *value { return pyeval.NewString(text.Whole(s)) }
+func say(s string) value { return macro.String(s) }
 
-func dict(entries map[string]*value) *value {
-	d := &value{Kind: pyeval.Dict}
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		d.Keys, d.Items = append(d.Keys, key), append(d.Items, entries[key])
+// sayOrNone gives none for "".
+func sayOrNone(s string) value {
+	if s == "" {
+		return macro.None{}
 	}
-	return d
+	return say(s)
 }
 
-func readYAML(content string) (*value, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(content), &document); err != nil || len(document.Content) == 0 {
-		return dict(nil), err
-	}
-	return valueOf(document.Content[0], map[*yaml.Node]*value{}), nil
-}
+// textAt follows a path of keys, and gives "" if it leads nowhere.
+func textAt(v value, path ...string) string { return macro.Text(macro.Get(v, path...)) }
 
-// valueOf converts each node once, so that aliases cost nothing and may form a cycle.
-func valueOf(n *yaml.Node, seen map[*yaml.Node]*value) *value {
-	if n.Kind == yaml.AliasNode {
-		return cmp.Or(seen[n.Alias], &value{Kind: pyeval.None})
-	}
-	v := say(n.Value)
-	number, notNumber := strconv.Atoi(n.Value)
-	switch {
-	case n.Kind == yaml.SequenceNode:
-		v = &value{Kind: pyeval.List}
-		for _, item := range n.Content {
-			v.Items = append(v.Items, valueOf(item, seen))
-		}
-	case n.Kind == yaml.MappingNode:
-		v = dict(nil)
-		for i := 0; i+1 < len(n.Content); i += 2 {
-			if key, item := n.Content[i].Value, valueOf(n.Content[i+1], seen); key == "<<" && item.Is(pyeval.Dict) {
-				v = item.With(v)
-			} else {
-				v.Keys, v.Items = append(v.Keys, key), append(v.Items, item)
-			}
-		}
-	case n.Tag == "!!null":
-		v = &value{Kind: pyeval.None}
-	case n.Tag == "!!bool":
-		v = pyeval.NewBool(strings.EqualFold(n.Value, "true"))
-	case n.Tag == "!!int" && notNumber == nil:
-		v = pyeval.NewInt(number)
-	}
-	if n.Anchor != "" {
-		seen[n] = v
-	}
-	return v
-}
+// listAt follows a path of keys to a list, or to one item.
+func listAt(v value, path ...string) []value { return macro.Items(macro.Get(v, path...)) }
 
-// items gives those of a list. Any other value is a list of itself.
-func items(v *value) []*value {
-	switch {
-	case v == nil, v.Is(pyeval.None):
-		return nil
-	case v.Is(pyeval.List):
-		return v.Items
-	}
-	return []*value{v}
-}
-
-func texts(v *value, fallback ...string) (list []string) {
+func texts(v value, fallback ...string) (list []string) {
 	if v == nil {
 		return fallback
 	}
-	for _, item := range items(v) {
-		list = append(list, scalar(item))
+	for _, item := range macro.Items(v) {
+		list = append(list, item.String())
 	}
 	return list
 }
 
-func scalar(v *value) string {
-	if v.Is(pyeval.Int) {
-		return strconv.Itoa(v.Int)
+// settings are the layers of a node's configuration, of which later ones win.
+type settings []*macro.Dict
+
+// dictSettings take a dictionary. In dbt_project.yml, any other key with a dictionary and no plus is a folder.
+var dictSettings = []string{"meta", "partition_by", "column_types", "pre_hook", "post_hook", "snapshot_meta_column_names"}
+
+// with adds a layer. It takes each spelling of a key: +post-hook is post_hook.
+func (s settings) with(written value) settings {
+	entries, _ := written.(*macro.Dict)
+	if entries == nil {
+		return s
 	}
-	return v.Str()
+	layer := &macro.Dict{}
+	for key, v := range entries.All {
+		name, marked := strings.CutPrefix(key.String(), "+")
+		name = strings.ReplaceAll(strings.TrimSpace(name), "-", "_")
+		if _, isDict := v.(*macro.Dict); marked || !isDict || slices.Contains(dictSettings, name) {
+			layer.Set(say(name), v)
+		}
+	}
+	return append(slices.Clip(s), layer)
 }
 
-// settings are the layers of a node's configuration, of which later ones win.
-type settings []*value
+// withAll adds a layer in which nothing is a folder.
+func (s settings) withAll(written value) settings {
+	marked := &macro.Dict{}
+	entries, _ := written.(*macro.Dict)
+	for key, v := range entries.All {
+		marked.Set(say("+"+strings.TrimPrefix(key.String(), "+")), v)
+	}
+	return s.with(marked)
+}
 
-// all gives what each layer has for a key, in any of its spellings.
-func (s settings) all(key string) (found []*value) {
-	dashed := strings.ReplaceAll(key, "_", "-")
+// all gives the items that the layers have for a key whose values add up, as tags and hooks do.
+func (s settings) all(key string) (found []value) {
 	for _, layer := range s {
-		if v := cmp.Or(layer.Get("+"+key), layer.Get("+"+dashed), layer.Get(key), layer.Get(dashed)); v != nil {
-			found = append(found, v)
-		}
+		found = append(found, macro.Items(layer.Get(key))...)
 	}
 	return found
 }
 
-func (s settings) get(key string) *value {
-	if found := s.all(key); found != nil {
-		return found[len(found)-1]
+// get gives the last value of any of some keys, or nil.
+func (s settings) get(keys ...string) value {
+	for _, layer := range slices.Backward(s) {
+		for _, key := range keys {
+			if v := layer.Get(key); v != nil {
+				return v
+			}
+		}
 	}
 	return nil
+}
+
+// meta merges that of each layer.
+func (s settings) meta() *macro.Dict {
+	merged := &macro.Dict{}
+	for _, layer := range s {
+		meta, _ := layer.Get("meta").(*macro.Dict)
+		merged.Update(meta)
+	}
+	return merged
 }

@@ -1,0 +1,133 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
+)
+
+// settle does what `dbt parse` does: it works out the settings and the table of every node.
+func (p *project) settle() {
+	p.byName, p.graph = map[string][]*node{}, nil
+	for _, n := range slices.Concat(p.sources, p.nodes) {
+		c := p.newContext(n)
+		c.naming = true
+		if err := c.Guard(c.settle); err != nil && n.fault == nil {
+			n.fault = &macro.SyntaxError{Message: err.Error()}
+		}
+	}
+	for _, n := range p.nodes {
+		if !n.isQuery() {
+			p.byName[n.name] = append(p.byName[n.name], n)
+		}
+	}
+}
+
+var pythonConfig = dialect.NewPattern(`dbt\.(config\((?:[^()]|\([^()]*\))*\))`)
+
+func (c *context) settle() {
+	n := c.node
+	n.relation = relation{of: c.project, made: n, database: c.database, schema: c.schema, identifier: n.name}
+	// What the root says of a package's node wins over all that the package says.
+	var overrides settings
+	if n.pkg != c.root {
+		overrides = folderSettings(c.root.config, n)
+	}
+	own := slices.Concat(folderSettings(n.pkg.config, n), n.declared)
+	n.settings = slices.Concat(own, overrides)
+	if n.template != nil {
+		c.naming = false
+		c.Render(n.template)
+		c.naming = true
+	} else if match := pythonConfig().FindStringSubmatch(n.text); match != nil && n.isPython() {
+		c.Expand("{{ " + match[1] + " }}")
+	}
+	n.settings = slices.Concat(own, c.configured, overrides)
+	enabled, known := macro.Truth(macro.Native(c.expanded(macro.Or(n.settings.get("enabled"), macro.Bool(true)))))
+	n.disabled = n.disabled || known && !enabled || strings.EqualFold(c.setting(n.settings.get("enabled")), "false")
+	if n.kind == sourceTable {
+		c.nameSource()
+		return
+	}
+	n.materialized = c.setting(n.settings.get("materialized"))
+	if n.isPython() || n.kind == seed {
+		n.materialized = "table"
+	}
+	if dialect.Of(c.dialect).Family == dialect.Default.Family {
+		n.partitions = texts(n.settings.get("partition_by"))
+	}
+	c.nameNode()
+}
+
+func (c *context) nameSource() {
+	n := c.node
+	stated := c.known(macro.Or(macro.Get(n.source, "database"), macro.Get(n.source, "project"), macro.Get(n.source, "catalog")))
+	n.database = cmp.Or(stated, c.database)
+	n.schema = cmp.Or(c.setting(macro.Or(macro.Get(n.source, "schema"), macro.Get(n.source, "dataset"))), textAt(n.source, "name"))
+	n.identifier = cmp.Or(c.setting(macro.Get(n.properties, "identifier")), n.name)
+	if record := c.manifest.nodes[n.id()]; record != nil && (macro.HasHole(n.schema+n.identifier) || macro.HasTags(textAt(n.source, "schema")) && c.targetName == "") {
+		n.schema, n.identifier = record.String("schema"), cmp.Or(record.String("identifier"), n.name)
+	}
+}
+
+func (c *context) nameNode() {
+	n := c.node
+	alias := c.setting(n.settings.get("alias"))
+	n.identifier = cmp.Or(alias, n.name)
+	if alias == "" && n.version != "" {
+		n.identifier += "_v" + strings.ReplaceAll(n.version, ".", "_")
+	}
+	n.identifier = c.generated("generate_alias_name", alias, n.identifier)
+
+	database := c.setting(n.settings.get("database", "project", "catalog"))
+	database = c.generated("generate_database_name", database, cmp.Or(database, c.database))
+	n.database = cmp.Or(c.known(n.settings.get("target_database")), database)
+	c.namesDatabases = c.namesDatabases || n.database != c.database && !macro.HasHole(n.database)
+
+	custom := c.setting(n.settings.get("schema", "dataset"))
+	schema := c.generated("generate_schema_name", custom, strings.TrimSuffix(cmp.Or(c.schema, noSchema)+"_"+custom, "_"))
+	if c.schema == "" && (schema == noSchema || strings.HasPrefix(schema, noSchema+"_")) {
+		schema = strings.TrimPrefix(schema[len(noSchema):], "_")
+	}
+	// The real profile has named it, if the one at hand cannot.
+	record := c.manifest.nodes[n.id()]
+	if record != nil && record.Member("config").Get("schema").Scalar() == custom && (c.targetName == "" || macro.HasHole(schema) || c.schema == c.manifest.schema) {
+		schema = record.String("schema")
+	}
+	n.schema = cmp.Or(c.setting(n.settings.get("target_schema")), schema)
+}
+
+// generated calls the project's own macro for a part of a node's name, if it has one.
+func (c *context) generated(name, custom, fallback string) string {
+	m := cmp.Or(c.node.pkg.macros[name], c.root.macros[name], c.root.macros[c.adapter+"__"+name], c.root.macros["default__"+name])
+	if m == nil {
+		return fallback
+	}
+	return strings.TrimSpace(macro.Text(c.Function(m)(macro.Args{List: []value{sayOrNone(custom), c.node}})))
+}
+
+// expanded renders a setting that holds Jinja.
+func (c *context) expanded(v value) (result value) {
+	written, isText := v.(macro.String)
+	if !isText {
+		return v
+	}
+	if err := c.Guard(func() { result = c.Expand(strings.TrimSpace(string(written))) }); err != nil {
+		return c.Unknown(string(written))
+	}
+	return result
+}
+
+// setting gives the text of a setting, with a hole for what is not known.
+func (c *context) setting(v value) string { return strings.TrimSpace(macro.Text(c.expanded(v))) }
+
+// known is setting, but gives "" unless all of it is known.
+func (c *context) known(v value) string {
+	if text := c.setting(v); !macro.HasHole(text) {
+		return text
+	}
+	return ""
+}
