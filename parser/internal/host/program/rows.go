@@ -25,7 +25,10 @@ func (r *Reader) fetched(sql text.Text, call *pyeval.Call) *pyeval.Value {
 		r.feed(sql, call)
 		return nil
 	}
-	result := &pyeval.Value{Name: call.Text, Rows: []pyeval.Data{r.frames.Rows(sql, call)}}
+	result := &pyeval.Value{Name: call.Text}
+	if !strings.Contains(strings.ToLower(sql.S), "information_schema.") { // those rows only describe tables
+		result.Rows = []pyeval.Data{r.frames.Rows(sql, call)}
+	}
 	if cursor := strings.TrimSuffix(call.Path, "."+call.Method); strings.HasPrefix(call.Method, "execute") {
 		r.Scope.Set(cursor+cursorKey, result)
 		if call.Receiver.Is(pyeval.Unknown) && call.Receiver.Name == cursor && call.Receiver.Library == "" && !strings.ContainsAny(cursor, ".([") {

@@ -258,7 +258,10 @@ func (s *Session) Feed(rows []pyeval.Data, target string, likely ast.Dialect, c 
 	}) {
 		on = s.spark
 	}
+	reach := s.Reach
+	s.Reach = Called // the SQL of a function that nothing calls counts, and so must what it writes
 	s.emit(f, on, text.At("INSERT INTO "+target+standIn, f.node.Span), f.node.Span, true)
+	s.Reach = reach
 }
 
 // toSQL is pandas' to_sql.

@@ -76,6 +76,13 @@ func (s *Session) newFrame(node *ast.Frame, inputs ...*Frame) *Frame {
 
 // Rows gives the result of a query that has gone to another engine. It is read again only if its rows are written somewhere.
 func (s *Session) Rows(sql text.Text, c *call) pyeval.Data {
+	if s.fetched[sql.S] == nil {
+		s.fetched[sql.S] = s.newSource(sql, c)
+	}
+	return s.fetched[sql.S]
+}
+
+func (s *Session) newSource(sql text.Text, c *call) *Frame {
 	f := s.newFrame(&ast.Frame{Span: s.in.Place(c.Span), Step: ast.FrameQuery, Source: &ast.FrameSource{}})
 	f.source, f.used, f.shown, f.isVague = &query{sql: sql}, true, true, !s.found.Env.IsKnown(sql.S)
 	return f
@@ -83,7 +90,7 @@ func (s *Session) Rows(sql text.Text, c *call) pyeval.Data {
 
 // read makes the frame of a query.
 func (s *Session) read(sql text.Text, on *host.Connection, c *call) *Frame {
-	f, _ := s.Rows(sql, c).(*Frame)
+	f := s.newSource(sql, c)
 	f.used, f.shown, f.hasTables = false, false, true
 	f.attach(on, false)
 	s.isUsed = true

@@ -55,6 +55,8 @@ type Session struct {
 	isUsed bool
 	// views has the frame that each temporary view was last made from.
 	views map[string]*Frame
+	// fetched has the frame of each query that has gone to another engine.
+	fetched map[string]*Frame
 	// spellings gives the names that the program has given to columns, by their lower case.
 	spellings map[string]string
 	// lambdas counts the parameters of those around this place.
@@ -66,7 +68,7 @@ type Session struct {
 
 // New makes a session whose statements go to a connection.
 func New(in *interp.Interpreter, found *host.Found, spark *host.Connection) *Session {
-	return &Session{in: in, found: found, spark: spark, views: map[string]*Frame{}, spellings: map[string]string{}}
+	return &Session{in: in, found: found, spark: spark, views: map[string]*Frame{}, fetched: map[string]*Frame{}, spellings: map[string]string{}}
 }
 
 // HasWritten reports whether any DataFrame has been saved so far.

@@ -359,6 +359,9 @@ func (s *Scope[V]) absorbUnknown(name string, values []possibility[V]) []possibi
 		case absorbed:
 		case left == nil:
 			left = append(left, u)
+		case s.Join != nil:
+			left[0].value, _ = s.Join(left[0].value, u.value, false)
+			fallthrough
 		default:
 			left[0].origin = left[0].or(u.origin)
 		}

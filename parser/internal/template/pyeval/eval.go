@@ -76,7 +76,7 @@ func New(env *vars.Env) *Evaluator {
 	e.Scope.Env = env
 	e.Scope.Rules = branch.Rules[*Value]{
 		Same:      Same,
-		IsUnknown: func(v *Value) bool { return e.IsUnknown(v) && v.Rows == nil },
+		IsUnknown: e.IsUnknown,
 		Unknown:   func(name string) *Value { return &Value{Name: bareName(name)} },
 		Either: func(name string, unknown, other *Value) (*Value, bool) {
 			return e.either(bareName(name), unknown, other)
@@ -90,8 +90,11 @@ func New(env *vars.Env) *Evaluator {
 			return isData
 		},
 		Join: func(a, b *Value, crowded bool) (*Value, bool) {
-			if crowded {
+			if crowded || a.Is(List) && b.Is(List) && (!a.IsCounted() || !b.IsCounted()) && e.object(a) == e.object(b) {
 				return e.widen(a, b)
+			}
+			if e.IsUnknown(a) && e.IsUnknown(b) {
+				return e.eitherUnknown(a, b), true
 			}
 			return joinData(a, b, false)
 		},

@@ -46,13 +46,13 @@ func (e *Evaluator) either(name string, unknown, other *Value) (*Value, bool) {
 		return other, false
 	case String, Int, Date:
 	default:
-		return other, e.Env.HasCallers && unknown.isOutside()
-	}
-	if unknown.Rows != nil {
-		return other, false
+		return other, e.Env.HasCallers && unknown.isOutside() && unknown.Rows == nil
 	}
 	written := e.Render(other, other.Text.Whole())
 	either, ok := e.Env.Either(name, e.Render(unknown, written.Whole()).S, written.S)
+	if ok && vars.HasMark(either) {
+		e.noteRows(either, e.RowsOf(unknown))
+	}
 	if either == written.S {
 		return other, ok
 	}
@@ -189,6 +189,18 @@ func joinData(a, b *Value, forced bool) (*Value, bool) {
 	}
 	either := first.Or(second, forced)
 	return NewObject(either), either != nil
+}
+
+// eitherUnknown gives one value for two of which nothing is known, with the rows of both.
+func (e *Evaluator) eitherUnknown(a, b *Value) *Value {
+	if a.Is(String) {
+		e.noteRows(a.Str(), e.RowsOf(b))
+		return a
+	}
+	if b.Rows == nil && !b.Is(String) {
+		return a
+	}
+	return e.derived(a, a, b)
 }
 
 // mostApart is the number of lists, or of unlike Data, that one variable keeps apart.
