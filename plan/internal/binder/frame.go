@@ -83,11 +83,34 @@ func (b *binder) frame(frame *ast.Frame) *frameScope {
 	if f.uses[frame] > 1 {
 		result = b.sharedFrame(frame)
 	} else {
-		result = b.frameStep(frame)
+		result = b.withFewRests(b.frameStep(frame), frame.Span)
 	}
 	b.checkWidth(frame.Span, len(result.cols))
 	f.bound[frame] = append(f.bound[frame], result)
 	return result
+}
+
+// mostRests caps the columns of a frame that stand for unknown ones. A join of a frame with itself doubles them.
+const mostRests = 4
+
+// withFewRests merges the rests past that number into one.
+func (b *binder) withFewRests(s *frameScope, at rel.Span) *frameScope {
+	rests := slices.DeleteFunc(slices.Clone(s.open()), func(c column) bool { return c.hidden })
+	if len(rests) <= mostRests {
+		return s
+	}
+	merged := rests[mostRests-1:]
+	id := b.newColumn(catalog.Rest, nil, true)
+	b.frames.copyOf[id] = ids(merged)
+	either := &rel.OneOf{Span: at, Choices: anyOf(at, outputs(at, merged)).Choices}
+	node := &rel.Project{Span: at, Input: s.node, Extends: true, Items: []rel.Projection{{Span: at, ID: id, Expr: either}}}
+	cols := slices.DeleteFunc(slices.Clone(s.cols), func(c column) bool { return c.rest && slices.Contains(b.frames.copyOf[id], c.id) })
+	for _, c := range withoutScans(slices.Clone(merged)) { // each qualifier still leads to it
+		if c.from != nil && !slices.ContainsFunc(cols, func(other column) bool { return other.id == id && other.from != nil && other.from.name == c.from.name }) {
+			cols = append(cols, column{name: catalog.Rest, from: c.from, id: id, copies: id, rest: true, hidden: true})
+		}
+	}
+	return &frameScope{scope: &scope{node: node, cols: append(cols, column{name: catalog.Rest, id: id, copies: id, rest: true})}, dropped: s.dropped}
 }
 
 // sharedFrame binds a frame once, and gives each reader fresh ids for its columns.
@@ -95,7 +118,7 @@ func (b *binder) sharedFrame(frame *ast.Frame) *frameScope {
 	shared := b.frames.shared[frame]
 	if shared == nil {
 		def := &rel.CTE{Name: "DataFrame", First: b.nextID()}
-		shared = &sharedFrame{def: def, frameScope: b.frameStep(frame)}
+		shared = &sharedFrame{def: def, frameScope: b.withFewRests(b.frameStep(frame), frame.Span)}
 		def.Input, def.Cols, def.End = shared.node, ids(slices.Concat(shared.cols, shared.dropped)), b.nextID()
 		b.frames.shared[frame] = shared
 	}

@@ -92,6 +92,9 @@ func (r *Reader) guess(sql text.Text, executed bool, path string) bool {
 }
 
 func (r *Reader) builtin(name string, span source.Span) *pyeval.Value {
+	if r.JVM {
+		return r.frames.Bare(name, span)
+	}
 	if r.imports.airflow {
 		return pyeval.AirflowValue(r.Env, name, span)
 	}

@@ -167,7 +167,7 @@ func (b *builder) anyColumn(name, whole string) *ast.ColumnPattern {
 // column reads an argument in which a string is the name of a column.
 func (b *builder) column(v *value) ast.Expr {
 	_, isColumn := pyeval.As[*Column](v)
-	if v.Is(pyeval.String) && !v.Has(pyeval.Numeric) || v.Is(pyeval.Unknown) || v.Is(pyeval.Hosted) && !isColumn {
+	if v.Is(pyeval.String) && !v.Has(pyeval.Numeric) || (v.Is(pyeval.Unknown) || v.Is(pyeval.Hosted)) && !isColumn {
 		return b.reference(b.spelled(v))
 	}
 	return b.value(v)
@@ -187,6 +187,9 @@ func (b *builder) text(s string) *ast.Literal {
 // value reads an argument in which a string is a constant.
 func (b *builder) value(v *value) ast.Expr {
 	if column, ok := pyeval.As[*Column](v); ok {
+		if column.foreign != "" {
+			b.warn(column.foreign + " is not followed, so the column that it gives is taken to come from those that it is given")
+		}
 		b.take(column.needs)
 		return column.expr
 	}

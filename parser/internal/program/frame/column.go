@@ -18,6 +18,8 @@ type Column struct {
 	expr       ast.Expr
 	aliases    []ast.Ident
 	descending bool
+	// foreign names the function that is not followed and has made it, or is "".
+	foreign string
 }
 
 // operators gives the operator of each method or sign that stands for one with two operands.
@@ -50,7 +52,9 @@ func (x *Column) Method(c *call) *value {
 	switch c.Method {
 	case interp.IsInstance:
 		return pyeval.NewBool(c.Args[0].Str() == "Column")
-	case "is", "is not", "equals", "in", "not in", "__bool__", pyeval.Show, pyeval.Iterate, pyeval.Store:
+	case "__bool__":
+		return &value{}
+	case "is", "is not", "equals", "in", "not in", pyeval.Show, pyeval.Iterate, pyeval.Store:
 		return nil
 	}
 	if len(c.All()) == 0 {

@@ -99,7 +99,7 @@ var ownMethods = strings.Fields(`withColumn withColumns withColumnRenamed withCo
 	createGlobalTempView createOrReplaceGlobalTempView writeTo unionByName dropDuplicates crossJoin mergeInto toDF toPandas repartition`)
 
 // sharedMethods are those that other things have too.
-var sharedMethods = strings.Fields("select filter where join groupBy agg drop union unionAll orderBy sort transform")
+var sharedMethods = strings.Fields("select filter where join groupBy agg drop union unionAll orderBy sort")
 
 var writerName = dialect.NewPattern(`\.\s*write(Stream)?(?:\(\))?[\s\\]*\.\s*\w+$`)
 
@@ -143,7 +143,10 @@ var (
 func (s *Session) foreignCall(c *call) *value {
 	b := s.build(c)
 	args := b.flat(c.All())
-	if _, isColumn := pyeval.As[*Column](c.Receiver); isColumn {
+	if column, isColumn := pyeval.As[*Column](c.Receiver); isColumn {
+		if result := column.Method(c); result != nil && c.Receiver.Is(pyeval.Unknown) {
+			return result
+		}
 		args = append([]*value{c.Receiver}, args...)
 	}
 	var frames []*Frame
@@ -170,8 +173,8 @@ func (s *Session) foreignCall(c *call) *value {
 	if frames != nil || !takesColumn || strings.HasPrefix(c.Method, "__") {
 		return nil
 	}
-	b.warn(c.Method + " is not followed, so the column that it gives is taken to come from those that it is given")
-	return b.done(b.apply("function", operands...))
+	column := &Column{Session: s, needs: b.needs, expr: b.apply("function", operands...), foreign: c.Method}
+	return &value{Name: c.Text, Object: column, Rows: s.in.RowsOf(c.Receiver)}
 }
 
 var harmless = strings.Fields("print println isinstance type id len str repr hasattr getattr require assert")

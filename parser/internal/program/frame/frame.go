@@ -248,6 +248,7 @@ func (f *Frame) columnsOf() *ast.Shape {
 	if f.shape == nil {
 		f.found.Env.Spend(vars.StepCost * 16)
 		f.shape = new(f.found.Shape(f.spark, f.node))
+		f.found.Env.Spend(vars.StepCost * 4 * len(f.shape.Columns))
 	}
 	return f.shape
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
@@ -61,9 +62,12 @@ func isSparkFunction(name string) bool {
 		(name == lower || strings.HasPrefix(name, "shift")) && dialect.OfDataFrames.Routines.IsBuiltin(lower)
 }
 
-// pythonBuiltins are those of Spark's names that Python, or Scala, has for itself too.
-var pythonBuiltins = strings.Fields(`abs ascii bin filter hash hex max min pow round slice sum map any format reduce chr range int float date count reverse exists forall
-	concat contains replace size length split trim get first last left right now version user log string timestamp window transform uuid time day month year`)
+var (
+	// sharedBuiltins are those of Python's own functions that importing all of Spark's hides.
+	sharedBuiltins = strings.Fields("abs ascii bin chr filter hash hex max min pow round slice sum")
+	// commonNames are Spark's names in SQL that more likely mean something else in a program.
+	commonNames = strings.Fields("len map any range int float date string timestamp time format str list set type print next zip open bool id copy now version user log")
+)
 
 // meansSpark reports whether a call is of one of Spark's functions. owner is the name before its last dot.
 func (s *Session) meansSpark(c *call, owner string) bool {
@@ -80,18 +84,32 @@ func (s *Session) meansSpark(c *call, owner string) bool {
 	case !isSparkFunction(c.Method):
 		return false
 	case s.in.ImportsAll("pyspark.sql.functions"):
-		return !slices.Contains([]string{"map", "any", "range", "int", "float", "date", "string", "timestamp", "time", "format"}, c.Method)
+		return !slices.Contains(commonNames, c.Method) || c.Method == "log" || c.Method == "now"
 	case s.in.JVM && (s.in.ImportsAll("org.apache.spark.sql.functions") || s.isUsed):
 		return true
-	case slices.Contains(pythonBuiltins, c.Method):
-		return hasColumn && c.Method != "reduce" && c.Method != "sum"
+	case slices.Contains(commonNames, c.Method), c.Method == "reduce":
+		return false
+	case slices.Contains(sharedBuiltins, c.Method):
+		return hasColumn && c.Method != "sum"
 	}
 	return hasColumn || s.isUsed || slices.Contains([]string{"col", "lit", "expr", "udf"}, c.Method)
 }
 
+// nullary are the functions that Scala may call without parentheses.
+var nullary = strings.Fields("row_number rank dense_rank percent_rank cume_dist current_date current_timestamp monotonically_increasing_id input_file_name rand randn uuid")
+
+// Bare gives the Column of such a function, or nil for any other name.
+func (s *Session) Bare(name string, at source.Span) *value {
+	if name = strings.TrimPrefix(strings.TrimPrefix(name, "functions."), "F."); !slices.Contains(nullary, name) {
+		return nil
+	}
+	b := s.build(&call{Span: at})
+	return b.done(b.apply(name))
+}
+
 // function calls one of pyspark.sql.functions, or returns nil.
 func (s *Session) function(c *call, owner string) *value {
-	if c.Text == c.Path && s.in.JVM && len(c.All()) == 0 && !strings.HasPrefix(c.Method, "current_") && function.Named(c.Method).Class != function.Ranking || !s.meansSpark(c, owner) {
+	if c.Text == c.Path && s.in.JVM && len(c.All()) == 0 && !slices.Contains(nullary, c.Method) || !s.meansSpark(c, owner) {
 		return nil
 	}
 	b, first := s.build(c), c.Arg(0, "col", "str", "f")

@@ -70,6 +70,10 @@ func (f *Frame) accessor(c *call) *value {
 	switch c.Method {
 	case interp.IsInstance:
 		return pyeval.NewBool(first.Str() == "DataFrame" || first.Str() == "Dataset")
+	case interp.HasAttribute:
+		if has := f.in.Binary("in", first, f.names(c), pyeval.Site{}); has.Is(pyeval.Bool) && (has.Int != 0 || !slices.Contains(methods, first.Str())) {
+			return has
+		}
 	case pyeval.Subscript, pyeval.Apply, "col", "apply":
 		switch {
 		case first == nil:
@@ -179,6 +183,9 @@ func (f *Frame) projection(b *builder) *Frame {
 		}
 		return f.sometimes(b.step(step, f), olds)
 	case "toDF":
+		if schema := f.onlySchema(c); isType(schema) { // of an RDD
+			return f.opaque([]*Frame{f}, b.schemaNames(schema), c)
+		}
 		return f.renamed(b, b.rest(0))
 	case "drop":
 		if strings.HasSuffix(strings.Join(strings.Fields(strings.ReplaceAll(c.Path, "\\", "")), ""), "na.drop") || strings.HasSuffix(c.Path, "na().drop") {
@@ -214,7 +221,7 @@ func (b *builder) wholeName(v *value) ast.Expr {
 func (f *Frame) set(b *builder, names, values []*value) *Frame {
 	columns := make([]*value, len(names))
 	for i, name := range names {
-		if values[i].Is(pyeval.Unknown) && values[i].Rows != nil {
+		if values[i].Is(pyeval.Unknown) && values[i].Rows != nil && values[i].Object == nil {
 			own := f.build(b.call)
 			values[i] = own.done(own.value(values[i]))
 		}

@@ -209,6 +209,13 @@ func (c *class) extends(names ...string) bool {
 	})
 }
 
+// isClosed is true if it has no members but those that the program shows.
+func (c *class) isClosed() bool {
+	return c.declares("__getattr__") == nil && !slices.ContainsFunc(c.order, func(ancestor *class) bool {
+		return slices.ContainsFunc(ancestor.foreign, func(name string) bool { return name != "object" && name != "ABC" })
+	})
+}
+
 // isRecord is true if its constructor only takes its fields.
 func (c *class) isRecord() bool {
 	if !c.isPython() {
@@ -285,6 +292,9 @@ func (in *Interpreter) lookUp(name string, order []*class) *value {
 
 // Attribute implements pyeval.Object.
 func (c *class) Attribute(read *pyeval.Call) *value {
+	if !c.isPython() && read.Method == "toString" && c.static("toString", true) == nil {
+		return pyeval.NewString(text.At(c.node.Name, read.Span))
+	}
 	if !c.isPython() {
 		return c.in.named(c.static(read.Method, false), read, false)
 	}

@@ -279,6 +279,10 @@ func (in *Interpreter) admit(a *activation) bool {
 		in.forgetEffects(a)
 		return false
 	}
+	if in.Steps() > in.ceiling && f.Name() != "" && (in.use(f.node).called || !f.scope.module.isMain) {
+		in.cut(a)
+		return false
+	}
 	var outer *activation
 	for _, other := range slices.Backward(in.active) {
 		if other.function.node == f.node && f.Name() != "" && other.function.scope == f.scope {

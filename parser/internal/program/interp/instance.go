@@ -212,7 +212,12 @@ func (o *instance) Attribute(read *pyeval.Call) *value {
 	case "toString":
 		return o.Method(read)
 	}
-	return o.class.in.named(o.find(read.Method, o.class.order, false), read, false)
+	in := o.class.in
+	v := o.find(read.Method, o.class.order, false)
+	if v == nil && o.class.declares("__getattr__") != nil {
+		return in.Invoke(o.find("__getattr__", o.class.order, true), read, pyeval.NewString(text.At(read.Method, read.Span)))
+	}
+	return in.named(v, read, false)
 }
 
 // specialMethods gives the methods, in Python and in Scala, that stand for syntax.
@@ -230,6 +235,8 @@ func (o *instance) Method(call *pyeval.Call) *value {
 	case call.Method == pyeval.Store:
 		o.set(call.Args[0].Str(), call.Args[1])
 		return none
+	case call.Method == "equals" && c.constants == nil && len(call.Args) == 1 && c.declares("equals") == nil && c.declares("__eq__") == nil:
+		return o.equals(call.Args[0])
 	case call.Method == IsInstance:
 		return o.isA(call.Args[0].Str())
 	case call.Method == pyeval.Apply && !c.isPython() && in.own(o.body(c), "initialised") == nil: // this(...)
@@ -250,6 +257,24 @@ func (o *instance) Method(call *pyeval.Call) *value {
 	}
 	if c.isRecord() {
 		return o.recordMethod(call)
+	}
+	return nil
+}
+
+// equals compares an object with a value, or returns nil if that cannot be told.
+func (o *instance) equals(v *value) *value {
+	other, _ := pyeval.As[*instance](v)
+	if c, isClass := pyeval.As[*class](v); isClass {
+		return pyeval.NewBool(c.latest == o && c.node.Has(syntax.Singleton))
+	}
+	switch {
+	case other == nil:
+		return nil
+	case other == o || other.class.node != o.class.node || !o.class.isRecord():
+		return pyeval.NewBool(other == o)
+	}
+	if equal, known := o.class.in.Equal(o.parts(), other.parts()).Truth(); known {
+		return pyeval.NewBool(equal)
 	}
 	return nil
 }

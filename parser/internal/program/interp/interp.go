@@ -43,6 +43,13 @@ type Host interface {
 // baseBudget, and a little for each byte, is the number of steps spent on code that has no SQL in sight.
 const baseBudget = 50_000
 
+// These are the steps after which calls that have been followed before are followed no more: for the program
+// itself, and at the least for each function that nothing calls.
+const (
+	mainAllowance  = 400_000
+	leastAllowance = 3_000
+)
+
 // Interpreter holds the state of one program, or of all the cells of a notebook, with the modules that it imports.
 type Interpreter struct {
 	*pyeval.Evaluator
@@ -69,6 +76,9 @@ type Interpreter struct {
 	givens     []*value
 	// strays holds, by their names, the numbers and dates that are given to attributes of objects that are not known.
 	strays map[string][]*value
+	// ceiling is the step at which the present allowance ends, and isCut is true once a call has been left out for that.
+	ceiling int
+	isCut   bool
 	// discarded is the latest call whose result is not used.
 	discarded source.Span
 	// definitions are those of the functions that have names, in any module.
@@ -86,7 +96,7 @@ func New(found *host.Found, h Host) *Interpreter {
 		main: map[syntax.Language]*module{}, modules: map[string]*module{}, packages: map[string]map[string]ast.Inclusion{},
 		uses: map[*syntax.Node]*use{}, mattering: map[string]bool{}, strays: map[string][]*value{},
 	}
-	in.Program, in.Budget = in, baseBudget
+	in.Program, in.Budget, in.ceiling = in, baseBudget, mainAllowance
 	in.Decide = func(condition string) bool { return in.Scope.Choose(condition, 2) == 0 }
 	in.enter(in.mainIn(syntax.Python).scope, &text.Text{})
 	return in
@@ -185,6 +195,10 @@ func (in *Interpreter) Finish(visit func(f *Function, run func())) {
 		for i := 0; i < len(in.functions); i++ {
 			if f := in.functions[i]; (early == nil || early(f)) && in.isPending(f) {
 				in.use(f.node).finished = true
+				in.ceiling = in.Steps() + max(leastAllowance, (in.Budget-in.Steps())/2)
+				if f.IsMain() {
+					in.ceiling = in.Steps() + mainAllowance
+				}
 				visit(f, func() { in.Scope.Each(func() { in.invokeAlone(f) }) })
 			}
 		}

@@ -105,11 +105,17 @@ func (in *Interpreter) itemsFit(patterns []*syntax.Node, v *value) rundate.Test 
 // partsFit is fits for Some(x), Seq(a, b) and case classes.
 func (in *Interpreter) partsFit(pattern *syntax.Node, v *value) rundate.Test {
 	name := pattern.Kids[0].Name
+	if c, isClass := pyeval.As[*class](v); isClass && c.node.Has(syntax.Singleton) && c.node.Has(syntax.Record) {
+		return rundate.Decided(false)
+	}
 	if object, ok := pyeval.As[*instance](v); ok && object.class.isRecord() {
 		if is := in.isA(v, name); is != rundate.Decided(true) {
 			return is
 		}
 		return in.itemsFit(pattern.Kids[1:], object.parts())
+	}
+	if name == "Failure" && v.IsCounted() {
+		return rundate.Decided(false)
 	}
 	if slices.Contains([]string{"Some", "Success", "Seq", "List", "Array", "Vector"}, name) {
 		return in.itemsFit(pattern.Kids[1:], v)

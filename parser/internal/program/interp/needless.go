@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 )
@@ -90,5 +91,17 @@ func (in *Interpreter) forgetEffects(a *activation) {
 		if fills {
 			in.Release(arg)
 		}
+	}
+}
+
+// cut leaves out a call that may matter, and leaves a gap for the first such.
+func (in *Interpreter) cut(a *activation) {
+	in.forgetEffects(a)
+	if !in.isCut && in.matters(a.function.node) {
+		in.isCut = true
+		in.found.Fault(source.Diagnostic{
+			Severity: source.Error, Code: source.CodeLimit, Span: in.Place(a.call.Span),
+			Message: "the program takes too many steps to go through, so this call and some later ones are not followed",
+		})
 	}
 }

@@ -54,7 +54,7 @@ func (in *Interpreter) memberOf(s *scope, owner, name string, at source.Span, ca
 	if in.isLibraryPackage(owner) {
 		return nil
 	}
-	holder := in.objectAt(s, owner, at)
+	holder := in.holderOf(s, owner, at)
 	if c, isClass := pyeval.As[*class](holder); isClass {
 		return c.static(name, called)
 	}
@@ -65,6 +65,22 @@ func (in *Interpreter) memberOf(s *scope, owner, name string, at source.Span, ca
 		return v
 	}
 	return in.inPackage(s.module.pkg+"."+owner, name, at)
+}
+
+// holderOf is objectAt, and remembers classes and packages, which no branch changes.
+func (in *Interpreter) holderOf(s *scope, dotted string, at source.Span) *value {
+	holder, known := s.holders[dotted]
+	if known {
+		return holder
+	}
+	holder = in.objectAt(s, dotted, at)
+	if _, isClass := pyeval.As[*class](holder); isClass || holder == nil {
+		if s.holders == nil {
+			s.holders = map[string]*value{}
+		}
+		s.holders[dotted] = holder
+	}
+	return holder
 }
 
 // objectAt gives what a path such as com.acme.Columns or spark names, or nil if it is a package.
@@ -91,7 +107,7 @@ func (in *Interpreter) loadWildcards(call *pyeval.Call) {
 				continue
 			}
 			s.wildcards = wildcards[:i]
-			if c, isClass := pyeval.As[*class](in.objectAt(s, from, call.Span)); isClass && c.holder() != nil {
+			if c, isClass := pyeval.As[*class](in.holderOf(s, from, call.Span)); isClass && c.holder() != nil {
 				c.holder().singleton()
 			}
 		}

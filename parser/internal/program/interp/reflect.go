@@ -21,7 +21,7 @@ func (in *Interpreter) Intercept(call *pyeval.Call) *value {
 		return nil
 	}
 	if in.JVM {
-		if result := in.extended(call); result != nil {
+		if result := cmp.Or(in.jvmReflection(call), in.extended(call)); result != nil {
 			return result
 		}
 	}
@@ -42,6 +42,17 @@ func (in *Interpreter) noteStray(name string, v *value) {
 	if len(in.strays[name]) <= branch.MaxValues && (in.Scope.MayBound(v) || in.IsUnknown(v)) {
 		in.strays[name] = append(in.strays[name], v)
 	}
+}
+
+// jvmReflection calls isInstanceOf, or the Value of an Enumeration. It returns nil for anything else.
+func (in *Interpreter) jvmReflection(call *pyeval.Call) *value {
+	switch {
+	case call.Method == "isInstanceOf" && call.Receiver != nil && len(call.Args) == 1:
+		return in.isInstance(call.Receiver, call.Args[0])
+	case call.Path == "Value" && in.scope.class != nil && in.scope.class.extends("Enumeration") && len(call.Args) > 0:
+		return call.Args[len(call.Args)-1]
+	}
+	return nil
 }
 
 // extended calls a method that one of Scala's implicit classes adds, or returns nil.
@@ -80,17 +91,24 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return pyeval.NewBool(first.Is(pyeval.Function))
 	case call.Method == "getattr" && name.Is(pyeval.String) && name.IsFixed():
 		found := in.Attribute(first, name.Str(), call)
-		if found.Is(pyeval.Unknown) && call.Arg(2) != nil && isInstance && len(object.class.order[len(object.class.order)-1].foreign) == 0 {
+		if found.Is(pyeval.Unknown) && call.Arg(2) != nil && isInstance && object.class.isClosed() {
 			return call.Arg(2)
 		} else if found.Is(pyeval.Unknown) && call.Arg(2) != nil {
 			return in.OrDefault(found, call.Arg(2))
 		}
 		return found
+	case call.Method == "type" && !isInstance && !first.Is(pyeval.Unknown):
+		return pyeval.NewObject(&typeOf{in: in, of: first})
+	case call.Method == "hasattr" && !isInstance && first.Is(pyeval.Hosted) && name.IsFixed():
+		return first.Object.Method(call.Send(first, HasAttribute, name))
 	case !isInstance:
 	case call.Method == "getattr":
 		in.handOnMethods(object.class)
-	case call.Method == "hasattr" && name.IsFixed() && object.find(name.Str(), object.class.order, true) != nil:
-		return pyeval.NewBool(true)
+	case call.Method == "hasattr" && name.IsFixed():
+		has := object.find(name.Str(), object.class.order, true) != nil
+		if has && object.fields.keys[name.Str()] == "" || !has && object.class.isClosed() {
+			return pyeval.NewBool(has)
+		}
 	case call.Method == "setattr" && len(call.Args) == 3 && name.IsFixed():
 		object.set(name.Str(), call.Args[2])
 		return none
@@ -218,4 +236,29 @@ func (in *Interpreter) partial(outer *pyeval.Call) *value {
 	})
 	partial.Object = target.Object
 	return partial
+}
+
+// HasAttribute is the method by which an Object is asked whether it has the attribute that its argument names.
+const HasAttribute = "__hasattr__"
+
+// typeOf is type(x), for a value that is not of one of the program's classes.
+type typeOf struct {
+	in *Interpreter
+	of *value
+}
+
+// Attribute implements pyeval.Object.
+func (*typeOf) Attribute(*pyeval.Call) *value { return nil }
+
+// Method implements pyeval.Object.
+func (t *typeOf) Method(call *pyeval.Call) *value {
+	switch call.Method {
+	case "equals", "==", "is":
+		return t.in.isInstance(t.of, call.Args[0])
+	case "in":
+		if !call.Reflected {
+			return t.in.isInstance(t.of, call.Args[0])
+		}
+	}
+	return nil
 }

@@ -28,6 +28,8 @@ type scope struct {
 	// imports gives the full name of what Scala or Java imports under each name, and wildcards what is imported whole.
 	imports   map[string]string
 	wildcards []string
+	// holders has the answers of holderOf.
+	holders map[string]*value
 	// self is set for the body of one of an object's classes in Scala or Java. Its variables are then the object's fields.
 	self *instance
 	// class is the one whose body it is, or nil.

@@ -79,7 +79,10 @@ func (v *pythonConverter) statement(c *concrete) *Node {
 	case "pass_statement", "future_import_statement":
 		return nil
 	case "delete_statement":
-		if target := v.expr(c.part(0)); target.Is(Index) {
+		target := v.expr(c.part(0))
+		if target.Is(Index) && target.Kids[1].Is(Slice) {
+			return v.node(Assign, c, target, v.node(List, c))
+		} else if target.Is(Index) {
 			return v.node(Call, c, v.named(Attribute, "pop", c, target.Kids[0]), target.Kids[1])
 		}
 		return nil

@@ -276,7 +276,7 @@ func (s *Scope[V]) join(outcomes []outcome[V]) {
 				joined = append(joined, possibility[V]{value: p.value, origin: p.and(o.assumed).and(origin{way(id, i)})})
 			}
 		}
-		s.Env.Spend(len(joined))
+		s.Env.Spend(vars.StepCost * len(joined))
 		s.set(name, s.distinct(name, joined))
 	}
 }

@@ -101,17 +101,33 @@ func (e *Evaluator) index(n *syntax.Node) *Value {
 	if key.Kind != syntax.Slice {
 		return e.subscript(of, e.Evaluate(key), n.Kids[0].Text, e.site(n))
 	}
-	var bounds [3]*Value
-	for i := range bounds {
-		bounds[i] = &Value{Kind: None}
-		if key.Kid(i) != nil {
-			bounds[i] = e.Evaluate(key.Kid(i))
-		}
-	}
+	bounds := e.bounds(key)
 	if of.Is(Hosted) {
 		return e.Send((&Call{Span: e.Span(n), Text: n.Text}).Send(of, "__getslice__", bounds[:2]...))
 	}
 	return e.derived(e.stepped(of, bounds, e.site(n)), of)
+}
+
+func (e *Evaluator) bounds(slice *syntax.Node) (bounds [3]*Value) {
+	for i := range bounds {
+		bounds[i] = &Value{Kind: None}
+		if slice.Kid(i) != nil {
+			bounds[i] = e.Evaluate(slice.Kid(i))
+		}
+	}
+	return bounds
+}
+
+// assignSlice carries out of[from:to] = items.
+func (e *Evaluator) assignSlice(of *Value, bounds [3]*Value, items *Value, c Site) {
+	none, before, after := &Value{Kind: None}, NewList(), NewList()
+	if !bounds[0].Is(None) {
+		before = e.slice(of, none, bounds[0], c)
+	}
+	if !bounds[1].Is(None) {
+		after = e.slice(of, bounds[1], none, c)
+	}
+	e.change(of, NewList(slices.Concat(before.Items, e.Spread(items, c.span), after.Items)...))
 }
 
 // subscript reads of[key]. path is how the code speaks of of.
@@ -136,6 +152,11 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 	name := e.keyOf(key, c.span)
 	if value := e.entry(of, path, name, c); value != nil {
 		return value
+	}
+	if factory := e.factories[e.object(of)]; factory != nil && of.Name == "" {
+		made := e.Invoke(factory, &Call{Span: c.span, Text: c.text})
+		e.assignItem(of, key, made, c)
+		return made
 	}
 	if of.Is(Dict) && of.Name != "" {
 		return e.anyItem(slices.DeleteFunc(slices.Clone(of.Items), func(v *Value) bool { return !v.Has(Many) }), c)

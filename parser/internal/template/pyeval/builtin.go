@@ -53,6 +53,10 @@ func (e *Evaluator) conversion(call *Call) *Value {
 			first = e.dictOf(first.Items, call.Span)
 		}
 		return e.updated(e.updated(&Value{Kind: Dict}, cmp.Or(first, noKeywords)), call.Named)
+	case "defaultdict":
+		dict := &Value{Kind: Dict}
+		e.factories[dict] = first
+		return dict
 	case "list", "tuple", "iter", "deque":
 		if first.Is(Unknown) || first.Is(File) {
 			return first

@@ -29,6 +29,8 @@ type heap struct {
 	cells map[*Value]string
 	// keys gives the keys of dictionaries that are not strings, by the text that stands for each.
 	keys map[string]*Value
+	// factories gives the function that makes the missing entries of each defaultdict.
+	factories map[*Value]*Value
 	// births gives the number of uncounted loops around the making of a list, if there were any.
 	births map[*Value]int
 }

@@ -69,10 +69,13 @@ type Evaluator struct {
 // OverBudget reports whether work that is unlikely to lead to SQL should now be cut short.
 func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.steps > e.Budget }
 
+// Steps counts the work so far.
+func (e *Evaluator) Steps() int { return e.steps }
+
 // New makes an evaluator without variables.
 func New(env *vars.Env) *Evaluator {
 	e := &Evaluator{Env: env}
-	e.heap = heap{firsts: map[*Value]*Value{}, cells: map[*Value]string{}, keys: map[string]*Value{}, births: map[*Value]int{}}
+	e.heap = heap{firsts: map[*Value]*Value{}, cells: map[*Value]string{}, keys: map[string]*Value{}, births: map[*Value]int{}, factories: map[*Value]*Value{}}
 	e.Scope.Env = env
 	e.Scope.Rules = branch.Rules[*Value]{
 		Same:      Same,
@@ -304,6 +307,10 @@ func (e *Evaluator) AssignTo(target *syntax.Node, declares bool, value *Value) {
 		e.unpack(target.Kids[1:], declares, value)
 	case syntax.Index:
 		of := e.operand(target.Kids[0])
+		if key := target.Kids[1]; key.Is(syntax.Slice) && of.Is(List) {
+			e.assignSlice(of, e.bounds(key), value, e.site(target))
+			return
+		}
 		e.assignItem(of, e.Evaluate(target.Kids[1]), value, e.site(target))
 		e.absorb(target.Kids[0], of, value)
 	case syntax.Attribute:
@@ -371,7 +378,7 @@ func (e *Evaluator) nameAfter(name string, v *Value) *Value {
 		return v
 	}
 	if v.Kind == Date || v.Kind == Unknown && (v.Name == "" || strings.ContainsAny(v.Name, "([ .")) {
-		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside(), Library: v.Library, Origin: cmp.Or(v.Origin, v.Name), Rows: v.Rows}
+		return &Value{Kind: v.Kind, Name: name, Date: v.Date, Int: v.Int, Outside: v.isOutside(), Object: v.Object, Library: v.Library, Origin: cmp.Or(v.Origin, v.Name), Rows: v.Rows}
 	}
 	if renamed := e.Env.Rename(v.Str(), name); renamed != v.Str() {
 		e.noteRows(renamed, e.markRows[v.Str()])

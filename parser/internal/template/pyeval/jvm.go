@@ -103,6 +103,8 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 		return e.join(e.Render(first, call.Span), NewList(call.Args[1:]...), call.Span)
 	case call.Path == "String.valueOf":
 		return NewString(e.Render(first, call.Span))
+	case call.Path == "Function.chain":
+		return e.chained(e.argumentItems(call, 0))
 	case call.Path == "Arrays.stream":
 		return first
 	case call.Path == "Integer.parseInt":
@@ -145,6 +147,29 @@ func (b *stringBuilder) Method(call *Call) *Value {
 		return b.join(text.Text{}, parts, call.Span)
 	}
 	return nil
+}
+
+// functionMethod calls a method of one of Scala's functions, or returns nil.
+func (e *Evaluator) functionMethod(call *Call) *Value {
+	switch other := call.Arg(0); {
+	case call.Method == "apply" || call.Method == "call" || call.Method == "accept":
+		return e.Invoke(call.Receiver, call, call.Args...)
+	case call.Method == "tupled":
+		return NewFunction(func(inner *Call) *Value { return e.Invoke(call.Receiver, inner, e.argumentItems(inner, 0)...) })
+	case other == nil:
+	case call.Method == "andThen":
+		return e.chained([]*Value{call.Receiver, other})
+	case call.Method == "compose":
+		return e.chained([]*Value{other, call.Receiver})
+	}
+	return nil
+}
+
+// chained makes a function that applies some others in turn.
+func (e *Evaluator) chained(functions []*Value) *Value {
+	return NewFunction(func(call *Call) *Value {
+		return e.folded(cmp.Or(call.Arg(0), &Value{}), functions, func(total, function *Value) *Value { return e.Invoke(function, call, total) })
+	})
 }
 
 // noneMethod calls a method of Scala's None. Any other is a failure.
@@ -283,6 +308,12 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 		return e.zipped([]*Value{v, first}, c.span)
 	case "get", "apply":
 		return e.subscript(v, first, "", c)
+	case "sliding", "grouped":
+		return windows(v, first, call.Method == "sliding")
+	case "updated":
+		if first.Is(Int) && len(call.Args) == 2 && first.Int >= 0 && v.item(first.Int) != nil {
+			return NewList(slices.Concat(v.Items[:first.Int], call.Args[1:], v.Items[first.Int+1:])...)
+		}
 	case "lift":
 		return e.option(e.subscript(v, first, "", c))
 	case "getOrElse", "orElse":
@@ -291,6 +322,21 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 		return NewFunction(func(second *Call) *Value { return e.fold(call, first, cmp.Or(second.Arg(0), &Value{})) })
 	}
 	return nil
+}
+
+// windows cuts a list into runs of a size, which overlap if sliding is true. It returns nil if they cannot be told.
+func windows(list, size *Value, sliding bool) *Value {
+	if !list.IsCounted() || !size.Is(Int) || size.Int < 1 {
+		return nil
+	}
+	runs, step := NewList(), size.Int
+	if sliding {
+		step = 1
+	}
+	for at := 0; at < len(list.Items) && (!sliding || at == 0 || at+size.Int <= len(list.Items)); at += step {
+		runs.Items = append(runs.Items, NewList(list.Items[at:min(len(list.Items), at+size.Int)]...))
+	}
+	return runs
 }
 
 func (e *Evaluator) orElse(call *Call) *Value {
@@ -359,10 +405,39 @@ func (e *Evaluator) withFunction(call *Call) *Value {
 		return e.fold(call, nil, function)
 	case "reduceOption":
 		return e.option(e.fold(call, nil, function))
+	case "groupBy":
+		return e.grouped(v, apply, call)
+	case "takeWhile", "dropWhile":
+		return e.whileHolds(v, holds, call.Method == "takeWhile")
 	case "sortBy":
 		return e.sorted(v, function, call)
 	}
 	return nil
+}
+
+func (e *Evaluator) grouped(list *Value, keyOf func(item *Value) *Value, call *Call) *Value {
+	groups := &Value{Kind: Dict}
+	for _, item := range list.Items {
+		key := keyOf(item.One())
+		if !isFixed(key) {
+			return nil
+		}
+		written := e.keyOf(key, call.Span)
+		groups = groups.With(&Value{Keys: []string{written}, Items: []*Value{cmp.Or(groups.Get(written), NewList()).With(NewList(item))}})
+	}
+	return groups
+}
+
+// whileHolds gives the items up to the first that fails a test, or else those from it on.
+func (e *Evaluator) whileHolds(list *Value, test func(item *Value) rundate.Test, before bool) *Value {
+	going := rundate.Decided(true)
+	return e.kept(list, func(item *Value) rundate.Test {
+		going = going.And(test(item))
+		if before {
+			return going
+		}
+		return going.Not()
+	})
 }
 
 func (e *Evaluator) withoutArgument(call *Call) *Value {
@@ -408,6 +483,10 @@ func (e *Evaluator) withoutArgument(call *Call) *Value {
 		return reversed(v)
 	case "sorted":
 		return e.sorted(v, nil, call)
+	case "unzip":
+		if columns := e.zipped(v.Items, call.Span); v.IsCounted() {
+			return columns
+		}
 	case "flatten":
 		return e.flattened(v.Items, call)
 	case "zipWithIndex":

@@ -94,6 +94,8 @@ func (e *Evaluator) method(call *Call, c Site) *Value {
 		return fileMethod(call)
 	case List, Dict:
 		return e.collectionMethod(call, c)
+	case Function:
+		return e.functionMethod(call)
 	case None:
 		return e.noneMethod(call)
 	case Int, Bool:

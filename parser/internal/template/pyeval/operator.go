@@ -38,26 +38,28 @@ func (e *Evaluator) unary(n *syntax.Node) *Value {
 // derived lets a result that is not known have the rows of its operands.
 func (e *Evaluator) derived(result *Value, operands ...*Value) *Value {
 	if rows := e.RowsOf(operands...); rows != nil && result.Is(Unknown) {
-		return &Value{Name: result.Name, Outside: result.Outside, Rows: rows}
+		return &Value{Name: result.Name, Outside: result.Outside, Object: result.Object, Rows: rows}
 	}
 	return result
 }
 
+func (v *Value) hasOperators() bool { return v != nil && v.Object != nil && v.Kind != Function }
+
 // operate offers an operator to the Objects among its operands, or returns nil. right is nil for a prefix.
 func (e *Evaluator) operate(op string, left, right *Value, c Site) *Value {
-	if !left.Is(Hosted) && !right.Is(Hosted) {
+	if !left.hasOperators() && !right.hasOperators() {
 		return nil
 	}
 	call := &Call{Path: op, Method: op, Receiver: left, Named: noKeywords, Span: c.span, Text: c.text}
 	if right != nil {
 		call.Args = []*Value{right}
 	}
-	if left.Is(Hosted) {
+	if left.hasOperators() {
 		if result := left.Object.Method(call); result != nil {
 			return result
 		}
 	}
-	if !right.Is(Hosted) {
+	if !right.hasOperators() {
 		return nil
 	}
 	call.Receiver, call.Args, call.Reflected = right, []*Value{left}, true

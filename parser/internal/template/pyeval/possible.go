@@ -231,6 +231,9 @@ func (e *Evaluator) widen(a, b *Value) (*Value, bool) {
 	return either, true
 }
 
+// mostRows is the number of Data that RowsOf keeps apart.
+const mostRows = 24
+
 // RowsOf lists the Data that some values are, hold, or may have been worked out from.
 func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
 	add := func(more ...Data) {
@@ -259,7 +262,14 @@ func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
 			}
 		}
 	}
-	return rows
+	if len(rows) <= mostRows {
+		return rows
+	}
+	all := rows[0]
+	for _, data := range rows[1:] {
+		all = all.Or(data, true)
+	}
+	return []Data{all}
 }
 
 func (e *Evaluator) noteRows(mark string, rows []Data) {

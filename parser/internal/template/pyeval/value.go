@@ -54,6 +54,7 @@ type Value struct {
 	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
 	Outside bool
 	Traits  Traits
+	// Object is also set for an Unknown that is taken for it, if it is used as one.
 	Object  Object
 	// Library is the full name of an Unknown that is imported, such as pyspark.sql.functions.col.
 	Library string
