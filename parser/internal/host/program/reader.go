@@ -66,9 +66,9 @@ func (r *Reader) Finish() {
 	r.found.IsSure = func() bool { return false }
 	r.found.Guard(source.Span{}, func() {
 		r.frames.RunPipeline()
-		r.Interpreter.Finish(func(f *interp.Function, run func()) {
+		r.Interpreter.Finish(func(f *interp.Function) bool {
 			r.frames.Reach = r.reachOf(f)
-			run()
+			return r.frames.Reach != frame.Uncalled
 		})
 		r.frames.Reach = frame.Called
 	})
@@ -93,7 +93,7 @@ func (r *Reader) reachOf(f *interp.Function) frame.Reach {
 	isDeclared := slices.ContainsFunc(f.Decorators, func(d *pyeval.Call) bool { return entryDecorator.Matches(d.Method) })
 	takesOnlySettings := !slices.ContainsFunc(f.Required(), func(name string) bool { return !entryParameter.Matches(name) })
 	switch {
-	case f.IsMain() || isDeclared || r.IsHandedOn(f):
+	case f.IsMain() || isDeclared || r.IsStarted(f):
 		return frame.Called
 	case entryName.Matches(f.Name()) && (takesOnlySettings || !r.frames.HasWritten()):
 		return frame.MayStart

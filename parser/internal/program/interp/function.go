@@ -35,7 +35,7 @@ type Function struct {
 // use is what has become of a definition, or of a loop.
 type use struct {
 	// handedOn is true if code that is not followed may call it, and finished once Finish has gone through it.
-	listed, called, handedOn, finished bool
+	listed, called, handedOn, started, finished bool
 	// matters is the answer of Interpreter.matters when there were checkedAt-1 names that do.
 	matters   bool
 	checkedAt int
@@ -106,10 +106,13 @@ func (f *Function) has(decorators ...string) bool {
 }
 
 // HandOn notes that code which is not followed may call a function.
-func (in *Interpreter) HandOn(f *Function) { in.use(f.node).handedOn = true }
+func (in *Interpreter) HandOn(f *Function) {
+	u := in.use(f.node)
+	u.handedOn, u.started = true, u.started || !in.isShallow
+}
 
-// IsHandedOn reports whether code that is not followed may call a function.
-func (in *Interpreter) IsHandedOn(f *Function) bool { return in.use(f.node).handedOn }
+// IsStarted reports whether a function is handed on by code that runs.
+func (in *Interpreter) IsStarted(f *Function) bool { return in.use(f.node).started }
 
 // Dismiss keeps Finish from going through a function, such as one that only works on the values of a row.
 func (in *Interpreter) Dismiss(f *Function) {

@@ -46,8 +46,10 @@ const baseBudget = 50_000
 // These are the steps after which calls that have been followed before are followed no more: for the program
 // itself, and at the least for each function that nothing calls.
 const (
-	mainAllowance  = 400_000
-	leastAllowance = 3_000
+	mainAllowance  = 300_000
+	leastAllowance = 2_000
+	// overrun, beside the allowance once more, is left for the calls that are under way by then.
+	overrun = 10_000
 )
 
 // Interpreter holds the state of one program, or of all the cells of a notebook, with the modules that it imports.
@@ -79,6 +81,8 @@ type Interpreter struct {
 	// ceiling is the step at which the present allowance ends, and isCut is true once a call has been left out for that.
 	ceiling int
 	isCut   bool
+	// isShallow is true in a function that nothing calls, and where the program cannot start.
+	isShallow bool
 	// discarded is the latest call whose result is not used.
 	discarded source.Span
 	// definitions are those of the functions that have names, in any module.
@@ -174,8 +178,8 @@ func (in *Interpreter) Place(span source.Span) source.Span {
 	return in.origin
 }
 
-// Finish goes through what the file defines and nothing is known to run. visit must call run, which goes through one function.
-func (in *Interpreter) Finish(visit func(f *Function, run func())) {
+// Finish goes through what the file defines and nothing is known to run. mayStart is told of each function, and says whether the program may start there.
+func (in *Interpreter) Finish(mayStart func(*Function) bool) {
 	for i := 0; i < len(in.classes); i++ {
 		if c := in.classes[i]; c.node.Has(syntax.Singleton) {
 			in.Scope.Each(func() { c.singleton() })
@@ -195,14 +199,22 @@ func (in *Interpreter) Finish(visit func(f *Function, run func())) {
 		for i := 0; i < len(in.functions); i++ {
 			if f := in.functions[i]; (early == nil || early(f)) && in.isPending(f) {
 				in.use(f.node).finished = true
-				in.ceiling = in.Steps() + max(leastAllowance, (in.Budget-in.Steps())/2)
-				if f.IsMain() {
-					in.ceiling = in.Steps() + mainAllowance
-				}
-				visit(f, func() { in.Scope.Each(func() { in.invokeAlone(f) }) })
+				in.finish(f, mayStart(f))
 			}
 		}
 	}
+}
+
+// finish goes through one such function. Unless the program may start there, it is of interest only for its own SQL.
+func (in *Interpreter) finish(f *Function, mayStart bool) {
+	allowance := max(leastAllowance, (in.Budget-in.Steps())/2)
+	if mayStart {
+		allowance = max(allowance, (mainAllowance-in.Steps())/2)
+	}
+	in.isShallow, in.ceiling = !mayStart, in.Steps()+allowance
+	in.Limit = in.ceiling + allowance + overrun
+	in.found.Guard(f.Span(), func() { in.Scope.Each(func() { in.invokeAlone(f) }) })
+	in.isShallow, in.Limit = false, 0
 }
 
 func (in *Interpreter) isPending(f *Function) bool {

@@ -2,20 +2,37 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 )
 
 // Most of the code that a job imports sends alerts, waits and tidies up. This file passes over such calls.
 
-// longHelper is the length, with that of the methods that it names, from which a call is costly to go through.
-const longHelper = 4000
+const (
+	// longHelper is the length, with that of the methods that it names, from which a call is costly to go through.
+	longHelper = 4000
+	// shortHelper is the length up to which it may only build a name or a date.
+	shortHelper = 500
+)
+
+// mayNameData reports whether an argument may be SQL, or say which table or how many days to read.
+func (in *Interpreter) mayNameData(v *value) bool {
+	isTable := strings.ContainsAny(v.Str(), "./_") && !strings.Contains(v.Str(), " ") && !in.IsUnknown(v)
+	return isTable || v.Is(pyeval.File) || v.Is(pyeval.Date) || v.Is(pyeval.String) && (in.Scope.MayBound(v) || in.host.MayMatter(v.Str())) || slices.ContainsFunc(v.Items[:min(len(v.Items), 4)], func(item *value) bool {
+		return item.Is(pyeval.String) && in.mayNameData(item)
+	})
+}
 
 // isNeedless reports whether a call can lead to no SQL, and is costly or comes past the budget.
 func (in *Interpreter) isNeedless(a *activation) bool {
 	f := a.function
+	if in.isShallow && f.Name() != "" && len(f.node.Text) > shortHelper && !host.HasStatement(f.node.Text) && !slices.ContainsFunc(a.call.All(), in.mayNameData) {
+		return true // it is gone through by itself, with as little known
+	}
 	isSpent := in.OverBudget() && in.use(f.node).called
 	isAside := a.call.Span == in.discarded && in.scope.module.isMain && !f.scope.module.isMain && f.Name() != syntax.Constructor
 	if f.Name() == "" || !isSpent && !isAside {

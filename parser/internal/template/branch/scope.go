@@ -266,6 +266,10 @@ func (s *Scope[V]) join(outcomes []outcome[V]) {
 	s.forks++
 	id := s.forks
 	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if values, agreed := s.agreed(name, outcomes); agreed {
+			s.set(name, values)
+			continue
+		}
 		var joined []possibility[V]
 		for i, o := range outcomes {
 			values, changed := o.changes[name]
@@ -279,6 +283,29 @@ func (s *Scope[V]) join(outcomes []outcome[V]) {
 		s.Env.Spend(vars.StepCost * len(joined))
 		s.set(name, s.distinct(name, joined))
 	}
+}
+
+// agreed gives the one value that every outcome which has any has left in a variable. Its origin then tells nothing.
+func (s *Scope[V]) agreed(name string, outcomes []outcome[V]) (one []possibility[V], ok bool) {
+	for _, o := range outcomes {
+		values, changed := o.changes[name]
+		if !changed {
+			values = s.values[name]
+		}
+		if len(values) > 1 || len(values) == 1 && one != nil && (s.IsUnknown(one[0].value) || !s.Same(one[0].value, values[0].value)) {
+			return nil, false
+		}
+		if len(values) == 0 && !strings.Contains(name, Instance) {
+			return nil, false
+		}
+		if len(values) == 1 {
+			one = values
+		}
+	}
+	if one != nil && one[0].origin != nil {
+		one = []possibility[V]{{value: one[0].value}}
+	}
+	return one, true
 }
 
 // distinct merges equal values, and tells the rest apart by a fork of their own.

@@ -59,6 +59,8 @@ type Evaluator struct {
 	Assigning string
 	// Budget is the number of steps after which the evaluator is OverBudget.
 	Budget int
+	// Limit, unless it is 0, is the number after which it gives up.
+	Limit int
 
 	depth, steps int
 	heap
@@ -126,6 +128,9 @@ func (e *Evaluator) Leave() { e.depth-- }
 func (e *Evaluator) step() {
 	e.Env.Spend(vars.StepCost)
 	e.steps++
+	if e.Limit > 0 && e.steps > e.Limit {
+		panic(vars.Exceeded("the program takes too many steps to go through"))
+	}
 }
 
 // Span is the place of a node in the file.
