@@ -55,7 +55,7 @@ type Value struct {
 	Outside bool
 	Traits  Traits
 	// Object is also set for an Unknown that is taken for it, if it is used as one.
-	Object  Object
+	Object Object
 	// Library is the full name of an Unknown that is imported, such as pyspark.sql.functions.col.
 	Library string
 	// Origin is the expression that an Unknown was first named by, if a variable has since lent it its name.
