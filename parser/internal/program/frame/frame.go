@@ -245,6 +245,9 @@ func (s *Session) show(f *Frame, at source.Span) {
 
 // columnsOf gives what is known of the columns of a frame.
 func (f *Frame) columnsOf() *ast.Shape {
+	if f.shape == nil && f.Reach == Uncalled { // it writes nothing, and so is not worth reading the file again for
+		return &ast.Shape{Open: true}
+	}
 	if f.shape == nil {
 		f.found.Env.Spend(vars.StepCost * 16)
 		f.shape = new(f.found.Shape(f.spark, f.node))

@@ -48,7 +48,7 @@ const baseBudget = 50_000
 const (
 	mainAllowance  = 300_000
 	leastAllowance = 2_000
-	// overrun, beside the allowance once more, is left for the calls that are under way by then.
+	// overrun, beside half the allowance, is left for the calls that are under way by then.
 	overrun = 10_000
 )
 
@@ -182,7 +182,7 @@ func (in *Interpreter) Place(span source.Span) source.Span {
 func (in *Interpreter) Finish(mayStart func(*Function) bool) {
 	for i := 0; i < len(in.classes); i++ {
 		if c := in.classes[i]; c.node.Has(syntax.Singleton) {
-			in.Scope.Each(func() { c.singleton() })
+			in.within(c.code.Span(c.node.Start, c.node.End), max(leastAllowance, (mainAllowance-in.Steps())/2), func() { c.singleton() })
 		}
 	}
 	// Those that no other names come first, since they give the others their arguments.
@@ -208,13 +208,20 @@ func (in *Interpreter) Finish(mayStart func(*Function) bool) {
 // finish goes through one such function. Unless the program may start there, it is of interest only for its own SQL.
 func (in *Interpreter) finish(f *Function, mayStart bool) {
 	allowance := max(leastAllowance, (in.Budget-in.Steps())/2)
-	if mayStart {
+	if mayStart && (f.IsMain() || f.class == nil || f.class.isPython() || f.class.node.Has(syntax.Singleton)) { // the JVM starts no method of an instance
 		allowance = max(allowance, (mainAllowance-in.Steps())/2)
 	}
-	in.isShallow, in.ceiling = !mayStart, in.Steps()+allowance
-	in.Limit = in.ceiling + allowance + overrun
-	in.found.Guard(f.Span(), func() { in.Scope.Each(func() { in.invokeAlone(f) }) })
-	in.isShallow, in.Limit = false, 0
+	in.isShallow = !mayStart
+	in.within(f.Span(), allowance, func() { in.invokeAlone(f) })
+	in.isShallow = false
+}
+
+// within gives work some steps. If it takes far more, it leaves a gap at a place.
+func (in *Interpreter) within(at source.Span, allowance int, work func()) {
+	in.ceiling = in.Steps() + allowance
+	in.Limit = in.ceiling + min(allowance/2, baseBudget) + overrun
+	in.found.Guard(at, func() { in.Scope.Each(work) })
+	in.Limit = 0
 }
 
 func (in *Interpreter) isPending(f *Function) bool {

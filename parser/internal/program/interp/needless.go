@@ -21,7 +21,7 @@ const (
 
 // mayNameData reports whether an argument may be SQL, or say which table or how many days to read.
 func (in *Interpreter) mayNameData(v *value) bool {
-	isTable := strings.ContainsAny(v.Str(), "./_") && !strings.Contains(v.Str(), " ") && !in.IsUnknown(v)
+	isTable := (strings.ContainsAny(v.Str(), "./") || !in.JVM && strings.Contains(v.Str(), "_")) && !strings.Contains(v.Str(), " ") && !in.IsUnknown(v)
 	return isTable || v.Is(pyeval.File) || v.Is(pyeval.Date) || v.Is(pyeval.String) && (in.Scope.MayBound(v) || in.host.MayMatter(v.Str())) || slices.ContainsFunc(v.Items[:min(len(v.Items), 4)], func(item *value) bool {
 		return item.Is(pyeval.String) && in.mayNameData(item)
 	})

@@ -1,6 +1,9 @@
 package branch
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // fork is a place where a script may go several ways, with the set of ways that are meant.
 type fork struct {
@@ -34,16 +37,17 @@ func (o origin) and(other origin) origin {
 	if len(other) == 0 {
 		return o
 	}
-	both := slices.Clone(o)
+	both := make(origin, 0, len(o)+len(other))
 	for _, f := range other {
-		i, found := both.find(f.id)
-		switch {
-		case !found:
-			both = slices.Insert(both, i, f)
-		case both[i].ways&f.ways != 0:
-			both[i].ways &= f.ways
+		for len(o) > 0 && o[0].id < f.id {
+			both, o = append(both, o[0]), o[1:]
 		}
+		if len(o) > 0 && o[0].id == f.id {
+			f.ways, o = cmp.Or(o[0].ways&f.ways, o[0].ways), o[1:]
+		}
+		both = append(both, f)
 	}
+	both = append(both, o...)
 	return both[max(0, len(both)-longestOrigin):]
 }
 

@@ -55,6 +55,8 @@ type Scope[V any] struct {
 	Env *vars.Env
 	// Overflowed is true once some values, or some combinations of them, have been left out.
 	Overflowed bool
+	// Merged counts the changes that have been gone over where branches and calls end.
+	Merged int
 
 	values map[string][]possibility[V]
 	// journal holds what Set has replaced inside the open trials, so that a branch costs only what it changes.
@@ -193,6 +195,7 @@ func (s *Scope[V]) Names() []string { return slices.Sorted(maps.Keys(s.values)) 
 // since gives the variables that have been set after a place in the journal.
 func (s *Scope[V]) since(mark int) changes[V] {
 	changed := changes[V]{}
+	s.Merged += len(s.journal) - mark
 	for _, old := range s.journal[mark:] {
 		changed[old.name] = s.values[old.name]
 	}

@@ -69,10 +69,13 @@ type Evaluator struct {
 }
 
 // OverBudget reports whether work that is unlikely to lead to SQL should now be cut short.
-func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.steps > e.Budget }
+func (e *Evaluator) OverBudget() bool { return e.Budget > 0 && e.Steps() > e.Budget }
 
 // Steps counts the work so far.
-func (e *Evaluator) Steps() int { return e.steps }
+func (e *Evaluator) Steps() int { return e.steps + e.Scope.Merged/mergesPerStep }
+
+// mergesPerStep is the number of changed variables that cost as much to merge as a node does to evaluate.
+const mergesPerStep = 2
 
 // New makes an evaluator without variables.
 func New(env *vars.Env) *Evaluator {
@@ -128,7 +131,7 @@ func (e *Evaluator) Leave() { e.depth-- }
 func (e *Evaluator) step() {
 	e.Env.Spend(vars.StepCost)
 	e.steps++
-	if e.Limit > 0 && e.steps > e.Limit {
+	if e.Limit > 0 && e.Steps() > e.Limit {
 		panic(vars.Exceeded("the program takes too many steps to go through"))
 	}
 }
