@@ -79,8 +79,11 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.Int(c, &t.Line)
 	codec.Int(c, &t.Kind)
 	located, materialized, laidOut := t.Location != "", t.Materialized != nil, t.Layout != ast.Layout{}
-	isRoutine, expires, hasDialect := t.Routine != nil, t.RetentionDays > 0, t.Dialect != ""
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine, &expires, &hasDialect)
+	isRoutine, expires, hasDialect, spelt := t.Routine != nil, t.RetentionDays > 0, t.Dialect != "", t.Spelling != ""
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine, &expires, &hasDialect, &spelt)
+	if spelt {
+		codec.String(c, &t.Spelling)
+	}
 	if hasDialect {
 		codec.String(c, &t.Dialect)
 	}

@@ -59,6 +59,10 @@ var Engines = func() []Engine {
 // Table writes the SQL for one table. declared is nil if it has no DDL.
 func (e *Emitter) Table(t *Table, declared *catalog.Table) {
 	name := e.quotedTable(t.Name)
+	// A table that was renamed since its DDL no longer ends in that spelling.
+	if declared != nil && string(declared.Dialect) == e.Engine.Name && strings.HasSuffix("."+strings.ToLower(declared.Spelling), "."+t.Name) {
+		name = e.Engine.quoting.Name(declared.Spelling)
+	}
 	fmt.Fprintf(e.Out, "\n-- %s: %s\n", report.Plain(t.Name), report.Plain(e.describe(t)))
 	switch {
 	case t.Status != datefilter.Bounded:

@@ -20,6 +20,8 @@ type Table struct {
 	Alias Alias
 	// Options is true if anything but the name and the alias was written.
 	Options bool
+	// Unaliased is true where a query in brackets may take its place, but no alias may follow.
+	Unaliased bool
 	// Changes is true if it reads the table's change feed, as table_changes does.
 	Changes bool
 	// TriggerRow is true if it stands for NEW and OLD, the rows that fire a trigger.

@@ -53,6 +53,8 @@ type Table struct {
 	Layout   ast.Layout
 	// Dialect is that of its CREATE TABLE. It is "" for those of the default dialect's family.
 	Dialect ast.Dialect
+	// Spelling is its name as declared, with capitals and project, if the engine needs those and Name lacks them. It is otherwise "".
+	Spelling string
 	// RetentionDays is how long its DDL has the engine keep a partition, or 0.
 	RetentionDays int
 	// File and Line are where it is declared.

@@ -82,7 +82,7 @@ func (e *edition) rewriteRead(editor *sqltext.Editor, ref *reference, body sqlte
 		}
 		text = sqltext.Join("", e.selectList(ref).Between("(SELECT ", " FROM "), text, e.where(ref), sqltext.Plain(")"))
 	}
-	if t.Options || t.Alias.Name.Name == "" {
+	if !t.Unaliased && (t.Options || t.Alias.Name.Name == "") {
 		text = text.Between("", " "+alias)
 	}
 	if keyword := tableKeyword().FindStringSubmatch(editor.File.Slice(rel.Span{Start: max(0, at.Start-64), End: at.Start})); keyword != nil {

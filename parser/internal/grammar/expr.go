@@ -243,14 +243,11 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			}
 			e = p.arrow(start, e)
 		case lex.Colon:
-			if p.has(dialect.Stages) && p.peek(1).IsName() {
-				e = p.variantPath(start, e)
-				break
-			}
-			if p.standard() || p.has(dialect.KeyModels) {
+			path := p.colonPath(start, e)
+			if path == nil {
 				return e
 			}
-			e = p.jsonPath(start, e)
+			e = path
 		case lex.Collate:
 			if p.standard() && (p.peek(1) == lex.String || p.peek(1) == lex.Variable) {
 				p.next()
@@ -268,6 +265,17 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 		}
 		p.link(n)
 	}
+}
+
+// colonPath reads the path that a colon starts, or returns nil if the dialect has none.
+func (p *parser) colonPath(start int, base ast.Expr) ast.Expr {
+	switch {
+	case p.has(dialect.Stages) && p.peek(1).IsName():
+		return p.variantPath(start, base)
+	case p.standard() || p.has(dialect.KeyModels):
+		return nil
+	}
+	return p.jsonPath(start, base)
 }
 
 // jsonPath reads the :a.b[0] of Spark's j:a.b[0].

@@ -50,7 +50,7 @@ func (p *parser) extension() extension { return extensions[p.Dialect.Grammar.Ext
 // has is for the places where an extension differs by a word or two, which no hook is worth.
 func (p *parser) has(e dialect.Extension) bool { return p.Dialect.Grammar.Extension == e }
 
-// noExtension adds nothing. Each other extension embeds it.
+// noExtension adds nothing. An extension that lacks some hooks embeds it.
 type noExtension struct{}
 
 func (noExtension) control(*parser) bool                       { return false }

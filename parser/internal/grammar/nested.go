@@ -13,7 +13,7 @@ import (
 )
 
 // nestedData has the forms of BigQuery.
-type nestedData struct{ noExtension }
+type nestedData struct{}
 
 func (nestedData) control(p *parser) bool {
 	switch {

@@ -12,7 +12,7 @@ import (
 )
 
 // stages has the forms of Snowflake. Those of queries are in variant.go.
-type stages struct{ noExtension }
+type stages struct{}
 
 func (stages) control(p *parser) bool {
 	switch {
@@ -609,6 +609,7 @@ func (p *parser) copyStaged() ast.Statement {
 		arm.Query = p.parenQuery()
 	case arm.Table == nil:
 		arm.Query = p.wholeTable()
+		arm.Query.Body.(*ast.Select).From.(*ast.Table).Unaliased = true
 	default:
 		p.oneOrSeveral(func() { files.Location = p.stagePath() })
 	}

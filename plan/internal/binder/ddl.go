@@ -33,12 +33,26 @@ func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 	}
 }
 
+var plainPath = dialect.NewPattern(`^[\w.-]+$`)
+
+// tableSpelling gives catalog.Table.Spelling. A name that a variable helps to build has none.
+func (b *binder) tableSpelling(name ast.TableName, qualified string) string {
+	if !b.site.dialect.Names.Hyphens {
+		return ""
+	}
+	written := strings.ReplaceAll(b.site.file.Slice(name.Span), "`", "")
+	if written == qualified || !plainPath().MatchString(written) {
+		return ""
+	}
+	return written
+}
+
 func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
 	table.Layout, table.RetentionDays = st.Layout, st.RetentionDays
 	if b.site.dialect.Family != dialect.Default.Family {
-		table.Dialect = b.site.dialect.Name
+		table.Dialect, table.Spelling = b.site.dialect.Name, b.tableSpelling(st.Name, table.Name)
 	}
 	b.listColumns(table, st)
 	var w *rel.Write

@@ -24,11 +24,12 @@ func (b *binder) tableFunction(input *scope, table *ast.TableFunction, outer *en
 	}
 	var node *rel.Generate
 	var cols []column
-	if b.site.dialect.Binding.ValueTables && b.meaning(table.Call).Is.Output == function.ZippedLists && len(table.Call.Args) == 1 {
+	switch {
+	case b.site.dialect.Binding.ValueTables && b.meaning(table.Call).Is.Output == function.ZippedLists && len(table.Call.Args) == 1:
 		node, cols = b.elementRows(table, outer.enter(input))
-	} else if b.site.dialect.Grammar.Standard {
+	case b.site.dialect.Grammar.Standard:
 		node, cols = b.functionRows(table, outer.enter(input))
-	} else {
+	default:
 		node, cols = b.generate(table.Call, table.Alias, outer.enter(input))
 		if _, defined := b.functionFor(table.Call); !defined {
 			b.noteUndefined(node.Call, true)

@@ -159,11 +159,12 @@ func (b *binder) merge(st *ast.Merge, outer *env) {
 		if clause.Condition != nil {
 			a.write.Conditions = append(a.write.Conditions, b.expr(clause.Condition, e))
 		}
-		if clause.Star {
+		switch {
+		case clause.Star:
 			a.mergeAll(clause, incoming, st.Evolves)
-		} else if clause.Row {
+		case clause.Row:
 			a.insert(&ast.InsertArm{Table: &ast.TableName{Span: clause.Span}, Columns: clause.Columns}, outputs(clause.Span, incoming.visible()), e)
-		} else if clause.Action == ast.MergeInsert {
+		case clause.Action == ast.MergeInsert:
 			a.mergeInsert(clause, e)
 		}
 		for _, set := range clause.Set {
