@@ -88,6 +88,10 @@ func (p *parser) arguments(start int, name string) *ast.Call {
 		if p.words("having max", "having min") {
 			call.OrderBy = []ast.OrderItem{{Descending: p.wordAt(p.pos-1, "max"), Expr: p.expr()}}
 		}
+		// The keys of avg(sum(x) GROUP BY y) shape the value as those of an order do.
+		if p.has(dialect.NestedData) && p.words("group by") {
+			call.OrderBy = append(call.OrderBy, p.orderItems()...)
+		}
 		if p.acceptPair(lex.Order, lex.By) {
 			call.OrderBy = append(call.OrderBy, p.orderItems()...)
 		}

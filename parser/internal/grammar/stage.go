@@ -374,7 +374,8 @@ func (stages) objectWord(p *parser) bool {
 func (stages) atOtherObject(p *parser) bool {
 	isClass := p.peek(1) == lex.Dot // as in CREATE SNOWFLAKE.ML.FORECAST
 	return isClass || p.wordAt(p.pos+1, "integration") || p.wordAt(p.pos+1, "policy") || p.wordAt(p.pos+2, "integration") || p.wordAt(p.pos+2, "policy") ||
-		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format", "forecast", "anomaly_detection", "experiment", "mcp", "online", "postgres", "workspace", "git", "image", "listing",
+		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format",
+			"forecast", "anomaly_detection", "experiment", "mcp", "online", "postgres instance", "workspace", "git", "image", "listing",
 			"model", "network", "notebook", "organization", "pipe", "replication", "secret", "semantic", "service", "session", "snapshot",
 			"stage", "streamlit", "tag", "task", "warehouse") || p.atWords("stream") && !p.wordAt(p.first, "create")
 }
