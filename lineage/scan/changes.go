@@ -126,6 +126,9 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 		if hash == stored[f.name].Hash {
 			return false
 		}
+		if s.isModel(f.name) { // it means nothing by itself, and is read once its project has rendered it
+			return true
+		}
 		script := s.parseIn(load.Context{}, f.name, content, err)
 		f.runs, f.wants = script.Runs(), load.Wants(script)
 		s.sight(f, script)

@@ -52,7 +52,8 @@ func (r *repository) discoverIn(root config.Root, disk string) (files []*file, o
 	}
 	other := func(name string) { others = append(others, named(name)) }
 	part := func(name string) { r.parts = append(r.parts, named(name)) }
-	found, err := discover.Files(discover.Options{FS: root.Files, Root: disk, Exclude: exclude, Other: other, Part: part})
+	models := func(folder string) { r.modelFolders = append(r.modelFolders, named(folder)+"/") }
+	found, err := discover.Files(discover.Options{FS: root.Files, Root: disk, Exclude: exclude, Other: other, Part: part, Models: models})
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot scan %s: %w", filepath.Join(r.root, root.Path), err)
 	}
@@ -76,6 +77,11 @@ func (r *repository) discoverIn(root config.Root, disk string) (files []*file, o
 		}
 	}
 	return files, others, nil
+}
+
+// isModel reports whether a file is SQL that a dbt project renders.
+func (r *repository) isModel(name string) bool {
+	return path.Ext(name) == ".sql" && slices.ContainsFunc(r.modelFolders, func(folder string) bool { return strings.HasPrefix(name, folder) })
 }
 
 // listedFiles lists the files that an entry under a key of the configuration names: a file, a folder or a glob.

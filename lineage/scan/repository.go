@@ -32,6 +32,8 @@ type repository struct {
 	discovered map[string]bool
 	// parts are read only as part of a dbt project.
 	parts []string
+	// modelFolders hold the models of dbt projects. Each ends in a slash.
+	modelFolders []string
 	// configPath is absolute, or "" if the configuration is the project's own.
 	configPath string
 	costly     costlyScripts

@@ -36,6 +36,8 @@ type Options struct {
 	Other func(name string)
 	// Part, if it is not nil, is told of each file that is only read as part of a dbt project.
 	Part func(name string)
+	// Models, if it is not nil, is told of each folder whose SQL a dbt project renders.
+	Models func(folder string)
 }
 
 // Files walks a repository. It leaves out what git ignores or Exclude names, nested checkouts, and other people's code.
@@ -103,6 +105,11 @@ func (w *walker) dbtProject(project string) {
 		w.skipped[path.Join(folder, inner)] = true
 		if inner != layout.Target {
 			w.parts(path.Join(folder, inner))
+		}
+	}
+	for _, inner := range layout.Tables {
+		if w.Models != nil {
+			w.Models(path.Join(folder, inner))
 		}
 	}
 	for _, installed := range layout.Packages {

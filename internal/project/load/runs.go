@@ -145,7 +145,8 @@ func (links Links) Contexts() map[string]Context {
 					into[file] = runSet{}
 				}
 				into[file][string(key)] = run
-				if open(run).Functions == nil { // a call of a module's function is read alike, whether or not the module is too
+				// A call of a module's function is read alike, whether or not the module is too, and so is a dbt project.
+				if compiled := open(run).Compiled; open(run).Functions == nil && (compiled == nil || !compiled.FromSource) {
 					followed[run.Path()] = true
 				}
 			}

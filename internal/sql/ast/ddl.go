@@ -97,6 +97,8 @@ type AlterTable struct {
 	Keys [][]string
 	// Attaches are the ties that it makes between the table and a parent or a partition.
 	Attaches []Inheritance
+	// Owner is the one that it gives the table, or "".
+	Owner string
 }
 
 // ChangeKind is what an ALTER does to a column.

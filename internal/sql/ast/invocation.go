@@ -127,6 +127,9 @@ type Compiled struct {
 	TellsTime bool `json:",omitempty"`
 }
 
+// EachItem starts the name of a variable that stands for every item of a list, in the one round of a loop that is rendered.
+const EachItem = "each of "
+
 // Fragment is a TemplatePart of a rendered statement, with the place in the template of the text or the tag that wrote it.
 type Fragment struct {
 	Text, Variable string   `json:",omitempty"`

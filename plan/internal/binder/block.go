@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -104,7 +105,11 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 			b.splicedItems = true
 		}
 		value := b.value(it.Expr, e)
-		b.addItem(k, it.Span, output{name: b.itemName(it, position), expr: value}, b.exprCount-before)
+		out := output{name: b.itemName(it, position), expr: value}
+		if strings.Contains(out.name, "${"+ast.EachItem) { // a loop makes one such column for each item
+			out = output{name: catalog.Rest, expr: anyOf(it.Span, []output{out}), rest: true}
+		}
+		b.addItem(k, it.Span, out, b.exprCount-before)
 	}
 }
 

@@ -248,6 +248,9 @@ func (b *binder) statement(statement ast.Statement) {
 		b.createView(st)
 	case *ast.AlterTable:
 		b.alterTable(st)
+		if st.Owner != "" {
+			b.out.Owners = append(b.out.Owners, rel.Owned{Table: b.table(st.Name).Name, Owner: st.Owner})
+		}
 	case *ast.Drop:
 		b.drop(st)
 	case *ast.CreateRoutine:

@@ -80,11 +80,14 @@ func (c *context) takeQueries() (statements []macro.Output) {
 	return statements
 }
 
+// periodFilter is what the materializations that load one period at a time replace with their condition.
+const periodFilter = "__PERIOD_FILTER__"
+
 func (c *context) addTo(into *ast.Compiled, statements []macro.Output) {
 	for _, statement := range statements {
 		var fragments []ast.Fragment
 		for _, f := range statement {
-			for _, part := range c.Split(f.Text) {
+			for _, part := range c.Split(strings.ReplaceAll(f.Text, periodFilter, "1 = 1")) {
 				if part.Variable == typeHole {
 					part = ast.TemplatePart{Text: c.textType()}
 				}
@@ -116,6 +119,8 @@ func enclosed(head string, query macro.Output, tail string) macro.Output {
 func (c *context) sqlModel() (statements []macro.Output, err error) {
 	n := c.node
 	queries, err := c.Ways(n.template)
+	// The first way gives the table its columns, and the longest is likely to have them all.
+	slices.SortStableFunc(queries, func(a, b macro.Output) int { return len(b.String()) - len(a.String()) })
 	first := len(queries)
 	if c.askedIncremental && !n.isView() && n.materialized != "table" {
 		c.incremental = true

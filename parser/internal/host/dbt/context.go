@@ -187,8 +187,8 @@ func (c *context) config() value {
 		return say("")
 	}
 	get := macro.Function(func(a macro.Args) value {
-		if found := c.node.config().Get(a.Text(0, "name")); !macro.IsMissing(found) {
-			return found
+		if found := macro.Get(c.node.Attribute("config"), a.Text(0, "name")); !macro.IsMissing(found) {
+			return macro.Copy(found)
 		}
 		return macro.Or(macro.Copy(c.node.settings.meta().Get(a.Text(0, "name"))), a.At(1, "default"), macro.None{})
 	})

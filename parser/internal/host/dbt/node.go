@@ -42,6 +42,8 @@ type node struct {
 	materialized string
 	partitions   []string
 	disabled     bool
+	// members holds the attributes that templates have read, since a macro may go through all nodes for each model.
+	members map[string]value
 }
 
 func (n *node) isEphemeral() bool { return n.materialized == "ephemeral" }
@@ -88,6 +90,16 @@ func (n *node) String() string { return n.id() }
 
 // Attribute implements macro.Object.
 func (n *node) Attribute(name string) value {
+	if n.members == nil { // it is not yet settled
+		return n.member(name)
+	}
+	if n.members[name] == nil {
+		n.members[name] = n.member(name)
+	}
+	return n.members[name]
+}
+
+func (n *node) member(name string) value {
 	switch name {
 	case "name":
 		return say(n.name)

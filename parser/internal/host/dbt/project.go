@@ -34,6 +34,8 @@ type project struct {
 	manifest  manifest
 	// namesDatabases is true if some node says which database it is in, so that the others need theirs too.
 	namesDatabases bool
+	// configurers are as findConfigurers gives them.
+	configurers []string
 	// columns holds the catalog's answers, and graph the variable of that name.
 	columns map[string]*macro.List
 	graph   value

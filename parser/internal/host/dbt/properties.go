@@ -8,12 +8,18 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
+// unitTests matches that section of a file. It has no bearing on lineage, and its rows are often YAML that only Python's reader takes.
+var unitTests = dialect.NewPattern(`(?m)^unit_tests:.*(?:\n(?:[-# \t\r].*)?$)*`)
+
+func blankLines(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) }
+
 // addProperties reads a YAML file of a package, whose nodes are given by name.
 func (p *project) addProperties(k *pkg, file string, own map[string][]*node) {
-	document := p.yaml(file, p.read(file))
+	document := p.yaml(file, unitTests().ReplaceAllStringFunc(p.read(file), blankLines))
 	_, inner, _ := strings.Cut(strings.TrimPrefix(file, k.folder+"/"), "/")
 	p.exposures = append(p.exposures, listAt(document, "exposures")...)
 	for _, group := range listAt(document, "groups") {
@@ -126,7 +132,7 @@ func (c *context) owner() string {
 	return cmp.Or(c.known(say(ownerIn(c.node.settings.meta().Get("owner")))), ownerIn(macro.Get(c.groups[group], "owner")), group)
 }
 
-// annotations gives the statements that put comments and owners on tables. They declare a table only if nothing else does.
+// annotations gives the statements that put comments and owners on tables. A source with tags is declared for their sake, unless it has DDL.
 func (p *project) annotations() (statements []ast.Statement) {
 	for _, n := range slices.Concat(p.nodes, p.sources) {
 		if n.disabled || n.isEphemeral() || n.isQuery() {
@@ -137,18 +143,14 @@ func (p *project) annotations() (statements []ast.Statement) {
 		parsed := catalog.ParseName(n.key())
 		name := ast.TableName{Catalog: parsed.Catalog, Database: parsed.Database, Name: parsed.Table}
 		header := ast.Header{Tables: []ast.TableName{name}}
-		if owner := c.owner(); owner != "" || n.kind == sourceTable && tagged {
-			create := &ast.CreateTable{Header: header, Name: name, Open: true, Restated: true, IfNotExists: true, Owner: owner}
-			if n.kind == sourceTable {
-				create.Columns = columns
-			}
-			statements = append(statements, create)
+		if n.kind == sourceTable && tagged {
+			statements = append(statements, &ast.CreateTable{Header: header, Name: name, Columns: columns, Open: true, Restated: true, IfNotExists: true})
 		}
-		alter := &ast.AlterTable{Header: header, Name: name}
+		alter := &ast.AlterTable{Header: header, Name: name, Owner: c.owner()}
 		for _, column := range columns {
 			alter.Changes = append(alter.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: column.Name.Name, Column: column})
 		}
-		if columns != nil {
+		if columns != nil || alter.Owner != "" {
 			statements = append(statements, alter)
 		}
 	}

@@ -40,8 +40,17 @@ func (r relation) String() string {
 	parts := r.parts()
 	for i, part := range parts {
 		parts[i] = quoted(r.of.quoting(), part)
+		if r.of.quotesNames() && !macro.HasHole(part) {
+			parts[i] = r.of.quoting().Folded(strings.ToLower(part))
+		}
 	}
 	return strings.Join(parts, ".")
+}
+
+// quotesNames reports whether dbt quotes the names of tables, so that a model needs no space around them.
+func (p *project) quotesNames() bool {
+	byDefault := !p.quoting().Capitals && dialect.Of(p.dialect).Family != dialect.Default.Family
+	return byDefault && p.root != nil && macro.Get(p.root.config, "quoting", "identifier") != macro.Bool(false)
 }
 
 // key is its name as the catalog has it.

@@ -11,19 +11,49 @@ import (
 
 // settle does what `dbt parse` does: it works out the settings and the table of every node.
 func (p *project) settle() {
-	p.byName, p.graph = map[string][]*node{}, nil
+	p.byName, p.graph, p.configurers = map[string][]*node{}, nil, p.findConfigurers()
 	for _, n := range slices.Concat(p.sources, p.nodes) {
 		c := p.newContext(n)
-		c.naming = true
+		c.naming, n.members = true, nil
 		if err := c.Guard(c.settle); err != nil && n.fault == nil {
 			n.fault = &macro.SyntaxError{Message: err.Error()}
 		}
+		n.members = map[string]value{}
 	}
 	for _, n := range p.nodes {
 		if !n.isQuery() {
 			p.byName[n.name] = append(p.byName[n.name], n)
 		}
 	}
+}
+
+var callsConfig = dialect.NewPattern(`\bconfig(?:\.set)?\s*\(`)
+
+// findConfigurers lists config itself, and the macros that may lead to a call of it.
+func (p *project) findConfigurers() []string {
+	names := []string{"config"}
+	for i := 0; i < len(names); i++ {
+		for _, k := range p.packages {
+			for name, m := range k.macros {
+				if _, dispatched, found := strings.Cut(name, "__"); found && dispatched != "" {
+					name = dispatched
+				}
+				if strings.Contains(m.Text(), names[i]) && (i > 0 || callsConfig().MatchString(m.Text())) && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// lastConfig gives the offset after which a template can say nothing more of its settings, or -1.
+func (p *project) lastConfig(template string) int {
+	last := -1
+	for _, name := range p.configurers {
+		last = max(last, strings.LastIndex(template, name))
+	}
+	return last
 }
 
 var pythonConfig = dialect.NewPattern(`dbt\.(config\((?:[^()]|\([^()]*\))*\))`)
@@ -40,7 +70,7 @@ func (c *context) settle() {
 	n.settings = slices.Concat(own, overrides)
 	if n.template != nil {
 		c.naming = false
-		c.Render(n.template)
+		c.Render(n.template.UpTo(c.lastConfig(n.text)))
 		c.naming = true
 	} else if match := pythonConfig().FindStringSubmatch(n.text); match != nil && n.isPython() {
 		c.Expand("{{ " + match[1] + " }}")

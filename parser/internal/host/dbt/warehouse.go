@@ -165,7 +165,7 @@ func (c *context) columnsOf(r relation) *macro.List {
 		return macro.NewList()
 	}
 	key := r.key()
-	unknown := column{in: c.project, name: c.Unknown("columns of " + key).Hole}
+	unknown := column{in: c.project, name: c.Each("the columns of " + key).Hole}
 	// A model's own columns come of this very rendering.
 	if c.guessing || r.inlined || c.isThis(r) {
 		return macro.NewList(unknown)

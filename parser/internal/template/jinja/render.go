@@ -21,8 +21,7 @@ type renderer struct {
 	passed   map[string]string
 	chooser  branch.Chooser
 	out      *text.Builder
-	// host is nil unless the template is one of a project's. returned is what the macro being rendered has returned, if it has.
-	host     Host
+	// returned is what the macro being rendered has returned, if it has.
 	returned *pyeval.Value
 }
 
@@ -91,8 +90,9 @@ func (r *renderer) render(nodes []*node) {
 			r.render(n.body)
 		case "raw", "filter", "block", "autoescape", "snapshot":
 			r.render(n.body)
-		case "call":
-			r.callBlock(n, span)
+		case "call": // its body is taken for a statement of its own
+			r.render(n.body)
+			r.out.Put(";", span)
 		}
 	}
 }
@@ -161,8 +161,19 @@ func (r *renderer) set(n *node) {
 }
 
 func (r *renderer) macro(n *node) *pyeval.Value {
-	m := &Macro{template: r.template, node: n}
-	return &pyeval.Value{Kind: pyeval.Function, Call: func(call *pyeval.Call) *pyeval.Value { return r.Invoke(m, call) }}
+	return pyeval.NewFunction(func(call *pyeval.Call) (result *pyeval.Value) {
+		r.Local(func() {
+			if n.code.At(1) == "(" {
+				parameters := n.code.Group(1).Split(",")
+				r.Bind(parameters, call)
+				r.Scope.Set("varargs", pyeval.NewList(call.Args[min(len(parameters), len(call.Args)):]...))
+				r.Scope.Set("kwargs", call.Named)
+			}
+			result = pyeval.NewString(r.capture(n.body))
+		})
+		result, r.returned = cmp.Or(r.returned, result), nil
+		return result
+	})
 }
 
 func (r *renderer) builtin(name string, span source.Span) *pyeval.Value {

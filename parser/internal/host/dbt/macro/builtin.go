@@ -68,15 +68,22 @@ func joiner(a Args) Value {
 
 func (r *Renderer) decode(a Args) Value {
 	text := a.Text(0)
-	r.Spend(len(text) * bytesPerStep)
+	r.Spend(len(text))
 	if is[Unknown](a.At(0)) {
 		return a.At(0)
 	}
-	value, err := ReadYAML(text)
-	if err != nil {
-		return Or(a.At(1, "default"), None{})
+	if r.decoded[text] == nil {
+		r.Spend(len(text) * bytesPerStep)
+		value, err := ReadYAML(text)
+		if err != nil {
+			return Or(a.At(1, "default"), None{})
+		}
+		if r.decoded == nil {
+			r.decoded = map[string]Value{}
+		}
+		r.decoded[text] = value
 	}
-	return value
+	return Copy(r.decoded[text])
 }
 
 func (r *Renderer) numbers(a Args) Value {
@@ -168,6 +175,8 @@ func (r *Renderer) re(name string) Value {
 	}
 	return Function(func(a Args) Value {
 		switch {
+		case name == "sub" && !r.IsKnown(a.Text(2, "string")): // it is as little known as before
+			return a.At(2, "string")
 		case slices.ContainsFunc(a.List, isVague):
 			return nil
 		case name == "escape":

@@ -213,3 +213,21 @@ func dateArithmetic(operator string, left, right Value) Value {
 	}
 	return nil
 }
+
+// runDateArithmetic works with a number that comes of the run date, such as its year, and a fixed one.
+func (r *Renderer) runDateArithmetic(operator string, left, right Value) Value {
+	text, _ := left.(String)
+	date, isDate := r.dateOf(string(text))
+	n, isInt := right.(Int)
+	if !isDate || !isInt || strings.Trim(date.Pattern, "yMd") != "" {
+		return nil
+	}
+	number := rundate.Written(date)
+	if number != nil && date.Pattern != "" {
+		number = datefilter.Apply("int", number)
+	}
+	if result := rundate.Arithmetic(operator, number, datefilter.Int(int(n))); result != nil {
+		return r.Date(runDateName, rundate.At(result, ""))
+	}
+	return nil
+}

@@ -209,13 +209,13 @@ func (r *Renderer) sequence(v Value) []Value {
 func (r *Renderer) items(v Value) (items []Value) {
 	switch v := v.(type) {
 	case Unknown:
-		items = []Value{v}
+		items = []Value{r.Each(v.Name)}
 	case *List:
 		items = v.Items
 	case *Dict:
 		items = v.keys
 		if v.Open {
-			items = append(slices.Clip(items), r.Unknown("key"))
+			items = append(slices.Clip(items), r.Each("key"))
 		}
 	case String:
 		for _, c := range v {

@@ -43,7 +43,8 @@ func (p *parser) node(from int, kind expressionKind, name string, operands ...*e
 
 // tuple reads one item, or several with commas between them.
 func (p *parser) tuple(item func() *expression) *expression {
-	from, first := p.at, item()
+	from := p.at
+	first := item()
 	if !p.is(",") {
 		return first
 	}
@@ -57,7 +58,8 @@ func (p *parser) tuple(item func() *expression) *expression {
 func (p *parser) expression() *expression {
 	p.enter()
 	defer func() { p.depth-- }()
-	from, e := p.at, p.disjunction()
+	from := p.at
+	e := p.disjunction()
 	for p.accept("if") {
 		operands := []*expression{p.disjunction(), e, nil}
 		if p.accept("else") {
@@ -126,7 +128,8 @@ func (p *parser) signed() *expression {
 	}
 	p.enter()
 	defer func() { p.depth-- }()
-	from, sign := p.at, p.next().text
+	from := p.at
+	sign := p.next().text
 	operand := p.signed()
 	return p.node(from, operation, sign, &expression{value: Int(0)}, operand)
 }
@@ -202,7 +205,8 @@ func (p *parser) items(closing string, item func()) {
 }
 
 func (p *parser) postfix() *expression {
-	from, e := p.at, p.primary()
+	from := p.at
+	e := p.primary()
 	for {
 		switch {
 		case p.accept("."):
@@ -248,7 +252,8 @@ var constants = map[string]Value{
 }
 
 func (p *parser) primary() *expression {
-	from, t := p.at, p.peek()
+	from := p.at
+	t := p.peek()
 	var items []*expression
 	switch {
 	case t.kind == word:

@@ -4,7 +4,11 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
+
+var titleWord = dialect.NewPattern(`[^-\s({\[<]+`)
 
 // filter applies one of Jinja's filters, or one of dbt's.
 func (r *Renderer) filter(name string, v Value, a Args) Value {
@@ -33,8 +37,10 @@ func (r *Renderer) textFilter(name string, v Value, a Args) Value {
 	switch name {
 	case "string":
 		return String(v.String())
-	case "lower", "upper", "capitalize", "title", "replace", "center":
+	case "lower", "upper", "capitalize", "replace", "center":
 		return r.method(v.String(), name, a)
+	case "title":
+		return String(titleWord().ReplaceAllStringFunc(v.String(), capitalize))
 	case "trim":
 		return r.method(v.String(), "strip", a)
 	case "indent":

@@ -12,6 +12,8 @@ import (
 type Holes struct {
 	parts []ast.TemplatePart
 	byKey map[holeKey]string
+	// decoded holds the results of fromyaml, with which many models may read one long text.
+	decoded map[string]Value
 }
 
 type holeKey struct {
@@ -49,6 +51,11 @@ func (h *Holes) hole(name string, date *ast.RunDate) string {
 
 // Unknown gives a value of which only the name is known.
 func (h *Holes) Unknown(name string) Unknown { return Unknown{Name: name, Hole: h.hole(name, nil)} }
+
+// Each gives a value that stands for each item of a list that is not known. A column that is named after it is any number of columns.
+func (h *Holes) Each(list string) Unknown {
+	return h.Unknown(ast.EachItem + strings.TrimPrefix(list, ast.EachItem))
+}
 
 // Date gives the text of a date that moves with the run date.
 func (h *Holes) Date(name string, date ast.RunDate) String { return String(h.hole(name, &date)) }

@@ -194,6 +194,8 @@ var (
 func (l *lexer) inner(rest string) {
 	length := 1
 	switch c := rest[0]; {
+	case '0' <= c && c <= '9' && l.source[l.at-1] == '.': // the 0 of rows.0.1
+		l.add(number, l.at+len(rest)-len(strings.TrimLeft(rest, "0123456789")))
 	case '0' <= c && c <= '9':
 		l.add(number, l.at+len(numberPattern().FindString(rest)))
 	case c == '\'' || c == '"':

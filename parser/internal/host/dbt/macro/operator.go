@@ -32,6 +32,9 @@ func (r *Renderer) operate(operator string, left, right Value) Value {
 	if result := dateArithmetic(operator, left, right); result != nil {
 		return result
 	}
+	if result := r.runDateArithmetic(operator, left, right); result != nil {
+		return result
+	}
 	return r.sequenceOperation(operator, left, right)
 }
 

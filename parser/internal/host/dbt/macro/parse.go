@@ -69,6 +69,15 @@ func (t *Template) Blocks(keyword string) (blocks []*Template) {
 	return blocks
 }
 
+// UpTo gives the part of a template that starts no later than an offset.
+func (t *Template) UpTo(offset int) *Template {
+	end := slices.IndexFunc(t.body, func(s *statement) bool { return s.start > offset })
+	if end < 0 {
+		return t
+	}
+	return &Template{source: t.source, body: t.body[:end]}
+}
+
 // Macro is the definition of one.
 type Macro struct {
 	Name, Package string
@@ -211,7 +220,8 @@ func (p *parser) tag(s *statement) {
 		s.parameters, s.value = p.parameters(), p.expression()
 		p.block(s)
 	case "filter":
-		s.filter = p.filters(p.filter(p.blockText(), p.at), p.at)
+		from := p.at
+		s.filter = p.filters(p.filter(p.blockText(), from), from)
 		p.block(s)
 	case "with":
 		s.parameters = p.parameterList()

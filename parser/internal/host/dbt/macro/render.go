@@ -48,9 +48,10 @@ type Renderer struct {
 	// ToldTime is true once a template has asked for the date, and Raised once one has raised an error in this round.
 	ToldTime, Raised bool
 
-	chooser *branch.Chooser
-	source  string
-	scope   *scope
+	chooser      *branch.Chooser
+	firstNegated map[string]bool
+	source       string
+	scope        *scope
 	// out takes the text of a macro or a block. While it is nil, text goes to fragments.
 	out       *strings.Builder
 	fragments Output
@@ -116,7 +117,7 @@ func (r *Renderer) Ways(t *Template) (ways []Output, err error) {
 		}
 	}
 	restart := func() { seen, ways = map[string]bool{}, nil }
-	r.chooser = &branch.Chooser{}
+	r.chooser, r.firstNegated = &branch.Chooser{}, map[string]bool{}
 	err = r.Guard(func() { complete = r.chooser.Rounds(round, restart) })
 	r.chooser = nil
 	if ways == nil && raising != nil {
@@ -126,11 +127,6 @@ func (r *Renderer) Ways(t *Template) (ways []Output, err error) {
 		err = errTooManyWays
 	}
 	return ways, err
-}
-
-// Decide settles a condition that is not known, in one way for each round of Ways. Outside Ways it holds.
-func (r *Renderer) Decide(condition string) bool {
-	return r.chooser == nil || r.chooser.Choose(condition, 2) == 0
 }
 
 // Render renders a template once. It must be called within Ways or Guard.
@@ -251,11 +247,44 @@ func (r *Renderer) condition(s *statement) {
 }
 
 func (r *Renderer) holds(condition *expression) bool {
-	truth, known := Truth(r.evaluate(condition))
-	if !known {
-		return r.Decide(condition.text)
+	r.enter()
+	defer func() { r.depth-- }()
+	inner, negated := condition, false
+	for inner.kind == negation {
+		inner, negated = inner.operands[0], !negated
 	}
-	return truth
+	if inner.kind == operation && inner.name == "and" {
+		return (r.holds(inner.operands[0]) && r.holds(inner.operands[1])) != negated
+	}
+	if inner.kind == operation && inner.name == "or" {
+		return (r.holds(inner.operands[0]) || r.holds(inner.operands[1])) != negated
+	}
+	if truth, known := Truth(r.evaluate(inner)); known {
+		return truth != negated
+	}
+	key := inner.text
+	if opposite, ok := opposites[inner.name]; ok && inner.kind == operation {
+		key, negated = inner.operands[0].text+opposite.operator+inner.operands[1].text, negated != opposite.negated
+	}
+	return r.decide(key, negated)
+}
+
+// opposites let a condition and its opposite go the same way in one round.
+var opposites = map[string]struct {
+	operator string
+	negated  bool
+}{"==": {" == ", false}, "!=": {" == ", true}, "in": {" in ", false}, "not in": {" in ", true}}
+
+// decide settles a condition that is not known, in one way for each round of Ways. It first holds as it was first written.
+func (r *Renderer) decide(condition string, negated bool) bool {
+	if r.chooser == nil {
+		return true
+	}
+	first, seen := r.firstNegated[condition]
+	if !seen {
+		first, r.firstNegated[condition] = negated, negated
+	}
+	return (r.chooser.Choose(condition, 2) == 0) == (negated == first)
 }
 
 // within runs work in a scope of its own.
