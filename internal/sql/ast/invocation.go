@@ -130,6 +130,9 @@ type Compiled struct {
 // EachItem starts the name of a variable that stands for every item of a list, in the one round of a loop that is rendered.
 const EachItem = "each of "
 
+// EachColumn is EachItem for the columns of a table that are not known.
+const EachColumn = EachItem + "the columns of "
+
 // Fragment is a TemplatePart of a rendered statement, with the place in the template of the text or the tag that wrote it.
 type Fragment struct {
 	Text, Variable string   `json:",omitempty"`

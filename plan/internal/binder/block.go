@@ -115,6 +115,9 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 
 // expandItem binds a select item that may give several columns.
 func (b *binder) expandItem(it ast.SelectItem, e *env) ([]output, bool) {
+	if rest := b.listedRest(it, e); len(rest) > 0 {
+		return rest, true
+	}
 	switch x := it.Expr.(type) {
 	case *ast.Star:
 		return b.starItem(x, it.Aliases, e), true

@@ -145,14 +145,14 @@ func (c *context) sqlModel() (statements []macro.Output, err error) {
 		}
 	}
 	for i, query := range queries {
-		head, tail := c.words(i == 0, i >= first)
+		head, tail := c.words(query, i == 0, i >= first)
 		statements = append(statements, enclosed(head, query, tail))
 	}
 	return statements, err
 }
 
 // words gives what stands around one of a model's queries. The first gives the table its columns, and the others match them by name.
-func (c *context) words(first, increment bool) (head, tail string) {
+func (c *context) words(query macro.Output, first, increment bool) (head, tail string) {
 	n := c.node
 	head, tail = n.around(c.quoting())
 	switch {
@@ -161,7 +161,11 @@ func (c *context) words(first, increment bool) (head, tail string) {
 	case first || n.isView():
 		return head, tail
 	case increment && n.kind == model && dialect.Of(c.dialect).Grammar.Parser == dialect.CommonParser:
-		return "INSERT INTO " + n.relation.String() + " BY NAME SELECT * FROM (\n", "\n) dbt_increment"
+		head = "INSERT INTO " + n.relation.String() + " BY NAME\n"
+		if leadingParenthesis().MatchString(query.String()) { // it would be taken for a list of columns
+			return head + "SELECT * FROM (\n", "\n) dbt_increment"
+		}
+		return head, ""
 	}
 	return strings.Replace(head, "TABLE", "TABLE IF NOT EXISTS", 1), tail
 }
@@ -213,7 +217,12 @@ func (c *context) absorb(inner *context) {
 	}
 }
 
-var leadingWith = dialect.NewPattern(`^(?is)(?:\s|(?:--|//|#)[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*with\b\s*(?:recursive\b)?`)
+const leadingComments = `^(?is)(?:\s|(?:--|//|#)[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*`
+
+var (
+	leadingWith        = dialect.NewPattern(leadingComments + `with\b\s*(?:recursive\b)?`)
+	leadingParenthesis = dialect.NewPattern(leadingComments + `\(`)
+)
 
 // withCTEs puts CTEs, each of which ends in a comma, before those of a query.
 func withCTEs(query, ctes macro.Output) macro.Output {

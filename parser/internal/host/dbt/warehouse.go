@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
@@ -165,7 +166,7 @@ func (c *context) columnsOf(r relation) *macro.List {
 		return macro.NewList()
 	}
 	key := r.key()
-	unknown := column{in: c.project, name: c.Each("the columns of " + key).Hole}
+	unknown := column{in: c.project, name: c.Unknown(ast.EachColumn + key).Hole}
 	// A model's own columns come of this very rendering.
 	if c.guessing || r.inlined || c.isThis(r) {
 		return macro.NewList(unknown)
