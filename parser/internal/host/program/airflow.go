@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
@@ -84,17 +85,45 @@ func (r *Reader) operator(call *pyeval.Call) *pyeval.Value {
 	}
 	dag, outer := r.dagOf(call), r.Env.Schedule
 	r.Env.Schedule = scheduleOf(dag)
+	if call.Named.Get("dag") == nil && host.ContainsAny(r.Source.S, ".add_task(", ".add_tasks(") { // it is given its DAG later
+		r.Env.Schedule = rundate.UnknownSchedule
+	}
 	defer func() { r.Env.Schedule = outer }()
 	defaults := dag.Get("default_args")
 	task := *call
 	task.Named = r.withDefaults(call)
 	// Whoever triggers a run may add params.
 	params := merged(dag.Get("params"), defaults.Get("params"), call.Named.Get("params"))
-	params.Name = "params"
+	params.Name, params.Items = "params", slices.Clone(params.Items)
+	for i, v := range params.Items {
+		if isBlank(v) {
+			params.Items[i] = r.param(v)
+		}
+	}
 	task.Named = task.Named.With(dictOf("params", params))
 	return r.defineTask(call, task.Named, func() {
 		r.found.Within(func() bool { return false }, func() { r.task(&task) }) // a DAG has an order of its own
 	})
+}
+
+// param gives the value of a parameter that whoever triggers a run may set.
+func (r *Reader) param(fallback *pyeval.Value) *pyeval.Value {
+	given := &pyeval.Value{Name: "params"}
+	if isBlank(fallback) {
+		return given
+	}
+	return r.OrDefault(given, fallback)
+}
+
+func isBlank(v *pyeval.Value) bool { return v.Is(pyeval.None) || v.Is(pyeval.String) && v.Str() == "" }
+
+// oneRendering renders a template, and gives each of its renderings in turn, over the runs of the statement.
+func (r *Reader) oneRendering(t text.Text, values map[string]string) text.Text {
+	texts := r.template(t, values)
+	if !slices.ContainsFunc(texts, func(other text.Text) bool { return other.S != texts[0].S }) {
+		return texts[0]
+	}
+	return texts[r.Scope.Choose(t.S, len(texts))]
 }
 
 func (r *Reader) dagOf(task *pyeval.Call) *pyeval.Value {
@@ -253,7 +282,7 @@ func (r *Reader) submit(call *pyeval.Call, c *host.Connection) {
 	switch given := call.Named.Get("application_args"); {
 	case given.Is(pyeval.List):
 		for _, arg := range given.Items {
-			args = append(args, r.template(r.Render(arg, call.Span), c.Values)[0])
+			args = append(args, r.oneRendering(r.Render(arg, call.Span), c.Values))
 		}
 	case given != nil:
 		args = nil
@@ -267,7 +296,7 @@ var contextDates = strings.Fields("ds ds_nodash prev_ds yesterday_ds next_ds tom
 func (r *Reader) callable(call *pyeval.Call, params map[string]string) {
 	rendered := func(v *pyeval.Value) *pyeval.Value {
 		if v.Is(pyeval.String) && !host.LooksLikeSQL(v.Str()) {
-			return pyeval.NewString(r.template(v.Text, params)[0])
+			return pyeval.NewString(r.oneRendering(v.Text, params))
 		}
 		return v
 	}

@@ -123,7 +123,7 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	case r.imports.airflow && orderingCalls[call.Method] != nil:
 		return orderingCalls[call.Method](r, call)
 	case call.Method == "Param":
-		return call.Arg(0, "default")
+		return r.param(call.Arg(0, "default"))
 	case call.Method == "add_argument":
 		r.options = append(r.options, call)
 	case call.Method == "parse_known_args":
@@ -241,7 +241,7 @@ func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
 func (r *Reader) pass(c *host.Connection, values *pyeval.Value, span source.Span) {
 	for i, key := range values.Keys {
 		if value := values.Items[i]; !slices.ContainsFunc([]pyeval.Kind{pyeval.Unknown, pyeval.List, pyeval.Dict, pyeval.Hosted}, value.Is) {
-			c.Values[key] = r.template(r.Render(value, span), nil)[0].S
+			c.Values[key] = r.oneRendering(r.Render(value, span), nil).S
 		}
 	}
 }
@@ -299,11 +299,16 @@ func (r *Reader) otherCall(call *pyeval.Call) (rows *pyeval.Value) {
 	return rows
 }
 
+var changesNothing = dialect.NewPattern(`(?i)log|print|dump|display|write|send|push|execute`)
+
 // release notes that a function which is not known may fill the lists and dictionaries that it is given.
 func (r *Reader) release(call *pyeval.Call) {
 	if call.Receiver == nil || call.Receiver.Is(pyeval.Unknown) {
 		for _, arg := range call.Args {
 			r.Release(arg)
+			if r.IsDiscarded(call) && !changesNothing.Matches(call.Path) {
+				r.Doubt(arg)
+			}
 		}
 	}
 }

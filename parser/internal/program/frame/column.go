@@ -316,11 +316,12 @@ func (n *namer) write(expr ast.Expr) {
 	case *ast.Cast:
 		n.list("CAST(", "", " AS "+x.Type.String()+")", x.Expr)
 	case *ast.Operation:
-		if len(x.Args) == 1 && x.Op == ast.OpNot {
+		switch {
+		case len(x.Args) == 1 && x.Op == ast.OpNot:
 			n.list("(NOT ", "", ")", x.Args...)
-		} else if len(x.Args) == 1 {
+		case len(x.Args) == 1:
 			n.list("(", "", " "+string(x.Op)+")", x.Args...)
-		} else {
+		default:
 			n.list("(", " "+string(x.Op)+" ", ")", x.Args...)
 		}
 	case *ast.Call:

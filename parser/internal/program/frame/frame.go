@@ -245,7 +245,7 @@ func (s *Session) show(f *Frame, at source.Span) {
 
 // columnsOf gives what is known of the columns of a frame.
 func (f *Frame) columnsOf() *ast.Shape {
-	if f.shape == nil && f.Reach == Uncalled { // it writes nothing, and so is not worth reading the file again for
+	if f.shape == nil && (f.Reach == Uncalled || f.Reach == MayStart && f.in.JVM) { // it is not worth reading the file again for
 		return &ast.Shape{Open: true}
 	}
 	if f.shape == nil {
@@ -256,20 +256,20 @@ func (f *Frame) columnsOf() *ast.Shape {
 	return f.shape
 }
 
-// fields lists its columns, each as make gives it. Those that it may or may not have stand for many.
-func (f *Frame) fields(c *call, make func(name *value, of *ast.Type) *value) *value {
+// fields lists its columns, each as describe gives it. Those that it may or may not have stand for many.
+func (f *Frame) fields(c *call, describe func(name *value, of *ast.Type) *value) *value {
 	shape, list := f.columnsOf(), pyeval.NewList()
 	f.used = true
 	for _, column := range shape.Columns {
 		name := cmp.Or(f.spellings[column.Name], column.Key, column.Name)
-		item := make(pyeval.NewString(text.At(name, c.Span)), column.Type)
+		item := describe(pyeval.NewString(text.At(name, c.Span)), column.Type)
 		if shape.Doubtful[column.Name] {
 			item = item.WithTraits(pyeval.Many)
 		}
 		list.Items = append(list.Items, item)
 	}
 	if shape.Open {
-		list.Items = append(list.Items, make(pyeval.NewString(text.At(f.found.Env.Unknown(ast.OtherColumns), c.Span)), nil).WithTraits(pyeval.Many))
+		list.Items = append(list.Items, describe(pyeval.NewString(text.At(f.found.Env.Unknown(ast.OtherColumns), c.Span)), nil).WithTraits(pyeval.Many))
 	}
 	f.found.Env.Spend(vars.StepCost * len(list.Items))
 	return list

@@ -76,7 +76,7 @@ func (t *deltaTable) Method(c *call) *value {
 }
 
 // change adds a statement that changes the table, and reads a frame and whatever the builder's expressions do.
-func (t *deltaTable) change(b *builder, f *Frame, make func(head ast.Header, target *ast.Table, query *ast.Query) ast.Statement) {
+func (t *deltaTable) change(b *builder, f *Frame, lower func(head ast.Header, target *ast.Table, query *ast.Query) ast.Statement) {
 	if b.refers != nil || b.tables != nil {
 		f = b.step(&ast.Frame{Step: ast.FrameOrder}, f)
 	}
@@ -87,7 +87,7 @@ func (t *deltaTable) change(b *builder, f *Frame, make func(head ast.Header, tar
 				if t.alias != "" {
 					target.Alias.Name = b.ident(t.alias)
 				}
-				return make(named.Header, target, query)
+				return lower(named.Header, target, query)
 			}
 		}
 		return statement

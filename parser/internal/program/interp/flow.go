@@ -215,7 +215,11 @@ func (in *Interpreter) with(n *syntax.Node) (goesOn bool) {
 				in.AssignTo(item.Kids[0], false, v)
 			})
 		}
-		goesOn = in.statement(n.Kids[0], "")
+		body := n.Kids[0]
+		if slices.ContainsFunc(n.Kids[1:], func(item *syntax.Node) bool { return strings.Contains(item.Text, "suppress(") }) {
+			body = &syntax.Node{Kind: syntax.Try, Kids: []*syntax.Node{body, nil, nil}} // it may be left at any point
+		}
+		goesOn = in.statement(body, "")
 	})
 	return goesOn
 }

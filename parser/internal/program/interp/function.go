@@ -254,7 +254,18 @@ func (in *Interpreter) activate(a *activation) *value {
 	if f.Decorators == nil {
 		return in.body(a)
 	}
+	if a.call != nil && !in.JVM && slices.ContainsFunc(f.Decorators, mayAddArguments) {
+		call, named := *a.call, *a.call.Named
+		named.Name = "decorator" // so that no default is believed
+		call.Named, a.call = &named, &call
+	}
 	return in.host.Invoking(f, a.call, func() *value { return in.body(a) })
+}
+
+var plainDecorators = strings.Fields("staticmethod classmethod property cached_property abstractmethod override wraps cache lru_cache contextmanager retry task task_group bash python dag udf pandas_udf")
+
+func mayAddArguments(decorator *pyeval.Call) bool {
+	return !slices.Contains(plainDecorators, decorator.Method)
 }
 
 // invokeAlone goes through a function that nothing is known to call. A method gets the latest object of its class, or a new one.

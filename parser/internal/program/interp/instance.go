@@ -66,7 +66,7 @@ func (o *instance) find(name string, order []*class, called bool) *value {
 			case member.Is(syntax.Class):
 				return in.own(o.body(c), name)
 			case !member.Is(syntax.Function):
-				if found == nil && !(called && in.Java) {
+				if found == nil && (!called || !in.Java) {
 					return cmp.Or(o.field(name), &value{Name: name})
 				}
 			case member.Has(syntax.Lazy) && found == nil:

@@ -43,6 +43,9 @@ type Host interface {
 // baseBudget, and a little for each byte, is the number of steps spent on code that has no SQL in sight.
 const baseBudget = 50_000
 
+// importsBudget is as far as the bytes of other modules raise it.
+const importsBudget = 150_000
+
 // These are the steps after which calls that have been followed before are followed no more: for the program
 // itself, and at the least for each function that nothing calls.
 const (
@@ -136,7 +139,11 @@ func (in *Interpreter) readInto(m *module, code text.Text) {
 		panic(vars.Exceeded(file.Refusal))
 	}
 	in.reportErrors(file, &code)
-	in.Budget += 4 * len(code.S)
+	if m.isMain {
+		in.Budget += 4 * len(code.S)
+	} else { // a module is read again in each branch that is the first to need it
+		in.Budget = max(in.Budget, min(in.Budget+4*len(code.S), importsBudget))
+	}
 	m.pkg = file.Package
 	defer in.enter(m.scope, &code)()
 	in.statements(file.Body.Kids, "")
@@ -208,8 +215,11 @@ func (in *Interpreter) Finish(mayStart func(*Function) bool) {
 // finish goes through one such function. Unless the program may start there, it is of interest only for its own SQL.
 func (in *Interpreter) finish(f *Function, mayStart bool) {
 	allowance := max(leastAllowance, (in.Budget-in.Steps())/2)
-	if mayStart && (f.IsMain() || f.class == nil || f.class.isPython() || f.class.node.Has(syntax.Singleton)) { // the JVM starts no method of an instance
+	if mayStart && (f.IsMain() || f.scope.module.language == syntax.Python) { // the JVM starts nothing else
 		allowance = max(allowance, (mainAllowance-in.Steps())/2)
+	}
+	if in.JVM && in.OverBudget() && !f.IsMain() && !in.matters(f.node) {
+		return
 	}
 	in.isShallow = !mayStart
 	in.within(f.Span(), allowance, func() { in.invokeAlone(f) })
@@ -220,6 +230,9 @@ func (in *Interpreter) finish(f *Function, mayStart bool) {
 func (in *Interpreter) within(at source.Span, allowance int, work func()) {
 	in.ceiling = in.Steps() + allowance
 	in.Limit = in.ceiling + min(allowance/2, baseBudget) + overrun
+	if in.JVM && in.OverBudget() && allowance == leastAllowance { // a class may have hundreds of functions
+		in.ceiling, in.Limit = in.Steps(), in.ceiling
+	}
 	in.found.Guard(at, func() { in.Scope.Each(work) })
 	in.Limit = 0
 }

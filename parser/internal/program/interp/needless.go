@@ -27,6 +27,9 @@ func (in *Interpreter) mayNameData(v *value) bool {
 	})
 }
 
+// IsDiscarded is true for a call whose result is not used, and which is thus made for its effects.
+func (in *Interpreter) IsDiscarded(call *pyeval.Call) bool { return call.Span == in.discarded }
+
 // isNeedless reports whether a call can lead to no SQL, and is costly or comes past the budget.
 func (in *Interpreter) isNeedless(a *activation) bool {
 	f := a.function
@@ -34,7 +37,7 @@ func (in *Interpreter) isNeedless(a *activation) bool {
 		return true // it is gone through by itself, with as little known
 	}
 	isSpent := in.OverBudget() && in.use(f.node).called
-	isAside := a.call.Span == in.discarded && in.scope.module.isMain && !f.scope.module.isMain && f.Name() != syntax.Constructor
+	isAside := in.IsDiscarded(a.call) && in.scope.module.isMain && !f.scope.module.isMain && f.Name() != syntax.Constructor
 	if f.Name() == "" || !isSpent && !isAside {
 		return false
 	}

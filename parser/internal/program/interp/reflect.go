@@ -101,6 +101,8 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return pyeval.NewObject(&typeOf{in: in, of: first})
 	case call.Method == "hasattr" && !isInstance && first.Is(pyeval.Hosted) && name.IsFixed():
 		return first.Object.Method(call.Send(first, HasAttribute, name))
+	case call.Method == "setattr" && !isInstance && first.Is(pyeval.Hosted) && len(call.Args) == 3 && name.IsFixed():
+		return first.Object.Method(call.Send(first, pyeval.Store, name, call.Args[2]))
 	case !isInstance:
 	case call.Method == "getattr":
 		in.handOnMethods(object.class)

@@ -51,7 +51,7 @@ func newGrammar(language *sitter.Language) *grammar {
 	g := &grammar{language: language}
 	for i := range sitter.Symbol(language.SymbolCount()) {
 		name := language.SymbolName(i)
-		isPunctuation := len(name) == 1 && strings.Contains("()[]{},.;", name)
+		isPunctuation := len(name) == 1 && strings.ContainsAny(name, "()[]{},.;")
 		g.symbols = append(g.symbols, symbol{
 			name:    name,
 			named:   language.SymbolType(i) == sitter.SymbolTypeRegular,

@@ -228,7 +228,7 @@ func (e *Evaluator) slice(of, from, to *Value, c Site) *Value {
 	end, endKnown := bound(to, length)
 	end = max(start, end)
 	switch {
-	case of.Is(List) && (!startKnown || !endKnown || !of.IsCounted() && !(from.Is(None) && to.Is(None))):
+	case of.Is(List) && (!startKnown || !endKnown || !of.IsCounted() && (!from.Is(None) || !to.Is(None))):
 		return NewList(shuffled(of.Items)...)
 	case !startKnown || !endKnown:
 	case isDate:

@@ -103,6 +103,21 @@ func (e *Evaluator) Release(v *Value) {
 	}
 }
 
+// Doubt notes that code which is not followed may have changed the numbers and dates in a list or a dictionary.
+func (e *Evaluator) Doubt(v *Value) {
+	v = e.Current(v)
+	if !v.Is(List) && !v.Is(Dict) || !slices.ContainsFunc(v.Items, e.Scope.MayBound) {
+		return
+	}
+	items := slices.Clone(v.Items)
+	for i, item := range items {
+		if e.Scope.MayBound(item) {
+			items[i] = &Value{Traits: item.Traits & Many}
+		}
+	}
+	e.change(v, v.withItems(items))
+}
+
 func (v *Value) withItems(items []*Value) *Value {
 	changed := *v
 	changed.Items = items

@@ -57,12 +57,13 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 func (e *Evaluator) template(n *syntax.Node) *Value {
 	var b text.Builder
 	for _, part := range n.Kids {
-		if part.Kind == syntax.Field {
+		switch {
+		case part.Kind == syntax.Field:
 			span := e.Span(part)
 			b.Insert(e.formatted(e.Evaluate(part.Kids[0]), part.Name, span), span)
-		} else if part.Has(syntax.Escaped) && strings.Contains(part.Text, `\`) {
+		case part.Has(syntax.Escaped) && strings.Contains(part.Text, `\`):
 			b.Append(unescape(new(e.Source.Slice(int(part.Start), int(part.End)))))
-		} else {
+		default:
 			b.Copy(e.Source, int(part.Start), int(part.End))
 		}
 	}

@@ -43,7 +43,7 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 // get reads a key with a default. The default is sure only if the dictionary is known to lack the key.
 func (e *Evaluator) get(of *Value, path string, call *Call, c Site) *Value {
 	key, fallback := e.keyOf(call.Arg(0), call.Span), call.Arg(1, "default", "default_var")
-	if of.Is(Dict) && !e.Env.IsKnown(key) {
+	if of.Is(Dict) && (!e.Env.IsKnown(key) || vars.HasMark(key) && of.Get(key) == nil) {
 		return e.anyItem(slices.Concat(of.Items, []*Value{cmp.Or(fallback, &Value{Kind: None})}), c)
 	}
 	if value := e.entry(of, path, key, c); value != nil {

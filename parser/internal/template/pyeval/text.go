@@ -309,9 +309,10 @@ func (e *Evaluator) replaced(compiled *regexp2.Regexp, subject *Value, call *Cal
 	if !call.Arg(1).Is(String) || !isFixed(call.Arg(1)) {
 		return nil
 	}
-	if call.Method == "sub" {
+	switch call.Method {
+	case "sub":
 		replacement = groupReference().ReplaceAllString(strings.ReplaceAll(replacement, "$", "$$"), "$${$1$2}")
-	} else if call.Method == "replaceFirst" {
+	case "replaceFirst":
 		count = 1
 	}
 	e.Env.Spend((len(subject.Str()) + 1) * (len(replacement) + 1))
