@@ -14,7 +14,7 @@ import (
 // A dbt model may ask for the columns of a table while it is rendered, which is before there is a catalog.
 // It gets the answers of the last pass, and the scan is repeated until those are what the catalog says.
 
-// mostPasses caps the chain of models that each ask for the columns of the one before. The last then sees a table that is open.
+// mostPasses caps the chain of models that each ask for the columns of the one before. It also ends a cycle of them.
 const mostPasses = 16
 
 func (s *scanner) runUntilSettled(ctx context.Context) (*Summary, error) {

@@ -117,7 +117,7 @@ type Compiled struct {
 	// Tail ends what Head has begun.
 	Tail string `json:",omitempty"`
 	// Statements are set in place of the rest if it was rendered from dbt's sources, which win over a manifest.
-	Statements [][]Fragment `json:",omitempty"`
+	Statements []Rendering `json:",omitempty"`
 	// FromSource is true then, even if there are none. Fault says why there are none, if that leaves a gap.
 	FromSource bool   `json:",omitempty"`
 	Fault      string `json:",omitempty"`
@@ -132,13 +132,6 @@ const EachItem = "each of "
 
 // EachColumn is EachItem for the columns of a table that are not known.
 const EachColumn = EachItem + "the columns of "
-
-// Fragment is a TemplatePart of a rendered statement, with the place in the template of the text or the tag that wrote it.
-type Fragment struct {
-	Text, Variable string   `json:",omitempty"`
-	RunDate        *RunDate `json:",omitempty"`
-	Start, End     int32    `json:",omitempty"`
-}
 
 // InvocationHandle hides an Invocation inside a public type, as Handle does a Script.
 type InvocationHandle struct{ invocation Invocation }

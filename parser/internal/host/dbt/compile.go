@@ -2,7 +2,6 @@ package dbt
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -85,16 +84,16 @@ const periodFilter = "__PERIOD_FILTER__"
 
 func (c *context) addTo(into *ast.Compiled, statements []macro.Output) {
 	for _, statement := range statements {
-		var fragments []ast.Fragment
+		var packed ast.Rendering
 		for _, f := range statement {
 			for _, part := range c.Split(strings.ReplaceAll(f.Text, periodFilter, "1 = 1")) {
 				if part.Variable == typeHole {
 					part = ast.TemplatePart{Text: c.textType()}
 				}
-				fragments = append(fragments, ast.Fragment{Text: part.Text, Variable: part.Variable, RunDate: part.RunDate, Start: int32(f.Start), End: int32(f.End)})
+				packed.Add(part, source.Span{Start: int32(f.Start), End: int32(f.End)})
 			}
 		}
-		into.Statements = append(into.Statements, fragments)
+		into.Statements = append(into.Statements, packed)
 	}
 }
 
@@ -126,11 +125,7 @@ func (c *context) sqlModel() (statements []macro.Output, err error) {
 		c.incremental = true
 		more, otherErr := c.Ways(n.template)
 		err = cmp.Or(err, otherErr)
-		for _, query := range more {
-			if !slices.ContainsFunc(queries, func(q macro.Output) bool { return slices.Equal(q, query) }) {
-				queries = append(queries, query)
-			}
-		}
+		queries = appendNew(queries, more)
 	}
 	ctes, otherErr := c.inline(map[*node]bool{})
 	err = cmp.Or(err, otherErr)
@@ -151,6 +146,16 @@ func (c *context) sqlModel() (statements []macro.Output, err error) {
 	return statements, err
 }
 
+// appendNew adds the statements that a list does not yet have.
+func appendNew(list, more []macro.Output) []macro.Output {
+	for _, statement := range more {
+		if !slices.ContainsFunc(list, func(known macro.Output) bool { return slices.Equal(known, statement) }) {
+			list = append(list, statement)
+		}
+	}
+	return list
+}
+
 // words gives what stands around one of a model's queries. The first gives the table its columns, and the others match them by name.
 func (c *context) words(query macro.Output, first, increment bool) (head, tail string) {
 	n := c.node
@@ -168,83 +173,6 @@ func (c *context) words(query macro.Output, first, increment bool) (head, tail s
 		return head, ""
 	}
 	return strings.Replace(head, "TABLE", "TABLE IF NOT EXISTS", 1), tail
-}
-
-var errCycle = errors.New("ephemeral models read each other in a cycle")
-
-// inline gives a CTE for each ephemeral model that has been referred to, after those that it reads. They lie at the model's own ref().
-// done is false for one that is being rendered, and true for one that has been.
-func (c *context) inline(done map[*node]bool) (ctes macro.Output, err error) {
-	for _, ref := range c.ephemerals {
-		if finished, seen := done[ref.to]; seen {
-			if !finished {
-				err = errCycle
-			}
-			continue
-		}
-		if ref.to.template == nil { // its own file reports that
-			continue
-		}
-		done[ref.to] = false
-		inner := c.newContext(ref.to)
-		inner.executing = true
-		ways, waysErr := inner.Ways(ref.to.template)
-		earlier, innerErr := inner.inline(done)
-		done[ref.to], err = true, cmp.Or(err, waysErr, innerErr)
-		c.absorb(inner)
-		arms := make([]string, len(ways))
-		for i, way := range ways {
-			arms[i] = enclosed("", way, "\n").String()
-			if len(ways) > 1 {
-				arms[i] = "SELECT * FROM (" + arms[i] + ") dbt_way "
-			}
-		}
-		text := earlier.String() + ref.to.cte().String() + " AS (" + strings.Join(arms, "UNION ALL BY NAME ") + "),\n"
-		ctes = append(ctes, macro.Fragment{Text: text, Start: ref.start, End: ref.end})
-	}
-	return ctes, err
-}
-
-// absorb takes over what the rendering of an ephemeral model has met.
-func (c *context) absorb(inner *context) {
-	c.ToldTime, c.reads = c.ToldTime || inner.ToldTime, append(c.reads, inner.reads...)
-	c.inlined = slices.Concat(c.inlined, []*node{inner.node}, inner.inlined)
-	for m := range inner.called {
-		c.called[m] = true
-	}
-	for _, query := range inner.queries {
-		c.queries = append(c.queries, macro.Fragment{Text: query.Text})
-	}
-}
-
-const leadingComments = `^(?is)(?:\s|(?:--|//|#)[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*`
-
-var (
-	leadingWith        = dialect.NewPattern(leadingComments + `with\b\s*(?:recursive\b)?`)
-	leadingParenthesis = dialect.NewPattern(leadingComments + `\(`)
-)
-
-// withCTEs puts CTEs, each of which ends in a comma, before those of a query.
-func withCTEs(query, ctes macro.Output) macro.Output {
-	if ctes == nil {
-		return query
-	}
-	at := len(leadingWith().FindString(query.String()))
-	for i, f := range query {
-		if at > 0 && at <= len(f.Text) {
-			before, after := f, f
-			before.Text, after.Text = f.Text[:at], f.Text[at:]
-			if len(f.Text) == f.End-f.Start {
-				before.End, after.Start = f.Start+at, f.Start+at
-			}
-			return slices.Concat(query[:i], macro.Output{before, {Text: " "}}, ctes, macro.Output{after}, query[i+1:])
-		}
-		at -= len(f.Text)
-	}
-	ctes = slices.Clone(ctes)
-	last := &ctes[len(ctes)-1]
-	last.Text = strings.TrimSuffix(last.Text, ",\n") + "\n"
-	return slices.Concat(generatedSQL("WITH "), ctes, query)
 }
 
 func (c *context) seedTable() []macro.Output {
@@ -285,58 +213,6 @@ func (c *context) pythonModel() []macro.Output {
 	return []macro.Output{generatedSQL(sql)}
 }
 
-// hooks renders those of every layer of a node's settings. The ones in config() are taken as they now are, when this has its name.
-func (c *context) hooks(keys ...string) (statements []macro.Output) {
-	n := c.node
-	for _, key := range keys {
-		list := slices.Concat(folderSettings(n.pkg.config, n), n.declared, c.configured).all(key)
-		if n.pkg != c.root {
-			list = append(list, folderSettings(c.root.config, n).all(key)...)
-		}
-		statements = append(statements, c.renderHooks(list)...)
-	}
-	return statements
-}
-
-func (c *context) renderHooks(list []value) (statements []macro.Output) {
-	seen := map[string]bool{}
-	add := func(sql string) {
-		if !seen[sql] && strings.TrimSpace(sql) != "" {
-			seen[sql], statements = true, append(statements, generatedSQL(sql))
-		}
-	}
-	for _, hook := range list {
-		written := macro.Text(macro.Or(macro.Get(hook, "sql"), hook))
-		if entry, err := macro.ReadYAML(written); strings.HasPrefix(written, `{"`) && err == nil { // as before_begin() writes it
-			written = textAt(entry, "sql")
-		}
-		template, fault := macro.Parse(written)
-		if fault != nil {
-			add(c.Unknown("hook").Hole)
-			continue
-		}
-		ways, err := c.Ways(template)
-		for _, way := range ways {
-			add(way.String())
-		}
-		if err != nil {
-			add(c.Unknown("hook").Hole)
-		}
-	}
-	return statements
-}
-
-func (p *project) addProjectHooks() {
-	if p.dialect == "" {
-		return
-	}
-	c, compiled := p.newContext(nil), &ast.Compiled{}
-	c.executing = true
-	hooks := c.renderHooks(slices.Concat(listAt(p.root.config, "on-run-start"), listAt(p.root.config, "on-run-end")))
-	c.addTo(compiled, append(hooks, c.takeQueries()...))
-	addCompiled(p.found, nil, ast.Invocation{Dialect: p.dialect, Compiled: compiled})
-}
-
 // addCompiled adds what has been rendered from source. Without a file, it lies at the start of the one being read.
 func addCompiled(found *host.Found, file *text.Text, run ast.Invocation) {
 	place := func(start, end int32) source.Span {
@@ -346,13 +222,14 @@ func addCompiled(found *host.Found, file *text.Text, run ast.Invocation) {
 		return file.Span(start, end)
 	}
 	connection := &host.Connection{Dialect: run.Dialect}
-	for _, fragments := range run.Compiled.Statements {
+	for _, statement := range run.Compiled.Statements {
 		var sql text.Builder
-		for _, f := range fragments {
-			if span := place(f.Start, f.End); f.Variable == "" && span.End > span.Start && strings.HasPrefix(file.S[f.Start:f.End], f.Text) {
-				sql.Copy(file, int(f.Start), int(f.Start)+len(f.Text))
+		for part, at := range statement.Parts {
+			span := place(at.Start, at.End)
+			if part.Variable == "" && span.End > span.Start && strings.HasPrefix(file.S[at.Start:at.End], part.Text) {
+				sql.Copy(file, int(at.Start), int(at.Start)+len(part.Text))
 			} else {
-				sql.Put(found.Env.Mark(ast.TemplatePart{Text: f.Text, Variable: f.Variable, RunDate: f.RunDate}), span)
+				sql.Put(found.Env.Mark(part), span)
 			}
 		}
 		found.Pieces = append(found.Pieces, rendered(sql.Text(), connection))

@@ -49,6 +49,8 @@ type manifestReader struct {
 	// atHand tells whether each folder of sources is there.
 	atHand     map[string]bool
 	uncompiled []string
+	// clocks are the CTEs of the ephemeral models that read the clock.
+	clocks []string
 }
 
 // ReadManifest adds the models, snapshots, analyses and tests that have files of SQL.
@@ -65,17 +67,23 @@ func ReadManifest(found *host.Found, document *records.Record) {
 		written, _ := macro.ReadYAML(config) // its own file reports a fault
 		r.name = textAt(written, "name")
 	}
-	var recorded manifest
-	recorded.nodes, recorded.byName = map[string]*records.Record{}, map[string]*records.Record{}
+	recorded := newManifest()
 	var ids []string
 	for id, entry := range document.Member("nodes").Members() {
 		recorded.add(id, entry)
-		ids, recorded.nodes[id] = append(ids, id), cmp.Or(recorded.nodes[id], records.Of(entry))
+		ids = append(ids, id)
+		if recorded.nodes[id] == nil { // a test
+			recorded.nodes[id] = records.Of(entry)
+		}
 	}
 	r.project.database = recorded.database
 	for _, id := range ids {
-		if kind, _, _ := strings.Cut(id, "."); kind == model && recorded.nodes[id].String("database") != recorded.database {
+		record := recorded.nodes[id]
+		if strings.HasPrefix(id, model+".") && record.String("database") != recorded.database {
 			r.project.namesDatabases = true
+		}
+		if record.Member("config").Get("materialized").Scalar() == "ephemeral" && tellsTime(record, r.macros) {
+			r.clocks = append(r.clocks, "__cte__"+record.String("name"))
 		}
 	}
 	for _, id := range ids {
@@ -115,7 +123,8 @@ func (r *manifestReader) add(id string, record *records.Record) {
 		return
 	}
 	query, raw := record.Text("compiledcode", "compiledsql"), record.String("rawcode", "rawsql")
-	compiled := &ast.Compiled{TellsTime: tellsTime(record, r.macros)}
+	inlinesClock := slices.ContainsFunc(r.clocks, func(cte string) bool { return strings.Contains(query.S, cte) })
+	compiled := &ast.Compiled{TellsTime: inlinesClock || tellsTime(record, r.macros)}
 	switch {
 	case record.String("language") == "python":
 		r.found.Faults = append(r.found.Faults, source.Diagnostic{

@@ -12,14 +12,30 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
-// unitTests matches that section of a file. It has no bearing on lineage, and its rows are often YAML that only Python's reader takes.
-var unitTests = dialect.NewPattern(`(?m)^unit_tests:.*(?:\n(?:[-# \t\r].*)?$)*`)
+var topKey = dialect.NewPattern(`^\w+:(?:\s|$)`)
 
-func blankLines(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) }
+// withoutUnitTests blanks that section of a file. It has no bearing on lineage, and its rows are often YAML that only Python's reader takes.
+func withoutUnitTests(content string) string {
+	if !strings.Contains(content, "unit_tests:") {
+		return content
+	}
+	var kept strings.Builder
+	inside := false
+	for line := range strings.Lines(content) {
+		if topKey().MatchString(line) {
+			inside = strings.HasPrefix(line, "unit_tests:")
+		}
+		if inside {
+			line = "\n"
+		}
+		kept.WriteString(line)
+	}
+	return kept.String()
+}
 
 // addProperties reads a YAML file of a package, whose nodes are given by name.
 func (p *project) addProperties(k *pkg, file string, own map[string][]*node) {
-	document := p.yaml(file, unitTests().ReplaceAllStringFunc(p.read(file), blankLines))
+	document := p.yaml(file, withoutUnitTests(p.read(file)))
 	_, inner, _ := strings.Cut(strings.TrimPrefix(file, k.folder+"/"), "/")
 	p.exposures = append(p.exposures, listAt(document, "exposures")...)
 	for _, group := range listAt(document, "groups") {
@@ -169,7 +185,7 @@ func (p *project) consumers() (statements []ast.Statement) {
 		for _, read := range texts(macro.Get(exposure, "depends_on")) {
 			c.expanded(say("{{ " + read + " }}"))
 		}
-		c.inline(map[*node]bool{}) // an ephemeral model stands for the tables that it reads
+		_, _ = c.inline(map[*node]bool{}) // an ephemeral model stands for the tables that it reads
 		for _, read := range c.reads {
 			consumer.Reads = append(consumer.Reads, ast.ConsumedName{Parts: strings.Split(read.key(), ".")})
 		}

@@ -23,13 +23,17 @@ type manifest struct {
 	macros        map[string]jsontext.Value
 }
 
+func newManifest() manifest {
+	return manifest{nodes: map[string]*records.Record{}, byName: map[string]*records.Record{}}
+}
+
 func readRecords(found *host.Found, file string) manifest {
 	content, _ := found.Beside(file)
 	document, fault := jsontext.Parse("", new(text.Whole(content)), 0, len(content))
 	if fault != nil { // its own file reports that
 		return manifest{}
 	}
-	m := manifest{nodes: map[string]*records.Record{}, byName: map[string]*records.Record{}}
+	m := newManifest()
 	for section, entries := range document.Members() {
 		switch section {
 		case "metadata":
