@@ -76,12 +76,8 @@ func ReadManifest(found *host.Found, document *records.Record) {
 			recorded.nodes[id] = records.Of(entry)
 		}
 	}
-	r.project.database = recorded.database
 	for _, id := range ids {
 		record := recorded.nodes[id]
-		if strings.HasPrefix(id, model+".") && record.String("database") != recorded.database {
-			r.project.namesDatabases = true
-		}
 		if record.Member("config").Get("materialized").Scalar() == "ephemeral" && tellsTime(record, r.macros) {
 			r.clocks = append(r.clocks, "__cte__"+record.String("name"))
 		}

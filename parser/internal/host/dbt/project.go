@@ -32,7 +32,7 @@ type project struct {
 	groups    map[string]value
 	docs      map[string]*macro.Template
 	manifest  manifest
-	// namesDatabases is true if some node says which database it is in, so that the others need theirs too.
+	// namesDatabases is true if the project has tables in several databases, so that those in the target's need its name too.
 	namesDatabases bool
 	// configurers are as findConfigurers gives them.
 	configurers []string

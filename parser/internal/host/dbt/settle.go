@@ -25,6 +25,20 @@ func (p *project) settle() {
 			p.byName[n.name] = append(p.byName[n.name], n)
 		}
 	}
+	p.namesDatabases = p.namesDatabases || p.sourceHasModelsName()
+}
+
+// sourceHasModelsName reports whether only its database tells some source from a model.
+func (p *project) sourceHasModelsName() bool {
+	short := func(n *node) string { return strings.ToLower(n.schema + "." + n.identifier) }
+	databases := map[string]string{}
+	for _, n := range p.nodes {
+		databases[short(n)] = n.database
+	}
+	return slices.ContainsFunc(p.sources, func(n *node) bool {
+		database, found := databases[short(n)]
+		return found && database != n.database
+	})
 }
 
 var callsConfig = dialect.NewPattern(`\bconfig(?:\.set)?\s*\(`)
