@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
@@ -196,7 +197,7 @@ func (c *context) seedTable() []macro.Output {
 
 var pythonRead = dialect.NewPattern(`dbt\.((?:ref|source)\([^()]*\))`)
 
-// pythonModel takes its columns to be unknown, and to come from the tables that it names.
+// pythonModel takes its columns to be unknown, and each to come from any column of the tables that it names.
 func (c *context) pythonModel() []macro.Output {
 	for _, match := range pythonRead().FindAllStringSubmatch(c.node.text, -1) {
 		c.expanded(say("{{ " + match[1] + " }}"))
@@ -206,9 +207,15 @@ func (c *context) pythonModel() []macro.Output {
 	for _, read := range c.reads {
 		tables = append(tables, read.String())
 	}
-	sql := "INSERT INTO " + c.node.relation.String() + " SELECT " + c.Unknown("python_model").Hole
-	if tables != nil {
-		sql += " FROM " + strings.Join(slices.Compact(slices.Sorted(slices.Values(tables))), ", ")
+	tables = slices.Compact(slices.Sorted(slices.Values(tables)))
+	stars := make([]string, len(tables))
+	for i := range tables {
+		alias := "dbt_input_" + strconv.Itoa(i)
+		tables[i], stars[i] = tables[i]+" "+alias, alias+".*"
+	}
+	sql := "CREATE TABLE " + c.node.relation.String() + " AS SELECT dbt_python(" + strings.Join(stars, ", ") + ") AS " + c.Each("the results of "+c.node.file).Hole
+	if len(tables) > 0 {
+		sql += " FROM " + strings.Join(tables, ", ")
 	}
 	return []macro.Output{generatedSQL(sql)}
 }
