@@ -59,6 +59,15 @@ func TestTagsFollowATableByAllOfItsNames(t *testing.T) {
 		{"row that a trigger sets", "dialect: postgres", "CREATE TABLE ods.u (id int, tel text); CREATE TABLE a.k (id int, x text, y text, z text)|" +
 			"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.x := (SELECT tel FROM ods.u); SELECT tel, id INTO NEW.y, NEW.z FROM ods.u; RETURN NEW; END $$|" +
 			"CREATE TRIGGER fill BEFORE INSERT ON a.k FOR EACH ROW EXECUTE FUNCTION fill()", "a.k.x? a.k.y?"},
+		{"row that a trigger returns", "dialect: postgres", "CREATE TABLE ods.u (tel text); CREATE TABLE a.k (x text)|" +
+			"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE r record; BEGIN SELECT * INTO r FROM ods.u; RETURN r; END $$|" +
+			"CREATE TRIGGER fill BEFORE INSERT ON a.k FOR EACH ROW EXECUTE FUNCTION fill()", "a.k.x?"},
+		{"transition table", "dialect: postgres", "CREATE TABLE ods.u (id int, tel text); CREATE TABLE a.k (id int, x text)|" +
+			"CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO a.k SELECT id, tel FROM fresh; RETURN NULL; END $$|" +
+			"CREATE TRIGGER fill AFTER INSERT ON ods.u REFERENCING NEW TABLE AS fresh EXECUTE FUNCTION fill()", "a.k.x public.fresh.tel"},
+		{"search vector", "dialect: postgres", "CREATE TABLE ods.u (id int, tel text, words tsvector)|" +
+			"CREATE TRIGGER fill BEFORE INSERT ON ods.u FOR EACH ROW EXECUTE FUNCTION tsvector_update_trigger(words, 'pg_catalog.simple', tel)", "ods.u.words"},
+		{"type changed using another column", "dialect: postgres", "CREATE TABLE ods.u (n int, tel text)|ALTER TABLE ods.u ALTER n TYPE text USING tel", "ods.u.n"},
 
 		{"renamed twice", "", users + "ALTER TABLE ods.u RENAME COLUMN tel TO m|ALTER TABLE ods.u CHANGE m n STRING|CREATE TABLE a.p AS SELECT n FROM ods.u", "a.p.n ods.u.m ods.u.n"},
 		{"tagged under its new name", "migrations: ['*.sql']", "CREATE TABLE ods.u (old STRING)|CREATE TABLE a.p AS SELECT old FROM ods.u|ALTER TABLE ods.u RENAME COLUMN old TO tel", "a.p.old ods.u.old"},

@@ -180,14 +180,15 @@ func (c *comparison) outrunBy(p purge, deleted datefilter.Purge, r retention.Rea
 	days, what := reach(r)
 	sure := !p.Partial && !p.unbound
 	switch {
-	case deleted.Fixed && !deleted.Open: // one old partition: that matters to a reader that names it
+	case deleted.Fixed && !deleted.Open: // one old partition: that matters to a reader that names it, or whose window holds it
 		named := slices.ContainsFunc(r.Window.Pinned, func(partition string) bool {
 			day, ok := datefilter.DayOf(partition)
 			return ok && int(time.Since(day).Hours()/24) == deleted.Age
 		})
-		if !named {
+		if !named && (days <= deleted.Age || r.Window.Status != datefilter.Bounded) {
 			return outrun{}
 		}
+		sure = sure && named // a day within a window may be dropped because it is bad
 	case r.Window.Status == datefilter.Uncertain:
 		days, sure = c.leastDays(r), false
 		what = report.Count(days, "day") + " of it, counting back from a date that is not bound"
@@ -230,7 +231,8 @@ func (s *side) purgesOf(table string) (list []purge) {
 // loadPurges binds only a file that has a word for deleting.
 func (s *side) loadPurges(file string) ([]partitions.Purge, int) {
 	text := strings.ToLower(s.text(file))
-	if strings.Contains(text, "delete") || strings.Contains(text, "truncate") || strings.Contains(text, "drop") && strings.Contains(text, "partition") {
+	removes := strings.Contains(text, "drop") || strings.Contains(text, "detach")
+	if strings.Contains(text, "delete") || strings.Contains(text, "truncate") || removes && strings.Contains(text, "partition") {
 		return partitions.Purges(s.bindAgainst(file, s.graph)), 0
 	}
 	return nil, 0

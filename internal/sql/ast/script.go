@@ -49,6 +49,8 @@ type Unit struct {
 	Statements []Statement
 	// Outputs get the rows of each of its queries.
 	Outputs []Output
+	// Input is the path of the rows that a load from the standard input reads, or "".
+	Input string
 }
 
 // Handle hides a Script inside a public type: parser.Script is defined as a

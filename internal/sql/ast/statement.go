@@ -220,5 +220,7 @@ type Load struct {
 	Layout    Layout
 	Columns   []Ident
 	Overwrite bool
+	// Replaces is true if a row takes the place of one with the same key.
+	Replaces  bool
 	Partition []PartitionValue
 }

@@ -201,7 +201,7 @@ func (a *assembler) connection(c *host.Connection, pieces []*host.Piece) {
 		if len(read.Statements) == 0 {
 			continue
 		}
-		unit := &ast.Unit{Dialect: read.dialect.Name, Assumed: c.Dialect == "" && a.Dialect == "", Statements: read.Statements, Outputs: c.Outputs}
+		unit := &ast.Unit{Dialect: read.dialect.Name, Assumed: c.Dialect == "" && a.Dialect == "", Statements: read.Statements, Outputs: c.Outputs, Input: c.Input}
 		unit.HasFrames = slices.ContainsFunc(pieces, func(piece *host.Piece) bool { return piece.Lower != nil })
 		if !vars.HasMark(c.Database) {
 			unit.Database = grammar.Fold(c.Database)

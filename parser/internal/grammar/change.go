@@ -175,6 +175,9 @@ func (p *parser) copiedFile() (path string, layout ast.Layout) {
 	switch {
 	case p.kind == lex.String || p.atFragment():
 		path = p.path()
+		if strings.HasPrefix(path, "s3://") && strings.TrimRight(path, "_-") != path { // it is how the names of the files start
+			path += "*"
+		}
 	case p.kind == lex.EOF:
 		p.unexpected("a file")
 	}

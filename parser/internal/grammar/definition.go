@@ -187,7 +187,7 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 		p.skipItem()
 		return &ast.CopyTable{Header: p.header(), From: from, To: &a.Name}
 	}
-	start := p.pos
+	start, detaches := p.pos, p.atWords("detach partition")
 	if !p.kind.IsWord() {
 		p.unexpected("a change such as ADD COLUMN")
 	}
@@ -198,6 +198,9 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 	end := p.pos
 	p.seek(start)
 	inert := p.inert() // it finds a statement that lacks its semicolon
+	if detaches {
+		inert.Purge = namedPurge(inert.Header, a.Name)
+	}
 	if len(a.Changes)+len(a.Keys)+len(a.Attaches) == 0 && a.RenameTo == nil {
 		return inert
 	}
@@ -247,6 +250,20 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		if p.words("set data type", "type") {
 			column := ast.ColumnDef{Span: name.Span, Name: name, Type: p.dataType()}
 			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: column})
+			p.conversion(start, a.Name, name)
 		}
 	}
+}
+
+// conversion reads the USING of a change of type. One that is more than a cast of the column is an update of it.
+func (p *parser) conversion(start int, table ast.TableName, column ast.Ident) {
+	if !p.words("using") {
+		return
+	}
+	if p.wordAt(p.pos, column.Name) && p.textAt(p.pos+1) == "::" && p.peek(3) == lex.EOF {
+		return
+	}
+	set := ast.Assignment{Column: &ast.ColumnRef{Span: column.Span, Parts: []ast.Ident{column}}, Value: p.expr()}
+	set.Span = p.since(start)
+	p.Statements = append(p.Statements, &ast.Update{Header: p.header(), From: &ast.Table{Span: table.Span, Name: table}, Set: []ast.Assignment{set}})
 }

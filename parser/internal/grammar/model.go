@@ -256,7 +256,7 @@ func (p *parser) modelAlter(a *ast.AlterTable) ast.Statement {
 		p.Statements = append(p.Statements, &ast.CopyTable{Header: p.header(), From: a.Name, To: &other}) // both swap, unless told not to
 		return &ast.CopyTable{Header: p.header(), From: other, To: &a.Name}
 	}
-	start := p.pos
+	start, dropsPartition := p.pos, p.atWords("drop partition")
 	for more := true; more; more = p.accept(lex.Comma) {
 		switch {
 		case p.words("add column"):
@@ -284,6 +284,9 @@ func (p *parser) modelAlter(a *ast.AlterTable) ast.Statement {
 	}
 	p.seek(start)
 	inert := p.inert() // it finds a statement that lacks its semicolon
+	if dropsPartition {
+		inert.Purge = namedPurge(inert.Header, a.Name)
+	}
 	if a.Changes == nil && a.RenameTo == nil {
 		return inert
 	}

@@ -20,6 +20,11 @@ func (p *parser) dropPartitions(table ast.TableName) ast.Statement {
 	return inert
 }
 
+// namedPurge stands for the loss of partitions whose names do not say which rows they hold.
+func namedPurge(header ast.Header, table ast.TableName) *ast.Delete {
+	return &ast.Delete{Header: header, From: &ast.Table{Span: table.Span, Name: table}, Truncate: true, Partial: true}
+}
+
 // partitionTests gives the condition that some PARTITION clauses stand for, or nil.
 func (p *parser) partitionTests() (where ast.Expr) {
 	defer func() {

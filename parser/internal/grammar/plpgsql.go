@@ -313,12 +313,17 @@ func (p *parser) assignment() {
 
 func (p *parser) returnValue() {
 	if p.body.isTrigger() && p.peek(1) == lex.EOF {
-		p.next()
+		p.words("new", "old", "null")
 	}
-	if p.kind != lex.EOF {
-		start := p.pos
-		p.assignEach(start, []string{ast.Returned}, p.expr())
+	if p.kind == lex.EOF {
+		return
 	}
+	start, variable := p.pos, ast.Returned
+	if p.body.isTrigger() && !p.atAnyWords("coalesce", "case") { // those choose between NEW and OLD; any other row is stored in their place
+		p.body.noteSetsNew([]ast.Ident{{Name: "new"}})
+		variable = p.body.variableFor("new")
+	}
+	p.assignEach(start, []string{variable}, p.expr())
 }
 
 // returnRows reads what follows RETURN QUERY or RETURN NEXT.

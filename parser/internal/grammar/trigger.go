@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
@@ -15,21 +16,62 @@ func (p *parser) createTrigger() ast.Statement {
 	start := p.pos
 	table := p.tableName()
 	for p.kind != lex.EOF && !p.words("execute function", "execute procedure") {
-		p.next()
+		if p.words("new table as", "new table", "old table as", "old table") {
+			p.transitionTable(start, table)
+		} else {
+			p.next()
+		}
 	}
-	at := p.pos
-	name := p.builtinName(p.dotted())
-	p.skipGroup()
-	row := func() ast.Expr { return p.operation(at, ast.OpRow, &ast.Star{Span: p.since(at)}) }
-	block := p.selectAll(start, &ast.Table{Span: table.Span, Name: table, TriggerRow: true})
-	block.Items = []ast.SelectItem{{Span: p.since(at), Expr: p.plainCall(at, name, row(), row())}}
-	call := &ast.QueryStatement{Header: p.header(), Query: &ast.Query{Span: block.Span, Body: block}}
+	call := p.triggerCall(start, &ast.Table{Span: table.Span, Name: table, TriggerRow: true})
 	for _, event := range events {
 		p.Statements = append(p.Statements, &ast.CreateRoutine{
-			Header: ast.Header{Span: call.Span}, Name: table, Trigger: trigger, Kind: event, Block: true, Body: []ast.Statement{call},
+			Header: ast.Header{Span: call.Head().Span}, Name: table, Trigger: trigger, Kind: event, Block: true, Body: []ast.Statement{call},
 		})
 	}
 	return call
+}
+
+// transitionTable reads the name under which a trigger's function sees the changed rows, as a view of their table.
+func (p *parser) transitionTable(start int, table ast.TableName) {
+	name := p.ident()
+	rows := p.selectColumns(start, table, nil)
+	p.Statements = append(p.Statements, &ast.CreateView{Header: p.header(), Name: ast.TableName{Span: name.Span, Name: name.Name}, Query: rows})
+}
+
+// triggerCall reads the function that a trigger runs on its rows.
+func (p *parser) triggerCall(start int, rows *ast.Table) ast.Statement {
+	at := p.pos
+	name := p.builtinName(p.dotted())
+	if strings.HasPrefix(name, "tsvector_update_trigger") {
+		return p.searchVectorUpdate(at, rows)
+	}
+	p.skipGroup()
+	row := func() ast.Expr { return p.operation(at, ast.OpRow, &ast.Star{Span: p.since(at)}) }
+	block := p.selectAll(start, rows)
+	block.Items = []ast.SelectItem{{Span: p.since(at), Expr: p.plainCall(at, name, row(), row())}}
+	return &ast.QueryStatement{Header: p.header(), Query: &ast.Query{Span: block.Span, Body: block}}
+}
+
+// searchVectorUpdate reads the arguments of the built-in trigger that fills a tsvector: its column, a configuration, and the columns of text.
+func (p *parser) searchVectorUpdate(start int, rows *ast.Table) ast.Statement {
+	var columns []ast.Expr
+	p.expect(lex.LParen)
+	for more := true; more; more = p.accept(lex.Comma) {
+		name := ast.Ident{Span: p.tokenSpan(p.pos)}
+		if p.kind == lex.String {
+			name.Name = p.stringValue()
+		} else {
+			name.Name = joinNames(p.dotted())
+		}
+		columns = append(columns, &ast.ColumnRef{Span: name.Span, Parts: []ast.Ident{name}})
+	}
+	if len(columns) < 3 {
+		p.unexpected("a column of text")
+	}
+	p.expect(lex.RParen)
+	vector := p.plainCall(start, "to_tsvector", p.plainCall(start, "concat", columns[2:]...))
+	set := ast.Assignment{Span: p.since(start), Column: columns[0].(*ast.ColumnRef), Value: vector}
+	return &ast.Update{Header: p.header(), From: rows, Set: []ast.Assignment{set}}
 }
 
 // triggerEvents reads up to a trigger's table.

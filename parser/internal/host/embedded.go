@@ -25,6 +25,8 @@ type Connection struct {
 	Values map[string]string
 	// Outputs get the rows of its queries.
 	Outputs []ast.Output
+	// Input is the path of the rows on its standard input, or "".
+	Input string
 
 	// state is the SQL that has set the session up so far, and pending are the pieces that are not yet in it.
 	state   string

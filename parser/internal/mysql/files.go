@@ -13,7 +13,7 @@ func (p *parser) load() {
 		p.inert()
 		return
 	}
-	load := &ast.Load{Layout: p.textLayout(into, p.last())}
+	load := &ast.Load{Layout: p.textLayout(into, p.last()), Replaces: p.word(into-1) == "replace"}
 	if format == "xml" {
 		load.Layout = location.LayoutOf(format)
 	}

@@ -80,8 +80,13 @@ func (b *binder) writeFiles(w *rel.Write, path string, layout ast.Layout) {
 func (b *binder) load(st *ast.Load) {
 	target := b.table(st.Table)
 	a := b.newAssigner(&rel.Write{Span: st.Span, Kind: rel.WriteLoad, Target: target, Guessed: st.Table.Guessed, Overwrite: st.Overwrite})
-	if st.Path != "" {
-		files := b.pathTable(st.Path, st.Layout, loadedColumns(st, target))
+	a.write.Upserts = st.Replaces
+	path := st.Path
+	if b.input != "" && (path == "" || path == "/dev/stdin") {
+		path = b.input
+	}
+	if path != "" {
+		files := b.pathTable(path, st.Layout, loadedColumns(st, target))
 		layout := st.Layout
 		if layout == (ast.Layout{}) {
 			layout = target.Layout

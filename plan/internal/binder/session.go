@@ -65,7 +65,8 @@ type connection struct {
 	filled map[string]bool
 	// dropped has the block in which each table was dropped, until it is made again.
 	dropped map[string]ast.Block
-	// outputs get the rows of each query.
+	// input is the path of the rows on the standard input, and outputs get the rows of each query.
+	input   string
 	outputs []ast.Output
 	// moments holds the session as it was after each statement that changed it, if it has DataFrames.
 	moments map[ast.Statement]moment
@@ -93,7 +94,7 @@ func newSession(script *ast.Script, opts Options) *session {
 func (s *session) connect(number int, unit *ast.Unit) catalog.Namespace {
 	start := link.StartOf(unit, s.Database)
 	s.connection = connection{
-		unit: number, dialect: dialect.Of(unit.Dialect), assumed: unit.Assumed, outputs: unit.Outputs, namespace: start,
+		unit: number, dialect: dialect.Of(unit.Dialect), assumed: unit.Assumed, outputs: unit.Outputs, input: unit.Input, namespace: start,
 		temporaries: map[string]*catalog.Table{}, variables: map[string][]*assignment{},
 	}
 	if connected, ok := s.Catalog.(catalog.Connected); ok {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -112,16 +113,18 @@ func (b *binder) setNewRow(st *ast.QueryStatement, w *rel.Write) {
 		return
 	}
 	table, returned := b.table(row.Name), w.Columns[0].Values[0]
-	if slices.Contains(columns, catalog.Rest) {
+	setsAll := slices.Contains(columns, catalog.Rest)
+	if setsAll {
 		columns = append(columns, table.ColumnNames()...)
 	}
 	w.Kind, w.Target, w.Columns = rel.WriteUpdate, table, nil
 	a := b.newAssigner(w)
 	for _, column := range slices.Compact(slices.Sorted(slices.Values(columns))) {
-		if column != catalog.Rest {
+		switch {
+		case !setsAll:
 			a.add(column, b.field(returned, call.Span, ast.Ident{Span: call.Span, Name: column}, nil), "")
-		} else if table.Open {
-			a.add(column, returned, "")
+		case column != catalog.Rest || table.Open: // a row of another table fills the columns by position
+			a.add(column, rel.NewCall(call.Span, function.Unknown, returned), "")
 		}
 	}
 }

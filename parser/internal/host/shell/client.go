@@ -99,6 +99,9 @@ func (c *script) client(cmd command) {
 	for name, value := range c.environment(false) {
 		s.Values["env:"+name] = value
 	}
+	if known && !s.reads {
+		c.feedResults(s)
+	}
 	if len(s.scripts) > 0 {
 		defer c.noteResult(s, len(c.found.Runs))
 	}
@@ -253,6 +256,8 @@ func (c *script) mysqlOptions(s *session, args []text.Text) {
 			s.execute(o.value)
 		case "P", "port":
 			s.Dialect = cmp.Or(servedAt(o.value.S), s.Dialect)
+		case "tee":
+			s.output = o.value.S
 		case "init-command":
 			s.setUp(o.value)
 		case "D", "database":

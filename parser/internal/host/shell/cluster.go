@@ -22,12 +22,13 @@ var (
 	// uploadingVerbs bring local files into the cluster.
 	uploadingVerbs = []string{"-put", "-copyFromLocal", "-moveFromLocal", "-appendToFile"}
 	cloudClients   = []string{"aws", "gsutil", "ossutil"}
+	cloudVerbs     = []string{"cp", "mv", "sync", "rsync"}
 )
 
 // uploads reports whether a command copies local files to the place that its last argument names.
 func uploads(cmd command) bool {
 	return slices.ContainsFunc(cmd.args, func(arg text.Text) bool {
-		return fileClients.Matches(cmd.name) && slices.Contains(uploadingVerbs, arg.S) || slices.Contains(cloudClients, cmd.name) && arg.S == "cp"
+		return fileClients.Matches(cmd.name) && slices.Contains(uploadingVerbs, arg.S) || slices.Contains(cloudClients, cmd.name) && slices.Contains(cloudVerbs, arg.S)
 	})
 }
 
@@ -45,18 +46,27 @@ func (c *script) readFiles(cmd command) {
 	verb := cmd.args[at].S
 	paths := slices.DeleteFunc(slices.Clone(cmd.args[at+1:]), func(arg text.Text) bool { return strings.HasPrefix(arg.S, "-") })
 	var to transfer.End
+	local := ""
 	if last := len(paths) - 1; last > 0 && !slices.Contains(showingVerbs, verb) {
-		if !slices.Contains(fetchingVerbs, verb) && transfer.IsFolder(c.found, paths[last].S) {
+		if slices.Contains(fetchingVerbs, verb) {
+			local = paths[last].S
+		} else if transfer.IsFolder(c.found, paths[last].S) {
 			to.Path = paths[last].S
 		}
 		paths = paths[:last]
 	}
 	for _, from := range paths {
-		if uploads(cmd) && (to.Path == "" || c.saved[from.S] != nil) { // a result of this script has been sent there itself
+		if uploads(cmd) && (to.Path == "" || c.savedIn(from.S) != nil) { // a result of this script has been sent there itself
 			continue
 		}
 		if transfer.IsFolder(c.found, from.S) && path.Base(from.S) != "_SUCCESS" {
-			transfer.Copy(c.found, &host.Connection{Dialect: dialect.Default.Name}, transfer.End{Path: from.S}, to, cmd.span)
+			rows := result{connection: &host.Connection{Dialect: dialect.Default.Name}}
+			transfer.Copy(c.found, rows.connection, transfer.End{Path: from.S}, to, cmd.span)
+			if local != "" {
+				c.save(local, rows)
+			} else if slices.Contains(showingVerbs, verb) {
+				c.printed = append(c.printed, rows)
+			}
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -88,7 +90,7 @@ func (c *script) input(s *syntax.Stmt, piped *text.Text) *text.Text {
 		case syntax.RdrIn:
 			file := c.word(r.Word)
 			piped = new(c.content(file))
-			c.printed = append(c.printed, c.saved[file.S]...)
+			c.printed = append(c.printed, c.savedIn(file.S)...)
 		}
 	}
 	return piped
@@ -122,17 +124,53 @@ func (c *script) file(file text.Text) text.Text {
 // redirect sends what a command prints to a file, if it says so.
 func (c *script) redirect(s *syntax.Stmt, result outcome) outcome {
 	for _, r := range s.Redirs {
-		if r.N != nil && r.N.Value != "1" || r.Op != syntax.RdrOut && r.Op != syntax.AppOut && r.Op != syntax.DplOut {
+		descriptor := "1"
+		if r.N != nil {
+			descriptor = r.N.Value
+		}
+		opens := isBareExec(s)
+		if !slices.Contains(outputOperators, r.Op) || descriptor != "1" && !opens {
 			continue
 		}
 		file := c.word(r.Word).S
-		c.write(file, result.printed, r.Op == syntax.AppOut)
-		if r.Op != syntax.DplOut {
-			c.redirectResults(file)
+		target := file
+		if r.Op == syntax.DplOut {
+			target = c.descriptors[file]
+		}
+		if opens {
+			c.descriptors[descriptor] = target
+			continue
+		}
+		c.write(file, result.printed, r.Op == syntax.AppOut || r.Op == syntax.AppAll)
+		if target != "" {
+			c.redirectResults(target)
 		}
 		result.printed = text.Text{}
 	}
 	return result
+}
+
+var outputOperators = []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.DplOut, syntax.RdrAll, syntax.AppAll}
+
+// isBareExec reports whether a statement only opens files for the rest of the script.
+func isBareExec(s *syntax.Stmt) bool {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec"
+}
+
+// processFile runs the commands of <(...) or >(...), and gives the file that stands for them.
+func (c *script) processFile(p *syntax.ProcSubst) string {
+	file := "/dev/fd/" + strconv.Itoa(int(p.Pos().Offset()))
+	outer := c.looped
+	if p.Op == syntax.CmdOut {
+		c.looped = slices.Concat(outer, c.printed[c.taken:])
+	}
+	defer func() { c.looped = outer }()
+	defer c.takeResults()()
+	printed := c.subshell(func() outcome { return c.block(p.Stmts) }).printed
+	c.written[file] = &writtenFile{Text: printed, read: true}
+	c.redirectResults(file)
+	return file
 }
 
 // writtenFile is a file that the script has filled.
@@ -165,7 +203,7 @@ func (c *script) run(fields []text.Text, input *text.Text, span source.Span) out
 	if result, ok := c.builtin(cmd); ok {
 		return result
 	}
-	if clientOf(cmd.name) == nil && !launchers.Matches(cmd.name) {
+	if clientOf(cmd.name) == nil && (!launchers.Matches(cmd.name) || strings.HasPrefix(cmd.name, "python")) {
 		c.passResults(cmd)
 	}
 	if printed, ok := c.utility(cmd); ok {

@@ -98,6 +98,7 @@ func (c *script) compound(s *syntax.Stmt, piped *text.Text) (result outcome) {
 	case *syntax.ForClause:
 		result = c.loop(func(round roundFunc) { c.forClause(command, round) })
 	case *syntax.WhileClause:
+		defer c.loopOver(s)()
 		result = c.loop(func(round roundFunc) { c.whileClause(command, round) })
 	case *syntax.FuncDecl:
 		if command.Name != nil {

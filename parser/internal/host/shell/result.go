@@ -1,9 +1,13 @@
 package shell
 
 import (
+	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -33,20 +37,47 @@ type results struct {
 	taken   int
 	// saved holds the results in each file, by its path.
 	saved map[string][]result
+	// looped are those that the loops round the present command read line by line.
+	looped []result
+	// descriptors gives the file that exec has opened under each number.
+	descriptors map[string]string
+	// pipes counts the pipes that have been given a path.
+	pipes int
 }
 
-var (
-	// keepColumns leave each value in its column, and lookOnly print nothing of a file's rows.
-	keepColumns = strings.Fields("cat tee sed tr grep egrep head tail sort uniq iconv dos2unix gzip gunzip zcat bzip2")
-	lookOnly    = strings.Fields("wc ls du stat test [ rm touch chmod chown md5sum echo printf dirname basename")
-	logFile     = dialect.NewPattern(`(?i)^/dev/|\.(?:log|err)$|\$\{(?:\w*_)?log(?:_?(?:file|path|name))?\}$`)
-)
+var logFile = dialect.NewPattern(`(?i)^/dev/|\.(?:log|err)$|\$\{(?:\w*_)?log(?:_?(?:file|path|name))?\}$`)
 
 // takeResults makes the results that are printed from now on those of a new command, until restore is called.
 func (r *results) takeResults() (restore func()) {
 	outer := r.taken
 	r.taken = len(r.printed)
 	return func() { r.taken = outer }
+}
+
+// loopOver lets any file that a loop writes hold the results that it reads, until restore is called.
+func (c *script) loopOver(loop *syntax.Stmt) (restore func()) {
+	outer := c.looped
+	c.input(loop, nil)
+	c.looped = slices.Concat(outer, cutUp(c.printed[c.taken:]))
+	return func() { c.looped = outer }
+}
+
+func cutUp(list []result) []result {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i].cutUp = true
+	}
+	return list
+}
+
+// feedResults gives a path to the results that a client gets on its standard input, so that its loads can read them there.
+func (c *script) feedResults(s *session) {
+	if len(c.printed) == c.taken {
+		return
+	}
+	c.pipes++
+	s.Input = "/pipes/" + c.found.File() + "/" + strconv.Itoa(c.pipes)
+	c.redirectResults(s.Input)
 }
 
 // noteResult notes a call of a client, before which some runs had been found.
@@ -60,59 +91,52 @@ func (c *script) noteResult(s *session, runs int) {
 	} else {
 		c.printed = append(c.printed, r)
 	}
-	// A path that is nothing but variables counts once some SQL names it.
+	if file := c.descriptors["1"]; file != "" && c.substituting == 0 {
+		c.save(file, r)
+	}
+	// A log, or a path that is nothing but variables, counts once some SQL names it.
 	for file, list := range c.saved {
-		if !c.isFixed(file) && slices.ContainsFunc(s.scripts, func(sql text.Text) bool { return strings.Contains(sql.S, file) }) {
+		if slices.ContainsFunc(s.scripts, func(sql text.Text) bool { return strings.Contains(sql.S, file) }) {
 			c.send(file, list)
-		}
-	}
-}
-
-// passResults follows results through a command that is no client.
-func (c *script) passResults(cmd command) {
-	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) {
-		return
-	}
-	operands := operandsOf(cmd)
-	if cmd.name == "tee" {
-		for _, file := range operands {
-			c.save(file.S, c.printed[c.taken:]...)
-		}
-		return
-	}
-	copies := cmd.name == "cp" || cmd.name == "mv" || uploads(cmd)
-	for i, file := range operands {
-		if !copies {
-			c.printed = append(c.printed, c.saved[file.S]...)
-		} else if last := len(operands) - 1; i < last {
-			c.save(operands[last].S, c.saved[file.S]...)
-		}
-	}
-	if copies && slices.ContainsFunc(cmd.args, func(arg text.Text) bool { return arg.S == "-" }) && len(operands) > 0 {
-		c.redirectResults(operands[len(operands)-1].S)
-	}
-	if !slices.Contains(keepColumns, cmd.name) {
-		for i := c.taken; i < len(c.printed); i++ {
-			c.printed[i].cutUp = true
 		}
 	}
 }
 
 // redirectResults sends what the present command prints to a file.
 func (c *script) redirectResults(file string) {
-	c.save(file, c.printed[c.taken:]...)
+	c.save(file, slices.Concat(c.printed[c.taken:], c.looped)...)
 	c.printed = c.printed[:c.taken]
 }
 
 func (c *script) save(file string, list ...result) {
-	if len(list) == 0 || logFile.Matches(c.env.Show(file)) {
+	if len(list) == 0 || file == "/dev/null" {
 		return
 	}
 	c.env.Spend(len(list) * len(file))
-	c.saved[file] = append(c.saved[file], list...)
-	if c.isFixed(file) {
+	for _, r := range list {
+		isSame := func(old result) bool { return old.connection == r.connection && old.cutUp == r.cutUp }
+		if !slices.ContainsFunc(c.saved[file], isSame) {
+			c.saved[file] = append(c.saved[file], r)
+		}
+	}
+	if c.isFixed(file) && !logFile.Matches(c.env.Show(file)) {
 		c.send(file, list)
 	}
+}
+
+// savedIn gives the results in a file, in the files of a folder, or in those that a glob matches.
+func (c *script) savedIn(name string) (list []result) {
+	if name == "" {
+		return nil
+	}
+	c.env.Spend(len(c.saved))
+	for _, file := range slices.Sorted(maps.Keys(c.saved)) {
+		matches, _ := path.Match(name, file)
+		if matches || file == name || strings.HasPrefix(file, strings.TrimSuffix(name, "/")+"/") {
+			list = append(list, c.saved[file]...)
+		}
+	}
+	return list
 }
 
 // isFixed reports whether a path has any part that is not a variable.

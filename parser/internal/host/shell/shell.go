@@ -121,7 +121,7 @@ func Run(found *host.Found, words []text.Text, span source.Span) {
 func newState(found *host.Found) *state {
 	s := &state{
 		found: found, env: found.Env, exported: map[string]bool{}, functions: map[string]*function{},
-		written: map[string]*writtenFile{}, filtered: map[string]bool{}, results: results{saved: map[string][]result{}},
+		written: map[string]*writtenFile{}, filtered: map[string]bool{}, results: results{saved: map[string][]result{}, descriptors: map[string]string{}},
 	}
 	s.scope.Env = s.env
 	s.scope.Rules = branch.Rules[*text.Text]{

@@ -47,6 +47,8 @@ func (c *script) parts(parts []syntax.WordPart, escaped string) text.Text {
 			c.insert(&b, c.parameter(part), part)
 		case *syntax.CmdSubst:
 			c.substitution(&b, part)
+		case *syntax.ProcSubst:
+			b.Put(c.processFile(part), c.span(part))
 		case *syntax.ArithmExp:
 			b.Put(c.env.NumberText(c.source(part), c.arithmetic(part.X)), c.span(part))
 		default:
