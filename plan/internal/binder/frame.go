@@ -44,6 +44,10 @@ type frameScope struct {
 	dropped []column
 }
 
+// Once the steps of a file's DataFrames have given maxFrameColumns, a statement may have only smallFrame.
+// Each write binds all the steps before it, so a program with many writes would otherwise take gigabytes.
+const maxFrameColumns, smallFrame = 500_000, 2_000
+
 func newFrames() *frames {
 	return &frames{
 		uses: map[*ast.Frame]int{}, shared: map[*ast.Frame]*sharedFrame{}, bound: map[*ast.Frame][]*frameScope{},
@@ -86,6 +90,10 @@ func (b *binder) frame(frame *ast.Frame) *frameScope {
 		result = b.withFewRests(b.frameStep(frame), frame.Span)
 	}
 	b.checkWidth(frame.Span, len(result.cols))
+	b.frameColumns += len(result.cols)
+	if b.frameColumns > maxFrameColumns && len(b.out.Columns) > smallFrame && !f.shapesOnly {
+		b.fail(b.out.Span, source.CodeLimit, "the DataFrames of this file have too many steps and columns to follow")
+	}
 	f.bound[frame] = append(f.bound[frame], result)
 	return result
 }

@@ -34,6 +34,9 @@ type Options struct {
 
 // session is the state that passes from one statement of a file to the next.
 type session struct {
+	// frameColumns counts the columns of each step of a DataFrame that has been bound.
+	frameColumns int
+
 	Options
 	script      *ast.Script
 	names       *catalog.Names
