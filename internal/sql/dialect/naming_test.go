@@ -16,6 +16,8 @@ import (
 
 // mayName lists the files in which a dialect's name means something else, or is published.
 var mayName = []string{
+	"parser/internal/program/frame/", // the API of Spark, in which "spark" and "hive" name a library and a format
+
 	"internal/sql/dialect/",
 	"parser/parser.go",                      // the public constants
 	"iqlbridge/internal/sqlgen/engine.go",   // engines that SQL is run on

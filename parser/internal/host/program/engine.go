@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
+	"github.com/bloodline-sql/bloodline/parser/internal/program/frame"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/jinja"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -203,7 +204,7 @@ func (r *Reader) join(values []*pyeval.Value, separator string, span source.Span
 
 func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
 	sql := call.Arg(0, "sqlQuery", "sqlText")
-	showsSpark := slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) || strings.Contains(strings.ToLower(call.Path), "spark") || call.Receiver.Is(pyeval.Hosted)
+	showsSpark := slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name) || strings.Contains(strings.ToLower(call.Path), frame.Engine) || call.Receiver.Is(pyeval.Hosted)
 	switch {
 	case sql == nil:
 		return nil

@@ -15,7 +15,7 @@ import (
 
 // IsSparkJob is true for a file of Scala or Java that speaks of Spark.
 func IsSparkJob(name, code string) bool {
-	return interp.LanguageOf(name) != syntax.Python && host.ContainsAny(code, "spark", "Spark", "DataFrame", "GlueContext")
+	return interp.LanguageOf(name) != syntax.Python && host.ContainsAny(code, frame.Engine, "Spark", "DataFrame", "GlueContext")
 }
 
 // Matters reports whether the file being read may run SQL, work on DataFrames or order tasks, by itself or through what it imports.

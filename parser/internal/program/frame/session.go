@@ -267,3 +267,6 @@ func (s *Session) Finish() {
 }
 
 func quoted(name string) string { return dialect.OfDataFrames.Quoting.Name(name) }
+
+// Engine is the word by which programs speak of the library of DataFrames.
+const Engine = "spark"
