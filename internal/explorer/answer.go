@@ -162,7 +162,8 @@ func firstDiagnostics(all []source.Diagnostic, most int) []source.Diagnostic {
 		return report.List(sorted)
 	}
 	rest := sorted[most]
-	rest.Code, rest.Help = "more", ""
+	const leftOut = "more" // it stands where a diagnostic has its code
+	rest.Code, rest.Help = leftOut, ""
 	rest.Message = fmt.Sprintf("this and %s more are not listed; the command line lists them all", report.Number(len(sorted)-most-1))
 	return append(sorted[:most], rest)
 }

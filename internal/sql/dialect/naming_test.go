@@ -33,7 +33,8 @@ var mayName = []string{
 	"internal/sql/catalog/engine.go",        // engines in JDBC URLs
 	"parser/internal/host/notebook/",        // the names of magics
 	"parser/internal/host/shell/shell.go",   // words that make a script worth reading
-	"parser/internal/host/python/frame.go",  // the usual name of a variable
+	"parser/internal/host/dbt/target.go",    // the names of dbt's adapters
+	"parser/internal/host/dbt/warehouse.go", // the same
 }
 
 // namedDialect returns the dialect that a node names, as a string or as a public constant, or "".
