@@ -32,7 +32,7 @@ func (c *script) passResults(cmd command) {
 	}
 	operands := operandsOf(cmd)
 	if slices.Contains(copiers, cmd.name) || uploads(cmd) {
-		c.copyResults(cmd, operands)
+		c.copyResults(operands)
 		return
 	}
 	var others []string
@@ -55,7 +55,7 @@ func (c *script) passResults(cmd command) {
 }
 
 // copyResults follows results to the place that the last operand names.
-func (c *script) copyResults(cmd command, operands []text.Text) {
+func (c *script) copyResults(operands []text.Text) {
 	if len(operands) == 0 {
 		return
 	}
