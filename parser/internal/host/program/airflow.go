@@ -28,7 +28,7 @@ func (r *Reader) defineDAG(call *pyeval.Call, name *pyeval.Value) *pyeval.Value 
 func scheduleOf(dag *pyeval.Value) rundate.Schedule {
 	schedule := cmp.Or(dag.Get("schedule"), dag.Get("schedule_interval"), dag.Get("timetable"))
 	switch {
-	case schedule == nil && dag != nil && dag.Name != "":
+	case schedule == nil && dag != nil && dag.Name != "", replacesDates(dag):
 		return rundate.UnknownSchedule
 	case schedule == nil, schedule.Is(pyeval.None), schedule.Is(pyeval.List): // daily, by hand, or by datasets
 		return ""
@@ -40,6 +40,15 @@ func scheduleOf(dag *pyeval.Value) rundate.Schedule {
 		}
 	}
 	return rundate.UnknownSchedule
+}
+
+// replacesDates reports whether a DAG has a macro of its own under the name of one of Airflow's dates.
+func replacesDates(dag *pyeval.Value) bool {
+	macros := dag.Get("user_defined_macros")
+	return macros.Is(pyeval.Dict) && slices.ContainsFunc(macros.Keys, func(name string) bool {
+		_, _, isDate := rundate.Schedule("").Variable(name)
+		return isDate
+	})
 }
 
 // runDecorated carries out a function's @dag, and its @task.bash, which runs what it returns.
@@ -271,6 +280,11 @@ func (r *Reader) bash(command *pyeval.Value, c *host.Connection, span source.Spa
 	}
 	run := r.found.Invocation("", c)
 	run.ArgsUnknown = true
+	for name, value := range c.Values {
+		if r.Env.IsUnknown(value) { // left unset, it would pass for the way in which the job is told its run date
+			run.Values[name] = r.Env.Split(r.Env.Unknown(name))
+		}
+	}
 	for _, script := range r.template(r.Render(command, span), c.Values) {
 		shell.ReadRun(r.found, script, &run)
 	}
