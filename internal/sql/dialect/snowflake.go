@@ -79,8 +79,8 @@ var snowflake = &Spec{
 		YearOfDate:           "date_trunc('year', $1)",
 		YearOfTimestamp:      "date_trunc('year', $1)",
 		YearOfLocalTimestamp: "date_trunc('year', $1)",
-		// A pattern must match all of the text.
-		YearOfText:        "CASE WHEN left($1, 10) RLIKE '[0-9]{4}-[01][0-9]-[0-3][0-9]' THEN left($1, 4) || '-01-01' END",
+		// A pattern must match all of the text, which may have no collation.
+		YearOfText:        "CASE WHEN collate(left($1, 10), '') RLIKE '[0-9]{4}-[01][0-9]-[0-3][0-9]' THEN left($1, 4) || '-01-01' END",
 		Exactly:           "collate($1, 'utf8')",
 		Fence:             " LIMIT 9223372036854775807",
 		ErrorsQuoteValues: true,
@@ -94,7 +94,10 @@ var snowflake = &Spec{
 		},
 	},
 	Retention: Retention{
-		Setting: "CREATE OR REPLACE STORAGE LIFECYCLE POLICY $policy AS (written $type) RETURNS BOOLEAN -> TO_DATE(written) <= DATEADD(DAY, -$days, CURRENT_DATE());\n" +
+		// A policy that a table has cannot be replaced, but its body can.
+		Setting: "CREATE STORAGE LIFECYCLE POLICY IF NOT EXISTS $policy AS (written $type) RETURNS BOOLEAN -> FALSE;\n" +
+			"ALTER STORAGE LIFECYCLE POLICY $policy SET BODY -> TO_DATE(written) <= DATEADD(DAY, -$days, CURRENT_DATE());\n" +
+			"-- Leave out the next statement if the table has this policy already.\n" +
 			"ALTER TABLE $table ADD STORAGE LIFECYCLE POLICY $policy ON ($column);",
 		ChangesRows: true,
 	},

@@ -462,6 +462,8 @@ func (p *parser) property(t *ast.CreateTable) {
 		t.Comment = p.stringOrVariable()
 	case name == "location":
 		t.Location = p.stagePath()
+	case (name == "default_ddl_collation" || name == "iceberg_default_ddl_collation") && p.kind == lex.String:
+		SetCollation(t.Columns, p.stringValue())
 	case p.kind == lex.LParen && (name == "file_format" || name == "stage_file_format"):
 		open := p.pos
 		p.skipGroup()
