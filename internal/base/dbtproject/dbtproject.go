@@ -12,6 +12,7 @@ import (
 // The names of dbt's own files. The last two are in the folder Target.
 const (
 	FileName = "dbt_project.yml"
+	Ignore   = ".dbtignore"
 	Manifest = "manifest.json"
 	Catalog  = "catalog.json"
 )

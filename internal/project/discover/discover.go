@@ -148,13 +148,13 @@ func (w *walker) part(name string) {
 	}
 }
 
-// parts tells of the macros in a folder, and of the packages there.
+// parts tells of the macros in a folder, and of the packages there with their rules of what to ignore.
 func (w *walker) parts(folder string) {
 	_ = fs.WalkDir(w.FS, folder, func(name string, entry fs.DirEntry, err error) error { // the folder need not be there
 		if err == nil && entry.IsDir() && (entry.Name() == "integration_tests" || slices.Contains(toolFolders, entry.Name())) {
 			return fs.SkipDir
 		}
-		if err == nil && slices.Contains([]string{".sql", ".yml", ".yaml", ".csv"}, path.Ext(name)) {
+		if err == nil && slices.Contains([]string{".sql", ".yml", ".yaml", ".csv", dbtproject.Ignore}, path.Ext(name)) {
 			w.part(name)
 		}
 		return nil

@@ -2,11 +2,12 @@ package dbt
 
 import (
 	"cmp"
+	"encoding/csv"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -30,6 +31,9 @@ func ReadProject(found *host.Found, file text.Text, user Settings) []ast.Stateme
 			byFile[n.file], files = &ast.Compiled{FromSource: true}, append(files, n.file)
 		}
 		p.compile(n, byFile[n.file])
+	}
+	for _, name := range p.ignored { // they are handed over empty, or they would be read as plain SQL
+		byFile[name], files = &ast.Compiled{FromSource: true}, append(files, name)
 	}
 	for _, name := range files {
 		if run := (ast.Invocation{Path: name, Exact: true, Dialect: p.dialect, Compiled: byFile[name]}); host.HasSQLExtension(name) {
@@ -70,7 +74,7 @@ func (p *project) compile(n *node, into *ast.Compiled) {
 	if err != nil {
 		into.Fault = err.Error()
 	}
-	c.addTo(into, slices.Concat(before, c.takeQueries(), statements, after))
+	c.addTo(into, slices.Concat(before, c.takeQueries(), statements, after, c.latestPointer()))
 }
 
 func (c *context) takeQueries() (statements []macro.Output) {
@@ -178,11 +182,10 @@ func (c *context) words(query macro.Output, first, increment bool) (head, tail s
 
 func (c *context) seedTable() []macro.Output {
 	n := c.node
-	header, _, _ := strings.Cut(strings.TrimLeft(n.text, "\r\n"), "\n")
-	names := strings.Split(strings.TrimSpace(header), cmp.Or(macro.Text(n.settings.get("delimiter")), ","))
-	if table, err := csvfile.Parse(n.file, []byte(header)); err == nil && strings.Contains(header, `"`) {
-		names = table.Header
-	}
+	reader := csv.NewReader(strings.NewReader(n.text))
+	reader.Comma, _ = utf8.DecodeRuneInString(cmp.Or(macro.Text(c.expanded(n.settings.get("delimiter"))), ","))
+	reader.LazyQuotes = true
+	names, _ := reader.Read() // without a header, its columns are not known
 	var columns []string
 	for _, name := range names {
 		if name = strings.TrimSpace(name); name != "" {

@@ -206,7 +206,7 @@ func (c *context) declared(name string) value {
 	}
 	home := c.home()
 	for _, k := range []*pkg{c.root, home} {
-		if found := macro.Or(macro.Get(k.config, "vars", home.name, name), macro.Get(k.config, "vars", name)); found != nil {
+		if found := macro.Or(macro.Get(k.vars, home.name, name), macro.Get(k.vars, name)); found != nil {
 			return found
 		}
 	}
@@ -299,9 +299,10 @@ func (c *context) ref(a macro.Args) value {
 		if !slices.ContainsFunc(c.ephemerals, func(r reference) bool { return r.to == n }) {
 			c.ephemerals = append(c.ephemerals, reference{to: n, start: c.Start, end: c.End})
 		}
-		return n.cte()
+		return c.inBatches(n.cte())
 	}
-	return c.noteRead(n.relation)
+	c.noteRead(n.relation)
+	return c.inBatches(n.relation)
 }
 
 func (n *node) cte() relation {
@@ -313,31 +314,45 @@ func (c *context) noteRead(r relation) value {
 	return r
 }
 
-// find prefers a node that is enabled, and then one of the package at hand. It may return nil.
-func (c *context) find(owner, name, version string) (best *node) {
+// inBatches gives a node's table as a microbatch model reads it.
+func (c *context) inBatches(r relation) relation {
+	if c.node != nil && c.node.microbatch && !c.node.isPython() {
+		r.batchedBy = r.made.eventTime
+	}
+	return r
+}
+
+// find gives the node that a ref() means, or nil.
+func (c *context) find(owner, name, version string) *node {
+	return c.preferred(only(c.byName[name], func(n *node) bool {
+		return (owner == "" || owner == n.pkg.name) && n.version == cmp.Or(version, n.latest)
+	}))
+}
+
+// preferred picks among nodes of one name: one that is enabled, then the root's, then that of the package at hand. It may return nil.
+func (c *context) preferred(nodes []*node) *node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	ascending := []*pkg{c.home(), c.root}
+	if c.flag("require_ref_searches_node_package_before_root") {
+		slices.Reverse(ascending)
+	}
 	rank := func(n *node) int {
-		switch {
-		case n.disabled:
+		if n.disabled {
 			return 0
-		case n.pkg == c.home():
-			return 2
 		}
-		return 1
+		return 2 + slices.Index(ascending, n.pkg)
 	}
-	for _, n := range c.byName[name] {
-		fits := (owner == "" || owner == n.pkg.name) && (version == "" && !n.superseded || version != "" && version == n.version)
-		if fits && (best == nil || rank(n) > rank(best)) {
-			best = n
-		}
-	}
-	return best
+	return slices.MaxFunc(nodes, func(a, b *node) int { return rank(a) - rank(b) })
 }
 
 func (c *context) source(a macro.Args) value {
 	name, table := a.Text(0, "source_name"), a.Text(1, "table_name")
-	n := c.bySource[name+"."+table]
+	n := c.preferred(c.bySource[name+"."+table])
 	if n != nil && n.of != nil {
-		return c.noteRead(n.relation)
+		c.noteRead(n.relation)
+		return c.inBatches(n.relation)
 	}
 	if record := c.manifest.byName[name+"."+table]; record != nil {
 		return c.noteRead(c.recordedRelation(record))

@@ -16,6 +16,9 @@ func (c *context) hooks(keys ...string) (statements []macro.Output) {
 		if n.pkg != c.root {
 			list = append(list, folderSettings(c.root.config, n).all(key)...)
 		}
+		if key == "sql_header" { // unlike hooks, the last replaces the others
+			list = list[max(0, len(list)-1):]
+		}
 		c.incremental = false
 		statements = append(statements, c.renderHooks(list)...)
 		if c.askedIncremental && n.materialized == "incremental" {

@@ -32,16 +32,17 @@ type node struct {
 	fault    *macro.SyntaxError
 	// properties is its entry in a YAML file, and source that of the source around it. Either may be nil.
 	properties, source value
-	// version is "" if it has none, and superseded is true unless it is the latest.
-	version    string
-	superseded bool
+	// version and latest, which is that of its model, are "" if it has no versions.
+	version, latest string
 	// declared are the layers of its settings that YAML properties give.
 	declared, settings settings
 
 	relation
 	materialized string
 	partitions   []string
-	disabled     bool
+	// eventTime is the column by which it is read in batches, and microbatch is true if it is built so.
+	eventTime            string
+	microbatch, disabled bool
 	// members holds the attributes that templates have read, since a macro may go through all nodes for each model.
 	members map[string]value
 }
@@ -118,7 +119,16 @@ func (n *node) member(name string) value {
 	case "fqn":
 		return macro.Strings(n.fqn()...)
 	case "version":
-		return sayOrNone(n.version)
+		return versionValue(n.version)
+	case "latest_version":
+		return versionValue(n.latest)
+	case "is_latest_version":
+		return macro.Bool(n.version != "" && n.version == n.latest)
+	case "batch":
+		if n.microbatch {
+			return n.of.holes.Unknown("model.batch")
+		}
+		return macro.None{}
 	case "alias", "identifier":
 		return say(n.identifier)
 	case "database", "schema":

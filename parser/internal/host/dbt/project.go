@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pkgs/gitignore"
+
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -24,9 +26,10 @@ type project struct {
 	root     *pkg
 	target
 	nodes, sources []*node
-	// byName has the nodes that ref() finds under each name, and bySource each table under "source.table".
-	byName   map[string][]*node
-	bySource map[string]*node
+	// ignored are the files of SQL that dbt passes over.
+	ignored []string
+	// byName has the nodes that ref() finds under each name, and bySource the tables under "source.table".
+	byName, bySource map[string][]*node
 	// exposures and groups are their entries in YAML, and docs the blocks that doc() finds.
 	exposures []value
 	groups    map[string]value
@@ -44,11 +47,26 @@ type project struct {
 // pkg is the root project or a package. folder leads to it from the root's.
 type pkg struct {
 	name, folder string
-	config       value
+	config, vars value
 	macros       map[string]*macro.Macro
+	// ignored has the rules of its .dbtignore, and documents its files of YAML properties.
+	ignored   *gitignore.Matcher
+	documents []string
+	// overrides are the entries with which other packages amend its sources, by the source's name.
+	overrides map[string]value
+}
+
+// ignores reports whether dbt passes over one of its files, as it does over those that editors leave behind.
+func (k *pkg) ignores(file string) bool {
+	return strings.ContainsAny(path.Base(file)[:1], ".#~") || k.ignored.MatchPath(strings.TrimPrefix(file, k.folder+"/"), false)
 }
 
 func (p *project) quoting() dialect.Quoting { return dialect.Of(p.dialect).Quoting }
+
+// flag reports whether the root has turned on one of dbt's changes of behavior.
+func (p *project) flag(name string) bool {
+	return macro.IsTrue(macro.Get(p.root.config, "flags", name))
+}
 
 func (p *project) packageNamed(name string) *pkg {
 	if at := slices.IndexFunc(p.packages, func(k *pkg) bool { return k.name == name }); at >= 0 {
@@ -93,7 +111,7 @@ func (p *project) read(file string) string {
 }
 
 func loadProject(found *host.Found, content string, user Settings) *project {
-	p := &project{found: found, user: user, bySource: map[string]*node{}, groups: map[string]value{}, docs: map[string]*macro.Template{}}
+	p := &project{found: found, user: user, bySource: map[string][]*node{}, groups: map[string]value{}, docs: map[string]*macro.Template{}}
 	layout := dbtproject.Parse(content)
 	p.root = p.addPackage(".", p.yaml(dbtproject.FileName, content))
 	p.loadPackages(layout)
@@ -102,6 +120,7 @@ func loadProject(found *host.Found, content string, user Settings) *project {
 	for _, k := range p.packages {
 		p.loadNodes(k)
 	}
+	p.loadProperties()
 	return p
 }
 
@@ -131,12 +150,18 @@ func (p *project) loadPackages(layout dbtproject.Layout) {
 
 func (p *project) addPackage(folder string, config value) *pkg {
 	k := &pkg{name: cmp.Or(textAt(config, "name"), path.Base(folder)), folder: folder, config: config, macros: map[string]*macro.Macro{}}
+	k.vars = macro.Or(macro.Get(p.yamlIfThere(path.Join(folder, "vars.yml")), "vars"), macro.Get(config, "vars"))
+	k.ignored, k.overrides = gitignore.New(""), map[string]value{}
+	rules, _ := p.found.Beside(path.Join(folder, dbtproject.Ignore))
+	k.ignored.AddPatterns([]byte(rules), "")
 	p.packages = append(p.packages, k)
 	for _, inner := range texts(macro.Get(config, "macro-paths"), "macros") {
 		inner = path.Join(folder, inner)
 		for _, file := range p.filesIn(inner) {
-			if path.Ext(file) == ".sql" {
-				p.addMacros(k, path.Join(inner, file))
+			if file = path.Join(inner, file); path.Ext(file) == ".sql" && !k.ignores(file) {
+				p.addMacros(k, file)
+			} else {
+				p.addDocument(k, file)
 			}
 		}
 	}
@@ -167,8 +192,6 @@ var resources = []resource{
 }
 
 func (p *project) loadNodes(k *pkg) {
-	first := len(p.nodes)
-	var documents []string
 	for _, r := range resources {
 		if k != p.root && (r.kind == analysis || r.kind == test) {
 			continue
@@ -176,30 +199,29 @@ func (p *project) loadNodes(k *pkg) {
 		for _, folder := range texts(macro.Or(macro.Get(k.config, r.key), macro.Get(k.config, r.formerKey)), r.folder) {
 			folder = path.Join(k.folder, folder)
 			for _, inner := range p.filesIn(folder) {
-				switch file := path.Join(folder, inner); path.Ext(file) {
-				case ".yml", ".yaml":
-					documents = append(documents, file)
-				case ".md":
-					p.addDocs(file)
-				default:
-					p.addFile(&node{kind: r.kind, pkg: k, file: file, path: inner, section: r.section})
-				}
+				file := path.Join(folder, inner)
+				p.addDocument(k, file)
+				p.addFile(&node{kind: r.kind, pkg: k, file: file, path: inner, section: r.section})
 			}
 		}
 	}
 	for _, folder := range texts(macro.Get(k.config, "docs-paths")) {
 		for _, file := range p.filesIn(path.Join(k.folder, folder)) {
 			if path.Ext(file) == ".md" {
-				p.addDocs(path.Join(k.folder, folder, file))
+				p.addDocument(k, path.Join(k.folder, folder, file))
 			}
 		}
 	}
-	own := map[string][]*node{}
-	for _, n := range p.nodes[first:] {
-		own[n.name] = append(own[n.name], n)
-	}
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(documents))) {
-		p.addProperties(k, file, own)
+}
+
+// addDocument notes a file if it has properties or docs.
+func (p *project) addDocument(k *pkg, file string) {
+	switch extension := path.Ext(file); {
+	case k.ignores(file):
+	case extension == ".yml" || extension == ".yaml":
+		k.documents = append(k.documents, file)
+	case extension == ".md":
+		p.addDocs(file)
 	}
 }
 
@@ -218,6 +240,11 @@ func (p *project) addFile(n *node) {
 	isSQL := extension == ".sql" && n.kind != seed
 	switch {
 	case n.kind == test && strings.HasPrefix(n.path, "generic/"):
+		return
+	case n.pkg.ignores(n.file):
+		if isSQL {
+			p.ignored = append(p.ignored, n.file)
+		}
 		return
 	case isSQL && n.kind == snapshot:
 		p.addSnapshots(n)

@@ -2,7 +2,6 @@ package dbt
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -33,10 +32,26 @@ func withoutUnitTests(content string) string {
 	return kept.String()
 }
 
-// addProperties reads a YAML file of a package, whose nodes are given by name.
-func (p *project) addProperties(k *pkg, file string, own map[string][]*node) {
+// loadProperties reads the YAML files, the root's first.
+func (p *project) loadProperties() {
+	named := map[string][]*node{}
+	for _, n := range p.nodes {
+		named[n.name] = append(named[n.name], n)
+	}
+	for _, k := range p.packages {
+		for _, file := range slices.Compact(slices.Sorted(slices.Values(k.documents))) {
+			p.addProperties(k, file, named)
+		}
+	}
+}
+
+// addProperties reads a YAML file of a package. named has the nodes of all packages, by the names of their files.
+func (p *project) addProperties(k *pkg, file string, named map[string][]*node) {
 	document := p.yaml(file, withoutUnitTests(p.read(file)))
 	_, inner, _ := strings.Cut(strings.TrimPrefix(file, k.folder+"/"), "/")
+	own := func(name string) []*node {
+		return only(named[name], func(n *node) bool { return n.pkg == k && !n.isQuery() })
+	}
 	p.exposures = append(p.exposures, listAt(document, "exposures")...)
 	for _, group := range listAt(document, "groups") {
 		p.groups[textAt(group, "name")] = group
@@ -44,34 +59,62 @@ func (p *project) addProperties(k *pkg, file string, own map[string][]*node) {
 	for _, entry := range listAt(document, "sources") {
 		p.addSource(k, inner, entry)
 	}
+	for _, entry := range slices.Concat(listAt(document, "analyses"), listAt(document, "data_tests")) {
+		for _, n := range only(named[textAt(entry, "name")], func(n *node) bool { return n.pkg == k && n.isQuery() }) {
+			n.describe(entry)
+		}
+	}
 	for _, entry := range slices.Concat(listAt(document, "models"), listAt(document, "seeds"), listAt(document, "snapshots")) {
 		name := textAt(entry, "name")
-		if read := textAt(entry, "relation"); read != "" && own[name] == nil { // a snapshot that has no file
+		if read := textAt(entry, "relation"); read != "" && len(own(name)) == 0 { // a snapshot that has no file
 			n := &node{kind: snapshot, name: name, pkg: k, path: inner, section: "snapshots"}
 			n.template, n.fault = macro.Parse("SELECT * FROM {{ " + read + " }}")
-			p.nodes, own[name] = append(p.nodes, n), []*node{n}
+			p.nodes, named[name] = append(p.nodes, n), append(named[name], n)
 		}
-		if versions := listAt(entry, "versions"); versions != nil {
+		if versions := listAt(entry, "versions"); len(versions) > 0 {
 			addVersions(entry, versions, own)
 			continue
 		}
-		for _, n := range own[name] {
+		described := own(name)
+		if len(described) == 0 { // it may be another package's
+			described = only(named[name], func(n *node) bool { return !n.isQuery() })
+		}
+		for _, n := range described {
 			n.describe(entry)
 		}
 	}
 }
 
-// addSource keeps the first table of each name, so that the root overrides a package.
+func only[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
+}
+
+// addSource adds the tables of a source, unless it only amends that of a package at hand.
 func (p *project) addSource(k *pkg, file string, entry value) {
 	name := textAt(entry, "name")
-	for _, table := range listAt(entry, "tables") {
-		n := &node{kind: sourceTable, name: textAt(table, "name"), pkg: k, path: file, section: "sources", source: entry}
-		n.describe(entry)
-		n.describe(table)
-		if key := name + "." + n.name; p.bySource[key] == nil {
-			p.bySource[key], p.sources = n, append(p.sources, n)
-		}
+	if amended := p.packageNamed(textAt(entry, "overrides")); amended != nil && amended != k {
+		amended.overrides[name] = entry
+		return
 	}
+	amendments := map[string]value{}
+	for _, table := range listAt(k.overrides[name], "tables") {
+		amendments[textAt(table, "name")] = table
+	}
+	source := overlaid(entry, k.overrides[name])
+	for _, table := range listAt(entry, "tables") {
+		n := &node{kind: sourceTable, name: textAt(table, "name"), pkg: k, path: file, section: "sources", source: source}
+		n.describe(source)
+		n.describe(overlaid(table, amendments[n.name]))
+		key := name + "." + n.name
+		p.bySource[key], p.sources = append(p.bySource[key], n), append(p.sources, n)
+	}
+}
+
+// overlaid gives the keys of one entry, replaced by those of another, which may be nil.
+func overlaid(under, over value) *macro.Dict {
+	first, _ := under.(*macro.Dict)
+	second, _ := over.(*macro.Dict)
+	return (&macro.Dict{}).Update(first).Update(second)
 }
 
 // describe gives a node an entry's settings, some of which may stand outside its config.
@@ -83,29 +126,6 @@ func (n *node) describe(entry value) {
 		}
 	}
 	n.properties, n.declared = entry, n.declared.withAll(outside).withAll(macro.Get(entry, "config"))
-}
-
-// addVersions makes ref('name', v=2) find that version's file, and ref('name') the latest.
-func addVersions(entry value, versions []value, own map[string][]*node) {
-	name := textAt(entry, "name")
-	highest := slices.MaxFunc(versions, func(a, b value) int {
-		return macro.Compare(macro.Native(say(textAt(a, "v"))), macro.Native(say(textAt(b, "v"))))
-	})
-	latest := cmp.Or(textAt(entry, "latest_version"), textAt(highest, "v"))
-	for _, version := range versions {
-		v := textAt(version, "v")
-		files := own[cmp.Or(strings.TrimSuffix(textAt(version, "defined_in"), path.Ext(textAt(version, "defined_in"))), name+"_v"+v)]
-		if files == nil && v == latest {
-			files = own[name]
-		}
-		for _, n := range files {
-			n.describe(entry)
-			n.describe(version)
-			columns := slices.Concat(listAt(entry, "columns"), listAt(version, "columns"))
-			n.properties = macro.NewDict(map[string]value{"columns": macro.NewList(columns...)})
-			n.name, n.version, n.superseded = name, v, v != latest
-		}
-	}
 }
 
 // described lists the columns that have a description or tags, with those as their comments.

@@ -18,6 +18,8 @@ type relation struct {
 	made *node
 	// inlined is true if it names an ephemeral model's CTE.
 	inlined bool
+	// batchedBy is the column by which a microbatch model reads it, or "".
+	batchedBy string
 }
 
 // parts leaves out a database that is not known, and the target's own unless the project has others.
@@ -44,7 +46,11 @@ func (r relation) String() string {
 			parts[i] = r.of.quoting().Folded(strings.ToLower(part))
 		}
 	}
-	return strings.Join(parts, ".")
+	name := strings.Join(parts, ".")
+	if r.batchedBy != "" { // the first run and a backfill read every batch, so no date bounds it
+		return "(SELECT * FROM " + name + " WHERE " + r.batchedBy + " IS NOT NULL)"
+	}
+	return name
 }
 
 // quotesNames reports whether dbt quotes the names of tables, so that a model needs no space around them.
@@ -110,9 +116,10 @@ func (r relation) call(method string, a macro.Args) value {
 	case "get":
 		return macro.Or(r.Attribute(a.Text(0)), a.At(1), macro.None{})
 	case "render":
+		r.batchedBy = ""
 		return say(r.String())
 	case "without_identifier":
-		r.identifier = ""
+		r.identifier, r.batchedBy = "", ""
 	case "include":
 		for i, part := range r.fields() {
 			if a.At(i, part.name) == macro.Bool(false) {
@@ -147,6 +154,6 @@ func (r relation) with(a macro.Args) relation {
 	if r.schema == noSchema && r.of.schema == "" {
 		r.schema = ""
 	}
-	r.made = nil
+	r.made, r.batchedBy = nil, ""
 	return r
 }

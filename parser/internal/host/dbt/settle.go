@@ -92,6 +92,7 @@ func (c *context) settle() {
 	n.settings = slices.Concat(own, c.configured, overrides)
 	enabled, known := macro.Truth(macro.Native(c.expanded(macro.Or(n.settings.get("enabled"), macro.Bool(true)))))
 	n.disabled = n.disabled || known && !enabled || strings.EqualFold(c.setting(n.settings.get("enabled")), "false")
+	n.eventTime = c.known(n.settings.get("event_time"))
 	if n.kind == sourceTable {
 		c.nameSource()
 		return
@@ -100,6 +101,7 @@ func (c *context) settle() {
 	if n.isPython() || n.kind == seed {
 		n.materialized = "table"
 	}
+	n.microbatch = n.materialized == "incremental" && c.setting(n.settings.get("incremental_strategy")) == "microbatch"
 	if dialect.Of(c.dialect).Family == dialect.Default.Family {
 		n.partitions = texts(n.settings.get("partition_by"))
 	}
@@ -117,18 +119,16 @@ func (c *context) nameSource() {
 	}
 }
 
+// nameNode goes from the database to the alias, as dbt does, since the macro for each part may read those before it.
 func (c *context) nameNode() {
 	n := c.node
-	alias := c.setting(n.settings.get("alias"))
-	n.identifier = cmp.Or(alias, n.name)
-	if alias == "" && n.version != "" {
-		n.identifier += "_v" + strings.ReplaceAll(n.version, ".", "_")
+	var fixed settings
+	if n.kind == snapshot {
+		fixed = n.settings
 	}
-	n.identifier = c.generated("generate_alias_name", alias, n.identifier)
-
 	database := c.setting(n.settings.get("database", "project", "catalog"))
 	database = c.generated("generate_database_name", database, cmp.Or(database, c.database))
-	n.database = cmp.Or(c.known(n.settings.get("target_database")), database)
+	n.database = cmp.Or(c.known(fixed.get("target_database", "target_project", "target_catalog")), database)
 	c.namesDatabases = c.namesDatabases || n.database != c.database && !macro.HasHole(n.database)
 
 	custom := c.setting(n.settings.get("schema", "dataset"))
@@ -141,16 +141,32 @@ func (c *context) nameNode() {
 	if record != nil && record.Member("config").Get("schema").Scalar() == custom && (c.targetName == "" || macro.HasHole(schema) || c.schema == c.manifest.schema) {
 		schema = record.String("schema")
 	}
-	n.schema = cmp.Or(c.setting(n.settings.get("target_schema")), schema)
+	n.schema = cmp.Or(c.setting(fixed.get("target_schema", "target_dataset")), schema)
+
+	alias, plain := c.setting(n.settings.get("alias")), n.name
+	if n.version != "" {
+		plain += "_v" + strings.ReplaceAll(n.version, ".", "_")
+	}
+	n.identifier = c.generated("generate_alias_name", alias, cmp.Or(alias, plain))
 }
 
 // generated calls the project's own macro for a part of a node's name, if it has one.
 func (c *context) generated(name, custom, fallback string) string {
-	m := cmp.Or(c.node.pkg.macros[name], c.root.macros[name], c.root.macros[c.adapter+"__"+name], c.root.macros["default__"+name])
+	m := cmp.Or(c.node.pkg.macros[name], c.root.macros[name])
+	for _, owner := range append(c.searchOrder("dbt"), c.root.name) {
+		if k := c.packageNamed(owner); k != nil {
+			m = cmp.Or(m, k.macros[c.adapter+"__"+name], k.macros[parentAdapters[c.adapter]+"__"+name], k.macros["default__"+name])
+		}
+	}
 	if m == nil {
 		return fallback
 	}
-	return strings.TrimSpace(macro.Text(c.Function(m)(macro.Args{List: []value{sayOrNone(custom), c.node}})))
+	within := c
+	if m.Package != c.node.pkg.name { // it sees the root's variables and macros, not those of the node's package
+		within = c.newContext(nil)
+		within.naming = true
+	}
+	return strings.TrimSpace(macro.Text(within.Function(m)(macro.Args{List: []value{sayOrNone(custom), c.node}})))
 }
 
 // expanded renders a setting that holds Jinja.

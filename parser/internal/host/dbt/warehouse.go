@@ -79,14 +79,16 @@ var parentAdapters = map[string]string{"redshift": "postgres", "databricks": "sp
 
 // dispatch finds the adapter's version of a macro. The root's search_order, or else the root itself, comes before the macro's package.
 func (c *context) dispatch(name string, namespaces []string) value {
-	order := slices.Concat([]string{c.root.name}, namespaces, []string{c.home().name, c.Package, "dbt"})
-	for _, entry := range listAt(c.root.config, "dispatch") {
-		if slices.Contains(namespaces, textAt(entry, "macro_namespace")) {
-			order = append(texts(macro.Get(entry, "search_order")), order...)
+	adapters := []string{c.adapter, parentAdapters[c.adapter], "default"}
+	if len(namespaces) == 0 { // each name is then looked up as any other is
+		for _, adapter := range adapters {
+			if m := cmp.Or(c.home().macros[adapter+"__"+name], c.root.macros[adapter+"__"+name]); m != nil {
+				return c.Function(m)
+			}
 		}
 	}
-	for _, owner := range order {
-		for _, adapter := range []string{c.adapter, parentAdapters[c.adapter], "default"} {
+	for _, owner := range slices.Concat(c.searchOrder(namespaces...), []string{c.root.name}, namespaces, []string{c.home().name, c.Package, "dbt"}) {
+		for _, adapter := range adapters {
 			if found := c.macroOf(owner, adapter+"__"+name); found != nil {
 				return found
 			}
@@ -98,6 +100,16 @@ func (c *context) dispatch(name string, namespaces []string) value {
 		}
 	}
 	return c.Unknown(name)
+}
+
+// searchOrder gives the packages that the root lists for some namespaces.
+func (p *project) searchOrder(namespaces ...string) (order []string) {
+	for _, entry := range listAt(p.root.config, "dispatch") {
+		if slices.Contains(namespaces, textAt(entry, "macro_namespace")) {
+			order = append(order, texts(macro.Get(entry, "search_order"))...)
+		}
+	}
+	return order
 }
 
 // relationIn reads an argument, which may be the text of a name.
