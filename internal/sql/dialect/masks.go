@@ -20,6 +20,8 @@ type Masks struct {
 
 	// Exactly gives text in a form that compares byte by byte, whatever its collation.
 	Exactly Template
+	// InheritedCollations is true if a column may have a collation that its table's DDL does not show, so that all text needs Exactly.
+	InheritedCollations bool
 	// Fence ends a subquery so that the engine filters its rows before it evaluates anything around it. It is "" where that holds anyway.
 	Fence string
 	// ErrorsQuoteValues is true if a failed conversion shows its input, so that every row filter needs the Fence.

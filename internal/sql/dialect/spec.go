@@ -267,6 +267,8 @@ type Binding struct {
 	SubscriptsFromOne bool
 	// BareSortAliases lets a sort key mean a select item before a column only if it is nothing but the name.
 	BareSortAliases bool
+	// AliasesFirst makes an alias hide a column of its name in HAVING and QUALIFY, and as a whole key of GROUP BY.
+	AliasesFirst bool
 	// BareParameters lets the statements of a routine read its parameters by their bare names.
 	BareParameters bool
 	// HiddenColumns are the names that a table may have without declaring them.

@@ -93,7 +93,7 @@ func (d Dialect) oneOf(table *catalog.Table, column string, values []string) (st
 	}
 	test := quoted + among
 	// A collation may take 'eu' for 'EU'. The plain test stays, since an index can serve it.
-	if policy.IgnoresCase(of) || d.Values.Collations && (of == nil || policy.Textual(of)) {
+	if policy.IgnoresCase(of) || d.Masks.InheritedCollations && policy.Textual(of) || d.Values.Collations && (of == nil || policy.Textual(of)) {
 		if d.Masks.Exactly == "" {
 			return "", fmt.Errorf("a grant limits the rows of %s by %s, whose collation takes different values for the same", table.Name, column)
 		}

@@ -44,14 +44,24 @@ func (b *binder) groupElements(elements []ast.GroupElement, e *env) []rel.GroupE
 			if row, ok := key.(*ast.Operation); ok && row.Op == ast.OpRow {
 				list = row.Args
 			}
-			for _, value := range b.exprs(list, e) {
-				el.Keys = append(el.Keys, b.addKey(e.block, value))
+			for _, part := range list {
+				for _, value := range b.groupValues(part, e) {
+					el.Keys = append(el.Keys, b.addKey(e.block, value))
+				}
 			}
 		}
 		el.Elements = b.groupElements(element.Elements, e)
 		bound = append(bound, el)
 	}
 	return bound
+}
+
+// groupValues binds one key, which may be a star.
+func (b *binder) groupValues(key ast.Expr, e *env) []rel.Expr {
+	if name, ok := key.(*ast.ColumnRef); ok && len(name.Parts) == 1 && b.site.dialect.Binding.AliasesFirst {
+		e = e.withAliases(aliasFirst)
+	}
+	return b.exprs([]ast.Expr{key}, e)
 }
 
 // isComputed reports whether an expression reads an aggregate, a window function or a generator.

@@ -22,11 +22,15 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 	k.namedWindows, k.timeWindow = sel.Windows, timeWindowKey(sel.GroupBy)
 	b.selectItems(sel.Items, e)
 	b.groupBy(sel.GroupBy, e)
+	inHaving, inQualify := aliasUngrouped, aliasLast
+	if b.site.dialect.Binding.AliasesFirst {
+		inHaving, inQualify = aliasFirst, aliasFirst
+	}
 	if sel.Having != nil {
-		k.having = b.expr(sel.Having, e.withAliases(aliasUngrouped))
+		k.having = b.expr(sel.Having, e.withAliases(inHaving))
 	}
 	if sel.Qualify != nil {
-		k.qualify = b.expr(sel.Qualify, e.withAliases(aliasLast))
+		k.qualify = b.expr(sel.Qualify, e.withAliases(inQualify))
 	}
 	if sel.Transform != nil {
 		return b.ordered(b.transform(sel.Transform, b.project(k, sel.Span, b.operators(k, sel.Span))), order, outer)
