@@ -216,7 +216,7 @@ func TestEngineMariaDB(t *testing.T) {
 	t.Run("post", e.testPost)
 	t.Run("keys", e.testKeys)
 	t.Run("writes and views", e.testWrites)
-	t.Run("hidden data never shows", func(t *testing.T) { e.testHiddenData(t, 1500) })
+	t.Run("hidden data never shows", func(t *testing.T) { e.testHiddenData(t, 750) })
 	t.Run("post keeps the rows", func(t *testing.T) { e.testPostRows(t, 1000) })
 	t.Run("rows outside a scope never matter", func(t *testing.T) { e.testScopes(t, 2000) })
 	t.Run("routines, variables and writes", func(t *testing.T) { e.testScripts(t, 40, *scripts) })

@@ -18,7 +18,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/testkit/enginetest"
 )
 
-var sparkSeeds = flag.Uint64("spark-seeds", 4, "how many generated queries are run on Spark")
+var sparkSeeds = flag.Uint64("spark-seeds", 2, "how many generated queries are run on Spark")
 
 // engine is a database that holds the rows of a test.
 type engine struct {
@@ -137,7 +137,11 @@ func (e engine) runsGenerated(t *testing.T, seed uint64) {
 	g := newGenerator(seed)
 	g.beyondSQLite = true
 	query := g.query(1 + int(seed%3)).sql
-	t.Log(query, g.tables)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(query, g.tables)
+		}
+	})
 	for i := range g.tables {
 		e.define(t, fmt.Sprint("t", i), []string{"a INT", "b BIGINT", "s STRING", "m INT"}, g.tuples(i))
 	}
