@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -182,12 +183,8 @@ func (c *context) words(query macro.Output, first, increment bool) (head, tail s
 
 func (c *context) seedTable() []macro.Output {
 	n := c.node
-	reader := csv.NewReader(strings.NewReader(n.text))
-	reader.Comma, _ = utf8.DecodeRuneInString(cmp.Or(macro.Text(c.expanded(n.settings.get("delimiter"))), ","))
-	reader.LazyQuotes = true
-	names, _ := reader.Read() // without a header, its columns are not known
 	var columns []string
-	for _, name := range names {
+	for _, name := range seedHeader(n.text, cmp.Or(macro.Text(c.expanded(n.settings.get("delimiter"))), ",")) {
 		if name = strings.TrimSpace(name); name != "" {
 			columns = append(columns, c.quoting().Folded(strings.ToLower(name))+" "+c.textType())
 		}
@@ -196,6 +193,18 @@ func (c *context) seedTable() []macro.Output {
 		return nil
 	}
 	return []macro.Output{generatedSQL("CREATE TABLE " + n.relation.String() + " (" + strings.Join(columns, ", ") + ")")}
+}
+
+// seedHeader gives the first line's names, as dbt does, unless the file has a wider header: under a title, or with another separator.
+func seedHeader(content, delimiter string) []string {
+	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(content, "\r", "\n")))
+	reader.Comma, _ = utf8.DecodeRuneInString(delimiter)
+	reader.LazyQuotes = true
+	names, _ := reader.Read() // without a header, its columns are not known
+	if table, err := csvfile.Parse("", []byte(content)); err == nil && len(table.Header) > len(names) {
+		return table.Header
+	}
+	return names
 }
 
 var pythonRead = dialect.NewPattern(`dbt\.((?:ref|source)\([^()]*\))`)
