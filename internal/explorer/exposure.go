@@ -26,6 +26,9 @@ func exposures(policy *masking.Policy, sql string, request masking.Request, rewr
 	role := request.Role
 	request.Role = ""
 	strictest := policy.Mask(sql, request)
+	if strictest.Refused && !onReads.Refused {
+		return append(found, Exposure{Reason: role + " is excepted from the masks, under which it would be refused"})
+	}
 	if strictest.Refused {
 		return append(found, Exposure{Reason: "with every mask on its reads it would be refused: " + strictest.Reason})
 	}

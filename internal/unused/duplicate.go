@@ -11,6 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -76,7 +77,9 @@ func (c candidates) confirm(g *graph.Graph, project *config.Project) ([]Duplicat
 	for _, writes := range c {
 		if slices.ContainsFunc(writes, func(w write) bool { return w.target != writes[0].target }) {
 			for _, w := range writes {
-				byFile[w.file] = append(byFile[w.file], w)
+				if hasOneWrite(g, w.target) {
+					byFile[w.file] = append(byFile[w.file], w)
+				}
 			}
 		}
 	}
@@ -98,6 +101,25 @@ func (c candidates) confirm(g *graph.Graph, project *config.Project) ([]Duplicat
 	return duplicates, err
 }
 
+// hasOneWrite reports whether a single statement decides what a table holds. Others may empty it.
+func hasOneWrite(g *graph.Graph, table string) bool {
+	empties := func(w graph.Write) bool { return w.Kind == rel.WriteDelete && len(w.Rows) == 0 }
+	return len(slices.DeleteFunc(g.Writers(table), empties)) <= 1
+}
+
+// isRandom reports whether a write gives other values each time.
+func isRandom(w *rel.Write) (random bool) {
+	check := func(e rel.Expr) {
+		random = random || rel.Contains(e, func(part rel.Expr) bool {
+			call, ok := part.(*rel.Call)
+			return ok && call.Def != nil && call.Def.Traits&function.Volatile != 0
+		})
+	}
+	w.EachExpr(check)
+	rel.Walk(w, func(n rel.Node) { rel.EachExpr(n, check) })
+	return random
+}
+
 // meanings hashes what some of a script's writes compute, whatever their columns are called.
 func meanings(script *rel.Script, wanted []write) map[write]signature.Hash {
 	type key struct {
@@ -113,7 +135,7 @@ func meanings(script *rel.Script, wanted []write) map[write]signature.Hash {
 			if plan.Target == nil {
 				continue
 			}
-			if w, ok := byPlace[key{target: plan.Target.Name, at: plan.Span}]; ok && !hidesItsRows(plan) {
+			if w, ok := byPlace[key{target: plan.Target.Name, at: plan.Span}]; ok && !hidesItsRows(plan) && !isRandom(plan) {
 				hashes[w] = meaningOf(statement, *plan)
 			}
 		}

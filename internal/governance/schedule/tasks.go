@@ -121,13 +121,15 @@ func (p *plan) orderSensors() {
 		last := strings.ToLower(lastPart(catalog.ParseName(table).Table))
 		byLastPart[last] = append(byLastPart[last], table)
 	}
-	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	isTable := func(name string) bool { return !catalog.IsPath(name) || len(p.graph.LinksFrom(name)) > 0 }
 	for i, t := range p.tasks {
 		named := false
-		for _, word := range strings.FieldsFunc(strings.ToLower(strings.Join(t.Senses, " ")), isSeparator) {
-			named = named || slices.ContainsFunc(byLastPart[word], isTable)
-			for _, table := range p.stored(byLastPart[word]) {
+		for _, name := range namesIn(strings.ToLower(strings.Join(t.Senses, " "))) {
+			named = named || slices.ContainsFunc(byLastPart[name.Table], isTable)
+			meant := slices.DeleteFunc(slices.Clone(byLastPart[name.Table]), func(table string) bool {
+				return name.Database != "" && !catalog.IsPath(table) && !catalog.MayEqual(catalog.ParseName(table).Database, name.Database)
+			})
+			for _, table := range p.stored(meant) {
 				for _, writer := range p.writers[table] {
 					p.after[i] = append(p.after[i], p.tasksOf(&p.jobs[writer])...)
 				}
@@ -136,6 +138,18 @@ func (p *plan) orderSensors() {
 		// A sensor on a name or a folder that is no known table's may wait for any.
 		t.Unordered = t.Unordered || !named && slices.ContainsFunc(t.Senses, func(sensed string) bool { return strings.ContainsAny(sensed, "/$") })
 	}
+}
+
+// namesIn gives each word of a text as a table's name, with the database that a dot joins to it.
+func namesIn(text string) (names []catalog.Name) {
+	isSeparator := func(r rune) bool { return r != '_' && r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for dotted := range strings.FieldsFuncSeq(text, isSeparator) {
+		database := ""
+		for word := range strings.SplitSeq(dotted, ".") {
+			names, database = append(names, catalog.Name{Database: database, Table: word}), word
+		}
+	}
+	return names
 }
 
 // lastPart gives a name, or the last folder of a path before those of partitions and files such as _SUCCESS.

@@ -2,12 +2,16 @@ package host
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 )
 
 // Tasks collects a file's tasks, which are numbered from 1. Code is often gone through more than once, and each task still counts once.
 type Tasks struct {
+	// triggerRules has, by position, the rule that says when a task starts.
+	triggerRules map[int]string
+
 	List    []ast.Task
 	numbers map[taskPlace]int32
 }
@@ -51,6 +55,12 @@ func (t *Tasks) Finish() []ast.Task {
 	for i := range t.List {
 		slices.Sort(t.List[i].After)
 		t.List[i].After = slices.Compact(t.List[i].After)
+		switch task, rule := &t.List[i], t.triggerRules[i]; {
+		case strings.Contains(rule, "always"), strings.Contains(rule, "dummy"):
+			task.After = nil
+		case strings.Contains(rule, "one_") && !strings.Contains(rule, "none_") && len(task.After) > 1: // it is not known which it waits for
+			task.After, task.Unordered = nil, true
+		}
 	}
 	return t.List
 }
@@ -67,3 +77,11 @@ func (f *Found) InTask(number int32, work func()) {
 // Defining reports whether a task that is made here is one of this file's DAGs: it is not while
 // another module's own code is gone through, nor within the work of a task.
 func (f *Found) Defining() bool { return f.task == 0 && !f.Inheriting() }
+
+// SetTriggerRule notes which of the tasks before it a task waits for.
+func (t *Tasks) SetTriggerRule(task int32, rule string) {
+	if t.triggerRules == nil {
+		t.triggerRules = map[int]string{}
+	}
+	t.triggerRules[int(task)-1] = rule
+}

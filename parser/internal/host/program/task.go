@@ -45,6 +45,7 @@ func (r *Reader) defineTask(call *pyeval.Call, arguments *pyeval.Value, work fun
 		task.Senses = r.sensed(call)
 	}
 	number := r.found.Tasks.Define(task)
+	r.found.Tasks.SetTriggerRule(number, strings.ToLower(r.shown(cmp.Or(arguments.Get("trigger_rule"), &pyeval.Value{}), call.Span)))
 	value := r.nodeValue(&node{task: number}, "task_id", task.ID, call.Span)
 	group.add(number)
 	for _, argument := range slices.Concat(call.Args, call.Named.Items) {
@@ -99,7 +100,9 @@ func (r *Reader) awaited(arguments *pyeval.Value, span source.Span) (names []ast
 func (r *Reader) sensed(call *pyeval.Call) (texts []string) {
 	for i, key := range call.Named.Keys {
 		value := call.Named.Items[i]
-		if key != "task_id" && !secret.IsName(key) && (value.Is(pyeval.String) || value.Is(pyeval.List)) {
+		if schema := call.Named.Get("schema"); key == "table" && schema.Is(pyeval.String) && !strings.Contains(value.Str(), ".") {
+			texts = append(texts, r.shown(schema, call.Span)+"."+r.shown(value, call.Span))
+		} else if key != "task_id" && !secret.IsName(key) && (value.Is(pyeval.String) || value.Is(pyeval.List)) {
 			texts = append(texts, r.texts(value, call.Span)...)
 		}
 	}
