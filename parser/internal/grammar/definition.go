@@ -199,7 +199,7 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 	p.seek(start)
 	inert := p.inert() // it finds a statement that lacks its semicolon
 	if detaches {
-		inert.Purge = namedPurge(inert.Header, a.Name)
+		inert.Purge = NamedPurge(inert.Header, a.Name)
 	}
 	if len(a.Changes)+len(a.Keys)+len(a.Attaches) == 0 && a.RenameTo == nil {
 		return inert

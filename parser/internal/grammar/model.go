@@ -285,7 +285,7 @@ func (p *parser) modelAlter(a *ast.AlterTable) ast.Statement {
 	p.seek(start)
 	inert := p.inert() // it finds a statement that lacks its semicolon
 	if dropsPartition {
-		inert.Purge = namedPurge(inert.Header, a.Name)
+		inert.Purge = NamedPurge(inert.Header, a.Name)
 	}
 	if a.Changes == nil && a.RenameTo == nil {
 		return inert

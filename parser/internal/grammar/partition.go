@@ -20,8 +20,8 @@ func (p *parser) dropPartitions(table ast.TableName) ast.Statement {
 	return inert
 }
 
-// namedPurge stands for the loss of partitions whose names do not say which rows they hold.
-func namedPurge(header ast.Header, table ast.TableName) *ast.Delete {
+// NamedPurge stands for the loss of partitions whose names do not say which rows they hold.
+func NamedPurge(header ast.Header, table ast.TableName) *ast.Delete {
 	return &ast.Delete{Header: header, From: &ast.Table{Span: table.Span, Name: table}, Truncate: true, Partial: true}
 }
 

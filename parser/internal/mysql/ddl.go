@@ -253,8 +253,7 @@ func (p *parser) alterTable() {
 		return
 	}
 	if p.words("drop partition", "truncate partition") {
-		table := &ast.Table{Span: a.Name.Span, Name: a.Name}
-		p.add(&ast.Inert{Header: p.header(), Verb: "alter", Purge: &ast.Delete{Header: p.header(), From: table, Truncate: true, Partial: true}})
+		p.add(&ast.Inert{Header: p.header(), Verb: "alter", Purge: grammar.NamedPurge(p.header(), a.Name)})
 		return
 	}
 	p.eachItem(p.pos, p.last(), func(end int) { p.change(a, end) })
