@@ -30,23 +30,25 @@ func exportTags(d *export.Database, project *config.Project, g *lineage.Graph) e
 }
 
 func exportAdvice(d *export.Database, project *config.Project, g *lineage.Graph) error {
+	complete := false
 	add := func(name, table string, v *ttl.Verdict) {
 		row := export.AdviceRow{
 			Name: name, Table: table, Status: string(v.Status), LookbackDays: v.LookbackDays, TTLDays: v.TTLDays, Pinned: v.Pinned, KeepLatest: v.KeepLatest,
+			Complete: complete,
 		}
 		if v.Because != nil {
 			row.File, row.Line = v.Because.File, v.Because.Line
 		}
 		d.AddAdvice(row)
 	}
-	advice, err := ttl.Advise(g, ttl.Options{Dir: project.Root, ConfigPath: project.ConfigPath, EachTable: func(t ttl.Table, columns []ttl.Column) {
+	opts := ttl.Options{Dir: project.Root, ConfigPath: project.ConfigPath}
+	opts.Begin = func(advice *ttl.Report) { complete = advice.Complete }
+	opts.EachTable = func(t ttl.Table, columns []ttl.Column) {
 		add(t.Name, t.Name, t.Verdict)
 		for _, c := range columns {
 			add(c.Name, c.Table, c.Verdict)
 		}
-	}})
-	if err == nil && !advice.Complete {
-		d.MarkIncomplete()
 	}
+	_, err := ttl.Advise(g, opts)
 	return err
 }

@@ -42,7 +42,9 @@ func (s *costlyScripts) get(name string, c load.Context, content []byte, parse f
 	start := time.Now()
 	script := parse()
 	tree := load.Tree(script)
-	if time.Since(start) < max(shortestCostly, costlyByte*time.Duration(len(content))) || len(content) > largestHeld || tree.Next != nil {
+	// Plain SQL is only slow when the machine is busy, which is no reason to hold it.
+	slow := !tree.Plain && time.Since(start) >= max(shortestCostly, costlyByte*time.Duration(len(content)))
+	if !slow || len(content) > largestHeld || tree.Next != nil {
 		return script
 	}
 	statements := 1

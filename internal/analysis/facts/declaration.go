@@ -187,14 +187,20 @@ func findDefinition[T ast.Statement](script *ast.Script, ordinal int) (none T, f
 	return none, nil
 }
 
-// plainTypes are shared, so that reading a table does not allocate for each column.
-var plainTypes = func() map[string]*ast.Type {
-	types := map[string]*ast.Type{}
-	for _, name := range []string{"string", "bigint", "int", "double", "float", "boolean", "date", "timestamp", "tinyint", "smallint"} {
-		types[name] = &ast.Type{Name: name}
+// plainTypes are shared, so that reading a table does not allocate for each column. The commonest come first.
+var plainTypes = []ast.Type{
+	{Name: "string"}, {Name: "bigint"}, {Name: "int"}, {Name: "double"}, {Name: "timestamp"},
+	{Name: "date"}, {Name: "boolean"}, {Name: "float"}, {Name: "tinyint"}, {Name: "smallint"},
+}
+
+func plainType(name string) *ast.Type {
+	for i := range plainTypes {
+		if plainTypes[i].Name == name {
+			return &plainTypes[i]
+		}
 	}
-	return types
-}()
+	return nil
+}
 
 func describeType(c *codec.Codec, t **ast.Type) {
 	var name string
@@ -209,7 +215,7 @@ func describeType(c *codec.Codec, t **ast.Type) {
 	}
 	codec.Flags(c, &detailed, &collated)
 	if c.Reading() {
-		*t = plainTypes[name]
+		*t = plainType(name)
 		if *t == nil || detailed || collated {
 			*t = &ast.Type{Name: name}
 		}

@@ -209,8 +209,13 @@ func compareSources(a, b *Source) int {
 	if c := strings.Compare(a.Column, b.Column); c != 0 {
 		return c
 	}
-	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Into, b.Into), cmp.Compare(a.Kind, b.Kind),
-		CompareFlags(a.Uncertain, b.Uncertain), CompareFlags(a.Copy, b.Copy), cmp.Compare(a.Via, b.Via))
+	if a.Path != b.Path || a.Into != b.Into {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Into, b.Into))
+	}
+	if a.Kind != b.Kind {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return cmp.Or(CompareFlags(a.Uncertain, b.Uncertain), CompareFlags(a.Copy, b.Copy), cmp.Compare(a.Via, b.Via))
 }
 
 // CompareFlags orders false before true.

@@ -14,9 +14,11 @@ import (
 // Codec is a blob being written or read.
 type Codec struct {
 	reading bool
-	data    []byte
-	// text is the blob being read, from which its strings are cut.
+	// data is what has been written.
+	data []byte
+	// text is the blob being read, from which its strings are cut, and at is how far that has come.
 	text    string
+	at      int
 	damaged bool
 	strings []string
 	ids     map[string]uint64
@@ -27,6 +29,7 @@ var ErrDamaged = errors.New("a record is damaged")
 
 var (
 	checksums = crc32.MakeTable(crc32.Castagnoli)
+	readers   = sync.Pool{New: func() any { return &Codec{reading: true} }}
 	writers   = sync.Pool{New: func() any { return &Codec{ids: map[string]uint64{}} }}
 )
 
@@ -63,10 +66,11 @@ func Decode[T any](blob []byte, record *T, describe func(*T, *Codec)) error {
 	if err := Check(blob); err != nil {
 		return err
 	}
-	end := len(blob) - crc32.Size
-	c := &Codec{reading: true, data: blob[:end], text: string(blob[:end]), strings: make([]string, 0, min(end/16, 128))}
+	c, _ := readers.Get().(*Codec)
+	defer readers.Put(c)
+	c.text, c.at, c.damaged, c.strings = string(blob[:len(blob)-crc32.Size]), 0, false, c.strings[:0]
 	describe(record, c)
-	if c.damaged || len(c.data) > 0 {
+	if c.damaged || c.More() {
 		return ErrDamaged
 	}
 	return nil
@@ -76,87 +80,115 @@ func Decode[T any](blob []byte, record *T, describe func(*T, *Codec)) error {
 func (c *Codec) Reading() bool { return c.reading }
 
 // More reports whether a blob goes on. A newer format adds to the end of a record behind it, so that older blobs still decode.
-func (c *Codec) More() bool { return !c.reading || len(c.data) > 0 }
+func (c *Codec) More() bool { return !c.reading || c.at < len(c.text) }
 
-func (c *Codec) number(n uint64) uint64 {
-	if !c.reading {
-		c.data = binary.AppendUvarint(c.data, n)
-		return n
+func (c *Codec) write(n uint64) { c.data = binary.AppendUvarint(c.data, n) }
+
+// read takes a number. Most are one byte long, which it is short enough to take inline.
+func (c *Codec) read() uint64 {
+	if at := c.at; at < len(c.text) && c.text[at] < 0x80 {
+		c.at++
+		return uint64(c.text[at])
 	}
-	if len(c.data) > 0 && c.data[0] < 0x80 {
-		n, c.data = uint64(c.data[0]), c.data[1:]
-		return n
-	}
-	n, size := binary.Uvarint(c.data)
+	return c.readLong()
+}
+
+func (c *Codec) readLong() uint64 {
+	n, size := binary.Uvarint([]byte(c.text[c.at:min(c.at+binary.MaxVarintLen64, len(c.text))]))
 	if size <= 0 {
-		c.damaged, c.data = true, nil
-		return 0
+		return c.fail()
 	}
-	c.data = c.data[size:]
+	c.at += size
 	return n
 }
 
-// length is number for a count of things that each take at least a byte.
+func (c *Codec) fail() uint64 {
+	c.damaged, c.at = true, len(c.text)
+	return 0
+}
+
+// length describes a count of things that each take at least a byte.
 func (c *Codec) length(n int) int {
-	read := c.number(uint64(n))
-	if c.reading && read > uint64(len(c.data)) {
-		c.damaged, c.data = true, nil
-		return 0
+	if !c.reading {
+		c.write(uint64(n))
+		return n
+	}
+	read := c.read()
+	if read > uint64(len(c.text)-c.at) {
+		read = c.fail()
 	}
 	return int(read)
 }
 
+// take cuts some bytes from the blob.
+func (c *Codec) take(size int) string {
+	c.at += size
+	return c.text[c.at-size : c.at]
+}
+
 // Int describes an integer.
 func Int[N ~int | ~int32 | ~int64 | ~uint8](c *Codec, n *N) {
-	zigzag := c.number(uint64(int64(*n)<<1 ^ int64(*n)>>63))
 	if c.reading {
+		zigzag := c.read()
 		*n = N(int64(zigzag>>1) ^ -int64(zigzag&1))
+	} else {
+		c.write(uint64(int64(*n)<<1 ^ int64(*n)>>63))
 	}
 }
 
 // Flags describes some booleans.
 func Flags(c *Codec, flags ...*bool) {
 	var bits uint64
+	if c.reading {
+		bits = c.read()
+		for _, flag := range flags {
+			*flag, bits = bits&1 != 0, bits>>1
+		}
+		return
+	}
 	for i, flag := range flags {
 		if *flag {
 			bits |= 1 << i
 		}
 	}
-	bits = c.number(bits)
-	if c.reading {
-		for i, flag := range flags {
-			*flag = bits&(1<<i) != 0
-		}
-	}
+	c.write(bits)
 }
 
 // String describes a string: as 0 if it is empty, as 1 and its bytes the first time, and after that by number.
 func String[S ~string](c *Codec, s *S) {
 	if c.reading {
 		*s = S(c.readString())
-		return
-	}
-	if *s == "" {
-		c.data = append(c.data, 0)
-	} else if id, seen := c.ids[string(*s)]; seen {
-		c.number(id)
 	} else {
-		c.ids[string(*s)] = uint64(len(c.ids)) + 2
-		c.data = append(binary.AppendUvarint(append(c.data, 1), uint64(len(*s))), *s...)
+		c.writeString(string(*s))
 	}
 }
 
+func (c *Codec) writeString(s string) {
+	if s == "" {
+		c.data = append(c.data, 0)
+		return
+	}
+	if id, seen := c.ids[s]; seen {
+		c.write(id)
+		return
+	}
+	c.ids[s] = uint64(len(c.ids)) + 2
+	c.data = append(c.data, 1)
+	c.write(uint64(len(s)))
+	c.data = append(c.data, s...)
+}
+
 func (c *Codec) readString() string {
-	switch id := c.number(0); {
+	switch id := c.read(); {
+	case id == 0:
 	case id == 1:
-		size := c.length(0)
-		start := len(c.text) - len(c.data)
-		c.data, c.strings = c.data[size:], append(c.strings, c.text[start:start+size])
-		return c.text[start : start+size]
-	case id >= uint64(len(c.strings))+2:
-		c.damaged = true
-	case id > 0:
+		s := c.take(c.length(0))
+		c.strings = append(c.strings, s)
+		return s
+	case id-2 < uint64(len(c.strings)):
 		return c.strings[id-2]
+	default:
+		c.damaged = true
 	}
 	return ""
 }
@@ -164,7 +196,7 @@ func (c *Codec) readString() string {
 // Bytes describes a blob within the blob.
 func Bytes(c *Codec, blob *[]byte) {
 	if size := c.length(len(*blob)); c.reading {
-		*blob, c.data = append([]byte(nil), c.data[:size]...), c.data[size:]
+		*blob = append([]byte(nil), c.take(size)...)
 	} else {
 		c.data = append(c.data, *blob...)
 	}

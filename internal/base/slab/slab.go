@@ -50,6 +50,14 @@ func (s *Of[T]) List(values ...T) []T {
 	return list
 }
 
+// Append is the built-in append, which takes the room that it needs from the chunks.
+func (s *Of[T]) Append(list []T, value T) []T {
+	if len(list) == cap(list) {
+		list = append(s.Take(max(2*len(list), 1))[:0], list...)
+	}
+	return append(list, value)
+}
+
 // Pop moves the top of a stack, from mark on, into a list of its own.
 func (s *Of[T]) Pop(stack *[]T, mark int) []T {
 	list := s.List((*stack)[mark:]...)

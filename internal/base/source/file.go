@@ -2,7 +2,7 @@
 package source
 
 import (
-	"sort"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -68,7 +68,11 @@ func NewFile(name, text string) *File { return &File{Name: name, Text: text} }
 // Line returns the line, counted from 1, that holds the offset.
 func (f *File) Line(offset int32) int {
 	f.once.Do(f.indexLines)
-	return max(1, sort.Search(len(f.lineStarts), func(i int) bool { return f.lineStarts[i] > offset }))
+	before, startsLine := slices.BinarySearch(f.lineStarts, offset)
+	if startsLine {
+		before++
+	}
+	return max(1, before)
 }
 
 // Position returns the line and the column, in characters, both counted from 1.
@@ -129,6 +133,15 @@ func (f *File) clamp(offset int32) int32 { return max(0, min(offset, int32(len(f
 // indexLines takes LF, CRLF and a lone CR as line endings.
 func (f *File) indexLines() {
 	f.lineStarts = make([]int32, 1, strings.Count(f.Text, "\n")+1)
+	if !strings.Contains(f.Text, "\r") {
+		end := 0
+		for line := range strings.SplitAfterSeq(f.Text, "\n") {
+			if end += len(line); strings.HasSuffix(line, "\n") {
+				f.lineStarts = append(f.lineStarts, int32(end))
+			}
+		}
+		return
+	}
 	for i := 0; i < len(f.Text); i++ {
 		c := f.Text[i]
 		if c == '\n' || c == '\r' && (i+1 == len(f.Text) || f.Text[i+1] != '\n') {

@@ -32,6 +32,8 @@ type Script struct {
 	Reread func(open func(*Unit) Prober) *Script
 	// Unbound has the first use of each variable that lacks a value.
 	Unbound []Unbound
+	// Plain is true for SQL that no program or template has made.
+	Plain bool
 	// Recycle hands its memory on to a later script, after which no part of it may be used. It may be nil.
 	Recycle func()
 }

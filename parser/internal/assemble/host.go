@@ -127,6 +127,7 @@ func (a *assembler) plain(file text.Text, run *ast.Invocation) {
 		dbt.ReadModel(a.found, file, *run, a.RunBy)
 	} else {
 		a.found.Add(file, a.found.Connect(run), false)
+		a.script.Plain = !strings.Contains(file.S, "{%")
 	}
 }
 

@@ -21,13 +21,20 @@ type nodes struct {
 	exprs      slab.Of[ast.Expr]
 	idents     slab.Of[ast.Ident]
 	items      slab.Of[ast.SelectItem]
+	selects    slab.Of[ast.Select]
+	queries    slab.Of[ast.Query]
+	columnDefs slab.Of[ast.ColumnDef]
+	tableNames slab.Of[ast.TableName]
 }
 
 // spareNodes holds the memory of trees that have been recycled.
 var spareNodes sync.Pool
 
 func (n *nodes) recycle() {
-	for _, s := range []interface{ Reset() }{&n.columns, &n.literals, &n.operations, &n.calls, &n.tableRefs, &n.joins, &n.types, &n.exprs, &n.idents, &n.items} {
+	for _, s := range []interface{ Reset() }{
+		&n.columns, &n.literals, &n.operations, &n.calls, &n.tableRefs, &n.joins, &n.types, &n.exprs, &n.idents, &n.items,
+		&n.selects, &n.queries, &n.columnDefs, &n.tableNames,
+	} {
 		s.Reset()
 	}
 	spareNodes.Put(n)

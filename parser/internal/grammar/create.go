@@ -147,7 +147,7 @@ func (p *parser) tableElements(t *ast.CreateTable) {
 			t.Columns = append(t.Columns, ast.ColumnDef{Span: model.Span, Like: &model})
 			p.skipItem()
 		default:
-			t.Columns = append(t.Columns, p.columnDef(&t.Keys))
+			t.Columns = p.columnDefs.Append(t.Columns, p.columnDef(&t.Keys))
 		}
 	}
 	p.expect(lex.RParen)
@@ -204,16 +204,16 @@ func AddKey(keys [][]string, key []string, primary bool) [][]string {
 func (p *parser) columnDef(keys *[][]string) ast.ColumnDef {
 	start := p.pos
 	parts := p.dotted()
-	c := ast.ColumnDef{Name: parts[0]}
+	c := p.columnDefs.Put(ast.ColumnDef{Name: parts[0]})
 	c.Name.Span, c.Name.Name = p.since(start), joinNames(parts)
 	if p.kind.IsName() && !p.atColumnOption() {
 		c.Type = p.dataType()
 	}
-	for p.kind.IsWord() && p.columnOption(&c, keys) {
+	for p.kind.IsWord() && p.columnOption(c, keys) {
 		c.Span = p.since(start)
 	}
 	c.Span = p.since(start)
-	return c
+	return *c
 }
 
 // atColumnOption reports whether the word after a column's name starts an option, and so is no type.

@@ -230,7 +230,7 @@ func (p *parser) tableName() ast.TableName {
 	if name.Database != "" && name.Database == p.Dialect.Names.TemporaryDatabase {
 		name.Database = ""
 	}
-	p.tables = append(p.tables, name)
+	p.tables = p.tableNames.Append(p.tables, name)
 	return name
 }
 

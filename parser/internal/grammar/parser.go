@@ -281,6 +281,10 @@ func (p *parser) wordAt(i int, word string) bool {
 
 // matchWords returns how many tokens spell the phrase at the cursor, or 0.
 func (p *parser) matchWords(phrase string) int {
+	const caseBit = 0x20
+	if !p.kind.IsWord() || phrase == "" || p.src[p.tokens[p.pos].Start]|caseBit != phrase[0]|caseBit {
+		return 0
+	}
 	n := 0
 	for word := range strings.SplitSeq(phrase, " ") {
 		if !p.wordAt(p.pos+n, word) {

@@ -93,7 +93,7 @@ func (p *parser) finishQuery(start int, with *ast.With, bodyStart int, body ast.
 	if inner, ok := body.(*ast.Query); ok && with == nil && !ordered {
 		return inner
 	}
-	return &ast.Query{Span: p.since(start), With: with, Body: body, Ordering: order}
+	return p.queries.Put(ast.Query{Span: p.since(start), With: with, Body: body, Ordering: order})
 }
 
 func (p *parser) with() *ast.With {

@@ -9,7 +9,7 @@ import (
 // selectBlock reads one SELECT. from is the FROM that came before it, if one did.
 func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 	start := p.pos
-	s := &ast.Select{From: from}
+	s := p.selects.Put(ast.Select{From: from})
 	isScript := p.kind != lex.Select
 	p.next()
 	if isScript || p.kind == lex.Transform && p.peek(1) == lex.LParen && p.atScriptClause(p.afterGroup(p.pos+1)) {

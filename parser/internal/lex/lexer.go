@@ -33,6 +33,14 @@ const (
 	space
 )
 
+// plain marks the characters that start no comment, string or variable in any dialect, and end no statement.
+var plain = func() (table [256]bool) {
+	for c := range table {
+		table[c] = IsWordByte(byte(c)) || strings.ContainsRune(" \t\r\n,.()=+", rune(c))
+	}
+	return table
+}()
+
 var classes = func() (table [256]uint8) {
 	for c := 'a'; c <= 'z'; c++ {
 		table[c] = wordStart | wordPart
@@ -60,6 +68,11 @@ func (l *Lexer) Statement(tokens []Token) []Token {
 	for {
 		flags := l.Skip()
 		start := l.Pos
+		if l.atPlainWord() {
+			kind, more := l.word()
+			tokens = append(tokens, Token{Kind: kind, Flags: flags | more, Depth: l.depth(), Start: int32(start), End: int32(l.Pos)})
+			continue
+		}
 		if n := l.delimiter(); n > 0 || start >= len(l.Src) {
 			l.Pos += n
 			for _, i := range l.open {
@@ -77,12 +90,20 @@ func (l *Lexer) Statement(tokens []Token) []Token {
 			tokens[match].Match = int32(len(tokens))
 			l.open = l.open[:len(l.open)-1]
 		}
-		depth := uint16(min(len(l.open), math.MaxUint16))
+		depth := l.depth()
 		if kind == LParen {
 			l.open = append(l.open, int32(len(tokens)))
 		}
 		tokens = append(tokens, Token{Kind: kind, Flags: flags | more, Depth: depth, Start: int32(start), End: int32(l.Pos), Match: match})
 	}
+}
+
+func (l *Lexer) depth() uint16 { return uint16(min(len(l.open), math.MaxUint16)) }
+
+// atPlainWord reports whether a word starts at Pos that can be nothing else, such as the prefix of a string. Half of all tokens are.
+func (l *Lexer) atPlainWord() bool {
+	return l.Pos+1 < len(l.Src) && classes[l.Src[l.Pos]]&wordStart != 0 && classes[l.Src[l.Pos+1]]&wordPart != 0 &&
+		l.Delimiter == "" && !l.TripleQuotes && !l.Stages
 }
 
 // Next reads one token, without pairing parentheses. A delimiter is an EOF.
@@ -97,6 +118,23 @@ func (l *Lexer) Next() Token {
 	}
 	token.End = int32(l.Pos)
 	return token
+}
+
+// SkipPlain passes over names and punctuation, without making tokens of them, and returns where anything
+// else starts. It stops at least one whole token short of there, so that what stands before that is seen.
+func (l *Lexer) SkipPlain() (end int) {
+	end = l.Pos
+	for end < len(l.Src) && plain[l.Src[end]] {
+		end++
+	}
+	at := end
+	for _, blank := range [...]bool{false, true, false} {
+		for at > l.Pos && l.Src[at-1] <= ' ' == blank {
+			at--
+		}
+	}
+	l.Pos = at
+	return end
 }
 
 // delimiter returns the length of the delimiter at Pos, or 0.

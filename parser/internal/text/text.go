@@ -66,7 +66,10 @@ func (t *Text) mapped(start, end int32) source.Span {
 }
 
 func (t *Text) pieceAt(offset int32) int {
-	return max(0, sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > offset })-1)
+	if len(t.pieces) < 2 || offset < t.pieces[1].at {
+		return 0
+	}
+	return sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > offset }) - 1
 }
 
 // Slice returns S[start:end] with its places.
@@ -158,6 +161,9 @@ func (b *Builder) Len() int { return b.length }
 
 // Cost is the number of bytes that have been copied.
 func (b *Builder) Cost() int { return b.copied }
+
+// Grow makes room for some more bytes.
+func (b *Builder) Grow(n int) { b.own().s.Grow(n) }
 
 // Append adds the whole of t.
 func (b *Builder) Append(t Text) {

@@ -74,7 +74,7 @@ func (b *binder) renamed(input *scope, names []ast.Ident) *scope {
 		}
 		return &scope{node: input.node, cols: cols}
 	}
-	fitted, _ := align(namedTargets(names), outputs(at, cols))
+	fitted, _ := align(namedTargets(names), b.outputsOf(at, cols))
 	k := &block{}
 	for i, name := range names {
 		if fitted[i] != nil {

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -50,7 +49,7 @@ type item struct {
 
 func (b *binder) newBlock(input *scope, outer *env) (*block, *env) {
 	e := outer.enter(input)
-	e.block = &block{input: input}
+	e.block = b.blocks.Put(block{input: input})
 	return e.block, e
 }
 
@@ -93,7 +92,9 @@ func (b *binder) selectItems(items []ast.SelectItem, e *env) {
 			}
 		}
 		if several, ok := b.expandItem(it, e); ok {
-			k.items = slices.Grow(k.items, len(several))
+			if need := len(k.items) + len(several); need > cap(k.items) {
+				k.items = append(b.items.Take(max(need, 2*len(k.items)))[:0], k.items...)
+			}
 			for _, out := range several {
 				b.addItem(k, it.Span, out, 1)
 			}
@@ -134,7 +135,7 @@ func (b *binder) expandItem(it ast.SelectItem, e *env) ([]output, bool) {
 			for _, c := range cols {
 				put(&e.block.computed, c.id, false)
 			}
-			return outputs(it.Span, cols), true
+			return b.outputsOf(it.Span, cols), true
 		}
 	}
 	return nil, false
@@ -208,7 +209,7 @@ func (b *binder) operators(k *block, at rel.Span) rel.Node {
 // project puts the select list on top of node.
 func (b *binder) project(k *block, at rel.Span, node rel.Node) *scope {
 	project := &rel.Project{Span: at, Input: node, Items: b.projections.Take(len(k.items))}
-	result := &scope{node: project, cols: b.scratch.take(len(k.items)), under: k.input}
+	result := b.scopes.Put(scope{node: project, cols: b.scratch.take(len(k.items)), under: k.input})
 	for i, it := range k.items {
 		project.Items[i] = it.Projection
 		result.cols[i] = column{name: it.name, span: it.Span, id: it.ID, copies: it.ID, rest: it.rest}

@@ -87,7 +87,7 @@ func (b *binder) meaning(x *ast.Call) function.Meaning {
 // resolveCall starts on a call by finding its function, which no later stage looks up again.
 func (b *binder) resolveCall(x *ast.Call) *rel.Call {
 	meaning := b.meaning(x)
-	return b.noteCall(&rel.Call{Span: x.Span, Name: x.Name, Def: meaning.Is, Order: meaning.Order, Rule: b.Functions.Find(x.Name)})
+	return b.noteCall(b.calls.Put(rel.Call{Span: x.Span, Name: x.Name, Def: meaning.Is, Order: meaning.Order, Rule: b.Functions.Find(x.Name)}))
 }
 
 // noteCall lists a call in its statement if it is notable, and returns it.

@@ -113,8 +113,8 @@ func (b *binder) cteRef(entry *cteEntry, table *ast.Table, from *qualifier) *sco
 
 // referTo gives a reference fresh ids for the columns of its definition.
 func (b *binder) referTo(node *rel.CTERef, shape []column, from *qualifier) *scope {
-	result := &scope{node: node, cols: make([]column, len(shape))}
-	node.Cols = make([]rel.ColID, len(shape))
+	result := b.scopes.Put(scope{node: node, cols: b.scratch.take(len(shape))})
+	node.Cols = b.idLists.Take(len(shape))
 	for i, c := range shape {
 		node.Cols[i] = b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
 		result.cols[i] = b.columnFor(node.Cols[i], from)

@@ -94,7 +94,7 @@ func (b *binder) load(st *ast.Load) {
 		b.noteFiles(st.Span, files, layout)
 		read := b.impliedRead(st.Span, files)
 		a.write.Input = read.node
-		for _, out := range outputs(st.Span, read.cols) {
+		for _, out := range b.outputsOf(st.Span, read.cols) {
 			a.add(out.name, out.expr, out.name)
 		}
 	}

@@ -110,7 +110,7 @@ func (b *binder) withFewRests(s *frameScope, at rel.Span) *frameScope {
 	merged := rests[mostRests-1:]
 	id := b.newColumn(catalog.Rest, nil, true)
 	b.frames.copyOf[id] = ids(merged)
-	either := &rel.OneOf{Span: at, Choices: anyOf(at, outputs(at, merged)).Choices}
+	either := &rel.OneOf{Span: at, Choices: anyOf(at, b.outputsOf(at, merged)).Choices}
 	node := &rel.Project{Span: at, Input: s.node, Extends: true, Items: []rel.Projection{{Span: at, ID: id, Expr: either}}}
 	cols := slices.DeleteFunc(slices.Clone(s.cols), func(c column) bool { return c.rest && slices.Contains(b.frames.copyOf[id], c.id) })
 	for _, c := range withoutScans(slices.Clone(merged)) { // each qualifier still leads to it
@@ -399,7 +399,7 @@ func (b *binder) frameOpaque(frame *ast.Frame, inputs []*frameScope) *scope {
 		all := &rel.SetOp{Span: at, Kind: ast.Union, All: true}
 		for _, input := range inputs {
 			script := &rel.Generate{Span: at, Input: input.node, Script: true}
-			script.Call = rel.NewCall(at, function.Script, anyOf(at, outputs(at, input.visible())).Choices...)
+			script.Call = rel.NewCall(at, function.Script, anyOf(at, b.outputsOf(at, input.visible())).Choices...)
 			script.Columns = []rel.Projection{b.define("value", script.Call)}
 			all.Arms, all.Inputs = append(all.Arms, script), append(all.Inputs, []rel.ColID{script.Columns[0].ID})
 		}

@@ -80,11 +80,11 @@ func (b *binder) frameColumn(x *ast.FrameColumn, e *env) rel.Expr {
 // frameStar expands df["*"].
 func (b *binder) frameStar(x *ast.FrameColumn, e *env) (list []output) {
 	if b.frames.bound[x.Frame] == nil {
-		return outputs(x.Span, e.scope.visible())
+		return b.outputsOf(x.Span, e.scope.visible())
 	}
 	for _, c := range b.frames.bound[x.Frame][0].visible() {
 		if at := b.columnOfFrame(x.Frame, c.name, e.scope); at >= 0 {
-			list = append(list, outputs(x.Span, e.scope.cols[at:at+1])...)
+			list = append(list, b.outputsOf(x.Span, e.scope.cols[at:at+1])...)
 		}
 	}
 	return list
@@ -122,7 +122,7 @@ func (b *binder) columnPattern(x *ast.ColumnPattern, e *env) rel.Expr {
 		e = e.parent
 	}
 	if cols := b.fitting(x, e.scope); len(cols) > 0 {
-		return anyOf(x.Span, outputs(x.Span, cols))
+		return anyOf(x.Span, b.outputsOf(x.Span, cols))
 	}
 	return &rel.Parameter{Span: x.Span, Name: x.Name}
 }

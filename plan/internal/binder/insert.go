@@ -10,9 +10,9 @@ import (
 )
 
 // resultValues lists the columns of a query, each at the place of its select item.
-func resultValues(at rel.Span, result *scope) []output {
+func (b *binder) resultValues(at rel.Span, result *scope) []output {
 	cols := result.visible()
-	values := outputs(at, cols)
+	values := b.outputsOf(at, cols)
 	for i, c := range cols {
 		if column, ok := values[i].expr.(*rel.ColumnRef); ok && c.span.End > c.span.Start {
 			column.Span = c.span
@@ -23,9 +23,9 @@ func resultValues(at rel.Span, result *scope) []output {
 
 // resultWrite writes a query's columns under their own names.
 func (b *binder) resultWrite(at rel.Span, kind rel.WriteKind, result *scope) *rel.Write {
-	values := resultValues(at, result)
-	w := &rel.Write{Span: at, Kind: kind, Input: result.node, Columns: make([]rel.WriteColumn, len(values))}
-	exprs := make([]rel.Expr, len(values))
+	values := b.resultValues(at, result)
+	w := &rel.Write{Span: at, Kind: kind, Input: result.node, Columns: b.written.Take(len(values))}
+	exprs := b.lists.Take(len(values))
 	for i, out := range values {
 		exprs[i] = out.expr
 		w.Columns[i] = rel.WriteColumn{Span: out.expr.Range(), Name: out.name, From: out.name, Values: exprs[i : i+1 : i+1]}
@@ -47,7 +47,7 @@ func (b *binder) newAssigner(w *rel.Write) *assigner {
 	for i, c := range w.Target.Columns {
 		a.declared[c.Name] = i
 	}
-	w.Columns = slices.Grow(w.Columns, count)
+	w.Columns = append(b.written.Take(len(w.Columns) + count)[:0], w.Columns...)
 	return a
 }
 
@@ -68,7 +68,7 @@ func (a *assigner) add(name string, value rel.Expr, from string) *rel.WriteColum
 		a.write.Columns = append(a.write.Columns, rel.WriteColumn{Span: value.Range(), Name: name, From: from})
 	}
 	column := &a.write.Columns[i]
-	column.Values = append(column.Values, value)
+	column.Values = a.binder.lists.Append(column.Values, value)
 	return column
 }
 
@@ -109,7 +109,7 @@ func (b *binder) insert(st *ast.Insert, e *env) {
 			Overwrite: arm.Overwrite, Input: result.node,
 			Upserts: arm.Replaces || arm.ReplaceWhere != nil || len(arm.OnDuplicate) > 0,
 		})
-		a.insert(arm, resultValues(at, result), e)
+		a.insert(arm, b.resultValues(at, result), e)
 		if arm.ReplaceWhere != nil || len(arm.OnDuplicate) > 0 {
 			a.upsert(arm, result, e)
 		}
@@ -161,7 +161,7 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 	case target.Open:
 		a.byGuess(dynamic, values)
 	default:
-		targets := make([]output, 0, len(target.Columns))
+		targets := a.binder.outputLists.Take(len(target.Columns))[:0]
 		unfilled := len(target.Columns) - len(static) - len(values)
 		for _, c := range target.Columns {
 			switch {

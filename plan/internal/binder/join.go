@@ -24,7 +24,7 @@ func (b *binder) join(j *ast.Join, outer *env) *scope {
 	node.Right = right.node
 	b.checkWidth(j.Keyword, len(left.cols)+len(right.cols))
 
-	both := &scope{node: node, cols: b.scratch.concat(left.cols, right.cols)}
+	both := b.scopes.Put(scope{node: node, cols: b.scratch.concat(left.cols, right.cols)})
 	if j.Natural || len(j.Using) > 0 {
 		both = b.joinUsing(j, node, left, right, both)
 	} else if j.On != nil {
@@ -61,7 +61,7 @@ func (b *binder) joinUsing(j *ast.Join, node *rel.Join, left, right, both *scope
 	if j.Natural {
 		names = commonNames(at, left, right)
 		if len(left.open())+len(right.open()) > 0 { // any other column may be common too
-			conditions = append(conditions, operation(at, ast.OpEq, anyOf(at, outputs(at, left.visible())), anyOf(at, outputs(at, right.visible()))))
+			conditions = append(conditions, operation(at, ast.OpEq, anyOf(at, b.outputsOf(at, left.visible())), anyOf(at, b.outputsOf(at, right.visible()))))
 		}
 	}
 	project := &rel.Project{Span: at, Input: node, Extends: true}

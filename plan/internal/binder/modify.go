@@ -163,7 +163,7 @@ func (b *binder) merge(st *ast.Merge, outer *env) {
 		case clause.Star:
 			a.mergeAll(clause, incoming, st.Evolves)
 		case clause.Row:
-			a.insert(&ast.InsertArm{Table: &ast.TableName{Span: clause.Span}, Columns: clause.Columns}, outputs(clause.Span, incoming.visible()), e)
+			a.insert(&ast.InsertArm{Table: &ast.TableName{Span: clause.Span}, Columns: clause.Columns}, b.outputsOf(clause.Span, incoming.visible()), e)
 		case clause.Action == ast.MergeInsert:
 			a.mergeInsert(clause, e)
 		}
@@ -196,7 +196,7 @@ func (a *assigner) mergeAll(clause ast.MergeClause, incoming *scope, evolves boo
 		return slices.ContainsFunc(clause.Except, func(c *ast.ColumnRef) bool { return nameOf(c) == name })
 	}
 	if a.write.Target.Open || evolves {
-		for _, out := range outputs(at, incoming.visible()) {
+		for _, out := range a.binder.outputsOf(at, incoming.visible()) {
 			if !isLeftOut(out.name) {
 				a.set(out.name, out.expr, out.name)
 			}

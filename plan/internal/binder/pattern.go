@@ -42,7 +42,7 @@ func (b *binder) matchRecognize(input *scope, match *ast.MatchRecognize, outer *
 		b.addItem(k, measure.Span, output{name: b.itemName(measure, i), expr: value}, 1)
 	}
 	if match.AllRows {
-		for _, out := range outputs(at, unmentioned(input, keys)) {
+		for _, out := range b.outputsOf(at, unmentioned(input, keys)) {
 			b.addItem(k, at, out, 1)
 		}
 	}

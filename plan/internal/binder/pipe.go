@@ -23,7 +23,7 @@ func (b *binder) pipe(p *ast.Pipe, outer *env) *scope {
 		}
 	}
 	k := &block{input: current}
-	for _, out := range outputs(p.Span, current.visible()) {
+	for _, out := range b.outputsOf(p.Span, current.visible()) {
 		b.addItem(k, p.Span, out, 1)
 	}
 	return b.project(k, p.Span, current.node)
@@ -108,7 +108,7 @@ func (b *binder) pipeSet(input *scope, sel *ast.Select, i int, outer *env) *scop
 // pipeDistinct compares the rows by their visible columns, which keep their qualifiers.
 func (b *binder) pipeDistinct(input *scope, at rel.Span) *scope {
 	k, visible := &block{}, input.visible()
-	for _, out := range outputs(at, visible) {
+	for _, out := range b.outputsOf(at, visible) {
 		b.addItem(k, at, out, 1)
 	}
 	result := b.project(k, at, input.node)

@@ -52,7 +52,7 @@ func (b *binder) pivot(input *scope, p *ast.Pivot, outer *env) *scope {
 		pivotColumns = append(pivotColumns, aggregate.Expr)
 	}
 	keys := unmentioned(input, pivotColumns)
-	for _, out := range append(outputs(p.Span, keys), cells...) {
+	for _, out := range append(b.outputsOf(p.Span, keys), cells...) {
 		if len(k.items) < len(keys) {
 			b.addKey(k, out.expr)
 		}

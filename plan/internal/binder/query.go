@@ -97,7 +97,7 @@ func (b *binder) matchedByName(op *ast.SetOp, arms []*scope) []*scope {
 	at, names := op.Span, keptNames(op, arms)
 	fitted := make([]*scope, len(arms))
 	for i, arm := range arms {
-		k, rests := &block{}, outputs(at, arm.open())
+		k, rests := &block{}, b.outputsOf(at, arm.open())
 		for _, name := range names {
 			out := output{name: name, expr: null(at), rest: name == catalog.Rest}
 			switch own := arm.named(name, nil); {
@@ -153,11 +153,11 @@ func (b *binder) fitArm(arm *scope, shape []column, types []*ast.Type, at rel.Sp
 	if fits {
 		return arm
 	}
-	fitted, ok := align(outputs(at, shape), outputs(at, cols))
+	fitted, ok := align(b.outputsOf(at, shape), b.outputsOf(at, cols))
 	if !ok {
 		b.wrongCount(at, "each arm of this set operation", len(shape), len(cols))
 		// The counts differ and it is not known which column is missing, so each output may take any input.
-		fitted = slices.Repeat([]rel.Expr{anyOf(at, outputs(at, cols))}, len(shape))
+		fitted = slices.Repeat([]rel.Expr{anyOf(at, b.outputsOf(at, cols))}, len(shape))
 	}
 	k := &block{}
 	for i, value := range fitted {

@@ -51,7 +51,7 @@ func oneRow(at rel.Span) *scope {
 }
 
 func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
-	from := &qualifier{name: cmp.Or(t.Alias.Name.Name, t.Name.Name), given: cmp.Or(t.Alias.Name.Span, t.Name.Span)}
+	from := b.qualifiers.Put(qualifier{name: cmp.Or(t.Alias.Name.Name, t.Name.Name), given: cmp.Or(t.Alias.Name.Span, t.Name.Span)})
 	var result *scope
 	if entry := outer.findCTE(t.Name); entry != nil && !b.targets[t] {
 		b.noteCase(t.Name.Span, entry.syntax.Name.Span)
@@ -91,10 +91,10 @@ func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *sco
 		}
 	}
 	width := len(table.Columns)
-	scan := &rel.TableScan{Span: at, Table: table, Syntax: syntax, Cols: b.idLists.Take(width + 1)[:width]}
+	scan := b.scans.Put(rel.TableScan{Span: at, Table: table, Syntax: syntax, Cols: b.idLists.Take(width + 1)[:width]})
 	scan.Guessed, scan.Routine = syntax != nil && syntax.Name.Guessed, b.site.called()
 	from.scan = scan
-	result := &scope{node: scan, cols: b.scratch.take(width)}
+	result := b.scopes.Put(scope{node: scan, cols: b.scratch.take(width)})
 	for i := range table.Columns {
 		c := &table.Columns[i]
 		id := b.newColumn(c.Name, c.Type, false)

@@ -66,13 +66,23 @@ type nodes struct {
 	idLists     slab.Of[rel.ColID]
 	projections slab.Of[rel.Projection]
 	items       slab.Of[item]
+	calls       slab.Of[rel.Call]
+	scans       slab.Of[rel.TableScan]
+	written     slab.Of[rel.WriteColumn]
+	outputLists slab.Of[output]
+	blocks      slab.Of[block]
+	scopes      slab.Of[scope]
+	qualifiers  slab.Of[qualifier]
 }
 
 // spareNodes holds the memory of plans that have been recycled.
 var spareNodes = sync.Pool{New: func() any { return &nodes{} }}
 
 func (n *nodes) recycle() {
-	for _, s := range []interface{ Reset() }{&n.refs, &n.operations, &n.lists, &n.columnLists, &n.idLists, &n.projections, &n.items} {
+	for _, s := range []interface{ Reset() }{
+		&n.refs, &n.operations, &n.lists, &n.columnLists, &n.idLists, &n.projections, &n.items,
+		&n.calls, &n.scans, &n.written, &n.outputLists, &n.blocks, &n.scopes, &n.qualifiers,
+	} {
 		s.Reset()
 	}
 	spareNodes.Put(n)

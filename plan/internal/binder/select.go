@@ -125,7 +125,7 @@ func (b *binder) sortValues(key ast.Expr, e *env) []rel.Expr {
 	if name, ok := key.(*ast.ColumnRef); ok && len(name.Parts) == 1 && name.Parts[0].Name == "all" && !name.Parts[0].Quoted &&
 		len(e.scope.named("all", nil)) == 0 && (e.block == nil || e.block.find("all") == nil) {
 		var values []rel.Expr
-		for _, out := range e.results(key.Range()) {
+		for _, out := range b.results(e, key.Range()) {
 			values = append(values, out.expr)
 		}
 		return values
@@ -137,9 +137,9 @@ func (b *binder) sortValues(key ast.Expr, e *env) []rel.Expr {
 }
 
 // results lists what positions count: the select list, or else the scope's columns.
-func (e *env) results(at rel.Span) []output {
+func (b *binder) results(e *env, at rel.Span) []output {
 	if e.block == nil {
-		return outputs(at, e.scope.visible())
+		return b.outputsOf(at, e.scope.visible())
 	}
 	list := make([]output, len(e.block.items))
 	for i, it := range e.block.items {
@@ -158,7 +158,7 @@ func (b *binder) ordinal(x ast.Expr, e *env) rel.Expr {
 	if err != nil || n < 1 {
 		return nil
 	}
-	list := e.results(literal.Span)
+	list := b.results(e, literal.Span)
 	if first := slices.IndexFunc(list, isRest); first >= 0 && first < n {
 		return anyOf(literal.Span, list[first:min(n, len(list))])
 	}

@@ -26,9 +26,9 @@ type output struct {
 	rest bool
 }
 
-// outputs refers to each of the columns. One with no place of its own takes at.
-func outputs(at rel.Span, cols []column) []output {
-	refs, list := make([]rel.ColumnRef, len(cols)), make([]output, len(cols))
+// outputsOf refers to each of the columns. One with no place of its own takes at.
+func (b *binder) outputsOf(at rel.Span, cols []column) []output {
+	refs, list := b.refs.Take(len(cols)), b.outputLists.Take(len(cols))
 	for i, c := range cols {
 		refs[i] = rel.ColumnRef{Span: at, ID: c.id}
 		list[i] = output{name: c.name, expr: &refs[i], from: c.from, rest: c.rest}
@@ -88,7 +88,7 @@ func (b *binder) starColumns(star *ast.Star, e *env) []output {
 	case star.Of != nil:
 		return b.fieldsOf(star.Span, b.value(star.Of, e))
 	case len(star.Qualifier) == 0:
-		return outputs(star.Span, e.scope.visible())
+		return b.outputsOf(star.Span, e.scope.visible())
 	case e.isPatternVariable(star.Qualifier[0]):
 		return nil
 	case b.newRow != "" && star.Qualifier[0].Name == b.newRow:
@@ -103,7 +103,7 @@ func (b *binder) starColumns(star *ast.Star, e *env) []output {
 		}
 		if len(cols) > 0 {
 			b.noteQualifier(star.Qualifier, cols[0].from)
-			return outputs(star.Span, cols)
+			return b.outputsOf(star.Span, cols)
 		}
 	}
 	return b.fieldsOf(star.Span, b.columnRef(&ast.ColumnRef{Span: star.Span, Parts: star.Qualifier}, e))

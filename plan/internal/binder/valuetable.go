@@ -78,7 +78,7 @@ func (b *binder) asValue(q *ast.Query, e *env) *scope {
 		return rows
 	}
 	k := &block{}
-	b.addItem(k, q.Span, output{name: "struct", expr: structFrom(q.Span, outputs(q.Span, rows.visible()))}, 1)
+	b.addItem(k, q.Span, output{name: "struct", expr: structFrom(q.Span, b.outputsOf(q.Span, rows.visible()))}, 1)
 	return b.project(k, q.Span, rows.node)
 }
 

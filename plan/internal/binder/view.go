@@ -141,7 +141,7 @@ func (b *binder) counterpart(arm *scope, c column, position int, at rel.Span) re
 	case len(choices) == 1 && choices[0].name == c.name:
 		return ref(at, choices[0].id)
 	}
-	return anyOf(at, outputs(at, choices))
+	return anyOf(at, b.outputsOf(at, choices))
 }
 
 // inPlaceOf notes that the columns of a second definition of a view may be read, by a star, as those of the first.

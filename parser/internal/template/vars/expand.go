@@ -55,8 +55,11 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	lexer := lex.Lexer{Lexing: settings, Src: in.S}
 	previous := lex.Token{Kind: lex.EOF}
 	hasPatterns := strings.Contains(in.S, "DEFINE") || strings.Contains(in.S, "define")
-	nextReference := -1
+	nextReference, plainEnd := -1, 0
 	for lexer.Pos < len(in.S) {
+		if lexer.Pos > plainEnd && previous.Kind != lex.EOF && !mayInterpolate {
+			plainEnd = lexer.SkipPlain()
+		}
 		token := lexer.Next()
 		start, end := int(token.Start), int(token.End)
 		if nextReference < start {
@@ -86,10 +89,19 @@ func (x *Expansion) Expand(settings dialect.Lexing, moreFollows bool) {
 	}
 }
 
+var startsReference = func() (table [256]bool) {
+	for _, c := range referenceStarts {
+		table[c] = true
+	}
+	return table
+}()
+
 // indexOfReference finds, from an offset on, the first character that a reference can start with, or else the end.
 func indexOfReference(s string, from int) int {
-	if n := strings.IndexAny(s[from:], referenceStarts); n >= 0 {
-		return from + n
+	for at := from; at < len(s); at++ {
+		if startsReference[s[at]] {
+			return at
+		}
 	}
 	return len(s)
 }
@@ -146,11 +158,10 @@ func (x *Expansion) placeholder(at int, previous lex.Token) bool {
 func (x *Expansion) scan(at, end int, quoted string) {
 	s := x.in.S
 	for at < end {
-		n := strings.IndexAny(s[at:end], referenceStarts)
-		if n < 0 {
+		at = indexOfReference(s[:end], at)
+		if at == end {
 			return
 		}
-		at += n
 		if x.settings.TaggedDollars && s[at] == '$' {
 			if tag := lex.DollarTag(s[at:end]); tag != "" {
 				at += len(tag)
@@ -235,6 +246,9 @@ func (x *Expansion) unbound(part ast.TemplatePart, span source.Span) string {
 }
 
 func (x *Expansion) replace(start, end int, value string) {
+	if x.done == 0 {
+		x.out.Grow(len(x.in.S) + len(value))
+	}
 	x.out.Copy(x.in, x.done, start)
 	x.out.Put(value, x.in.Span(int32(start), int32(end)))
 	x.done = end
