@@ -44,7 +44,14 @@ func (w *walker) conditions(e rel.Expr) []*term {
 	if e == nil {
 		return nil
 	}
-	return w.condition(e, true).Conjuncts()
+	list, seen := w.converted[e]
+	if !seen {
+		list = slices.Clip(w.condition(e, true).Conjuncts())
+	}
+	if !seen && w.converted != nil {
+		w.converted[e] = list
+	}
+	return list
 }
 
 // condition gives a condition that holds whenever an expression has the wanted truth, and is not NULL.

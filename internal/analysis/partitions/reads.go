@@ -105,6 +105,8 @@ type walker struct {
 	partitioned   bool
 	// entered holds, for each CTE and condition, the columns for which it has been walked.
 	entered map[*rel.CTE]map[string][]bool
+	// converted holds the answers of conditions, since each side of a join asks about the other. It is nil until dated is settled.
+	converted map[rel.Expr][]*term
 	// guaranteed holds what is known of each CTE's rows, and effort counts the nodes that finding such things has cost.
 	guaranteed map[*rel.CTE][]*term
 	effort     int
@@ -145,6 +147,7 @@ func (w *walker) surveyWrite() {
 		w.survey(w.write.Input)
 	}
 	w.write.EachExpr(func(e rel.Expr) { w.surveyExpr(e) })
+	w.converted = map[rel.Expr][]*term{}
 }
 
 // isPurge reports whether the write only deletes whole partitions. It does the same whichever of them are left.

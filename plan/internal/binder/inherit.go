@@ -10,7 +10,7 @@ import (
 
 // listColumns gives a new table the columns of its parents, and then those that it lists.
 func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
-	table.Columns = make([]catalog.Column, 0, len(st.Columns)+len(st.PartitionBy))
+	table.Columns = b.tableColumns.Take(len(st.Columns) + len(st.PartitionBy))[:0]
 	borrow := func(model *catalog.Table, asPartition bool) {
 		table.Kind, table.Open = catalog.Derived, table.Open || model.Open
 		for _, c := range model.Columns {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/slab"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -59,20 +60,21 @@ func (s *scratch) concat(left, right []column) []column {
 
 // nodes allocates the commonest parts of a script's plans.
 type nodes struct {
-	refs        slab.Of[rel.ColumnRef]
-	operations  slab.Of[rel.Operation]
-	lists       slab.Of[rel.Expr]
-	columnLists slab.Of[rel.Column]
-	idLists     slab.Of[rel.ColID]
-	projections slab.Of[rel.Projection]
-	items       slab.Of[item]
-	calls       slab.Of[rel.Call]
-	scans       slab.Of[rel.TableScan]
-	written     slab.Of[rel.WriteColumn]
-	outputLists slab.Of[output]
-	blocks      slab.Of[block]
-	scopes      slab.Of[scope]
-	qualifiers  slab.Of[qualifier]
+	refs         slab.Of[rel.ColumnRef]
+	operations   slab.Of[rel.Operation]
+	lists        slab.Of[rel.Expr]
+	columnLists  slab.Of[rel.Column]
+	idLists      slab.Of[rel.ColID]
+	projections  slab.Of[rel.Projection]
+	items        slab.Of[item]
+	calls        slab.Of[rel.Call]
+	scans        slab.Of[rel.TableScan]
+	written      slab.Of[rel.WriteColumn]
+	outputLists  slab.Of[output]
+	tableColumns slab.Of[catalog.Column]
+	blocks       slab.Of[block]
+	scopes       slab.Of[scope]
+	qualifiers   slab.Of[qualifier]
 }
 
 // spareNodes holds the memory of plans that have been recycled.
@@ -81,7 +83,7 @@ var spareNodes = sync.Pool{New: func() any { return &nodes{} }}
 func (n *nodes) recycle() {
 	for _, s := range []interface{ Reset() }{
 		&n.refs, &n.operations, &n.lists, &n.columnLists, &n.idLists, &n.projections, &n.items,
-		&n.calls, &n.scans, &n.written, &n.outputLists, &n.blocks, &n.scopes, &n.qualifiers,
+		&n.calls, &n.scans, &n.written, &n.outputLists, &n.tableColumns, &n.blocks, &n.scopes, &n.qualifiers,
 	} {
 		s.Reset()
 	}
