@@ -204,7 +204,7 @@ func TestGapsAndBrokenTagsAreNamed(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	s, _ := project(t, map[string]string{
-		"bloodline.yaml": "tags: {pii.phone: {columns: [ods.users.phone], becomes: {md5: pii.hashed}}}",
+		"bloodline.yaml": "tags: {pii.phone: {columns: [ods.users.phone], becomes: {md5: pii.hashed}}, where: {columns: ['ods.*.home_phone:$.zone']}}",
 		"ddl.sql": "CREATE TABLE ods.users (id INT, phone STRING, tel STRING COMMENT 'Old Phone 手机号', `a.b c` INT) COMMENT 'Customers';" +
 			"CREATE TABLE ods.phones (id INT, home_phone STRING, iphone STRING); CREATE TABLE dwd.users_copy (phone STRING);",
 	})
@@ -220,7 +220,8 @@ func TestSearch(t *testing.T) {
 		}
 	}
 	for query, want := range map[string]string{
-		"phone":           "7 ods.users.phone dwd.users_copy.phone ods.phones pii.phone ods.phones.home_phone ods.phones.iphone ods.users.tel",
+		"phone":           "8 ods.users.phone dwd.users_copy.phone ods.phones pii.phone ods.phones.home_phone ods.phones.home_phone:$.zone ods.phones.iphone ods.users.tel",
+		"zone":            "1 ods.phones.home_phone:$.zone",
 		"USERS.Ph":        "3 ods.users.phone dwd.users_copy.phone ods.users.tel",
 		"dwd phone":       "1 dwd.users_copy.phone",
 		"`ods`.`users`.i": "1 ods.users.id",
@@ -228,7 +229,7 @@ func TestSearch(t *testing.T) {
 		"customers":       "1 ods.users",
 		"a.b c":           "1 ods.users.a.b c",
 		"phone dwd":       "1 dwd.users_copy.phone",
-		"phone home":      "1 ods.phones.home_phone",
+		"phone home":      "2 ods.phones.home_phone ods.phones.home_phone:$.zone",
 		"dwd":             "2 dwd dwd.users_copy",
 		"hashed":          "1 pii.hashed",
 		"nothing":         "0",
@@ -240,7 +241,7 @@ func TestSearch(t *testing.T) {
 	equal(t, "the third", next.Items[0].Name, "ods.phones")
 	_, err := s.Search(t.Context(), explorer.Paging{Query: strings.Repeat("a.", 17), Limit: 1})
 	refused(t, err, explorer.Invalid, "at most 16 words")
-	equal(t, "the best two", search("phone", 2), "7 ods.users.phone dwd.users_copy.phone")
+	equal(t, "the best two", search("phone", 2), "8 ods.users.phone dwd.users_copy.phone")
 }
 
 func TestSourceMarksTheExpressionHoweverTheFileWasSaved(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
@@ -86,7 +87,7 @@ func (x *index) addFields(table int32, column string, path keypath.Path, t *ast.
 	}
 }
 
-// indexKeys lists the declared fields, and the keys that statements read or fill. It goes through every file's facts.
+// indexKeys lists the declared fields, the keys that are tagged, and those that statements read or fill. It goes through every file's facts.
 func (s *Snapshot) indexKeys() ([]indexedColumn, error) {
 	x, err := s.index.wait()
 	if err != nil {
@@ -99,6 +100,15 @@ func (s *Snapshot) indexKeys() ([]indexedColumn, error) {
 		}
 		if table, known := slices.BinarySearch(s.graph.TableNames(), n.Table); known {
 			keys[indexedKey{table: int32(table), name: keyName(n.Column, n.Path)}] = true
+		}
+	}
+	for _, d := range s.declaredTags() {
+		if d.Pattern.Path != "" && glob.Literal(d.Pattern.Name) {
+			for _, table := range s.graph.Matching(d.Pattern.Table) {
+				if t := s.graph.Table(table); t != nil && t.Position(d.Pattern.Name) >= 0 {
+					add(graph.Node{Table: table, Column: d.Pattern.Name, Path: t.FoldFields(d.Pattern.Name, d.Pattern.Path)})
+				}
+			}
 		}
 	}
 	for _, file := range s.graph.Files() {

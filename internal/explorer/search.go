@@ -212,9 +212,13 @@ func (s *Snapshot) listTags() []string {
 			names[next] = true
 		}
 	}
-	declared, _ := tagging.Declared(s.project.Config, s.files()) // spreading the tags reports a fault in them
-	for _, d := range append(declared, tagging.Commented(s.graph)...) {
+	for _, d := range s.declaredTags() {
 		names[d.Tag] = true
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+func (s *Snapshot) declaredTags() []tagging.Declaration {
+	declared, _ := tagging.Declared(s.project.Config, s.files()) // spreading the tags reports a fault in them
+	return append(declared, tagging.Commented(s.graph)...)
 }

@@ -35,10 +35,13 @@ func (b *binder) consume(st *ast.Consume) {
 		w := b.resultWrite(read.Span, rel.WriteQuery, rows)
 		if column != "" {
 			value := b.columnRef(&ast.ColumnRef{Span: read.Span, Parts: []ast.Ident{{Span: read.Span, Name: column}}}, &env{scope: rows})
-			if path, _ := keypath.Parse(read.Key); read.Key != "" && path != "" {
-				value = b.keyOf(value, read.Span, path)
+			values := []rel.Expr{value}
+			if _, misnamed := value.(*rel.Unknown); misnamed { // it does read something, which may be any column
+				values = append(values, anyOf(read.Span, b.outputsOf(read.Span, rows.visible())))
+			} else if path, _ := keypath.Parse(read.Key); read.Key != "" && path != "" {
+				values[0] = b.keyOf(value, read.Span, path)
 			}
-			w.Columns = []rel.WriteColumn{{Span: read.Span, Name: column, From: column, Values: []rel.Expr{value}}}
+			w.Columns = []rel.WriteColumn{{Span: read.Span, Name: column, From: column, Values: values}}
 		}
 		w.Node, w.Outside, w.LookbackDays = node, true, st.LookbackDays
 		b.write(w)
