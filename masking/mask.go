@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/masking/internal/policy"
 	"github.com/bloodline-sql/bloodline/masking/internal/rewrite"
 	"github.com/bloodline-sql/bloodline/parser"
@@ -76,8 +77,16 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 			return
 		}
 		tables := role.ThroughMaterializedViews(p.tables(r), p.bridgeSources)
-		bind, recycle := p.binder(r, tables)
+		bindText, recycle := p.binder(r, tables)
 		defer recycle()
+		var read []string
+		bind := func(sql, database string) *rel.Script {
+			script := bindText(sql, database)
+			if len(p.gaps) > 0 {
+				read = append(read, tablesScanned(script)...)
+			}
+			return script
+		}
 		script := bind(sql, "")
 		opts := rewrite.Options{
 			Role: role.Under(script.Names), Post: r.Timing == Post, Strict: r.Strict, Tables: tables, Bind: bind,
@@ -87,7 +96,7 @@ func (p *Policy) rewrite(sql string, role *policy.Role, r Request) *Rewrite {
 			opts.TablesAt = p.graph.TablesAt
 		}
 		done := rewrite.Script(script, opts)
-		result.Diagnostics = done.Diagnostics
+		result.Diagnostics = slices.Concat(done.Diagnostics, p.refuseForGaps(role, r, read))
 		if done.Edited {
 			result.SQL = done.SQL
 		}

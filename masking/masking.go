@@ -158,9 +158,9 @@ func (p *Policy) admit(r Request) (*policy.Role, []parser.Diagnostic) {
 func (p *Policy) tables(r Request) catalog.Source {
 	switch {
 	case r.Catalog != nil:
-		return catalog.Open(catalog.Handle(*r.Catalog))
+		return policy.WithInheritedCollations(catalog.Open(catalog.Handle(*r.Catalog)))
 	case p.graph != nil:
-		return p.graph
+		return policy.WithInheritedCollations(p.graph)
 	}
 	return catalog.Map{}
 }

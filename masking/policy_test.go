@@ -88,16 +88,16 @@ func TestWithoutAGraphOnlyTagsAreRefused(t *testing.T) {
 	}
 }
 
-func TestAJobThatMayPutTaggedDataAnywhereStopsAllRewrites(t *testing.T) {
+func TestAJobThatMayPutTaggedDataAnywhereStopsRewrites(t *testing.T) {
 	p := copyProject(t, "testdata/warehouse")
 	p.write(t, "generic.sql", "INSERT INTO ${target} SELECT city FROM users")
 	p.scan(t)
 	if w := p.load(t).Mask("SELECT id FROM orders", masking.Request{}); w.Refused || len(w.Diagnostics) != 1 {
 		t.Errorf("got %+v, want one warning", w)
 	}
-	p.write(t, "generic.sql", "INSERT INTO ${target} SELECT tel FROM users")
+	p.write(t, "generic.sql", "INSERT INTO ${target} SELECT * FROM users")
 	p.scan(t)
-	wantRefusal(t, p.load(t).Mask("SELECT id FROM orders", masking.Request{}), "generic.sql:1 reads pii.phone")
+	wantRefusal(t, p.load(t).Mask("SELECT id FROM undeclared", masking.Request{}), "generic.sql:1 reads pii.phone")
 }
 
 func TestACustomMaskMustBeOneExpression(t *testing.T) {

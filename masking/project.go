@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
@@ -151,33 +150,6 @@ func (p *Policy) matchesAnything(e *policy.Entry) bool {
 	})
 }
 
-// anyTableWrite is a statement of the repository whose target could be any table.
-type anyTableWrite struct {
-	place string
-	// tags are those that it is known to read.
-	tags []string
-}
-
-func (p *Policy) findGaps() (gaps []anyTableWrite) {
-	if p.set.Tags == nil {
-		return nil
-	}
-	for _, touch := range p.graph.WritersOfAnyTable() {
-		gap := anyTableWrite{place: fmt.Sprintf("%s:%d", touch.File, touch.Line)}
-		tables := []string{touch.Name} // what an analysed statement reads has spread to its target
-		if touch.Unanalysed != nil {
-			tables = slices.DeleteFunc(slices.Clone(touch.Unanalysed.Tables), func(table string) bool { return table == touch.Name })
-		}
-		for _, table := range tables {
-			for _, hit := range p.set.Tags.On(table) {
-				gap.tags = append(gap.tags, hit.Tag)
-			}
-		}
-		gaps = append(gaps, gap)
-	}
-	return gaps
-}
-
 // trust says what is wrong with the graph as a source of a role's masks. An error rules out any rewrite.
 func (p *Policy) trust(role *policy.Role, r Request) []parser.Diagnostic {
 	if p.stale != "" {
@@ -191,21 +163,5 @@ func (p *Policy) trust(role *policy.Role, r Request) []parser.Diagnostic {
 		message := fmt.Sprintf("the mask at %s names the tag %s, and without a graph it is not known where that has spread", byTag.At.Place(), byTag.Tag)
 		return []parser.Diagnostic{r.remark(source.Error, codeNoGraph, message, "run 'bloodline scan'")}
 	}
-	const help = "give its variables values, or exclude its file, and scan again"
-	var places []string
-	for _, gap := range p.gaps {
-		for _, tag := range gap.tags {
-			if role.MasksTag(tag) {
-				message := fmt.Sprintf("the statement at %s reads %s and may write any table, so any column could hold it", gap.place, tag)
-				return []parser.Diagnostic{r.remark(source.Error, codeGap, message, help)}
-			}
-		}
-		places = append(places, gap.place)
-	}
-	if places == nil {
-		return nil
-	}
-	const shown = 3
-	message := "tags cannot be followed through statements that may write any table, such as at " + strings.Join(places[:min(shown, len(places))], ", ")
-	return []parser.Diagnostic{r.remark(source.Warning, codeGap, message, help)}
+	return p.warnOfGaps(r)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -219,6 +220,9 @@ func sameMeaning(a, b *catalog.Table) bool {
 		return false
 	}
 	if a.Routine != nil && b.Routine != nil && (a.Routine.Digest != b.Routine.Digest || a.Routine.Ordinal != b.Routine.Ordinal) {
+		return false
+	}
+	if a.Note != nil && !reflect.DeepEqual(a.Note, b.Note) {
 		return false
 	}
 	if a.Layout != b.Layout || a.Location != b.Location || !slices.EqualFunc(a.Others, b.Others, sameMeaning) {

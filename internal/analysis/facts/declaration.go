@@ -80,7 +80,14 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 	codec.Int(c, &t.Kind)
 	located, materialized, laidOut := t.Location != "", t.Materialized != nil, t.Layout != ast.Layout{}
 	isRoutine, expires, hasDialect, spelt := t.Routine != nil, t.RetentionDays > 0, t.Dialect != "", t.Spelling != ""
-	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine, &expires, &hasDialect, &spelt)
+	isNote, collated := t.Note != nil, t.Collation != ""
+	codec.Flags(c, &t.Open, &t.Temporary, &t.Restated, &located, &materialized, &laidOut, &isRoutine, &expires, &hasDialect, &spelt, &isNote, &collated)
+	if isNote {
+		codec.Optional(c, &t.Note, describeNote)
+	}
+	if collated {
+		codec.String(c, &t.Collation)
+	}
 	if spelt {
 		codec.String(c, &t.Spelling)
 	}
@@ -167,6 +174,23 @@ func describeRoutine(r *catalog.Routine, c *codec.Codec) {
 	codec.String(c, &r.Dialect)
 	codec.String(c, &r.Database)
 	codec.String(c, &r.Digest)
+}
+
+func describeNote(note *catalog.Note, c *codec.Codec) {
+	codec.List(c, &note.Ties, func(tie *catalog.Tie, c *codec.Codec) {
+		codec.Int(c, &tie.Kind)
+		codec.String(c, &tie.Table)
+		codec.Strings(c, &tie.Key.Columns)
+		codec.Strings(c, &tie.Key.ParentColumns)
+		codec.Int(c, &tie.Key.OnDelete)
+		codec.Int(c, &tie.Key.OnUpdate)
+	})
+	codec.List(c, &note.Collations, func(d *ast.DefaultCollation, c *codec.Codec) {
+		for _, text := range []*string{&d.Collation, &d.Catalog, &d.Database, &d.Table, &d.Domain} {
+			codec.String(c, text)
+		}
+		codec.Flags(c, &d.Overrides)
+	})
 }
 
 // findDefinition finds a statement of some type by the count of those before it.

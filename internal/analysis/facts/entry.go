@@ -83,7 +83,7 @@ func (e *Entry) Files(roles Role) []string {
 // Columns lists the declared columns, and after them, sorted, the others that
 // statements name. It returns false if the name is no table: nothing defines, reads or writes it.
 func (e *Entry) Columns(declared *catalog.Table) ([]string, bool) {
-	if declared != nil && declared.Routine != nil {
+	if declared != nil && !declared.IsTable() {
 		return nil, false
 	}
 	var named []string

@@ -104,11 +104,18 @@ func (d *demand) spread(within map[string]bool) {
 // upstreamTables gives some tables, and all from which a tag could reach them: by an edge, another name or a gap.
 // It returns nil if one may be filled from any table.
 func upstreamTables(g *graph.Graph, tables ...string) map[string]bool {
+	found, _ := searchUpstream(g, tables, true)
+	return found
+}
+
+// searchUpstream also reports whether one of the tables may be filled from any table. With givesUp, it then returns nil.
+func searchUpstream(g *graph.Graph, tables []string, givesUp bool) (found map[string]bool, fromAny bool) {
 	search, found := graph.NewSearch(tables...), map[string]bool{}
 	for table := range search.Nodes {
 		found[table] = true
-		if catalog.CouldBeAnything(table) || slices.ContainsFunc(g.OnAnyTable(), func(t graph.Touch) bool { return fillsFromAnyTable(t, table) }) {
-			return nil
+		fromAny = fromAny || catalog.CouldBeAnything(table) || slices.ContainsFunc(g.OnAnyTable(), func(t graph.Touch) bool { return fillsFromAnyTable(t, table) })
+		if fromAny && givesUp {
+			return nil, true
 		}
 		for _, w := range g.Writers(table) {
 			search.Add(tablesRead(w.Write)...)
@@ -127,7 +134,7 @@ func upstreamTables(g *graph.Graph, tables ...string) map[string]bool {
 			}
 		}
 	}
-	return found
+	return found, fromAny
 }
 
 func fillsFromAnyTable(touch graph.Touch, table string) bool {

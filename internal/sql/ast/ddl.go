@@ -18,7 +18,48 @@ type ColumnDef struct {
 }
 
 // Inheritance makes the rows of Child rows of Parent too, as a partition's are.
-type Inheritance struct{ Parent, Child TableName }
+type Inheritance struct {
+	Parent, Child TableName
+	// Partition is true if Child also takes rows that are inserted into Parent.
+	Partition bool
+}
+
+// ForeignKey is a reference to a key of Parent. It is kept only where the engine enforces it.
+type ForeignKey struct {
+	Columns []string
+	Parent  TableName
+	// ParentColumns is nil for the primary key.
+	ParentColumns      []string
+	OnDelete, OnUpdate KeyAction
+}
+
+// ColumnDefault is the DEFAULT of a column. It is kept only if it calls functions that are not the engine's own.
+type ColumnDefault struct {
+	Column Ident
+	Value  Expr
+	// Calls are the names of those.
+	Calls []string
+}
+
+// KeyAction is what becomes of a row when the one that it refers to is deleted, or gets another key.
+type KeyAction uint8
+
+// The actions. The numbers are stored.
+const (
+	Restrict KeyAction = iota
+	Cascade
+	// SetConstant is SET NULL or SET DEFAULT.
+	SetConstant
+)
+
+// DefaultCollation is one that text columns take if they name none. It holds for
+// the columns of a Domain, a Table, a Database or a Catalog or, if all are "", everywhere.
+type DefaultCollation struct {
+	Collation                        string
+	Catalog, Database, Table, Domain string
+	// Overrides is true if it also takes the place of the collations that columns name.
+	Overrides bool
+}
 
 // CreateTable is CREATE [OR REPLACE] TABLE or REPLACE TABLE. It may have Like,
 // or Query, or neither; it may have no Columns at all if a SerDe or the files supply them.
@@ -43,8 +84,12 @@ type CreateTable struct {
 	// days(ts), and the columns of MySQL's PARTITION BY RANGE.
 	PartitionBy []ColumnDef
 	// Keys are the primary key, first if there is one, and the unique keys.
-	Keys    [][]string
-	Comment string
+	Keys        [][]string
+	ForeignKeys []ForeignKey
+	Defaults    []ColumnDefault
+	Comment     string
+	// Collation is its default, which Columns have already.
+	Collation string
 	// Owner is the one that its properties name.
 	Owner string
 	// Provider is the format named by USING, such as "delta".
@@ -58,8 +103,10 @@ type CreateTable struct {
 	RetentionDays int
 	// Parents are the tables whose columns it inherits, or of which it is a partition.
 	Parents []TableName
-	Like    *TableName
-	Query   *Query
+	// Partition is true if it is one.
+	Partition bool
+	Like      *TableName
+	Query     *Query
 	// Contents gives the rows of a table that its file spells out, as a pathway's schema does. It reads no table.
 	Contents *Query
 }
@@ -93,8 +140,12 @@ type AlterTable struct {
 	Changes []ColumnChange
 	// RenameTo is the new name, if there is one.
 	RenameTo *TableName
-	// Keys are keys that it adds.
-	Keys [][]string
+	// Keys, ForeignKeys and Defaults are those that it adds.
+	Keys        [][]string
+	ForeignKeys []ForeignKey
+	Defaults    []ColumnDefault
+	// Collation is the default that it gives the table, or nil.
+	Collation *DefaultCollation
 	// Attaches are the ties that it makes between the table and a parent or a partition.
 	Attaches []Inheritance
 	// Owner is the one that it gives the table, or "".

@@ -55,6 +55,8 @@ type Inert struct {
 	Purge *Delete
 	// Moved gives the rows of a partition that it renames, which must still be there.
 	Moved *Query
+	// Collation is the default that it sets, or nil.
+	Collation *DefaultCollation
 }
 
 // Use changes the current database.
@@ -160,6 +162,8 @@ type Delete struct {
 	Truncate bool
 	// Partial is true if a TRUNCATE names partitions or columns.
 	Partial bool
+	// Cascade is true if a TRUNCATE also empties the tables that refer to this one.
+	Cascade bool
 	Ordering
 }
 

@@ -63,3 +63,8 @@ func (t *Type) String() string {
 	}
 	return t.Name
 }
+
+// TakesCollation reports whether it is a type of text. The receiver may be nil.
+func (t *Type) TakesCollation() bool {
+	return t != nil && (t.Is("string") || t.Is("enum") || strings.Contains(t.Name, "char") || strings.HasSuffix(t.Name, "text"))
+}

@@ -50,9 +50,9 @@ func Merge(declarations []Declaration, base *Table) *Table {
 	return withOthers(winner, declarations)
 }
 
-// withOthers gives a view or a routine the lasting definitions that did not win.
+// withOthers gives a view, a routine or a note the lasting definitions that did not win.
 func withOthers(winner *Table, declarations []Declaration) *Table {
-	if winner == nil || winner.View == nil && winner.Routine == nil {
+	if winner == nil || winner.View == nil && winner.IsTable() {
 		return winner
 	}
 	var others []*Table
@@ -61,7 +61,7 @@ func withOthers(winner *Table, declarations []Declaration) *Table {
 			continue
 		}
 		others = append(others, d.Earlier...)
-		if d.Table.View != nil && d.Table.View != winner.View || d.Table.Routine != winner.Routine {
+		if d.Table.View != nil && d.Table.View != winner.View || d.Table.Routine != winner.Routine || d.Table.Note != winner.Note {
 			others = append(others, d.Table)
 		}
 	}

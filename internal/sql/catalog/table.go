@@ -43,11 +43,15 @@ type Table struct {
 	Materialized *View
 	// Routine is set if it is no table, but stands for a function or a procedure.
 	Routine *Routine
-	// Others are a view's or a routine's other definitions. Files have no order, so any of them may be the one in force.
+	// Note is set if it is no table, but says something of tables.
+	Note *Note
+	// Others are a view's, a routine's or a note's other definitions. Files have no order, so any of them may be the one in force.
 	Others []*Table
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string
 	Comment string
+	// Collation is the default that its CREATE TABLE names, or "".
+	Collation string
 	// Location is the folder that holds its files, or "" if its DDL names none.
 	Location string
 	Layout   ast.Layout

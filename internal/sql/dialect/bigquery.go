@@ -49,8 +49,8 @@ var bigquery = &Spec{
 	},
 	Dates:     Dates{Notation: datefmt.Strftime, WeekStart: time.Sunday, CountsBoundaries: true},
 	Functions: bigqueryFunctions,
-	Routines: Routines{Unknown: QualifiedCalls, builtins: listed(bigqueryTableFunctions), families: []string{
-		"net.", "hll_count.", "kll_quantiles.", "keys.", "aead.", "ml.", "ai.", "obj.", "safe.net.", "safe.hll_count.", "safe.aead.", "safe.keys.",
+	Routines: Routines{Unknown: QualifiedCalls, builtins: listed(bigqueryBuiltins + " " + bigqueryTableFunctions), families: []string{
+		"st_", "s2_", "net.", "hll_count.", "kll_quantiles.", "keys.", "aead.", "ml.", "ai.", "obj.", "safe.net.", "safe.hll_count.", "safe.aead.", "safe.keys.",
 	}, procedures: []string{"bq."}},
 	Masks: Masks{
 		AsText:               "CAST($1 AS STRING)",

@@ -54,11 +54,12 @@ var postgres = &Spec{
 	Dates:     Dates{Notation: datefmt.ToChar, WeekStart: time.Monday},
 	Functions: postgresFunctions,
 	Routines: Routines{
-		Unknown:   AllUnknownCalls,
-		Overloads: true,
-		Triggers:  true,
-		builtins:  listed(postgresBuiltins),
-		families:  []string{"pg_", "has_", "txid_", "st_", "uuid_generate_", "pgp_"},
+		Unknown:      AllUnknownCalls,
+		Overloads:    true,
+		Triggers:     true,
+		CascadesFire: true,
+		builtins:     listed(postgresBuiltins),
+		families:     []string{"pg_", "has_", "txid_", "st_", "uuid_generate_", "pgp_"},
 	},
 	Masks: Masks{
 		AsText:               "CAST($1 AS text)",

@@ -31,6 +31,7 @@ var redshift = derive(postgres, func(s *Spec) {
 		"date_part":   "pgdate_part datepart",
 	}, postgresFunctions)
 	s.Functions["trunc"] = []function.Meaning{{Arguments: 1, Is: function.ToDate}}
+	s.Routines.Triggers = false
 	s.Routines.builtins = listed(postgresBuiltins + " " + redshiftBuiltins)
 
 	s.Masks.AsText, s.Masks.CharAsText = "CAST($1 AS varchar(65535))", "rtrim($1)"

@@ -14,8 +14,10 @@ type Routines struct {
 	Unknown UnknownCalls
 	// Overloads is true if routines of one name may differ in their parameters.
 	Overloads bool
-	// Triggers is true if a change of rows may run a routine.
+	// Triggers is true if a change of rows may run a routine, or set off the action of a foreign key.
 	Triggers bool
+	// CascadesFire is true if such an action runs the triggers of the table that it changes.
+	CascadesFire bool
 	// builtins holds the names of the engine's own functions, which no routine can take. It is nil if they are not listed.
 	builtins func() map[string]bool
 	// withCatalogue is true if the catalogue's functions count beside those.

@@ -39,3 +39,10 @@ type AlsoColumn struct{ From, To string }
 
 // Owned names the owner of a table or a consumer.
 type Owned struct{ Table, Owner string }
+
+// Cascade is a change that a foreign key makes to the rows of Table.
+type Cascade struct {
+	Table string
+	// Columns are those that it sets. They are nil if it deletes rows.
+	Columns []string
+}

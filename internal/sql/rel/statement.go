@@ -102,7 +102,9 @@ type Statement struct {
 	Owners    []Owned
 	// Empties lists the lasting tables that keep none of their earlier rows.
 	Empties []string
-	Wording Wording
+	// Cascades are the changes that foreign keys make of its own, or of its steps'.
+	Cascades []Cascade
+	Wording  Wording
 	// Calls are those of the functions that are function.Notable, in views too.
 	Calls []NotableCall
 	// Undefined are its calls, in views too, of functions that neither the engine nor any file is known to define.

@@ -110,11 +110,3 @@ func Numeric(t *ast.Type) bool {
 	}
 	return false
 }
-
-// IsBinary reports whether a collation tells apart all texts that differ in case or accents.
-func IsBinary(collation string) bool {
-	return strings.HasSuffix(collation, "_bin") || strings.HasSuffix(collation, "binary")
-}
-
-// IgnoresCase reports whether a type is declared with a collation under which different texts may be equal.
-func IgnoresCase(t *ast.Type) bool { return t != nil && t.Collation != "" && !IsBinary(t.Collation) }

@@ -46,12 +46,26 @@ func withoutBinary(e rel.Expr) rel.Expr {
 		}
 		return e.Expr
 	case *rel.Operation:
-		if e.Op != ast.OpCollate {
-			return e
+		if e.Op == ast.OpCollate && namesBinary(e.Args[1]) {
+			return withoutTextCast(e.Args[0])
 		}
-		if collation, ok := e.Args[1].(*rel.Literal); ok && policy.IsBinary(collation.Value) {
+	case *rel.Call:
+		if e.Name == "collate" && len(e.Args) == 2 && namesBinary(e.Args[1]) {
 			return e.Args[0]
 		}
+	}
+	return e
+}
+
+func namesBinary(collation rel.Expr) bool {
+	name, ok := collation.(*rel.Literal)
+	return ok && name.Kind == ast.String && (name.Value == "" || policy.IsBinary(name.Value))
+}
+
+// withoutTextCast takes off the cast that PostgreSQL's citext needs before it will compare bytes.
+func withoutTextCast(e rel.Expr) rel.Expr {
+	if cast, ok := e.(*rel.Cast); ok && cast.Type.Is("text") {
+		return cast.Expr
 	}
 	return e
 }

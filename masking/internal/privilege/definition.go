@@ -27,6 +27,9 @@ func (c *collector) definitions(st *rel.Statement) {
 		return
 	}
 	c.foreignKeys(st)
+	for _, call := range screen.Embedded(c.script.File, st, c.bind) {
+		c.include(st, call)
+	}
 	switch syntax := st.Syntax.(type) {
 	case *ast.CreateTable:
 		c.create(st, syntax.Name, syntax.Temporary)

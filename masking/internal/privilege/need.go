@@ -170,6 +170,13 @@ func (c *collector) statement(st *rel.Statement) {
 		c.target(st.Issuer(write), write, reading, scopes)
 	}
 	c.addFileNames(st)
+	for _, cascade := range st.Cascades {
+		need := c.addWrite(cascade.Table, nil, policy.Update)
+		need.Whole = need.Whole || cascade.Columns == nil
+		for _, column := range cascade.Columns {
+			need.Columns[column] |= Other
+		}
+	}
 }
 
 func (c *collector) stopsAt(ref *rel.CTERef) bool {

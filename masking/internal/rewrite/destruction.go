@@ -51,6 +51,7 @@ func (r *rewriter) checkDestruction(st *rel.Statement, followed *taint.Result, c
 		altered = altered || r.altered[name]
 	}
 	r.checkRemovals(st)
+	r.checkCascades(st)
 	for _, w := range st.Writes {
 		if w.Kind == rel.WriteDirectory {
 			r.checkDirectory(w, followed)
@@ -95,6 +96,19 @@ func (r *rewriter) checkRemovals(st *rel.Statement) {
 		table := r.named(st, name)
 		if table.View == nil && !r.created[table.Name] && !r.isTemporary(name) && r.protects(table) {
 			r.refuseReplacing(name.Span, table)
+		}
+	}
+}
+
+// checkCascades refuses a change that a foreign key carries on to protected rows or values.
+func (r *rewriter) checkCascades(st *rel.Statement) {
+	for _, cascade := range st.Cascades {
+		table := r.lookup(cascade.Table)
+		protection := r.Role.Of(table)
+		setsMasked := slices.ContainsFunc(cascade.Columns, func(column string) bool { return protection.On(table, column) != nil })
+		if !r.created[table.Name] && (protection.Rows != nil || setsMasked || cascade.Columns == nil && protection.Masks(table)) {
+			refuse(st.Span, codeProtectedWrite, fmt.Sprintf("a foreign key carries this change on to %s, which is masked or filtered for this role", table.Name),
+				"run it under a role that the masks except")
 		}
 	}
 }

@@ -63,12 +63,22 @@ func (r *rewriter) checkDefinitions(st *rel.Statement, followed *taint.Result) {
 		switch {
 		case known == nil || known == table:
 		case known.View != nil && table.View != nil && known.View.Digest == table.View.Digest:
-		case known.View == nil && table.View == nil && (!r.protects(known) || catalog.SameColumns(known, table)):
+		case known.View == nil && table.View == nil && (!r.protects(known) || catalog.SameColumns(known, storedPart(read, known))):
 		default:
 			refuse(read.At, codeCannotRewrite, fmt.Sprintf("this script defines %s otherwise than %s does, and it cannot be told which the engine will use", table.Name, known.File),
 				"run the definition by itself, and scan again")
 		}
 	}
+}
+
+// storedPart gives the table of a read without the columns that a change feed adds after those that are known.
+func storedPart(read *taint.Read, known *catalog.Table) *catalog.Table {
+	if read.Syntax == nil || !read.Syntax.Changes && read.Syntax.Name.Name != catalog.Changelog {
+		return read.Table
+	}
+	stored := *read.Table
+	stored.Columns = stored.Columns[:min(len(stored.Columns), len(known.Columns))]
+	return &stored
 }
 
 // mayUnmask is false only for a new column that is not computed from the others.

@@ -189,6 +189,7 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	r.checkInert(st)
 	r.checkInspection(st)
 	r.checkForeignKeys(st)
+	r.checkEmbeddedCalls(st)
 	r.rewriteExplained(st)
 	r.warnOfCopies(st, followed)
 	e := r.edit(st, followed, !r.Post)

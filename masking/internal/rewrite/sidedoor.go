@@ -75,6 +75,20 @@ func (r *rewriter) checkForeignKeys(st *rel.Statement) {
 	}
 }
 
+// checkEmbeddedCalls refuses a definition that has the engine call a routine which would need masks.
+func (r *rewriter) checkEmbeddedCalls(st *rel.Statement) {
+	opts := r.Options
+	opts.Post = false
+	for _, step := range append([]*rel.Statement{st}, st.Steps...) {
+		for _, call := range screen.Embedded(cmp.Or(step.File, r.script.File), step, r.Bind) {
+			if source.HasError(Script(call, opts).Diagnostics) {
+				name := strings.TrimSuffix(strings.TrimPrefix(call.File.Text, "SELECT "), "()")
+				refuse(st.Span, codeSideDoor, "this has the engine call "+name+", which may read values that are masked or filtered for this role", "")
+			}
+		}
+	}
+}
+
 // rewriteExplained masks the statement that an EXPLAIN is about, as a script of its own.
 func (r *rewriter) rewriteExplained(st *rel.Statement) {
 	at, ok := screen.Explained(r.script.File, st)

@@ -11,7 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// This file finds foreign keys. Whether a row can be added under one tells whether its parent holds the value.
+// This file finds what a definition has the engine read. Whether a row can be added under a foreign key tells whether its parent holds the value.
 
 const namePart = "(?:[\\w\\pL$]+|(?:`[^`]*`)+|(?:\"[^\"]*\")+)"
 
@@ -58,6 +58,29 @@ func Referenced(file *source.File, st *rel.Statement, bind Binder) (queries []*r
 		queries = append(queries, bind("SELECT "+cmp.Or(columns, "*")+" FROM "+key[1], database))
 	}
 	return queries, true
+}
+
+var nameAndParenthesis = dialect.NewPattern(`(` + namePart + `(?:\s*\.\s*` + namePart + `)*)\s*\(`)
+
+// Embedded binds a call of each routine that a definition names outside any query, as a CHECK or an index may. The engine runs those on its own.
+func Embedded(file *source.File, st *rel.Statement, bind Binder) (calls []*rel.Script) {
+	_, at, defines := definedTable(st)
+	inert, isInert := st.Syntax.(*ast.Inert)
+	if !defines && (!isInert || inert.Verb != "create" && inert.Verb != "alter") {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, match := range nameAndParenthesis().FindAllStringSubmatch(blanked(file.Slice(at), "'-/"), -1) {
+		if seen[match[1]] {
+			continue
+		}
+		seen[match[1]] = true
+		call := bind("SELECT "+match[1]+"()", st.Namespace.String())
+		if len(call.Statements) == 1 && call.Statements[0].CallsRoutines {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }
 
 // definedTable gives the table that a statement creates or alters, and the text that may hold its constraints.

@@ -13,7 +13,7 @@ import (
 func (p *parser) borrowedColumns(t *ast.CreateTable) {
 	switch {
 	case p.words("partition of"):
-		t.Parents = append(t.Parents, p.tableName())
+		t.Parents, t.Partition = append(t.Parents, p.tableName()), true
 		p.skipOptionalGroup()
 		p.partitionBounds()
 	case p.words("of"):
@@ -164,14 +164,6 @@ func (p *parser) recursiveView(temporary bool) ast.Statement {
 	return view
 }
 
-// createRule passes over a rule that does nothing. Any other redirects writes in a way that is not followed.
-func (p *parser) createRule() ast.Statement {
-	if !p.wordAt(len(p.tokens)-2, "nothing") {
-		p.unsupported("a rule that runs a statement")
-	}
-	return p.inert()
-}
-
 // atHiveAlteration reports whether the cursor is at a form of ALTER TABLE that Athena or Redshift takes from Hive.
 func (p *parser) atHiveAlteration() bool {
 	hiveForms := []string{"as", "add columns", "replace columns", "change", "add partition", "add if not exists partition",
@@ -201,7 +193,8 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 	if detaches {
 		inert.Purge = NamedPurge(inert.Header, a.Name)
 	}
-	if len(a.Changes)+len(a.Keys)+len(a.Attaches) == 0 && a.RenameTo == nil {
+	a.ForeignKeys, a.Defaults, a.Collation = p.foreignKeys, p.defaults, inert.Collation
+	if len(a.Changes)+len(a.Keys)+len(a.ForeignKeys)+len(a.Defaults)+len(a.Attaches) == 0 && a.RenameTo == nil {
 		return inert
 	}
 	p.seek(end)
@@ -224,7 +217,7 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		schema := p.ident()
 		a.RenameTo = &ast.TableName{Span: schema.Span, Catalog: a.Name.Catalog, Database: schema.Name, Name: a.Name.Name}
 	case p.words("attach partition"):
-		a.Attaches = append(a.Attaches, ast.Inheritance{Parent: a.Name, Child: p.tableName()})
+		a.Attaches = append(a.Attaches, ast.Inheritance{Parent: a.Name, Child: p.tableName(), Partition: true})
 	case p.words("inherit"):
 		a.Attaches = append(a.Attaches, ast.Inheritance{Parent: p.tableName(), Child: a.Name})
 	case p.words("add column if not exists", "add if not exists", "add column", "add"):
@@ -247,8 +240,13 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		start := p.pos
 		name := ast.Ident{Name: joinNames(p.dotted())}
 		name.Span = p.since(start)
-		if p.words("set data type", "type") {
+		if p.Dialect.Grammar.QuotedBodies && p.words("set default") {
+			p.columnDefault(name)
+		} else if p.words("set data type", "type") {
 			column := ast.ColumnDef{Span: name.Span, Name: name, Type: p.dataType()}
+			if p.kind == lex.Collate && !p.extension().columnOption(p, &column) {
+				p.standardColumnOption(&column)
+			}
 			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: column})
 			p.conversion(start, a.Name, name)
 		}

@@ -211,7 +211,7 @@ func (nestedData) tableClause(p *parser, t *ast.CreateTable) bool {
 	case p.words("cluster by"):
 		p.exprList()
 	case p.words("default collate"):
-		SetCollation(t.Columns, p.stringValue())
+		SetCollation(t, p.stringValue())
 	case p.words("with connection"):
 		p.routineName()
 	case p.words("with partition columns"):

@@ -80,6 +80,11 @@ type parser struct {
 	tops map[ast.QueryBody]ast.Expr
 	// searchPath is the last USE that a setting has made, or nil.
 	searchPath *ast.Use
+	// foreignKeys and defaults are those of the statement so far.
+	foreignKeys []ast.ForeignKey
+	defaults    []ast.ColumnDefault
+	// resumeAt is where the next statement starts, if this one has gone on past a semicolon. It is otherwise 0.
+	resumeAt int
 	// dataFollows is true after a COPY whose rows come next in the text.
 	dataFollows bool
 }
@@ -109,6 +114,7 @@ func Parse(in Input) Output {
 			continue
 		}
 		p.upToDelimiter(&lexer)
+		lexer.Pos, p.resumeAt = max(lexer.Pos, p.resumeAt), 0
 		p.skipData(&lexer)
 		if p.script.away && len(p.script.open) == 0 && !p.script.declaring {
 			p.leaveSchema()
@@ -184,7 +190,7 @@ func (p *parser) guarded() (cut bool) {
 func (p *parser) attempt() (f *failure) {
 	p.first, p.tables, p.depth, p.links, p.itemDepth, p.inPipeline = p.pos, nil, 0, 0, -1, false
 	p.exprStack, p.itemStack, p.identStack = p.exprStack[:0], p.itemStack[:0], p.identStack[:0]
-	p.into = nil
+	p.into, p.foreignKeys, p.defaults = nil, nil, nil
 	done := len(p.Statements)
 	defer func() {
 		switch cause := recover().(type) {

@@ -110,7 +110,7 @@ func (p *parser) property(t *ast.CreateTable) {
 	case name == "location":
 		t.Location = p.stagePath()
 	case (name == "default_ddl_collation" || name == "iceberg_default_ddl_collation") && p.kind == lex.String:
-		SetCollation(t.Columns, p.stringValue())
+		SetCollation(t, p.stringValue())
 	case p.kind == lex.LParen && (name == "file_format" || name == "stage_file_format"):
 		open := p.pos
 		p.skipGroup()

@@ -182,7 +182,11 @@ func (p *parser) inert() *ast.Inert {
 			p.unexpected("the end of the statement")
 		}
 	}
-	return &ast.Inert{Header: p.header(), Verb: verb}
+	inert := &ast.Inert{Header: p.header(), Verb: verb}
+	if verb == "create" || verb == "alter" {
+		inert.Collation = DefaultCollation(&p.Input, p.tokens[p.first:])
+	}
+	return inert
 }
 
 func (p *parser) use() ast.Statement {

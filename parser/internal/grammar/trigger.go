@@ -12,7 +12,7 @@ import (
 // It defines one routine for each event, with that call as its body.
 func (p *parser) createTrigger() ast.Statement {
 	trigger := p.aliasName().Name
-	events := p.triggerEvents()
+	events := p.triggerEvents(lex.On)
 	start := p.pos
 	table := p.tableName()
 	for p.kind != lex.EOF && !p.words("execute function", "execute procedure") {
@@ -22,7 +22,11 @@ func (p *parser) createTrigger() ast.Statement {
 			p.next()
 		}
 	}
-	call := p.triggerCall(start, &ast.Table{Span: table.Span, Name: table, TriggerRow: true})
+	return p.defineTrigger(trigger, table, events, p.triggerCall(start, &ast.Table{Span: table.Span, Name: table, TriggerRow: true}))
+}
+
+// defineTrigger adds a routine for each event, and gives back their body.
+func (p *parser) defineTrigger(trigger string, table ast.TableName, events []ast.RoutineKind, call ast.Statement) ast.Statement {
 	for _, event := range events {
 		p.Statements = append(p.Statements, &ast.CreateRoutine{
 			Header: ast.Header{Span: call.Head().Span}, Name: table, Trigger: trigger, Kind: event, Block: true, Body: []ast.Statement{call},
@@ -46,6 +50,11 @@ func (p *parser) triggerCall(start int, rows *ast.Table) ast.Statement {
 		return p.searchVectorUpdate(at, rows)
 	}
 	p.skipGroup()
+	return p.callOnRows(start, at, name, rows)
+}
+
+// callOnRows is a query that passes each row to a function, as both NEW and OLD. The function's name starts at the token at.
+func (p *parser) callOnRows(start, at int, name string, rows *ast.Table) ast.Statement {
 	row := func() ast.Expr { return p.operation(at, ast.OpRow, &ast.Star{Span: p.since(at)}) }
 	block := p.selectAll(start, rows)
 	block.Items = []ast.SelectItem{{Span: p.since(at), Expr: p.plainCall(at, name, row(), row())}}
@@ -74,9 +83,9 @@ func (p *parser) searchVectorUpdate(start int, rows *ast.Table) ast.Statement {
 	return &ast.Update{Header: p.header(), From: rows, Set: []ast.Assignment{set}}
 }
 
-// triggerEvents reads up to a trigger's table.
-func (p *parser) triggerEvents() (events []ast.RoutineKind) {
-	for p.kind != lex.EOF && !p.accept(lex.On) {
+// triggerEvents reads up to and past the keyword before a trigger's or a rule's table.
+func (p *parser) triggerEvents(keyword lex.Kind) (events []ast.RoutineKind) {
+	for p.kind != lex.EOF && !p.accept(keyword) {
 		switch {
 		case p.words("insert"):
 			events = append(events, ast.InsertTrigger)

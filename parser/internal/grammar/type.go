@@ -106,10 +106,11 @@ func (p *parser) typeArguments(t *ast.Type) {
 }
 
 // SetCollation gives a table's default collation to each of its text columns that names none.
-func SetCollation(columns []ast.ColumnDef, collation string) {
-	for i, c := range columns {
-		if t := c.Type; t != nil && t.Collation == "" && (t.Is("string") || t.Is("enum") || strings.Contains(t.Name, "char") || strings.HasSuffix(t.Name, "text")) {
-			columns[i].Type = Collated(t, collation)
+func SetCollation(table *ast.CreateTable, collation string) {
+	table.Collation = strings.ToLower(collation)
+	for i, c := range table.Columns {
+		if c.Type.TakesCollation() && c.Type.Collation == "" {
+			table.Columns[i].Type = Collated(c.Type, collation)
 		}
 	}
 }
@@ -117,7 +118,7 @@ func SetCollation(columns []ast.ColumnDef, collation string) {
 // Collated gives a copy of a type, with a collation.
 func Collated(t *ast.Type, collation string) *ast.Type {
 	collated := *t
-	collated.Collation = collation
+	collated.Collation = strings.ToLower(collation)
 	return &collated
 }
 

@@ -222,9 +222,10 @@ func (p *parser) truncate() ast.Statement {
 	p.words("materialized view", "table")
 	p.words("if exists")
 	p.skipOnly()
+	cascade := p.wordAt(len(p.tokens)-2, "cascade")
 	name := p.tableName()
-	for p.standard() && p.accept(lex.Comma) {
-		p.Statements = append(p.Statements, &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true})
+	for p.accept(lex.Star); p.standard() && p.accept(lex.Comma); p.accept(lex.Star) {
+		p.Statements = append(p.Statements, &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true, Cascade: cascade})
 		p.skipOnly()
 		name = p.tableName()
 	}
@@ -236,7 +237,7 @@ func (p *parser) truncate() ast.Statement {
 		p.identList()
 	}
 	p.words("force")
-	return &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true, Partial: partial}
+	return &ast.Delete{Header: p.header(), From: &ast.Table{Span: name.Span, Name: name}, Truncate: true, Partial: partial, Cascade: cascade}
 }
 
 func (p *parser) merge(with *ast.With) ast.Statement {

@@ -57,11 +57,15 @@ func (p *parser) otherObject(kind string) {
 func (p *parser) databaseStatement() {
 	p.words("if not exists", "if exists")
 	p.refuseStatements(p.first+1, p.last())
-	inert := &ast.Inert{Header: p.header(), Verb: p.word(p.first)}
+	inert := &ast.Inert{Header: p.header(), Verb: p.word(p.first), Collation: p.defaultCollation()}
 	if p.pos < p.last() && p.kind().IsName() {
 		inert.Database = p.ident().Name
 	}
 	p.add(inert)
+}
+
+func (p *parser) defaultCollation() *ast.DefaultCollation {
+	return grammar.DefaultCollation(&p.Input, p.tokens[p.first:])
 }
 
 func (p *parser) createView() {
@@ -80,6 +84,7 @@ func (p *parser) createView() {
 
 func (p *parser) createTable(temporary bool) {
 	t := &ast.CreateTable{Temporary: temporary, IfNotExists: p.words("if not exists"), Name: p.tableName()}
+	p.foreignKeys = nil
 	switch {
 	case p.kind() == lex.LParen && p.kindAt(p.pos+1) == lex.Like:
 		p.pos += 2
@@ -99,7 +104,7 @@ func (p *parser) createTable(temporary bool) {
 		p.accept(lex.As)
 		t.Query = p.query(p.last())
 	}
-	t.Header = p.header()
+	t.Header, t.ForeignKeys = p.header(), p.foreignKeys
 	p.add(t)
 }
 
@@ -121,7 +126,7 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 			}
 		case p.words("collate"):
 			p.accept(lex.Eq)
-			grammar.SetCollation(t.Columns, p.aliasName().Name)
+			grammar.SetCollation(t, p.aliasName().Name)
 		case p.atUnion():
 			t.Parents = p.union()
 		case p.words("partition by range", "partition by list"):
@@ -171,9 +176,18 @@ func (p *parser) constraint(keys *[][]string, end int) bool {
 	if p.words("constraint") {
 		p.pos = p.find(p.pos, end, "primary", "unique", "foreign", "check")
 	}
+	if p.words("foreign key") {
+		for p.pos < end && p.kind() != lex.LParen {
+			p.pos++
+		}
+		columns := p.keyColumns()
+		p.expectWords("references")
+		p.foreignKey(columns)
+		return true
+	}
 	primary := p.words("primary key")
 	if !primary && !p.words("unique") {
-		return p.words("key", "index", "fulltext", "spatial", "foreign key", "check", "period for")
+		return p.words("key", "index", "fulltext", "spatial", "check", "period for")
 	}
 	for p.pos < end && p.kind() != lex.LParen {
 		p.pos++
@@ -216,6 +230,8 @@ func (p *parser) columnDef(keys *[][]string, end int) (change ast.ColumnChange) 
 			c.Generated = p.expression(p.after(p.pos))
 		case p.words("collate"):
 			c.Type = grammar.Collated(c.Type, p.aliasName().Name)
+		case p.words("references"):
+			p.foreignKey([]string{c.Name.Name})
 		case p.words("first"):
 			change.First = true
 		case p.words("after"):
@@ -256,10 +272,11 @@ func (p *parser) alterTable() {
 		p.add(&ast.Inert{Header: p.header(), Verb: "alter", Purge: grammar.NamedPurge(p.header(), a.Name)})
 		return
 	}
+	p.foreignKeys = nil
 	p.eachItem(p.pos, p.last(), func(end int) { p.change(a, end) })
-	a.Header = p.header()
-	if a.Changes == nil && a.Keys == nil && a.Attaches == nil && a.RenameTo == nil {
-		p.inert()
+	a.Header, a.ForeignKeys, a.Collation = p.header(), p.foreignKeys, p.defaultCollation()
+	if a.Changes == nil && a.Keys == nil && a.ForeignKeys == nil && a.Attaches == nil && a.RenameTo == nil {
+		p.add(&ast.Inert{Header: a.Header, Verb: "alter", Collation: a.Collation})
 	} else {
 		p.add(a)
 	}

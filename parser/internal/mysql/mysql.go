@@ -32,6 +32,8 @@ type parser struct {
 	piece *piece
 	// into is where the query sends its rows, if it has an INTO.
 	into *destination
+	// foreignKeys are those of the CREATE TABLE or ALTER TABLE so far.
+	foreignKeys []ast.ForeignKey
 	// callsRoutine is true if the statement calls a function that the engine does not supply.
 	callsRoutine bool
 	// newRow is how ON DUPLICATE KEY UPDATE speaks of the row that was to be inserted.

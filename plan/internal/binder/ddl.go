@@ -50,7 +50,7 @@ func (b *binder) tableSpelling(name ast.TableName, qualified string) string {
 func (b *binder) createTable(st *ast.CreateTable) {
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
-	table.Layout, table.RetentionDays = st.Layout, st.RetentionDays
+	table.Layout, table.RetentionDays, table.Collation = st.Layout, st.RetentionDays, st.Collation
 	if b.site.dialect.Family != dialect.Default.Family {
 		table.Dialect, table.Spelling = b.site.dialect.Name, b.tableSpelling(st.Name, table.Name)
 	}
@@ -60,7 +60,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	case st.Like != nil:
 		like := b.table(*st.Like)
 		table.Kind, table.Open, table.Keys = catalog.Derived, like.Open, like.Keys
-		table.Layout = cmp.Or(table.Layout, like.Layout)
+		table.Layout, table.Collation = cmp.Or(table.Layout, like.Layout), cmp.Or(table.Collation, like.Collation)
 		for _, c := range like.Columns {
 			c.Line = int32(table.Line)
 			table.Columns = append(table.Columns, c)
@@ -80,6 +80,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 		b.inDeclaredOrder(w)
 	}
 	b.noteCreation(st, table)
+	b.noteForeignKeys(table, st.ForeignKeys)
 	b.noteShard(st.Name.Span, table)
 	if st.StandsFor != nil && !b.DeclareOnly {
 		b.noteCounterparts(st, table)
@@ -107,6 +108,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	} else if slices.ContainsFunc(st.Columns, func(def ast.ColumnDef) bool { return def.Generated != nil }) {
 		b.generatedColumns(table, st)
 	}
+	b.computedDefaults(table, st.Defaults)
 }
 
 // noteCreation records where a new table's files are, and whether it is sure to start without rows.
@@ -219,6 +221,27 @@ func (b *binder) generatedColumns(table *catalog.Table, st *ast.CreateTable) {
 	a.finish()
 }
 
+// computedDefaults writes the columns whose DEFAULT calls a routine, since that may read tables.
+func (b *binder) computedDefaults(table *catalog.Table, defaults []ast.ColumnDefault) {
+	if b.DeclareOnly {
+		return
+	}
+	isRoutine := func(name string) bool {
+		_, defined := b.functionFor(&ast.Call{Name: name})
+		return defined
+	}
+	for _, d := range defaults {
+		if !slices.ContainsFunc(d.Calls, isRoutine) {
+			continue
+		}
+		w := b.resultWrite(d.Value.Range(), rel.WriteGenerated, b.query(selectValue(d.Value, nil, nil), nil))
+		w.Target, w.Columns[0].Name = table, d.Column.Name
+		if readsTables(w) {
+			b.write(w)
+		}
+	}
+}
+
 func (b *binder) createView(st *ast.CreateView) {
 	table := b.newTable(st.Name, catalog.Derived, st.Comment)
 	// Any file of the application may read a global temporary view, so it is declared like a lasting one.
@@ -321,8 +344,10 @@ func (s *session) declaration(name string) *catalog.Declaration {
 func (b *binder) alterTable(st *ast.AlterTable) {
 	table := b.table(st.Name)
 	b.noteRenames(st, table)
+	b.noteForeignKeys(table, st.ForeignKeys)
+	b.noteCollation(st.Collation)
 	for _, tie := range st.Attaches {
-		b.inherit(st.Span, b.table(tie.Parent), b.table(tie.Child))
+		b.inherit(st.Span, b.table(tie.Parent), b.table(tie.Child), tie.Partition)
 	}
 	if len(st.Changes)+len(st.Keys) > 0 {
 		before := table
@@ -340,6 +365,7 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 			d.Changes, d.Keys, b.local[table.Name] = append(d.Changes, st.Changes...), append(d.Keys, st.Keys...), table
 		}
 	}
+	b.computedDefaults(table, st.Defaults)
 	if st.RenameTo == nil {
 		return
 	}
@@ -373,7 +399,10 @@ func (b *binder) noteRenames(st *ast.AlterTable, table *catalog.Table) {
 		}
 	}
 	if st.RenameTo != nil {
-		b.out.Renames = append(b.out.Renames, rel.Rename{Span: st.Span, Table: table.Name, To: b.qualify(*st.RenameTo, b.site)})
+		to := b.qualify(*st.RenameTo, b.site)
+		b.out.Renames = append(b.out.Renames, rel.Rename{Span: st.Span, Table: table.Name, To: to})
+		b.tie(to, catalog.Tie{Kind: catalog.RenamedFrom, Table: table.Name})
+		b.tie(table.Name, catalog.Tie{Kind: catalog.RenamedTo, Table: to})
 	}
 }
 

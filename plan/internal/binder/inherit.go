@@ -23,11 +23,11 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 	for _, name := range st.Parents {
 		parent := b.table(name)
 		if b.mergesTables() {
-			b.inherit(name.Span, table, parent)
+			b.inherit(name.Span, table, parent, false)
 			continue
 		}
 		borrow(parent, true)
-		b.inherit(name.Span, parent, table)
+		b.inherit(name.Span, parent, table, st.Partition)
 	}
 	for _, def := range st.Columns {
 		switch {
@@ -43,13 +43,19 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 func (b *binder) mergesTables() bool { return b.site.dialect.Binding.MergeTables }
 
 // inherit ties a child to its parent as if its files lay in a folder of the parent's, since a read of either may give the child's rows.
-func (b *binder) inherit(at rel.Span, parent, child *catalog.Table) {
+func (b *binder) inherit(at rel.Span, parent, child *catalog.Table, isPartition bool) {
 	if parent.Temporary || child.Temporary {
 		return
 	}
 	folder, layout := "inherits://"+parent.Name, location.Inherited
-	if b.mergesTables() {
+	switch {
+	case b.mergesTables():
 		layout = ast.Layout{} // their columns go by position, and may have other names
+	case isPartition:
+		b.tie(parent.Name, catalog.Tie{Kind: catalog.PartitionedInto, Table: child.Name})
+		b.tie(child.Name, catalog.Tie{Kind: catalog.PartitionOf, Table: parent.Name})
+	default:
+		b.tie(parent.Name, catalog.Tie{Kind: catalog.InheritedBy, Table: child.Name})
 	}
 	b.noteStorage(rel.Storage{Span: at, Table: parent.Name, Location: folder, Layout: layout})
 	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: layout})

@@ -170,6 +170,9 @@ func (b *binder) fitArm(arm *scope, shape []column, types []*ast.Type, at rel.Sp
 }
 
 func (b *binder) values(values *ast.Values, outer *env) *scope {
+	if b.site.dialect.Binding.WholeRows && slices.ContainsFunc(values.Rows, hasStar) {
+		return b.query(asSelects(values), outer)
+	}
 	node := &rel.Values{Span: values.Span, Rows: make([][]rel.Expr, len(values.Rows))}
 	e, width := outer.enter(&scope{}), 0
 	for i, row := range values.Rows {
@@ -193,4 +196,24 @@ func (b *binder) values(values *ast.Values, outer *env) *scope {
 		result.cols[i].span = values.Rows[0][i].Range()
 	}
 	return result
+}
+
+func hasStar(row []ast.Expr) bool {
+	return slices.ContainsFunc(row, func(x ast.Expr) bool { _, ok := x.(*ast.Star); return ok })
+}
+
+// asSelects gives the rows of a VALUES as select lists, in which a star is spread out, as in VALUES (NEW.*).
+func asSelects(values *ast.Values) *ast.Query {
+	var arms []ast.QueryBody
+	for _, row := range values.Rows {
+		block := &ast.Select{Span: values.Span}
+		for _, x := range row {
+			block.Items = append(block.Items, ast.SelectItem{Span: x.Range(), Expr: x})
+		}
+		arms = append(arms, block)
+	}
+	if len(arms) == 1 {
+		return &ast.Query{Span: values.Span, Body: arms[0]}
+	}
+	return &ast.Query{Span: values.Span, Body: &ast.SetOp{Span: values.Span, Kind: ast.Union, All: true, Arms: arms}}
 }

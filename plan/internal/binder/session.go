@@ -44,6 +44,8 @@ type session struct {
 	// local holds the tables that this file has made or altered so far.
 	local    map[string]*catalog.Table
 	declared map[string]*catalog.Declaration
+	// notes holds the file's own so far.
+	notes map[string]*catalog.Table
 	// found holds the catalog's answers. It may unpack a table anew each time, and views that read each other are told by address.
 	found map[string]*catalog.Table
 	// undeclared holds one stand-in for each table without DDL, which is warned of once.
@@ -151,7 +153,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		}
 	}
 	for _, d := range s.declarations() {
-		if d.Table != nil && d.Table.Routine != nil {
+		if d.Table != nil && !d.Table.IsTable() {
 			bound.Routines = append(bound.Routines, d)
 		} else {
 			bound.Declarations = append(bound.Declarations, d)
@@ -162,9 +164,11 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 }
 
 func declares(statement ast.Statement) bool {
-	switch statement.(type) {
+	switch st := statement.(type) {
 	case *ast.CreateTable, *ast.CreateView, *ast.AlterTable, *ast.Drop, *ast.Set, *ast.CreateRoutine:
 		return true
+	case *ast.Inert:
+		return st.Collation != nil
 	}
 	return false
 }
@@ -219,6 +223,7 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Use:
 	case *ast.Inert:
 		b.relocate(st.Relocations)
+		b.noteCollation(st.Collation)
 		if st.Moved != nil && b.find(st.Tables[0], b.site) != nil {
 			b.out.Moved = b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Moved, nil))
 		}

@@ -13,7 +13,7 @@ import (
 // so where it is defined it gives the lineage of every firing. A change of rows also calls it, as CALL would,
 // so that masks and permissions see what else it reads and writes.
 
-// fireTriggers calls the triggers that some writes of a statement set off.
+// fireTriggers calls the triggers that some writes of a statement set off, on their own tables and on those tied to them.
 func (b *binder) fireTriggers(statement ast.Statement, writes []*rel.Write) {
 	if !b.site.dialect.Routines.Triggers || b.replaying || triggerRowOf(statement) != nil {
 		return
@@ -22,14 +22,8 @@ func (b *binder) fireTriggers(statement ast.Statement, writes []*rel.Write) {
 		if w.Target == nil || w.Target.Temporary {
 			continue
 		}
-		tables := []string{w.Target.Name}
-		for _, also := range w.Also {
-			tables = append(tables, also.Table)
-		}
-		for _, table := range tables {
-			for _, event := range eventsOf(statement, w) {
-				b.fire(catalog.RoutineName(table, event), w.Span)
-			}
+		for _, trigger := range b.followChanges(statement, w) {
+			b.fire(trigger, w.Span)
 		}
 	}
 }
@@ -45,24 +39,6 @@ func (b *binder) fire(name string, at rel.Span) {
 	}
 	for _, def := range found.definitions {
 		b.invoke(def, at, nil)
-	}
-}
-
-func eventsOf(statement ast.Statement, w *rel.Write) []ast.RoutineKind {
-	insert, _ := statement.(*ast.Insert)
-	switch {
-	case w.Kind == rel.WriteUpdate:
-		return []ast.RoutineKind{ast.UpdateTrigger}
-	case w.Kind == rel.WriteDelete:
-		return []ast.RoutineKind{ast.DeleteTrigger}
-	case w.Kind != rel.WriteInsert && w.Kind != rel.WriteLoad && w.Kind != rel.WriteMerge:
-		return nil
-	case insert != nil && len(insert.Arms[0].OnDuplicate) > 0:
-		return []ast.RoutineKind{ast.InsertTrigger, ast.UpdateTrigger}
-	case w.Kind == rel.WriteMerge, w.Upserts, w.Overwrite:
-		return []ast.RoutineKind{ast.InsertTrigger, ast.UpdateTrigger, ast.DeleteTrigger}
-	default:
-		return []ast.RoutineKind{ast.InsertTrigger}
 	}
 }
 

@@ -1,0 +1,15 @@
+package dialect
+
+// bigqueryBuiltins are BigQuery's own functions. Those that all dialects share need not be here.
+const bigqueryBuiltins = `acosh any_value approx_count_distinct approx_quantiles approx_top_count approx_top_sum array_concat array_concat_agg array_first array_last
+	array_length array_reverse array_slice array_to_string asinh atanh bit_and bit_count bit_or bit_xor bool byte_length cbrt char_length character_length
+	code_points_to_bytes code_points_to_string collate contains_substr cosine_distance cot coth countif csc csch current_datetime current_time date_bucket
+	date_from_unix_date datetime datetime_bucket div edit_distance ends_with error euclidean_distance float64 format format_date format_datetime
+	format_time format_timestamp from_base32 from_base64 from_hex generate_array generate_date_array generate_range_array generate_timestamp_array
+	ieee_divide int64 is_inf is_nan json_array json_array_append json_array_insert json_flatten json_keys json_object json_remove json_set
+	json_strip_nulls json_type justify_days justify_hours justify_interval lax_bool lax_float64 lax_int64 lax_string logical_and logical_or make_interval
+	normalize normalize_and_casefold octet_length parse_bignumeric parse_date parse_datetime parse_json parse_numeric parse_time parse_timestamp range
+	range_bucket range_contains range_end range_intersect range_overlaps range_start regexp_contains regexp_extract_all regexp_instr regexp_substr
+	safe_add safe_convert_bytes_to_string safe_divide safe_multiply safe_negate safe_subtract search sec sech session_user sha1 sha256 sha512 soundex
+	starts_with string string_agg strpos text_analyze time time_add time_diff time_sub time_trunc timestamp_bucket timestamp_micros timestamp_millis
+	timestamp_seconds to_base32 to_base64 to_code_points to_hex to_json to_json_string typeof unicode unix_date unix_micros unix_millis unix_seconds`
