@@ -134,7 +134,7 @@ func mayWrite(w *facts.Write, table *catalog.Table) bool {
 		return false
 	case table.Dialect != "": // an INSERT may leave columns out, or name them as a view does
 		return width <= len(table.Columns)
-	case w.Positional:
+	case w.Positional || len(w.Order) > 0:
 		return required <= width && width <= len(table.Columns)
 	}
 	return slices.ContainsFunc(w.Columns, func(c facts.Column) bool { return table.Column(c.Name) >= 0 })
