@@ -138,6 +138,7 @@ func (c *Clauses) Split(filter *rel.Filter, file *source.File) Where {
 			where.Scope = append(where.Scope, e)
 		default:
 			where.addJoinOrPlain(filter, e)
+			where.addSharedJoins(filter, e)
 		}
 	}
 	return where
@@ -149,6 +150,48 @@ func (where *Where) addJoinOrPlain(filter *rel.Filter, e rel.Expr) {
 	} else {
 		where.Plain = append(where.Plain, e)
 	}
+}
+
+// addSharedJoins finds the join conditions that are repeated in each arm of an OR.
+func (where *Where) addSharedJoins(filter *rel.Filter, e rel.Expr) {
+	for _, shared := range sharedEqualities(e) {
+		if join := commaJoin(filter.Input, shared); join != nil {
+			where.Joins[join] = append(where.Joins[join], shared)
+		}
+	}
+}
+
+// sharedEqualities gives a = b for (a = b AND x) OR (a = b AND y).
+func sharedEqualities(e rel.Expr) []rel.Expr {
+	or, ok := e.(*rel.Operation)
+	if !ok || or.Op != ast.OpOr {
+		return nil
+	}
+	shared := slices.DeleteFunc(slices.Clone(Conjuncts(or.Args[0])), func(first rel.Expr) bool {
+		op, ok := first.(*rel.Operation)
+		return !ok || op.Op != ast.OpEq || HasSubquery(op)
+	})
+	for _, arm := range or.Args[1:] {
+		shared = slices.DeleteFunc(shared, func(equality rel.Expr) bool { return !hasConjunct(arm, equality) })
+	}
+	return shared
+}
+
+func hasConjunct(e, wanted rel.Expr) bool {
+	return slices.ContainsFunc(Conjuncts(e), func(conjunct rel.Expr) bool { return rel.Equal(conjunct, wanted) })
+}
+
+// WithSharedEqualities adds to some conjuncts the equalities that all arms of an OR among them have. An engine can join on those.
+func WithSharedEqualities(conjuncts []rel.Expr) []rel.Expr {
+	all := slices.Clone(conjuncts)
+	for _, e := range conjuncts {
+		for _, shared := range sharedEqualities(e) {
+			if !slices.Contains(all, shared) {
+				all = append(all, shared)
+			}
+		}
+	}
+	return all
 }
 
 // commaJoin finds the join without a condition whose two sides an expression connects.

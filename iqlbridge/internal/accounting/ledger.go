@@ -88,9 +88,15 @@ func (b *book) readTally(c *cells) tally {
 	t := tally{rows: c.count(), summaries: make([]summary, len(b.measures))}
 	for i, m := range b.measures {
 		s := &t.summaries[i]
-		s.count = c.count()
+		s.count = t.rows
+		if m.extent.MayBeNull() {
+			s.count = c.count()
+		}
 		for _, exponent := range b.exponents[i] {
-			s.sum, s.negative = s.sum.Add(c.amount().Shift(exponent)), s.negative.Add(c.amount().Shift(exponent))
+			s.sum = s.sum.Add(c.amount().Shift(exponent))
+			if m.extent.MayBeNegative() {
+				s.negative = s.negative.Add(c.amount().Shift(exponent))
+			}
 		}
 		if m.ranged {
 			s.min, s.max = valueOf(c.next(), m.value.Type.Kind), valueOf(c.next(), m.value.Type.Kind)

@@ -68,22 +68,25 @@ func (l *ledgerSQL) totals(over *sqlgen.Relation, measures []measure) (*sqlgen.R
 	var addends []sqlgen.Addend
 	for _, m := range measures {
 		if m.summed {
-			addends = append(addends, sqlgen.Addend{Value: m.value, Written: m.written})
+			addends = append(addends, sqlgen.Addend{Value: m.value, Written: m.written, Extent: m.extent})
 		}
 	}
 	rows, limbs := l.program.Split(over, addends)
 	list := []total{{name: "rows", sql: "count(*)", combine: "sum"}}
 	for i, m := range measures {
 		v := m.value
-		list = append(list, total{name: m.name + "_count", sql: "count(" + v.SQL + ")", combine: "sum"})
+		if m.extent.MayBeNull() {
+			list = append(list, total{name: m.name + "_count", sql: "count(" + v.SQL + ")", combine: "sum"})
+		}
 		if m.summed {
 			l.exponents[i] = nil
 			for _, limb := range limbs[0] {
 				l.exponents[i] = append(l.exponents[i], limb.Exponent)
 				suffix := strings.Replace(strings.TrimPrefix("_e"+strconv.Itoa(int(limb.Exponent)), "_e0"), "-", "_minus", 1)
-				list = append(list,
-					total{name: m.name + "_sum" + suffix, sql: l.engine.SumWhere(limb.SQL, limb.When), combine: "sum"},
-					total{name: m.name + "_negative" + suffix, sql: l.engine.SumWhere(limb.SQL, limb.When, v.SQL+" < 0"), combine: "sum"})
+				list = append(list, total{name: m.name + "_sum" + suffix, sql: l.engine.SumWhere(limb.SQL, limb.When), combine: "sum"})
+				if m.extent.MayBeNegative() {
+					list = append(list, total{name: m.name + "_negative" + suffix, sql: l.engine.SumWhere(limb.SQL, limb.When, v.SQL+" < 0"), combine: "sum"})
+				}
 			}
 			limbs = limbs[1:]
 		}
@@ -138,7 +141,7 @@ func (l *ledgerSQL) entries(fates rowflow.Fates) *sqlgen.Relation {
 	if fates.Tally != nil {
 		items = append(items, sqlgen.Item{Name: fates.Tally.Column})
 	}
-	if l.condensed() {
+	if !l.partial {
 		items = append(items, sqlgen.Item{Name: l.source.Key()})
 	}
 	return l.program.Add("entries", sqlgen.Select{Items: items, From: fates.Rows.Name})
@@ -242,7 +245,13 @@ func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates rowflow.Fates) query 
 	if l.split() {
 		order = append(order, l.unit+" NULLS FIRST")
 	}
-	ranked := l.program.Extend("ranked", stepped, sqlgen.Item{Name: place, SQL: "row_number()" + sqlgen.Over([]string{l.step}, order, "")})
+	rank := sqlgen.Item{Name: place, SQL: "row_number()" + sqlgen.Over([]string{l.step}, order, "")}
+	ranked := l.program.Extend("ranked", stepped, rank)
+	if l.engine == sqlgen.SQLite && len(l.columns) > 1 { // its windows copy every column twice, so the keys are first picked without their totals
+		commonest := l.program.Add("commonest", sqlgen.Select{Items: sqlgen.Keep(l.fate), From: fmt.Sprintf("%s WHERE %s <= %d", ranked.Name, place, mostKeys)})
+		picked := l.program.Where("picked", stepped, l.fate+" IN (SELECT "+l.fate+" FROM "+commonest.Name+")")
+		ranked = l.program.Extend("ranked", picked, rank)
+	}
 	keys := arm(keyRow, l.step, fmt.Sprintf("substr(%s, %d)", l.fate, rowflow.CodeWidth+1),
 		fmt.Sprintf("%s WHERE %s <= %d AND NOT %s%s", ranked.Name, place, mostKeys, l.step, isUsed), func(_ int, t total) string { return t.name })
 	return query{
@@ -250,40 +259,5 @@ func (l *ledgerSQL) ledger(entries *sqlgen.Relation, fates rowflow.Fates) query 
 		sql:       "SELECT " + strings.Join(names, ", ") + " FROM " + l.program.Add("ledger", append(arms, steps, keys)...).Name,
 		read:      func(c *cells) error { return l.read(c, fates.Tally) },
 		condensed: !l.partial,
-	}
-}
-
-// identifiers gives the least values of each listed column at each step.
-func (l *ledgerSQL) identifiers(entries *sqlgen.Relation) query {
-	e, p := l.engine, l.program
-	which, number, text, place := p.NewName("column"), p.NewName("number"), p.NewName("value"), p.NewName("place")
-	var numbers []sqlgen.Select
-	asNumber, shown := "CASE "+which+" WHEN -1 THEN 0", "CASE "+which
-	for i, m := range l.columns {
-		if v, n := m.identifier, strconv.Itoa(i); v.SQL != "" {
-			numbers = append(numbers, sqlgen.Select{Items: []sqlgen.Item{{Name: which, SQL: n}}})
-			shown += " WHEN " + n + " THEN " + e.Bytewise(e.Show(v))
-			if v.Type.Kind.Numeric() {
-				asNumber += " WHEN " + n + " THEN " + v.SQL
-			}
-		}
-	}
-	columns := p.Add("columns", numbers...)
-	columns.Stored, columns.Local = true, true
-	values := p.Add("values", sqlgen.Select{
-		Items: append(l.keepUnit(which), sqlgen.Item{Name: l.step, SQL: stepOf(l.fate)}, sqlgen.Item{Name: number, SQL: asNumber + " END"}, sqlgen.Item{Name: text, SQL: shown + " END"}),
-		From:  entries.Name + " CROSS JOIN " + columns.Name,
-	})
-	distinct := p.Add("distinct", sqlgen.Select{Items: l.keepUnit(which, l.step, number, text), From: l.groupBy(values.Name+" WHERE "+text+" IS NOT NULL", which, l.step, number, text)})
-	partition := []string{which, l.step}
-	if l.split() {
-		partition = append(partition, l.unit)
-	}
-	ranked := p.Extend("ranked", distinct, sqlgen.Item{Name: place, SQL: "row_number()" + sqlgen.Over(partition, []string{number, text}, "")})
-	return query{
-		about: []string{"The least values at each step of " + l.title() + ", by column counted from 0: " + strings.Join(l.names(), ", ") + "."},
-		sql: fmt.Sprintf("SELECT %s, %s AS unit, %s AS position, %s FROM %s WHERE %s <= %d",
-			l.step, asText(e, l.unitOrNull()), asText(e, which), text, ranked.Name, place, mostIdentifiers+1),
-		read: l.readIdentifier,
 	}
 }

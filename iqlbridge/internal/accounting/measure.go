@@ -18,6 +18,7 @@ type measure struct {
 	// value is counted, and has its least and greatest found if it is ranged.
 	value          sqlgen.Value
 	written        string
+	extent         sqlgen.Extent
 	summed, ranged bool
 	// identifier is listed, if it has any SQL.
 	identifier sqlgen.Value
@@ -29,7 +30,7 @@ type measure struct {
 
 var (
 	noPlace        source.Span
-	identifierName = regexp.MustCompile(`(^|[_ ])(id|key|no|code)$`)
+	identifierName = regexp.MustCompile(`(^|[_ ])(id|key|sk|no|code)$`)
 	derivedMeasure = regexp.MustCompile(`(?s)^\s*([\pL_][\pL\d_ ]*?)\s*=([^=].*|)$`)
 )
 
@@ -44,7 +45,7 @@ func defaultMeasures(s *rowflow.Source, unit string) (list []measure) {
 		case f.Name == unit:
 			continue
 		case kind.Numeric() && !isKey:
-			m = summed(m.name, f.Value, f.Written)
+			m = summedField(m.name, f)
 		case kind == sqlgen.Date || kind == sqlgen.Timestamp:
 			m.ranged = true
 		case kind < sqlgen.Array && kind != sqlgen.Null:
@@ -63,6 +64,13 @@ func sumsOf(measures []measure) (sums []measure) {
 		}
 	}
 	return sums
+}
+
+func summedField(name string, f rowflow.Field) measure {
+	if f.Extent.Known {
+		return measure{name: name, value: f.Value, extent: f.Extent, summed: true, ranged: true}
+	}
+	return summed(name, f.Value, f.Written)
 }
 
 func summed(name string, v sqlgen.Value, written string) measure {
@@ -93,7 +101,7 @@ func askedMeasure(scope columnScope, asked string) (measure, error) {
 	var m measure
 	switch kind := v.Type.Kind; {
 	case kind.Numeric():
-		m = summed(name, v, x.Written)
+		m = summedField(name, x.Field)
 	case kind == sqlgen.Bool || kind == sqlgen.Null:
 		m = summed(name, e.Convert(v, sqlgen.Type{Kind: sqlgen.Int}, noPlace), "")
 	case kind == sqlgen.Text || kind == sqlgen.Unknown:

@@ -23,6 +23,9 @@ func (p *part) addMisses() {
 		b := newBook(nil, "", nil, rowflow.Field{}, nil)
 		for _, s := range miss.Sources {
 			sums := slices.DeleteFunc(slices.Clone(books[s].measures), func(m measure) bool { return !m.summed })
+			for i := range sums {
+				sums[i].extent.Nulls = true // an earlier outer join may have padded them
+			}
 			if len(sums) > 0 {
 				b = newBook(s, "", sums, books[s].unit, nil)
 				break

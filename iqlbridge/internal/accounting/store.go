@@ -56,7 +56,9 @@ func (d Data) open(ctx context.Context, emit sqlgen.Engine) (store, error) {
 		if err != nil {
 			return nil, err
 		}
-		set.KeepText, opened = emit == "", database{set}
+		set.KeepText = emit == ""
+		set.Surveys = emit == "" // printed SQL may be run on other rows
+		opened = database{set}
 	case emit == "":
 		return nil, errors.New("there are no rows to look at; give --data or --engine spark")
 	}
@@ -95,7 +97,7 @@ func (d database) describe(ctx context.Context, table *catalog.Table) (*rowflow.
 	result := &rowflow.Table{SQL: described.SQL, RowID: sqlgen.Of(sqlgen.Int, described.RowID)}
 	for _, column := range described.Columns {
 		f := field(column.Name, column.SQL, sqlgen.ParseType(column.Type))
-		f.Written, f.Varied = column.Written, column.Varied
+		f.Written, f.Varied, f.Extent = column.Written, column.Varied, sqlgen.Extent(column.Extent)
 		result.Fields = append(result.Fields, f)
 	}
 	return result, nil

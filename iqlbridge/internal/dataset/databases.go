@@ -22,7 +22,12 @@ func (d *Dataset) connectSQLite(ctx context.Context, dsn string) error {
 	if err != nil {
 		return err
 	}
-	return d.connect(ctx, db)
+	if err := d.connect(ctx, db); err != nil {
+		return err
+	}
+	// With SQLite's own 2 MB, all but the smallest sorts and temporary tables go through files.
+	_, err = d.Conn.ExecContext(ctx, "PRAGMA cache_size = -65536; PRAGMA temp.cache_size = -65536")
+	return err
 }
 
 func (d *Dataset) openSQLite(ctx context.Context, path string) error {

@@ -34,6 +34,8 @@ type Dataset struct {
 	// KeepText, if it is set before a CSV file is loaded, keeps the text of its
 	// fractions in columns of their own: see Column.Written.
 	KeepText bool
+	// Surveys asks Describe for each Column.Extent, which holds only for the rows as they are now.
+	Surveys bool
 	// Notes say what was made of doubtful rows in the CSV files loaded so far.
 	Notes []string
 

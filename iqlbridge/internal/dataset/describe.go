@@ -33,6 +33,8 @@ type Column struct {
 	Written string
 	// Varied is true if PostgreSQL's statistics say that few rows share a value.
 	Varied bool
+	// Extent is known only on SQLite, and only if the dataset Surveys.
+	Extent Extent
 }
 
 // Describe finds a table's columns and their types.
@@ -42,17 +44,14 @@ func (d *Dataset) Describe(ctx context.Context, database, name string) (*Descrip
 		return nil, err
 	}
 	t := d.tables[slices.IndexFunc(d.tables, func(t *table) bool { return t.sql == quoted })]
-	description := &Description{SQL: quoted, Columns: t.loaded}
+	description := &Description{SQL: quoted, Columns: slices.Clone(t.loaded)}
 	if d.Engine == Postgres {
 		description.Columns, err = d.postgresColumns(ctx, quoted)
-	} else if t.loaded == nil {
-		description.Columns, err = d.sqliteColumns(ctx, quoted)
+	} else {
+		err = d.describeSQLite(ctx, description)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the columns of %s in %s: %w", t, d.Name, err)
-	}
-	if d.Engine == SQLite {
-		description.RowID = d.rowID(ctx, description)
 	}
 	return description, nil
 }
@@ -102,26 +101,38 @@ var sqliteForms = []struct{ name, misfit, read string }{
 	{name: "string", misfit: "", read: "(CAST(%s AS TEXT) COLLATE BINARY)"},
 }
 
-// sqliteColumns looks at the values, since SQLite lets any column hold anything.
-func (d *Dataset) sqliteColumns(ctx context.Context, table string) ([]Column, error) {
-	columns, err := d.declared(ctx, "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1", dialect.Standard.UnquoteName(table))
-	if err != nil {
-		return nil, err
-	}
-	const most = 200 // SQLite limits the depth of an expression
-	for some := range slices.Chunk(columns, most) {
-		if err := d.findForms(ctx, table, some); err != nil {
-			return nil, err
+// describeSQLite looks at the values, since SQLite lets any column hold anything. A loaded CSV file has its columns already.
+func (d *Dataset) describeSQLite(ctx context.Context, t *Description) (err error) {
+	loaded := t.Columns != nil
+	if !loaded {
+		t.Columns, err = d.declared(ctx, "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1", dialect.Standard.UnquoteName(t.SQL))
+		if err != nil {
+			return err
 		}
 	}
-	return columns, nil
+	t.RowID = d.rowID(ctx, t)
+	if d.Surveys && t.RowID != "" {
+		if err := d.findExtents(ctx, t); err != nil {
+			return err
+		}
+	}
+	if loaded {
+		return nil
+	}
+	const most = 200 // SQLite limits the depth of an expression
+	for some := range slices.Chunk(t.Columns, most) {
+		if err := d.findForms(ctx, t.SQL, some); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findForms gives each column the narrowest form that fits it. Mostly all are as declared, and one pass shows that.
 func (d *Dataset) findForms(ctx context.Context, table string, columns []Column) error {
 	tests := []string{"FALSE"}
 	for _, c := range columns {
-		if misfit := sqliteForms[narrowestForm(c.Type)].misfit; misfit != "" {
+		if misfit := sqliteForms[narrowestForm(c.Type)].misfit; misfit != "" && !c.Extent.Known {
 			tests = append(tests, fmt.Sprintf(misfit, c.SQL))
 		}
 	}
@@ -131,8 +142,8 @@ func (d *Dataset) findForms(ctx context.Context, table string, columns []Column)
 	}
 	for i, c := range columns {
 		for _, form := range sqliteForms[narrowestForm(c.Type):] {
-			misfits := false
-			if mixed && form.misfit != "" {
+			misfits := form.name == "bigint" && c.Extent.Scale > 0
+			if mixed && form.misfit != "" && !c.Extent.Known {
 				misfits, err = d.exists(ctx, table, fmt.Sprintf(form.misfit, c.SQL))
 				if err != nil {
 					return err

@@ -32,6 +32,23 @@ func (e Engine) Convert(v Value, to Type, at source.Span) Value {
 	return Value{SQL: sql, Type: to}
 }
 
+// ConvertStored is Convert for a table's column. SQLite is spared a call to Go for each date that is well written.
+func (e Engine) ConvertStored(v Value, to Type, at source.Span) Value {
+	converted := e.Convert(v, to, at)
+	if e == SQLite && v.Type.Kind == Text && to.Kind == Date {
+		converted.SQL = fill("CASE WHEN date($1, '+0 days') = $1 AND $1 > '0001' THEN $1 ELSE $2 END", v.SQL, converted.SQL)
+	}
+	return converted
+}
+
+// Unchecked gives a number a type that its Extent fits.
+func (e Engine) Unchecked(v Value, to Type) Value {
+	if (v.Type.Kind == Int) != (to.Kind == Int) {
+		return e.Plain(v.SQL, to)
+	}
+	return Value{SQL: v.SQL, Type: to}
+}
+
 func fits(from, to Type) bool {
 	switch {
 	case from.Kind != to.Kind:

@@ -29,6 +29,8 @@ type Relation struct {
 	// Stored asks SQLite to keep the rows in a temporary table, and PostgreSQL to
 	// materialize them. They could otherwise be worked out anew for each use.
 	Stored bool
+	// Costly is true if SQLite does better to store the rows than to work them out twice.
+	Costly bool
 	// Local is true if a Stored relation serves one query. SQLite then needs no table, each of which makes the next slower to create.
 	Local bool
 	// Fenced keeps SQLite from working a column out anew each time that it is named.

@@ -92,12 +92,14 @@ func (r *Relation) write(e Engine, needed map[string]bool, condensed bool) (b bo
 func (p *Program) prune(queries ...Query) map[*Relation]body {
 	needs, bodies := map[*Relation]map[string]bool{}, map[*Relation]body{}
 	var waiting latestFirst
-	note := func(sql string) {
+	runs := map[*Relation]int{} // how often each would be worked out, if it were not stored
+	note := func(sql string, times int) {
 		p.Require(sql)
 		words, named := Words(sql), map[*Relation]bool{}
 		for _, word := range words {
 			if r := p.byName[word]; r != nil && !named[r] {
 				named[r] = true
+				runs[r] = min(runs[r]+times, 2)
 				if needs[r] == nil {
 					needs[r] = map[string]bool{}
 					waiting.add(r)
@@ -110,15 +112,19 @@ func (p *Program) prune(queries ...Query) map[*Relation]body {
 	}
 	condensed := false
 	for _, query := range queries {
-		note(query.SQL)
+		note(query.SQL, 1)
 		condensed = query.Condensed
 	}
 	for len(waiting) > 0 {
 		r := waiting.take()
+		r.Stored = r.Stored || p.Engine == SQLite && r.Costly && runs[r] > 1
+		if r.Stored {
+			runs[r] = 1
+		}
 		var arms []string
 		bodies[r], arms = r.write(p.Engine, needs[r], condensed)
 		for _, arm := range arms {
-			note(arm)
+			note(arm, runs[r])
 		}
 	}
 	return bodies

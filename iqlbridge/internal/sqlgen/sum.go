@@ -13,6 +13,49 @@ type Addend struct {
 	Value
 	// Written is the text that it was read from, or "".
 	Written string
+	Extent  Extent
+}
+
+// Extent is what all the numbers of a stored column have in common, if that is Known.
+type Extent struct {
+	Known bool
+	// Whole and Scale are the most digits before and after the point. Together they fit a double.
+	Whole, Scale int
+	// Negatives and Nulls are false if there are none.
+	Negatives, Nulls bool
+}
+
+// Fits reports whether a cast to a type would change none of the numbers.
+func (x Extent) Fits(t Type) bool {
+	switch t.Kind {
+	case Int:
+		return x.Known && x.Scale == 0 && t.Size == 0
+	case Decimal:
+		return x.Known && x.Scale <= t.Scale && (t.Size == 0 || x.Whole <= t.Size-t.Scale)
+	}
+	return x.Known && t.Kind == Double
+}
+
+// MayBeNegative is false if no number is.
+func (x Extent) MayBeNegative() bool { return !x.Known || x.Negatives }
+
+// MayBeNull is false if every row has a number.
+func (x Extent) MayBeNull() bool { return !x.Known || x.Nulls }
+
+// limbs counts a number in units of the last digit that any has. It rounds by arithmetic, which is far quicker than round.
+func (x Extent) limbs(number Value) []Limb {
+	units := number.SQL
+	switch {
+	case number.Type.Kind == Int:
+	case x.Negatives:
+		units = fmt.Sprintf("CAST(%[1]s * 1e%[2]d + CASE WHEN %[1]s < 0 THEN -0.5 ELSE 0.5 END AS INTEGER)", units, x.Scale)
+	default:
+		units = fmt.Sprintf("CAST(%s * 1e%d + 0.5 AS INTEGER)", units, x.Scale)
+	}
+	if x.Whole+x.Scale > limbDigits {
+		return halves(units, int32(-x.Scale))
+	}
+	return []Limb{{SQL: units, Exponent: int32(-x.Scale), When: ""}}
 }
 
 // Limb is one part of a number. The number is the total of each limb times ten to its Exponent.
@@ -40,6 +83,8 @@ func (p *Program) Split(r *Relation, numbers []Addend) (*Relation, [][]Limb) {
 		switch {
 		case p.Engine != SQLite:
 			limbs[i] = []Limb{{SQL: p.Engine.exactNumber(n.Value, n.Written), Exponent: 0, When: ""}}
+		case n.Extent.Known:
+			limbs[i] = n.Extent.limbs(n.Value)
 		case n.Type.Kind == Int:
 			limbs[i] = halves(n.SQL, 0)
 		default: // most amounts are a whole number of millionths; the others go digit by digit

@@ -57,7 +57,7 @@ func (f *Flow) afterFailures(o *op, fate string) string {
 // returns the faults of the columns that the write reads.
 func (l *lowerer) countFailures(n *rel.TableScan, fields []Field, rows *sqlgen.Relation) (read []Fault) {
 	for _, field := range fields {
-		if !sqlgen.CanFail(field.Raw.Type, field.Value.Type) || field.Raw.SQL == field.Value.SQL {
+		if !sqlgen.CanFail(field.Raw.Type, field.Value.Type) || field.Raw.SQL == field.Value.SQL || field.Extent.Known {
 			continue
 		}
 		fault := Fault{

@@ -150,6 +150,7 @@ func (f *Flow) lookUp(input *op, above Fates, on string, adjust func(fate string
 	result := Fates{Fate: f.Program.NewName("fate")}
 	items := append(sqlgen.Keep(input.rel.Columns()...), sqlgen.Item{Name: result.Fate, SQL: adjust(above.Fate)})
 	result.Rows = f.Program.Add("fates", sqlgen.Select{Items: items, From: input.rel.Name + " i LEFT JOIN " + above.Rows.Name + " p ON " + on})
+	result.Rows.Costly = true
 	return result
 }
 

@@ -74,7 +74,7 @@ func (l *lowerer) rightSide(n *rel.Join, left *rows) (rows, []string) {
 
 // joinCondition makes a column of each side's half of an equality, since SQLite can index only columns.
 func (l *lowerer) joinCondition(left, right *rows, conditions []rel.Expr, ids [2][]rel.ColID) (tests []string) {
-	for _, e := range conditions {
+	for _, e := range loss.WithSharedEqualities(conditions) {
 		op, ok := e.(*rel.Operation)
 		l.bindOuterColumns(*left)
 		if !ok || op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
@@ -140,7 +140,7 @@ func (l *lowerer) addJoin(o *op) *op {
 		arms = append(arms, l.rightOnly(o, items))
 	}
 	o.rel = l.Program.Add("join", arms...)
-	o.rel.Stored = len(arms) > 1
+	o.rel.Stored, o.rel.Costly = len(arms) > 1, true
 	return l.add(o)
 }
 

@@ -56,7 +56,7 @@ func withoutCrossProducts(n *rel.Filter) *rel.Filter {
 		return n
 	}
 	neighbours := make([][]int, len(inputs))
-	for _, pair := range inputsRead(inputs, loss.Conjuncts(n.Condition)) {
+	for _, pair := range inputsRead(inputs, loss.WithSharedEqualities(loss.Conjuncts(n.Condition))) {
 		if len(pair) == 2 {
 			neighbours[pair[0]] = append(neighbours[pair[0]], pair[1])
 			neighbours[pair[1]] = append(neighbours[pair[1]], pair[0])

@@ -156,6 +156,8 @@ type Field struct {
 	Written string
 	// Varied is true if few rows are known to share a value. It bears only on speed.
 	Varied bool
+	// Extent bounds the numbers of a stored column. It too bears only on speed.
+	Extent sqlgen.Extent
 }
 
 // Table is a table as an engine holds it.

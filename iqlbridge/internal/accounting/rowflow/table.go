@@ -135,6 +135,11 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 		if to.Kind == sqlgen.Int { // a table holds what it holds; wrapping it around would only hide that
 			to.Size = 0
 		}
+		if field.Extent.Fits(to) {
+			fields[i].Value = l.engine.Unchecked(v, to)
+			continue
+		}
+		fields[i].Extent = sqlgen.Extent{}
 		switch {
 		case sqlgen.IsObject(n.Table.Columns[position].Type) && v.Type.Kind != sqlgen.Other && !l.engine.Native():
 			fields[i].Value = l.engine.Object(v, to)
@@ -145,7 +150,7 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 		case to.Kind == sqlgen.Text && v.Type.Kind == sqlgen.Double && l.engine == sqlgen.Postgres:
 			fields[i].Value = l.engine.Plain(v.SQL, to)
 		case to.Kind != sqlgen.Other:
-			fields[i].Value = l.engine.Convert(v, to, n.Span)
+			fields[i].Value = l.engine.ConvertStored(v, to, n.Span)
 			if v.Type.Kind == sqlgen.Text && to.Kind.Numeric() {
 				fields[i].Written = v.SQL
 			}
