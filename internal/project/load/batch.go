@@ -49,7 +49,7 @@ type File struct {
 // What one of the files itself runs is taken from its text instead. The files that they include are under root.
 func NewBatch(c *config.Config, files []File, tables catalog.Source, stored Links, root fs.FS) *Batch {
 	b := &Batch{Files: files, Tables: tables, config: c, links: Links{}}
-	b.repository = NearbyRepository(func(name string) ([]byte, error) {
+	b.repository = NearbyRepository(root, func(name string) ([]byte, error) {
 		if i := slices.IndexFunc(files, func(f File) bool { return f.Name == name }); i >= 0 {
 			return files[i].Content, nil
 		}

@@ -20,6 +20,8 @@ type Repository struct {
 	read func(name string) ([]byte, error)
 	// sorted lists all the files, or none if they are not known.
 	sorted func() []string
+	// root has the files if they are not known.
+	root fs.FS
 	// texts holds each file that has been read, or nil for one that cannot be.
 	texts sync.Map
 	// Columns has the answers to the wants of tables, by the file that asks and then by the table.
@@ -37,8 +39,8 @@ func NewRepository(names []string, read func(name string) ([]byte, error)) *Repo
 }
 
 // NearbyRepository needs no list of names. It looks for each end of a path in the folder of the file that wants it, and in those above.
-func NearbyRepository(read func(name string) ([]byte, error)) *Repository {
-	r := &Repository{read: read, sorted: func() []string { return nil }}
+func NearbyRepository(root fs.FS, read func(name string) ([]byte, error)) *Repository {
+	r := &Repository{root: root, read: read, sorted: func() []string { return nil }}
 	r.find = func(from, written string) []string {
 		for rest, more := written, true; more; _, rest, more = strings.Cut(rest, "/") {
 			if files := r.above(from, rest); files != nil {
@@ -102,6 +104,9 @@ func (r *Repository) openExactly(wanted ast.Wanted) ast.Inclusion {
 		return ast.Inclusion{Wanted: wanted, Name: name, Text: *r.text(name)}
 	}
 	folder := strings.TrimPrefix(name+"/", "./")
+	if r.root != nil { // a file of Scala need not be called after what it defines, so its package is looked through
+		names, _ = fs.Glob(r.root, folder+"*.scala") // a folder whose name is no pattern has none
+	}
 	var list strings.Builder
 	for i, _ := slices.BinarySearch(names, folder); i < len(names) && strings.HasPrefix(names[i], folder); i++ {
 		list.WriteString(names[i][len(folder):] + "\n")

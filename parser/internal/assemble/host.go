@@ -80,7 +80,7 @@ func (a *assembler) kind() hostKind {
 		return notebookFile
 	case kind != unknownHost:
 		return kind
-	case program.IsSparkJob(name, content):
+	case program.IsSparkJob(name, content), program.IsJVM(name) && runBy(ast.Includes):
 		return programSource
 	case textfile.IsShellScript(content), runBy(ast.Includes):
 		return shellScript

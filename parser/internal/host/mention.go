@@ -34,6 +34,9 @@ var (
 // Mention notes a text that is not read. It leaves a gap for each known table that it names. why completes "this is ...".
 func (f *Found) Mention(t text.Text, reach Reach, why string) {
 	const mostNames = 2_000
+	if reach == Qualified && !strings.ContainsAny(t.S, "./$") {
+		return
+	}
 	span := t.Whole()
 	gap := &ast.Failed{Header: ast.Header{Span: span}, Code: source.CodeNotRead, Message: "this is " + why, IfKnown: true, OnlyWrites: reach == Target}
 	written := strings.ToLower(unquoted.Replace(warehousePath().ReplaceAllString(f.Env.Show(f.Env.Guess(t.S)), " $1.$2 ")))

@@ -119,6 +119,8 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		return &pyeval.Value{Kind: pyeval.File, Text: r.Render(first, call.Span)}
 	case path == "os.path.join" && len(call.Args) > 0:
 		return pyeval.NewString(r.join(call.Args, "/", call.Span))
+	case call.Method == "as_completed" && first != nil:
+		return first
 	case call.Method == "DAG":
 		return r.defineDAG(call, nil)
 	case r.imports.airflow && orderingCalls[call.Method] != nil:
@@ -141,9 +143,12 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		return r.defineTask(call, r.withDefaults(call), func() { r.engineCall(call, path) })
 	default:
 		if !onlyShows(path) {
-			r.handOn(call)
+			results := r.handOn(call)
 			r.loseOrder(call)
 			r.release(call)
+			if results != nil {
+				return results
+			}
 		}
 		return r.engineCall(call, path)
 	}

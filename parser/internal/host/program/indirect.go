@@ -10,8 +10,8 @@ import (
 
 // This file follows the calls that do not name their function.
 
-// handOn looks at the functions among the arguments of a call that is not known.
-func (r *Reader) handOn(call *pyeval.Call) {
+// handOn looks at the functions among the arguments of a call that is not known. It returns nil unless that is a pool's, and gives their results.
+func (r *Reader) handOn(call *pyeval.Call) (result *pyeval.Value) {
 	for i, arg := range slices.Concat(call.Args, call.Named.Items) {
 		f, isOwn := pyeval.As[*interp.Function](arg)
 		if !isOwn {
@@ -22,10 +22,33 @@ func (r *Reader) handOn(call *pyeval.Call) {
 		if !known {
 			r.HandOn(f)
 		}
+		results := pyeval.NewList()
 		for _, args := range lists {
-			r.Invoke(arg, call, args...)
+			results.Items = append(results.Items, r.Invoke(arg, call, args...))
+		}
+		switch {
+		case !known || r.RowsOf(results) == nil:
+		case strings.Contains(call.Method, "map"):
+			result = results
+		case call.Method == "submit" || call.Method == "apply_async":
+			result = pyeval.NewObject(&future{result: results.Items[0]})
 		}
 	}
+	return result
+}
+
+// future is work that has been handed to a pool.
+type future struct{ result *pyeval.Value }
+
+// Attribute implements pyeval.Object.
+func (*future) Attribute(*pyeval.Call) *pyeval.Value { return nil }
+
+// Method implements pyeval.Object.
+func (f *future) Method(call *pyeval.Call) *pyeval.Value {
+	if call.Method == "result" || call.Method == "get" {
+		return f.result
+	}
+	return nil
 }
 
 // argumentLists gives the arguments with which one of the library's runners calls a function. rest are those that follow the function.

@@ -13,9 +13,12 @@ import (
 
 // This file tells, without parsing, the few programs that are worth going through.
 
-// IsSparkJob is true for a file of Scala or Java that speaks of Spark.
+// IsJVM is true for a file of Scala or Java.
+func IsJVM(name string) bool { return interp.LanguageOf(name) != syntax.Python }
+
+// IsSparkJob is true for one that speaks of Spark.
 func IsSparkJob(name, code string) bool {
-	return interp.LanguageOf(name) != syntax.Python && host.ContainsAny(code, frame.Engine, "Spark", "DataFrame", "GlueContext")
+	return IsJVM(name) && host.ContainsAny(code, frame.Engine, "Spark", "DataFrame", "GlueContext")
 }
 
 // Matters reports whether the file being read may run SQL, work on DataFrames or order tasks, by itself or through what it imports.
@@ -23,7 +26,7 @@ func Matters(found *host.Found, code string) bool {
 	if mayHoldSQL(code) {
 		return true
 	}
-	if interp.LanguageOf(found.File()) != syntax.Python {
+	if IsJVM(found.File()) {
 		return host.ContainsAny(code, " main(", "extends App")
 	}
 	definesDAG := strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")

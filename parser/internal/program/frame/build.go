@@ -97,6 +97,10 @@ func (b *builder) spelled(v *value) string {
 	if v == nil {
 		v = &value{}
 	}
+	v = b.in.Converted(v, b.call, func(converted *value) bool { return converted.Is(pyeval.String) })
+	if symbol, ok := pyeval.As[*Column](v); ok && b.in.JVM { // as 'name
+		return nameOf(symbol.expr)
+	}
 	env, written := b.found.Env, b.in.Render(v, b.at).S
 	for _, part := range env.Split(written) {
 		if part.Variable != "" && part.Text != "" {
@@ -126,8 +130,26 @@ func (b *builder) idents(names []string) (list []ast.Ident) {
 // newName is the name that a step gives to a column.
 func (b *builder) newName(name string) ast.Ident {
 	ident := b.ident(name)
-	b.spellings[ident.Name] = name
+	if earlier := b.spellings[ident.Name]; earlier == nil || earlier[len(earlier)-1].name != name {
+		b.spellings[ident.Name] = append(earlier, spelling{name: name, firstFrame: len(b.frames)})
+	}
 	return ident
+}
+
+// spelling is how a name is written in the frames from some index on.
+type spelling struct {
+	name       string
+	firstFrame int
+}
+
+// spellingOf gives the latest way in which the program had written the name of a column when it made the frame, or "".
+func (f *Frame) spellingOf(column string) string {
+	for _, s := range slices.Backward(f.spellings[column]) {
+		if s.firstFrame <= f.index {
+			return s.name
+		}
+	}
+	return ""
 }
 
 var namePart = dialect.NewPattern("`((?:[^`]|``)*)`|((?:\\$\\{[^}]*\\}|[^.`])+)")
@@ -166,11 +188,16 @@ func (b *builder) anyColumn(name, whole string) *ast.ColumnPattern {
 
 // column reads an argument in which a string is the name of a column.
 func (b *builder) column(v *value) ast.Expr {
-	_, isColumn := pyeval.As[*Column](v)
-	if v.Is(pyeval.String) && !v.Has(pyeval.Numeric) || (v.Is(pyeval.Unknown) || v.Is(pyeval.Hosted)) && !isColumn {
+	v = b.in.Converted(v, b.call, isColumn)
+	if v.Is(pyeval.String) && !v.Has(pyeval.Numeric) || (v.Is(pyeval.Unknown) || v.Is(pyeval.Hosted)) && !isColumn(v) {
 		return b.reference(b.spelled(v))
 	}
 	return b.value(v)
+}
+
+func isColumn(v *value) bool {
+	_, is := pyeval.As[*Column](v)
+	return is
 }
 
 func (b *builder) columns(args []*value) (list []ast.Expr) {
@@ -186,6 +213,7 @@ func (b *builder) text(s string) *ast.Literal {
 
 // value reads an argument in which a string is a constant.
 func (b *builder) value(v *value) ast.Expr {
+	v = b.in.Converted(v, b.call, isColumn)
 	if column, ok := pyeval.As[*Column](v); ok {
 		if column.foreign != "" {
 			b.warn(column.foreign + " is not followed, so the column that it gives is taken to come from those that it is given")

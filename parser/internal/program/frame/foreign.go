@@ -106,9 +106,8 @@ var writerName = dialect.NewPattern(`\.\s*write(Stream)?(?:\(\))?[\s\\]*\.\s*\w+
 // showsFrame reports whether a call shows that its receiver, which is not known, is a DataFrame.
 func (s *Session) showsFrame(c *call) bool {
 	isOurs := func(v *value) bool {
-		_, isColumn := pyeval.As[*Column](v)
 		_, isFrame := pyeval.As[*Frame](v)
-		return isColumn || isFrame
+		return isFrame || isColumn(v)
 	}
 	switch {
 	case slices.Contains(writerMethods, c.Method):
@@ -155,7 +154,7 @@ func (s *Session) foreignCall(c *call) *value {
 	for _, arg := range args {
 		if f, isFrame := pyeval.As[*Frame](arg); isFrame {
 			frames = append(frames, f)
-		} else if _, isColumn := pyeval.As[*Column](arg); isColumn {
+		} else if isColumn(arg) {
 			operands, takesColumn = append(operands, b.value(arg)), true
 		} else if plainName.Matches(arg.Str()) { // it may name a column
 			operands = append(operands, &ast.ColumnPattern{Span: b.at, Name: strings.ToLower(arg.Str())})

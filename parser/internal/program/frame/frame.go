@@ -8,6 +8,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -36,8 +37,8 @@ type Frame struct {
 	used, shown bool
 	// hasTables is true if it reads a table that is known to be read, and isInherited if another file reports that.
 	hasTables, isInherited bool
-	// isVague is true if it holds a value that is not known.
-	isVague bool
+	// isVague is true if it holds a value that is not known, and isCut if a loop of too many rounds has had a part in it.
+	isVague, isCut bool
 	// shape is its columns, once they have been asked for.
 	shape *ast.Shape
 }
@@ -57,11 +58,12 @@ type query struct {
 func (f *Frame) number() string { return strconv.Itoa(f.index) }
 
 func (s *Session) newFrame(node *ast.Frame, inputs ...*Frame) *Frame {
-	f := &Frame{Session: s, node: node, inputs: inputs, index: len(s.frames), isInherited: s.found.Inheriting()}
+	f := &Frame{Session: s, node: node, inputs: inputs, index: len(s.frames), isInherited: s.found.Inheriting(), isCut: s.in.Scope.IsOverlong()}
 	f.value, f.root = pyeval.NewObject(f), f
 	for _, input := range slices.Backward(inputs) {
 		f.root, f.steps, input.used = input.root, max(f.steps, input.steps+1), true
 		f.hasTables, f.isVague = f.hasTables || input.hasTables, f.isVague || input.isVague
+		f.isCut = f.isCut || input.isCut
 	}
 	for _, input := range inputs[:len(inputs)-len(node.Refers)] {
 		node.Inputs = append(node.Inputs, input.node)
@@ -200,8 +202,12 @@ func (s *Session) emitAs(f *Frame, on *host.Connection, sql text.Text, at source
 		if saves && reach == MayStart {
 			doubt = cmp.Or(doubt, "nothing is seen to call the function that saves this DataFrame, though the program may be started there")
 		}
+		code := source.CodeDynamicSQL
+		if f.isCut {
+			code, doubt = source.CodeLimit, "this DataFrame is made in a loop of more than "+strconv.Itoa(branch.MaxRoundsOfLoop)+" rounds, which are not all followed"
+		}
 		if saves && doubt != "" {
-			lowered = append(lowered, &ast.Failed{Header: ast.Header{Span: at, Tables: head.Tables}, Code: source.CodeDynamicSQL, Message: doubt, Targets: targets})
+			lowered = append(lowered, &ast.Failed{Header: ast.Header{Span: at, Tables: head.Tables}, Code: code, Message: doubt, Targets: targets})
 		}
 		return lowered
 	}
@@ -261,7 +267,7 @@ func (f *Frame) fields(c *call, describe func(name *value, of *ast.Type) *value)
 	shape, list := f.columnsOf(), pyeval.NewList()
 	f.used = true
 	for _, column := range shape.Columns {
-		name := cmp.Or(f.spellings[column.Name], column.Key, column.Name)
+		name := cmp.Or(f.spellingOf(column.Name), column.Key, column.Name)
 		item := describe(pyeval.NewString(text.At(name, c.Span)), column.Type)
 		if shape.Doubtful[column.Name] {
 			item = item.WithTraits(pyeval.Many)

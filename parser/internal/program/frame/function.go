@@ -71,9 +71,9 @@ var (
 
 // meansSpark reports whether a call is of one of Spark's functions. owner is the name before its last dot.
 func (s *Session) meansSpark(c *call, owner string) bool {
-	hasColumn := slices.ContainsFunc(c.All(), func(v *value) bool { _, is := pyeval.As[*Column](v); return is })
+	hasColumn := slices.ContainsFunc(c.All(), isColumn)
 	switch {
-	case c.Method == syntax.ColumnFunction:
+	case c.Method == syntax.ColumnFunction, c.Path == "Symbol" && s.in.JVM && s.isUsed:
 		return true
 	case c.Library != "":
 		return strings.Contains(c.Library, "spark.") && (strings.Contains(c.Library, ".functions.") || c.Method == "Column")
@@ -114,12 +114,12 @@ func (s *Session) function(c *call, owner string) *value {
 	}
 	b, first := s.build(c), c.Arg(0, "col", "str", "f")
 	switch c.Method {
-	case "col", "column", "Column", syntax.ColumnFunction, "asc", "asc_nulls_first", "asc_nulls_last":
+	case "col", "column", "Column", "Symbol", syntax.ColumnFunction, "asc", "asc_nulls_first", "asc_nulls_last":
 		return b.done(b.column(first))
 	case "desc", "desc_nulls_first", "desc_nulls_last":
 		return s.in.Send(c.Send(b.done(b.column(first)), "desc"))
 	case "lit", "typedLit", "typedlit":
-		if _, isColumn := pyeval.As[*Column](first); isColumn {
+		if isColumn(first) {
 			return first
 		}
 		return b.done(b.compared(first))
@@ -145,7 +145,7 @@ func (s *Session) function(c *call, owner string) *value {
 func (b *builder) sqlFunction() ast.Expr {
 	c := b.call
 	name := strings.ToLower(c.Method)
-	signature, args := cmp.Or(signatures()[name], "c"), c.All()
+	signature, args := cmp.Or(signatures()[name], "c"), inOrder(c)
 	if strings.HasSuffix(signature, "c") {
 		args = b.flat(args)
 	}
@@ -155,11 +155,11 @@ func (b *builder) sqlFunction() ast.Expr {
 		applied.Name = "sum" // an aggregate that SQL has no name for
 	}
 	// In Scala a function takes either names or Columns, and beside a Column a string is a constant.
-	takesColumns := b.in.JVM && name != "pow" && name != "atan2" && slices.ContainsFunc(args, func(v *value) bool { _, is := pyeval.As[*Column](v); return is })
+	takesColumns := b.in.JVM && name != "pow" && name != "atan2" && slices.ContainsFunc(args, isColumn)
 	for i, arg := range args {
 		var expr ast.Expr
 		switch kind := signature[min(i, len(signature)-1)]; {
-		case arg.Is(pyeval.Function):
+		case arg.Is(pyeval.Function), strings.Contains(arg.Library, ".functions."):
 			expr = b.lambda(arg)
 		case kind == 'v' || takesColumns && arg.Is(pyeval.String) || kind == 'n' && b.in.IsUnknown(arg):
 			expr = b.value(arg)
@@ -174,6 +174,19 @@ func (b *builder) sqlFunction() ast.Expr {
 		applied.Args = append(applied.Args, expr)
 	}
 	return applied
+}
+
+// firstKeywords are the names that functions give to their first parameter.
+var firstKeywords = strings.Fields("col col1 date timestamp str string start")
+
+// inOrder lists the arguments of a function, whose keywords may be in any order.
+func inOrder(c *call) []*value {
+	args := slices.Clone(c.All())
+	first := slices.IndexFunc(c.Named.Keys, func(key string) bool { return slices.Contains(firstKeywords, key) })
+	if len(c.Args) == 0 && first > 0 && !strings.HasPrefix(signatures()[c.Method], "v") {
+		args[0], args[first] = args[first], args[0]
+	}
+	return args
 }
 
 // lambda reads the function that transform, filter and their kin are given, by calling it on stand-ins.

@@ -266,8 +266,7 @@ var writerMethods = strings.Fields(`mode format option options partitionBy bucke
 	parquet orc csv json text jdbc toTable start foreachBatch`)
 
 func (w *writer) object() *value {
-	w.writers++
-	w.key = "writer" + branch.Instance + decimal(w.writers)
+	w.key = "writer" + branch.Instance + w.in.Number()
 	v := pyeval.NewObject(w)
 	w.in.Scope.Init(w.key, v)
 	return v

@@ -58,17 +58,17 @@ type Session struct {
 	// fetched has the frame of each query that has gone to another engine.
 	fetched map[string]*Frame
 	// spellings gives the names that the program has given to columns, by their lower case.
-	spellings map[string]string
+	spellings map[string][]spelling
 	// lambdas counts the parameters of those around this place.
 	lambdas int
-	// writers counts those that have been made.
-	writers int
+	// patches are the methods that the program has added to DataFrame.
+	patches map[string]*value
 	pipeline
 }
 
 // New makes a session whose statements go to a connection.
 func New(in *interp.Interpreter, found *host.Found, spark *host.Connection) *Session {
-	return &Session{in: in, found: found, spark: spark, views: map[string]*Frame{}, fetched: map[string]*Frame{}, spellings: map[string]string{}}
+	return &Session{in: in, found: found, spark: spark, views: map[string]*Frame{}, fetched: map[string]*Frame{}, spellings: map[string][]spelling{}, patches: map[string]*value{}}
 }
 
 // HasWritten reports whether any DataFrame has been saved so far.
@@ -134,6 +134,15 @@ func (s *Session) Intercept(c *call) *value {
 	owner := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "."+c.Method), "()"), ".builder")
 	owner = strings.TrimSpace(owner[strings.LastIndexByte(owner, '.')+1:])
 	switch {
+	case c.Method == pyeval.Store:
+		if className(c.Receiver) == "DataFrame" && c.Args[1].Is(pyeval.Function) {
+			s.patches[c.Args[0].Str()] = c.Args[1]
+		}
+		return nil
+	case c.Method == pyeval.StoreItem || c.Method == pyeval.Subscript:
+		return nil
+	case c.Method == "listColumns" && owner == "catalog" && len(c.All()) > 0:
+		return s.listColumns(c)
 	case c.Method == interp.OfType:
 		if slices.Contains(sessionTypes, c.Args[0].Str()) {
 			return pyeval.NewObject(s)
@@ -186,6 +195,20 @@ func (s *Session) Unknown(c *call) *value {
 		return s.unknownMethod(c)
 	}
 	return s.foreignCall(c)
+}
+
+// listColumns describes the columns of a table. Spark's descriptions have a name, as fields do.
+func (s *Session) listColumns(c *call) *value {
+	name := c.Arg(0, "tableName")
+	if s.in.JVM || name == nil {
+		return nil
+	}
+	if database := c.Arg(1, "dbName"); database != nil {
+		name = pyeval.NewString(text.Join(s.in.Render(database, c.Span), text.At(".", c.Span), s.in.Render(name, c.Span)))
+	}
+	return s.table(name, c).fields(c, func(name *value, of *ast.Type) *value {
+		return pyeval.NewObject(&field{name: name, of: s.in.Send(c.Send(s.typeValue(of, c), "simpleString"))})
+	})
 }
 
 func (s *Session) onlySchema(c *call) *value {

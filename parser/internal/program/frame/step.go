@@ -22,12 +22,15 @@ var properties = strings.Fields("columns dtypes schema write writeStream na stat
 var methods = strings.Fields(`select selectExpr filter where drop join union unionAll unionByName withColumn withColumnRenamed transform distinct count show
 	groupBy agg alias collect limit orderBy sort isStreaming storageLevel`)
 
+// needArguments are those that Scala passes as functions where no arguments follow.
+var needArguments = strings.Fields("col apply where filter drop withColumn withColumnRenamed transform union unionAll unionByName join crossJoin")
+
 // Attribute implements pyeval.Object.
 func (f *Frame) Attribute(read *call) *value {
 	switch {
 	case slices.Contains(properties, read.Method):
 		return f.Method(read)
-	case f.in.JVM && (read.Method == "col" || read.Method == "apply"):
+	case f.in.JVM && slices.Contains(needArguments, read.Method):
 		return f.in.BoundMethod(read)
 	case f.in.JVM:
 		return f.Method(read)
@@ -60,13 +63,23 @@ func (f *Frame) Method(c *call) *value {
 			return next.value
 		}
 	}
-	return cmp.Or(f.accessor(c), f.grouping(c), f.output(c), f.action(c))
+	result := cmp.Or(f.accessor(c), f.grouping(c), f.output(c), f.action(c))
+	if patch := f.patches[c.Method]; result == nil && patch != nil {
+		return f.applyTo(patch, c.Args, c)
+	}
+	return result
+}
+
+// applyTo calls a function with the frame, some more arguments, and the keywords of a call.
+func (f *Frame) applyTo(function *value, rest []*value, c *call) *value {
+	inner := c.Send(nil, "", append([]*value{f.value}, rest...)...)
+	inner.Path, inner.Named = function.Name, c.Named
+	return f.in.Apply(function, inner)
 }
 
 // accessor has the methods that give a part or a description of a frame, or returns nil.
 func (f *Frame) accessor(c *call) *value {
 	b, first := f.build(c), c.Arg(0)
-	_, isColumn := pyeval.As[*Column](first)
 	switch c.Method {
 	case interp.IsInstance:
 		return pyeval.NewBool(first.Str() == "DataFrame" || first.Str() == "Dataset")
@@ -79,7 +92,7 @@ func (f *Frame) accessor(c *call) *value {
 		case first == nil:
 		case first.Is(pyeval.List):
 			return f.Method(c.Send(f.value, "select", first))
-		case isColumn:
+		case isColumn(first):
 			return f.Method(c.Send(f.value, "filter", first))
 		case first.Is(pyeval.Int):
 			return f.own(f.in.Send(c.Send(f.names(c), "get", first)), c)
@@ -103,9 +116,7 @@ func (f *Frame) accessor(c *call) *value {
 		return pyeval.NewObject(f.Session)
 	case "transform", "pipe":
 		if function := c.Arg(0, "func"); function != nil {
-			inner := c.Send(nil, "", append([]*value{f.value}, c.Args[min(1, len(c.Args)):]...)...)
-			inner.Path, inner.Named = function.Name, c.Named
-			return f.in.Apply(function, inner)
+			return f.applyTo(function, c.Args[min(1, len(c.Args)):], c)
 		}
 	case "randomSplit":
 		parts := pyeval.NewList()
@@ -257,7 +268,7 @@ func (f *Frame) without(b *builder, names []*value) *Frame {
 			continue
 		}
 		item := ast.SelectItem{Span: b.at}
-		if _, isColumn := pyeval.As[*Column](name); isColumn {
+		if isColumn(name) {
 			item.Expr = b.column(name)
 		} else {
 			item.Expr = b.wholeName(name)
@@ -367,10 +378,9 @@ func (f *Frame) join(b *builder, right *Frame, on, how *value) *Frame {
 	}
 	var conditions []ast.Expr
 	for _, key := range b.flat([]*value{cmp.Or(on, none)}) {
-		_, isColumn := pyeval.As[*Column](key)
 		switch {
 		case key.Is(pyeval.None):
-		case isColumn || strings.Contains(b.spelled(key), "${"):
+		case isColumn(key) || strings.Contains(b.spelled(key), "${"):
 			conditions = append(conditions, b.column(key))
 		default:
 			step.Names = append(step.Names, b.ident(strings.Trim(b.spelled(key), "`")))

@@ -178,7 +178,7 @@ func (s *Session) typeFunction(c *call, owner string) *value {
 	case c.Method == "fromDDL":
 		return s.typeValue(b.typeOf(c.Arg(0)), c)
 	case c.Method == "product" && owner == "Encoders", c.Method == "RowEncoder":
-		return c.Arg(0)
+		return s.recordType(c)
 	case c.Method == "Row" && (strings.Contains(c.Library, "spark") || s.isUsed):
 		if len(c.Named.Keys) > 0 {
 			return c.Named
@@ -195,6 +195,35 @@ func (s *Session) typeFunction(c *call, owner string) *value {
 		of.Key, of.Element = b.typeOf(c.Arg(0, "keyType")), b.typeOf(c.Arg(1, "valueType"))
 	}
 	return s.typeValue(of, c)
+}
+
+// recordType gives the type of the rows of an encoder, whose argument is a record's class or a type.
+func (s *Session) recordType(c *call) *value {
+	fields := pyeval.NewList()
+	for _, name := range interp.Fields(c.Arg(0)) {
+		fields.Items = append(fields.Items, s.newField(pyeval.NewString(text.At(name, c.Span)), nil, c))
+	}
+	if fields.Items == nil {
+		return c.Arg(0)
+	}
+	return s.structOf(fields)
+}
+
+// parts gives what a pattern of a type's class takes it apart into, or nil.
+func (t *dataType) parts(class string, c *call) *value {
+	switch {
+	case typeNames[class] == "":
+		return nil
+	case typeNames[class] != t.of.Name:
+		return none
+	case t.fields != nil:
+		return pyeval.NewList(t.structMethod(c.Send(nil, "fields")))
+	case t.of.Is("array"):
+		return pyeval.NewList(t.typeValue(t.of.Element, c), &value{})
+	case t.of.Is("map"):
+		return pyeval.NewList(t.typeValue(t.of.Key, c), t.typeValue(t.of.Element, c), &value{})
+	}
+	return nil
 }
 
 // Attribute implements pyeval.Object.
@@ -220,6 +249,8 @@ func (t *dataType) Method(c *call) *value {
 	case interp.IsInstance:
 		class := c.Args[0].Str()
 		return pyeval.NewBool(typeNames[class] == t.of.Name || class == "DataType" || strings.Contains(typeGroups[class], " "+t.of.Name+" "))
+	case interp.Unapply:
+		return t.parts(c.Args[0].Str(), c)
 	case "equals":
 		if other := t.build(c).typeOf(c.Args[0]); other != nil && (other.Name != t.of.Name || !other.Complex() && !other.Is("decimal")) {
 			return pyeval.NewBool(other.Name == t.of.Name)
@@ -249,6 +280,8 @@ func (t *dataType) structMethod(c *call) *value {
 	switch c.Method {
 	case "fields", pyeval.Iterate:
 		return pyeval.NewList(fields.Items...)
+	case "schema": // an encoder's
+		return c.Receiver
 	case "names", "fieldNames":
 		names := pyeval.NewList()
 		for _, item := range fields.Items {
@@ -273,7 +306,8 @@ func (t *dataType) structMethod(c *call) *value {
 		if first.Is(pyeval.Int) {
 			return t.in.Send(c.Send(fields, "get", first))
 		}
-	case "map", "filter", "filterNot", "foreach", "exists", "forall", "flatMap", "collect", "foldLeft", "find", "toSeq", "toList", "size", "length":
+	case "map", "filter", "filterNot", "foreach", "exists", "forall", "flatMap", "collect", "foldLeft", "find", "toSeq", "toList", "size", "length",
+		"toArray", "partition", "zipWithIndex", "zip", "head", "tail", "take", "drop", "sortBy", "collectFirst", "++", ":+":
 		return t.in.Send(c.Send(fields, c.Method, c.Args...))
 	}
 	return nil
@@ -286,6 +320,8 @@ func (f *field) Attribute(read *call) *value {
 		return f.name
 	case "dataType":
 		return f.of
+	case interp.Unapply:
+		return pyeval.NewList(f.name, f.of, &value{}, &value{})
 	}
 	return nil
 }

@@ -29,10 +29,11 @@ type class struct {
 	fields  []string
 	// companion holds its static members in Scala and Java.
 	companion *class
-	// latest is its newest object.
-	latest *instance
+	// latest is its newest object, and only that of a singleton.
+	latest, only *instance
 	// constants are the members of one of Python's enumerations.
-	constants []*value
+	constants  []*value
+	subclasses []*value
 }
 
 func (in *Interpreter) newClass(n *syntax.Node) *class {
@@ -86,7 +87,51 @@ func (in *Interpreter) class(n *syntax.Node) *class {
 	if c.extends("Enum", "IntEnum", "StrEnum") {
 		c.enumerate()
 	}
+	c.announce()
 	return c
+}
+
+// announce tells the ancestors of one of Python's classes of it.
+func (c *class) announce() {
+	in, call := c.in, &pyeval.Call{Named: &value{Kind: pyeval.Dict}, Span: c.in.Span(c.node), Args: []*value{c.value}}
+	for i, base := range c.node.Bases() {
+		if base.Is(syntax.Keyword) {
+			call.Named = call.Named.With(&value{Keys: []string{base.Name}, Items: []*value{in.Evaluate(base.Kids[0])}})
+		} else if parent := c.bases[i]; parent != nil {
+			parent.subclasses = append(parent.subclasses, c.value)
+		}
+	}
+	in.applyMember(in.lookUp("__init_subclass__", c.order[1:]), call)
+}
+
+// decorated gives what the program's own decorators make of one of Python's classes.
+func (in *Interpreter) decorated(c *class) *value {
+	result := c.value
+	for _, decorator := range slices.Backward(c.node.Decorators()) {
+		path := decorator
+		if decorator.Is(syntax.Call) {
+			path = decorator.Kids[0]
+		}
+		if !in.Evaluate(path).Is(pyeval.Function) && !path.Is(syntax.Attribute) {
+			continue
+		}
+		wrapped := in.Invoke(in.Evaluate(decorator), &pyeval.Call{Span: in.Span(decorator), Text: decorator.Text}, result)
+		if wrapped.Is(pyeval.Hosted) || wrapped.Is(pyeval.Function) {
+			result = wrapped
+		}
+	}
+	return result
+}
+
+// variables gives the variables of one of Python's classes, as vars does.
+func (c *class) variables() *value {
+	dict := &value{Kind: pyeval.Dict}
+	for _, name := range c.fields {
+		if v := c.in.own(c.body, name); v != nil && dict.Get(name) == nil {
+			dict.Keys, dict.Items = append(dict.Keys, name), append(dict.Items, v)
+		}
+	}
+	return dict
 }
 
 func (in *Interpreter) jvmClass(n *syntax.Node) *class {
@@ -295,8 +340,14 @@ func (c *class) Attribute(read *pyeval.Call) *value {
 	if !c.isPython() && read.Method == "toString" && c.static("toString", true) == nil {
 		return pyeval.NewString(text.At(c.node.Name, read.Span))
 	}
+	if !c.isPython() && read.Method == "values" && c.extends("Enumeration") {
+		return c.singleton().enumerated()
+	}
 	if !c.isPython() {
 		return c.in.named(c.static(read.Method, false), read, false)
+	}
+	if read.Method == "__dict__" {
+		return c.variables()
 	}
 	if read.Method == "__name__" || read.Method == "__qualname__" {
 		return pyeval.NewString(text.At(c.node.Name, read.Span))
@@ -344,6 +395,8 @@ func (c *class) Method(call *pyeval.Call) *value {
 		if c.constants != nil {
 			return pyeval.NewList(c.constants...)
 		}
+	case "__subclasses__":
+		return pyeval.NewList(c.subclasses...)
 	case pyeval.Subscript:
 		return cmp.Or(in.lookUp(call.Arg(0).Str(), c.link().order), c.value)
 	case pyeval.Store:
@@ -384,7 +437,7 @@ func (in *Interpreter) applyMember(member *value, call *pyeval.Call) *value {
 
 // blank makes an object without fields.
 func (c *class) blank() *instance {
-	object := &instance{class: c.link(), fields: &scope{suffix: branch.Instance + c.in.number()}}
+	object := &instance{class: c.link(), fields: &scope{suffix: branch.Instance + c.in.Number()}}
 	object.value = pyeval.NewObject(object)
 	for _, ancestor := range c.order {
 		if ancestor == c || ancestor.latest == nil {
@@ -394,17 +447,29 @@ func (c *class) blank() *instance {
 	return object
 }
 
-// singleton gives the one object of a Scala object, and initialises it if this branch has not.
+// forAllBranches runs code that the JVM runs once, wherever it is first needed. isNew tells the variables that it makes.
+func (in *Interpreter) forAllBranches(isNew func(key string) bool, work func()) {
+	in.Env.Always(func() {
+		in.Scope.Owning(isNew, func() bool {
+			in.Scope.Each(work)
+			return true
+		})
+	})
+}
+
+// singleton gives the one object of a Scala object, and initialises it the first time.
 func (c *class) singleton() *instance {
-	if c.latest == nil {
-		c.blank()
+	if c.only != nil {
+		return c.only
 	}
-	object, in := c.latest, c.in
-	if in.own(object.fields, "initialised") != nil {
-		return object
+	in := c.in
+	c.link()
+	isNew := in.Newer()
+	object := c.blank()
+	c.only = object
+	initialise := func() {
+		in.forAllBranches(isNew, func() { object.initialise(c, &pyeval.Call{Named: &value{Kind: pyeval.Dict}}) })
 	}
-	in.Scope.Set(object.fields.key("initialised"), none)
-	initialise := func() { object.initialise(c, &pyeval.Call{Named: &value{Kind: pyeval.Dict}}) }
 	if c.around.module.isMain {
 		initialise()
 	} else {
@@ -432,7 +497,23 @@ func (c *class) construct(call *pyeval.Call) *value {
 	if c.constants != nil && call != nil {
 		return c.constantOf(call)
 	}
-	object := c.blank()
+	if call != nil && c.extends("TypedDict") {
+		return new(*call.Named)
+	}
+	return in.OneOf(in.Scope.Once(branch.Site{Code: c.node.Text}, func() branch.Result[*value] {
+		object := c.blank()
+		var result *value
+		in.Scope.Owning(object.owns, func() bool {
+			result = c.build(object, call)
+			return true
+		})
+		return branch.Only(result)
+	}))
+}
+
+// build runs the constructors of a new object. It returns nil if a library is to make the object instead.
+func (c *class) build(object *instance, call *pyeval.Call) *value {
+	in := c.in
 	var constructor *Function
 	if c.isPython() {
 		constructor, _ = pyeval.As[*Function](in.lookUp(syntax.Constructor, c.order))

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,14 +31,14 @@ func (in *Interpreter) Run(n *syntax.Node) *value {
 	case n.Is(syntax.Block) && len(n.Kids) == 1 && !isDefinition(n.Kids[0]):
 		return in.Evaluate(n.Kids[0])
 	}
-	into := in.inner(in.scope).key("value")
-	if !in.statement(n, into) {
-		return never
-	}
-	if v := in.Pick(into); v != nil {
-		return v
-	}
-	return none
+	result := in.Scope.Once(branch.Site{Code: n.Text}, func() branch.Result[*value] {
+		into := in.inner(in.scope).key("value")
+		if !in.statement(n, into) {
+			return branch.Only(never)
+		}
+		return in.Scope.ResultIn(into)
+	})
+	return cmp.Or(in.OneOf(result), none)
 }
 
 func isDefinition(n *syntax.Node) bool {
@@ -93,7 +94,7 @@ func (in *Interpreter) statement(n *syntax.Node, into string) (goesOn bool) {
 	case syntax.With:
 		return in.with(n)
 	case syntax.For, syntax.While:
-		in.loop(n)
+		return in.loop(n)
 	case syntax.Import:
 		in.importName(n)
 	case syntax.Global:
@@ -125,6 +126,9 @@ func (in *Interpreter) simple(n *syntax.Node, into string) (goesOn bool) {
 			in.Scope.Each(func() { in.define(n) })
 		}
 		return true
+	}
+	if in.scope.module.isMain {
+		in.reached = in.Span(n)
 	}
 	in.Scope.Each(func() {
 		if n.Is(syntax.Call) && into == "" {
@@ -233,10 +237,10 @@ func (in *Interpreter) entered(n *syntax.Node) *value {
 }
 
 // loop goes through a for or a while, and follows break and continue.
-func (in *Interpreter) loop(n *syntax.Node) {
+func (in *Interpreter) loop(n *syntax.Node) (goesOn bool) {
 	if in.OverBudget() && !in.matters(n) {
 		in.forgetTargets(n)
-		return
+		return true
 	}
 	if in.JVM {
 		defer in.enter(in.inner(in.scope), in.Source)()
@@ -256,14 +260,22 @@ func (in *Interpreter) loop(n *syntax.Node) {
 		return goesOn
 	}
 	in.Scope.Block(func(leaveLoop func()) bool {
-		s.breaks = leaveLoop
+		s.breaks = func() {
+			goesOn = true
+			leaveLoop()
+		}
+		ends := true
 		if n.Is(syntax.For) {
-			in.forLoop(n, round)
+			ends = in.forLoop(n, round)
 		} else {
 			in.whileLoop(n, round)
 		}
-		return true
+		s.jumps = outer
+		ends = ends && in.statement(n.Kid(3), "")
+		goesOn = goesOn || ends
+		return ends
 	})
+	return goesOn
 }
 
 func (in *Interpreter) whileLoop(n *syntax.Node, round func(*syntax.Node) bool) {
@@ -281,19 +293,22 @@ func (in *Interpreter) whileLoop(n *syntax.Node, round func(*syntax.Node) bool) 
 // fewRounds are not worth finding out whether they matter.
 const fewRounds = 16
 
-func (in *Interpreter) forLoop(n *syntax.Node, round func(*syntax.Node) bool) {
+// forLoop reports whether the items may run out.
+func (in *Interpreter) forLoop(n *syntax.Node, round func(*syntax.Node) bool) (ends bool) {
 	in.Scope.Each(func() {
 		items := in.Spread(in.Evaluate(n.Kids[1]), in.Span(n))
 		// The list may be filled in ways that are not followed, and the SQL in the loop must not be lost.
 		if len(items) == 0 && in.use(n).rounds == 0 && host.HasStatement(n.Kids[2].Text) {
 			items = []*value{{Traits: pyeval.Many}}
 		}
-		in.Each(items, len(items) <= fewRounds && !in.OverBudget() || in.matters(n), func(item *value, _ bool) bool {
+		exhausted := in.Each(items, len(items) <= fewRounds && !in.OverBudget() || in.matters(n), func(item *value, _ bool) bool {
 			in.use(n).rounds++
 			in.AssignTo(n.Kids[0], true, item)
 			return round(n.Kids[2])
 		})
+		ends = ends || exhausted
 	})
+	return ends
 }
 
 // forgetTargets stands in for going through code: whatever it assigns, or calls a method of, becomes unknown.

@@ -28,8 +28,11 @@ type Function struct {
 	value *value
 	// class is the one that it is a method of, or nil.
 	class *class
-	// others are the definitions before it that have its name, and other parameters.
+	// others are the definitions that have its name, and other parameters.
 	others []*Function
+	// takes is the type that singledispatch has it registered for, and setter that of a property. Either may be nil.
+	takes  *syntax.Node
+	setter *Function
 }
 
 // use is what has become of a definition, or of a loop.
@@ -143,6 +146,9 @@ func (in *Interpreter) list(f *Function) {
 		return
 	}
 	u.listed = true
+	if f.node.Has(syntax.Converts) {
+		in.conversions = append(in.conversions, f)
+	}
 	if f.Name() != "" && f.Name() != syntax.Constructor {
 		in.definitions = append(in.definitions, f.node)
 	}
@@ -159,6 +165,9 @@ func (in *Interpreter) bound(f *Function, self *value) *value {
 			withSelf.Args = append([]*value{self}, call.Args...)
 			call = &withSelf
 		}
+		if f.has("singledispatch") {
+			return in.invoke(in.dispatched(f, call), call)
+		}
 		return in.invoke(f.fitting(call), call)
 	}}
 	if f.node.Has(syntax.Implicit) {
@@ -167,8 +176,24 @@ func (in *Interpreter) bound(f *Function, self *value) *value {
 	return v
 }
 
+// dispatched picks among the functions that are registered with singledispatch.
+func (in *Interpreter) dispatched(f *Function, call *pyeval.Call) *Function {
+	for _, other := range f.others {
+		if other.takes == nil || call.Arg(0) == nil {
+			continue
+		}
+		if fits, known := in.isA(call.Args[0], other.takes.Name).Truth(); fits || !known && in.Decide(other.node.Text) {
+			return other
+		}
+	}
+	return f
+}
+
 // fitting picks among overloads by the number of arguments, and then by their types.
 func (f *Function) fitting(call *pyeval.Call) *Function {
+	if f.others == nil {
+		return f
+	}
 	best, most := f, -1
 	for _, candidate := range append([]*Function{f}, f.others...) {
 		if score := candidate.fit(call); score > most {
@@ -196,7 +221,7 @@ func (f *Function) fit(call *pyeval.Call) (score int) {
 // define carries out a def or a class of Python, with its decorators.
 func (in *Interpreter) define(n *syntax.Node) {
 	if n.Is(syntax.Class) {
-		in.SetVariable(n.Name, true, in.class(n).value)
+		in.SetVariable(n.Name, true, in.decorated(in.class(n)))
 		return
 	}
 	f := in.function(n)
@@ -206,9 +231,10 @@ func (in *Interpreter) define(n *syntax.Node) {
 		if decorator.Is(syntax.Call) {
 			path = decorator.Kids[0]
 		}
-		switch target := in.Evaluate(path); {
-		case path.Name == "setter":
+		if path.Is(syntax.Attribute) && slices.Contains([]string{"setter", "deleter", "register"}, path.Name) && in.extend(decorator, path, f) {
 			return
+		}
+		switch target := in.Evaluate(path); {
 		case target.Is(pyeval.Function) || target.Is(pyeval.Hosted):
 			wrappers = append(wrappers, in.Evaluate(decorator))
 		default:
@@ -231,10 +257,25 @@ func (in *Interpreter) define(n *syntax.Node) {
 	in.SetVariable(n.Name, true, result)
 }
 
+// extend carries out a decorator that adds a function to an earlier one, as @name.setter does. It reports false for any other.
+func (in *Interpreter) extend(decorator, path *syntax.Node, f *Function) bool {
+	earlier, ok := pyeval.As[*Function](in.Evaluate(path.Kids[0]))
+	switch {
+	case !ok:
+		return path.Name != "register"
+	case path.Name == "setter":
+		earlier.setter = f
+	case earlier.has("singledispatch") && len(f.node.Parameters()) > 0:
+		f.takes = cmp.Or(decorator.Kid(1), f.node.Parameters()[0].Kid(1))
+		earlier.others = append(earlier.others, f)
+	}
+	return true
+}
+
 // invoke goes through a function. Without a call, its parameters are not known. It returns nil if the result is not.
 func (in *Interpreter) invoke(f *Function, call *pyeval.Call) *value {
 	a := &activation{function: f, call: call}
-	if call != nil && !in.admit(a) {
+	if call != nil && !in.Scope.IsDone(a.site()) && !in.admit(a) {
 		return nil
 	}
 	return in.activate(a)
@@ -343,18 +384,39 @@ func (in *Interpreter) admit(a *activation) bool {
 	return in.matters(f.node)
 }
 
+func (a *activation) site() branch.Site {
+	site := branch.Site{Code: a.function.node.Text}
+	if a.call != nil {
+		site.Call = a.call.Text
+	}
+	return site
+}
+
 // body goes through a function's statements, and picks one of the values that it may return.
-func (in *Interpreter) body(a *activation) (result *value) {
+func (in *Interpreter) body(a *activation) *value {
 	f := a.function
-	a.suffix = ":" + in.number()
-	a.result = f.Name() + "()" + branch.Instance + a.suffix
+	result := in.OneOf(in.Scope.Once(a.site(), func() branch.Result[*value] { return in.results(a) }))
+	switch {
+	case result.Is(pyeval.Never) && f.Name() != "":
+		return nil
+	case in.yields(f.node) && f.has("contextmanager"):
+		return in.Send((&pyeval.Call{}).Send(nil, "next", result))
+	}
+	return result
+}
+
+// results gives all that a call may return.
+func (in *Interpreter) results(a *activation) (results branch.Result[*value]) {
+	f := a.function
+	a.suffix = ":" + in.Number()
 	own := &scope{parent: f.scope, module: f.scope.module, call: a, suffix: branch.Instance + a.suffix}
+	a.result = f.Name() + "()" + own.suffix
 	defer in.enter(own, f.code)()
 	in.active = append(in.active, a)
 	assigning := in.Assigning
 	defer func() { in.active, in.Assigning = in.active[:len(in.active)-1], assigning }()
 	in.Assigning = ""
-	in.Scope.Local(func(key string) bool { return a.captured || !strings.HasSuffix(key, a.suffix) }, func() {
+	in.Scope.Owning(func(key string) bool { return strings.HasSuffix(key, a.suffix) }, func() bool {
 		in.bind(f.node.Parameters(), a)
 		if in.yields(f.node) {
 			a.yielded = in.Send((&pyeval.Call{}).Send(nil, "list"))
@@ -363,17 +425,13 @@ func (in *Interpreter) body(a *activation) (result *value) {
 			a.leave = leave
 			return in.toEnd(a)
 		})
-		result = in.Pick(a.result)
+		results = in.Scope.ResultIn(a.result)
+		return a.captured
 	})
-	switch {
-	case a.yielded == nil && result.Is(pyeval.Never) && f.Name() != "":
-		return nil
-	case a.yielded == nil:
-		return result
-	case f.has("contextmanager"):
-		return in.Send((&pyeval.Call{}).Send(nil, "next", a.yielded))
+	if a.yielded != nil {
+		return branch.Only(a.yielded)
 	}
-	return a.yielded
+	return results
 }
 
 func (in *Interpreter) toEnd(a *activation) (ends bool) {

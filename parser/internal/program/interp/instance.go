@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
@@ -35,13 +36,19 @@ func (o *instance) set(name string, values ...*value) {
 	in.Scope.Set(o.fields.key(name), values...)
 }
 
+// owns reports whether a variable is one of its fields, or of the bodies of its classes.
+func (o *instance) owns(key string) bool {
+	_, rest, found := strings.Cut(key, o.fields.suffix)
+	return found && (rest == "" || rest[0] == '.')
+}
+
 // body gives the scope of one of its classes.
 func (o *instance) body(c *class) *scope {
 	if o.bodies[c] == nil {
 		if o.bodies == nil {
 			o.bodies = map[*class]*scope{}
 		}
-		o.bodies[c] = &scope{parent: c.around, module: c.around.module, suffix: o.fields.suffix + "." + c.in.number(), self: o, class: c}
+		o.bodies[c] = &scope{parent: c.around, module: c.around.module, suffix: o.fields.suffix + "." + c.in.Number(), self: o, class: c}
 	}
 	return o.bodies[c]
 }
@@ -209,7 +216,7 @@ func (o *instance) Attribute(read *pyeval.Call) *value {
 		return o.class.value
 	case "__dict__":
 		return o.asDict()
-	case "toString":
+	case "toString", "productIterator":
 		return o.Method(read)
 	}
 	in := o.class.in
@@ -223,17 +230,20 @@ func (o *instance) Attribute(read *pyeval.Call) *value {
 // specialMethods gives the methods, in Python and in Scala, that stand for syntax.
 var specialMethods = map[string][]string{
 	pyeval.Apply: {"__call__", "apply"}, pyeval.Subscript: {"__getitem__", "apply"}, pyeval.Show: {"__str__", "toString"},
-	"+": {"__add__", "+"}, "|": {"__or__", "|"}, "&": {"__and__", "&"}, ">>": {"__rshift__", ">>"},
+	"+": {"__add__", "+"}, "-": {"__sub__", "-"}, "*": {"__mul__", "*"}, "/": {"__truediv__", "/"}, "|": {"__or__", "|"}, "&": {"__and__", "&"},
+	">>": {"__rshift__", ">>"}, "<<": {"__lshift__", "<<"}, "@": {"__matmul__"}, "unary ~": {"__invert__"},
 }
 
 // Method implements pyeval.Object.
 func (o *instance) Method(call *pyeval.Call) *value {
 	in, c := o.class.in, o.class
 	switch {
+	case call.Reflected && specialMethods[call.Method] != nil:
+		return in.applyMember(o.find("__r"+strings.TrimPrefix(specialMethods[call.Method][0], "__"), c.order, true), call)
 	case call.Reflected && call.Method != "equals":
 		return nil
 	case call.Method == pyeval.Store:
-		o.set(call.Args[0].Str(), call.Args[1])
+		o.store(call)
 		return none
 	case call.Method == "equals" && c.constants == nil && len(call.Args) == 1 && c.declares("equals") == nil && c.declares("__eq__") == nil:
 		return o.equals(call.Args[0])
@@ -259,6 +269,27 @@ func (o *instance) Method(call *pyeval.Call) *value {
 		return o.recordMethod(call)
 	}
 	return nil
+}
+
+// store sets an attribute, which may be a property.
+func (o *instance) store(call *pyeval.Call) {
+	in, name := o.class.in, call.Args[0].Str()
+	if property, ok := pyeval.As[*Function](in.lookUp(name, o.class.order)); ok && property.setter != nil {
+		in.Invoke(property.setter.value, call, o.value, call.Args[1])
+		return
+	}
+	o.set(name, call.Args[1])
+}
+
+// enumerated lists the values of one of Scala's enumerations.
+func (o *instance) enumerated() *value {
+	list := pyeval.NewList()
+	for _, name := range o.class.fields {
+		if made := o.class.members[name][0].Kid(1); made != nil && strings.HasPrefix(made.Text, "Value") {
+			list.Items = append(list.Items, cmp.Or(o.field(name), &value{Name: name}))
+		}
+	}
+	return list
 }
 
 // equals compares an object with a value, or returns nil if that cannot be told.
@@ -315,7 +346,7 @@ func (o *instance) recordMethod(call *pyeval.Call) *value {
 		return o.copied(call)
 	case "_asdict", "dict", "model_dump":
 		return o.asDict()
-	case pyeval.Iterate:
+	case pyeval.Iterate, "productIterator":
 		return o.parts()
 	case pyeval.Subscript:
 		if i, ok := call.Arg(0).AsInt(); ok && i >= 0 && i < len(o.parts().Items) {
@@ -369,6 +400,8 @@ func (r *record) Method(call *pyeval.Call) *value {
 		return r.in.Send(call.Send(pyeval.NewList(fields.Items...), "get", call.Args...))
 	case "_asdict":
 		return fields
+	case "_replace":
+		return pyeval.NewObject(&record{in: r.in, fields: fields.With(call.Named)})
 	}
 	return r.in.applyMember(r.Attribute(call), call)
 }

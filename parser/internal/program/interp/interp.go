@@ -66,8 +66,6 @@ type Interpreter struct {
 	// modules are by the name of their file, and packages index those of Scala and Java.
 	modules  map[string]*module
 	packages map[string]map[string]ast.Inclusion
-	// numbered counts the scopes and objects so far, and so names each.
-	numbered int
 	// active are the calls around this place, outermost first.
 	active []*activation
 	// functions are those of main, and uses says what has become of each definition.
@@ -76,9 +74,10 @@ type Interpreter struct {
 	uses      map[*syntax.Node]*use
 	// mattering holds the names of the functions that may lead to SQL.
 	mattering map[string]bool
-	// extensions are Scala's implicit classes, and givens its implicit values.
-	extensions []*class
-	givens     []*value
+	// extensions are Scala's implicit classes, conversions its implicit functions, and givens its implicit values.
+	extensions  []*class
+	conversions []*Function
+	givens      []*value
 	// strays holds, by their names, the numbers and dates that are given to attributes of objects that are not known.
 	strays map[string][]*value
 	// ceiling is the step at which the present allowance ends, and isCut is true once a call has been left out for that.
@@ -92,8 +91,8 @@ type Interpreter struct {
 	definitions []*syntax.Node
 	// spread counts those that mattering takes in.
 	spread int
-	// origin is the call in main that has led to code of another module.
-	origin source.Span
+	// origin is the call in main that has led to code of another module, and reached the latest statement of main.
+	origin, reached source.Span
 }
 
 // New makes an interpreter that has read nothing yet.
@@ -127,9 +126,18 @@ func (in *Interpreter) enter(s *scope, code *text.Text) (leave func()) {
 
 // Read goes through a file or a cell.
 func (in *Interpreter) Read(code text.Text, language syntax.Language) {
-	in.found.Guard(code.Span(0, 0), func() {
+	in.guard(code.Span(0, 0), func() {
 		in.found.Within(in.Scope.IsSure, func() { in.readInto(in.mainIn(language), code) })
 	})
+}
+
+// guard runs the code at a place. If that passes a limit, it leaves a gap at the statement that has been reached.
+func (in *Interpreter) guard(at source.Span, work func()) {
+	in.reached = at
+	if fault := vars.Catch(at, work); fault != nil {
+		fault.Span = in.reached
+		in.found.Fault(*fault)
+	}
 }
 
 func (in *Interpreter) readInto(m *module, code text.Text) {
@@ -233,7 +241,7 @@ func (in *Interpreter) within(at source.Span, allowance int, work func()) {
 	if in.JVM && in.OverBudget() && allowance == leastAllowance { // a class may have hundreds of functions
 		in.ceiling, in.Limit = in.Steps(), in.ceiling
 	}
-	in.found.Guard(at, func() { in.Scope.Each(work) })
+	in.guard(at, func() { in.Scope.Each(work) })
 	in.Limit = 0
 }
 

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,8 +51,16 @@ func (in *Interpreter) fits(pattern *syntax.Node, v *value) rundate.Test {
 	case pattern.Is(syntax.Name):
 		in.AssignTo(pattern, true, v)
 		return rundate.Decided(true)
+	case pattern.Is(syntax.List) && !in.JVM && in.isA(v, "list") == rundate.Decided(false) && !v.Is(pyeval.Hosted):
+		return rundate.Decided(false)
 	case pattern.Is(syntax.List):
 		return in.itemsFit(pattern.Kids, v)
+	case pattern.Is(syntax.Dict):
+		return in.entriesFit(pattern.Kids, v)
+	case pattern.Is(syntax.Spread):
+		return in.fits(pattern.Kids[0], v)
+	case pattern.Is(syntax.Call) && !in.JVM:
+		return in.attributesFit(pattern, v)
 	case pattern.Is(syntax.Call):
 		return in.partsFit(pattern, v)
 	case !pattern.Is(syntax.Binary):
@@ -83,8 +92,12 @@ func (in *Interpreter) fits(pattern *syntax.Node, v *value) rundate.Test {
 }
 
 func (in *Interpreter) itemsFit(patterns []*syntax.Node, v *value) rundate.Test {
-	isOpen := len(patterns) > 0 && strings.HasSuffix(patterns[len(patterns)-1].Text, "*")
-	known := v.IsCounted() && !isOpen
+	rest := slices.IndexFunc(patterns, func(p *syntax.Node) bool { return p.Is(syntax.Spread) || in.JVM && strings.HasSuffix(p.Text, "*") })
+	known := v.IsCounted()
+	if known && rest >= 0 && len(v.Items) >= len(patterns)-1 {
+		end := len(v.Items) - (len(patterns) - rest - 1)
+		v = pyeval.NewList(slices.Concat(v.Items[:rest], []*value{pyeval.NewList(v.Items[rest:end]...)}, v.Items[end:])...)
+	}
 	if known && len(v.Items) != len(patterns) || v.Is(pyeval.None) {
 		return rundate.Decided(false)
 	}
@@ -102,7 +115,72 @@ func (in *Interpreter) itemsFit(patterns []*syntax.Node, v *value) rundate.Test 
 	return all
 }
 
-// partsFit is fits for Some(x), Seq(a, b) and case classes.
+// entriesFit is fits for Python's {"key": pattern, **rest}.
+func (in *Interpreter) entriesFit(patterns []*syntax.Node, v *value) rundate.Test {
+	all := in.isA(v, "dict")
+	for _, pattern := range patterns {
+		entry := &value{Rows: in.RowsOf(v)}
+		if pattern.Is(syntax.Pair) {
+			key := in.Evaluate(pattern.Kids[0])
+			all = all.And(in.Test(in.Binary("in", key, v, pyeval.Site{})))
+			pattern, entry = pattern.Kids[1], cmp.Or(v.Get(key.Str()), entry)
+		}
+		all = all.And(in.fits(pattern, entry))
+	}
+	return all
+}
+
+// attributesFit is fits for Python's Rule(a, name=b) and str(a).
+func (in *Interpreter) attributesFit(pattern *syntax.Node, v *value) rundate.Test {
+	name, fields := pattern.Kids[0].Name, Fields(v)
+	all, at := in.isA(v, name), &pyeval.Call{Span: in.Span(pattern), Text: pattern.Text}
+	if all == rundate.Decided(false) {
+		return all
+	}
+	for i, part := range pattern.Kids[1:] {
+		_, isOwnValue := kindsOfType[name]
+		switch {
+		case part.Is(syntax.Keyword):
+			all = all.And(in.fits(part.Kids[0], in.Attribute(v, part.Name, at)))
+		case i < len(fields):
+			all = all.And(in.fits(part, in.Attribute(v, fields[i], at)))
+		case isOwnValue:
+			all = all.And(in.fits(part, v))
+		default:
+			all = all.And(in.fits(part, &value{Rows: in.RowsOf(v)}))
+		}
+	}
+	return all
+}
+
+// Unapply is the method by which an Object is asked for the parts that a pattern of the class that its argument names takes.
+const Unapply = "__match_args__"
+
+// extracted gives the parts that an extractor finds in a value: a List, None if it does not fit, or nil if that cannot be told.
+func (in *Interpreter) extracted(pattern *syntax.Node, v *value) *value {
+	at := &pyeval.Call{Span: in.Span(pattern), Text: pattern.Text}
+	if v.Is(pyeval.Hosted) {
+		if parts := v.Object.Method(at.Send(v, Unapply, pyeval.NewString(text.Text{S: pattern.Kids[0].Name}))); parts != nil {
+			return parts
+		}
+	}
+	extractor := in.Evaluate(pattern.Kids[0])
+	if !extractor.Is(pyeval.Hosted) {
+		return nil
+	}
+	found := cmp.Or(extractor.Object.Method(at.Send(extractor, "unapplySeq", v)), extractor.Object.Method(at.Send(extractor, "unapply", v)))
+	switch {
+	case found.Is(pyeval.None):
+		return found
+	case !found.IsCounted() || len(found.Items) != 1:
+		return nil
+	case found.Items[0].Is(pyeval.List):
+		return found.Items[0]
+	}
+	return found
+}
+
+// partsFit is fits for Some(x), Seq(a, b), case classes and extractors.
 func (in *Interpreter) partsFit(pattern *syntax.Node, v *value) rundate.Test {
 	name := pattern.Kids[0].Name
 	if c, isClass := pyeval.As[*class](v); isClass && c.node.Has(syntax.Singleton) && c.node.Has(syntax.Record) {
@@ -114,13 +192,17 @@ func (in *Interpreter) partsFit(pattern *syntax.Node, v *value) rundate.Test {
 		}
 		return in.itemsFit(pattern.Kids[1:], object.parts())
 	}
-	if name == "Failure" && v.IsCounted() {
-		return rundate.Decided(false)
+	parts := &value{Rows: in.RowsOf(v)}
+	switch name {
+	case "Failure", "Left":
+		in.itemsFit(pattern.Kids[1:], parts)
+		return in.Test(v).Not()
+	case "Some", "Success", "Right", "Seq", "List", "Array", "Vector":
+		parts = v
+	default:
+		parts = cmp.Or(in.extracted(pattern, v), parts)
 	}
-	if slices.Contains([]string{"Some", "Success", "Seq", "List", "Array", "Vector"}, name) {
-		return in.itemsFit(pattern.Kids[1:], v)
-	}
-	return in.itemsFit(pattern.Kids[1:], &value{Rows: in.RowsOf(v)})
+	return in.itemsFit(pattern.Kids[1:], parts)
 }
 
 // kindsOfType gives the kind of the values of the library's types.

@@ -29,7 +29,7 @@ type module struct {
 
 func (in *Interpreter) newModule(file string, language syntax.Language) *module {
 	m := &module{file: file, language: language}
-	m.scope = &scope{module: m, suffix: branch.Instance + in.number()}
+	m.scope = &scope{module: m, suffix: branch.Instance + in.Number()}
 	return m
 }
 
@@ -38,6 +38,7 @@ func (in *Interpreter) load(included ast.Inclusion, language syntax.Language, at
 	if main := in.main[language]; main != nil && main.file == included.Name {
 		return main
 	}
+	isNew := in.Newer()
 	if in.modules[included.Name] == nil && len(in.modules) < maxModules {
 		in.modules[included.Name] = in.newModule(included.Name, language)
 	}
@@ -46,12 +47,19 @@ func (in *Interpreter) load(included ast.Inclusion, language syntax.Language, at
 		return m
 	}
 	at = in.Place(at)
-	in.Scope.Set(m.scope.key("__name__"), pyeval.NewString(text.At(included.Path, at)))
-	in.host.Importing(func() {
-		in.found.Inherit(func() {
-			in.found.Include(included, at, func(code text.Text) { in.readInto(m, code) })
+	read := func() {
+		in.Scope.Set(m.scope.key("__name__"), pyeval.NewString(text.At(included.Path, at)))
+		in.host.Importing(func() {
+			in.found.Inherit(func() {
+				in.found.Include(included, at, func(code text.Text) { in.readInto(m, code) })
+			})
 		})
-	})
+	}
+	if language == syntax.Python {
+		read()
+	} else {
+		in.forAllBranches(isNew, read)
+	}
 	return m
 }
 

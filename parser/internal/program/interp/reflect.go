@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -18,7 +20,10 @@ func sortedKeys(m map[string]string) []string { return slices.Sorted(maps.Keys(m
 func (in *Interpreter) Intercept(call *pyeval.Call) *value {
 	if call.Method == pyeval.Store {
 		in.noteStray(call.Args[0].Str(), call.Args[1])
-		return nil
+		return in.host.Intercept(call)
+	}
+	if result := in.byName(call); result != nil {
+		return result
 	}
 	if in.JVM {
 		if result := cmp.Or(in.jvmReflection(call), in.extended(call)); result != nil {
@@ -32,10 +37,43 @@ func (in *Interpreter) Intercept(call *pyeval.Call) *value {
 		return result
 	}
 	module, _, _ := strings.Cut(call.Library, ".")
-	if call.Receiver != nil && !slices.Contains([]string{"dataclasses", "functools", "collections", "types", "typing", "importlib", "argparse"}, module) {
+	if call.Receiver != nil && !slices.Contains([]string{"dataclasses", "functools", "collections", "types", "typing", "importlib", "argparse", "asyncio"}, module) {
 		return nil
 	}
 	return cmp.Or(in.reflection(call), in.construction(call))
+}
+
+// byName reads or sets a variable whose name is a string, as in globals()[name], or works out the code in one. It returns nil for anything else.
+func (in *Interpreter) byName(call *pyeval.Call) *value {
+	name := call.Arg(0)
+	if in.JVM || !name.Is(pyeval.String) || !name.IsFixed() {
+		return nil
+	}
+	if call.Path == "eval" && len(call.Args) == 1 {
+		return in.evaluateText(name.Text)
+	}
+	if !call.Receiver.Is(pyeval.Unknown) || !slices.Contains([]string{"globals()", "locals()", "vars()"}, call.Receiver.Name) {
+		return nil
+	}
+	switch call.Method {
+	case pyeval.Subscript, "get":
+		return in.Variable(name.Str(), call.Span, false)
+	case pyeval.StoreItem:
+		in.Scope.Set(in.scope.module.scope.key(name.Str()), call.Args[1])
+		return none
+	}
+	return nil
+}
+
+// evaluateText is eval. It returns nil unless the code is one expression.
+func (in *Interpreter) evaluateText(code text.Text) *value {
+	in.Env.Spend(vars.StepCost * (64 + len(code.S)))
+	file := syntax.Parse(syntax.Python, code.S)
+	if file.Errors != nil || len(file.Body.Kids) != 1 {
+		return nil
+	}
+	defer in.enter(in.scope, &code)()
+	return in.Evaluate(file.Body.Kids[0])
 }
 
 func (in *Interpreter) noteStray(name string, v *value) {
@@ -65,22 +103,66 @@ func (in *Interpreter) extended(call *pyeval.Call) *value {
 		if len(c.node.Parameters()) == 0 || c.declares(call.Method) == nil {
 			continue
 		}
-		if of := c.node.Parameters()[0].Kid(1); of != nil && in.isA(call.Receiver, of.Name) == rundate.Decided(false) {
+		if in.mayTake(c.node, call.Receiver) {
+			return sendTo(c.construct(call.Send(nil, "", call.Receiver)), call)
+		}
+	}
+	for _, f := range in.conversions {
+		if of := f.node.Parameters()[0].Kid(1); of == nil || in.isA(call.Receiver, of.Name) != rundate.Decided(true) {
 			continue
 		}
-		wrapper := c.construct(call.Send(nil, "", call.Receiver))
-		if call.Text == call.Path {
-			return wrapper.Object.Attribute(call)
+		wrapper := in.convert(f, call.Receiver, call)
+		if object, ok := pyeval.As[*instance](wrapper); wrapper.Is(pyeval.Hosted) && (!ok || object.class.declares(call.Method) != nil) {
+			if result := sendTo(wrapper, call); result != nil {
+				return result
+			}
 		}
-		return wrapper.Object.Method(call)
 	}
 	return nil
+}
+
+func sendTo(object *value, call *pyeval.Call) *value {
+	if call.Text == call.Path {
+		return object.Object.Attribute(call)
+	}
+	return object.Object.Method(call)
+}
+
+// mayTake reports whether a value may be of the type of a definition's first parameter.
+func (in *Interpreter) mayTake(definition *syntax.Node, v *value) bool {
+	of := definition.Parameters()[0].Kid(1)
+	isGeneric := of == nil || len(of.Name) == 1 || strings.HasPrefix(of.Name, "Any")
+	return isGeneric || in.isA(v, of.Name) != rundate.Decided(false)
+}
+
+func (in *Interpreter) convert(f *Function, v *value, at *pyeval.Call) *value {
+	if f.class != nil && f.class.node.Has(syntax.Singleton) {
+		f = f.class.singleton().method(f)
+	}
+	return in.Invoke(in.bound(f, nil), at, v)
+}
+
+// Converted gives what one of Scala's implicit functions makes of an object of the program, if that is wanted. Otherwise it gives the value itself.
+func (in *Interpreter) Converted(v *value, at *pyeval.Call, isWanted func(*value) bool) *value {
+	if _, isOwn := pyeval.As[*instance](v); !isOwn {
+		return v
+	}
+	for _, f := range in.conversions {
+		if !in.mayTake(f.node, v) {
+			continue
+		}
+		if converted := in.convert(f, v, at); isWanted(converted) {
+			return converted
+		}
+	}
+	return v
 }
 
 // reflection calls one of the functions by which Python looks at its objects, or returns nil.
 func (in *Interpreter) reflection(call *pyeval.Call) *value {
 	first, name := call.Arg(0), call.Arg(1)
 	object, isInstance := pyeval.As[*instance](first)
+	c, isClass := pyeval.As[*class](first)
 	switch {
 	case call.Method == "super":
 		return in.super()
@@ -103,6 +185,8 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return first.Object.Method(call.Send(first, HasAttribute, name))
 	case call.Method == "setattr" && !isInstance && first.Is(pyeval.Hosted) && len(call.Args) == 3 && name.IsFixed():
 		return first.Object.Method(call.Send(first, pyeval.Store, name, call.Args[2]))
+	case (call.Method == "vars" || call.Method == "dir") && isClass:
+		return c.variables()
 	case !isInstance:
 	case call.Method == "getattr":
 		in.handOnMethods(object.class)
@@ -193,7 +277,13 @@ func (in *Interpreter) construction(call *pyeval.Call) *value {
 	case "SimpleNamespace", "Namespace":
 		return in.record(call.Named.Keys, call.Named.Items...)
 	case "namedtuple":
-		return in.namedTuple(call.Arg(1, "field_names"))
+		return in.namedTuple(call.Arg(1, "field_names"), cmp.Or(call.Named.Get("defaults"), none).Items)
+	case "gather": // a coroutine is gone through where it is made, and stands for its result
+		return pyeval.NewList(call.Args...)
+	case "run", "create_task", "wait_for":
+		if strings.HasPrefix(call.Library, "asyncio.") {
+			return first
+		}
 	case "cast":
 		return call.Arg(1)
 	case "import_module":
@@ -208,7 +298,7 @@ func (in *Interpreter) record(names []string, values ...*value) *value {
 	return pyeval.NewObject(&record{in: in, fields: &value{Kind: pyeval.Dict, Keys: names, Items: values}})
 }
 
-func (in *Interpreter) namedTuple(fields *value) *value {
+func (in *Interpreter) namedTuple(fields *value, defaults []*value) *value {
 	names := strings.Fields(strings.ReplaceAll(fields.Str(), ",", " "))
 	if fields.IsCounted() {
 		for _, field := range fields.Items {
@@ -221,7 +311,11 @@ func (in *Interpreter) namedTuple(fields *value) *value {
 	return pyeval.NewFunction(func(call *pyeval.Call) *value {
 		values := make([]*value, len(names))
 		for i, name := range names {
-			values[i] = cmp.Or(call.Arg(i, name), &value{Name: name}).One()
+			absent := &value{Name: name}
+			if at := i - len(names) + len(defaults); at >= 0 {
+				absent = defaults[at]
+			}
+			values[i] = cmp.Or(call.Arg(i, name), absent).One()
 		}
 		return in.record(names, values...)
 	})

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // scope is a module, a class's body, a call or a block. The values of its variables are
@@ -40,14 +40,9 @@ type scope struct {
 
 type jumps struct{ breaks, continues func() }
 
-func (in *Interpreter) number() string {
-	in.numbered++
-	return strconv.Itoa(in.numbered)
-}
-
 // inner makes a block of a scope.
 func (in *Interpreter) inner(parent *scope) *scope {
-	s := &scope{parent: parent, module: parent.module, call: parent.call, suffix: branch.Instance + in.number(), jumps: parent.jumps}
+	s := &scope{parent: parent, module: parent.module, call: parent.call, suffix: branch.Instance + in.Number(), jumps: parent.jumps}
 	if s.call != nil {
 		s.suffix += s.call.suffix
 	}
@@ -120,6 +115,8 @@ func (in *Interpreter) member(s *scope, read *pyeval.Call, called bool) *value {
 		return nil
 	case read.Method == "this" || read.Method == "self" && s.self.class.declares("self") == nil:
 		return s.self.value
+	case read.Method == "Value" && !called && s.class.extends("Enumeration"):
+		return pyeval.NewString(text.At(in.Assigning, read.Span))
 	case read.Method == "super":
 		return pyeval.NewObject(&parent{self: s.self, after: s.class})
 	}

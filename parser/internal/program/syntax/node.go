@@ -41,8 +41,8 @@ const (
 	Block     // statements. Its value is that of the last.
 	Assign    // target, [value]; Name is the operator of +=, or ""
 	If        // test, body, [else]
-	For       // target, items, body
-	While     // test, body, [step]
+	For       // target, items, body, [else]
+	While     // test, body, [step], [else]
 	Try       // body, [finally], handlers
 	With      // body, then an Assign or an expression for each item
 	Match     // subject, Case kids
@@ -73,11 +73,12 @@ const (
 	Declares                        // Assign: it makes a variable of the innermost block
 	Valued                          // Function: its result is the value of its body
 	Parameterless                   // Function: naming it calls it
-	Lazy                            // Function: it is called once; Parameter: it is passed by name
+	Lazy                            // Function: it is called once
 	Implicit                        // Function: all its parameters are; Class, Assign
 	Static                          // Function, Assign, Block: it belongs to the class
 	Singleton                       // Class: it is Scala's object
 	Record                          // Class: its parameters are all that it holds
+	Converts                        // Function: it is one of Scala's implicit conversions
 	Nonlocal                        // Global: the names are an outer function's
 )
 

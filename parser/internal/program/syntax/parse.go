@@ -64,7 +64,7 @@ func newGrammar(language *sitter.Language) *grammar {
 // cache keeps trees, since a module is read for each file that imports it.
 var cache struct {
 	sync.Mutex
-	files map[cacheKey]*File
+	files map[cacheKey]func() *File
 	size  int
 }
 
@@ -78,19 +78,16 @@ func Parse(language Language, source string) *File {
 	key := cacheKey{language: language, source: source}
 	cache.Lock()
 	file := cache.files[key]
+	if file == nil {
+		if cache.files == nil || cache.size+len(source) > mostCached {
+			cache.files, cache.size = map[cacheKey]func() *File{}, 0
+		}
+		file = sync.OnceValue(func() *File { return parse(language, source) })
+		cache.files[key] = file
+		cache.size += len(source)
+	}
 	cache.Unlock()
-	if file != nil {
-		return file
-	}
-	file = parse(language, source)
-	cache.Lock()
-	defer cache.Unlock()
-	if cache.files == nil || cache.size+len(source) > mostCached {
-		cache.files, cache.size = map[cacheKey]*File{}, 0
-	}
-	cache.files[key] = file
-	cache.size += len(source)
-	return file
+	return file()
 }
 
 func parse(language Language, source string) *File {

@@ -52,7 +52,7 @@ func (v *pythonConverter) statement(c *concrete) *Node {
 	case "for_statement":
 		return v.withElse(c, v.node(For, c, v.expr(c.part(0)), v.expr(c.part(1)), v.block(c.find("block"))))
 	case "while_statement":
-		return v.withElse(c, v.node(While, c, v.expr(c.part(0)), v.block(c.find("block"))))
+		return v.withElse(c, v.node(While, c, v.expr(c.part(0)), v.block(c.find("block")), nil))
 	case "try_statement":
 		return v.try(c)
 	case "with_statement":
@@ -167,13 +167,12 @@ func (v *pythonConverter) condition(c *concrete) *Node {
 	return first
 }
 
-// withElse adds the else of a loop, which may or may not be run.
+// withElse adds the else of a loop.
 func (v *pythonConverter) withElse(c *concrete, loop *Node) *Node {
-	clause := c.find("else_clause")
-	if clause == nil {
-		return loop
+	if clause := c.find("else_clause"); clause != nil {
+		loop.Kids = append(loop.Kids, v.block(clause.find("block")))
 	}
-	return v.node(Block, c, loop, v.node(If, clause, v.node(Other, clause), v.block(clause.find("block"))))
+	return loop
 }
 
 func (v *pythonConverter) try(c *concrete) *Node {
@@ -198,7 +197,12 @@ func (v *pythonConverter) matchCase(c *concrete) *Node {
 	}
 	pattern := v.pattern(c.part(0))
 	if c.part(1).is("case_pattern") {
-		pattern = v.node(Other, c)
+		pattern = v.node(List, c, each(c.parts(), func(part *concrete) *Node {
+			if !part.is("case_pattern") {
+				return nil
+			}
+			return v.pattern(part)
+		})...)
 	}
 	return v.node(Case, c, pattern, v.optional(c.find("if_clause").part(0)), v.block(c.find("block")))
 }
@@ -213,12 +217,36 @@ func (v *pythonConverter) pattern(c *concrete) *Node {
 		return v.named(Binary, "|", c, each(c.parts(), v.pattern)...)
 	case c.is("list_pattern", "tuple_pattern"):
 		return v.node(List, c, each(c.parts(), v.pattern)...)
+	case c.is("as_pattern"):
+		return v.named(Binary, "@", c, v.pattern(c.part(0)), v.expr(c.part(-1)))
+	case c.is("splat_pattern"):
+		return v.node(Spread, c, v.named(Name, strings.TrimLeft(v.text(c), "* "), c))
+	case c.is("class_pattern"):
+		return v.node(Call, c, each(c.parts(), v.pattern)...)
+	case c.is("keyword_pattern") && len(c.parts()) == 1:
+		return v.named(Keyword, v.text(c.part(0)), c, v.named(Name, "_", c))
+	case c.is("keyword_pattern"):
+		return v.named(Keyword, v.text(c.part(0)), c, v.pattern(c.part(1)))
+	case c.is("dict_pattern"):
+		return v.dictPattern(c)
 	case c.is("dotted_name"):
 		return v.dotted(c)
 	case c.is("string", "integer", "true", "false", "none"):
 		return v.named(Unary, "value", c, v.expr(c))
 	}
 	return &Node{Kind: Other}
+}
+
+func (v *pythonConverter) dictPattern(c *concrete) *Node {
+	dict := v.node(Dict, c)
+	for i, part := range c.parts() {
+		if part.is("splat_pattern") {
+			dict.Kids = append(dict.Kids, v.pattern(part))
+		} else if part.is("case_pattern") {
+			dict.Kids = append(dict.Kids, v.node(Pair, part, v.pattern(c.part(i-1)), v.pattern(part)))
+		}
+	}
+	return dict
 }
 
 func (v *pythonConverter) optional(c *concrete) *Node {

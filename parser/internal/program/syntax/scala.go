@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,10 @@ func readableScala(source string) []byte {
 		switch pair := source[i : i+2]; pair {
 		case `$"`: // a column, or the end of a pattern
 			input[i] = 'c'
+		case `/>`: // the grammar takes a comment that starts with //> for a directive
+			if i > 0 && source[i-1] == '/' {
+				input[i+1] = ' '
+			}
 		case `$$`, `\\`:
 			input[i], input[i+1] = 'c', 'c'
 			i++
@@ -192,6 +197,9 @@ func (v *scalaConverter) definition(c *concrete) *Node {
 		body = flagged(Valued|Parameterless, v.function("", c, nil, body))
 	}
 	body.Name = name
+	if c.modifies("implicit") && len(body.Parameters()) == 1 && !body.Has(Implicit) {
+		body.Flags |= Converts
+	}
 	return body
 }
 
@@ -203,7 +211,14 @@ func (v *scalaConverter) variable(c *concrete) *Node {
 	if c.modifies("lazy") && target.is("identifier") {
 		return flagged(Valued|Parameterless|Lazy, v.function(v.name(target), c, nil, v.whole(c.after("="))))
 	}
-	assignment := flagged(Declares, v.node(Assign, c, v.named(Name, v.name(target), c), nil))
+	if target.is("identifiers") { // val a, b = Value
+		return v.node(List, c, each(target.parts(), func(one *concrete) *Node { return v.declaration(c, one) })...)
+	}
+	return v.declaration(c, target)
+}
+
+func (v *scalaConverter) declaration(c, target *concrete) *Node {
+	assignment := flagged(Declares, v.node(Assign, c, v.named(Name, v.name(target), cmp.Or(target, c)), nil))
 	if value := c.after("="); value.is("wildcard") {
 		assignment.Kids[1] = v.node(Other, value)
 	} else {

@@ -17,11 +17,12 @@ const (
 // starts from the present state, and the states that they leave are joined.
 func (s *Scope[V]) Each(work func()) {
 	outer := s.search
-	s.search = &search{}
+	s.search = &runs[V]{}
 	defer func() { s.search = outer }()
 	var outcomes []outcome[V]
 	for more := true; more; {
 		s.trial(func(mark int) {
+			s.search.next = 0
 			work()
 			more = s.search.advance()
 			if more || outcomes != nil {
@@ -41,7 +42,7 @@ func (s *Scope[V]) Choose(key string, ways int) int {
 	if s.search == nil || ways < 2 {
 		return 0
 	}
-	return s.search.cover("?"+key, upTo(ways))
+	return s.search.chose(s.search.cover("?"+key, upTo(ways)))
 }
 
 // Arm is one branch of an if or a case.
@@ -155,6 +156,7 @@ func (s *Scope[V]) Block(work func(leave func()) (ends bool)) {
 func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 	s.Each(func() {
 		var steady, finished bool
+		before := s.rounds
 		var counters []string
 		s.trial(func(mark int) {
 			steady, finished = s.countRounds(test, body)
@@ -163,8 +165,13 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 		if !steady {
 			s.forget(counters) // the last round differs from one run date to another
 		}
-		if !finished {
-			s.Repeat(func() { body(); test() })
+		rest := func() { s.Repeat(func() { body(); test() }) }
+		switch {
+		case finished:
+		case s.rounds-before >= MaxRoundsOfLoop && test() != rundate.Undecided:
+			s.Overlong(rest)
+		default:
+			rest()
 		}
 	})
 }
@@ -213,6 +220,16 @@ func (s *Scope[V]) Repeat(body func()) {
 	}
 	s.forget(forgotten)
 }
+
+// Overlong runs work that stands for more rounds of a loop than are gone through one by one.
+func (s *Scope[V]) Overlong(work func()) {
+	s.overlong++
+	defer func() { s.overlong-- }()
+	work()
+}
+
+// IsOverlong reports whether this place is within Overlong.
+func (s *Scope[V]) IsOverlong() bool { return s.overlong > 0 }
 
 // Repeating counts the loops around this place whose rounds cannot be counted.
 func (s *Scope[V]) Repeating() int { return s.repeating }

@@ -1,9 +1,6 @@
 package branch
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // fork is a place where a script may go several ways, with the set of ways that are meant.
 type fork struct {
@@ -20,16 +17,23 @@ type origin []fork
 // longestOrigin caps an origin; the latest forks are kept.
 const longestOrigin = 24
 
-func (o origin) find(id int) (int, bool) {
-	return slices.BinarySearchFunc(o, id, func(f fork, id int) int { return f.id - id })
+// from leaves out the forks before one.
+func (o origin) from(id int) origin {
+	for len(o) > 0 && o[0].id < id {
+		o = o[1:]
+	}
+	return o
 }
 
 // agrees reports whether both origins can hold in one run of the script.
 func (o origin) agrees(other origin) bool {
-	return !slices.ContainsFunc(other, func(f fork) bool {
-		i, found := o.find(f.id)
-		return found && o[i].ways&f.ways == 0
-	})
+	for _, f := range other {
+		o = o.from(f.id)
+		if len(o) > 0 && o[0].id == f.id && o[0].ways&f.ways == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // and holds where both do.
@@ -54,8 +58,9 @@ func (o origin) and(other origin) origin {
 // or holds wherever either does.
 func (o origin) or(other origin) (either origin) {
 	for _, f := range o {
-		if i, found := other.find(f.id); found {
-			either = append(either, fork{id: f.id, ways: f.ways | other[i].ways})
+		other = other.from(f.id)
+		if len(other) > 0 && other[0].id == f.id {
+			either = append(either, fork{id: f.id, ways: f.ways | other[0].ways})
 		}
 	}
 	return either

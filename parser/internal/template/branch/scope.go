@@ -70,14 +70,14 @@ type Scope[V any] struct {
 	rounds int
 	// unsure counts the branches and blocks around this place.
 	unsure int
-	// repeating counts the calls of Repeat around this place.
-	repeating int
+	// repeating counts the calls of Repeat around this place, and overlong those of Overlong.
+	repeating, overlong int
 	// exits counts the branches so far of which only some arms go on.
 	exits int
 	// watched has, for each variable that Ignores is asked about, the number of times that it has been read.
 	watched map[string]int
 	// search is the innermost Each, or nil.
-	search *search
+	search *runs[V]
 }
 
 type possibility[V any] struct {
@@ -97,21 +97,23 @@ type changes[V any] map[string][]possibility[V]
 
 // Get returns the value of a variable for the current run of Each.
 func (s *Scope[V]) Get(name string) (value V, ok bool) {
-	s.noteRead(name)
-	values := s.possible(s.values[name], s.assumed)
-	if len(values) == 0 {
-		return value, false
-	}
-	if len(values) == 1 || s.search == nil {
-		return values[0].value, true
-	}
-	chosen := values[s.pick(name, values)]
-	s.assumed = s.assumed.and(chosen.origin)
-	return chosen.value, true
+	value, among := s.Pick(s.ResultIn(name))
+	return value, among > 0
 }
 
-// Count is the number of values that a variable may have.
-func (s *Scope[V]) Count(name string) int { return len(s.possible(s.values[name], s.assumed)) }
+// Pick returns one of the values of a Result for the current run of Each, and the number that it may have.
+func (s *Scope[V]) Pick(r Result[V]) (value V, among int) {
+	values := s.possible(r.values, s.assumed)
+	if len(values) == 0 {
+		return value, 0
+	}
+	if len(values) == 1 || s.search == nil {
+		return values[0].value, len(values)
+	}
+	chosen := values[s.search.chose(s.pick(r.name, values))]
+	s.assumed = s.assumed.and(chosen.origin)
+	return chosen.value, len(values)
+}
 
 func (s *Scope[V]) accumulates(p possibility[V]) bool {
 	return s.Accumulates != nil && s.Accumulates(p.value)

@@ -12,9 +12,9 @@ const (
 // reads are tried in every combination, depth first. For the others, such as the parts
 // of a long query, that would be far too many; it is enough that each value is seen.
 type search struct {
-	// trail has the combined choices of this run, and next is the one to be made next.
-	trail []choice
-	next  int
+	// trail has the combined choices of this run, and position is that of the one to be made next.
+	trail    []choice
+	position int
 	// combinations counts the runs of this round. A round holds the other choices still.
 	combinations, round int
 	// seen has each option that has been offered, and is true if it has been taken. taken holds those of this round.
@@ -36,11 +36,11 @@ type option struct {
 // combine picks a way, so that over the runs it meets every way of every other such choice.
 func (s *search) combine(ways int) int {
 	s.forked = true
-	if s.next == len(s.trail) {
+	if s.position == len(s.trail) {
 		s.trail = append(s.trail, choice{ways: ways})
 	}
-	s.next++
-	return min(s.trail[s.next-1].taken, ways-1)
+	s.position++
+	return min(s.trail[s.position-1].taken, ways-1)
 }
 
 // cover picks one of some ways, by its position among them: the one of this round, or else one that has not been seen.
@@ -81,7 +81,7 @@ func (s *search) label(bare, name string) string {
 // advance prepares the next run, and reports whether there is one.
 func (s *search) advance() bool {
 	clear(s.labels)
-	s.next = 0
+	s.position = 0
 	s.combinations++
 	for len(s.trail) > 0 {
 		last := &s.trail[len(s.trail)-1]

@@ -70,6 +70,8 @@ func (e *Evaluator) ownAttribute(of *Value, name string, c Site) *Value {
 		return of
 	case of.Is(Dict) || of.Is(Task):
 		return of.Get(name)
+	case of.Is(String) && !e.JVM && !e.Jinja:
+		return pathPart(of, &Call{Method: name})
 	case of.Is(Date) && pattern != "":
 		return e.dateText(c.text, of.Date, pattern, c.span)
 	case of.Is(Duration) && name == "days":
@@ -150,10 +152,18 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 		return e.anyItem(of.Items, c, of)
 	}
 	name := e.keyOf(key, c.span)
+	if of.Is(Unknown) && e.Program != nil && strings.HasSuffix(of.Name, "s()") {
+		if value := e.Program.Intercept((&Call{Span: c.span, Text: c.text}).Send(of, Subscript, key)); value != nil {
+			return value
+		}
+	}
 	if value := e.entry(of, path, name, c); value != nil {
 		return value
 	}
 	if factory := e.factories[e.object(of)]; factory != nil && of.Name == "" {
+		if e.JVM {
+			return e.Invoke(factory, &Call{Span: c.span, Text: c.text}, key)
+		}
 		made := e.Invoke(factory, &Call{Span: c.span, Text: c.text})
 		e.assignItem(of, key, made, c)
 		return made

@@ -33,6 +33,11 @@ func (e *Evaluator) builtin(call *Call) *Value {
 	if result := e.conversion(call); result != nil || first == nil {
 		return result
 	}
+	if module == "itertools" {
+		if result := e.itertool(call); result != nil {
+			return result
+		}
+	}
 	return cmp.Or(e.overItems(call), e.summary(call))
 }
 
@@ -49,13 +54,18 @@ func (e *Evaluator) conversion(call *Call) *Value {
 	case "range", "xrange":
 		return numberRange(call)
 	case "dict", "OrderedDict":
-		if first.Is(List) {
-			first = e.dictOf(first.Items, call.Span)
-		}
-		return e.updated(e.updated(&Value{Kind: Dict}, cmp.Or(first, noKeywords)), call.Named)
+		return e.updated(e.updated(&Value{Kind: Dict}, cmp.Or(e.asDict(first, call.Span), noKeywords)), call.Named)
 	case "defaultdict":
 		dict := &Value{Kind: Dict}
 		e.factories[dict] = first
+		return dict
+	case "Counter":
+		return e.counter(call)
+	case "ChainMap":
+		dict := &Value{Kind: Dict}
+		for _, layer := range slices.Backward(call.Args) {
+			dict = e.updated(dict, layer)
+		}
 		return dict
 	case "list", "tuple", "iter", "deque":
 		if first.Is(Unknown) || first.Is(File) {
@@ -172,6 +182,9 @@ func (e *Evaluator) lengthOf(v *Value, call *Call) *Value {
 	case v.Is(String) && isFixed(v):
 		return NewInt(len([]rune(v.Str())))
 	case v.Is(Hosted):
+		if length := v.Object.Method(call.Send(v, "__len__")); length != nil {
+			return length
+		}
 		if items, known := e.Items(v, call.Span); known {
 			return e.lengthOf(NewList(items...), call)
 		}
@@ -298,6 +311,14 @@ func (e *Evaluator) operatorFunction(call *Call) *Value {
 	case call.Method == "itemgetter" && len(call.Args) == 1:
 		return NewFunction(func(read *Call) *Value {
 			return e.subscript(cmp.Or(read.Arg(0), &Value{}), call.Args[0], "", read.site())
+		})
+	case call.Method == "attrgetter" && len(call.Args) == 1 && isFixed(call.Args[0]):
+		return NewFunction(func(read *Call) *Value { return e.Attribute(cmp.Or(read.Arg(0), &Value{}), call.Args[0].Str(), read) })
+	case call.Method == "methodcaller" && isFixed(call.Arg(0)):
+		return NewFunction(func(inner *Call) *Value {
+			sent := inner.Send(cmp.Or(inner.Arg(0), &Value{}), call.Args[0].Str(), call.Args[1:]...)
+			sent.Named = call.Named
+			return e.Send(sent)
 		})
 	}
 	return nil

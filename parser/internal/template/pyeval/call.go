@@ -165,6 +165,9 @@ func (e *Evaluator) known(call *Call) (result *Value) {
 	if result == nil && isFunction {
 		result = e.function(call, call.site())
 	}
+	if result == nil && e.JVM {
+		result = e.chaining(call)
+	}
 	return result
 }
 

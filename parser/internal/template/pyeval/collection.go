@@ -85,7 +85,7 @@ func (e *Evaluator) Settled(v *Value) *Value {
 func (e *Evaluator) change(old, result *Value) {
 	object := e.object(old)
 	if e.cells[object] == "" {
-		e.cells[object] = cellPrefix + strconv.Itoa(len(e.cells))
+		e.cells[object] = cellPrefix + e.Number()
 		e.Scope.Init(e.cells[object], old)
 	}
 	if result != object {
@@ -122,6 +122,20 @@ func (v *Value) withItems(items []*Value) *Value {
 	changed := *v
 	changed.Items = items
 	return &changed
+}
+
+// deepCopy gives lists and dictionaries that later changes to those in a value do not reach.
+func (e *Evaluator) deepCopy(v *Value) *Value {
+	if v = e.Current(v); !v.Is(List) && !v.Is(Dict) {
+		return v
+	}
+	e.Enter()
+	defer e.Leave()
+	items := make([]*Value, len(v.Items))
+	for i, item := range v.Items {
+		items[i] = e.deepCopy(item)
+	}
+	return v.withItems(items)
 }
 
 // Local runs work, and then undoes its changes to all but lists and dictionaries.
@@ -191,6 +205,14 @@ func (e *Evaluator) dictOf(pairs []*Value, span source.Span) *Value {
 	return dict
 }
 
+// asDict makes a list of pairs into a Dict, and leaves any other value, which may be nil, as it is.
+func (e *Evaluator) asDict(v *Value, span source.Span) *Value {
+	if v.Is(List) {
+		return e.dictOf(v.Items, span)
+	}
+	return v
+}
+
 // assignItem carries out of[key] = value.
 func (e *Evaluator) assignItem(of, key, value *Value, c Site) {
 	e.Env.Spend(len(of.Items))
@@ -207,7 +229,9 @@ func (e *Evaluator) assignItem(of, key, value *Value, c Site) {
 	case of.Is(List):
 		e.change(of, NewList(shuffled(append(slices.Clone(of.Items), value))...))
 	case of.Is(Hosted):
-		of.Object.Method((&Call{Span: c.span, Text: c.text}).Send(of, "__setitem__", key, value))
+		of.Object.Method((&Call{Span: c.span, Text: c.text}).Send(of, StoreItem, key, value))
+	case of.Is(Unknown) && e.Program != nil:
+		e.Program.Intercept((&Call{Span: c.span, Text: c.text}).Send(of, StoreItem, key, value))
 	}
 }
 
@@ -271,8 +295,15 @@ func (e *Evaluator) collectionOperator(op string, left, right *Value, c Site) *V
 	switch {
 	case left.Is(Dict) && e.JVM && op == "+" && right.Is(List):
 		return left.With(e.dictOf([]*Value{right}, c.span))
+	case left.Is(Dict) && e.JVM && (op == "-" || op == "--"):
+		if op == "-" {
+			right = NewList(right)
+		}
+		return e.dictOf(e.kept(e.entries(left, c.span), func(pair *Value) rundate.Test {
+			return e.contains(right, cmp.Or(pair.item(0), pair)).Not()
+		}).Items, c.span)
 	case left.Is(Dict) && op == "++":
-		return e.updated(left, right)
+		return e.updated(left, e.asDict(right, c.span))
 	case left.Is(String) && op == "*" && right.Is(Int) && !left.Has(Numeric) && e.number(left) == nil:
 		e.Env.Spend(max(0, count) * len(left.Str()))
 		return NewString(text.At(strings.Repeat(left.Str(), max(0, count)), c.span))
@@ -293,6 +324,8 @@ func (e *Evaluator) collectionOperator(op string, left, right *Value, c Site) *V
 			return e.distinct(joined)
 		}
 		return joined
+	case op == "^":
+		return e.collectionOperator("-", left, right, c).With(e.collectionOperator("-", NewList(e.Spread(right, c.span)...), left, c))
 	case op == "&":
 		return e.kept(left, func(item *Value) rundate.Test { return e.contains(right, item) })
 	case op == "-" || op == "--":
@@ -310,10 +343,10 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span)), nil
 	case call.Method == "update" || call.Method == "putAll":
 		e.Env.Spend(vars.StepCost * len(v.Items))
-		return e.updated(e.updated(v, cmp.Or(first, call.Named)), call.Named), nil
+		return e.updated(e.updated(v, e.asDict(cmp.Or(first, call.Named), c.span)), call.Named), nil
 	case call.Method == "clear":
 		return &Value{Kind: Dict}, nil
-	case call.Method == "setdefault" && hasKey:
+	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && hasKey:
 		result = cmp.Or(e.get(v, path, call, c), unknown(c))
 		return v.With(&Value{Keys: []string{first.Str()}, Items: []*Value{result}}), result
 	case (call.Method == "pop" || call.Method == "remove") && hasKey:
@@ -332,7 +365,7 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 func (e *Evaluator) changedList(call *Call, _ string, c Site) (changed, result *Value) {
 	v, first := call.Receiver, call.Arg(0)
 	switch call.Method {
-	case "append", "add", "addOne":
+	case "append", "add", "addOne", "enqueue":
 		return e.added(v, call.Args...), nil
 	case "extend", "update", "addAll", "appendAll":
 		if first != nil {

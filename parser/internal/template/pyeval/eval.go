@@ -63,6 +63,8 @@ type Evaluator struct {
 	Limit int
 
 	depth, steps int
+	// made counts the scopes and objects so far.
+	made int
 	heap
 	// markRows gives the Data that the value of each mark may have been worked out from.
 	markRows map[string][]Data
@@ -109,6 +111,28 @@ func New(env *vars.Env) *Evaluator {
 		MostApart: mostApart,
 	}
 	return e
+}
+
+// Number names a new scope or object. The keys of its variables have that name after branch.Instance.
+func (e *Evaluator) Number() string {
+	e.made++
+	return strconv.Itoa(e.made)
+}
+
+// Newer gives a test for the variables of the scopes and objects that are made from now on.
+func (e *Evaluator) Newer() func(key string) bool {
+	latest := e.made
+	return func(key string) bool {
+		_, suffix, _ := strings.Cut(key, branch.Instance)
+		number := 0
+		for _, digit := range strings.TrimPrefix(suffix, ":") {
+			if digit < '0' || digit > '9' {
+				break
+			}
+			number = 10*number + int(digit-'0')
+		}
+		return number > latest
+	}
 }
 
 func bareName(variable string) string {
@@ -396,10 +420,12 @@ func (e *Evaluator) nameAfter(name string, v *Value) *Value {
 }
 
 // Pick gives the value of one of the Scope's variables for this run, or nil.
-func (e *Evaluator) Pick(variable string) *Value {
-	several := e.Scope.Count(variable) > 1
-	value, _ := e.Scope.Get(variable)
-	if several && value.Is(None) {
+func (e *Evaluator) Pick(variable string) *Value { return e.OneOf(e.Scope.ResultIn(variable)) }
+
+// OneOf gives the value of a result for this run, or nil.
+func (e *Evaluator) OneOf(result branch.Result[*Value]) *Value {
+	value, among := e.Scope.Pick(result)
+	if among > 1 && value.Is(None) {
 		return value.WithTraits(Alternative)
 	}
 	return value

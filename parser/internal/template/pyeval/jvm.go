@@ -29,11 +29,11 @@ func (e *Evaluator) option(v *Value) *Value {
 // jvmFunction makes a collection or calls a static method, or returns nil.
 func (e *Evaluator) jvmFunction(call *Call) *Value {
 	first, class := call.Arg(0), call.Method
-	if owner, _, qualified := strings.Cut(strings.TrimPrefix(call.Path, "mutable."), "."); qualified && slices.Contains([]string{"of", "empty", "apply"}, class) {
-		class = owner
+	if owner, qualified := strings.CutSuffix(call.Path, "."+class); qualified && slices.Contains([]string{"of", "empty", "apply"}, class) {
+		class = owner[strings.LastIndexByte(owner, '.')+1:]
 	}
 	switch class {
-	case "Seq", "List", "Array", "Vector", "IndexedSeq", "ListBuffer", "ArrayBuffer", "Iterable", "asList", "singletonList", "Stream", "emptyList":
+	case "Seq", "List", "Array", "Vector", "IndexedSeq", "ListBuffer", "ArrayBuffer", "Iterable", "asList", "singletonList", "Stream", "emptyList", "Buffer", "Queue", "LazyList":
 		if class == "asList" && len(call.Args) == 1 && first.Is(List) {
 			return first
 		}
@@ -51,10 +51,17 @@ func (e *Evaluator) jvmFunction(call *Call) *Value {
 		}
 	case "Map", "ListMap", "HashMap", "LinkedHashMap":
 		return e.newMap(call)
-	case "Some":
+	case "Some", "Right", "Success", "Future":
 		if first != nil {
 			return some(first)
 		}
+	case "Left", "Failure":
+		return &Value{Kind: None}
+	case "newBuilder":
+		if strings.HasSuffix(call.Path, "Map.newBuilder") {
+			return &Value{Kind: Dict}
+		}
+		return e.born(NewList())
 	case "Option", "Optional", "ofNullable":
 		if first != nil || call.Method == "empty" {
 			return e.option(first)
@@ -113,8 +120,35 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 		return first
 	case call.Path == "Range":
 		return numberRange(call)
+	case call.Path == "Future.successful":
+		return some(first)
+	case call.Path == "Future.sequence":
+		return some(e.mapped(e.argumentItems(call, 0), func(future *Value) *Value { return e.Send(call.Send(future, "get")) }))
+	case call.Path == "Await.result":
+		return e.Send(call.Send(first, "get"))
+	case (call.Method == "tabulate" || call.Method == "fill") && first.Is(Int) && len(call.Args) == 1:
+		return NewFunction(func(second *Call) *Value {
+			return e.mapped(numberRange(call).Items, func(position *Value) *Value {
+				if call.Method == "fill" {
+					return cmp.Or(second.Arg(0), &Value{})
+				}
+				return e.Invoke(cmp.Or(second.Arg(0), &Value{}), call, position)
+			})
+		})
 	}
 	return nil
+}
+
+// chaining calls pipe or tap, which every value has, or returns nil.
+func (e *Evaluator) chaining(call *Call) *Value {
+	if call.Receiver == nil || !call.Arg(0).Is(Function) || call.Method != "pipe" && call.Method != "tap" {
+		return nil
+	}
+	result := e.Invoke(call.Args[0], call, call.Receiver)
+	if call.Method == "tap" {
+		return call.Receiver
+	}
+	return result
 }
 
 // overUnknown goes through the function of a map or a foreach over what is not known, for the work in it.
@@ -161,8 +195,20 @@ func (e *Evaluator) functionMethod(call *Call) *Value {
 		return e.chained([]*Value{call.Receiver, other})
 	case call.Method == "compose":
 		return e.chained([]*Value{other, call.Receiver})
+	case call.Method == "orElse":
+		return NewFunction(func(inner *Call) *Value { return e.applyOrElse(call.Receiver, other, inner, inner.Args...) })
+	case call.Method == "applyOrElse" && len(call.Args) == 2:
+		return e.applyOrElse(call.Receiver, call.Args[1], call, other)
 	}
 	return nil
+}
+
+// applyOrElse calls a partial function, or else another where that has no case.
+func (e *Evaluator) applyOrElse(partial, other *Value, at *Call, args ...*Value) *Value {
+	if result := e.Invoke(partial, at, args...); !result.Is(Never) {
+		return result
+	}
+	return e.Invoke(other, at, args...)
 }
 
 // chained makes a function that applies some others in turn.
@@ -196,6 +242,8 @@ func (e *Evaluator) scalarMethod(call *Call) *Value {
 		return v
 	case call.Method == "until" && first != nil:
 		return numberRange(call.Send(nil, "range", v, first))
+	case (call.Method == "min" || call.Method == "max") && first != nil:
+		return e.extreme([]*Value{v, first}, call.Method == "max", nil, call)
 	case call.Method == "to" && first.Is(Int):
 		return numberRange(call.Send(nil, "range", v, NewInt(first.Int+1)))
 	}
@@ -235,7 +283,10 @@ func (e *Evaluator) sequenceMethod(call *Call) *Value {
 	}
 	result := e.withArgument(call)
 	if result == nil && e.JVM {
-		result = cmp.Or(e.withFunction(call), e.withoutArgument(call))
+		result = e.withFunction(call)
+	}
+	if result == nil && e.JVM {
+		result = e.withoutArgument(call)
 	}
 	if result.Has(Optional) && len(result.Items) == 0 {
 		return &Value{Kind: None}
@@ -248,9 +299,22 @@ var keepsMap = map[string]bool{"map": true, "filter": true, "filterNot": true, "
 func (e *Evaluator) mapMethod(call *Call) *Value {
 	v, first := call.Receiver, call.Arg(0)
 	switch {
-	case call.Method == "toMap" || call.Method == "asJava" || call.Method == "asScala":
+	case slices.Contains([]string{"toMap", "asJava", "asScala", "view", "result"}, call.Method):
 		return v
 	case first == nil:
+	case call.Method == "withDefault" || call.Method == "withDefaultValue":
+		copied := new(*v)
+		e.factories[copied] = first
+		if call.Method == "withDefaultValue" {
+			e.factories[copied] = NewFunction(func(*Call) *Value { return first })
+		}
+		return copied
+	case call.Method == "filterKeys":
+		return e.dictOf(e.kept(e.entries(v, call.Span), func(pair *Value) rundate.Test {
+			return e.Test(e.Invoke(first, call, cmp.Or(pair.item(0), pair)))
+		}).Items, call.Span)
+	case call.Method == "updated" && len(call.Args) == 2:
+		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span))
 	case call.Method == "contains" || call.Method == "containsKey" || call.Method == "has_key":
 		if v.Name != "" && v.Get(first.Str()) == nil {
 			return unknown(call.site())
@@ -262,8 +326,8 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 		return e.option(e.get(v, "", call, call.site()))
 	case call.Method == "apply":
 		return e.subscript(v, first, "", call.site())
-	case call.Method == "++":
-		return e.updated(v, first)
+	case call.Method == "++" || call.Method == "--":
+		return e.collectionOperator(call.Method, v, first, call.site())
 	case call.Method == "mapValues":
 		return v.withItems(e.mapped(v.Items, func(item *Value) *Value { return e.Invoke(first, call, item) }).Items)
 	case call.Method == "forEach":
@@ -285,12 +349,30 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 		return e.collectionOperator("++", v, first, c)
 	case ":::", "++:":
 		return e.collectionOperator("++", NewList(e.Spread(first, c.span)...), v, c)
-	case ":+":
+	case ":+", "appended":
 		return v.With(NewList(first))
-	case "::", "+:":
+	case "::", "+:", "prepended":
 		return NewList(first).With(v)
 	case "diff", "difference", "--":
 		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item).Not() })
+	case "symmetric_difference":
+		return e.collectionOperator("^", v, first, c)
+	case "isdisjoint":
+		return tested(e.Test(e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item) })).Not(), c)
+	case "issuperset":
+		return e.withArgument(call.Send(NewList(e.Spread(first, c.span)...), "issubset", v))
+	case "count":
+		if !e.JVM {
+			return e.lengthOf(e.kept(v, func(item *Value) rundate.Test { return e.Equal(item, first) }), call)
+		}
+	case "by":
+		return e.stepped(v, [3]*Value{{Kind: None}, {Kind: None}, first}, c)
+	case "splitAt":
+		return NewList(e.cut(call.Send(v, "take", first)), e.cut(call.Send(v, "drop", first)))
+	case "scanLeft":
+		return NewFunction(func(second *Call) *Value {
+			return e.scanned(first, v, func(total, item *Value) *Value { return e.Invoke(cmp.Or(second.Arg(0), &Value{}), call, total, item) })
+		})
 	case "intersect", "intersection":
 		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item) })
 	case "issubset", "subsetOf":
@@ -318,7 +400,10 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 		return e.option(e.subscript(v, first, "", c))
 	case "getOrElse", "orElse":
 		return e.orElse(call)
-	case "foldLeft", "foldRight", "fold":
+	case "foldLeft", "foldRight", "fold", "/:":
+		if len(call.Args) == 2 && v.Has(Optional) { // Either's
+			return e.foldEither(call)
+		}
 		return NewFunction(func(second *Call) *Value { return e.fold(call, first, cmp.Or(second.Arg(0), &Value{})) })
 	}
 	return nil
@@ -356,6 +441,14 @@ func (e *Evaluator) orElse(call *Call) *Value {
 		return some(held)
 	}
 	return held
+}
+
+func (e *Evaluator) foldEither(call *Call) *Value {
+	held := call.Receiver.Items
+	if len(held) == 0 || held[0].Has(Many) && e.Decide(call.Text) {
+		return e.Invoke(call.Args[0], call, &Value{})
+	}
+	return e.Invoke(call.Args[1], call, held[0].One())
 }
 
 func (e *Evaluator) fold(call *Call, start, function *Value) *Value {
@@ -409,10 +502,41 @@ func (e *Evaluator) withFunction(call *Call) *Value {
 		return e.grouped(v, apply, call)
 	case "takeWhile", "dropWhile":
 		return e.whileHolds(v, holds, call.Method == "takeWhile")
+	case "span":
+		return NewList(e.whileHolds(v, holds, true), e.whileHolds(v, holds, false))
+	case "indexWhere":
+		before := e.lengthOf(e.whileHolds(v, fails, true), call)
+		if before != nil && before.Int == len(v.Items) {
+			return NewInt(-1)
+		}
+		return before
+	case "collectFirst":
+		return e.withoutArgument(call.Send(e.withFunction(call.Send(v, "collect", function)), "headOption"))
 	case "sortBy":
 		return e.sorted(v, function, call)
+	case "minBy", "maxBy":
+		return e.extreme(v.Items, call.Method == "maxBy", function, call)
+	case "sortWith":
+		return e.sortedWith(v, function, call)
 	}
 	return nil
+}
+
+// sortedWith orders a list by a function that says whether one item comes before another.
+func (e *Evaluator) sortedWith(list, isBefore *Value, call *Call) *Value {
+	isSure := list.IsCounted()
+	items := slices.SortedStableFunc(slices.Values(list.Items), func(a, b *Value) int {
+		before, known := e.Truth(e.Invoke(isBefore, call, a, b))
+		isSure = isSure && known
+		if before {
+			return -1
+		}
+		return 1
+	})
+	if !isSure {
+		items = shuffled(items)
+	}
+	return NewList(items...)
 }
 
 func (e *Evaluator) grouped(list *Value, keyOf func(item *Value) *Value, call *Call) *Value {
@@ -450,8 +574,14 @@ func (e *Evaluator) withoutArgument(call *Call) *Value {
 		if len(call.Args) == 0 || e.Java {
 			return NewList(v.Items...)
 		}
-	case "toOption":
+	case "toOption", "toEither", "toTry", "toRight", "right":
 		return v
+	case "swap":
+		if !v.Has(Optional) {
+			return reversed(v)
+		}
+	case "lastOption":
+		return e.withoutArgument(call.Send(reversed(v), "headOption"))
 	case "toSet":
 		return e.distinct(v)
 	case "distinct":

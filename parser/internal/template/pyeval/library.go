@@ -2,6 +2,7 @@ package pyeval
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,13 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 		if first.Is(String) {
 			return e.get(&Value{Outside: true}, "os.environ", call, c)
 		}
-	case "dedent", "cleandoc", "text", "Template", "Path", "deepcopy", "copy":
+	case "deepcopy":
+		if first != nil {
+			return e.deepCopy(first)
+		}
+	case "basename", "dirname", "splitext":
+		return pathPart(first, call)
+	case "dedent", "cleandoc", "text", "Template", "Path", "copy":
 		if len(call.Args) == 1 && (first.Is(List) || first.Is(Dict) || first.Is(String) || first.Is(File)) {
 			return new(*first) // a copy, which later changes to a list do not reach
 		}
@@ -38,6 +45,31 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 		return result
 	}
 	return e.dateFunction(call, c)
+}
+
+// pathPart gives the part of a path that a function of os.path or an attribute of a Path names, or nil.
+func pathPart(whole *Value, call *Call) *Value {
+	if !whole.Is(String) || !isFixed(whole) {
+		return nil
+	}
+	s := whole.Str()
+	name, suffix := strings.LastIndexByte(s, '/')+1, len(s)-len(path.Ext(s))
+	part := func(from, to int) *Value { return NewString(whole.Text.Slice(from, to)) }
+	switch call.Method {
+	case "basename", "name":
+		return part(name, len(s))
+	case "stem":
+		return part(name, suffix)
+	case "suffix":
+		return part(suffix, len(s))
+	case "splitext":
+		return NewList(part(0, suffix), part(suffix, len(s)))
+	case "dirname":
+		if name > 1 { // the folder of the program itself is not known
+			return part(0, name-1)
+		}
+	}
+	return nil
 }
 
 // get reads a key with a default. The default is sure only if the dictionary is known to lack the key.
@@ -62,6 +94,9 @@ func numberRange(call *Call) *Value {
 	bounds := []int{0, 0, 1}
 	for i, arg := range call.Args {
 		n, ok := arg.AsInt()
+		if huge, err := strconv.ParseFloat(arg.Str(), 64); err == nil && !ok && huge > branch.MaxRoundsOfLoop {
+			return overlongRange()
+		}
 		if !ok || i >= len(bounds) {
 			return nil
 		}
@@ -74,11 +109,13 @@ func numberRange(call *Call) *Value {
 	for n := bounds[0]; bounds[2] > 0 && n < bounds[1] || bounds[2] < 0 && n > bounds[1]; n += bounds[2] {
 		list.Items = append(list.Items, NewInt(n))
 		if len(list.Items) > branch.MaxRoundsOfLoop {
-			return nil
+			return overlongRange()
 		}
 	}
 	return list
 }
+
+func overlongRange() *Value { return NewList(&Value{Traits: Many | TooMany}) }
 
 // method calls a method of a known value, or returns nil.
 func (e *Evaluator) method(call *Call, c Site) *Value {

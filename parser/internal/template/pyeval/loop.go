@@ -16,7 +16,7 @@ func (e *Evaluator) Items(v *Value, span source.Span) ([]*Value, bool) {
 		}
 		return keys, true
 	case v.Is(Hosted):
-		list := v.Object.Method((&Call{Span: span}).Send(v, Iterate))
+		list := e.Current(v.Object.Method((&Call{Span: span}).Send(v, Iterate)))
 		if list.Is(List) {
 			return list.Items, true
 		}
@@ -48,7 +48,7 @@ func (e *Evaluator) Spread(v *Value, span source.Span) []*Value {
 
 // Each runs body for each of some items, until it reports false. Once the evaluator is OverBudget,
 // the rest of a loop that is not important is gone through as one whose items are not known.
-func (e *Evaluator) Each(items []*Value, important bool, body func(item *Value, isMany bool) (goesOn bool)) {
+func (e *Evaluator) Each(items []*Value, important bool, body func(item *Value, isMany bool) (goesOn bool)) (exhausted bool) {
 	for i, item := range items {
 		e.step()
 		isLast := !important && e.OverBudget()
@@ -56,13 +56,23 @@ func (e *Evaluator) Each(items []*Value, important bool, body func(item *Value, 
 			item = &Value{Traits: Many, Rows: e.RowsOf(items[i:]...)}
 		}
 		if item.Has(Many) {
-			e.Scope.Repeat(func() { body(item.One(), true) })
+			e.forItem(item, func() { e.Scope.Repeat(func() { body(item.One(), true) }) })
 		} else if !body(item, false) {
-			return
+			return false
 		}
 		if isLast {
-			return
+			break
 		}
+	}
+	return true
+}
+
+// forItem runs the round of a loop for an item.
+func (e *Evaluator) forItem(item *Value, round func()) {
+	if item.Has(TooMany) {
+		e.Scope.Overlong(round)
+	} else {
+		round()
 	}
 }
 
@@ -148,7 +158,8 @@ func (e *Evaluator) folded(start *Value, items []*Value, step func(total, item *
 				continue
 			}
 		}
-		next := step(total, item.One())
+		var next *Value
+		e.forItem(item, func() { next = step(total, item.One()) })
 		if item.Has(Many) {
 			if either, ok := joinData(next, total, true); ok {
 				next = either

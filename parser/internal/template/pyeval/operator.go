@@ -103,6 +103,11 @@ func (e *Evaluator) contains(holder, item *Value) rundate.Test {
 			return rundate.Decided(found)
 		}
 	}
+	if holder.Is(Hosted) {
+		if answer := holder.Object.Method((&Call{}).Send(holder, "__contains__", item)); answer != nil {
+			return e.Test(answer)
+		}
+	}
 	items, known := e.Items(holder, source.Span{})
 	if !known || holder.Is(String) {
 		return rundate.Undecided

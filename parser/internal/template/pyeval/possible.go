@@ -213,7 +213,7 @@ func (e *Evaluator) widen(a, b *Value) (*Value, bool) {
 	}
 	e.Env.Spend(len(a.Items) * len(b.Items))
 	has := func(list, item *Value) bool {
-		return slices.ContainsFunc(list.Items, func(other *Value) bool { return Same(item.One(), other.One()) })
+		return slices.ContainsFunc(list.Items, func(other *Value) bool { return sameBut(Many|TooMany, item, other) })
 	}
 	either := a.withItems(nil)
 	for _, item := range a.Items {

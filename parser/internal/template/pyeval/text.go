@@ -3,7 +3,6 @@ package pyeval
 import (
 	"cmp"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/dlclark/regexp2"
@@ -20,9 +19,9 @@ var margin = dialect.NewPattern(`(?m)^[ \t]*\|`)
 func (e *Evaluator) textMethod(call *Call) *Value {
 	v, first := call.Receiver, call.Arg(0)
 	switch call.Method {
-	case "lower", "casefold", "toLowerCase":
+	case "lower", "casefold", "toLowerCase", "toLower":
 		return recased(v, strings.ToLower)
-	case "upper", "toUpperCase":
+	case "upper", "toUpperCase", "toUpper":
 		return recased(v, strings.ToUpper)
 	case "stripMargin":
 		return withoutMargin(&v.Text, first)
@@ -81,11 +80,11 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 			s = strings.ToLower(s)
 		}
 		return say(strings.ToUpper(s[:min(1, len(s))]) + s[min(1, len(s)):])
-	case "isdigit", "isnumeric":
+	case "isdigit", "isnumeric", "isDigit":
 		return only(unicode.IsDigit)
-	case "isalpha":
+	case "isalpha", "isLetter":
 		return only(unicode.IsLetter)
-	case "isalnum":
+	case "isalnum", "isLetterOrDigit":
 		return only(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	case "isupper", "isUpper":
 		return NewBool(s == strings.ToUpper(s) && s != strings.ToLower(s))
@@ -99,6 +98,19 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 		return NewBool(strings.EqualFold(s, "true"))
 	case "toDouble", "toFloat":
 		return call.Receiver.WithTraits(Numeric)
+	case "head":
+		return NewList(e.Spread(call.Receiver, call.Span)...).item(0)
+	case "last":
+		return NewList(e.Spread(call.Receiver, call.Span)...).item(-1)
+	case "tail", "init":
+		return e.cut(call)
+	case "toList", "toSeq", "toCharArray", "zipWithIndex", "exists", "forall", "foldLeft":
+		return e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+	case "map", "flatMap", "filter", "filterNot", "takeWhile", "dropWhile", "reverse":
+		letters := e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+		if letters.IsCounted() {
+			return e.join(text.Text{}, letters, call.Span)
+		}
 	case "r":
 		return NewObject(&pattern{Evaluator: e, written: call.Receiver})
 	}
@@ -203,7 +215,7 @@ func (e *Evaluator) split(call *Call) *Value {
 	if e.JVM && len(separator) > 1 { // a pattern, of which only the plain ones are read
 		separator = strings.Trim(strings.TrimPrefix(separator, `\`), "[]")
 		if len(separator) > 1 && strings.ContainsAny(separator, `\+*|`) {
-			return nil
+			return e.patternFunction(call.Send(nil, "split", call.Arg(0), call.Receiver))
 		}
 	}
 	if vars.HasMark(t.S) && separator != ";" || call.Arg(0) != nil && !isFixed(call.Arg(0)) {
@@ -233,136 +245,4 @@ func (e *Evaluator) split(call *Call) *Value {
 		at += len(part) + len(separator)
 	}
 	return list
-}
-
-// pattern is a regular expression that has been compiled.
-type pattern struct {
-	*Evaluator
-	written *Value
-}
-
-func (*pattern) Attribute(*Call) *Value { return nil }
-
-func (p *pattern) Method(call *Call) *Value {
-	if call.Method == "replaceAllIn" {
-		return p.patternFunction(call.Send(nil, "replaceAll", p.written, call.Arg(1), call.Arg(0)))
-	}
-	return p.patternFunction(call.Send(nil, call.Method, append([]*Value{p.written}, call.Args...)...))
-}
-
-// match is what a search has found.
-type match struct{ groups []*Value }
-
-func (*match) Attribute(*Call) *Value { return nil }
-
-func (m *match) Method(call *Call) *Value {
-	switch n, isNumber := cmp.Or(call.Arg(0), NewInt(0)).AsInt(); {
-	case call.Method == "groups":
-		return NewList(m.groups[1:]...)
-	case (call.Method == "group" || call.Method == Subscript) && isNumber:
-		return NewList(m.groups...).item(n)
-	}
-	return nil
-}
-
-var groupReference = dialect.NewPattern(`\\(\d)|\\g<(\w+)>`)
-
-// longestMatch ends a search that backtracks without end.
-const longestMatch = 100 * time.Millisecond
-
-// patternFunction calls a function of Python's re on constants, or returns nil. Its first argument is the pattern.
-func (e *Evaluator) patternFunction(call *Call) *Value {
-	written, subject := call.Arg(0), call.Arg(1)
-	replaces := call.Method == "sub" || strings.HasPrefix(call.Method, "replace")
-	if replaces {
-		subject = call.Arg(2)
-	}
-	switch {
-	case !written.Is(String) || !isFixed(written) || len(call.Named.Keys) > 0 || len(call.Args) > 2 && !replaces || len(call.Args) > 3:
-		return nil
-	case call.Method == "compile" && subject == nil:
-		return NewObject(&pattern{Evaluator: e, written: written})
-	case !subject.Is(String) || !isFixed(subject):
-		return nil
-	}
-	expression := written.Str()
-	switch call.Method {
-	case "match":
-		expression = `\A(?:` + expression + ")"
-	case "fullmatch", "matches":
-		expression = `\A(?:` + expression + `)\z`
-	}
-	e.Env.Spend(64 * vars.StepCost)
-	compiled, err := regexp2.Compile(expression, regexp2.RE2)
-	if err != nil {
-		return nil
-	}
-	compiled.MatchTimeout = longestMatch
-	if replaces {
-		return e.replaced(compiled, subject, call)
-	}
-	return e.searched(compiled, subject.Str(), call)
-}
-
-func (e *Evaluator) replaced(compiled *regexp2.Regexp, subject *Value, call *Call) *Value {
-	replacement, count := call.Arg(1).Str(), -1
-	if !call.Arg(1).Is(String) || !isFixed(call.Arg(1)) {
-		return nil
-	}
-	switch call.Method {
-	case "sub":
-		replacement = groupReference().ReplaceAllString(strings.ReplaceAll(replacement, "$", "$$"), "$${$1$2}")
-	case "replaceFirst":
-		count = 1
-	}
-	e.Env.Spend((len(subject.Str()) + 1) * (len(replacement) + 1))
-	result, err := compiled.Replace(subject.Str(), replacement, -1, count)
-	if err != nil {
-		e.Env.Spend(vars.MaxGrowth / 16)
-		return nil
-	}
-	if result == subject.Str() {
-		return subject
-	}
-	return NewString(text.At(result, subject.Text.Whole()))
-}
-
-func (e *Evaluator) searched(compiled *regexp2.Regexp, subject string, call *Call) *Value {
-	say := func(s string) *Value { return NewString(text.At(s, call.Span)) }
-	list, letters, done := NewList(), []rune(subject), 0
-	found, err := compiled.FindStringMatch(subject)
-	for ; found != nil; found, err = compiled.FindNextMatch(found) {
-		e.step()
-		m := &match{}
-		for _, group := range found.Groups() {
-			m.groups = append(m.groups, say(group.String()))
-		}
-		switch {
-		case call.Method == "matches":
-			return NewBool(true)
-		case call.Method == "match" || call.Method == "fullmatch" || call.Method == "search":
-			return NewObject(m)
-		case call.Method == "split" && len(m.groups) == 1:
-			list.Items, done = append(list.Items, say(string(letters[done:found.Index]))), found.Index+found.Length
-		case call.Method == "findall" && len(m.groups) <= 2:
-			list.Items = append(list.Items, m.groups[len(m.groups)-1])
-		default:
-			return nil
-		}
-	}
-	if err != nil {
-		e.Env.Spend(vars.MaxGrowth / 16)
-		return nil
-	}
-	switch call.Method {
-	case "matches":
-		return NewBool(false)
-	case "match", "fullmatch", "search":
-		return &Value{Kind: None}
-	case "split":
-		return list.With(NewList(say(string(letters[done:]))))
-	case "findall":
-		return list
-	}
-	return nil
 }

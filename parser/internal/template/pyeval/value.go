@@ -81,6 +81,8 @@ const (
 	Alternative
 	// Implicit marks a Function that is called by itself unless arguments follow.
 	Implicit
+	// TooMany marks an item that stands for Many, since they are more than a loop goes through one by one.
+	TooMany
 )
 
 // Has reports whether there is a value, and it has a trait.
@@ -102,7 +104,7 @@ func (v *Value) One() *Value {
 		return v
 	}
 	one := *v
-	one.Traits &^= Many
+	one.Traits &^= Many | TooMany
 	return &one
 }
 
@@ -127,6 +129,8 @@ const (
 	Iterate   = "__iter__"
 	// Store sets the attribute that its first argument names.
 	Store = "__setattr__"
+	// StoreItem does the same for an entry.
+	StoreItem = "__setitem__"
 )
 
 // Data is an Object that holds rows of tables.
@@ -295,9 +299,12 @@ func (v *Value) AsInt() (int, bool) {
 }
 
 // Same reports whether two values are known to be equal, without looking far into them.
-func Same(a, b *Value) bool {
+func Same(a, b *Value) bool { return sameBut(0, a, b) }
+
+// sameBut is Same, but for some traits.
+func sameBut(ignored Traits, a, b *Value) bool {
 	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Task == b.Task && a.Text.S == b.Text.S && a.Date == b.Date &&
-		a.Object == b.Object && a.Traits == b.Traits && slices.Equal(a.Rows, b.Rows) && slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, sameItem)
+		a.Object == b.Object && (a.Traits^b.Traits)&^ignored == 0 && slices.Equal(a.Rows, b.Rows) && slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, sameItem)
 }
 
 func sameItem(a, b *Value) bool { return a == b || len(a.Items) == 0 && Same(a, b) }

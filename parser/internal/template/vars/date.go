@@ -23,6 +23,14 @@ func (e *Env) Under(condition *rundate.Term, work func()) {
 	work()
 }
 
+// Always runs work whose results hold on all run dates, whatever has led to it.
+func (e *Env) Always(work func()) {
+	outer := e.when
+	defer func() { e.when = outer }()
+	e.when = nil
+	work()
+}
+
 // Narrow notes that the rest of the enclosing Under is reached only on the run dates that meet a condition.
 func (e *Env) Narrow(condition *rundate.Term) {
 	if condition != datefilter.True && condition != datefilter.False {
