@@ -100,16 +100,25 @@ func (g *Guess) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+const codeDeepView = "deep-view"
+
 // Extract finds the lineage of every write of a plan. Views and CTEs are looked through.
 func Extract(p *plan.Plan, opts Options) Result {
 	script := rel.Open(rel.Handle(*p))
 	result := Result{Writes: []Write{}}
-	failures := origin.EachStatement(script, origin.Options{ReuseWrites: true}, func(_ *rel.Statement, writes []facts.Write, _ *rel.Gap) {
+	failures := origin.EachStatement(script, origin.Options{ReuseWrites: true}, func(statement *rel.Statement, writes []facts.Write, _ *rel.Gap) {
+		for _, view := range statement.Unopened {
+			result.Diagnostics = append(result.Diagnostics, script.File.Locate(source.Diagnostic{
+				Severity: source.Note, Code: codeDeepView, Span: statement.Span,
+				Message: "the view " + view + " lies too deep below this one to be looked through, so it is shown as a source",
+				Help:    "follow it further with 'bloodline trace'",
+			}))
+		}
 		for _, w := range mergeByTarget(writes) {
 			result.Writes = append(result.Writes, opts.write(script.File.Name, w))
 		}
 	})
-	result.Diagnostics = source.Sort(append(failures, script.Diagnostics...))
+	result.Diagnostics = source.Sort(slices.Concat(result.Diagnostics, failures, script.Diagnostics))
 	return result
 }
 

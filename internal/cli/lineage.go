@@ -14,6 +14,9 @@ import (
 	"github.com/bloodline-sql/bloodline/plan"
 )
 
+// deepestDefinition keeps a chain of views linear, where each definition would otherwise be followed through all before it.
+const deepestDefinition = 50
+
 func (a *app) lineageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lineage FILE...",
@@ -31,6 +34,7 @@ No scan is needed; a project's configuration and graph are used if there are any
 		if err != nil {
 			return err
 		}
+		in.ViewDepth = deepestDefinition
 		results := make([]lineage.Result, len(in.Files))
 		in.EachPlan(func(i int, p *plan.Plan) { results[i] = lineage.Extract(p, lineage.Options{}) })
 		all := lineage.Result{Diagnostics: in.SchemaDiagnostics}

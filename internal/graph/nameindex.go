@@ -3,7 +3,6 @@ package graph
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
@@ -87,62 +86,4 @@ func (x *nameIndex) matching(table string) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// tableIndex finds the tables that match an unresolved name.
-type tableIndex struct {
-	sorted []string
-	// inCatalogs are those that start with a catalog, which no anchor allows for.
-	inCatalogs []string
-	// reversed has each name spelt backwards, sorted, so that a common end is a common start.
-	reversed func() []string
-}
-
-func newTableIndex(sorted []string) *tableIndex {
-	inCatalogs := slices.DeleteFunc(slices.Clone(sorted), func(name string) bool { return catalog.ParseName(name).Catalog == "" })
-	return &tableIndex{sorted: sorted, inCatalogs: inCatalogs, reversed: sync.OnceValue(func() []string {
-		names := make([]string, len(sorted))
-		for i, name := range sorted {
-			names[i] = backwards(name)
-		}
-		slices.Sort(names)
-		return names
-	})}
-}
-
-func (x *tableIndex) matching(name string) (tables []string) {
-	a := anchorOf(name)
-	switch a.side {
-	case atStart:
-		tables = slices.Clone(startingWith(x.sorted, a.text))
-	case atEnd:
-		for _, reversed := range startingWith(x.reversed(), backwards(a.text)) {
-			tables = append(tables, backwards(reversed))
-		}
-		slices.Sort(tables)
-	case inside:
-		for _, table := range x.sorted {
-			if strings.Contains(table, a.text) {
-				tables = append(tables, table)
-			}
-		}
-	}
-	return slices.DeleteFunc(append(tables, x.inCatalogs...), func(table string) bool {
-		return !catalog.MayEqual(name, catalog.ParseName(table).Short())
-	})
-}
-
-func startingWith(sorted []string, prefix string) []string {
-	first, _ := slices.BinarySearch(sorted, prefix)
-	end := first
-	for end < len(sorted) && strings.HasPrefix(sorted[end], prefix) {
-		end++
-	}
-	return sorted[first:end]
-}
-
-func backwards(text string) string {
-	reversed := []byte(text)
-	slices.Reverse(reversed)
-	return string(reversed)
 }

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,14 +20,11 @@ func TestIndexesAgreeWithMatchingEveryPair(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		tables := names(t, "a", "b", "_", "é", "*")
 		unresolved := slices.DeleteFunc(names(t, "a", "b", "_", "é", "*", "${x}", "${y}"), func(name string) bool { return !catalog.Unresolved(name) })
-		byTable, byName := newNameIndex(unresolved), newTableIndex(tables)
+		byTable := newNameIndex(unresolved)
 		wantNames := map[string][]string{}
 		for _, name := range unresolved {
 			matches := regexp.MustCompile("^" + strings.NewReplacer(`\$\{x\}`, ".*", `\$\{y\}`, ".*").Replace(regexp.QuoteMeta(name)) + "$").MatchString
 			want := slices.DeleteFunc(slices.Clone(tables), func(table string) bool { return !matches(table) })
-			if got := byName.matching(name); !slices.Equal(got, want) {
-				t.Fatalf("%s may be %q, want %q", name, got, want)
-			}
 			for _, table := range want {
 				if !catalog.CouldBeAnything(name) {
 					wantNames[table] = append(wantNames[table], name)
@@ -39,6 +37,35 @@ func TestIndexesAgreeWithMatchingEveryPair(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEndIndexLeavesOutNoNameThatMayBeTheSame(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		part := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "é", "${x}"}), 1, 3), func(parts []string) string { return strings.Join(parts, "") })
+		name := rapid.Map(rapid.SliceOfN(part, 1, 3), func(parts []string) string { return strings.Join(parts, ".") })
+		names := rapid.SliceOfN(name, 20, 60).Draw(t, "names")
+		index := newEndIndex(names)
+		for _, one := range names {
+			found := index.candidates(catalog.ParseName(one))
+			for _, other := range names {
+				if catalog.ParseName(one).MayBe(catalog.ParseName(other)) && !slices.Contains(found, other) {
+					t.Fatalf("%s may be %s, which is not among %q", one, other, found)
+				}
+			}
+		}
+	})
+}
+
+func TestEndIndexNarrowsByAnyEnd(t *testing.T) {
+	for _, shape := range []string{"d.t%d_${day}", "${db}.t%d", "${db}.t%d_${day}", "${env}_d%d.${t}"} {
+		var names []string
+		for i := range 900 {
+			names = append(names, fmt.Sprintf(shape, 100+i))
+		}
+		if got := newEndIndex(names).candidates(catalog.ParseName(names[7])); !slices.Equal(got, names[7:8]) {
+			t.Errorf("%s has %d candidates", names[7], len(got))
+		}
+	}
 }
 
 func TestSearchFindsShortestPaths(t *testing.T) {

@@ -35,7 +35,8 @@ func (g *Graph) TablesFor(name string) []string { return g.tablesFor.Get(name) }
 type vagueIndex struct {
 	g          *Graph
 	unresolved func() *nameIndex
-	tables     func() *tableIndex
+	// tables and variables index the names of all the tables, and the unresolved ones.
+	tables, variables func() *endIndex
 	// versions lists, by db.table, the names that may be its branches. byTable lists the tables by their last part.
 	versions, byTable func() map[string][]string
 }
@@ -44,7 +45,8 @@ func newVagueIndex(g *Graph) *vagueIndex {
 	return &vagueIndex{
 		g:          g,
 		unresolved: sync.OnceValue(func() *nameIndex { return newNameIndex(g.Unresolved()) }),
-		tables:     sync.OnceValue(func() *tableIndex { return newTableIndex(g.TableNames()) }),
+		tables:     sync.OnceValue(func() *endIndex { return newEndIndex(g.TableNames()) }),
+		variables:  sync.OnceValue(func() *endIndex { return newEndIndex(g.Unresolved()) }),
 		versions:   sync.OnceValue(func() map[string][]string { return g.Names().Versions() }),
 		byTable: sync.OnceValue(func() map[string][]string {
 			tables := map[string][]string{}
@@ -64,7 +66,7 @@ func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
 		return nil, 1
 	}
 	if catalog.Unresolved(table) {
-		names = slices.Clone(g.Unresolved())
+		names = x.variables().candidates(name)
 	} else {
 		names = x.unresolved().matching(name.Short())
 	}
@@ -114,7 +116,7 @@ func (x *vagueIndex) tablesFor(vague string) (tables []string, weight int) {
 	g := x.g
 	name := g.Names().Identify(vague)
 	if catalog.Unresolved(vague) && !name.IsPath() {
-		tables = slices.Concat(x.tables().matching(name.Short()), g.Unresolved())
+		tables = append(x.tables().candidates(name), x.variables().candidates(name)...)
 		tables = slices.DeleteFunc(tables, func(table string) bool { return !mayBe(name, g.Names().Identify(table)) || catalog.IsPath(table) })
 	} else {
 		tables = append(x.candidatesFor(name), vague)

@@ -1,6 +1,8 @@
 // Package slab allocates the many small nodes of a tree a chunk at a time.
 package slab
 
+import "reflect"
+
 // Of hands out values from chunks, which grow as more are taken. The zero value is ready.
 type Of[T any] struct {
 	// chunk's length is how much of it has been taken.
@@ -12,7 +14,9 @@ type Of[T any] struct {
 func (s *Of[T]) Take(n int) []T {
 	s.taken += n
 	if len(s.chunk)+n > cap(s.chunk) {
-		size := min(max(8, 2*cap(s.chunk)), 256)
+		const firstBytes = 512 // most trees are small
+		first := firstBytes / int(reflect.TypeFor[T]().Size())
+		size := min(max(2, first, 2*cap(s.chunk)), 256)
 		if n > size {
 			return make([]T, n)
 		}

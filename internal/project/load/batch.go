@@ -26,6 +26,8 @@ type Batch struct {
 	Tables catalog.Source
 	// SchemaDiagnostics are the errors in the files that only declare.
 	SchemaDiagnostics []source.Diagnostic
+	// ViewDepth is as in plan.Options, for Build.
+	ViewDepth int
 
 	config *config.Config
 	// links say which file runs which, and contexts what that adds to the reading of each.
@@ -181,7 +183,9 @@ func (b *Batch) options(name string, tables catalog.Source) plan.Options {
 
 // Build binds one of the files. Different files may be bound at once.
 func (b *Batch) Build(i int) *plan.Plan {
-	return plan.Build(b.Parse(&b.Files[i]), b.Options(b.Files[i].Name))
+	opts := b.Options(b.Files[i].Name)
+	opts.ViewDepth = b.ViewDepth
+	return plan.Build(b.Parse(&b.Files[i]), opts)
 }
 
 // Plans binds all the files.

@@ -175,7 +175,7 @@ func withoutVariables(text string) string {
 	if !Unresolved(text) {
 		return text
 	}
-	return variable.ReplaceAllString(text, "")
+	return strings.Join(FixedParts(text), "")
 }
 
 // CouldBeAnything reports whether a name is nothing but variables, as "${src}" and "${db}.${t}" are.
@@ -184,7 +184,19 @@ func CouldBeAnything(name string) bool {
 }
 
 // Glob puts a star in place of each variable of a name.
-func Glob(unresolved string) string { return variable.ReplaceAllString(unresolved, "*") }
+func Glob(unresolved string) string { return strings.Join(FixedParts(unresolved), "*") }
+
+// FixedParts gives the texts before, between and after the variables of a name.
+func FixedParts(name string) (parts []string) {
+	for {
+		before, inside, opened := strings.Cut(name, "${")
+		_, after, closed := strings.Cut(inside, "}")
+		if !opened || !closed {
+			return append(parts, name)
+		}
+		parts, name = append(parts, before), after
+	}
+}
 
 // MayEqual reports whether two texts can be made the same by giving their variables values.
 func MayEqual(a, b string) bool {
@@ -194,11 +206,11 @@ func MayEqual(a, b string) bool {
 	if !Unresolved(a) {
 		return a == b
 	}
-	fixed := variable.Split(a, -1)
+	fixed := FixedParts(a)
 	head, tail := fixed[0], fixed[len(fixed)-1]
 	if Unresolved(b) {
 		// What lies between the first variable and the last of one text fits in a variable of the other.
-		other := variable.Split(b, -1)
+		other := FixedParts(b)
 		otherHead, otherTail := other[0], other[len(other)-1]
 		return (strings.HasPrefix(head, otherHead) || strings.HasPrefix(otherHead, head)) &&
 			(strings.HasSuffix(tail, otherTail) || strings.HasSuffix(otherTail, tail))
