@@ -76,20 +76,21 @@ func TestLargeStatementsAreQuickInEveryCommand(t *testing.T) {
 	}
 }
 
-func TestLongChainsAndManyVagueNamesAreQuick(t *testing.T) {
+func TestLongChainsDeepLoopsAndManyVagueNamesAreQuick(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	scantest.Write(t, dir, map[string]string{
 		"views.sql": "CREATE TABLE v0 (a INT);" + repeated(1500, "CREATE VIEW v%[1]d AS SELECT a + 1 AS a FROM v%[2]d;", "\n"),
+		"loops.sh":  `for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do hive -e "SELECT $a + $b + $c FROM v0"; done; done; done`,
 		"vague.sql": repeated(4000, "CREATE TABLE d.t%[1]d (a INT) PARTITIONED BY (dt STRING); SELECT a FROM ${db}.x%[1]d_${day};", "\n"),
 	})
 	for _, c := range []struct{ command, want string }{
-		{"lineage views.sql", "the view default.v1449 lies too deep"}, {"scan", "changed"}, {"ttl", "d.t4000"},
+		{"lineage views.sql", "the view default.v1449 lies too deep"}, {"scan", "loops and templates expand"}, {"ttl", "d.t4000"},
 	} {
 		cmd := exec.CommandContext(t.Context(), "bloodline", append(strings.Fields(c.command), "--format", "json")...)
 		cmd.Dir = dir
 		output, err := cmd.Output()
-		if took := cmd.ProcessState.UserTime(); err != nil || took > 4*time.Second || !bytes.Contains(output, []byte(c.want)) {
+		if took := cmd.ProcessState.UserTime(); err != nil || took > 6*time.Second || !bytes.Contains(output, []byte(c.want)) {
 			t.Errorf("%s took %v: %v\n%.300s", c.command, took, err, output)
 		}
 	}

@@ -27,8 +27,9 @@ func (a *app) checkOutput(path string) error {
 		name := project.Relative(resolved)
 		isInput = isInput || project.Config.For(name).Listed
 		if g, _ := a.optionalGraph(project); g != nil { // one that cannot be opened lists no files
-			_, scanned := inner(g).FileHash(name)
-			isInput = isInput || scanned
+			for _, file := range inner(g).Files() {
+				inputs = append(inputs, filepath.Join(project.Root, file.Name))
+			}
 		}
 	}
 	for _, input := range inputs {

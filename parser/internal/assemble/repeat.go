@@ -37,9 +37,7 @@ func withoutRepeats(units []*ast.Unit) []*ast.Unit {
 		repeated := true
 		unit.Statements = slices.DeleteFunc(unit.Statements, func(s ast.Statement) bool {
 			at := place{s.Range(), unit.Dialect, unit.Database, state}
-			// Only the latest are compared, so that a long loop costs little.
-			const latest = 64
-			earlier := seen[at][max(0, len(seen[at])-latest):]
+			earlier := latest(seen[at])
 			i := slices.IndexFunc(earlier, func(o *occurrence) bool { return reflect.DeepEqual(o.statement, s) })
 			this := &occurrence{s, state}
 			if i >= 0 {
@@ -56,6 +54,15 @@ func withoutRepeats(units []*ast.Unit) []*ast.Unit {
 		})
 		return repeated
 	})
+}
+
+// latest gives those that are worth comparing with, so that a long loop costs little: fewer, once many have been different.
+func latest(earlier []*occurrence) []*occurrence {
+	const usual, many, few = 64, 256, 2
+	if len(earlier) > many {
+		return earlier[len(earlier)-few:]
+	}
+	return earlier[max(0, len(earlier)-usual):]
 }
 
 // strictlyByPlace sorts by place, and takes two at one place to be out of order.

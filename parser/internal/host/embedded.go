@@ -127,7 +127,7 @@ func (f *Found) Add(sql text.Text, c *Connection, doubtful bool) *Piece {
 }
 
 func (f *Found) add(sql text.Text, c *Connection, doubtful bool) *Piece {
-	const keeping = 2048 // a piece is parsed, bound and kept, so a loop may make only some tens of thousands
+	const keeping = 3072 // a piece is parsed, bound and kept, so a loop may make only some twenty thousand
 	f.Env.Spend(len(sql.S) + keeping + vars.StepCost*len(c.Values))
 	piece := &Piece{
 		Text: f.Env.Restrict(sql), Connection: c, Doubtful: doubtful,
