@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -90,6 +91,9 @@ func (f *File) Locate(d Diagnostic) Diagnostic {
 		to++
 	}
 	d.Excerpt, d.Caret = text[from:to], caret-from
+	if f.Origin != nil {
+		d.Help = strings.Trim(f.Origin(d)+"; "+d.Help, "; ")
+	}
 	d.Message, d.Help = f.Hide(d.Message), f.Hide(d.Help)
 	return d
 }

@@ -26,6 +26,8 @@ func (s Span) Cover(other Span) Span {
 type File struct {
 	Name string
 	Text string
+	// Origin, unless it is nil, says which other file has written the text that a diagnostic is about. It may give "".
+	Origin func(Diagnostic) string
 
 	once       sync.Once
 	lineStarts []int32

@@ -1,5 +1,7 @@
 package ast
 
+import "strings"
+
 // Expr is a scalar expression. Parentheses leave no node.
 type Expr interface {
 	Node
@@ -66,6 +68,19 @@ type TemplatePart struct {
 	Variable string
 	// RunDate is set if the variable stands for the run date.
 	RunDate *RunDate
+}
+
+// ShowParts joins some parts, with each variable as ${name}.
+func ShowParts(parts []TemplatePart) string {
+	var b strings.Builder
+	for _, part := range parts {
+		if part.Variable == "" {
+			b.WriteString(part.Text)
+		} else {
+			b.WriteString("${" + part.Variable + "}")
+		}
+	}
+	return b.String()
 }
 
 // RunDate is the day that a job runs for, moved by months and then by days, and

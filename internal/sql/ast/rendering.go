@@ -1,6 +1,9 @@
 package ast
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Rendering is a statement that a template has written. It is packed, since a scan stores and compares thousands of them as JSON.
 type Rendering struct {
@@ -9,6 +12,51 @@ type Rendering struct {
 	Holes []TemplatePart `json:",omitempty"`
 	// Places has three varints for each part: its length, which is 0 for a hole, and the start and end of what wrote it.
 	Places []byte
+	// Files are the others that parts of Text were written in, and Origins has three varints
+	// for each run of it: its offset, the position of its file from 1 or else 0, and its line.
+	Files   []string `json:",omitempty"`
+	Origins []byte   `json:",omitempty"`
+}
+
+// Origin is a line of another file than the template, such as that of a macro. The zero value stands for the template.
+type Origin struct {
+	File string
+	Line int
+}
+
+// SetOrigin says where the parts that are added next were written.
+func (r *Rendering) SetOrigin(origin Origin) {
+	if origin.File != "" && !slices.Contains(r.Files, origin.File) {
+		r.Files = append(r.Files, origin.File)
+	}
+	for _, n := range [...]int{len(r.Text), slices.Index(r.Files, origin.File) + 1, origin.Line} {
+		r.Origins = binary.AppendVarint(r.Origins, int64(n))
+	}
+}
+
+// OriginAt says where a byte of Text was written.
+func (r *Rendering) OriginAt(offset int) (origin Origin) {
+	for origins := r.Origins; len(origins) > 0; {
+		start, file, line := takeVarint(&origins), takeVarint(&origins), takeVarint(&origins)
+		if int(start) > offset {
+			break
+		}
+		origin = Origin{}
+		if 0 < file && int(file) <= len(r.Files) {
+			origin = Origin{File: r.Files[file-1], Line: int(line)}
+		}
+	}
+	return origin
+}
+
+// takeVarint reads the first of some varints. If they are damaged, it takes them all.
+func takeVarint(varints *[]byte) int32 {
+	n, size := binary.Varint(*varints)
+	if size <= 0 {
+		size = len(*varints)
+	}
+	*varints = (*varints)[size:]
+	return int32(n)
 }
 
 // Add appends a part, with the place in the template of the text or the tag that wrote it.
@@ -30,11 +78,7 @@ func (r *Rendering) Add(part TemplatePart, at Span) {
 // Parts yields what has been added.
 func (r *Rendering) Parts(yield func(TemplatePart, Span) bool) {
 	text, holes, places := string(r.Text), r.Holes, r.Places
-	next := func() int32 {
-		n, size := binary.Varint(places)
-		places = places[max(size, 0):]
-		return int32(n)
-	}
+	next := func() int32 { return takeVarint(&places) }
 	for len(places) > 0 {
 		var part TemplatePart
 		length := int(next())

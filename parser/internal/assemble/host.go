@@ -9,7 +9,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/job"
@@ -116,8 +115,8 @@ func (a *assembler) find() {
 	case exportFile:
 		a.export()
 	case dbtProject:
-		if statements := dbt.ReadProject(a.found, file, dbt.Settings{Dialect: a.Dialect, Given: a.Given}); statements != nil {
-			a.script.Units = append(a.script.Units, &ast.Unit{Dialect: dialect.Of(a.Dialect).Name, Statements: statements})
+		if unit := dbt.ReadProject(a.found, file, dbt.Settings{Dialect: a.Dialect, Given: a.Given}); unit.Statements != nil {
+			a.script.Units = append(a.script.Units, unit)
 		}
 	}
 }
@@ -125,6 +124,9 @@ func (a *assembler) find() {
 func (a *assembler) plain(file text.Text, run *ast.Invocation) {
 	if run.Compiled != nil {
 		dbt.ReadModel(a.found, file, *run, a.RunBy)
+		if run.Compiled.FromSource {
+			a.File.Origin = dbt.Origins(*run)
+		}
 	} else {
 		a.found.Add(file, a.found.Connect(run), false)
 		a.script.Plain = !strings.Contains(file.S, "{%")

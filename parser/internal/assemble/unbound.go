@@ -35,6 +35,9 @@ func (a *assembler) reportUnbound() {
 			Message: fmt.Sprintf("the variable %s has no value; %s", use.Name, how),
 			Help:    fmt.Sprintf("if it is the day that the job runs for, write %s: {run_date: yyyy-MM-dd} there", key),
 		}
+		if table, lists := strings.CutPrefix(use.Name, ast.EachColumn); lists {
+			d.Message, d.Help = "this lists the columns of "+table+", which are not all known", "add its CREATE TABLE to the repository, or name dbt's catalog.json under `schemas`"
+		}
 		if use.Example != "" {
 			d.Severity, d.Code, d.Help = source.Note, codeExampleValue, how+"; where files differ, give each its own under overrides, as 'bloodline init' proposes"
 			d.Message = fmt.Sprintf("the variable %s has only the example value %q, so what rests on it is uncertain", use.Name, use.Example)

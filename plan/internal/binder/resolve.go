@@ -325,7 +325,10 @@ func (b *binder) readsName(in rel.Expr, name string) bool {
 	return rel.Contains(in, func(e rel.Expr) bool {
 		switch e := e.(type) {
 		case *rel.ColumnRef:
-			return b.out.Columns[e.ID].Name == name || slices.Contains(b.argumentNames[e.ID], name)
+			if arguments, isResult := b.argumentNames[e.ID]; isResult { // its own name is only its function's
+				return slices.Contains(arguments, name)
+			}
+			return b.out.Columns[e.ID].Name == name
 		case *rel.Member:
 			return e.Name == name
 		}

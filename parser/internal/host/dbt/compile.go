@@ -18,7 +18,7 @@ import (
 )
 
 // ReadProject renders the project of a dbt_project.yml. It returns the statements that need no parsing.
-func ReadProject(found *host.Found, file text.Text, user Settings) []ast.Statement {
+func ReadProject(found *host.Found, file text.Text, user Settings) *ast.Unit {
 	p := loadProject(found, file.S, user)
 	p.settle()
 	if p.adapter == "" {
@@ -43,8 +43,10 @@ func ReadProject(found *host.Found, file text.Text, user Settings) []ast.Stateme
 			addCompiled(found, nil, run)
 		}
 	}
-	p.addProjectHooks()
-	return append(p.annotations(), p.consumers()...)
+	for _, k := range p.packages {
+		p.addRunHooks(k)
+	}
+	return &ast.Unit{Dialect: dialect.Of(p.dialect).Name, Statements: append(p.annotations(), p.consumers()...)}
 }
 
 // compile adds a node's statements to those of its file.
@@ -91,7 +93,12 @@ const periodFilter = "__PERIOD_FILTER__"
 func (c *context) addTo(into *ast.Compiled, statements []macro.Output) {
 	for _, statement := range statements {
 		var packed ast.Rendering
+		var origin ast.Origin
 		for _, f := range statement {
+			if f.Origin != origin {
+				origin = f.Origin
+				packed.SetOrigin(origin)
+			}
 			for _, part := range c.Split(strings.ReplaceAll(f.Text, periodFilter, "1 = 1")) {
 				if part.Variable == typeHole {
 					part = ast.TemplatePart{Text: c.textType()}
@@ -195,13 +202,13 @@ func (c *context) seedTable() []macro.Output {
 	return []macro.Output{generatedSQL("CREATE TABLE " + n.relation.String() + " (" + strings.Join(columns, ", ") + ")")}
 }
 
-// seedHeader gives the first line's names, as dbt does, unless the file has a wider header: under a title, or with another separator.
+// seedHeader gives the first line's names, as dbt does, unless the header is under a title or Excel's sep=, or has another separator.
 func seedHeader(content, delimiter string) []string {
 	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(content, "\r", "\n")))
 	reader.Comma, _ = utf8.DecodeRuneInString(delimiter)
 	reader.LazyQuotes = true
 	names, _ := reader.Read() // without a header, its columns are not known
-	if table, err := csvfile.Parse("", []byte(content)); err == nil && len(table.Header) > len(names) {
+	if table, err := csvfile.Parse("", []byte(content)); err == nil && (len(table.Header) > len(names) || strings.HasPrefix(content, "sep=")) {
 		return table.Header
 	}
 	return names

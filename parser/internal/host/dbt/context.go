@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"embed"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/datefmt"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
 
@@ -25,7 +28,7 @@ var standIns = sync.OnceValue(func() map[string]map[string]*macro.Macro {
 			panic(fault.Place(file.Name(), string(content)) + ": " + fault.Message)
 		}
 		all[name] = map[string]*macro.Macro{}
-		for _, m := range template.Macros(name) {
+		for _, m := range template.Macros(name, "") {
 			all[name][m.Name] = m
 		}
 	}
@@ -35,12 +38,17 @@ var standIns = sync.OnceValue(func() map[string]map[string]*macro.Macro {
 // asksWarehouse lists the macros of dbt_utils whose stand-ins are used even if it is installed, since they need no answer from the warehouse.
 var asksWarehouse = []string{"star", "union_relations", "date_spine", "get_column_values", "get_relations_by_pattern", "get_relations_by_prefix"}
 
+// recordsRuns lists the packages whose hooks only save what dbt knows of a run. Those read no table, and go too many ways to be followed.
+var recordsRuns = []string{"elementary", "dbt_artifacts"}
+
 // context is what the templates of one node see.
 type context struct {
 	*project
 	*macro.Renderer
 	// node is nil for the settings and hooks of the project.
 	node *node
+	// home is the package of the node or of the hooks.
+	home *pkg
 	// executing is dbt's execute. naming is true while tables are given their names, and guessing while an adapter is being tried.
 	executing, naming, guessing bool
 	// incremental is the answer of is_incremental(), and askedIncremental true once that has been called.
@@ -64,22 +72,17 @@ type reference struct {
 
 // newContext has a budget of its own, so that one model cannot use up that of the rest.
 func (p *project) newContext(n *node) *context {
-	c := &context{project: p, node: n, called: map[*macro.Macro]bool{}}
+	c := &context{project: p, node: n, home: p.root, called: map[*macro.Macro]bool{}}
+	if n != nil {
+		c.home = n.pkg
+	}
 	c.Renderer = &macro.Renderer{Holes: &p.holes, Global: c.global, OnMacro: func(m *macro.Macro) { c.called[m] = true }}
 	return c
 }
 
-// home is the package of the node.
-func (c *context) home() *pkg {
-	if c.node == nil {
-		return c.root
-	}
-	return c.node.pkg
-}
-
 // global finds a name as dbt does: the macros of the node's package and of the root hide dbt's own names.
 func (c *context) global(name string) value {
-	if m := cmp.Or(c.home().macros[name], c.root.macros[name]); m != nil {
+	if m := cmp.Or(c.home.macros[name], c.root.macros[name]); m != nil {
 		return c.Function(m)
 	}
 	if member := c.member(name); member != nil {
@@ -94,7 +97,8 @@ func (c *context) global(name string) value {
 // macroOf gives a package's macro, or its stand-in, or nil.
 func (c *context) macroOf(owner, name string) value {
 	m, installed := standIns()[owner][name], c.packageNamed(owner)
-	if installed != nil && (owner != "dbt_utils" || !slices.Contains(asksWarehouse, strings.TrimPrefix(name, "default__"))) {
+	prefersStandIn := owner == "dbt_utils" && slices.Contains(asksWarehouse, strings.TrimPrefix(name, "default__")) || m != nil && slices.Contains(recordsRuns, owner)
+	if installed != nil && !prefersStandIn {
 		m = installed.macros[name]
 	}
 	if m == nil && owner == "dbt_utils" { // it once had the cross-database macros
@@ -204,9 +208,8 @@ func (c *context) declared(name string) value {
 	if given := c.given(name); given != nil {
 		return typed(given)
 	}
-	home := c.home()
-	for _, k := range []*pkg{c.root, home} {
-		if found := macro.Or(macro.Get(k.vars, home.name, name), macro.Get(k.vars, name)); found != nil {
+	for _, k := range []*pkg{c.root, c.home} {
+		if found := macro.Or(macro.Get(k.vars, c.home.name, name), macro.Get(k.vars, name)); found != nil {
 			return found
 		}
 	}
@@ -306,7 +309,7 @@ func (c *context) ref(a macro.Args) value {
 }
 
 func (n *node) cte() relation {
-	return relation{of: n.of, made: n, identifier: "__dbt__cte__" + n.identifier, inlined: true}
+	return relation{of: n.of, made: n, identifier: "__dbt__cte__" + cmp.Or(n.identifier, n.name), inlined: true}
 }
 
 func (c *context) noteRead(r relation) value {
@@ -317,9 +320,28 @@ func (c *context) noteRead(r relation) value {
 // inBatches gives a node's table as a microbatch model reads it.
 func (c *context) inBatches(r relation) relation {
 	if c.node != nil && c.node.microbatch && !c.node.isPython() {
-		r.batchedBy = r.made.eventTime
+		r.batchFilter = c.batchFilter(r.made.eventTime)
 	}
 	return r
+}
+
+// hoursInBatch gives the most that a batch of each size has.
+var hoursInBatch = map[string]int{"hour": 1, "day": 24, "month": 31 * 24, "year": 366 * 24}
+
+// batchFilter gives the condition that a scheduled run puts on a table's event_time, or "" if it has none.
+// dbt reads the present batch and `lookback` before it, and one more if the run starts just as a batch does.
+func (c *context) batchFilter(column string) string {
+	if column == "" {
+		return ""
+	}
+	settings := c.node.settings
+	hours := hoursInBatch[c.known(settings.get("batch_size"))]
+	lookback, err := strconv.ParseUint(c.known(macro.Or(settings.get("lookback"), macro.Int(1))), 10, 16)
+	if hours == 0 || err != nil {
+		return column + " IS NOT NULL"
+	}
+	days := ((int(lookback)+1)*hours + 23) / 24
+	return column + " >= '" + c.Date("batch_start", ast.RunDate{Pattern: datefmt.Dashed, OffsetDays: -days}).String() + "'"
 }
 
 // find gives the node that a ref() means, or nil.
@@ -334,7 +356,7 @@ func (c *context) preferred(nodes []*node) *node {
 	if len(nodes) == 0 {
 		return nil
 	}
-	ascending := []*pkg{c.home(), c.root}
+	ascending := []*pkg{c.home, c.root}
 	if c.flag("require_ref_searches_node_package_before_root") {
 		slices.Reverse(ascending)
 	}

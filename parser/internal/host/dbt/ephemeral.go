@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 )
@@ -32,17 +33,37 @@ func (c *context) inline(done map[*node]bool) (ctes macro.Output, err error) {
 		earlier, innerErr := inner.inline(done)
 		done[ref.to], err = true, cmp.Or(err, waysErr, innerErr)
 		c.absorb(inner)
-		arms := make([]string, len(ways))
-		for i, way := range ways {
-			arms[i] = enclosed("", way, "\n").String()
-			if len(ways) > 1 {
-				arms[i] = "SELECT * FROM (" + arms[i] + ") dbt_way "
-			}
+		for _, f := range slices.Concat(earlier, inner.definition(ways)) {
+			f.Start, f.End = ref.start, ref.end
+			ctes = append(ctes, f)
 		}
-		text := earlier.String() + ref.to.cte().String() + " AS (" + strings.Join(arms, "UNION ALL BY NAME ") + "),\n"
-		ctes = append(ctes, macro.Fragment{Text: text, Start: ref.start, End: ref.end})
 	}
 	return ctes, err
+}
+
+// definition gives the CTE of an ephemeral model, which has the rows of each way of its template.
+func (c *context) definition(ways []macro.Output) macro.Output {
+	file := source.NewFile(c.inRepository(c.node.file), c.node.text)
+	cte := generatedSQL(c.node.cte().String() + " AS (")
+	for i, way := range ways {
+		head, tail := "", "\n"
+		if len(ways) > 1 {
+			head, tail = "SELECT * FROM (", "\n) dbt_way "
+		}
+		if i > 0 {
+			head = "UNION ALL BY NAME " + head
+		}
+		for _, f := range enclosed(head, way, tail) {
+			if f.Origin.File != "" {
+				cte = append(cte, f)
+				continue
+			}
+			f.Origin.File = file.Name
+			f.Origin.Line, _ = file.Position(int32(f.Start))
+			cte = append(cte, f.ByLine()...)
+		}
+	}
+	return append(cte, macro.Fragment{Text: "),\n"})
 }
 
 // absorb takes over what the rendering of an ephemeral model has met.

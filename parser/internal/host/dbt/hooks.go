@@ -57,13 +57,14 @@ func (c *context) renderHooks(list []value) (statements []macro.Output) {
 	return statements
 }
 
-func (p *project) addProjectHooks() {
+// addRunHooks adds those that a package, or the root, has for the start and the end of a run.
+func (p *project) addRunHooks(k *pkg) {
 	if p.dialect == "" {
 		return
 	}
 	c, compiled := p.newContext(nil), &ast.Compiled{}
-	c.executing = true
-	hooks := c.renderHooks(slices.Concat(listAt(p.root.config, "on-run-start"), listAt(p.root.config, "on-run-end")))
+	c.home, c.executing = k, true
+	hooks := c.renderHooks(slices.Concat(listAt(k.config, "on-run-start"), listAt(k.config, "on-run-end")))
 	c.addTo(compiled, append(hooks, c.takeQueries()...))
 	addCompiled(p.found, nil, ast.Invocation{Dialect: p.dialect, Compiled: compiled})
 }

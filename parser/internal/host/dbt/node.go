@@ -167,8 +167,12 @@ func (n *node) config() *macro.Dict {
 	for _, layer := range n.settings {
 		merged.Update(layer)
 	}
-	merged.Set(say("tags"), n.Attribute("tags"))
-	merged.Set(say("meta"), n.settings.meta())
+	for _, key := range appendedSettings {
+		merged.Set(say(key), macro.NewList(n.settings.all(key)...))
+	}
+	for _, key := range mergedSettings {
+		merged.Set(say(key), n.settings.merged(key))
+	}
 	copied, _ := macro.Copy(merged).(*macro.Dict)
 	return copied
 }
@@ -209,7 +213,7 @@ func (n *node) snapshotColumns(quoting dialect.Quoting) string {
 	}
 	items := make([]string, len(added))
 	for i, column := range added {
-		items[i] = column[1] + " AS " + quoted(quoting, cmp.Or(textAt(n.settings.get("snapshot_meta_column_names"), column[0]), column[0]))
+		items[i] = column[1] + " AS " + quoted(quoting, cmp.Or(textAt(n.settings.merged("snapshot_meta_column_names"), column[0]), column[0]))
 	}
 	return strings.Join(items, ", ")
 }

@@ -75,6 +75,9 @@ func (p *project) packageNamed(name string) *pkg {
 	return nil
 }
 
+// inRepository gives the name by which diagnostics know one of its files.
+func (p *project) inRepository(file string) string { return path.Join(path.Dir(p.found.File()), file) }
+
 func (p *project) fault(file, cause string) {
 	p.found.Fault(source.Diagnostic{Severity: source.Error, Code: source.CodeUnreadable, Message: "cannot read " + file + ": " + cause})
 }
@@ -175,7 +178,7 @@ func (p *project) addMacros(k *pkg, file string) {
 		p.fault(fault.Place(file, content), fault.Message)
 		return
 	}
-	for _, m := range template.Macros(k.name) {
+	for _, m := range template.Macros(k.name, p.inRepository(file)) {
 		k.macros[m.Name] = m
 	}
 }

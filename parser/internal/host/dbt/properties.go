@@ -171,7 +171,7 @@ func (c *context) owner() string {
 // annotations gives the statements that put comments and owners on tables. A source with tags is declared for their sake, unless it has DDL.
 func (p *project) annotations() (statements []ast.Statement) {
 	for _, n := range slices.Concat(p.nodes, p.sources) {
-		if n.disabled || n.isEphemeral() || n.isQuery() {
+		if n.disabled || n.isEphemeral() || n.isQuery() || p.dialect == "" && n.kind != sourceTable {
 			continue
 		}
 		c := p.newContext(n)

@@ -18,8 +18,8 @@ type relation struct {
 	made *node
 	// inlined is true if it names an ephemeral model's CTE.
 	inlined bool
-	// batchedBy is the column by which a microbatch model reads it, or "".
-	batchedBy string
+	// batchFilter is the condition under which a microbatch model reads it, or "".
+	batchFilter string
 }
 
 // parts leaves out a database that is not known, and the target's own unless the project has others.
@@ -47,8 +47,8 @@ func (r relation) String() string {
 		}
 	}
 	name := strings.Join(parts, ".")
-	if r.batchedBy != "" { // the first run and a backfill read every batch, so no date bounds it
-		return "(SELECT * FROM " + name + " WHERE " + r.batchedBy + " IS NOT NULL)"
+	if r.batchFilter != "" {
+		return "(SELECT * FROM " + name + " WHERE " + r.batchFilter + ")"
 	}
 	return name
 }
@@ -116,10 +116,10 @@ func (r relation) call(method string, a macro.Args) value {
 	case "get":
 		return macro.Or(r.Attribute(a.Text(0)), a.At(1), macro.None{})
 	case "render":
-		r.batchedBy = ""
+		r.batchFilter = ""
 		return say(r.String())
 	case "without_identifier":
-		r.identifier, r.batchedBy = "", ""
+		r.identifier, r.batchFilter = "", ""
 	case "include":
 		for i, part := range r.fields() {
 			if a.At(i, part.name) == macro.Bool(false) {
@@ -154,6 +154,6 @@ func (r relation) with(a macro.Args) relation {
 	if r.schema == noSchema && r.of.schema == "" {
 		r.schema = ""
 	}
-	r.made, r.batchedBy = nil, ""
+	r.made, r.batchFilter = nil, ""
 	return r
 }

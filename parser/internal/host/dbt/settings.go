@@ -88,12 +88,20 @@ func (s settings) get(keys ...string) value {
 	return nil
 }
 
-// meta merges that of each layer.
-func (s settings) meta() *macro.Dict {
+// These are the settings of which dbt keeps the items, and the entries, of every layer.
+var (
+	appendedSettings = []string{"tags", "pre_hook", "post_hook", "packages"}
+	mergedSettings   = []string{"meta", "column_types", "quoting", "docs", "contract", "snapshot_meta_column_names"}
+)
+
+// merged gives the entries that the layers have for a key, of which later ones win.
+func (s settings) merged(key string) *macro.Dict {
 	merged := &macro.Dict{}
 	for _, layer := range s {
-		meta, _ := layer.Get("meta").(*macro.Dict)
-		merged.Update(meta)
+		entries, _ := layer.Get(key).(*macro.Dict)
+		merged.Update(entries)
 	}
 	return merged
 }
+
+func (s settings) meta() *macro.Dict { return s.merged("meta") }

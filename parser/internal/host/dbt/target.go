@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -65,6 +66,13 @@ func (p *project) output(folder string) (name string, output value) {
 	names := []string{macro.Text(p.given("target.name")), c.known(macro.Get(profile, "target")), "default", "prod"}
 	for key := range outputs.All {
 		names = append(names, key.String())
+	}
+	// The default is often a local engine for development, beside the warehouse's.
+	canRead := func(name string) bool { return dialectOf(c.known(macro.Get(outputs, name, "type"))) != "" }
+	if names[0] == "" && p.user.Dialect == "" && !canRead(names[1]) {
+		readable := only(names, canRead)
+		production := only(readable, func(name string) bool { return strings.HasPrefix(name, "prod") })
+		names = slices.Concat(production, readable, names)
 	}
 	for _, name := range names {
 		if found := outputs.Get(name); found != nil {

@@ -82,12 +82,12 @@ func (c *context) dispatch(name string, namespaces []string) value {
 	adapters := []string{c.adapter, parentAdapters[c.adapter], "default"}
 	if len(namespaces) == 0 { // each name is then looked up as any other is
 		for _, adapter := range adapters {
-			if m := cmp.Or(c.home().macros[adapter+"__"+name], c.root.macros[adapter+"__"+name]); m != nil {
+			if m := cmp.Or(c.home.macros[adapter+"__"+name], c.root.macros[adapter+"__"+name]); m != nil {
 				return c.Function(m)
 			}
 		}
 	}
-	for _, owner := range slices.Concat(c.searchOrder(namespaces...), []string{c.root.name}, namespaces, []string{c.home().name, c.Package, "dbt"}) {
+	for _, owner := range slices.Concat(c.searchOrder(namespaces...), []string{c.root.name}, namespaces, []string{c.home.name, c.Package, "dbt"}) {
 		for _, adapter := range adapters {
 			if found := c.macroOf(owner, adapter+"__"+name); found != nil {
 				return found

@@ -274,15 +274,7 @@ func (e *Env) Show(s string) string {
 	if !HasMark(s) {
 		return s
 	}
-	var b strings.Builder
-	for _, part := range e.Split(s) {
-		if part.Variable == "" {
-			b.WriteString(part.Text)
-		} else {
-			b.WriteString("${" + part.Variable + "}")
-		}
-	}
-	return b.String()
+	return ast.ShowParts(e.Split(s))
 }
 
 // Exceeded is the panic that ends the expansion of a file or a variable. Catch stops it.

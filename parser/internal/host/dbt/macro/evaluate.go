@@ -48,7 +48,7 @@ func (r *Renderer) valueOf(e *expression) Value {
 	case operation:
 		return r.operation(e)
 	case choice:
-		if r.holds(e.operands[0]) {
+		if r.holds(e.operands[0], noneUsual) {
 			return r.evaluate(e.operands[1])
 		}
 		if e.operands[2] == nil {
@@ -80,7 +80,9 @@ func (r *Renderer) lookup(name string) Value {
 func (r *Renderer) operation(e *expression) Value {
 	left := r.evaluate(e.operands[0])
 	if e.name != "and" && e.name != "or" {
-		return r.operate(e.name, left, r.evaluate(e.operands[1]))
+		right := r.evaluate(e.operands[1])
+		r.comparedEach = r.isEach(left)
+		return r.operate(e.name, left, right)
 	}
 	settles := e.name == "or"
 	truth, known := Truth(left)

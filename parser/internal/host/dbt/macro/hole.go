@@ -1,6 +1,7 @@
 package macro
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -99,15 +100,7 @@ func (h *Holes) Show(s string) string {
 	if !HasHole(s) {
 		return s
 	}
-	var b strings.Builder
-	for _, part := range h.Split(s) {
-		if part.Variable == "" {
-			b.WriteString(part.Text)
-		} else {
-			b.WriteString("${" + part.Variable + "}")
-		}
-	}
-	return b.String()
+	return ast.ShowParts(h.Split(s))
 }
 
 // dateOf gives the date that a text is, if it is one and no more.
@@ -129,4 +122,9 @@ func isVague(v Value) bool {
 		return HasHole(string(v))
 	}
 	return false
+}
+
+// isEach reports whether a value is, or is made from, one that stands for each item of a list.
+func (h *Holes) isEach(v Value) bool {
+	return isVague(v) && slices.ContainsFunc(h.Split(v.String()), func(part ast.TemplatePart) bool { return strings.Contains(part.Variable, ast.EachItem) })
 }

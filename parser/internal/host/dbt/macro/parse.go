@@ -3,6 +3,8 @@ package macro
 import (
 	"slices"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // statement is literal text (its keyword is ""), an output ("{{"), or a tag with all up to its end tag.
@@ -81,23 +83,28 @@ func (t *Template) UpTo(offset int) *Template {
 // Macro is the definition of one.
 type Macro struct {
 	Name, Package string
-	// File is the text of the whole file that defines it.
-	File       string
+	// source is the text of the whole file that defines it. file has it too, unless it is none of the project's.
+	source     string
+	file       *source.File
 	definition *statement
 }
 
-// Macros lists those at the top of a template, which is a package's.
-func (t *Template) Macros(pkg string) (macros []*Macro) {
+// Macros lists those at the top of a template, which is a package's. path is "" if it is no file of the project.
+func (t *Template) Macros(pkg, path string) (macros []*Macro) {
+	var file *source.File
+	if path != "" {
+		file = source.NewFile(path, t.source)
+	}
 	for _, s := range t.body {
 		if s.keyword == "macro" {
-			macros = append(macros, &Macro{Name: s.name, Package: pkg, File: t.source, definition: s})
+			macros = append(macros, &Macro{Name: s.name, Package: pkg, source: t.source, file: file, definition: s})
 		}
 	}
 	return macros
 }
 
 // Text is the macro as it is written, from its opening tag to its end tag.
-func (m *Macro) Text() string { return m.File[m.definition.start:m.definition.last] }
+func (m *Macro) Text() string { return m.source[m.definition.start:m.definition.last] }
 
 type parser struct {
 	source    string

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 )
 
@@ -22,6 +24,8 @@ type limit string
 type Fragment struct {
 	Text       string
 	Start, End int
+	// Origin is where a macro has it.
+	Origin ast.Origin
 }
 
 // Output is a rendered template.
@@ -50,11 +54,15 @@ type Renderer struct {
 
 	chooser      *branch.Chooser
 	firstNegated map[string]bool
-	source       string
-	scope        *scope
-	// out takes the text of a macro or a block. While it is nil, text goes to fragments.
-	out       *strings.Builder
-	fragments Output
+	// comparedEach is true once a value that stands for each item of a list has been compared.
+	comparedEach bool
+	// source is the text of the template or macro being run. file has it too, if it is a macro of the project.
+	source string
+	file   *source.File
+	scope  *scope
+	// out takes the text of a macro or a block, and latest is the last that has been finished. While out is nil, text goes to fragments.
+	out, latest *written
+	fragments   Output
 	// returned is what the macro being run has returned, and jump the break or continue that is under way.
 	returned     Value
 	jump         string
@@ -90,7 +98,7 @@ func (r *Renderer) Guard(work func()) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case limit:
-			r.chooser, r.out, r.returned, r.jump, r.Package, r.depth = nil, nil, nil, "", "", 0
+			r.chooser, r.out, r.file, r.returned, r.jump, r.Package, r.depth = nil, nil, nil, nil, "", "", 0
 			err = errors.New(string(cause))
 		default:
 			panic(cause)
@@ -132,11 +140,11 @@ func (r *Renderer) Ways(t *Template) (ways []Output, err error) {
 // Render renders a template once. It must be called within Ways or Guard.
 func (r *Renderer) Render(t *Template) Output {
 	outer := *r
-	r.source, r.scope, r.out, r.fragments = t.source, &scope{}, nil, nil
+	r.source, r.file, r.scope, r.out, r.fragments = t.source, nil, &scope{}, nil, nil
 	r.run(t.body)
 	rendered := r.fragments
 	r.source, r.scope, r.out, r.fragments, r.Start, r.End = outer.source, outer.scope, outer.out, outer.fragments, outer.Start, outer.End
-	r.returned, r.jump = nil, ""
+	r.file, r.returned, r.jump = outer.file, nil, ""
 	return rendered
 }
 
@@ -177,9 +185,12 @@ func (r *Renderer) enter() {
 
 func (r *Renderer) write(text string, s *statement) {
 	r.Spend(len(text))
-	if r.out != nil {
-		r.out.WriteString(text)
-	} else if text != "" {
+	switch {
+	case r.out != nil:
+		r.out.add(text, s, r.file, r.latest)
+	case s.keyword != "" && r.latest != nil && r.latest.runs != nil && r.latest.String() == text:
+		r.fragments = append(r.fragments, r.latest.fragments(s)...)
+	case text != "":
 		r.fragments = append(r.fragments, Fragment{Text: text, Start: s.start, End: s.end})
 	}
 }
@@ -236,7 +247,7 @@ func (r *Renderer) execute(s *statement) {
 
 // condition goes down a chain of elifs in a loop, since that may be long.
 func (r *Renderer) condition(s *statement) {
-	for !r.holds(s.value) {
+	for !r.holds(s.value, usualAnswer(s)) {
 		if len(s.otherwise) != 1 || s.otherwise[0].keyword != "if" {
 			r.run(s.otherwise)
 			return
@@ -246,25 +257,56 @@ func (r *Renderer) condition(s *statement) {
 	r.run(s.body)
 }
 
-func (r *Renderer) holds(condition *expression) bool {
+// usual is the answer of a condition that only makes exceptions among the items of a list, for all the other items:
+//
+//	{% for c in columns %}{% if c.name not in hidden %}{{ c.name }}{% endif %}{% endfor %}
+//
+// If the list is not known, it is taken to have such others. The way in which it has none would only lose them.
+type usual uint8
+
+const (
+	noneUsual usual = iota
+	usuallyHolds
+	usuallyFails
+)
+
+func usualAnswer(s *statement) usual {
+	if slices.ContainsFunc(s.body, func(inner *statement) bool { return inner.keyword == "continue" }) {
+		return usuallyFails
+	}
+	if len(s.otherwise) == 0 {
+		return usuallyHolds
+	}
+	return noneUsual
+}
+
+func (r *Renderer) holds(condition *expression, answer usual) bool {
 	r.enter()
 	defer func() { r.depth-- }()
 	inner, negated := condition, false
 	for inner.kind == negation {
 		inner, negated = inner.operands[0], !negated
 	}
+	ofParts := answer
+	if negated {
+		ofParts = noneUsual
+	}
 	if inner.kind == operation && inner.name == "and" {
-		return (r.holds(inner.operands[0]) && r.holds(inner.operands[1])) != negated
+		return (r.holds(inner.operands[0], ofParts) && r.holds(inner.operands[1], ofParts)) != negated
 	}
 	if inner.kind == operation && inner.name == "or" {
-		return (r.holds(inner.operands[0]) || r.holds(inner.operands[1])) != negated
+		return (r.holds(inner.operands[0], ofParts) || r.holds(inner.operands[1], ofParts)) != negated
 	}
+	r.comparedEach = false
 	if truth, known := Truth(r.evaluate(inner)); known {
 		return truth != negated
 	}
 	key := inner.text
 	if opposite, ok := opposites[inner.name]; ok && inner.kind == operation {
 		key, negated = inner.operands[0].text+opposite.operator+inner.operands[1].text, negated != opposite.negated
+		if r.comparedEach && (negated && answer == usuallyHolds || !negated && answer == usuallyFails) {
+			return negated
+		}
 	}
 	return r.decide(key, negated)
 }
@@ -295,10 +337,14 @@ func (r *Renderer) within(work func()) {
 }
 
 func (r *Renderer) capture(body []*statement) String {
-	outer, captured := r.out, &strings.Builder{}
+	outer, captured := r.out, &written{}
 	r.out = captured
 	r.run(body)
 	r.out = outer
+	if r.returned == nil {
+		r.latest = captured
+	}
+	r.Spend(len(captured.runs))
 	return String(captured.String())
 }
 
@@ -397,7 +443,7 @@ func (l *loopState) Attribute(name string) Value {
 
 // closure gives a macro that sees the variables around its definition.
 func (r *Renderer) closure(s *statement) Function {
-	m, outer := &Macro{Package: r.Package, File: r.source, definition: s}, r.scope
+	m, outer := &Macro{Package: r.Package, source: r.source, file: r.file, definition: s}, r.scope
 	return func(a Args) Value { return r.invoke(m, outer, a) }
 }
 
@@ -412,12 +458,12 @@ func (r *Renderer) Function(m *Macro) Function {
 }
 
 func (r *Renderer) invoke(m *Macro, around *scope, a Args) Value {
-	source, outer, pkg := r.source, r.scope, r.Package
-	r.source, r.scope, r.Package = m.File, &scope{outer: around}, m.Package
+	caller, file, outer, pkg := r.source, r.file, r.scope, r.Package
+	r.source, r.file, r.scope, r.Package = m.source, m.file, &scope{outer: around}, m.Package
 	r.bind(m.definition.parameters, a)
-	written := r.capture(m.definition.body)
-	result := Or(r.returned, written)
-	r.source, r.scope, r.Package, r.returned = source, outer, pkg, nil
+	text := r.capture(m.definition.body)
+	result := Or(r.returned, text)
+	r.source, r.file, r.scope, r.Package, r.returned = caller, file, outer, pkg, nil
 	return result
 }
 
