@@ -191,6 +191,7 @@ func describeNote(note *catalog.Note, c *codec.Codec) {
 		}
 		codec.Flags(c, &d.Overrides)
 	})
+	codec.Optional(c, &note.Retention, func(days *int, c *codec.Codec) { codec.Int(c, days) })
 }
 
 // findDefinition finds a statement of some type by the count of those before it.

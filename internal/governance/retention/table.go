@@ -216,7 +216,10 @@ func Kept(c config.TTL, name string) int {
 func KeptIn(g *graph.Graph, c config.TTL, name string) int {
 	days := Kept(c, g.Names().Full(name))
 	if declared := g.Lookup(name); days == 0 && declared != nil {
-		return declared.RetentionDays
+		if declared.Dialect == "" { // Hive and its kin have no statement that alters it
+			return declared.RetentionDays
+		}
+		return *cmp.Or(g.Lookup(catalog.RetentionName(name)).Notes().Retention, &declared.RetentionDays)
 	}
 	return days
 }

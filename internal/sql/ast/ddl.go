@@ -68,6 +68,8 @@ type CreateTable struct {
 	Name        TableName
 	Temporary   bool
 	IfNotExists bool
+	// Replaces is true for CREATE OR REPLACE and REPLACE.
+	Replaces bool
 	// External is true if its files outlast it.
 	External bool
 	// Restated is true if the statement only says what its file needs of a table,

@@ -31,6 +31,9 @@ const (
 	Placeholder = "?"
 )
 
+// ClientVariable gives the name in an Assign of a variable that the client puts into the text of later statements.
+func ClientVariable(name string) string { return "${" + name + "}" }
+
 // CreateRoutine is CREATE FUNCTION, MACRO or PROCEDURE, or CREATE TRIGGER for one event.
 type CreateRoutine struct {
 	Header

@@ -51,6 +51,10 @@ type Inert struct {
 	Relocations []Relocation
 	// Database is the one that it creates, alters or drops, or "".
 	Database string
+	// RenamedTo is that database's new name, or "".
+	RenamedTo string
+	// Retention is the days for which it has the engine keep its table's partitions, with 0 for ever. It is nil if it does not say.
+	Retention *int
 	// Purge is the DELETE that does the same, if it drops partitions.
 	Purge *Delete
 	// Moved gives the rows of a partition that it renames, which must still be there.
@@ -84,6 +88,8 @@ type QueryStatement struct {
 	Query *Query
 	// User is who ran it, if it comes from a log that says.
 	User string
+	// Output is the file that the client is told to save its rows in, or nil.
+	Output *Output
 }
 
 // Assign gives Parameters the values of a query's columns, by position: MySQL's
@@ -160,7 +166,7 @@ type Delete struct {
 	Targets  []TableName
 	Where    Expr
 	Truncate bool
-	// Partial is true if a TRUNCATE names partitions or columns.
+	// Partial is true if it names partitions, or if a TRUNCATE names columns.
 	Partial bool
 	// Cascade is true if a TRUNCATE also empties the tables that refer to this one.
 	Cascade bool

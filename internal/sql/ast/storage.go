@@ -43,7 +43,7 @@ type FileRead struct {
 	Schema string
 }
 
-// Output is a file that the shell saves a client's results in.
+// Output is a file that a client's results are saved in.
 type Output struct {
 	Path   string
 	Layout Layout

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -11,6 +12,8 @@ import (
 type Note struct {
 	Ties       []Tie
 	Collations []ast.DefaultCollation
+	// Retention takes the place of a table's RetentionDays, unless it is nil.
+	Retention *int
 }
 
 // CollationsName is the name of the notes that hold default collations.
@@ -18,6 +21,9 @@ const CollationsName = "all tables' collations()"
 
 // TiesName gives the name of the notes that hold a table's ties.
 func TiesName(table string) string { return table + "'s ties()" }
+
+// RetentionName gives the name of the notes that alter a table's retention.
+func RetentionName(table string) string { return table + "'s retention()" }
 
 // Tie leads a change of one table's rows on to Table.
 type Tie struct {
@@ -38,6 +44,7 @@ const (
 	InheritedBy
 	RenamedFrom
 	RenamedTo
+	HeirOf
 )
 
 // IsTable reports whether it is a table or a view, and not a routine or a note.
@@ -50,12 +57,20 @@ func (t *Table) Notes() (all Note) {
 	}
 	all = *t.Note
 	for _, other := range t.Others {
+		shortest := all.Retention
 		all = all.With(*other.Note)
+		if shortest != nil && *shortest > 0 && (*all.Retention == 0 || *shortest < *all.Retention) { // files have no order
+			all.Retention = shortest
+		}
 	}
 	return all
 }
 
-// With gives the sum of two notes.
+// With gives the sum of a note and a later one.
 func (n Note) With(more Note) Note {
-	return Note{Ties: slices.Concat(n.Ties, more.Ties), Collations: slices.Concat(n.Collations, more.Collations)}
+	return Note{
+		Ties:       slices.Concat(n.Ties, more.Ties),
+		Collations: slices.Concat(n.Collations, more.Collations),
+		Retention:  cmp.Or(more.Retention, n.Retention),
+	}
 }

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -170,9 +171,12 @@ func (p *parser) export(query *ast.Query) ast.Statement {
 	return &ast.Insert{Header: p.header(), Arms: []*ast.InsertArm{{Span: p.since(p.first), Directory: path, Layout: layout, Query: query}}}
 }
 
-// copiedFile reads to the end of the statement. The path is "" for a client's stream or a program.
+// copiedFile reads to the end of the statement. The path is "" for a client's stream.
 func (p *parser) copiedFile() (path string, layout ast.Layout) {
-	switch {
+	var ofProgram ast.Layout
+	switch writes := p.kindAt(p.pos-1) == lex.To; {
+	case p.peek(1) == lex.String && p.words("program"):
+		path, ofProgram = fileOfProgram(p.stringOrVariable(), writes)
 	case p.kind == lex.String || p.atFragment():
 		path = p.path()
 		if strings.HasPrefix(path, "s3://") && strings.TrimRight(path, "_-") != path { // it is how the names of the files start
@@ -192,7 +196,7 @@ func (p *parser) copiedFile() (path string, layout ast.Layout) {
 			layout.Delimiter = lex.StringValue(p.textAt(p.pos+1), &p.Dialect.Lexing)
 		}
 	}
-	return path, layout
+	return path, cmp.Or(ofProgram, layout)
 }
 
 // unload reads UNLOAD (query) TO, whose query Redshift has in a string.

@@ -15,7 +15,7 @@ import (
 // This file finds the table or the topic in another system that a table's options say it really is.
 // All the tables that stand for one are given the same folder, and so share their rows. No address or account is kept.
 
-const topicFolder = "kafka://kafka/"
+const topicFolder, remoteFolder = "kafka://kafka/", "jdbc://jdbc/"
 
 // quotedOptions reads a list of 'name' = 'value'. Some values are secrets, so the caller keeps only those that it knows.
 func (p *parser) quotedOptions() map[string]string {
@@ -93,7 +93,7 @@ func (p *parser) standsFor(t *ast.CreateTable, system catalog.System, database, 
 		name.Catalog = "" // it is a warehouse, whose own SQL names its tables so
 	}
 	if t.Location == "" {
-		t.Location, t.Layout = "jdbc://jdbc/"+name.Database+"/"+name.Name, location.Inherited
+		t.Location, t.Layout = remoteFolder+name.Database+"/"+name.Name, location.Inherited
 	}
 	p.noteCounterpart(t, name)
 }
@@ -102,6 +102,41 @@ func (p *parser) noteCounterpart(t *ast.CreateTable, name ast.TableName) {
 	name.Span, name.Foreign = t.Name.Span, name.Catalog != ""
 	t.StandsFor = &name
 	p.tables = append(p.tables, name)
+}
+
+// foreignOptions reads the OPTIONS of one of PostgreSQL's foreign tables, which name a table on its server or a file.
+func (p *parser) foreignOptions(t *ast.CreateTable) {
+	open := p.pos
+	p.skipOptionalGroup()
+	options := map[string]string{}
+	for i := open + 1; i < p.pos; i++ {
+		if p.kindAt(i) == lex.String {
+			options[strings.Trim(strings.ToLower(p.textAt(i-1)), `"`)] = lex.StringValue(p.textAt(i), &p.Dialect.Lexing)
+		}
+	}
+	if options["filename"]+options["program"] != "" {
+		t.Location, t.Layout = location.WithoutCredentials(options["filename"]), ast.Layout{}
+		if t.Location == "" {
+			t.Location, t.Layout = fileOfProgram(options["program"], false)
+		}
+		return
+	}
+	remote, layout := t.Name, location.Inherited
+	remote.Database = Fold(cmp.Or(options["schema_name"], options["schema"], options["dbname"], options["database"], remote.Database))
+	remote.Name = Fold(cmp.Or(options["table_name"], options["table"], remote.Name))
+	for i := p.first; i < open; i++ {
+		if p.wordAt(i, "column_name") && p.kindAt(i+1) == lex.String { // a column has another name there
+			layout = location.Opaque
+		}
+	}
+	TieToRemote(t, remote, layout)
+}
+
+// TieToRemote makes a table another name for one on another server, which is taken for the repository's table of that name.
+func TieToRemote(t *ast.CreateTable, remote ast.TableName, layout ast.Layout) {
+	if remote.Database != t.Name.Database || remote.Name != t.Name.Name {
+		t.Location, t.Layout, t.StandsFor = remoteFolder+remote.Database+"/"+remote.Name, layout, &remote
+	}
 }
 
 // daysOf gives the whole days in a duration such as '7 d' or '48h', or 0.

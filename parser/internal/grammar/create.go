@@ -10,6 +10,7 @@ import (
 )
 
 func (p *parser) create() ast.Statement {
+	replaces := p.wordAt(p.pos-1, "replace") || p.atWords("or replace")
 	p.words("or replace", "or refresh", "active")
 	var temporary, global, materialized, external bool
 	for {
@@ -32,7 +33,7 @@ func (p *parser) create() ast.Statement {
 		case p.words("recursive view"):
 			return p.recursiveView(temporary)
 		case p.accept(lex.Table):
-			return p.createTable(&ast.CreateTable{Temporary: temporary, External: external})
+			return p.createTable(&ast.CreateTable{Temporary: temporary, External: external, Replaces: replaces})
 		case p.accept(lex.View):
 			view := p.createView()
 			view.Temporary, view.Materialized = temporary, materialized

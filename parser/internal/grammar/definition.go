@@ -66,7 +66,11 @@ func (p *parser) standardTableClause(t *ast.CreateTable) bool {
 		p.expect(lex.RParen)
 	case p.words("partition by range", "partition by list", "partition by hash"):
 		t.PartitionBy = p.partitionKeys()
-	case p.words("tablespace", "server", "diststyle", "backup", "encode", "auto refresh", "security"):
+	case p.words("server"):
+		p.next()
+		p.words("options")
+		p.foreignOptions(t)
+	case p.words("tablespace", "diststyle", "backup", "encode", "auto refresh", "security"):
 		p.next()
 	case p.words("table properties"):
 		p.storageOptions(t)
@@ -190,6 +194,7 @@ func (p *parser) standardAlter(a *ast.AlterTable) ast.Statement {
 	end := p.pos
 	p.seek(start)
 	inert := p.inert() // it finds a statement that lacks its semicolon
+	inert.Retention = p.retention
 	if detaches {
 		inert.Purge = NamedPurge(inert.Header, a.Name)
 	}

@@ -310,7 +310,15 @@ func (p *parser) commonFolder(patterns []ast.Expr) (folder string) {
 
 func (nestedData) alteration(p *parser, _ *ast.AlterTable) bool {
 
-	return p.words("drop primary key", "set options", "set default collate")
+	if p.words("set options") {
+		options := ast.CreateTable{RetentionDays: -1}
+		p.optionList(&options)
+		if options.RetentionDays >= 0 {
+			p.retention = &options.RetentionDays
+		}
+		return true
+	}
+	return p.words("drop primary key", "set default collate")
 }
 
 func (nestedData) atClause(p *parser) bool {

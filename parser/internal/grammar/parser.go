@@ -83,6 +83,10 @@ type parser struct {
 	// foreignKeys and defaults are those of the statement so far.
 	foreignKeys []ast.ForeignKey
 	defaults    []ast.ColumnDefault
+	// retention is as in ast.Inert.
+	retention *int
+	// output is where psql has been told to send results, or nil.
+	output *ast.Output
 	// resumeAt is where the next statement starts, if this one has gone on past a semicolon. It is otherwise 0.
 	resumeAt int
 	// dataFollows is true after a COPY whose rows come next in the text.
@@ -190,7 +194,7 @@ func (p *parser) guarded() (cut bool) {
 func (p *parser) attempt() (f *failure) {
 	p.first, p.tables, p.depth, p.links, p.itemDepth, p.inPipeline = p.pos, nil, 0, 0, -1, false
 	p.exprStack, p.itemStack, p.identStack = p.exprStack[:0], p.itemStack[:0], p.identStack[:0]
-	p.into, p.foreignKeys, p.defaults = nil, nil, nil
+	p.into, p.foreignKeys, p.defaults, p.retention = nil, nil, nil, nil
 	done := len(p.Statements)
 	defer func() {
 		switch cause := recover().(type) {
@@ -211,8 +215,8 @@ func (p *parser) attempt() (f *failure) {
 	if p.kind != lex.EOF {
 		p.unexpected("the end of the statement")
 	}
-	if p.Dialect.Lexing.MetaCommands && strings.HasPrefix(p.src[p.tokens[p.pos].Start:], `\gexec`) {
-		p.dynamic("psql runs the result of this query as SQL", "")
+	if p.Dialect.Lexing.MetaCommands {
+		statement = p.sentByPsql(statement)
 	}
 	p.Statements = append(p.Statements, statement)
 	return nil

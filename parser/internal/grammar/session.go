@@ -29,6 +29,11 @@ func (p *parser) standardStatement(verb string) ast.Statement {
 			return p.searchPath
 		}
 		return p.inert()
+	case "import":
+		if p.words("foreign schema") {
+			return p.importSchema()
+		}
+		return p.inert()
 	case "copy":
 		return p.copyRows()
 	case "unload":
@@ -49,7 +54,7 @@ func (p *parser) standardStatement(verb string) ast.Statement {
 	case "explain":
 		return p.explain()
 	case "begin", "end", "savepoint", "release", "discard", "listen", "notify", "unlisten", "checkpoint", "cluster", "reindex", "reassign",
-		"security", "deallocate", "close", "move", "fetch", "load", "import", "cancel", "analyse", "attach", "detach":
+		"security", "deallocate", "close", "move", "fetch", "load", "cancel", "analyse", "attach", "detach":
 		return p.inert()
 	}
 	return nil
@@ -135,16 +140,18 @@ func (p *parser) metaCommand(lexer *lex.Lexer) bool {
 	end := lex.LineEnd(p.src, start)
 	line := lex.Lexer{Lexing: lexer.Lexing, Src: p.src[:end], Pos: start + 1}
 	lexer.Pos = end
-	switch command := strings.ToLower(line.PeekWord()); command {
+	command := strings.ToLower(line.PeekWord())
+	switch command {
 	case "copy":
 		p.upToDelimiter(&line)
 		p.skipData(lexer)
+		return true
 	case "if", "elif", "else", "endif":
 		p.Branches = append(p.Branches, len(p.Statements))
-		fallthrough
-	default:
-		p.Statements = append(p.Statements, &ast.Inert{Header: ast.Header{Span: p.Text.Span(int32(start), int32(end))}, Verb: `\` + command})
+	case "o", "out":
+		p.output = outputOf(p.src[start+1+len(command) : end])
 	}
+	p.Statements = append(p.Statements, &ast.Inert{Header: ast.Header{Span: p.Text.Span(int32(start), int32(end))}, Verb: `\` + command})
 	return true
 }
 

@@ -119,24 +119,11 @@ func (p *parser) alterSchema() ast.Statement {
 		p.copiesSchema(name, other, isSchema)
 		if swaps {
 			p.copiesSchema(other, name, isSchema)
+		} else if isSchema {
+			return p.renamedDatabase(name, other)
 		}
 	}
 	return p.inert()
-}
-
-// copiesSchema leaves a gap between all the tables of two schemas or databases, since which there are is only known when it runs.
-func (p *parser) copiesSchema(from, to ast.TableName, isSchema bool) {
-	anyTableOf := func(name ast.TableName) ast.TableName {
-		if isSchema {
-			return ast.TableName{Span: name.Span, Catalog: name.Database, Database: name.Name, Name: "${table}"}
-		}
-		return ast.TableName{Span: name.Span, Catalog: name.Name, Database: "${schema}", Name: "${table}"}
-	}
-	const message = "this copies every table of a schema or a database, and they are not followed one by one"
-	p.Diagnostics = append(p.Diagnostics, source.Diagnostic{Severity: source.Warning, Code: source.CodeDynamicSQL, Span: p.since(p.first), Message: message})
-	gap := &ast.Failed{Code: source.CodeDynamicSQL, Message: message, Targets: []ast.TableName{anyTableOf(to)}}
-	gap.Header = ast.Header{Span: p.since(p.first), Tables: []ast.TableName{anyTableOf(from), anyTableOf(to)}}
-	p.Statements = append(p.Statements, gap)
 }
 
 func (stages) create(p *parser, temporary bool) ast.Statement {

@@ -168,6 +168,9 @@ func (p *parser) relocating(owner ast.Relocation) *ast.Inert {
 
 // otherObject passes over the creation, change or drop of an object that holds no rows. A database may have a folder.
 func (p *parser) otherObject() ast.Statement {
+	// Where names start at the schema, a database is what the client connects to.
+	holdsTables := !p.Dialect.Names.SearchPath || !p.atWords("database")
+	isExternal := p.wordAt(p.pos-1, "external") && p.Dialect.Names.SearchPath
 	if !p.words("database", "schema", "namespace") {
 		return p.inert()
 	}
@@ -175,6 +178,12 @@ func (p *parser) otherObject() ast.Statement {
 	name, ok := p.looseTableName(p.pos)
 	if !ok {
 		return p.inert()
+	}
+	switch {
+	case holdsTables && p.words("rename to", "rename"):
+		return p.renameSchema(name)
+	case isExternal && p.kind == lex.From:
+		return p.externalSchema(name)
 	}
 	inert := p.relocating(ast.Relocation{Table: name, OfDatabase: true})
 	inert.Database = name.Name

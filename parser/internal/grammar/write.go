@@ -208,6 +208,9 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 	}
 	start := p.pos
 	del := &ast.Delete{With: with, From: p.target()}
+	for i := start; i < p.pos; i++ {
+		del.Partial = del.Partial || p.kindAt(i) == lex.Partition || p.wordAt(i, "partitions") && p.kindAt(i-1) != lex.Dot && i > start
+	}
 	if (p.standard() || p.has(dialect.KeyModels)) && p.accept(lex.Using) {
 		del.From = p.beside(start, del.From)
 	}

@@ -2,8 +2,10 @@ package mysql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/grammar"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
@@ -84,7 +86,7 @@ func (p *parser) createView() {
 
 func (p *parser) createTable(temporary bool) {
 	t := &ast.CreateTable{Temporary: temporary, IfNotExists: p.words("if not exists"), Name: p.tableName()}
-	p.foreignKeys = nil
+	t.Replaces, p.foreignKeys = p.word(p.first+2) == "replace", nil
 	switch {
 	case p.kind() == lex.LParen && p.kindAt(p.pos+1) == lex.Like:
 		p.pos += 2
@@ -127,6 +129,11 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 		case p.words("collate"):
 			p.accept(lex.Eq)
 			grammar.SetCollation(t, p.aliasName().Name)
+		case p.words("connection"):
+			p.accept(lex.Eq)
+			if p.accept(lex.String) {
+				p.federate(t, lex.Unquote(p.text(p.pos-1), true))
+			}
 		case p.atUnion():
 			t.Parents = p.union()
 		case p.words("partition by range", "partition by list"):
@@ -140,6 +147,19 @@ func (p *parser) tableOptions(t *ast.CreateTable) {
 			p.pos = p.after(p.pos)
 		}
 	}
+}
+
+// federate ties a FEDERATED table to the one at the end of mysql://host/database/table or server/table. Nothing else of that is kept.
+func (p *parser) federate(t *ast.CreateTable, connection string) {
+	parts := strings.Split(strings.ToLower(connection[strings.LastIndexByte(connection, '@')+1:]), "/")
+	remote := ast.TableName{Span: t.Name.Span, Database: "${database}", Name: t.Name.Name}
+	if last := len(parts) - 1; last > 0 {
+		remote.Name = parts[last]
+	}
+	if strings.Contains(connection, "://") && len(parts) > 2 {
+		remote.Database = parts[len(parts)-2]
+	}
+	grammar.TieToRemote(t, remote, location.Inherited)
 }
 
 func (p *parser) atUnion() bool {

@@ -196,6 +196,7 @@ func (p *parser) deleteRows(with *ast.With) ast.Statement {
 			p.eachItem(p.pos, p.find(p.pos, end, "from", "using"), func(int) { del.Targets = append(del.Targets, p.qualifiedName()) })
 			p.pos++
 		}
+		del.Partial = p.find(p.pos, end, "partition") < p.find(p.pos, end, "where")
 		del.From = p.relation(n.TableRefs.TableRefs)
 		del.Where = p.expr(n.Where)
 	})

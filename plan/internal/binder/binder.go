@@ -125,6 +125,9 @@ func (b *binder) write(w *rel.Write) {
 	case w.Target == nil:
 	case w.Target.View == nil && w.Input != nil:
 		put(&b.filled, w.Target.Name, true)
+		if w.Target.Temporary {
+			put(&b.staged, w.Target.Name, append(b.staged[w.Target.Name], w))
+		}
 	case w.Target.View != nil && w.Kind != rel.WriteView && w.Kind != rel.WriteCopy:
 		b.writeThrough(w)
 	}

@@ -139,6 +139,8 @@ func (c rowChange) follows(kind catalog.TieKind) bool {
 		return !c.cameBy(catalog.PartitionOf)
 	case catalog.InheritedBy:
 		return c.event != ast.InsertTrigger
+	case catalog.HeirOf:
+		return false
 	case catalog.RenamedTo: // a tie may know a table by an old name, but a statement cannot
 		return c.tied && !c.cameBy(catalog.RenamedFrom)
 	}

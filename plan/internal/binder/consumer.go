@@ -16,11 +16,15 @@ func (b *binder) bareQuery(st *ast.QueryStatement) {
 		w.Node = catalog.ConsumerName(st.User)
 	}
 	b.setNewRow(st, w)
-	if len(b.outputs) == 0 || w.Target != nil {
+	outputs := b.outputs
+	if st.Output != nil {
+		outputs = []ast.Output{*st.Output}
+	}
+	if len(outputs) == 0 || w.Target != nil {
 		b.write(w)
 		return
 	}
-	for _, output := range b.outputs {
+	for _, output := range outputs {
 		saved := *w
 		b.writeFiles(&saved, output.Path, output.Layout)
 	}

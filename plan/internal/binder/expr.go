@@ -21,7 +21,7 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 		}
 		return x
 	case *ast.Template:
-		return x
+		return b.template(x)
 	case *ast.Parameter:
 		return b.parameter(x)
 	case *ast.SetVariable:

@@ -10,8 +10,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// gap names the tables of a failed statement. A view stands for the tables
-// behind it too, since the statement may read those.
+// gap names the tables of a failed statement. A view or a temporary table
+// stands for the tables behind it too, since the statement may read those.
 func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 	gap := &rel.Gap{Code: failed.Code, Message: failed.Message, AnyTable: failed.AnyTable}
 	seen := map[*catalog.Table]bool{}
@@ -22,6 +22,8 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 			gap.Tables = append(gap.Tables, s.qualify(name, at))
 		} else if !table.Temporary {
 			gap.Tables = append(gap.Tables, table.Name)
+		} else {
+			gap.Tables = append(gap.Tables, s.stagedFrom(table.Name, map[string]bool{})...)
 		}
 		if table == nil || table.View == nil || seen[table] {
 			return
@@ -47,6 +49,8 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 		target := s.qualify(name, here)
 		if table := s.find(name, here); table != nil && !table.Temporary {
 			target = table.Name
+		} else if table != nil {
+			put(&s.stagedByGaps, table.Name, slices.Clone(gap.Tables))
 		}
 		gap.Targets = append(gap.Targets, target)
 	}
@@ -57,6 +61,25 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 	slices.Sort(gap.Targets)
 	gap.Tables, gap.Targets = slices.Compact(gap.Tables), slices.Compact(gap.Targets)
 	return gap
+}
+
+// stagedFrom lists the lasting tables that a temporary one has been filled from.
+func (s *session) stagedFrom(temporary string, seen map[string]bool) (tables []string) {
+	seen[temporary] = true
+	tables = slices.Clone(s.stagedByGaps[temporary])
+	for _, w := range s.staged[temporary] {
+		rel.Walk(w, func(n rel.Node) {
+			scan, ok := n.(*rel.TableScan)
+			switch {
+			case !ok:
+			case !scan.Table.Temporary:
+				tables = append(tables, scan.Table.Name)
+			case !seen[scan.Table.Name]:
+				tables = append(tables, s.stagedFrom(scan.Table.Name, seen)...)
+			}
+		})
+	}
+	return tables
 }
 
 // targetsOf lists the tables that a statement may write.

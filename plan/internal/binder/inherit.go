@@ -56,6 +56,7 @@ func (b *binder) inherit(at rel.Span, parent, child *catalog.Table, isPartition 
 		b.tie(child.Name, catalog.Tie{Kind: catalog.PartitionOf, Table: parent.Name})
 	default:
 		b.tie(parent.Name, catalog.Tie{Kind: catalog.InheritedBy, Table: child.Name})
+		b.tie(child.Name, catalog.Tie{Kind: catalog.HeirOf, Table: parent.Name})
 	}
 	b.noteStorage(rel.Storage{Span: at, Table: parent.Name, Location: folder, Layout: layout})
 	b.noteStorage(rel.Storage{Span: at, Table: child.Name, Location: folder + "/" + child.Name, Layout: layout})

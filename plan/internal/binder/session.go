@@ -68,6 +68,9 @@ type connection struct {
 	variables   map[string][]*assignment
 	// filled holds the tables that the file has written so far.
 	filled map[string]bool
+	// staged holds the writes to each temporary table, by its name, and stagedByGaps the tables of the gaps that may have written it.
+	staged       map[string][]*rel.Write
+	stagedByGaps map[string][]string
 	// dropped has the block in which each table was dropped, until it is made again.
 	dropped map[string]ast.Block
 	// input is the path of the rows on the standard input, and outputs get the rows of each query.
@@ -168,7 +171,7 @@ func declares(statement ast.Statement) bool {
 	case *ast.CreateTable, *ast.CreateView, *ast.AlterTable, *ast.Drop, *ast.Set, *ast.CreateRoutine:
 		return true
 	case *ast.Inert:
-		return st.Collation != nil
+		return st.Collation != nil || st.Retention != nil
 	}
 	return false
 }
@@ -224,6 +227,9 @@ func (b *binder) statement(statement ast.Statement) {
 	case *ast.Inert:
 		b.relocate(st.Relocations)
 		b.noteCollation(st.Collation)
+		if st.Retention != nil {
+			b.addNote(catalog.RetentionName(b.qualify(st.Tables[0], b.site)), catalog.Note{Retention: st.Retention})
+		}
 		if st.Moved != nil && b.find(st.Tables[0], b.site) != nil {
 			b.out.Moved = b.resultWrite(st.Span, rel.WriteQuery, b.query(st.Moved, nil))
 		}

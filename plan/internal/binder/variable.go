@@ -222,6 +222,9 @@ func (b *binder) readVariable(name string) []*assignment {
 // parameter binds a variable to the queries that may have filled it.
 func (b *binder) parameter(x *ast.Parameter) rel.Expr {
 	assignments := b.readVariable(x.Name)
+	if len(assignments) == 0 && b.site.dialect.Lexing.MetaCommands {
+		assignments = b.readVariable(ast.ClientVariable(strings.TrimPrefix(x.Name, ":")))
+	}
 	switch {
 	case len(assignments) == 0:
 		return x
@@ -236,6 +239,23 @@ func (b *binder) parameter(x *ast.Parameter) rel.Expr {
 		guess.Choices = append(guess.Choices, b.valueOf(a, x.Span))
 	}
 	return guess
+}
+
+// template binds text with variables in it. Those that the client has filled from a query bring that query's values.
+func (b *binder) template(x *ast.Template) rel.Expr {
+	if len(b.variables) == 0 {
+		return x
+	}
+	values := []rel.Expr{x}
+	for _, part := range x.Parts {
+		if name := ast.ClientVariable(fold(part.Variable)); len(b.variables[name]) > 0 {
+			values = append(values, b.parameter(&ast.Parameter{Span: x.Span, Name: name}))
+		}
+	}
+	if len(values) == 2 && len(x.Parts) == 1 {
+		return values[1]
+	}
+	return branches(x.Span, values)
 }
 
 // seesAll is true if the query is made up, so that what it reads was not noted when the assignment was.

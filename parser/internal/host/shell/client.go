@@ -68,6 +68,9 @@ func (c *script) client(cmd command) {
 		engine = clientOf("aws " + cmd.args[0].S)
 		isAWS = engine != nil
 	}
+	if importers.Matches(cmd.name) {
+		engine = clientOf("mysql")
+	}
 	known := engine != nil
 	if !known && (c.otherEngine(cmd.name, cmd) || onlyShows(cmd.name)) {
 		return
@@ -76,6 +79,8 @@ func (c *script) client(cmd command) {
 	switch {
 	case !known:
 		c.otherOptions(s, cmd.args)
+	case importers.Matches(cmd.name):
+		c.importOptions(s, cmd)
 	case isAWS:
 		c.awsOptions(s, cmd.args)
 	case engine.Clients.Options == dialect.PsqlOptions:
@@ -267,6 +272,43 @@ func (c *script) mysqlOptions(s *session, args []text.Text) {
 				s.Database = o.value.S
 			}
 		}
+	}
+}
+
+var (
+	importers     = dialect.NewPattern(`^(?:mysqlimport|mariadb-import)$`)
+	importGrammar = optionGrammar{
+		short: "chuPS", attached: "p#",
+		long: slices.Concat(mysqlGrammar.long, strings.Fields(`columns ignore-lines use-threads lines-terminated-by
+			fields-terminated-by fields-enclosed-by fields-optionally-enclosed-by fields-escaped-by`)),
+	}
+)
+
+// importOptions reads mysqlimport as the LOAD DATA that it sends for each file, into the table that the file is named for.
+func (c *script) importOptions(s *session, cmd command) {
+	s.reads = false
+	var operands []text.Text
+	var fields, columns string
+	for _, o := range importGrammar.parse(cmd.args) {
+		switch o.name {
+		case "":
+			if len(operands) > 0 || !vars.HasMark(o.value.S) || !holdsOptions.Matches(c.env.Show(o.value.S)) {
+				operands = append(operands, o.value)
+			}
+		case "c", "columns":
+			columns = " (" + o.value.S + ")"
+		case "fields-terminated-by":
+			fields = " FIELDS TERMINATED BY '" + strings.ReplaceAll(o.value.S, "'", "''") + "'"
+		}
+	}
+	if len(operands) == 0 {
+		return
+	}
+	s.Database = operands[0].S
+	for _, file := range operands[1:] {
+		table, _, _ := strings.Cut(path.Base(file.S), ".")
+		table = strings.ReplaceAll(table, "*", c.env.Unknown("table"))
+		s.execute(text.At("LOAD DATA INFILE "+quotedText(file.S)+" INTO TABLE "+quotedName(table)+fields+columns, cmd.span))
 	}
 }
 

@@ -27,11 +27,17 @@ var (
 
 // passResults follows results through a command that is no client.
 func (c *script) passResults(cmd command) {
-	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) {
+	if cmd.name == "ls" || cmd.name == "find" {
+		c.listed = listedBy(cmd)
+	}
+	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) || importers.Matches(cmd.name) {
 		return
 	}
 	operands := operandsOf(cmd)
 	if slices.Contains(copiers, cmd.name) || uploads(cmd) {
+		if len(operands) > 0 && (cmd.name == "cp" || cmd.name == "mv") && slices.ContainsFunc(cmd.args, func(arg text.Text) bool { return arg.S == "-t" }) {
+			operands = append(operands[1:], operands[0]) // the target comes first
+		}
 		c.copyResults(operands)
 		return
 	}
@@ -52,6 +58,11 @@ func (c *script) passResults(cmd command) {
 	for _, file := range filesWritten(cmd, others) {
 		c.save(file, c.printed[c.taken:]...)
 	}
+}
+
+// handlesFiles reports whether a program is one that is known to copy or filter files.
+func handlesFiles(name string) bool {
+	return slices.Contains(keepColumns, name) || slices.Contains(copiers, name) || slices.Contains(cloudClients, name) || fileClients.Matches(name) || name == "awk"
 }
 
 // copyResults follows results to the place that the last operand names.

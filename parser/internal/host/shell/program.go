@@ -32,7 +32,7 @@ func (c *script) nameOf(word string) string { return path.Base(c.env.Show(c.env.
 
 // isWorker reports whether a program is one whose arguments are understood.
 func isWorker(name string) bool {
-	return clientOf(name) != nil || transfer.ToolOf(name) != transfer.None
+	return clientOf(name) != nil || importers.Matches(name) || transfer.ToolOf(name) != transfer.None
 }
 
 // takesCommand reports whether a client has a -c of its own, which is then not the one of su.
@@ -43,6 +43,9 @@ func takesCommand(name string) bool {
 
 // launched finds the command that another one starts.
 func (c *script) launched(cmd command) outcome {
+	if cmd.name == "xargs" && c.runOnFiles(cmd) {
+		return c.unknownOutput(cmd)
+	}
 	for i, arg := range cmd.args {
 		first, _, several := strings.Cut(strings.TrimSpace(arg.S), " ")
 		name, previous := c.nameOf(first), ""
@@ -52,6 +55,7 @@ func (c *script) launched(cmd command) outcome {
 		switch {
 		case previous == "--py-files" || previous == "--files":
 		case several && (isWorker(name) || isScript(name) || isShellCode(cmd.name, previous, arg.S)):
+			defer c.inheritResults()()
 			return c.subshell(func() outcome { return outcome{printed: c.eval(arg)} })
 		case several:
 		case cmd.name == "env" && strings.Contains(arg.S, "="):
@@ -59,15 +63,24 @@ func (c *script) launched(cmd command) outcome {
 			defer c.export(variable, arg.Slice(len(variable)+1, len(arg.S)))()
 		case isWorker(name) && (takesCommand(name) || !c.namesClient(cmd.args[i+1:])), isScript(name): // in "sudo -u hive hive", the first is a user
 			return c.run(cmd.args[i:], cmd.input, cmd.span)
+		case handlesFiles(name) && !runsPython(cmd.name) && cmd.name != "xargs":
+			return c.run(cmd.args[i:], cmd.input, cmd.span)
 		case c.otherEngine(name, cmd):
 			return c.unknownOutput(cmd)
 		}
+	}
+	if cmd.name == "ssh" { // to a program that is not known
+		c.passResults(cmd)
 	}
 	if cmd.input != nil && !isSQL(cmd.input.S) && (strings.HasSuffix(cmd.name, "sh") || cmd.name == "su") {
 		return c.subshell(func() outcome { return outcome{printed: c.eval(*cmd.input)} })
 	}
 	c.client(cmd)
 	return c.unknownOutput(cmd)
+}
+
+func runsPython(launcher string) bool {
+	return host.ContainsAny(strings.ToLower(launcher), "python", "spark")
 }
 
 // isShellCode reports whether a launcher hands an argument to a shell.

@@ -39,6 +39,10 @@ type results struct {
 	saved map[string][]result
 	// looped are those that the loops round the present command read line by line.
 	looped []result
+	// inherited are those on the standard input of the shell that runs the present command, as under ssh.
+	inherited []result
+	// listed are the files and folders that the last ls or find was given.
+	listed []string
 	// descriptors gives the file that exec has opened under each number.
 	descriptors map[string]string
 	// pipes counts the pipes that have been given a path.
@@ -51,7 +55,15 @@ var logFile = dialect.NewPattern(`(?i)^/dev/|\.(?:log|err)$|\$\{(?:\w*_)?log(?:_
 func (r *results) takeResults() (restore func()) {
 	outer := r.taken
 	r.taken = len(r.printed)
+	r.printed = append(r.printed, r.inherited...)
 	return func() { r.taken = outer }
+}
+
+// inheritResults lets each command of another shell read the results that are piped to it, until restore is called.
+func (r *results) inheritResults() (restore func()) {
+	outer := r.inherited
+	r.inherited, r.printed = slices.Clone(r.printed[r.taken:]), r.printed[:r.taken]
+	return func() { r.inherited = outer }
 }
 
 // loopOver lets any file that a loop writes hold the results that it reads, until restore is called.
@@ -124,19 +136,24 @@ func (c *script) save(file string, list ...result) {
 	}
 }
 
-// savedIn gives the results in a file, in the files of a folder, or in those that a glob matches.
+// savedIn gives the results in the savedFiles of a name.
 func (c *script) savedIn(name string) (list []result) {
+	for _, file := range c.savedFiles(name) {
+		list = append(list, c.saved[file]...)
+	}
+	return list
+}
+
+// savedFiles lists, of the files that hold results, the one of a name, those in a folder, or those that a glob matches.
+func (c *script) savedFiles(name string) []string {
 	if name == "" {
 		return nil
 	}
 	c.env.Spend(len(c.saved))
-	for _, file := range slices.Sorted(maps.Keys(c.saved)) {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.saved)), func(file string) bool {
 		matches, _ := path.Match(name, file)
-		if matches || file == name || strings.HasPrefix(file, strings.TrimSuffix(name, "/")+"/") {
-			list = append(list, c.saved[file]...)
-		}
-	}
-	return list
+		return !matches && file != name && !strings.HasPrefix(file, strings.TrimSuffix(name, "/")+"/")
+	})
 }
 
 // isFixed reports whether a path has any part that is not a variable.
