@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/graph/tablegraph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
@@ -32,8 +33,9 @@ type Change struct {
 	Truncated bool `json:"truncated,omitempty"`
 	// Owners are those of the tables downstream.
 	Owners []string `json:"owners"`
-	// Tags are those on it.
-	Tags []string `json:"tags"`
+	// Tags are those on it, and PossibleTags are those of them that rest on a guess or a gap.
+	Tags         []string `json:"tags"`
+	PossibleTags []string `json:"possible_tags,omitempty"`
 	// Place is where it is written, in the head.
 	Place
 	// Table is the table of Name, and Flows are the hops between tables on the way downstream.
@@ -47,26 +49,40 @@ type Change struct {
 
 func (c *comparison) findChanges() {
 	c.pairWrites()
-	c.diffFiles()
-	found := map[graph.Node]*Change{}
+	c.tables = c.changedTables()
+	byTable := make([][]Change, len(c.tables))
+	parallel.Each(len(c.tables), func(i int) { byTable[i] = c.changesOf(c.tables[i]) })
+	c.changes = slices.Concat(byTable...)
+	c.followChanges()
+}
+
+// changesOf lists those of one table, by column.
+func (c *comparison) changesOf(table string) []Change {
+	type noted struct {
+		column, kind string
+		at           Place
+		edited       bool
+	}
+	var notes []noted
 	note := func(n graph.Node, kind string, at Place, edited bool) {
-		if old := found[n]; old == nil {
-			found[n] = &Change{Name: n.String(), Change: kind, Place: at, Table: n.Table, node: n, edited: edited}
-		} else if edited && !old.edited {
-			old.Place, old.edited = at, true
+		notes = append(notes, noted{column: n.Column, kind: kind, at: at, edited: edited})
+	}
+	c.compareColumns(table, note)
+	first, _ := slices.BinarySearchFunc(c.pairs, table, func(p pair, target string) int { return cmp.Compare(p.target, target) })
+	for i := first; i < len(c.pairs) && c.pairs[i].target == table; i++ {
+		c.compareWrites(c.pairs[i], note)
+	}
+	slices.SortStableFunc(notes, func(a, b noted) int { return cmp.Compare(a.column, b.column) })
+	changes := make([]Change, 0, len(notes))
+	for _, n := range notes {
+		node, last := graph.Node{Table: table, Column: n.column}, len(changes)-1
+		if last < 0 || changes[last].node != node {
+			changes = append(changes, Change{Name: node.String(), Change: n.kind, Place: n.at, Table: table, node: node, edited: n.edited})
+		} else if n.edited && !changes[last].edited {
+			changes[last].Place, changes[last].edited = n.at, true
 		}
 	}
-	c.tables = c.changedTables()
-	for _, name := range c.tables {
-		c.compareColumns(name, note)
-	}
-	for _, p := range c.pairs {
-		c.compareWrites(p, note)
-	}
-	for _, n := range slices.SortedFunc(maps.Keys(found), graph.Node.Compare) {
-		c.changes = append(c.changes, *found[n])
-	}
-	c.followChanges()
+	return changes
 }
 
 type noteChange func(n graph.Node, kind string, at Place, edited bool)
@@ -111,7 +127,11 @@ func (c *comparison) compareColumns(table string, note noteChange) {
 	if sameTable(table, c.base, c.head) != table { // it is compared under its new name
 		return
 	}
-	base, head := columnsOf(c.base.graph.Table(sameTable(table, c.head, c.base))), columnsOf(c.head.graph.Table(table))
+	before, after := c.base.graph.Table(sameTable(table, c.head, c.base)), c.head.graph.Table(table)
+	if before != nil && after != nil && !after.Open() && catalog.SameColumns(before.Declared, after.Declared) {
+		return
+	}
+	base, head := columnsOf(before), columnsOf(after)
 	for name, now := range head {
 		n := graph.Node{Table: table, Column: name}
 		if was, had := base[name]; !had || was != now && was != "" && now != "" {
@@ -228,16 +248,32 @@ func (c *comparison) compareWrites(p pair, note noteChange) {
 		at, edited := c.onChange(placeOf(p.head.file, newRowSource(p)))
 		note(table, Rows, at, edited)
 	}
-	has := columnsOf(c.head.graph.Table(p.target))
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.base.columns)), slices.Collect(maps.Keys(p.head.columns))) {
-		if _, exists := has[name]; p.base.columns[name] == p.head.columns[name] || !exists && name != catalog.Rest {
-			continue
+	target := c.head.graph.Table(p.target)
+	redefined := func(name string, at facts.Place) {
+		if name == catalog.Rest || hasColumn(target, name) {
+			changed, edited := c.onChange(placeOf(p.head.file, at))
+			note(graph.Node{Table: p.target, Column: name}, Redefined, changed, edited)
 		}
-		at := p.head.Place
-		if column := p.head.column(name); column != nil {
-			at = column.Place
-		}
-		changed, edited := c.onChange(placeOf(p.head.file, at))
-		note(graph.Node{Table: p.target, Column: name}, Redefined, changed, edited)
 	}
+	for i := range p.head.Columns {
+		column := &p.head.Columns[i]
+		was := i // several stars have one name
+		if i >= len(p.base.Columns) || p.base.Columns[i].Name != column.Name {
+			was = p.base.find(column.Name)
+		}
+		if was < 0 || p.base.signed[was].hash != p.head.signed[i].hash {
+			redefined(column.Name, column.Place)
+		}
+	}
+	for i := range p.base.Columns {
+		if name := p.base.Columns[i].Name; p.head.find(name) < 0 {
+			redefined(name, p.head.Place)
+		}
+	}
+}
+
+// hasColumn reports whether a column is among the columnsOf a table.
+func hasColumn(t *graph.Table, name string) bool {
+	writes := func(m facts.Mention) bool { return slices.Contains(m.Written, name) }
+	return t != nil && (t.Declares(name) || t.Open() && slices.ContainsFunc(t.Mentions, writes))
 }

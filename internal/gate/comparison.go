@@ -14,11 +14,11 @@ type comparison struct {
 	// trusted is true if one configuration from outside holds for both sides.
 	trusted bool
 
-	// files are those whose content or facts differ, sorted.
-	files []string
+	// files are those whose content or facts differ, and moved are the head's that differ only in their names. Each is sorted.
+	files, moved []string
 	// renamed maps a file that is new to one that is gone, and renamedTo is the reverse.
 	renamed, renamedTo map[string]string
-	edits              map[string]*edit
+	edits              graph.Cache[*edit]
 	// remarks are notes that no rule makes.
 	remarks []string
 
@@ -41,6 +41,7 @@ type comparison struct {
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
+	droppedChildren                                              func() map[string][]purge
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
 }

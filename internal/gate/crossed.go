@@ -25,14 +25,13 @@ func newlyCrossed(p pair) []move {
 func crossed(w *write) (moves []move) {
 	for i := range w.Columns {
 		column := &w.Columns[i]
-		for _, value := range w.values[column.Name] {
+		for _, value := range w.signed[i].values {
 			name := impliedName(column, value)
-			meant, exists := w.values[name]
-			if !exists || name == column.Name {
+			if name == column.Name || w.find(name) < 0 {
 				continue
 			}
-			other := w.column(name)
-			if other == nil || !slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) != name }) {
+			other, meant := &w.Columns[w.find(name)], w.column(name).values
+			if !slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) != name }) {
 				continue
 			}
 			// A name that is only implied, as that of sum(fee), counts if the two are swapped.

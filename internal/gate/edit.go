@@ -2,59 +2,14 @@ package gate
 
 import (
 	"cmp"
-	"maps"
-	"path"
-	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 )
-
-// findChangedFiles lists the files whose content or facts differ, and matches new ones to those that are gone.
-func (c *comparison) findChangedFiles() {
-	c.base.checksums, c.head.checksums = c.base.graph.Checksums(), c.head.graph.Checksums()
-	gone := map[string]string{} // by the last part of its name, by its hash, and by the tables that it writes
-	likeness := func(s *side, name string) []string {
-		hash, _ := s.graph.FileHash(name)
-		targets := ""
-		for _, w := range s.graph.Facts(name).Writes {
-			targets += " " + w.Target
-		}
-		return slices.DeleteFunc([]string{hash, path.Base(name), targets}, func(key string) bool { return strings.TrimSpace(key) == "" })
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.base.checksums)) {
-		if _, stays := c.head.checksums[name]; !stays {
-			c.files = append(c.files, name)
-			for _, key := range likeness(c.base, name) {
-				gone[key] = name
-			}
-		}
-	}
-	c.renamed = map[string]string{}
-	for name, sum := range c.head.checksums {
-		before, known := c.base.checksums[name]
-		if before != sum {
-			c.files = append(c.files, name)
-		}
-		if !known && len(gone) > 0 {
-			keys := likeness(c.head, name)
-			if i := slices.IndexFunc(keys, func(key string) bool { return gone[key] != "" }); i >= 0 {
-				c.renamed[name] = gone[keys[i]]
-			}
-		}
-	}
-	slices.Sort(c.files)
-	c.renamedTo = map[string]string{}
-	for _, name := range c.files {
-		if was, ok := c.renamed[name]; ok {
-			c.renamedTo[was] = name
-		}
-	}
-}
 
 // edit is how the lines of one file have changed. A change of spacing alone does not count.
 type edit struct {
@@ -67,50 +22,33 @@ type edit struct {
 type hunk struct{ base, removed, head, added int }
 
 // edit compares a file of the head with what it was.
-func (c *comparison) edit(name string) *edit {
-	if c.edits[name] == nil {
-		c.edits[name] = c.diff(name)
-	}
-	return c.edits[name]
+func (c *comparison) edit(name string) *edit { return c.edits.Get(name) }
+
+func (c *comparison) diff(name string) (*edit, int) {
+	return diffLines(c.base.text(c.baseName(name)), c.head.text(name)), 0
 }
 
-func (c *comparison) diff(name string) *edit {
-	return diffLines(c.base.text(c.baseName(name)), c.head.text(name))
-}
-
-// diffFiles compares the files whose writes have changed, on all cores.
-func (c *comparison) diffFiles() {
-	var files []string
-	for _, p := range c.pairs {
-		if p.head != nil {
-			files = append(files, p.head.file)
+// squeezedLines gives the lines of a text without their spaces, up to the last that has anything else.
+func squeezedLines(text string) []string {
+	kept := make([]byte, 0, len(text))
+	for i, r := range text {
+		switch {
+		case r > ' ' && r < utf8.RuneSelf, r == '\n':
+			kept = append(kept, byte(r))
+		case r == '\r' && !strings.HasPrefix(text[i:], "\r\n"):
+			kept = append(kept, '\n')
+		case !unicode.IsSpace(r):
+			kept = utf8.AppendRune(kept, r)
 		}
 	}
-	slices.Sort(files)
-	files = slices.Compact(files)
-	edits := make([]*edit, len(files))
-	parallel.Each(len(files), func(i int) { edits[i] = c.diff(files[i]) })
-	for i, file := range files {
-		c.edits[file] = edits[i]
-	}
+	return strings.Split(strings.TrimRight(string(kept), "\n"), "\n")
 }
 
 func diffLines(before, after string) *edit {
-	squeeze := func(text string) string {
-		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-		return strings.TrimRight(strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) && r != '\n' {
-				return -1
-			}
-			return r
-		}, text), "\n") + "\n"
-	}
-	before, after = squeeze(before), squeeze(after)
-	e, line, offset, shift := &edit{lastLine: strings.Count(after, "\n")}, 1, 0, 0
-	for _, change := range udiff.Lines(before, after) {
-		line, offset = line+strings.Count(before[offset:change.Start], "\n"), change.Start
-		h := hunk{base: line, removed: strings.Count(before[change.Start:change.End], "\n"), head: line + shift, added: strings.Count(change.New, "\n")}
-		e.hunks, shift = append(e.hunks, h), shift+h.added-h.removed
+	was, now := squeezedLines(before), squeezedLines(after)
+	e := &edit{lastLine: len(now)}
+	for _, d := range lcs.DiffLines(was, now) {
+		e.hunks = append(e.hunks, hunk{base: d.Start + 1, removed: d.End - d.Start, head: d.ReplStart + 1, added: d.ReplEnd - d.ReplStart})
 	}
 	return e
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
@@ -67,5 +70,102 @@ func (c *comparison) notes() (notes []string) {
 	for _, f := range fresh(unresolved(c.base), unresolved(c.head)) {
 		notes = append(notes, fmt.Sprintf("%s: the gate cannot see all that this does: %s", f.victim, f.message))
 	}
-	return append(notes, c.remarks...)
+	return append(slices.Compact(notes), c.remarks...)
+}
+
+// widenReach adds to reached what a tag may get to although no change leads there: by a star over unknown
+// columns, by a gap that a changed file has or that reads what is reached, or by a new name for some data.
+func (c *comparison) widenReach() {
+	if c.reached == nil {
+		return
+	}
+	g, search := c.head.graph, graph.NewSearch[string]()
+	for n := range c.reached {
+		search.Add(n.Table)
+	}
+	filled := map[string]bool{}
+	fill := func(targets ...string) {
+		var starts []graph.Node
+		for _, table := range targets {
+			if !filled[table] {
+				filled[table] = true
+				starts = append(starts, graph.Node{Table: table, Column: catalog.Rest})
+				starts = append(starts, c.head.startsOf(&Change{Change: Rows, Table: table, node: graph.Node{Table: table}})...)
+			}
+		}
+		for n := range g.Reach(starts, downstream).Depths {
+			c.reached[graph.Node{Table: n.Table, Column: n.Column}], c.reached[graph.Node{Table: n.Table}] = true, true
+			search.Add(n.Table)
+		}
+	}
+	for _, p := range c.pairs {
+		if p.head != nil && p.head.find(catalog.Rest) >= 0 {
+			fill(p.target)
+		}
+	}
+	for _, file := range c.files {
+		for _, gap := range g.Facts(file).Gaps {
+			fill(gap.Targets...)
+		}
+		tables, ofDatabase := c.newAliases(file)
+		if ofDatabase {
+			c.reached = nil
+			return
+		}
+		fill(tables...)
+	}
+	for table := range search.Nodes {
+		for _, touch := range g.UnanalysedOn(table) {
+			fill(touch.Unanalysed.Targets...)
+		}
+		for _, w := range g.Readers(table) {
+			if w.Target != "" && slices.ContainsFunc(w.Columns, func(column facts.Column) bool { return column.Incomplete }) {
+				fill(w.Target)
+			}
+		}
+	}
+}
+
+// newAliases lists the tables to which a file newly gives a folder or a name, and reports whether it gives a folder to a database.
+func (c *comparison) newAliases(file string) (tables []string, ofDatabase bool) {
+	was, now := c.base.graph.Facts(c.baseName(file)), c.head.graph.Facts(file)
+	type use struct {
+		table, database, folder string
+		layout                  ast.Layout
+	}
+	useOf := func(s facts.Storage) use {
+		return use{table: s.Table, database: s.Database, folder: s.Location, layout: s.Layout}
+	}
+	old := map[use]bool{}
+	for _, storage := range was.Storage {
+		old[useOf(storage)] = true
+	}
+	for _, storage := range now.Storage {
+		if !old[useOf(storage)] {
+			tables, ofDatabase = append(tables, storage.Table), ofDatabase || storage.Table == ""
+		}
+	}
+	for _, rename := range now.Renames {
+		tables = append(tables, rename.Table)
+	}
+	return tables, ofDatabase
+}
+
+// hopsAcrossGaps lists the hops into a hit by the statements that were not analysed and may write its table.
+func (s *side) hopsAcrossGaps(hit *tagging.Hit) (hops []hop) {
+	for _, touch := range s.graph.UnanalysedNaming(hit.Node.Table) {
+		if !touch.Writes {
+			continue
+		}
+		step := graph.Step{File: touch.File, Place: touch.At, Kind: facts.Transformation}
+		gap := fmt.Sprintf("a statement that was not analysed at %s:%d", touch.File, touch.Line)
+		for _, table := range touch.Unanalysed.Tables {
+			for _, from := range s.tags.On(table) {
+				if table != hit.Node.Table && from.Tag == hit.Tag && (from.Node.Column == "") == (hit.Node.Column == "") {
+					hops = append(hops, hop{Step: step, from: from, to: hit, gap: gap, unanalysed: true})
+				}
+			}
+		}
+	}
+	return hops
 }

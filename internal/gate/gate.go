@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -103,7 +104,8 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	}
 	// The process may be ended before this function returns.
 	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(scratch) })()
-	c := &comparison{base: &side{}, head: &side{}, edits: map[string]*edit{}, dates: datefilter.NewJudge(), trusted: opts.Scan.ConfigPath != ""}
+	c := &comparison{base: &side{}, head: &side{}, dates: datefilter.NewJudge(), trusted: opts.Scan.ConfigPath != ""}
+	c.edits.Limit, c.edits.Load = math.MaxInt, c.diff
 	defer func() { err = errors.Join(err, c.base.close(), c.head.close(), os.RemoveAll(scratch)) }()
 	if err := c.build(ctx, repository, r.MergeBase, opts, scratch); err != nil {
 		return nil, err
@@ -127,7 +129,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 func (c *comparison) judge(r *Report) {
 	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
 	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
-	c.calls = sync.OnceValue(c.findBrokenCalls)
+	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
 	waivers := c.waivers()
 	for _, rule := range Rules {
 		severity := c.severity(rule)

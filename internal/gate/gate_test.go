@@ -121,6 +121,9 @@ func describeChanges(r *gate.Report) string {
 	var out strings.Builder
 	for _, c := range r.Changes {
 		fmt.Fprintf(&out, "%s %s at %s, tags %v, downstream %v\n", c.Change, c.Name, c.Place, c.Tags, c.Downstream)
+		if c.PossibleTags != nil {
+			fmt.Fprintf(&out, "  only possibly %v\n", c.PossibleTags)
+		}
 	}
 	return out.String()
 }

@@ -85,8 +85,11 @@ func (c *comparison) unwrittenKeys() (list []lostKey) {
 		if p.base == nil || p.head == nil {
 			continue
 		}
-		for _, column := range p.head.Columns {
-			was, now := shapeOf(p.base.values[column.Name]), shapeOf(p.head.values[column.Name])
+		if !slices.ContainsFunc(p.base.signed, holdsKeys) {
+			continue
+		}
+		for i, column := range p.head.Columns {
+			was, now := shapeOf(p.base.column(column.Name).values), shapeOf(p.head.signed[i].values)
 			for _, key := range was.Lost(now) {
 				at := c.blame(placeOf(p.head.file, column.Place), tablesOf(p.head.Write)...)
 				unsure := now.MayHave(key) || len(c.head.graph.Writers(p.target)) > 1
@@ -95,6 +98,10 @@ func (c *comparison) unwrittenKeys() (list []lostKey) {
 		}
 	}
 	return list
+}
+
+func holdsKeys(c signedColumn) bool {
+	return slices.ContainsFunc(c.values, func(v signature.Value) bool { return len(v.Shape.Keys) > 0 })
 }
 
 func shapeOf(values []signature.Value) (shape signature.Shape) {

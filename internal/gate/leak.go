@@ -20,19 +20,8 @@ import (
 // spreadTags finds the tags on each side, and on each change. Unless the
 // declarations or the gaps differ, only what the changes reach can have gained one.
 func (c *comparison) spreadTags() error {
-	var nodes []graph.Node
-	changed := map[string]bool{}
-	for _, change := range c.changes {
-		changed[change.Table] = true
-		nodes = append(nodes, change.node, graph.Node{Table: change.Table})
-	}
-	for n := range c.reached {
-		if changed[n.Table] || c.mayBeBarred(n) {
-			nodes = append(nodes, n, graph.Node{Table: n.Table})
-			if n.Table != sameTable(n.Table, c.head, c.base) {
-				nodes = append(nodes, graph.Node{Table: sameTable(n.Table, c.head, c.base), Column: n.Column})
-			}
-		}
+	if len(c.head.config.Gate.Forbid) > 0 {
+		c.widenReach()
 	}
 	c.renamedNames = c.renames()
 	c.head.orphans = c.orphanedTags()
@@ -43,9 +32,18 @@ func (c *comparison) spreadTags() error {
 		c.taggedEverywhere = len(c.head.orphans) > 0 || c.declarationsDiffer || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
 	}
 	c.taggedEverywhere = c.taggedEverywhere || c.reached == nil
+	var nodes []graph.Node
+	if !c.taggedEverywhere {
+		nodes = c.nodesOfInterest()
+	}
+	sides := []*side{c.head}
+	c.base.tags = &tagging.Result{}
+	if len(c.head.config.Gate.Forbid) > 0 || slices.ContainsFunc(c.changes, func(change Change) bool { return change.Change == Removed }) {
+		sides = append(sides, c.base)
+	}
 	var errs [2]error
 	var both sync.WaitGroup
-	for i, s := range []*side{c.head, c.base} {
+	for i, s := range sides {
 		both.Go(func() {
 			if c.taggedEverywhere {
 				s.tags, errs[i] = tagging.Propagate(s.graph, s.config, s.files, s.orphans...)
@@ -61,20 +59,47 @@ func (c *comparison) spreadTags() error {
 		c.base.tags = &tagging.Result{}
 	}
 	for i := range c.changes {
-		change, s := &c.changes[i], c.head
-		if change.Change == Removed {
-			s = c.base
-		}
-		change.Tags = s.tags.Names(change.node)
-		if change.Change == Rows {
-			for _, hit := range s.tags.On(change.Table) {
-				change.Tags = append(change.Tags, hit.Tag)
-			}
-			change.Tags = slices.Compact(slices.Sorted(slices.Values(change.Tags)))
-			change.Tags = append([]string{}, change.Tags...)
-		}
+		c.sideOf(&c.changes[i]).tag(&c.changes[i])
 	}
 	return nil
+}
+
+// nodesOfInterest lists the changes, and what they reach that may be barred.
+func (c *comparison) nodesOfInterest() (nodes []graph.Node) {
+	changed := map[string]bool{}
+	for _, change := range c.changes {
+		changed[change.Table] = true
+		nodes = append(nodes, change.node, graph.Node{Table: change.Table})
+	}
+	for n := range c.reached {
+		if changed[n.Table] || c.mayBeBarred(n) {
+			nodes = append(nodes, n, graph.Node{Table: n.Table})
+			if n.Table != sameTable(n.Table, c.head, c.base) {
+				nodes = append(nodes, graph.Node{Table: sameTable(n.Table, c.head, c.base), Column: n.Column})
+			}
+		}
+	}
+	return nodes
+}
+
+// tag gives a change the tags on its column or, if it is one of rows, on any part of its table.
+func (s *side) tag(change *Change) {
+	hits := s.tags.OnColumn(change.node)
+	if change.Change == Rows {
+		hits = s.tags.On(change.Table)
+	}
+	change.Tags = []string{}
+	for _, hit := range hits {
+		if !slices.Contains(change.Tags, hit.Tag) {
+			change.Tags = append(change.Tags, hit.Tag)
+		}
+	}
+	slices.Sort(change.Tags)
+	for _, tag := range change.Tags {
+		if !slices.ContainsFunc(hits, func(hit *tagging.Hit) bool { return hit.Tag == tag && hit.Gap == "" }) {
+			change.PossibleTags = append(change.PossibleTags, tag)
+		}
+	}
 }
 
 // gapsMayMoveTags reports whether a tag may have spread in a way that the list of changes does not show.

@@ -12,11 +12,11 @@ import (
 func (c *comparison) widenedJoins() (list []fault) {
 	for _, file := range c.files {
 		before := map[string][]usage.NaturalJoin{} // by target, in order
-		for _, join := range c.base.outline(c.baseName(file)).naturalJoins {
+		for _, join := range c.base.outline(c.baseName(file)).NaturalJoins {
 			target := writeAt(c.base.graph.Facts(c.baseName(file)), join.Start).Target
 			before[target] = append(before[target], join)
 		}
-		for _, join := range c.head.outline(file).naturalJoins {
+		for _, join := range c.head.outline(file).NaturalJoins {
 			w := writeAt(c.head.graph.Facts(file), join.Start)
 			old := before[w.Target]
 			if len(old) == 0 {

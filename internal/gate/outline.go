@@ -24,16 +24,19 @@ type outline struct {
 	// gapWords has the text of each statement that was not analysed, by its start, without layout or comments.
 	gapWords map[int32]string
 	clashes  []rel.Clash
-	bindings []usage.Binding
-	// aliasUses are the names that stand for an item of their own select list.
-	aliasUses       []usage.Binding
-	uses            []usage.Use
-	rejections      []usage.Rejection
-	plainPartitions []usage.PartitionClause
-	naturalJoins    []usage.NaturalJoin
-	routines        []usage.Routine
+	usage.Usage
+	routines []usage.Routine
+	// retentions are its statements that set how long the engine keeps a table's partitions.
+	retentions []retentionChange
+	// removesRows is true if a statement deletes rows or partitions.
+	removesRows bool
 	// droppedDatabases has the place of the DROP of each database that the file does not create again.
 	droppedDatabases map[string]Place
+}
+
+type retentionChange struct {
+	table string
+	at    Place
 }
 
 // statement is the place of one statement.
@@ -45,7 +48,9 @@ type statement struct {
 
 type declares struct {
 	defined, dropped bool
-	// replaces is true if its definition takes the place of any other: it is a view's, or comes after a DROP.
+	// renamed is true if it is dropped only by getting another name.
+	renamed bool
+	// replaces is true if its definition takes the place of any other: it is a view's, says OR REPLACE, or comes after a DROP.
 	replaces bool
 	// columns are those of its definition, or nil if they are not all known.
 	columns []string
@@ -88,7 +93,8 @@ func (s *side) observe(script *rel.Script, found *facts.File) {
 func newOutline(script *rel.Script, found *facts.File) *outline {
 	file := found.Name
 	o := &outline{writes: signedWrites(script, found), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedDatabases: map[string]Place{}}
-	drops := map[string]Place{} // by the table's bare name
+	o.Usage = usage.Of(script)
+	drops, replaced := map[string]Place{}, map[string]bool{} // by the table's bare name
 	for _, bound := range script.Statements {
 		at := placeOf(file, facts.PlaceIn(script.File, bound.Span))
 		o.statements = append(o.statements, statement{
@@ -97,21 +103,23 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 			last:      script.File.Line(max(bound.Start, bound.End-1)),
 			movesRows: slices.ContainsFunc(bound.Writes, movesRows),
 		})
+		o.removesRows = o.removesRows || slices.ContainsFunc(bound.Writes, func(w *rel.Write) bool { return w.Kind == rel.WriteDelete })
 		o.clashes = append(o.clashes, bound.Clashes...)
-		o.bindings = append(o.bindings, usage.Bindings(script.File, bound)...)
-		o.aliasUses = append(o.aliasUses, usage.AliasUses(script.File, bound)...)
-		o.uses = append(o.uses, usage.Uses(script.File, bound)...)
-		o.rejections = append(o.rejections, usage.Rejections(script.File, bound)...)
-		o.plainPartitions = append(o.plainPartitions, usage.PlainPartitions(script.File, bound)...)
-		o.naturalJoins = append(o.naturalJoins, usage.NaturalJoins(script.File, bound)...)
 		o.routines = append(o.routines, usage.Routines(script, bound)...)
 		switch syntax := bound.Syntax.(type) {
+		case *ast.CreateTable:
+			replaced[syntax.Name.Name] = syntax.Replaces
 		case *ast.Drop, *ast.AlterTable:
 			for _, name := range syntax.Mentions() {
 				drops[name.Name] = at
 			}
 		case *ast.Inert:
-			if syntax.Database != "" && syntax.Verb == "drop" {
+			o.removesRows = o.removesRows || syntax.Purge != nil
+			delete(o.droppedDatabases, syntax.RenamedTo)
+			if syntax.Retention != nil {
+				o.retentions = append(o.retentions, retentionChange{table: script.NameOf(bound, syntax.Tables[0]), at: at})
+			}
+			if syntax.Database != "" && (syntax.Verb == "drop" || syntax.RenamedTo != "") {
 				o.droppedDatabases[syntax.Database] = at
 			} else {
 				delete(o.droppedDatabases, syntax.Database)
@@ -120,8 +128,9 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 	}
 	for _, d := range script.Declarations {
 		left := declares{defined: d.Table != nil, dropped: d.Dropped, drop: drops[bareName(d.Name)]}
+		left.renamed = slices.ContainsFunc(found.Renames, func(r facts.Rename) bool { return r.Table == d.Name && r.Column == "" })
 		if t := d.Table; t != nil && !t.Open && !t.Restated {
-			left.columns, left.line, left.replaces = t.ColumnNames(), t.Line, t.View != nil || left.drop.File != ""
+			left.columns, left.line, left.replaces = t.ColumnNames(), t.Line, t.View != nil || left.drop.File != "" || replaced[bareName(d.Name)]
 		}
 		o.declares[d.Name] = left
 	}

@@ -2,6 +2,9 @@ package gate
 
 // ownersReached lists the owners of the tables downstream of a change.
 func (s *side) ownersReached(change *Change) []string {
+	if s.owners.None() {
+		return []string{}
+	}
 	tables := make([]string, len(change.Flows))
 	for i, flow := range change.Flows {
 		tables[i] = flow.To

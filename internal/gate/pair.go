@@ -16,10 +16,18 @@ type write struct {
 	// position is that of Write among the file's facts.
 	position int
 	*facts.Write
-	values map[string][]signature.Value
-	// columns and rows stand for its expressions and for its lineage, which temporary tables also decide.
-	columns map[string]signature.Hash
-	rows    signature.Hash
+	// signed has an entry for each of Columns.
+	signed []signedColumn
+	// rows stands for the expressions and the lineage that decide its rows, and meaning for all of it.
+	rows, meaning signature.Hash
+	// positions finds the columns of a wide write.
+	positions map[string]int
+}
+
+// signedColumn is what fills a column. hash stands for its expressions and for its lineage, which temporary tables also decide.
+type signedColumn struct {
+	values []signature.Value
+	hash   signature.Hash
 }
 
 // pair is one write at the base and at the head. Either may be nil.
@@ -33,7 +41,7 @@ func signedWrites(script *rel.Script, found *facts.File) (list []*write) {
 		start  int32
 		target string
 	}
-	signed := map[spot]signature.Write{}
+	signed := map[spot]signedPlan{}
 	// staged stands for all that has gone into temporary tables, whose expressions the facts do not show.
 	var staged signature.Hash
 	for _, statement := range script.Statements {
@@ -41,7 +49,7 @@ func signedWrites(script *rel.Script, found *facts.File) (list []*write) {
 			if w.Target == nil || w.Target.Temporary && w.Target.View != nil {
 				continue
 			}
-			signs := signature.Sign(statement, w)
+			signs := signedPlan{Write: signature.Sign(statement, w), plan: w}
 			if w.Target.Temporary {
 				staged = signature.Of("", staged, signs.Rows)
 				continue
@@ -59,43 +67,87 @@ func signedWrites(script *rel.Script, found *facts.File) (list []*write) {
 		if !ok { // a wrapper script names the target
 			signs = signed[spot{start: all[i].Start}]
 		}
-		w := &write{
-			file:     found.Name,
-			position: i,
-			Write:    &all[i],
-			values:   signs.Columns,
-			columns:  make(map[string]signature.Hash, len(all[i].Columns)),
-			rows:     signature.Of("", signs.Rows, sourcesHash(all[i].Rows)),
-		}
-		for _, c := range w.Columns {
-			parts := []signature.Hash{sourcesHash(c.Sources)}
-			for _, value := range w.values[c.Name] {
-				parts = append(parts, value.Hash)
-			}
-			w.columns[c.Name] = signature.OfSet(c.Name, parts)
-		}
-		list = append(list, w)
+		list = append(list, newWrite(found, i, signs))
 	}
 	return list
 }
 
+// signedPlan is a write's signatures, with its plan. That is nil if there are none.
+type signedPlan struct {
+	signature.Write
+	plan *rel.Write
+}
+
+// valuesOf finds the values of a column, which is most likely at a position.
+func (p signedPlan) valuesOf(name string, position int) []signature.Value {
+	if p.plan == nil {
+		return nil
+	}
+	if position >= len(p.Columns) || p.plan.Columns[position].Name != name {
+		position = slices.IndexFunc(p.plan.Columns, func(c rel.WriteColumn) bool { return c.Name == name })
+	}
+	if position < 0 {
+		return nil
+	}
+	return p.Columns[position]
+}
+
+func newWrite(found *facts.File, position int, signs signedPlan) *write {
+	const wide = 64
+	w := &write{file: found.Name, position: position, Write: &found.Writes[position]}
+	w.rows, w.signed = signature.Of("", signs.Rows, sourcesHash(w.Rows)), make([]signedColumn, len(w.Columns))
+	hashes := make([]signature.Hash, len(w.Columns))
+	for i := range w.Columns {
+		c := &w.Columns[i]
+		values, parts := signs.valuesOf(c.Name, i), append(make([]signature.Hash, 0, 4), sourcesHash(c.Sources))
+		for _, value := range values {
+			parts = append(parts, value.Hash)
+		}
+		hashes[i] = signature.OfSet(c.Name, parts)
+		w.signed[i] = signedColumn{values: values, hash: hashes[i]}
+	}
+	w.meaning = signature.Of("", w.rows, signature.OfSet("", hashes))
+	if len(w.Columns) > wide {
+		w.positions = make(map[string]int, len(w.Columns))
+		for i, c := range slices.Backward(w.Columns) {
+			w.positions[c.Name] = i
+		}
+	}
+	return w
+}
+
 func sourcesHash(sources []facts.Source) (h signature.Hash) {
-	for _, s := range sources {
-		h = signature.Of(s.Table, h, signature.Hash(s.Kind), signature.Flag(s.Uncertain), signature.Of(s.Column, signature.Of(string(s.Path)+" "+string(s.Into)+s.Via)))
+	for i := range sources {
+		s := &sources[i]
+		h = signature.Of(s.Table, h, signature.Hash(s.Kind), signature.Flag(s.Uncertain), signature.Of(s.Column), signature.Of(s.Via))
+		if s.Path != "" || s.Into != "" {
+			h = signature.Of(string(s.Path), h, signature.Of(string(s.Into)))
+		}
 	}
 	return h
 }
 
-func (w *write) meaning() string {
-	whole := signature.Of("", w.rows, signature.OfSet("", slices.Collect(maps.Values(w.columns))))
-	return strconv.FormatUint(uint64(whole), 16)
+// find gives the position of a column, or -1.
+func (w *write) find(name string) int {
+	if w.positions == nil {
+		for i := range w.Columns {
+			if w.Columns[i].Name == name {
+				return i
+			}
+		}
+	}
+	if i, ok := w.positions[name]; ok {
+		return i
+	}
+	return -1
 }
 
-func (w *write) column(name string) *facts.Column {
-	if i := slices.IndexFunc(w.Columns, func(c facts.Column) bool { return c.Name == name }); i >= 0 {
-		return &w.Columns[i]
+// column gives the zero value for a column that is not written.
+func (w *write) column(name string) signedColumn {
+	if i := w.find(name); i >= 0 {
+		return w.signed[i]
 	}
-	return nil
+	return signedColumn{}
 }
 
 // pairWrites matches the writes of the changed files by target, and drops those that mean what they did.
@@ -132,7 +184,7 @@ func (c *comparison) pairWrites() {
 			}
 			base, head = slices.DeleteFunc(base, func(w *write) bool { return taken[w] }), slices.DeleteFunc(head, func(w *write) bool { return taken[w] })
 		}
-		match((*write).meaning, false)
+		match(func(w *write) string { return strconv.FormatUint(uint64(w.meaning), 16) }, false)
 		match(func(w *write) string { return w.file + "\x00" + string(w.Kind) }, true)
 		match(func(w *write) string { return string(w.Kind) }, true)
 		for _, w := range base {

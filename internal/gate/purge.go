@@ -24,6 +24,8 @@ type purge struct {
 	file string
 	// unbound is true if its date rests on a variable without a value, which is taken for the run date.
 	unbound bool
+	// as is the name that it gives the table, if that may be another's.
+	as string
 }
 
 // findPurges finds the readers that ask for days which a job deletes, where the change has brought the two together.
@@ -32,7 +34,13 @@ func (c *comparison) findPurges() (list []fault) {
 	for _, file := range c.filesWithOtherValues() {
 		for _, p := range c.head.purges.Get(file) {
 			tables = append(tables, p.Table)
+			if catalog.Unresolved(p.Table) && !catalog.CouldBeAnything(p.Table) {
+				tables = append(tables, c.head.graph.TablesFor(p.Table)...)
+			}
 		}
+	}
+	for _, table := range slices.Concat(tables, c.tables) {
+		tables = append(tables, c.head.tiedTo(table, catalog.PartitionOf, catalog.HeirOf)...)
 	}
 	for _, file := range c.files {
 		for _, w := range c.head.graph.Facts(file).Writes {
@@ -66,7 +74,7 @@ func (c *comparison) filesWithOtherValues() []string {
 	if !reflect.DeepEqual(c.base.config.Vars, c.head.config.Vars) || !reflect.DeepEqual(c.base.config.Overrides, c.head.config.Overrides) {
 		return slices.Sorted(maps.Keys(c.head.checksums))
 	}
-	files := slices.Clone(c.files)
+	files := slices.Concat(c.files, c.moved)
 	for _, caller := range c.files {
 		for _, link := range c.head.links[caller] {
 			files = append(files, link.Files...)
@@ -114,7 +122,7 @@ func (c *comparison) worse(base, head []outrun) (list []fault) {
 }
 
 func (c *comparison) outruns(s *side, table string) (list []outrun) {
-	for _, p := range s.purgesOf(table) {
+	for _, p := range slices.Concat(s.purgesOf(table), s.vaguePurges(table), c.purgesOfChildren(s, table)) {
 		if p.Undated {
 			list = append(list, c.mayOutrun(s, p)...)
 			continue
@@ -178,7 +186,7 @@ func (c *comparison) deletedBy(p *purge, layout *datefilter.Layout) (deleted dat
 // outrunBy compares one reader with one purge. It is sure to miss rows if both are known exactly.
 func (c *comparison) outrunBy(p purge, deleted datefilter.Purge, r retention.Reader) outrun {
 	days, what := reach(r)
-	sure := !p.Partial && !p.unbound
+	sure := !p.Partial && !p.unbound && p.as == ""
 	switch {
 	case deleted.Fixed && !deleted.Open: // one old partition: that matters to a reader that names it, or whose window holds it
 		named := slices.ContainsFunc(r.Window.Pinned, func(partition string) bool {
@@ -206,6 +214,9 @@ func describePurge(p purge, deleted datefilter.Purge) string {
 	if p.Partial {
 		rows = "some rows"
 	}
+	if p.as != "" {
+		p.Table = p.as + ", which may be " + p.Table + ","
+	}
 	if p.unbound {
 		const format = "%s of %s are deleted at %s:%d by a date that is not bound, perhaps when they are %s old"
 		return fmt.Sprintf(format, rows, p.Table, p.file, p.Line, report.Count(max(deleted.Age, 0), "day"))
@@ -214,28 +225,6 @@ func describePurge(p purge, deleted datefilter.Purge) string {
 		return fmt.Sprintf("%s of %s are deleted at %s:%d whatever their age", rows, p.Table, p.file, p.Line)
 	}
 	return fmt.Sprintf("%s of %s are deleted at %s:%d when they are %s old", rows, p.Table, p.file, p.Line, report.Count(deleted.Age, "day"))
-}
-
-// purgesOf lists the statements that delete from a table.
-func (s *side) purgesOf(table string) (list []purge) {
-	for _, file := range s.graph.Mentioning(table, facts.LooksUp|facts.Writes) {
-		for _, p := range s.purges.Get(file) {
-			if p.Table == table {
-				list = append(list, purge{Purge: p, file: file})
-			}
-		}
-	}
-	return list
-}
-
-// loadPurges binds only a file that has a word for deleting.
-func (s *side) loadPurges(file string) ([]partitions.Purge, int) {
-	text := strings.ToLower(s.text(file))
-	removes := strings.Contains(text, "drop") || strings.Contains(text, "detach")
-	if strings.Contains(text, "delete") || strings.Contains(text, "truncate") || removes && strings.Contains(text, "partition") {
-		return partitions.Purges(s.bindAgainst(file, s.graph)), 0
-	}
-	return nil, 0
 }
 
 // timeline gives a purged table's readers and layout, which is nil if its rows have no time. A purge by a
@@ -259,16 +248,17 @@ func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *dat
 		assumed.Columns[i].Partition = slices.Contains(p.Columns, assumed.Columns[i].Name)
 	}
 	tables := catalog.Layered{Top: catalog.Map{p.Table: &assumed}, Base: s.graph}
+	partial := false
 	for _, again := range partitions.Purges(s.bindAgainst(p.file, tables)) {
 		if again.Place == p.Place {
-			p.Filter = again.Filter
+			p.Filter, partial = again.Filter, again.Partial
 		}
 	}
 	layout := c.dates.Infer(partitionColumns(&assumed), []string{p.Filter}, nil)
 	if layout == nil || !datefilter.Parse(p.Filter).Has(datefilter.Run) {
 		return p, nil, nil
 	}
-	p.Partial = len(p.Columns) > 1
+	p.Partial = len(p.Columns) > 1 || partial
 	var readers []retention.Reader
 	for _, file := range s.graph.Mentioning(p.Table, facts.LooksUp|facts.Reads) {
 		found := &facts.File{Name: file}
@@ -284,7 +274,8 @@ func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *dat
 
 func partitionColumns(t *catalog.Table) (columns []datefilter.PartitionColumn) {
 	for _, column := range t.Columns {
-		if name, _, _ := strings.Cut(column.Type.String(), "("); column.Partition {
+		if column.Partition {
+			name, _, _ := strings.Cut(column.Type.String(), "(")
 			columns = append(columns, datefilter.PartitionColumn{Name: column.Name, Type: name})
 		}
 	}

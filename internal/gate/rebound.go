@@ -11,10 +11,10 @@ import (
 func (c *comparison) reboundNames() (list []fault) {
 	for _, file := range c.files {
 		before := map[usage.Name]bool{}
-		for _, b := range c.base.outline(c.baseName(file)).bindings {
+		for _, b := range c.base.outline(c.baseName(file)).Bindings {
 			before[b.Name] = true
 		}
-		for _, b := range c.head.outline(file).bindings {
+		for _, b := range c.head.outline(file).Bindings {
 			other := b.Name
 			other.Outer = !b.Outer
 			if before[b.Name] || !before[other] && !b.ComparedWithItself {
@@ -41,7 +41,7 @@ func (c *comparison) reboundNames() (list []fault) {
 func (c *comparison) capturedByAliases() (list []fault) {
 	for _, file := range c.files {
 		uses := func(s *side, file string) (list []fault) {
-			for _, use := range s.outline(file).aliasUses {
+			for _, use := range s.outline(file).AliasUses {
 				list = append(list, fault{key: use.Column, victim: placeOf(file, use.Place)})
 			}
 			return list

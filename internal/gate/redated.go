@@ -12,6 +12,9 @@ import (
 // redatedWrites finds the jobs that fill the partition of another day than they did.
 func (c *comparison) redatedWrites() (list []fault) {
 	for _, file := range c.files {
+		if slices.Equal(c.base.graph.Facts(c.baseName(file)).Fills, c.head.graph.Facts(file).Fills) {
+			continue
+		}
 		seen := map[string]bool{}
 		for _, w := range c.head.graph.Facts(file).Writes {
 			if seen[w.Target] || w.Target == "" {

@@ -15,7 +15,7 @@ func (c *comparison) rejections(s *side) (list []fault) {
 		if !load.Handles(file) { // SQL among settings or in a program's mapping file may be for an engine that allows it
 			continue
 		}
-		for _, r := range s.outline(file).rejections {
+		for _, r := range s.outline(file).Rejections {
 			w, victim := writeAt(s.graph.Facts(file), r.Start), placeOf(file, r.Place)
 			found := fault{key: r.Key + " for " + w.Target, victim: victim, message: fmt.Sprintf("%s %s, at %s", subject(w.Target), r.Reason, victim)}
 			if s == c.head {
@@ -47,7 +47,7 @@ func (c *comparison) lostPartitions() []fault {
 	files = slices.Compact(files)
 	clauses := func(s *side) (list []fault) {
 		for _, file := range files {
-			for _, p := range s.outline(file).plainPartitions {
+			for _, p := range s.outline(file).PlainPartitions {
 				node, victim := graph.Node{Table: p.Table, Column: p.Column}, placeOf(file, p.Place)
 				message := fmt.Sprintf("%s is not partitioned by %s, but a PARTITION clause names it at %s", p.Table, p.Column, victim)
 				f := fault{key: "partition " + node.String(), victim: victim, message: message}

@@ -38,8 +38,12 @@ func (c *comparison) findBrokenCalls() (list []fault) {
 	}
 	base, head := map[string][]routine{}, map[string][]routine{}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, c.files)))) {
-		for _, r := range c.base.outline(file).routines {
-			base[r.Name] = append(base[r.Name], routine{Routine: r, file: file})
+		was := file
+		if _, moved := slices.BinarySearch(c.moved, file); moved {
+			was = c.baseName(file)
+		}
+		for _, r := range c.base.outline(was).routines {
+			base[r.Name] = append(base[r.Name], routine{Routine: r, file: was})
 		}
 		for _, r := range c.head.outline(file).routines {
 			head[r.Name] = append(head[r.Name], routine{Routine: r, file: file, isNew: !hasSignature(c.base.outline(c.baseName(file)).routines, r)})

@@ -72,13 +72,13 @@ func (c *comparison) mistypedUses(retyped []string) (list []fault) {
 	c.outlineFiles(files)
 	for _, file := range files {
 		before := map[usage.Role][]usage.Use{}
-		if slices.EqualFunc(c.base.outline(c.baseName(file)).uses, c.head.outline(file).uses, usage.SameTypes) {
+		if slices.EqualFunc(c.base.outline(c.baseName(file)).Uses, c.head.outline(file).Uses, usage.SameTypes) {
 			continue
 		}
-		for _, use := range c.base.outline(c.baseName(file)).uses {
+		for _, use := range c.base.outline(c.baseName(file)).Uses {
 			before[use.Role] = append(before[use.Role], use)
 		}
-		for _, now := range c.head.outline(file).uses {
+		for _, now := range c.head.outline(file).Uses {
 			was, harm := leastHarm(before[now.Role], now)
 			if harm != usage.Harmless {
 				delete(before, now.Role) // once is enough

@@ -65,7 +65,7 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 		for _, m := range found {
 			swapped := slices.ContainsFunc(found, func(other move) bool { return other.column.Name == m.from && other.from == m.column.Name })
 			displaced := slices.ContainsFunc(found, func(other move) bool { return other.column.Name == m.from || other.from == m.column.Name })
-			wasInPlace := slices.ContainsFunc(p.base.values[m.from], func(v signature.Value) bool { return v.Name == m.from })
+			wasInPlace := slices.ContainsFunc(p.base.column(m.from).values, func(v signature.Value) bool { return v.Name == m.from })
 			switch {
 			case m.value.Name != m.column.Name && (displaced || likeness.suffices):
 				moves = append(moves, m)
@@ -81,26 +81,30 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 	return moves, renamed
 }
 
-// mayHaveMoved is a quick test. It is false if each changed column has one value, with the name and the sources that it had, and no two have the same.
+// mayHaveMoved is a quick test. It is false if each changed column has one value, with the name and the
+// sources that it had, and either wraps the expression that it had or is the only such one with those sources.
 func mayHaveMoved(p pair) bool {
 	if len(p.base.Columns) != len(p.head.Columns) {
 		return true
 	}
-	var marks []signature.Hash
+	marks := map[signature.Hash]bool{}
 	for i := range p.head.Columns {
 		before, after := &p.base.Columns[i], &p.head.Columns[i]
-		if p.base.columns[after.Name] == p.head.columns[after.Name] {
+		if p.base.signed[i].hash == p.head.signed[i].hash {
 			continue
 		}
-		was, now := p.base.values[after.Name], p.head.values[after.Name]
+		was, now := p.base.signed[i].values, p.head.signed[i].values
 		if before.Name != after.Name || len(was) != 1 || len(now) != 1 || was[0].Name != now[0].Name {
 			return true
 		}
+		if slices.Contains(now[0].Inner, was[0].Hash) {
+			continue
+		}
 		mark := sourcesMark(after, now[0])
-		if mark != sourcesMark(before, was[0]) || slices.Contains(marks, mark) {
+		if mark != sourcesMark(before, was[0]) || marks[mark] {
 			return true
 		}
-		marks = append(marks, mark)
+		marks[mark] = true
 	}
 	return false
 }
@@ -160,7 +164,7 @@ func (l likeness) moves(p pair, exists map[string]string) (moves []move) {
 	was, is := columnsByMark(p.base, only(l.was)), columnsByMark(p.head, l.is)
 	for i := range p.head.Columns {
 		column := &p.head.Columns[i]
-		for _, value := range p.head.values[column.Name] {
+		for _, value := range p.head.column(column.Name).values {
 			marks := l.is(column, value)
 			known := slices.IndexFunc(marks, func(mark signature.Hash) bool { return mark != 0 && len(was[mark]) > 0 })
 			if known < 0 || slices.Contains(was[marks[known]], column.Name) {
@@ -173,7 +177,7 @@ func (l likeness) moves(p pair, exists map[string]string) (moves []move) {
 			}
 			// One constant is like another. It has shifted only if what was meant for its new column has taken its old one.
 			meant := func(other signature.Value) bool { return other.Name == column.Name }
-			if len(column.Sources) > 0 || slices.ContainsFunc(p.head.values[before[left]], meant) {
+			if len(column.Sources) > 0 || slices.ContainsFunc(p.head.column(before[left]).values, meant) {
 				moves = append(moves, move{value: value, column: column, from: before[left]})
 			}
 		}
@@ -185,7 +189,7 @@ func columnsByMark(w *write, marks func(*facts.Column, signature.Value) []signat
 	columns := map[signature.Hash][]string{}
 	for i := range w.Columns {
 		column := &w.Columns[i]
-		for _, value := range w.values[column.Name] {
+		for _, value := range w.column(column.Name).values {
 			for _, mark := range marks(column, value) {
 				columns[mark] = append(columns[mark], column.Name)
 			}

@@ -74,8 +74,10 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 		return err
 	}
 	// The head's scan analyses only what differs. The base's may analyse everything, of which few files will be wanted.
-	base.FS = watchedTree{Tree: c.base.files, side: c.base, only: repository.LikelyChanges(mergeBase, opts.Head)}
-	head.FS = watchedTree{Tree: c.head.files, side: c.head}
+	changed := repository.LikelyChanges(mergeBase, opts.Head)
+	moved := likelyMoves(changed, c.base.files, c.head.files)
+	base.FS = watchedTree{Tree: c.base.files, side: c.base, wants: func(name string) bool { return changed[name] && !moved[name] }}
+	head.FS = watchedTree{Tree: c.head.files, side: c.head, wants: func(name string) bool { return !moved[name] }}
 	if err := c.head.configure(head); err != nil {
 		return err
 	}
@@ -96,8 +98,18 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 			return fmt.Errorf("at the merge base: %w", err)
 		}
 	}
-	if err := copyGraph(base.GraphPath, head.GraphPath); err != nil {
-		return err
+	c.base.checksums = c.base.graph.Checksums()
+	outdated := 0
+	for name := range changed {
+		if c.base.checksums[name] != "" {
+			outdated++
+		}
+	}
+	// To take most files out of a graph costs more than it saves.
+	if outdated*4 <= len(c.base.checksums)*3 {
+		if err := copyGraph(base.GraphPath, head.GraphPath); err != nil {
+			return err
+		}
 	}
 	return c.head.scan(ctx, head)
 }

@@ -60,13 +60,29 @@ func (c *comparison) checkTrees() error {
 type watchedTree struct {
 	*gittree.Tree
 	side *side
-	// only holds the files that are wanted, or is nil for all.
-	only map[string]bool
+	// wants picks the files. Any other is bound again if it is needed after all.
+	wants func(name string) bool
+}
+
+// likelyMoves picks, of some files, those that only one tree has and whose content the other has under another name.
+func likelyMoves(files map[string]bool, base, head *gittree.Tree) map[string]bool {
+	gone, moved := map[string]string{}, map[string]bool{}
+	for name := range files {
+		if id := base.BlobID(name); id != "" && head.BlobID(name) == "" {
+			gone[id] = name
+		}
+	}
+	for name := range files {
+		if was := gone[head.BlobID(name)]; was != "" && base.BlobID(name) == "" {
+			moved[name], moved[was] = true, true
+		}
+	}
+	return moved
 }
 
 // Watch implements load.Watcher.
 func (t watchedTree) Watch(script *rel.Script, found *facts.File) {
-	if t.only == nil || t.only[found.Name] {
+	if t.wants(found.Name) {
 		t.side.observe(script, found)
 	}
 }

@@ -28,7 +28,7 @@ func (c *comparison) unboundWindows() (list []fault) {
 			const format = "%s keeps %s, but %s reads %s of it, counting back from a date that is not bound"
 			f := c.blamed(readFault(r, fmt.Sprintf(format, t.table, report.Count(kept, "day"), subject(r.Target), report.Count(days, "day"))))
 			if old {
-				f.at = c.head.retentionAt(t.table)
+				f.at = c.retentionEdit(t.table)
 			}
 			list = append(list, f)
 		}

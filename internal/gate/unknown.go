@@ -12,6 +12,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // unknownReaders finds what may still read a column, table or file that is gone.
@@ -55,7 +56,7 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 	g := c.head.graph
 	for _, name := range g.NamesFor(gone.Table) {
 		for _, w := range g.Readers(name) {
-			if place, ok := readThrough(w, name, gone); ok {
+			if place, ok := readThrough(w, name, gone); ok && w.Kind != rel.WriteCopy { // a rename takes whatever is there
 				add(placeOf(w.File, place), subject(w.Target)+" may use it as "+name)
 			}
 		}

@@ -24,7 +24,10 @@ type way struct {
 
 // statement tells apart the writes that ways end with.
 func (w way) statement(s *side) Place {
-	return placeOf(w.hit.File, writeAt(s.graph.Facts(w.hit.File), w.hit.Start).Place)
+	if write := writeAt(s.graph.Facts(w.hit.File), w.hit.Start); write.End > 0 {
+		return placeOf(w.hit.File, write.Place)
+	}
+	return placeOf(w.hit.File, w.hit.Place)
 }
 
 // newWays lists the ways into a barred column that the base lacked: from another source, by another statement, or with more of the value.
@@ -81,7 +84,7 @@ func (s *side) waysInto(end *tagging.Hit, withExtents bool) []way {
 	for hit := range upstream.Nodes {
 		hops := s.hopsInto(hit)
 		// A declared column that is itself filled from a tagged one is no source of its own.
-		if len(hops) == 0 {
+		if len(hops) == 0 || hit.From == nil && !slices.ContainsFunc(hops, func(h hop) bool { return !h.Alias }) {
 			arriving = append(arriving, way{source: hit.Node, hit: hit})
 		}
 		for _, hop := range hops {
@@ -142,6 +145,8 @@ type hop struct {
 	graph.Step
 	from, to *tagging.Hit
 	gap      string
+	// unanalysed is true if its statement was not analysed.
+	unanalysed bool
 }
 
 // hopsInto lists the hops into a hit from other columns, the one on its shortest path first.
@@ -171,6 +176,7 @@ func (s *side) hopsInto(hit *tagging.Hit) (hops []hop) {
 			hops = append(hops, h)
 		}
 	}
+	hops = append(hops, s.hopsAcrossGaps(hit)...)
 	if i := slices.IndexFunc(hops, onPath); i >= 0 {
 		hops[0], hops[i] = hops[i], hops[0]
 	} else if hit.From != nil { // it came through a gap, for which the graph has no step
@@ -183,6 +189,9 @@ func (s *side) hopsInto(hit *tagging.Hit) (hops []hop) {
 
 // extentsOf says how much of a value one hop passes on.
 func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
+	if wanted && h.unanalysed { // what it lets through is known only to be the same while its words are
+		return []signature.Extent{{s.outline(h.File).gapWords[h.Start]}}
+	}
 	if !wanted || h.Copy && h.Read == "" {
 		return []signature.Extent{nil}
 	}
@@ -215,9 +224,12 @@ func (c *comparison) findRewritten() {
 			if w == nil {
 				continue
 			}
-			for name, values := range w.values {
-				same := p.base != nil && p.head != nil && p.base.columns[name] == p.head.columns[name]
-				if !same && slices.ContainsFunc(values, narrows) {
+			for i, column := range w.signed {
+				if !slices.ContainsFunc(column.values, narrows) {
+					continue
+				}
+				name := w.Columns[i].Name
+				if p.base == nil || p.head == nil || p.base.column(name).hash != p.head.column(name).hash {
 					rewritten[graph.Node{Table: w.Target, Column: name}] = true
 				}
 			}

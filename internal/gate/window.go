@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // readers holds the judged scans of one table on both sides.
@@ -18,18 +21,34 @@ type readers struct {
 	base, head []retention.Reader
 }
 
-// windows judges the tables that a changed file reads, and those whose retention has changed.
+// windows judges the tables that a changed file reads or fills in another way, and those whose retention has changed.
 func (c *comparison) windows() []readers {
 	if c.judged != nil {
 		return c.judged
 	}
+	c.judged = []readers{}
 	var names []string
 	for _, file := range c.files {
-		for _, read := range c.head.graph.Facts(file).Reads {
-			names = append(names, read.Table)
+		was, now := c.base.graph.Facts(c.baseName(file)), c.head.graph.Facts(file)
+		asBefore := slices.Equal(was.Fills, now.Fills) && slices.EqualFunc(was.Reads, now.Reads, sameBoundRead)
+		add := func(table string) {
+			if !asBefore || !sameTimeline(c.base.graph.Lookup(table), c.head.graph.Lookup(table)) {
+				names = append(names, table)
+			}
 		}
-		for _, fill := range c.head.graph.Facts(file).Fills {
-			names = append(names, fill.Table)
+		for _, read := range now.Reads {
+			add(read.Table)
+		}
+		for _, fill := range now.Fills {
+			add(fill.Table)
+		}
+		for _, change := range c.head.outline(file).retentions {
+			names = append(names, change.table)
+		}
+	}
+	for _, name := range c.tables {
+		if was, now := c.base.graph.Lookup(name), c.head.graph.Lookup(name); was != nil && now != nil && was.RetentionDays != now.RetentionDays {
+			names = append(names, name)
 		}
 	}
 	if !maps.Equal(c.base.config.TTL.Retention, c.head.config.TTL.Retention) {
@@ -41,6 +60,20 @@ func (c *comparison) windows() []readers {
 		c.judged = append(c.judged, readers{table: name, base: retention.Readers(c.base.graph, c.dates, name), head: retention.Readers(c.head.graph, c.dates, name)})
 	}
 	return c.judged
+}
+
+// sameBoundRead reports whether two scans are sure to ask for the same partitions. A variable without a value may have another meaning.
+func sameBoundRead(was, now facts.Read) bool {
+	return was.Table == now.Table && was.Filter == now.Filter && was.Target == now.Target && was.InView == now.InView && was.Staged == now.Staged &&
+		!now.Outside && datefilter.UnboundIn(now.Filter) == ""
+}
+
+// sameTimeline reports whether two definitions, which may be nil, have the same partition columns and retention.
+func sameTimeline(was, now *catalog.Table) bool {
+	if was == nil || now == nil {
+		return was == now
+	}
+	return was.RetentionDays == now.RetentionDays && slices.Equal(partitionColumns(was), partitionColumns(now))
 }
 
 func readFault(r retention.Reader, message string) fault {
@@ -123,12 +156,28 @@ func (c *comparison) beyondRetention() (list []fault) {
 			}
 			f := c.blamed(readFault(r, fmt.Sprintf("%s keeps %s, but %s reads %s", t.table, report.Count(kept, "day"), subject(r.Target), what)))
 			if old {
-				f.at = c.head.retentionAt(t.table)
+				f.at = c.retentionEdit(t.table)
 			}
 			list = append(list, f)
 		}
 	}
 	return list
+}
+
+// retentionEdit finds the changed line that sets a table's retention: in the configuration, or else in its DDL.
+func (c *comparison) retentionEdit(table string) Place {
+	if retention.Kept(c.head.config.TTL, c.head.graph.Names().Full(table)) > 0 {
+		return c.head.retentionAt(table)
+	}
+	for _, file := range c.files {
+		for _, change := range c.head.outline(file).retentions {
+			if change.table == table {
+				return change.at
+			}
+		}
+	}
+	at, _ := c.declarationChange(graph.Node{Table: table})
+	return at
 }
 
 // retentionAt finds the line that sets a table's retention.

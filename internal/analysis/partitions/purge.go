@@ -1,6 +1,7 @@
 package partitions
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
@@ -45,11 +46,53 @@ func Purges(script *rel.Script) (list []Purge) {
 			} else if purge, ok := (&walker{script: script, statement: statement, write: write}).purge(); ok {
 				purge.Refilled = filled[bare]
 				list = append(list, purge)
+				for _, table := range alsoEmptied(statement, write, purge) {
+					purge.Table, purge.Refilled = table, filled[catalog.ParseName(table).Table]
+					list = append(list, purge)
+				}
 			}
 		}
 	}
 	slices.Reverse(list)
 	return list
+}
+
+// alsoEmptied lists the other tables that a TRUNCATE ... CASCADE empties.
+func alsoEmptied(statement *rel.Statement, write *rel.Write, purge Purge) (tables []string) {
+	if syntax, ok := statement.Syntax.(*ast.Delete); !ok || !syntax.Cascade || write.Input != nil {
+		return nil
+	}
+	for _, cascade := range statement.Cascades {
+		if cascade.Table != purge.Table && !slices.Contains(tables, cascade.Table) {
+			tables = append(tables, cascade.Table)
+		}
+	}
+	return tables
+}
+
+// pickedRows finds the WHERE of a DELETE and the scan of its table, past a LIMIT and any tables that it is joined to. The scan may be nil.
+func pickedRows(write *rel.Write) (*rel.Filter, *rel.TableScan) {
+	for n := write.Input; ; n = rel.Inputs(n)[0] {
+		switch n := n.(type) {
+		case *rel.Limit, *rel.Sort, *rel.Project:
+		case *rel.Filter:
+			return n, scanOf(n.Input, write.Target)
+		default:
+			return nil, nil
+		}
+	}
+}
+
+func scanOf(n rel.Node, table *catalog.Table) *rel.TableScan {
+	switch n := n.(type) {
+	case *rel.TableScan:
+		if n.Table == table {
+			return n
+		}
+	case *rel.Join:
+		return cmp.Or(scanOf(n.Left, table), scanOf(n.Right, table))
+	}
+	return nil
 }
 
 func (w *walker) purge() (Purge, bool) {
@@ -59,24 +102,21 @@ func (w *walker) purge() (Purge, bool) {
 		purge.Undated = ok && syntax.Partial
 		return purge, ok
 	}
-	filter, ok := w.write.Input.(*rel.Filter)
-	if !ok {
-		return Purge{}, false
-	}
-	scan, ok := filter.Input.(*rel.TableScan)
-	if !ok {
+	filter, scan := pickedRows(w.write)
+	if scan == nil {
 		return Purge{}, false
 	}
 	w.needed, w.dated = make([]bool, len(w.statement.Columns)), make([]bool, len(w.statement.Columns))
 	w.used = map[*catalog.Table]bool{}
 	w.survey(filter)
 	rel.Contains(filter.Condition, func(part rel.Expr) bool {
-		if ref, ok := part.(*rel.ColumnRef); ok && !slices.Contains(purge.Columns, w.statement.Columns[ref.ID].Name) {
+		if ref, ok := part.(*rel.ColumnRef); ok && slices.Contains(scan.Cols, ref.ID) && !slices.Contains(purge.Columns, w.statement.Columns[ref.ID].Name) {
 			purge.Columns = append(purge.Columns, w.statement.Columns[ref.ID].Name)
 		}
 		return false
 	})
-	purge.Partial = !w.isPurge()
+	syntax, _ := w.statement.Syntax.(*ast.Delete)
+	purge.Partial = !w.isPurge() || syntax != nil && syntax.Partial
 	purge.Filter = w.condition(filter.Condition, true).MapTests(func(test *term) *term {
 		named := test.Replace(func(t *term) *term {
 			if column := partitionColumn(scan, rel.ColID(t.ID)); t.Op == datefilter.Slot && column != "" {

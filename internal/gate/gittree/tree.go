@@ -98,6 +98,14 @@ func (t *Tree) Prefetch(wanted func(name string) bool) {
 	t.blobs.prefetch(ids)
 }
 
+// BlobID gives git's name for the content of one of the project's files, or "" if it has none.
+func (t *Tree) BlobID(name string) string {
+	if e := t.project[t.repository.Prefix+name]; e != nil {
+		return e.id
+	}
+	return ""
+}
+
 // IsPast implements discover.Snapshot.
 func (t *Tree) IsPast() bool { return t.Past }
 

@@ -48,8 +48,11 @@ func withOwners(f gate.Finding) string {
 // impact tabulates the changes that reach furthest, and says how many it left out.
 func impact(r *gate.Report, most int) (table *report.Table, more int) {
 	const names = 3
-	changes := slices.Clone(r.Changes)
-	slices.SortStableFunc(changes, func(a, b gate.Change) int { return len(b.Downstream) - len(a.Downstream) })
+	changes := make([]*gate.Change, len(r.Changes))
+	for i := range changes {
+		changes[i] = &r.Changes[i]
+	}
+	slices.SortStableFunc(changes, func(a, b *gate.Change) int { return len(b.Downstream) - len(a.Downstream) })
 	table = &report.Table{Header: []string{"change", "name", "tags", "downstream", "owners"}}
 	for _, c := range changes[:min(len(changes), most)] {
 		downstream := cmp.Or(strings.Join(c.Downstream[:min(len(c.Downstream), names)], ", "), "nothing")
@@ -59,12 +62,22 @@ func impact(r *gate.Report, most int) (table *report.Table, more int) {
 		if c.Truncated {
 			downstream += ", at least"
 		}
-		table.Add(c.Change, c.Name, strings.Join(c.Tags, ", "), downstream, strings.Join(c.Owners, ", "))
+		table.Add(c.Change, c.Name, tagsOf(c), downstream, strings.Join(c.Owners, ", "))
 	}
-	if !slices.ContainsFunc(changes, func(c gate.Change) bool { return len(c.Owners) > 0 }) {
+	if !slices.ContainsFunc(changes, func(c *gate.Change) bool { return len(c.Owners) > 0 }) {
 		table.DropColumn(len(table.Header) - 1)
 	}
 	return table, len(changes) - len(table.Rows)
+}
+
+func tagsOf(c *gate.Change) string {
+	tags := slices.Clone(c.Tags)
+	for i, tag := range tags {
+		if slices.Contains(c.PossibleTags, tag) {
+			tags[i] = "possibly " + tag
+		}
+	}
+	return strings.Join(tags, ", ")
 }
 
 // Text writes the report for a terminal.

@@ -141,7 +141,7 @@ func (s *shaper) columnShape(id rel.ColID) (shape Shape) {
 // inputsOf lists the expressions that a column is, in the arms of a union. It lists none for a table's or a lasting view's.
 func (s *signer) inputsOf(id rel.ColID) (inputs []rel.Expr) {
 	if e := s.exprs[id]; e != nil {
-		return []rel.Expr{e}
+		return s.exprs[id : id+1 : id+1]
 	}
 	switch n := s.makers[id].(type) {
 	case *rel.CTERef:

@@ -7,6 +7,8 @@ import (
 	"hash/maphash"
 	"reflect"
 	"slices"
+	"strconv"
+	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -21,13 +23,27 @@ var seed = maphash.MakeSeed()
 func Of(label string, parts ...Hash) Hash {
 	h := Hash(maphash.String(seed, label))
 	for _, part := range parts {
-		h = Hash(maphash.Comparable(seed, [2]Hash{h, part}))
+		h = h.with(part)
 	}
 	return h
 }
 
+// with adds a part, by the mixing steps of SplitMix64.
+func (h Hash) with(part Hash) Hash {
+	h = h*0x9e3779b97f4a7c15 + part
+	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>27) * 0x94d049bb133111eb
+	return h ^ h>>31
+}
+
 // OfSet is Of for parts whose order does not count.
-func OfSet(label string, parts []Hash) Hash { return Of(label, slices.Sorted(slices.Values(parts))...) }
+func OfSet(label string, parts []Hash) Hash {
+	var sum Hash
+	for _, part := range parts {
+		sum += Hash(1).with(part)
+	}
+	return Of(label, sum)
+}
 
 // Flag makes a part of a truth value.
 func Flag(set bool) Hash {
@@ -41,8 +57,8 @@ func Flag(set bool) Hash {
 type Write struct {
 	// Rows stands for all that decides which rows there are.
 	Rows Hash
-	// Columns has, for each column by name, the values that fill it: one for each arm of a union.
-	Columns map[string][]Value
+	// Columns has, for each of the write's, the values that fill it: one for each arm of a union.
+	Columns [][]Value
 }
 
 // Value is an expression, with the name that the query gives it.
@@ -72,18 +88,20 @@ type signer struct {
 	ordinals map[rel.Node]Hash
 }
 
+// spareSigners holds those that have been used, for the sake of their lists.
+var spareSigners = sync.Pool{New: func() any { return &signer{rows: map[rel.Node]Hash{}, ordinals: map[rel.Node]Hash{}} }}
+
+// cleared gives a list of zeros, in the memory of another where that will do.
+func cleared[T any](list []T, length int) []T { return append(list[:0], make([]T, length)...) }
+
 func newSigner(statement *rel.Statement, write *rel.Write) *signer {
 	count := len(statement.Columns)
-	s := &signer{
-		statement: statement,
-		makers:    make([]rel.Node, count),
-		exprs:     make([]rel.Expr, count),
-		columns:   make([]Hash, count),
-		hashed:    make([]bool, count),
-		narrowing: make([]answer, count),
-		rows:      map[rel.Node]Hash{},
-		ordinals:  map[rel.Node]Hash{},
-	}
+	s, _ := spareSigners.Get().(*signer)
+	s.statement = statement
+	s.makers, s.exprs = cleared(s.makers, count), cleared(s.exprs, count)
+	s.columns, s.hashed, s.narrowing = cleared(s.columns, count), cleared(s.hashed, count), cleared(s.narrowing, count)
+	clear(s.rows)
+	clear(s.ordinals)
 	seen := map[string]Hash{}
 	rel.Walk(write, func(n rel.Node) { s.index(n, seen) })
 	return s
@@ -92,11 +110,18 @@ func newSigner(statement *rel.Statement, write *rel.Write) *signer {
 // Sign hashes one of a statement's writes.
 func Sign(statement *rel.Statement, write *rel.Write) Write {
 	s := newSigner(statement, write)
-	out := Write{Rows: Of(fmt.Sprint(write.Kind, write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))), Columns: make(map[string][]Value, len(write.Columns))}
-	for _, c := range write.Columns {
+	defer spareSigners.Put(s)
+	out := Write{
+		Rows:    Of(string(write.Kind), Flag(write.Overwrite), s.node(write.Input), OfSet("when", s.list(write.Conditions))),
+		Columns: make([][]Value, len(write.Columns)),
+	}
+	all := make([]Value, 0, len(write.Columns))
+	for i, c := range write.Columns {
+		values := all[len(all):]
 		for _, value := range c.Values {
-			out.Columns[c.Name] = s.values(out.Columns[c.Name], value, c.From)
+			values = s.values(values, value, c.From)
 		}
+		out.Columns[i], all = slices.Clip(values), values[len(values):]
 	}
 	return out
 }
@@ -121,7 +146,7 @@ func (s *signer) index(n rel.Node, seen map[string]Hash) {
 		seen[n.Table.Name]++
 	case *rel.CTERef:
 		outputs(n.Cols)
-		key := fmt.Sprint(n.Def.First, n.Def.Name)
+		key := strconv.Itoa(int(n.Def.First)) + " " + n.Def.Name
 		s.ordinals[n] = seen[key]
 		seen[key]++
 	case *rel.Values, *rel.SetOp:
@@ -168,20 +193,24 @@ func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
 func (s *signer) inner(e rel.Expr) (hashes []Hash) {
 	const mostSteps = 12
 	for range mostSteps {
-		var operands []rel.Expr
+		var only rel.Expr
+		count := 0
 		ref, isColumn := e.(*rel.ColumnRef)
 		if isColumn {
-			operands = s.inputsOf(ref.ID)
-		}
-		rel.EachOperand(e, func(operand rel.Expr) {
-			if _, isConstant := operand.(*rel.Literal); !isConstant {
-				operands = append(operands, operand)
+			for _, only = range s.inputsOf(ref.ID) {
+				count++
 			}
-		})
-		if len(operands) != 1 {
+		} else {
+			rel.EachOperand(e, func(operand rel.Expr) {
+				if _, isConstant := operand.(*rel.Literal); !isConstant {
+					only, count = operand, count+1
+				}
+			})
+		}
+		if count != 1 {
 			break
 		}
-		e = operands[0]
+		e = only
 		if !isColumn {
 			hashes = append(hashes, s.expr(e))
 		}
@@ -247,7 +276,10 @@ func (s *signer) expr(e rel.Expr) Hash {
 	if ref, ok := e.(*rel.ColumnRef); ok {
 		return s.column(ref.ID)
 	}
-	var parts []Hash
+	if literal, ok := e.(*rel.Literal); ok {
+		return Of(literal.Value, Hash(literal.Kind))
+	}
+	parts := make([]Hash, 0, 8)
 	rel.EachOperand(e, func(operand rel.Expr) { parts = append(parts, s.expr(operand)) })
 	label := reflect.TypeOf(e).String()
 	switch e := e.(type) {
@@ -258,11 +290,12 @@ func (s *signer) expr(e rel.Expr) Hash {
 			return OfSet(string(e.Op), parts)
 		}
 		label += string(e.Op)
-	case *rel.Literal:
-		return Of(e.Value, Hash(e.Kind))
 	case *rel.Template:
 		for _, part := range e.Parts {
-			label += fmt.Sprint(part.Text, part.Variable, part.RunDate)
+			label += part.Text + "\x00" + part.Variable
+			if part.RunDate != nil {
+				label += fmt.Sprint(*part.RunDate)
+			}
 		}
 	case *rel.Parameter:
 		label += e.Name

@@ -26,19 +26,6 @@ type Binding struct {
 	ComparedWithItself bool
 }
 
-// Bindings lists the unqualified names in a statement's subqueries.
-func Bindings(file *source.File, statement *rel.Statement) (list []Binding) {
-	w := walker{expr: func(e rel.Expr) {
-		if subquery, ok := e.(*rel.Subquery); ok {
-			list = append(list, bindingsIn(file, statement, subquery)...)
-		}
-	}}
-	for _, write := range statement.Writes {
-		w.write(write)
-	}
-	return list
-}
-
 func bindingsIn(file *source.File, statement *rel.Statement, subquery *rel.Subquery) (list []Binding) {
 	var relations []string
 	var refs []*rel.ColumnRef
@@ -113,8 +100,8 @@ func made(n rel.Node) (ids []rel.ColID) {
 	return ids
 }
 
-// AliasUses lists the names that stand for an item of their own select list, and so for no column of a table.
-func AliasUses(file *source.File, statement *rel.Statement) (list []Binding) {
+// aliasUses lists the names that stand for an item of their own select list, and so for no column of a table.
+func aliasUses(file *source.File, statement *rel.Statement) (list []Binding) {
 	for _, use := range statement.Wording.AliasUses {
 		name := Name{Column: strings.ToLower(strings.Trim(file.Slice(use.Span), "`\""))}
 		list = append(list, Binding{Name: name, Place: facts.PlaceIn(file, use.Span)})

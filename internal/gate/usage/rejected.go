@@ -23,28 +23,28 @@ type Rejection struct {
 	Key, Reason string
 }
 
-// queryParts holds what Rejections needs of a statement's plans.
+// queryParts holds what rejections needs of a statement's plans.
 type queryParts struct {
-	groups []*rel.Aggregate
-	sorts  []*rel.Sort
+	groups      []*rel.Aggregate
+	sorts       []*rel.Sort
+	projections []*rel.Project
 	// selected are the constants of the select lists, and reads has a place where each column is one of them.
 	selected map[rel.Expr]bool
 	reads    map[rel.ColID]rel.Span
 	// guessed are the columns that a name may or may not mean.
-	guessed map[rel.ColID]bool
+	guessed []rel.ColID
 	// spliced is true if a variable stands for a select item or a key, and so perhaps for several.
 	spliced bool
 	// unknownCalls is true if a function may be a user's aggregate.
 	unknownCalls bool
 }
 
-// Rejections lists a statement's ungrouped columns, and its sort positions that name no column.
-func Rejections(file *source.File, statement *rel.Statement) (list []Rejection) {
-	q := &queryParts{selected: map[rel.Expr]bool{}, reads: map[rel.ColID]rel.Span{}, guessed: map[rel.ColID]bool{}}
-	w := walker{node: q.node, expr: q.expr}
-	for _, write := range statement.Writes {
-		w.write(write)
+// rejections lists a statement's ungrouped columns, and its sort positions that name no column.
+func (q *queryParts) rejections(file *source.File, statement *rel.Statement) (list []Rejection) {
+	if len(q.sorts)+len(q.groups) == 0 {
+		return nil
 	}
+	q.readSelectLists()
 	if q.spliced {
 		return nil
 	}
@@ -67,6 +67,13 @@ func (q *queryParts) node(n rel.Node) {
 		q.groups = append(q.groups, n)
 		q.spliced = q.spliced || slices.ContainsFunc(n.Keys, isSpliced)
 	case *rel.Project:
+		q.projections = append(q.projections, n)
+	}
+}
+
+func (q *queryParts) readSelectLists() {
+	q.selected, q.reads = map[rel.Expr]bool{}, map[rel.ColID]rel.Span{}
+	for _, n := range q.projections {
 		q.spliced = q.spliced || slices.ContainsFunc(n.Items, isSpliced)
 		for _, item := range n.Items {
 			switch e := item.Expr.(type) {
@@ -91,7 +98,7 @@ func (q *queryParts) expr(e rel.Expr) {
 	case *rel.OneOf:
 		for _, choice := range e.Choices {
 			if ref, ok := choice.(*rel.ColumnRef); ok {
-				q.guessed[ref.ID] = true
+				q.guessed = append(q.guessed, ref.ID)
 			}
 		}
 	}
@@ -115,7 +122,7 @@ func (q *queryParts) strayPositions(file *source.File, sort *rel.Sort) (list []R
 func (q *queryParts) ungrouped(file *source.File, statement *rel.Statement, group *rel.Aggregate) (list []Rejection) {
 	for _, id := range slices.Concat(group.Carried, q.insideScalars(group)) {
 		column := statement.Columns[id]
-		if column.Rest || q.guessed[id] {
+		if column.Rest || slices.Contains(q.guessed, id) {
 			continue
 		}
 		at, selected := q.reads[id]
@@ -158,8 +165,8 @@ type PartitionClause struct {
 	Declared bool
 }
 
-// PlainPartitions lists the columns of a statement's PARTITION clauses by which the target is not partitioned.
-func PlainPartitions(file *source.File, statement *rel.Statement) (list []PartitionClause) {
+// plainPartitions lists the columns of a statement's PARTITION clauses by which the target is not partitioned.
+func plainPartitions(file *source.File, statement *rel.Statement) (list []PartitionClause) {
 	for _, w := range statement.Writes {
 		t := w.Target
 		if t == nil || t.Open || t.View != nil {
@@ -180,24 +187,17 @@ type NaturalJoin struct {
 	Keys []string
 }
 
-// NaturalJoins lists those of a statement.
-func NaturalJoins(file *source.File, statement *rel.Statement) (list []NaturalJoin) {
-	w := walker{expr: func(rel.Expr) {}}
-	w.node = func(n rel.Node) {
-		join, ok := n.(*rel.Join)
-		if !ok || !strings.HasPrefix(strings.ToLower(file.Slice(join.Span)), "natural") {
-			return
-		}
-		found := NaturalJoin{Place: facts.PlaceIn(file, join.Span)}
-		if join.On != nil {
-			found.Keys = comparedNames(statement, join.On)
-		}
-		list = append(list, found)
+func appendIfNatural(list []NaturalJoin, file *source.File, statement *rel.Statement, join *rel.Join) []NaturalJoin {
+	const keyword = "natural"
+	text := file.Slice(join.Span)
+	if !strings.EqualFold(text[:min(len(text), len(keyword))], keyword) {
+		return list
 	}
-	for _, write := range statement.Writes {
-		w.write(write)
+	found := NaturalJoin{Place: facts.PlaceIn(file, join.Span)}
+	if join.On != nil {
+		found.Keys = comparedNames(statement, join.On)
 	}
-	return list
+	return append(list, found)
 }
 
 func comparedNames(statement *rel.Statement, condition rel.Expr) (names []string) {

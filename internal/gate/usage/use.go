@@ -7,6 +7,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
@@ -44,21 +45,6 @@ const (
 	// Matched values are compared or united with one of the type Other.
 	Matched
 )
-
-// Uses lists the places where a statement depends on the type of a column or of a key within one. They outlive the statement.
-func Uses(file *source.File, statement *rel.Statement) []Use {
-	c := collector{file: file, statement: statement}
-	w := walker{node: c.node, expr: c.expr}
-	for _, write := range statement.Writes {
-		c.target = ""
-		if write.Target != nil {
-			c.target = write.Target.Name
-		}
-		w.write(write)
-		c.stores(write)
-	}
-	return c.uses
-}
 
 type collector struct {
 	file      *source.File
@@ -162,6 +148,7 @@ func (c *collector) call(e *rel.Call) {
 	if takesAnything {
 		return
 	}
+	how := "passes it to " + e.Name
 	for i, arg := range e.Args {
 		role, demand := e.Role(i), Strict
 		if role == function.Ignored || len(e.Args) == 1 && (role == function.Passed || role == function.Collected) {
@@ -170,7 +157,7 @@ func (c *collector) call(e *rel.Call) {
 		if def == function.Unknown || def.Has(function.AnyShape) || role == function.Passed || role == function.Collected {
 			demand = Loose
 		}
-		c.add(arg, "passes it to "+e.Name, demand, nil)
+		c.add(arg, how, demand, nil)
 	}
 }
 
@@ -179,12 +166,15 @@ func (c *collector) stores(write *rel.Write) {
 	if write.Target == nil || write.Kind != rel.WriteInsert && write.Kind != rel.WriteMerge && write.Kind != rel.WriteUpdate {
 		return
 	}
-	types := make(map[string]*ast.Type, len(write.Target.Columns))
-	for _, column := range write.Target.Columns {
-		types[column.Name] = column.Type
-	}
+	declared, next := write.Target.Columns, 0
 	for _, column := range write.Columns {
-		if types[column.Name] == nil || column.Static {
+		// The written columns are in the order of the DDL, unless the table is open.
+		at := next + slices.IndexFunc(declared[next:], func(c catalog.Column) bool { return c.Name == column.Name })
+		if at < next {
+			at = write.Target.Column(column.Name)
+		}
+		next = at + 1
+		if at < 0 || declared[at].Type == nil || column.Static {
 			continue
 		}
 		for _, value := range column.Values {
@@ -193,7 +183,7 @@ func (c *collector) stores(write *rel.Write) {
 			}
 			_, of := c.describe(value)
 			role := Role{Target: c.target, Value: column.Name, How: "stores it"}
-			c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, column.Span), Type: kept(of), Other: kept(types[column.Name]), Demand: Stored})
+			c.uses = append(c.uses, Use{Role: role, Place: facts.PlaceIn(c.file, column.Span), Type: kept(of), Other: kept(declared[at].Type), Demand: Stored})
 		}
 	}
 }
