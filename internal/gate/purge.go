@@ -16,6 +16,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // purge is a statement that deletes a table's old rows.
@@ -244,12 +245,23 @@ func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *dat
 	}
 	assumed := *table
 	assumed.Columns = slices.Clone(table.Columns)
-	for i := range assumed.Columns {
-		assumed.Columns[i].Partition = slices.Contains(p.Columns, assumed.Columns[i].Name)
+	partitionBy := func(t *catalog.Table) {
+		for i := range t.Columns {
+			t.Columns[i].Partition = slices.Contains(p.Columns, t.Columns[i].Name)
+		}
 	}
-	tables := catalog.Layered{Top: catalog.Map{p.Table: &assumed}, Base: s.graph}
+	partitionBy(&assumed)
+	bind := func(file string) *rel.Script {
+		script := s.bindAgainst(file, catalog.Layered{Top: catalog.Map{p.Table: &assumed}, Base: s.graph})
+		for _, d := range script.Declarations {
+			if d.Name == p.Table && d.Table != nil { // the file's own definition, which only this script holds
+				partitionBy(d.Table)
+			}
+		}
+		return script
+	}
 	partial := false
-	for _, again := range partitions.Purges(s.bindAgainst(p.file, tables)) {
+	for _, again := range partitions.Purges(bind(p.file)) {
 		if again.Place == p.Place {
 			p.Filter, partial = again.Filter, again.Partial
 		}
@@ -262,7 +274,7 @@ func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *dat
 	var readers []retention.Reader
 	for _, file := range s.graph.Mentioning(p.Table, facts.LooksUp|facts.Reads) {
 		found := &facts.File{Name: file}
-		partitions.Add(found, s.bindAgainst(file, tables))
+		partitions.Add(found, bind(file))
 		for _, read := range found.Reads {
 			if read.Table == p.Table && !read.InView && read.Target != p.Table {
 				readers = append(readers, retention.Reader{File: file, Read: read, Window: c.dates.Window(layout, read.Filter), Layout: layout})

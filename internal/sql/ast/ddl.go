@@ -105,6 +105,8 @@ type CreateTable struct {
 	RetentionDays int
 	// Parents are the tables whose columns it inherits, or of which it is a partition.
 	Parents []TableName
+	// OptionsOf is the table whose connector it takes, as in Flink's LIKE, or nil.
+	OptionsOf *TableName
 	// Partition is true if it is one.
 	Partition bool
 	Like      *TableName

@@ -35,7 +35,10 @@ var doris = &Spec{
 	Values:    Values{LooseNumbers: true, StrictSubstrings: true, SpreadOfPopulation: true},
 	Dates:     Dates{Notation: datefmt.Percent, WeekStart: time.Monday, AddAsNumbers: true},
 	Functions: dorisFunctions,
-	Routines:  Routines{Unknown: QualifiedCalls},
+	Routines: Routines{
+		Unknown: QualifiedCalls, builtins: listed(dorisBuiltins), withCatalogue: true,
+		families: []string{"array_", "bitmap_", "hll_", "json_", "jsonb_", "map_", "percentile_", "st_"},
+	},
 	Masks: Masks{
 		AsText:               "CAST($1 AS STRING)",
 		CharAsText:           "$1",

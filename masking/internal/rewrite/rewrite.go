@@ -185,6 +185,7 @@ func (r *rewriter) statement(st *rel.Statement, opts taint.Options) {
 	checkSystemTables(st, followed)
 	r.checkFileNames(st)
 	r.checkFolders(st)
+	r.checkSharedRows(st)
 	r.checkRoutines(st)
 	r.checkInert(st)
 	r.checkInspection(st)

@@ -207,3 +207,34 @@ func (r *rewriter) checkFolders(st *rel.Statement) {
 		}
 	}
 }
+
+// checkSharedRows refuses to let a table that is not protected share the rows of one that is, as a parent, a partition or a foreign table does.
+func (r *rewriter) checkSharedRows(st *rel.Statement) {
+	for _, step := range append([]*rel.Statement{st}, st.Steps...) {
+		for _, pair := range sharingRows(step.Syntax) {
+			a, b := r.named(step, pair.Parent), r.named(step, pair.Child)
+			if r.protects(b) {
+				a, b = b, a
+			}
+			if r.protects(a) && !r.protects(b) {
+				refuse(st.Span, codeSideDoor, fmt.Sprintf("this lets %s share the rows of %s, and no mask or filter would follow them", b.Name, a.Name),
+					"run it under a role that the masks except, and scan again")
+			}
+		}
+	}
+}
+
+func sharingRows(statement ast.Statement) (pairs []ast.Inheritance) {
+	switch st := statement.(type) {
+	case *ast.AlterTable:
+		return st.Attaches
+	case *ast.CreateTable:
+		for _, parent := range st.Parents {
+			pairs = append(pairs, ast.Inheritance{Parent: parent, Child: st.Name})
+		}
+		if other := cmp.Or(st.StandsFor, st.OptionsOf); other != nil {
+			pairs = append(pairs, ast.Inheritance{Parent: *other, Child: st.Name})
+		}
+	}
+	return pairs
+}

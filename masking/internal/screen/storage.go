@@ -15,7 +15,7 @@ import (
 
 // namesStorage finds the clauses that put a table over files, or over another table, which the statement chooses.
 var namesStorage = dialect.NewPattern(`(?i)\blocation\s*['"$]|\boptions\s*\(|\bstored\s+by\b|['"]path['"]\s*=|\b(union|connection)\s*=|` +
-	`location\s*=|'connector'\s*=|\bengine\s*=\s*(mysql|odbc|jdbc|hive|iceberg|hudi|olap_external|file|broker)\b|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
+	`\bdata\s+directory\b|\bimport\s+(partition\s[^;]*)?tablespace\b|location\s*=|'connector'\s*=|\bengine\s*=\s*(mysql|odbc|jdbc|hive|iceberg|hudi|olap_external|file|broker)\b|\bunion\s*\(|\bengine\s*=?\s*(merge|mrg_myisam|federated|connect|spider)\b`)
 
 // ReachesStorage reports whether a statement gives a table rows that no plan shows,
 // by naming files or a connection. They could be those of any other table.
@@ -29,7 +29,7 @@ func ReachesStorage(file *source.File, st *rel.Statement) bool {
 	case *ast.AlterTable:
 		return len(syntax.Attaches) > 0
 	case *ast.CreateTable:
-		if len(syntax.Parents) > 0 {
+		if len(syntax.Parents) > 0 || syntax.OptionsOf != nil {
 			return true
 		}
 		if syntax.Query != nil {

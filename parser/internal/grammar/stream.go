@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -62,12 +63,42 @@ func (streams) control(p *parser) bool {
 	return p.words("execute statement set begin", "statement set begin", "begin statement set", "end")
 }
 
+// likeOptions reads what a LIKE includes and excludes, and reports whether it takes the options.
+func (p *parser) likeOptions() bool {
+	if p.kind != lex.LParen {
+		return true
+	}
+	ofAll, ofOptions := "", ""
+	end := p.afterGroup(p.pos)
+	for i := p.pos + 1; i < end; i++ {
+		if p.wordAt(i, "all") {
+			ofAll = p.lowerAt(i - 1)
+		} else if p.wordAt(i, "options") {
+			ofOptions = p.lowerAt(i - 1)
+		}
+	}
+	p.skipGroup()
+	return cmp.Or(ofOptions, ofAll) != "excluding"
+}
+
+// namesConnector reports whether the statement has a connector of its own.
+func (p *parser) namesConnector() bool {
+	for i := p.first; i < p.pos; i++ {
+		if p.textAt(i) == "'connector'" {
+			return true
+		}
+	}
+	return false
+}
+
 func (streams) tableClause(p *parser, t *ast.CreateTable) bool {
 	switch {
 	case p.accept(lex.Like):
 		model := p.tableName()
 		t.Columns = slices.Insert(t.Columns, 0, ast.ColumnDef{Span: model.Span, Like: &model})
-		p.skipOptionalGroup()
+		if p.likeOptions() && t.Location == "" && !p.namesConnector() {
+			t.OptionsOf = &model
+		}
 	case p.kind == lex.With && p.peek(1) == lex.LParen:
 		p.next()
 		open := p.pos

@@ -20,6 +20,8 @@ type rowChange struct {
 	// along is the kind of tie that it has come by, if tied is true. cascaded is true if a foreign key lies anywhere on its way.
 	along          catalog.TieKind
 	tied, cascaded bool
+	// moves is true for one half of a row's move between partitions.
+	moves bool
 }
 
 // changeWalk follows the changes of one write.
@@ -110,16 +112,15 @@ func (w *changeWalk) visit(change rowChange) {
 		return
 	}
 	w.seen[key] = true
-	if change.cameBy(catalog.ReferredToBy) || change.cascaded && change.cameBy(catalog.RenamedTo) {
+	if change.cameBy(catalog.ReferredToBy) || change.cascaded && !change.moves && change.cameBy(catalog.RenamedTo) {
 		w.noteCascade(change)
 	}
-	w.noteTrigger(change, change.event)
-	if change.event == ast.UpdateTrigger && change.cameBy(catalog.PartitionedInto) { // a row may move to another partition
-		w.noteTrigger(change, ast.DeleteTrigger)
-		w.noteTrigger(change, ast.InsertTrigger)
-	}
+	w.noteTrigger(change)
 	for _, tie := range w.tiesOf(change.table) {
 		next, goesOn := change, change.follows(tie.Kind)
+		if tie.Kind == catalog.PartitionedInto && goesOn && change.event == ast.UpdateTrigger {
+			w.noteMove(change)
+		}
 		if tie.Kind == catalog.ReferredToBy {
 			next, goesOn = w.throughKey(change, tie.Key)
 		}
@@ -154,7 +155,7 @@ func (w *changeWalk) throughKey(parent rowChange, key ast.ForeignKey) (rowChange
 	switch {
 	case w.truncate != nil:
 		return child, w.truncate.Cascade
-	case parent.event == ast.InsertTrigger:
+	case parent.event == ast.InsertTrigger, parent.moves:
 		return child, false
 	case parent.event == ast.UpdateTrigger:
 		action = key.OnUpdate
@@ -191,8 +192,16 @@ func (w *changeWalk) referringColumns(parent rowChange, key ast.ForeignKey) (col
 	return columns
 }
 
-func (w *changeWalk) noteTrigger(change rowChange, event ast.RoutineKind) {
-	name := catalog.RoutineName(change.table, event)
+// noteMove notes the triggers of a row that an update moves from one partition of a table to another.
+// That is no DELETE to foreign keys.
+func (w *changeWalk) noteMove(update rowChange) {
+	for _, event := range []ast.RoutineKind{ast.DeleteTrigger, ast.InsertTrigger} {
+		w.visit(rowChange{table: update.table, event: event, along: catalog.PartitionedInto, tied: true, cascaded: update.cascaded, moves: true})
+	}
+}
+
+func (w *changeWalk) noteTrigger(change rowChange) {
+	name := catalog.RoutineName(change.table, change.event)
 	if !w.seen[name] && (!change.cascaded || w.site.dialect.Routines.CascadesFire) {
 		w.seen[name], w.triggers = true, append(w.triggers, name)
 	}

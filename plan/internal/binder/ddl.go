@@ -48,6 +48,11 @@ func (b *binder) tableSpelling(name ast.TableName, qualified string) string {
 }
 
 func (b *binder) createTable(st *ast.CreateTable) {
+	if st.OptionsOf != nil {
+		model, located := b.table(*st.OptionsOf), *st
+		located.Location, located.Layout = model.Location, model.Layout
+		st = &located
+	}
 	table := b.newTable(st.Name, catalog.Declared, st.Comment)
 	table.Temporary, table.Keys, table.Restated, table.Location = st.Temporary, st.Keys, st.Restated, st.Location
 	table.Layout, table.RetentionDays, table.Collation = st.Layout, st.RetentionDays, st.Collation
