@@ -253,6 +253,15 @@ func TestPlans(t *testing.T) {
 	}
 }
 
+func TestUnusedTemporaryViewCountsHoweverDeep(t *testing.T) {
+	job := "CREATE TEMPORARY VIEW v0 AS SELECT x, dt FROM a WHERE dt >= date_sub('${d}', 6);"
+	for i := range 30 {
+		job += fmt.Sprintf("CREATE TEMPORARY VIEW v%d AS SELECT * FROM v%d;", i+1, i)
+	}
+	job += "SELECT x FROM v20 WHERE dt = '${d}'"
+	expect(t, advise(t, map[string]string{"ddl.sql": tables, "job.sql": job}, ttl.Options{}), "a.x=6")
+}
+
 func TestDoubtKeeps(t *testing.T) {
 	const reader = "SELECT a.x FROM a JOIN b USING (dt) WHERE dt = '${d}'"
 	for _, c := range []struct {

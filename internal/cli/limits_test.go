@@ -81,11 +81,14 @@ func TestLongChainsDeepLoopsAndManyVagueNamesAreQuick(t *testing.T) {
 	dir := t.TempDir()
 	scantest.Write(t, dir, map[string]string{
 		"views.sql": "CREATE TABLE v0 (a INT);" + repeated(1500, "CREATE VIEW v%[1]d AS SELECT a + 1 AS a FROM v%[2]d;", "\n"),
+		"staged.sql": "CREATE TEMPORARY VIEW s0 AS SELECT a FROM d.t1 WHERE dt = current_date;" +
+			repeated(1500, "CREATE TEMPORARY VIEW s%[1]d AS SELECT a FROM s%[2]d;", "\n") + "INSERT INTO d.o SELECT a FROM s1500",
 		"loops.sh":  `for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do hive -e "SELECT $a + $b + $c FROM v0"; done; done; done`,
 		"vague.sql": repeated(4000, "CREATE TABLE d.t%[1]d (a INT) PARTITIONED BY (dt STRING); SELECT a FROM ${db}.x%[1]d_${day};", "\n"),
 	})
 	for _, c := range []struct{ command, want string }{
-		{"lineage views.sql", "the view default.v1449 lies too deep"}, {"scan", "loops and templates expand"}, {"ttl", "d.t4000"},
+		{"lineage views.sql", "the view default.v1449 lies too deep"}, {"scan", "loops and templates expand"},
+		{"ttl", "d.t4000"}, {"trace d.o.a", "d.t1.a"},
 	} {
 		cmd := exec.CommandContext(t.Context(), "bloodline", append(strings.Fields(c.command), "--format", "json")...)
 		cmd.Dir = dir

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 const megabyte = 1 << 20
@@ -22,9 +23,21 @@ func tuneCollector() {
 	}
 }
 
+// workload is the bytes that the job in hand is worth. Each collection takes longer in a large heap, so
+// without room in proportion a million files would spend half their time on it.
+var workload atomic.Int64
+
+func allowMemoryForFiles(count int) { workload.Store(max(workload.Load(), 5400*int64(count))) }
+
+func allowMemoryForGraph(path string) {
+	if info, err := os.Stat(path); err == nil {
+		workload.Store(max(workload.Load(), info.Size()*9/4))
+	}
+}
+
 func retune(live uint64) {
-	const budget, mostPercent, leastPercent = 780, 400, 33
-	size := max(int(live/megabyte), 1)
+	const leastBudget, mostPercent, leastPercent = 780, 400, 33
+	size, budget := max(int(live/megabyte), 1), max(leastBudget, int(workload.Load()/megabyte))
 	debug.SetGCPercent(min(mostPercent, max(leastPercent, 100*(budget-size)/size)))
 	// A heap can grow much between a collection and the next call of this.
 	debug.SetMemoryLimit(int64(max(budget+70, size*3/2)) * megabyte)

@@ -37,6 +37,7 @@ func (a *app) projectGraph() (*config.Project, *lineage.Graph, error) {
 // optionalGraph opens the project's graph, or returns nil if there has been no scan.
 func (a *app) optionalGraph(project *config.Project) (g *lineage.Graph, err error) {
 	if a.opened == nil {
+		allowMemoryForGraph(project.GraphPath)
 		a.opened, err = lineage.Open(project.GraphPath)
 		if errors.Is(err, lineage.ErrNoGraph) {
 			return nil, nil

@@ -71,7 +71,10 @@ func (a *app) scan(cmd *cobra.Command, opts scan.Options) (*scan.Summary, error)
 	defer stop()
 	progress := a.scanProgress()
 	defer progress.clear()
-	opts.Progress = progress.show
+	opts.Progress = func(p scan.Progress) {
+		allowMemoryForFiles(p.Total)
+		progress.show(p)
+	}
 	summary, err := scan.Run(ctx, opts)
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted; the graph is as it was")

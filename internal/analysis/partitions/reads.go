@@ -41,7 +41,8 @@ type term = datefilter.Term
 // Add puts a script's reads, and the partitions that it fills, into its facts.
 func Add(file *facts.File, script *rel.Script) {
 	// A temporary view counts where it is used. One that no statement uses may be read from code.
-	used := map[*catalog.Table]bool{}
+	// So may those that lie too deep below it to be opened.
+	used, unopened := map[*catalog.Table]bool{}, map[string]bool{}
 	staged := stagedGuarantees(script)
 	for _, statement := range slices.Backward(script.Statements) {
 		writes, before := statement.Writes, len(file.Reads)
@@ -50,10 +51,11 @@ func Add(file *facts.File, script *rel.Script) {
 		}
 		for _, write := range writes {
 			target := write.Target
-			if write.Kind == rel.WriteGenerated || target != nil && target.Temporary && target.View != nil && isUsed(target, used, file) {
+			if write.Kind == rel.WriteGenerated || target != nil && target.Temporary && target.View != nil && !unopened[target.Name] && isUsed(target, used, file) {
 				continue
 			}
 			for _, view := range statement.Unopened {
+				unopened[view] = true
 				file.Reads = append(file.Reads, facts.Read{Place: facts.PlaceIn(script.File, write.Span), Table: view, Target: target.Name, InView: true})
 			}
 			w := &walker{script: script, statement: statement, write: write, used: used, staged: staged}
@@ -98,6 +100,8 @@ type walker struct {
 	used map[*catalog.Table]bool
 
 	staged map[stagedKey]func() []*term
+	// staging names the table whose guarantees are being found. A table of that name which it reads is an earlier one.
+	staging string
 
 	// needed marks the columns that something above uses, and dated those that may have to do with a partition.
 	needed, dated []bool

@@ -1,7 +1,6 @@
 package partitions
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -45,9 +44,7 @@ func (w *walker) writtenGuarantees() []*term {
 	if w.write.Input == nil {
 		return nil
 	}
-	// It may read an earlier table of its own name, which is another one.
-	w.staged = maps.Clone(w.staged)
-	delete(w.staged, stagedKey{unit: w.statement.Unit, table: w.write.Target.Name})
+	w.staging = w.write.Target.Name
 	w.surveyWrite()
 	names := map[rel.ColID]string{}
 	for _, c := range w.write.Columns {
@@ -62,7 +59,7 @@ func (w *walker) writtenGuarantees() []*term {
 // ofStaged gives the guarantees of a scan of a temporary table.
 func (w *walker) ofStaged(scan *rel.TableScan) []*term {
 	guarantees := w.staged[stagedKey{unit: w.statement.Unit, table: scan.Table.Name}]
-	if !scan.Table.Temporary || guarantees == nil {
+	if !scan.Table.Temporary || guarantees == nil || scan.Table.Name == w.staging {
 		return nil
 	}
 	return mapTests(guarantees(), func(test *term) *term {

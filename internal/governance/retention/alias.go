@@ -16,7 +16,7 @@ import (
 
 // addOtherNames takes in the readers of a table's former and later names, and of the tables that share its files.
 // It returns the names whose gaps are this table's too.
-func (t *table) addOtherNames(g *graph.Graph) (names []string) {
+func (t *table) addOtherNames(g *graph.Graph, firstReads *graph.Cache[graph.Gap]) (names []string) {
 	if t.renamed {
 		names = g.OtherNames(t.name)
 		for _, name := range names {
@@ -30,7 +30,7 @@ func (t *table) addOtherNames(g *graph.Graph) (names []string) {
 		names = append(names, link.To)
 		if link.SameFolder && (t.partitionedLike(g.Table(link.To)) || t.filtersFolder(g, link.To)) && !catalog.Unresolved(link.To) {
 			t.borrowReaders(g, link.To, func(column string) []string { return columnsOf(link.Sources(column)) })
-		} else if at, read := firstRead(g, link.To); read {
+		} else if at := firstReads.Get(link.To); at.File != "" {
 			t.addGap(readAs(at, link.To))
 		}
 	}
@@ -70,8 +70,13 @@ func (t *table) filtersFolder(g *graph.Graph, path string) bool {
 	return true
 }
 
-// firstRead finds a statement that may read a table, by its name or by one that this stands for.
-func firstRead(g *graph.Graph, table string) (at graph.Gap, found bool) {
+// firstReadsIn remembers the answers of firstRead, since one name may stand for thousands of tables.
+func firstReadsIn(g *graph.Graph) *graph.Cache[graph.Gap] {
+	return &graph.Cache[graph.Gap]{Limit: 10_000, Load: func(name string) (graph.Gap, int) { return firstRead(g, name), 0 }}
+}
+
+// firstRead finds a statement that may read a table, by its name or by one that this stands for. It has no File if there is none.
+func firstRead(g *graph.Graph, table string) graph.Gap {
 	names := []string{table}
 	if !catalog.IsPath(table) {
 		names = slices.Concat(names, g.TablesFor(table), g.NamesFor(table))
@@ -79,14 +84,14 @@ func firstRead(g *graph.Graph, table string) (at graph.Gap, found bool) {
 	for _, name := range names {
 		for _, w := range g.Readers(name) {
 			if w.Kind != rel.WriteGenerated {
-				return graph.Gap{File: w.File, Line: int(w.Line)}, true
+				return graph.Gap{File: w.File, Line: int(w.Line)}
 			}
 		}
 		for _, touch := range g.UnanalysedNaming(name) {
-			return touch.Gap, true
+			return touch.Gap
 		}
 	}
-	return at, false
+	return graph.Gap{}
 }
 
 // borrowReaders counts the readers of another name as the table's own. columns translates the names of the columns.
@@ -157,6 +162,7 @@ func (t *table) followRenamedColumns(g *graph.Graph) {
 // addOtherNames does so for every table, once their own readers and gaps are known.
 func (s *survey) addOtherNames(database string) {
 	gaps, byLastPart := map[*table]*Verdict{}, map[string][]*table{}
+	firstReads := firstReadsIn(s.graph)
 	for _, t := range s.tables {
 		if len(t.partitions) == 0 {
 			continue
@@ -164,7 +170,7 @@ func (s *survey) addOtherNames(database string) {
 		last := catalog.ParseName(t.name).Table
 		byLastPart[last] = append(byLastPart[last], t)
 		before := len(t.readers)
-		for _, name := range t.addOtherNames(s.graph) {
+		for _, name := range t.addOtherNames(s.graph, firstReads) {
 			if other := s.byName[name]; other != nil && other.gap != nil && gaps[t] == nil {
 				gaps[t] = readAs(graph.Gap{File: other.gap.File, Line: other.gap.Line}, name)
 			}

@@ -185,7 +185,7 @@ func Readers(g *graph.Graph, j *datefilter.Judge, name string) []Reader {
 			}
 		}
 	}
-	t.addOtherNames(g)
+	t.addOtherNames(g, firstReadsIn(g))
 	t.judge(j)
 	if t.layout == nil {
 		return nil

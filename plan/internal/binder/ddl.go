@@ -249,8 +249,7 @@ func (b *binder) computedDefaults(table *catalog.Table, defaults []ast.ColumnDef
 
 func (b *binder) createView(st *ast.CreateView) {
 	table := b.newTable(st.Name, catalog.Derived, st.Comment)
-	// Any file of the application may read a global temporary view, so it is declared like a lasting one.
-	table.Temporary = st.Temporary && st.Name.Database == ""
+	table.Temporary = isLocal(st)
 	if table.Temporary {
 		table.Name = st.Name.Name
 	}

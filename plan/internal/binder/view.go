@@ -59,12 +59,16 @@ func (b *binder) view(table *catalog.Table, at rel.Span) *rel.CTE {
 	return def
 }
 
-// isTooDeep reports whether a lasting view lies beyond ViewDepth within the definition of another. Without
+// isTooDeep reports whether a view lies beyond ViewDepth within the definition of another. Without
 // that limit, each view of a chain would bind all those below it.
 func (b *binder) isTooDeep(view *catalog.Table) bool {
 	defined, ok := b.out.Syntax.(*ast.CreateView)
-	return ok && !defined.Temporary && !defined.Materialized && !view.Temporary && b.ViewDepth > 0 && b.site.depth >= b.ViewDepth
+	return ok && !defined.Materialized && b.ViewDepth > 0 && b.site.depth >= b.ViewDepth &&
+		(!view.Temporary || isLocal(defined)) // the graph has no node for a temporary view, so a lasting one must see through it
 }
+
+// isLocal reports whether only its own connection sees a view. Any file of the application may read a global temporary one.
+func isLocal(view *ast.CreateView) bool { return view.Temporary && view.Name.Database == "" }
 
 // definitionsOf lists a view's definitions that differ, the one that gives its columns first.
 func definitionsOf(view *catalog.Table) []*catalog.Table {
