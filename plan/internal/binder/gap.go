@@ -18,12 +18,13 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 	var add func(ast.TableName, site)
 	add = func(name ast.TableName, at site) {
 		table := s.find(name, at)
-		if table == nil {
+		switch {
+		case table == nil:
 			gap.Tables = append(gap.Tables, s.qualify(name, at))
-		} else if !table.Temporary {
-			gap.Tables = append(gap.Tables, table.Name)
-		} else {
+		case table.Temporary:
 			gap.Tables = append(gap.Tables, s.stagedFrom(table.Name, map[string]bool{})...)
+		default:
+			gap.Tables = append(gap.Tables, table.Name)
 		}
 		if table == nil || table.View == nil || seen[table] {
 			return

@@ -34,6 +34,10 @@ func (b *binder) standardName(name *ast.ColumnRef, e *env) rel.Expr {
 		return b.fields(b.insertedValue(&ast.Call{Span: name.Span, Args: []ast.Expr{column}}), name.Span, name.Parts[2:], e)
 	case len(name.Parts) == 1 && b.site.dialect.Binding.WholeRows:
 		return b.wholeRow(name, e)
+	case len(name.Parts) == 2 && b.site.dialect.Binding.WholeRows:
+		if value := b.castAsColumn(name, e); value != nil {
+			return value
+		}
 	case b.site.dialect.Binding.ValueTables:
 		if value := b.relationValue(name, e); value != nil {
 			return value
@@ -120,6 +124,26 @@ func (b *binder) wholeRow(name *ast.ColumnRef, e *env) rel.Expr {
 		return &rel.OneOf{Span: name.Span, Choices: []rel.Expr{row, b.resolveOr(name, e, null(name.Span))}}
 	}
 	return row
+}
+
+// castNames are the types whose names are also those of the functions that convert to them.
+var castNames = strings.Fields("json jsonb text int4 int8 numeric uuid date")
+
+// castAsColumn binds v.jsonb, which is PostgreSQL's other way to write jsonb(v), where v is the one
+// value of a function in FROM and has no such column. It returns nil for any other name.
+func (b *binder) castAsColumn(name *ast.ColumnRef, e *env) rel.Expr {
+	called := name.Parts[1].Name
+	if !slices.Contains(castNames, called) {
+		return nil
+	}
+	for level := e; level != nil; level = level.parent {
+		for _, c := range level.scope.cols {
+			if c.from.matches(name.Parts[:1]) && c.from.scalar && len(level.scope.lookup(name.Parts, nil).cols) == 0 {
+				return &rel.Cast{Span: name.Span, Expr: ref(name.Span, c.id), Type: &ast.Type{Name: called}}
+			}
+		}
+	}
+	return nil
 }
 
 // columnAsCall binds c(t), which is PostgreSQL's other way to write t.c. It returns nil for any other call.

@@ -54,7 +54,7 @@ func xargsCommand(args []text.Text) (placeholder string, words []text.Text) {
 		switch {
 		case option == "-i", option == "--replace":
 			placeholder = "{}"
-		case len(option) == 2 && strings.Contains("IJLnPsdEa", option[1:]) && len(args) > 0:
+		case len(option) == 2 && strings.ContainsAny(option, "IJLnPsdEa") && len(args) > 0:
 			if option == "-I" || option == "-J" {
 				placeholder = args[0].S
 			}
