@@ -102,6 +102,14 @@ func (r *Reader) builtin(name string, span source.Span) *pyeval.Value {
 	return nil
 }
 
+// attribute looks at one that the evaluator does not know. In Scala it may be a call, as in rows.toDF.
+func (r *Reader) attribute(read *pyeval.Call) *pyeval.Value {
+	if r.JVM && (read.Method == "toDF" || read.Method == "toDS") {
+		return r.frames.Unknown(read)
+	}
+	return nil
+}
+
 // call looks at a call that the evaluator does not know.
 func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	path, first := strings.ToLower(call.Path), call.Arg(0)

@@ -44,7 +44,7 @@ type Reader struct {
 func NewReader(found *host.Found, spark *host.Connection) *Reader {
 	r := &Reader{found: found, spark: spark, cursor: &host.Connection{Mixed: true}, cursors: map[ast.Dialect]*host.Connection{}}
 	r.Interpreter = interp.New(found, hooks{r})
-	r.Builtin, r.OnCall, r.OnShift = r.builtin, r.call, r.shift
+	r.Builtin, r.OnCall, r.OnAttribute, r.OnShift = r.builtin, r.call, r.attribute, r.shift
 	r.frames = frame.New(r.Interpreter, found, spark)
 	r.frames.RunSQL, r.frames.Driver = r.sparkSQL, r.driver
 	return r

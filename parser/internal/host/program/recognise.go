@@ -16,10 +16,12 @@ import (
 // IsJVM is true for a file of Scala or Java.
 func IsJVM(name string) bool { return interp.LanguageOf(name) != syntax.Python }
 
-// IsSparkJob is true for one that speaks of Spark.
+// IsSparkJob is true for one that speaks of Spark, and for where a program of Scala starts, which may leave Spark to other files.
 func IsSparkJob(name, code string) bool {
-	return IsJVM(name) && host.ContainsAny(code, frame.Engine, "Spark", "DataFrame", "GlueContext")
+	return interp.LanguageOf(name) == syntax.Scala && hasMain(code) || IsJVM(name) && host.ContainsAny(code, frame.Engine, "Spark", "DataFrame", "GlueContext")
 }
+
+func hasMain(code string) bool { return host.ContainsAny(code, " main(", "extends App") }
 
 // Matters reports whether the file being read may run SQL, work on DataFrames or order tasks, by itself or through what it imports.
 func Matters(found *host.Found, code string) bool {
@@ -27,7 +29,7 @@ func Matters(found *host.Found, code string) bool {
 		return true
 	}
 	if IsJVM(found.File()) {
-		return host.ContainsAny(code, " main(", "extends App")
+		return hasMain(code)
 	}
 	definesDAG := strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")
 	return definesDAG || importsSQL(found, found.File(), code, map[string]bool{})

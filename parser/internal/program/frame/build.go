@@ -411,7 +411,11 @@ func (b *builder) named(v *value, names ...*value) *value {
 	own := b.build(b.call)
 	column := &Column{Session: b.Session, expr: own.column(v)}
 	for _, name := range names {
-		column.aliases = append(column.aliases, b.newName(strings.Trim(b.spelled(name), "`")))
+		spelled := strings.Trim(b.spelled(name), "`")
+		if strings.Contains(spelled, "${") && !strings.Contains(spelled, ast.OtherColumns) && own.pattern == nil {
+			b.warn("the name of the column " + spelled + " is not known")
+		}
+		column.aliases = append(column.aliases, b.newName(spelled))
 	}
 	column.needs = own.needs
 	return pyeval.NewObject(column)

@@ -86,12 +86,25 @@ func (s *Session) frameOf(v *value, c *call) *Frame {
 		f = s.read(text.At("SELECT * FROM "+s.found.Env.Unknown(cmp.Or(v.Name, name)), s.in.Place(c.Span)), s.spark, c)
 		f.hasTables = false
 	}
-	const longest = 60
-	if name = strings.Join(strings.Fields(secret.Hide(name)), " "); len(name) > longest {
-		name = "..." + strings.ToValidUTF8(name[len(name)-longest:], "")
-	}
-	f.foreign = name
+	f.foreign = shortened(strings.Join(strings.Fields(secret.Hide(name)), " "))
 	return f
+}
+
+// shortened leaves out the arguments of the last call in some long code, and then its start.
+func shortened(code string) string {
+	const longest = 60
+	depth := 0
+	for at := len(code) - 1; at > 0 && len(code) > longest && strings.HasSuffix(code, ")"); at-- {
+		depth += strings.Count(code[at:at+1], ")") - strings.Count(code[at:at+1], "(")
+		if depth == 0 {
+			code = code[:at] + "(...)"
+			break
+		}
+	}
+	if len(code) > longest {
+		return "..." + strings.ToValidUTF8(code[len(code)-longest:], "")
+	}
+	return code
 }
 
 // ownMethods are those that only DataFrames have.

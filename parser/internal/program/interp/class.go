@@ -340,6 +340,12 @@ func (c *class) Attribute(read *pyeval.Call) *value {
 	if !c.isPython() && read.Method == "toString" && c.static("toString", true) == nil {
 		return pyeval.NewString(text.At(c.node.Name, read.Span))
 	}
+	if read.Method == "getSimpleName" && c.node.Has(syntax.Singleton) {
+		return pyeval.NewString(text.At(c.node.Name+"$", read.Span))
+	}
+	if read.Method == "getSimpleName" {
+		return pyeval.NewString(text.At(c.node.Name, read.Span))
+	}
 	if !c.isPython() && read.Method == "values" && c.extends("Enumeration") {
 		return c.singleton().enumerated()
 	}
@@ -383,7 +389,7 @@ func (c *class) Method(call *pyeval.Call) *value {
 			break
 		}
 		apply, isOwn := pyeval.As[*Function](c.static("apply", true))
-		if isOwn && !call.Constructs && (!c.isRecord() || apply.fitting(call).fit(call) > (&Function{node: c.node}).fit(call)) {
+		if isOwn && !call.Constructs && (!c.isRecord() || in.fit(in.fitting(apply, call), call) > in.fit(c.primary(), call)) {
 			return in.Apply(apply.value, call)
 		}
 		object := c.construct(call)
@@ -420,6 +426,9 @@ func (c *class) Method(call *pyeval.Call) *value {
 	}
 	return in.applyMember(c.static(call.Method, true), call)
 }
+
+// primary stands for the constructor that takes the parameters of a class of Scala.
+func (c *class) primary() *Function { return &Function{node: c.node, scope: c.around} }
 
 // applyMember calls a member that has been found, or returns nil if none has.
 func (in *Interpreter) applyMember(member *value, call *pyeval.Call) *value {
@@ -521,7 +530,7 @@ func (c *class) build(object *instance, call *pyeval.Call) *value {
 		constructor, _ = pyeval.As[*Function](object.find(syntax.Constructor, c.order[:1], true))
 	}
 	isScala := c.around.module.language == syntax.Scala
-	if isScala && (call == nil || constructor == nil || (&Function{node: c.node}).fit(call) > 0) {
+	if isScala && (call == nil || constructor == nil || in.fit(c.primary(), call) > 0) {
 		constructor = nil
 	}
 	if !c.isPython() && (constructor == nil || !isScala) {

@@ -168,54 +168,12 @@ func (in *Interpreter) bound(f *Function, self *value) *value {
 		if f.has("singledispatch") {
 			return in.invoke(in.dispatched(f, call), call)
 		}
-		return in.invoke(f.fitting(call), call)
+		return in.invoke(in.fitting(f, call), call)
 	}}
 	if f.node.Has(syntax.Implicit) {
 		v.Traits = pyeval.Implicit
 	}
 	return v
-}
-
-// dispatched picks among the functions that are registered with singledispatch.
-func (in *Interpreter) dispatched(f *Function, call *pyeval.Call) *Function {
-	for _, other := range f.others {
-		if other.takes == nil || call.Arg(0) == nil {
-			continue
-		}
-		if fits, known := in.isA(call.Args[0], other.takes.Name).Truth(); fits || !known && in.Decide(other.node.Text) {
-			return other
-		}
-	}
-	return f
-}
-
-// fitting picks among overloads by the number of arguments, and then by their types.
-func (f *Function) fitting(call *pyeval.Call) *Function {
-	if f.others == nil {
-		return f
-	}
-	best, most := f, -1
-	for _, candidate := range append([]*Function{f}, f.others...) {
-		if score := candidate.fit(call); score > most {
-			best, most = candidate, score
-		}
-	}
-	return best
-}
-
-func (f *Function) fit(call *pyeval.Call) (score int) {
-	parameters, count := f.node.Parameters(), len(call.All())
-	isVariadic := len(parameters) > 0 && parameters[len(parameters)-1].Has(syntax.Variadic)
-	if count < len(f.Required()) || count > len(parameters) && !isVariadic {
-		return 0
-	}
-	score = 1
-	for i, arg := range call.Args[:min(len(call.Args), len(parameters))] {
-		if of := parameters[i].Kid(1); of != nil && kindsOfType[of.Name] == arg.Kind && !arg.Is(pyeval.Unknown) {
-			score++
-		}
-	}
-	return score
 }
 
 // define carries out a def or a class of Python, with its decorators.

@@ -212,7 +212,7 @@ func (o *instance) copied(changes *pyeval.Call) *value {
 // Attribute implements pyeval.Object.
 func (o *instance) Attribute(read *pyeval.Call) *value {
 	switch read.Method {
-	case "__class__":
+	case "__class__", "getClass":
 		return o.class.value
 	case "__dict__":
 		return o.asDict()
@@ -261,6 +261,9 @@ func (o *instance) Method(call *pyeval.Call) *value {
 		if member := o.find(name, c.order, true); member != nil {
 			return in.applyMember(member, call)
 		}
+	}
+	if c.node.Has(syntax.Singleton) && (call.Method == "toString" || call.Method == pyeval.Show && c.node.Has(syntax.Record)) {
+		return pyeval.NewString(text.At(c.node.Name, call.Span))
 	}
 	if c.constants != nil {
 		return o.constantMethod(call)

@@ -82,13 +82,15 @@ func (in *Interpreter) fits(pattern *syntax.Node, v *value) rundate.Test {
 	case ":":
 		return in.fits(pattern.Kid(0), v).And(in.isA(v, pattern.Kids[1].Name))
 	}
-	// head :: tail
-	if v.IsCounted() && len(v.Items) == 0 {
+	switch last := len(v.Items) - 1; {
+	case !v.IsCounted():
+		return in.itemsFit(pattern.Kids, &value{Rows: in.RowsOf(v)})
+	case last < 0:
 		return rundate.Decided(false)
-	} else if v.IsCounted() {
-		return in.fits(pattern.Kid(0), v.Items[0]).And(in.fits(pattern.Kid(1), pyeval.NewList(v.Items[1:]...)))
+	case pattern.Name == ":+":
+		return in.fits(pattern.Kid(0), pyeval.NewList(v.Items[:last]...)).And(in.fits(pattern.Kid(1), v.Items[last]))
 	}
-	return in.itemsFit(pattern.Kids, &value{Rows: in.RowsOf(v)})
+	return in.fits(pattern.Kid(0), v.Items[0]).And(in.fits(pattern.Kid(1), pyeval.NewList(v.Items[1:]...)))
 }
 
 func (in *Interpreter) itemsFit(patterns []*syntax.Node, v *value) rundate.Test {

@@ -169,8 +169,11 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 	case first == nil:
 	case call.Method == "isinstance" && name != nil:
 		return in.isInstance(first, name)
-	case call.Method == "callable" && !first.Is(pyeval.Unknown) && !first.Is(pyeval.Hosted):
-		return pyeval.NewBool(first.Is(pyeval.Function))
+	case call.Method == "callable" && isInstance:
+		return pyeval.NewBool(object.class.declares("__call__") != nil)
+	case call.Method == "callable" && !first.Is(pyeval.Unknown): // what is neither a Column nor a DataFrame may be a class or a UDF
+		isValue := !first.Is(pyeval.Hosted) || in.isA(first, "Column").Or(in.isA(first, "DataFrame")) == rundate.Decided(true)
+		return pyeval.NewBool(first.Is(pyeval.Function) || !isValue)
 	case call.Method == "getattr" && name.Is(pyeval.String) && name.IsFixed():
 		found := in.Attribute(first, name.Str(), call)
 		if found.Is(pyeval.Unknown) && call.Arg(2) != nil && isInstance && object.class.isClosed() {

@@ -117,6 +117,8 @@ func (in *Interpreter) member(s *scope, read *pyeval.Call, called bool) *value {
 		return s.self.value
 	case read.Method == "Value" && !called && s.class.extends("Enumeration"):
 		return pyeval.NewString(text.At(in.Assigning, read.Span))
+	case (read.Method == "getClass" || read.Method == "toString") && s.self.class.declares(read.Method) == nil:
+		return s.self.Attribute(read)
 	case read.Method == "super":
 		return pyeval.NewObject(&parent{self: s.self, after: s.class})
 	}

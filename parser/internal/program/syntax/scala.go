@@ -258,11 +258,20 @@ func (v *scalaConverter) pattern(c *concrete) *Node {
 	case "typed_pattern":
 		return v.named(Binary, ":", c, v.pattern(c.part(0)), v.typeName(c.part(-1)))
 	case "infix_pattern":
-		return v.named(Binary, v.text(c.part(1)), c, v.pattern(c.part(0)), v.pattern(c.part(2)))
+		return v.infixPattern(c, v.pattern(c.part(2)))
 	case "case_class_pattern":
 		return v.node(Call, c, append([]*Node{v.dotted(c.part(0))}, each(c.parts()[1:], v.pattern)...)...)
 	}
 	return v.named(Unary, "value", c, v.expr(c))
+}
+
+// infixPattern groups a :: b :: rest from the right, which the grammar does from the left.
+func (v *scalaConverter) infixPattern(c *concrete, right *Node) *Node {
+	left, op := c.part(0), v.text(c.part(1))
+	if left.is("infix_pattern") && op == "::" {
+		return v.infixPattern(left, v.named(Binary, op, c, v.pattern(left.part(2)), right))
+	}
+	return v.named(Binary, op, c, v.pattern(left), right)
 }
 
 func (v *scalaConverter) cases(block *concrete) []*Node {

@@ -76,6 +76,8 @@ func (e *Evaluator) ownAttribute(of *Value, name string, c Site) *Value {
 		return e.dateText(c.text, of.Date, pattern, c.span)
 	case of.Is(Duration) && name == "days":
 		return e.numberValue(of.Length.counts[inDays], c)
+	case of.Library == "string" || of.Library == "calendar":
+		return libraryConstant(name, c.span)
 	case of.Library != "" && name == "__name__":
 		return NewString(text.At(of.Library[strings.LastIndexByte(of.Library, '.')+1:], c.span))
 	case of.Is(Function) && name == "__name__" && of.Name != "":
@@ -140,6 +142,8 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 		return &Value{Kind: Never}
 	case of.Is(Task): // a part of its result
 		return of
+	case e.JVM && of.Is(List) && key.Is(String) && !isNumber && e.Env.IsKnown(key.Str()) && e.number(key) == nil: // the pairs that a for over a Map yields
+		return e.subscript(e.asDict(of, c.span), key, path, c)
 	case of.Is(Hosted):
 		return cmp.Or(of.Object.Method((&Call{Span: c.span, Text: c.text}).Send(of, Subscript, e.Settled(key))), e.unknownFrom(c, of))
 	case isNumber && of.item(n) != nil:

@@ -307,6 +307,9 @@ func (e *Evaluator) assignment(n *syntax.Node) *Value {
 	e.Assigning = outer
 	if n.Name != "" {
 		old := e.Evaluate(target)
+		if e.JVM && old.Is(Hosted) && old.Object.Method((&Call{Span: e.Span(n), Text: n.Text}).Send(old, n.Name+"=", value)) != nil {
+			return old // it has a += of its own
+		}
 		switch {
 		case old.Is(List) && n.Name == "+" && e.JVM:
 			e.change(old, e.added(old, value))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
@@ -30,6 +32,12 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 		if first != nil {
 			return e.deepCopy(first)
 		}
+	case "normalize": // unicodedata's leaves ASCII as it is
+		if name := call.Arg(1); isFixed(name) && utf8.RuneCountInString(name.Str()) == len(name.Str()) {
+			return name
+		}
+	case "maketrans":
+		return e.translation(call)
 	case "basename", "dirname", "splitext":
 		return pathPart(first, call)
 	case "dedent", "cleandoc", "text", "Template", "Path", "copy":
@@ -45,6 +53,33 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 		return result
 	}
 	return e.dateFunction(call, c)
+}
+
+const (
+	lowerLetters = "abcdefghijklmnopqrstuvwxyz"
+	upperLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+// alphabets are the constants of Python's module string.
+var alphabets = map[string]string{
+	"ascii_lowercase": lowerLetters, "ascii_uppercase": upperLetters, "ascii_letters": lowerLetters + upperLetters,
+	"digits": "0123456789", "punctuation": "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
+}
+
+// libraryConstant gives one of the modules string and calendar, or nil.
+func libraryConstant(name string, span source.Span) *Value {
+	if letters := alphabets[name]; letters != "" {
+		return NewString(text.At(letters, span))
+	}
+	layout := map[string]string{"month_abbr": "Jan", "month_name": "January"}[name]
+	if layout == "" {
+		return nil
+	}
+	months := NewList(NewString(text.At("", span)))
+	for month := time.January; month <= time.December; month++ {
+		months.Items = append(months.Items, NewString(text.At(time.Date(0, month, 1, 0, 0, 0, 0, time.UTC).Format(layout), span)))
+	}
+	return months
 }
 
 // pathPart gives the part of a path that a function of os.path or an attribute of a Path names, or nil.

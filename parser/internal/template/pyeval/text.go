@@ -2,8 +2,10 @@ package pyeval
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2"
 
@@ -111,11 +113,16 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 		if letters.IsCounted() {
 			return e.join(text.Text{}, letters, call.Span)
 		}
+	case "translate":
+		return e.translated(call.Receiver, first, call)
 	case "r":
 		return NewObject(&pattern{Evaluator: e, written: call.Receiver})
 	}
 	if !isFixed(first) {
 		return nil
+	}
+	padding := func(filler string) string {
+		return strings.Repeat(filler[:1], min(max(0, first.Int-len(s)), text.MaxKey))
 	}
 	switch part := first.Str(); call.Method {
 	case "removeprefix", "stripPrefix":
@@ -129,7 +136,11 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 	case "count":
 		return NewInt(strings.Count(s, part))
 	case "zfill":
-		return say(strings.Repeat("0", min(max(0, first.Int-len(s)), text.MaxKey)) + s)
+		return say(padding("0") + s)
+	case "rjust":
+		return say(padding(cmp.Or(call.Arg(1).Str(), " ")) + s)
+	case "ljust", "padTo":
+		return say(s + padding(cmp.Or(call.Arg(1).Str(), " ")))
 	case "partition", "rpartition":
 		at := strings.Index(s, part)
 		if call.Method == "rpartition" {
@@ -143,6 +154,35 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 		return NewList(say(""), say(""), call.Receiver)
 	}
 	return nil
+}
+
+// translation is str.maketrans, as a Dict by letters. It returns nil if they are not known.
+func (e *Evaluator) translation(call *Call) *Value {
+	if len(call.Args) == 1 {
+		return call.Args[0]
+	}
+	if len(call.Args) == 0 || slices.ContainsFunc(call.Args, func(v *Value) bool { return !isFixed(v) }) {
+		return nil
+	}
+	pairs := e.zipped(call.Args[:2], call.Span).Items
+	for _, dropped := range e.argumentItems(call, 2) {
+		pairs = append(pairs, NewList(dropped, &Value{Kind: None}))
+	}
+	return e.dictOf(pairs, call.Span)
+}
+
+// translated is str.translate, or nil if the table is not one of translation's.
+func (e *Evaluator) translated(s, table *Value, call *Call) *Value {
+	if !table.Is(Dict) || table.Name != "" || slices.ContainsFunc(table.Keys, func(key string) bool { return utf8.RuneCountInString(key) != 1 }) {
+		return nil
+	}
+	letters := NewList()
+	for _, letter := range e.Spread(s, call.Span) {
+		if put := cmp.Or(table.Get(letter.Str()), letter); !put.Is(None) {
+			letters.Items = append(letters.Items, put)
+		}
+	}
+	return e.join(text.Text{}, letters, call.Span)
 }
 
 func titled(s string) string {
