@@ -126,7 +126,7 @@ func (in *Interpreter) decorated(c *class) *value {
 // variables gives the variables of one of Python's classes, as vars does.
 func (c *class) variables() *value {
 	dict := &value{Kind: pyeval.Dict}
-	for _, name := range c.fields {
+	for _, name := range slices.Concat(c.fields, sortedKeys(c.body.keys)) {
 		if v := c.in.own(c.body, name); v != nil && dict.Get(name) == nil {
 			dict.Keys, dict.Items = append(dict.Keys, name), append(dict.Items, v)
 		}
@@ -506,7 +506,7 @@ func (c *class) construct(call *pyeval.Call) *value {
 	if c.constants != nil && call != nil {
 		return c.constantOf(call)
 	}
-	if call != nil && c.extends("TypedDict") {
+	if call != nil && len(call.Args) == 0 && c.extends("TypedDict") {
 		return new(*call.Named)
 	}
 	return in.OneOf(in.Scope.Once(branch.Site{Code: c.node.Text}, func() branch.Result[*value] {

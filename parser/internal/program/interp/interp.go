@@ -148,7 +148,7 @@ func (in *Interpreter) readInto(m *module, code text.Text) {
 	}
 	in.reportErrors(file, &code)
 	if m.isMain {
-		in.Budget += 4 * len(code.S)
+		in.Budget = min(in.Budget+4*len(code.S), mainAllowance)
 	} else { // a module is read again in each branch that is the first to need it
 		in.Budget = max(in.Budget, min(in.Budget+4*len(code.S), importsBudget))
 	}

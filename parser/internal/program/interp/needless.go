@@ -117,7 +117,8 @@ func (in *Interpreter) forgetEffects(a *activation) {
 // cut leaves out a call that may matter, and leaves a gap for the first such.
 func (in *Interpreter) cut(a *activation) {
 	in.forgetEffects(a)
-	if !in.isCut && in.matters(a.function.node) {
+	isReadAlone := in.isShallow && !slices.ContainsFunc(a.call.All(), in.mayNameData)
+	if !in.isCut && !isReadAlone && in.matters(a.function.node) {
 		in.isCut = true
 		in.found.Fault(source.Diagnostic{
 			Severity: source.Error, Code: source.CodeLimit, Span: in.Place(a.call.Span),

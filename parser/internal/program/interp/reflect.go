@@ -188,8 +188,14 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return first.Object.Method(call.Send(first, HasAttribute, name))
 	case call.Method == "setattr" && !isInstance && first.Is(pyeval.Hosted) && len(call.Args) == 3 && name.IsFixed():
 		return first.Object.Method(call.Send(first, pyeval.Store, name, call.Args[2]))
-	case (call.Method == "vars" || call.Method == "dir") && isClass:
+	case call.Method == "vars" && isClass:
 		return c.variables()
+	case call.Method == "dir" && isClass:
+		all := &value{Kind: pyeval.Dict}
+		for _, ancestor := range c.order {
+			all = all.With(ancestor.variables())
+		}
+		return in.Send(call.Send(nil, "sorted", all))
 	case !isInstance:
 	case call.Method == "getattr":
 		in.handOnMethods(object.class)
@@ -259,6 +265,12 @@ func (in *Interpreter) isInstance(v, types *value) *value {
 // construction calls one of the functions of Python's library that make objects and functions, or returns nil.
 func (in *Interpreter) construction(call *pyeval.Call) *value {
 	first := call.Arg(0)
+	switch call.Library { // a coroutine is gone through where it is made, and stands for its result
+	case "asyncio.gather":
+		return pyeval.NewList(call.Args...)
+	case "asyncio.run", "asyncio.create_task", "asyncio.wait_for":
+		return first
+	}
 	switch call.Method {
 	case "partial":
 		if first != nil {
@@ -281,12 +293,6 @@ func (in *Interpreter) construction(call *pyeval.Call) *value {
 		return in.record(call.Named.Keys, call.Named.Items...)
 	case "namedtuple":
 		return in.namedTuple(call.Arg(1, "field_names"), cmp.Or(call.Named.Get("defaults"), none).Items)
-	case "gather": // a coroutine is gone through where it is made, and stands for its result
-		return pyeval.NewList(call.Args...)
-	case "run", "create_task", "wait_for":
-		if strings.HasPrefix(call.Library, "asyncio.") {
-			return first
-		}
 	case "cast":
 		return call.Arg(1)
 	case "import_module":

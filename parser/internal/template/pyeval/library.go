@@ -29,7 +29,7 @@ func (e *Evaluator) function(call *Call, c Site) *Value {
 			return e.get(&Value{Outside: true}, "os.environ", call, c)
 		}
 	case "deepcopy":
-		if first != nil {
+		if first != nil && !first.Is(Hosted) && !first.Is(Unknown) {
 			return e.deepCopy(first)
 		}
 	case "normalize": // unicodedata's leaves ASCII as it is
