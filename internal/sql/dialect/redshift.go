@@ -15,6 +15,7 @@ var redshift = derive(postgres, func(s *Spec) {
 	s.Grammar.TypeFirstConvert = true
 	s.Grammar.LooseSelectLists = true
 	s.Grammar.PathsInFrom = true
+	s.Grammar.JoinMarks = true
 
 	s.Binding.LateralAliases = true
 	s.Binding.WholeRows = false

@@ -30,6 +30,7 @@ var snowflake = &Spec{
 	Names: Names{DefaultDatabase: "public", CaseMayMatter: true},
 	Grammar: Grammar{
 		Extension:        Stages,
+		JoinMarks:        true,
 		Standard:         true,
 		IntersectFirst:   true,
 		LooseSelectLists: true,

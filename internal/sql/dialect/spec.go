@@ -179,6 +179,8 @@ type Grammar struct {
 	LooseSelectLists bool
 	// PathsInFrom makes FROM t, t.items unnest a column.
 	PathsInFrom bool
+	// JoinMarks reads the (+) that follows a column of an outer join's optional side.
+	JoinMarks bool
 	// LooseJoins makes a comma bind as tightly as JOIN, and lets any join go without a condition.
 	LooseJoins bool
 	// StarModifiers reads ILIKE, EXCLUDE, REPLACE and RENAME after a star.

@@ -105,6 +105,9 @@ func (a *assembler) readOn(r *reading, pieces []host.Piece, moreFollow bool) {
 		if spec.Lexing.Ampersands && !piece.Rendered {
 			piece.Text = session.WithoutAmpersands(piece.Text, spec.Lexing)
 		}
+		if !piece.Rendered {
+			piece.Text = vars.WithoutAtSigns(piece.Text, spec.Lexing)
+		}
 		expansion := session.Verbatim(&piece.Text)
 		if !piece.Rendered {
 			expansion.Expand(spec.Lexing, i+1 < len(pieces) || moreFollow)

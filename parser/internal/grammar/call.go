@@ -44,7 +44,7 @@ func (p *parser) call(start int, name string) ast.Expr {
 		default:
 			call.Span = p.since(start)
 			p.extension().finishCall(p, call)
-			return call
+			return p.madeInterval(start, call)
 		}
 	}
 }

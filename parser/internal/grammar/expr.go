@@ -227,7 +227,7 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			to := p.dataType()
 			e = p.castTo(start, e, to, try)
 		case lex.LParen: // the (+) that marks the outer side of a join
-			if !p.has(dialect.Stages) || p.peek(1) != lex.Plus || p.peek(2) != lex.RParen {
+			if !p.Dialect.Grammar.JoinMarks || p.peek(1) != lex.Plus || p.peek(2) != lex.RParen {
 				return e
 			}
 			p.skipGroup()

@@ -142,7 +142,7 @@ func (p *parser) intervalString(start int) ast.Expr {
 
 // splitInterval makes the sum of the amounts in a string that starts at the token at.
 func (p *parser) splitInterval(start, at int, s string) ast.Expr {
-	fields := strings.Fields(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(s), "interval "), ",", " "))
+	fields := intervalFields(s)
 	var sum ast.Expr
 	for i := 0; i < len(fields) && len(fields)%2 == 0 && len(fields) < freeLinks; i += 2 {
 		kind, value := numberKind(fields[i])
@@ -155,6 +155,60 @@ func (p *parser) splitInterval(start, at int, s string) ast.Expr {
 	}
 	if sum == nil {
 		return &ast.Interval{Span: p.since(start), Value: p.stringExpr(at, ast.String, s)}
+	}
+	return sum
+}
+
+var (
+	isoDuration = dialect.NewPattern(`^p(?:(-?\d+)y)?(?:(-?\d+)m)?(?:(-?\d+)w)?(?:(-?\d+)d)?(?:t(?:(-?\d+)h)?(?:(-?\d+)m)?(?:(-?\d+)s)?)?$`)
+	gluedUnit   = dialect.NewPattern(`(\d)([a-z])`)
+	// intervalUnits are in the order of ISO 8601, and of the arguments of make_interval.
+	intervalUnits = []string{"year", "month", "week", "day", "hour", "minute", "second"}
+)
+
+// intervalFields splits '1 year, 2 days', '1y 2d' or 'P1Y2D' into amounts and their units.
+func intervalFields(s string) (fields []string) {
+	s = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(s)), "interval ")
+	amounts := isoDuration().FindStringSubmatch(s)
+	if amounts == nil {
+		return strings.Fields(gluedUnit().ReplaceAllString(strings.ReplaceAll(s, ",", " "), "$1 $2"))
+	}
+	for i, amount := range amounts[1:] {
+		if amount != "" {
+			fields = append(fields, amount, intervalUnits[i])
+		}
+	}
+	return fields
+}
+
+// intervalMakers gives the units of each function's arguments.
+var intervalMakers = map[string][]string{
+	"make_interval":    intervalUnits,
+	"make_ym_interval": intervalUnits[:2],
+	"make_dt_interval": intervalUnits[3:],
+}
+
+// madeInterval reads make_interval(days => 7) as INTERVAL 7 DAY. It leaves any other call as it is.
+func (p *parser) madeInterval(start int, call *ast.Call) ast.Expr {
+	if !strings.HasPrefix(call.Name, "make_") {
+		return call
+	}
+	units := intervalMakers[call.Name]
+	if len(call.Args) == 0 || len(call.Args) > len(units) || call.Over != nil || call.Filter != nil || call.OrderBy != nil {
+		return call
+	}
+	var sum ast.Expr
+	for i, amount := range call.Args {
+		unit := units[i]
+		if named, ok := amount.(*ast.NamedArgument); ok {
+			amount, unit = named.Value, abbreviatedUnit(named.Name)
+		}
+		if unit == "" {
+			return call
+		}
+		if literal, ok := amount.(*ast.Literal); !ok || literal.Value != "0" || sum == nil && i == len(call.Args)-1 {
+			sum = p.addAmount(start, sum, &ast.Interval{Span: call.Span, Value: amount, Unit: unit})
+		}
 	}
 	return sum
 }

@@ -24,7 +24,7 @@ func (stages) atOtherObject(p *parser) bool {
 		p.atAnyWords("account", "alert", "agent", "budget", "compute pool", "contact", "cortex", "dbt", "failover", "file format",
 			"forecast", "anomaly_detection", "experiment", "mcp", "online", "postgres instance", "workspace", "git", "image", "listing",
 			"model", "network", "notebook", "organization", "pipe", "replication", "secret", "semantic", "service", "session", "snapshot",
-			"stage", "streamlit", "tag", "task", "warehouse") || p.atWords("stream") && !p.wordAt(p.first, "create")
+			"snowflake intelligence", "stage", "streamlit", "tag", "task", "warehouse") || p.atWords("stream") && !p.wordAt(p.first, "create")
 }
 
 // governance passes over a policy, tags or contacts, and reports whether there were any.

@@ -68,10 +68,10 @@ func (stages) relation(p *parser, start int) ast.Relation {
 	switch {
 	case p.atStage() || p.kind == lex.String:
 		return p.stagedFiles(start)
-	case p.atWords("directory") && p.peek(1) == lex.LParen:
-		p.next()
+	case p.peek(1) == lex.LParen && p.atAnyWords("directory", "semantic_view"):
+		name := p.ident().Name
 		p.skipGroup()
-		return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, "directory")})
+		return p.finishTableFunction(start, &ast.TableFunction{Call: p.plainCall(start, name)})
 	case p.kind == lex.Variable, p.kind == lex.Word && p.textAt(p.pos) == "$1", wrapped && p.wordAt(p.pos+2, "result_scan"):
 		return p.earlierResult(start)
 	case wrapped && (p.peek(2) == lex.String || p.peek(2) == lex.Variable || p.peek(2) == lex.Colon || p.peek(2) == lex.Question):

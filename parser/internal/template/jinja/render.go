@@ -32,6 +32,7 @@ func Render(env *vars.Env, template *text.Text, passed map[string]string) (texts
 	if s := template.S; !strings.Contains(s, "{{") && !strings.Contains(s, "{%") && !strings.Contains(s, "{#") {
 		return []text.Text{*template}, true
 	}
+	template = fromGo(template)
 	nodes := parse(template, env.Spend)
 	if len(nodes) == 1 && nodes[0].end-nodes[0].start == len(template.S) {
 		return []text.Text{*template}, true
