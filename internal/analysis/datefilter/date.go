@@ -179,7 +179,7 @@ func truncate(t time.Time, unit string) value {
 	switch strings.ToLower(unit) {
 	case "year", "yyyy", "yy":
 		month, day = time.January, 1
-	case "quarter", "q":
+	case "quarter", "qtr", "q":
 		month, day = month-(month-1)%3, 1
 	case "month", "mon", "mm":
 		day = 1

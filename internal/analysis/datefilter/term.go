@@ -67,7 +67,12 @@ var (
 func Leaf(op, text string) *Term { return &Term{Op: op, Text: text, Size: 1} }
 
 // Apply makes a term with arguments.
-func Apply(op string, args ...*Term) *Term { return Leaf(op, "").With(args...) }
+func Apply(op string, args ...*Term) *Term {
+	if (op == "+" || op == "-") && len(args) == 2 && endsInDays(args[1]) { // months and days cannot be added up, so each moves the date in turn
+		return Apply(op, Apply(op, args[0], args[1].Args[0]), args[1].Args[1])
+	}
+	return Leaf(op, "").With(args...)
+}
 
 // With returns a copy that has other arguments.
 func (t *Term) With(args ...*Term) *Term {
@@ -238,3 +243,16 @@ var (
 	Mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 	Negated  = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 )
+
+// endsInDays reports whether a term adds an interval of fixed length to others, as '1 month 7 days' does.
+func endsInDays(t *Term) bool {
+	isInterval := func(t *Term) bool { return t.Op == Interval }
+	if t.Op != "+" || len(t.Args) != 2 || !isInterval(t.Args[1]) || units[t.Args[1].Text].kind != seconds {
+		return false
+	}
+	first := t.Args[0]
+	for first.Op == "+" && len(first.Args) == 2 && isInterval(first.Args[1]) {
+		first = first.Args[0]
+	}
+	return isInterval(first)
+}

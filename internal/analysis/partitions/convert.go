@@ -287,7 +287,7 @@ func (w *walker) operation(e *rel.Operation) *term {
 	case ast.OpAdd, ast.OpSub:
 		if dialect.Of(w.statement.Dialect).Dates.AddAsNumbers && !slices.ContainsFunc(args, func(t *term) bool { return t.Op == datefilter.Interval }) {
 			args[0] = datefilter.Apply(datefilter.Numeric, args[0])
-		} else if args[0].Op == datefilter.Interval && e.Op == ast.OpAdd {
+		} else if args[0].Op == datefilter.Interval && args[1].Op != datefilter.Interval && e.Op == ast.OpAdd {
 			slices.Reverse(args)
 		}
 	case ast.OpMul:
