@@ -155,6 +155,21 @@ var scriptCases = map[string]struct {
 		"app/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>since=${day}</param></hive></action></workflow-app>`,
 		"app/q.hql":        readSince + "'${since}'"}},
 
+	"Oozie by a path in job.properties": {2, files{
+		"daily/job.properties": "jobs=${nameNode}/user/${user.name}\napp=${jobs}/app\n",
+		"daily/coordinator.xml": `<coordinator-app xmlns="uri:oozie:coordinator:0.4"><action><workflow><app-path>${app}</app-path><configuration><property><name>day</name>
+			<value>${coord:formatTime(coord:dateOffset(coord:nominalTime(), -2, 'DAY'), 'yyyy-MM-dd')}</value></property></configuration></workflow></action></coordinator-app>`,
+		"app/workflow.xml":   `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>day=${day}</param></hive></action></workflow-app>`,
+		"other/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"></workflow-app>`,
+		"app/q.hql":          readSince + "'${hivevar:day}'"}},
+	"a variable that Oozie only hands on": {1, files{
+		"app/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>x=${x}</param></hive></action></workflow-app>`,
+		"app/q.hql":        readSince + "date_sub(current_date, 1) AND a = '${hivevar:x}'"}},
+	"an option that is commented out": {5, files{
+		"a.sh":  "hive \\\n  # --silent \\\n  --hivevar n=5 -f q.hql\n",
+		"q.hql": readSince + "date_sub(current_date, ${n})"}},
+	"a long chain of commands": {3, files{"a.sh": "since=$(date -d '-3 day' +%F)\n" + strings.Repeat("./step.sh $1 $2 &&\n", 40) + "true" + shellRead}},
+
 	"a notebook's widget from its caller": {6, files{
 		"a.py": "# Databricks notebook source\ndbutils.notebook.run('./b', 60, {'days': '6'})",
 		"b.py": "# Databricks notebook source\ndbutils.widgets.text('days', '1')\ndays = int(dbutils.widgets.get('days'))" + pythonDays}},

@@ -139,7 +139,10 @@ func (s *survey) addGap(touch graph.Touch) {
 	}
 	s.marked[touch.Name] = true
 	reason := "it may be the table that is read as " + graph.Shown(touch.Name)
-	if touch.Unanalysed != nil {
+	switch gap := touch.Unanalysed; {
+	case gap != nil && gap.Code == source.CodeNotRead:
+		reason = "a file that is not read names it; exclude the file if it reads no older partition than the jobs do"
+	case gap != nil:
 		reason = "a statement that names it could not be analysed"
 	}
 	gap := uncertain(touch.File, touch.At.Line, reason)

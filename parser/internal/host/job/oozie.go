@@ -1,12 +1,14 @@
 package job
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/secret"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/shell"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -46,11 +48,37 @@ func (r *reader) readJobProperties() {
 	if !ok || path.Dir(included.Name) != path.Dir(r.found.File()) {
 		return
 	}
-	for _, s := range propertySettings(text.Whole(included.Text)) {
-		if _, given := r.values[s.key]; !given && !strings.Contains(s.value.S, "${") && !secret.IsName(s.key) {
-			r.values[s.key] = r.found.Env.Example(s.key, s.value.S)
+	list, properties := propertySettings(text.Whole(included.Text)), map[string]string{}
+	for _, s := range list {
+		if !secret.IsName(s.key) {
+			properties[s.key] = s.value.S
 		}
 	}
+	for _, s := range list {
+		if _, given := r.values[s.key]; given || secret.IsName(s.key) {
+			continue
+		}
+		// A path is found by its end, so its start may stay unknown.
+		value := r.withProperties(s.value.S, properties)
+		if !strings.Contains(value, "${") || strings.Contains(value, "/") {
+			r.values[s.key] = r.found.Env.Example(s.key, value)
+		}
+	}
+}
+
+var propertyReference = dialect.NewPattern(`\$\{[\w.]+\}`)
+
+// withProperties fills in the properties that a value is built from.
+func (r *reader) withProperties(value string, properties map[string]string) string {
+	const deepest = 8
+	for range deepest {
+		value = propertyReference().ReplaceAllStringFunc(value, func(reference string) string {
+			filled := cmp.Or(properties[strings.Trim(reference, "${}")], reference)
+			r.found.Env.Spend(len(filled))
+			return filled
+		})
+	}
+	return value
 }
 
 // action reads an element that runs something, and reports whether it is one.

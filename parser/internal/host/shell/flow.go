@@ -148,6 +148,7 @@ func (c *script) binary(command *syntax.BinaryCmd, piped *text.Text) (result out
 		// test && this || that
 		return c.branches(command, arm{test: func() rundate.Test { return c.condition(inner.X).test() }, body: []*syntax.Stmt{inner.Y}}, arm{body: []*syntax.Stmt{command.Y}})
 	}
+	command = nestedRightwards(command)
 	var first outcome
 	left, right := rundate.Unreached, rundate.Unreached
 	second := arm{body: []*syntax.Stmt{command.Y}, done: func(o outcome) { right = o.test() }, test: func() rundate.Test {
@@ -168,6 +169,20 @@ func (c *script) binary(command *syntax.BinaryCmd, piped *text.Text) (result out
 		}
 	}
 	return result
+}
+
+// nestedRightwards turns (a && b) && c into a && (b && c). A test may be gone through more than once,
+// so tests within tests would take time that doubles with each command of a chain.
+func nestedRightwards(command *syntax.BinaryCmd) *syntax.BinaryCmd {
+	for {
+		left := command.X
+		inner, ok := left.Cmd.(*syntax.BinaryCmd)
+		if !ok || inner.Op != syntax.AndStmt || command.Op != syntax.AndStmt || left.Negated || len(left.Redirs) > 0 {
+			return command
+		}
+		rest := &syntax.BinaryCmd{OpPos: command.OpPos, Op: command.Op, X: inner.Y, Y: command.Y}
+		command = &syntax.BinaryCmd{OpPos: inner.OpPos, Op: inner.Op, X: inner.X, Y: &syntax.Stmt{Position: inner.Y.Pos(), Cmd: rest}}
+	}
 }
 
 // cannotFail reports whether a command is an assignment or an echo.

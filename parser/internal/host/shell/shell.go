@@ -145,7 +145,7 @@ func (s *state) eval(code text.Text) (printed text.Text) {
 	}
 	defer func() { s.evals-- }()
 	s.env.Spend(len(code.S))
-	code = code.WithUnixLines()
+	code = withoutCommentedOptions(code.WithUnixLines())
 	c := &script{state: s, src: s.markSchedulerDates(&code)}
 	var statements []*syntax.Stmt
 	var failure error

@@ -71,7 +71,7 @@ func (s *Session) ownValue(name string) (value, setKey string, ok bool) {
 	if value, ok := s.set[own]; ok {
 		return value, own, true
 	}
-	if value, ok := s.Passed[own]; ok && s.separate {
+	if value, ok := s.passed(own); ok && s.separate {
 		return value, "", true
 	}
 	// Spark has one namespace where Hive has two. In Hive, SET dt=${dt} copies from one to the other.
@@ -79,11 +79,22 @@ func (s *Session) ownValue(name string) (value, setKey string, ok bool) {
 		return value, other, true
 	}
 	for _, key := range [...]string{own, name, other, bare} {
-		if value, ok := s.Passed[key]; ok {
+		if value, ok := s.passed(key); ok {
 			return value, "", true
 		}
 	}
 	return "", "", false
+}
+
+// passed gives a value from the wrapper. In x=${x}, the second x is the wrapper's own, which it could not fill in.
+func (s *Session) passed(key string) (string, bool) {
+	value, ok := s.Passed[key]
+	name := Bare(key)
+	within := ok && slices.ContainsFunc(s.active, func(e expanding) bool { return e.setKey == "" && Bare(e.name) == name })
+	if within && strings.Contains(value, "${"+name+"}") {
+		return "", false
+	}
+	return value, ok
 }
 
 // resolve gives the value of a reference, with the references in that resolved in turn.
