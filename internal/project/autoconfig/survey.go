@@ -37,6 +37,8 @@ type Override struct {
 	Dialect  string            `json:"dialect,omitempty"`
 	Database string            `json:"database,omitempty"`
 	Vars     map[string]string `json:"vars,omitempty"`
+	// RunDates gives the pattern of each variable that these files write another way than the rest.
+	RunDates map[string]string `json:"run_dates,omitempty"`
 	Reason   string            `json:"reason,omitempty"`
 }
 
@@ -87,8 +89,9 @@ func Look(root string, exclude ...string) (*Findings, error) {
 			samples[i] = look(fsys, names[i], context)
 		}
 	})
+	passed := passedDates(samples)
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.statements == 0 })
-	found := &Findings{Files: len(samples), Vars: variables(samples), Schemas: []string{}, QueryLogs: []string{}}
+	found := &Findings{Files: len(samples), Vars: variables(samples, passed), Schemas: []string{}, QueryLogs: []string{}}
 	found.Dialect, found.Overrides = dialects(samples)
 	found.Proposed = append(databases(samples), valuesByFile(samples, found.Vars)...)
 	for _, name := range exports {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
@@ -23,6 +24,7 @@ type Variable struct {
 	Example string `json:"example,omitempty"`
 	// RunDate is a pattern, if it seems to be the run date.
 	RunDate         string `json:"run_date,omitempty"`
+	OffsetDays      int    `json:"offset_days,omitempty"`
 	LatestPartition bool   `json:"latest_partition,omitempty"`
 	// Reason says why a value is proposed.
 	Reason string `json:"reason,omitempty"`
@@ -44,12 +46,15 @@ var (
 	settable = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
 	dateName = regexp.MustCompile(`(?i)^(?:(?:do|biz|etl|run|data|log|stat|batch|exec|execution|load|process|cur|current|tx|p|v|partition)_?)?(?:date|dt|ds|day)$`)
 	// otherDay matches the names of dates that may lie any distance from the run date.
-	otherDay   = regexp.MustCompile(`(?i)start|begin|end|from|since|until|_to$|last|prev|pre_|prior|past|old|first|ago|before|back|min|max|next|week|year|desde|hasta|anterior|inicio|\d`)
+	otherDay  = regexp.MustCompile(`(?i)start|begin|end|from|since|until|_to$|last|prev|pre_|prior|past|old|first|ago|before|back|min|max|next|week|year|desde|hasta|anterior|inicio|\d`)
+	monthName = regexp.MustCompile(`(?i)^(?:(?:do|biz|etl|run|data|stat|batch|load|process|cur|current|p|v|partition|year)_?)?(?:month|ym|yyyymm)$`)
+	// datePart matches the names of a year, a month or a day that is given as a number.
+	datePart   = regexp.MustCompile(`(?i)(?:^|_)(?:year|month|week|day)$`)
 	latestName = regexp.MustCompile(`(?i)(?:max|latest|newest|last)_?(?:partition|pt)`)
 	// equalTo matches the end of the text before a value that a column is given or compared with.
 	equalTo     = regexp.MustCompile("(\\w+)`?\\s*=\\s*['\"]?$")
 	inPartition = regexp.MustCompile(`(?i)\bpartition\s*\([^()]*$`)
-	partition   = regexp.MustCompile(`(?i)^(?:dt|ds|pt|day|date|month|p_?date|.*partition.*|(?:data|etl|biz|load)_?(?:dt|date))$`)
+	partition   = regexp.MustCompile(`(?i)^(?:dt|ds|pt|day|date|month|year_?month|ym|snapshot|p_?date|.*partition.*|(?:data|etl|biz|load)_?(?:dt|date))$`)
 )
 
 func usesIn(tree *ast.Script) (uses []use) {
@@ -75,7 +80,7 @@ func usesIn(tree *ast.Script) (uses []use) {
 	return uses
 }
 
-func variables(samples []sample) []Variable {
+func variables(samples []sample, passed map[string]ast.RunDate) []Variable {
 	byName, evidence := map[string]Variable{}, map[string]use{}
 	for _, s := range samples {
 		for _, u := range s.vars {
@@ -92,7 +97,12 @@ func variables(samples []sample) []Variable {
 	slices.SortFunc(list, func(a, b Variable) int { return cmp.Or(b.Files-a.Files, cmp.Compare(a.Name, b.Name)) })
 	_, hasYear := byName["year"]
 	for i := range list {
-		list[i].propose(evidence[list[i].Name], hasYear)
+		v := &list[i]
+		if date, ok := passed[v.Name]; ok {
+			v.RunDate, v.OffsetDays, v.Reason = date.Pattern, date.OffsetDays, "the oldest day that callers of other files give it"
+		} else {
+			v.propose(evidence[v.Name], hasYear)
+		}
 	}
 	return list
 }
@@ -100,14 +110,10 @@ func variables(samples []sample) []Variable {
 // propose works out what a variable stands for. A wrong run date would be believed, so a name that speaks of another day never is one.
 func (v *Variable) propose(seen use, besideYear bool) {
 	pattern := datefmt.Dashed
-	switch isMonth := strings.Contains(strings.ToLower(v.Name), "month"); {
-	case len(v.Example) == len(datefmt.Plain):
-		pattern = datefmt.Plain
-	case isMonth && len(v.Example) == len("yyyyMM"):
-		pattern = "yyyyMM"
-	case isMonth && len(v.Example) != len(datefmt.Dashed):
+	if strings.Contains(strings.ToLower(v.Name), "month") {
 		pattern = "yyyy-MM"
 	}
+	pattern = cmp.Or(patternOf(v.Example), pattern)
 	isDate := v.Example == "" || strings.HasPrefix(v.Example, "20")
 	switch unit := datefmt.OfUnit(v.Name); {
 	case besideYear && unit != "" && v.Name != "hour":
@@ -116,9 +122,9 @@ func (v *Variable) propose(seen use, besideYear bool) {
 		v.LatestPartition, v.Reason = true, "the newest partition, by its name; it is compared with "+seen.reads
 	case isDate && seen.writes != "" && !otherDay.MatchString(v.Name):
 		v.RunDate, v.Reason = pattern, "jobs write the partition "+seen.writes+" by it"
-	case dateName.MatchString(v.Name):
+	case dateName.MatchString(v.Name), monthName.MatchString(v.Name) && patternOf(v.Example) != "":
 		v.RunDate, v.Reason = pattern, "the run date, by its name"
-	case datefilter.IsDate(v.Example) || strings.HasPrefix(v.Example, "20") && seen.reads != "":
+	case isOfOneRun(v.Name, v.Example) || strings.HasPrefix(v.Example, "20") && seen.reads != "":
 		v.differs = false // one day's value is no proposal
 	case v.differs:
 		v.Example = ""
@@ -127,21 +133,45 @@ func (v *Variable) propose(seen use, besideYear bool) {
 	}
 }
 
-// valuesByFile gives each file the values of its own usage comment, where those differ from file to file.
+var examplePatterns = []string{datefmt.Dashed, datefmt.Plain, "yyyy/MM/dd", "yyyy-MM", "yyyyMM", "yyyyMMddHH"}
+
+// patternOf gives the pattern of an example that is a month, a day or an hour, or else "".
+func patternOf(example string) string {
+	if !strings.HasPrefix(example, "20") && !strings.HasPrefix(example, "19") {
+		return ""
+	}
+	for _, pattern := range examplePatterns {
+		if _, fits := datefmt.Parse(example, pattern); fits && len(example) == len(pattern) {
+			return pattern
+		}
+	}
+	return ""
+}
+
+// isOfOneRun reports whether an example is a date or a part of one. As a value, it would make its partition seem the only one that is read.
+func isOfOneRun(name, example string) bool {
+	_, err := strconv.Atoi(example)
+	return datefilter.IsDate(example) || patternOf(example) != "" || err == nil && datePart.MatchString(name)
+}
+
+// valuesByFile gives each file the values and the date patterns of its own usage comment, where those differ from file to file.
 func valuesByFile(samples []sample, all []Variable) (overrides []Override) {
-	differs := map[string]bool{}
+	byName := map[string]Variable{}
 	for _, v := range all {
-		differs[v.Name] = v.differs && v.Reason == ""
+		byName[v.Name] = v
 	}
 	for _, s := range samples {
-		values := map[string]string{}
+		values, runDates := map[string]string{}, map[string]string{}
 		for _, u := range s.vars {
-			if differs[u.name] && u.example != "" && !datefilter.IsDate(u.example) {
+			switch v, pattern := byName[u.name], patternOf(u.example); {
+			case v.RunDate != "" && v.OffsetDays == 0 && pattern != "" && pattern != v.RunDate:
+				runDates[u.name] = pattern
+			case v.differs && v.Reason == "" && u.example != "" && !isOfOneRun(u.name, u.example):
 				values[u.name] = u.example
 			}
 		}
-		if len(values) > 0 {
-			overrides = append(overrides, Override{Files: []string{globFor(s.name)}, Vars: values, Reason: "from its usage comment"})
+		if len(values)+len(runDates) > 0 {
+			overrides = append(overrides, Override{Files: []string{globFor(s.name)}, Vars: values, RunDates: runDates, Reason: "from its usage comment"})
 		}
 	}
 	return overrides

@@ -89,6 +89,9 @@ func (o Override) entry(mark string) string {
 		for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
 			values = append(values, name+": "+strconv.Quote(o.Vars[name]))
 		}
+		for _, name := range slices.Sorted(maps.Keys(o.RunDates)) {
+			values = append(values, name+": {run_date: "+o.RunDates[name]+"}")
+		}
 		fmt.Fprintf(&b, "  %s- vars: {%s}", mark, strings.Join(values, ", "))
 	}
 	if o.Reason != "" {
@@ -112,6 +115,8 @@ func (v Variable) line(mark string) string {
 
 func (v Variable) suggestion() string {
 	switch {
+	case v.OffsetDays != 0:
+		return fmt.Sprintf("{run_date: %s, offset_days: %d}", v.RunDate, v.OffsetDays)
 	case v.RunDate != "":
 		return "{run_date: " + v.RunDate + "}"
 	case v.LatestPartition:
