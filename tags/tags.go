@@ -92,7 +92,7 @@ func Propagate(g *lineage.Graph, opts Options) (*Report, error) {
 		opts.Each = func(t Tagged) { report.Tags = append(report.Tags, t) }
 	}
 	var last Tagged
-	for _, hit := range result.Hits {
+	for _, hit := range result.Listed() {
 		if !opts.wants(hit.Tag) {
 			continue
 		}

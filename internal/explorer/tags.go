@@ -85,7 +85,7 @@ func (s *Snapshot) spreadTags() (*spread, error) {
 	for _, name := range s.tagNames() {
 		x.byTag[name] = nil
 	}
-	for _, hit := range result.Hits {
+	for _, hit := range result.Listed() {
 		list := x.byTag[hit.Tag]
 		if len(list) == 0 || refOf(list[len(list)-1].Node) != refOf(hit.Node) { // a list and its elements have one name
 			x.byTag[hit.Tag] = append(list, hit)
