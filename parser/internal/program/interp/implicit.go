@@ -1,0 +1,77 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
+)
+
+// This file follows Scala's implicit classes and conversions.
+
+// extended calls a method that one of Scala's implicit classes adds, or returns nil.
+func (in *Interpreter) extended(call *pyeval.Call) *value {
+	if call.Receiver == nil || call.Receiver.Library != "" {
+		return nil
+	}
+	in.loadWildcards(call)
+	for _, c := range slices.Backward(in.extensions) {
+		if len(c.node.Parameters()) == 0 || c.declares(call.Method) == nil {
+			continue
+		}
+		if in.mayTake(c.node, call.Receiver) {
+			return sendTo(c.construct(call.Send(nil, "", call.Receiver)), call)
+		}
+	}
+	for _, f := range in.conversions {
+		if of := f.node.Parameters()[0].Kid(1); of == nil || in.isA(call.Receiver, of.Name) != rundate.Decided(true) {
+			continue
+		}
+		wrapper := in.convert(f, call.Receiver, call)
+		if object, ok := pyeval.As[*instance](wrapper); wrapper.Is(pyeval.Hosted) && (!ok || object.class.declares(call.Method) != nil) {
+			if result := sendTo(wrapper, call); result != nil {
+				return result
+			}
+		}
+	}
+	return nil
+}
+
+func sendTo(object *value, call *pyeval.Call) *value {
+	if call.Text == call.Path {
+		return object.Object.Attribute(call)
+	}
+	return object.Object.Method(call)
+}
+
+// mayTake reports whether a value may be of the type of a definition's first parameter.
+func (in *Interpreter) mayTake(definition *syntax.Node, v *value) bool {
+	of := definition.Parameters()[0].Kid(1)
+	isGeneric := of == nil || len(of.Name) == 1 || strings.HasPrefix(of.Name, "Any")
+	return isGeneric || in.isA(v, of.Name) != rundate.Decided(false)
+}
+
+func (in *Interpreter) convert(f *Function, v *value, at *pyeval.Call) *value {
+	if f.class != nil && f.class.node.Has(syntax.Singleton) {
+		f = f.class.singleton().method(f)
+	}
+	return in.Invoke(in.bound(f, nil), at, v)
+}
+
+// Converted gives what one of Scala's implicit functions makes of an object of the program, if that is wanted. Otherwise it gives the value itself.
+func (in *Interpreter) Converted(v *value, at *pyeval.Call, isWanted func(*value) bool) *value {
+	if _, isOwn := pyeval.As[*instance](v); !isOwn {
+		return v
+	}
+	for _, f := range in.conversions {
+		if !in.mayTake(f.node, v) {
+			continue
+		}
+		if converted := in.convert(f, v, at); isWanted(converted) {
+			return converted
+		}
+	}
+	return v
+}
