@@ -86,6 +86,8 @@ type Clients struct {
 	Programs Pattern
 	// Variables matches the name of a shell variable that holds such a command, without a suffix such as _cmd.
 	Variables Pattern
+	// Importers matches the name of a command that loads files into the tables that they are named after.
+	Importers Pattern
 	Options   Options
 	// IsModule reports whether the name of a Python module or an Airflow operator speaks of the engine.
 	IsModule func(name string) bool

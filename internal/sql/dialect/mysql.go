@@ -85,6 +85,7 @@ var mysql = &Spec{
 	Clients: Clients{
 		Programs:  NewPattern(`^(?:mysql|mariadb)$`),
 		Variables: NewPattern(`mysql$`),
+		Importers: NewPattern(`^(?:mysqlimport|mariadb-import)$`),
 		Options:   MySQLOptions,
 		IsModule: func(name string) bool {
 			return strings.HasPrefix(name, "mysql") || strings.Contains(name, ".mysql") || strings.Contains(name, "pymysql") || strings.Contains(name, "mariadb")

@@ -33,6 +33,7 @@ var mayName = []string{
 	"internal/sql/catalog/engine.go",        // engines in JDBC URLs
 	"parser/internal/host/notebook/",        // the names of magics
 	"parser/internal/host/shell/shell.go",   // words that make a script worth reading
+	"parser/internal/host/shell/program.go", // the names of launchers
 	"parser/internal/host/dbt/target.go",    // the names of dbt's adapters
 	"parser/internal/host/dbt/warehouse.go", // the same
 }

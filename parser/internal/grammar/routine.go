@@ -96,11 +96,12 @@ func (p *parser) parameters() (list []ast.RoutineParameter) {
 			parameter.Out = p.words("out", "output")
 			p.words("in", "input")
 		}
-		if p.kind == lex.LParen { // what looked like its name is its type, as in varchar(10)
+		switch {
+		case p.kind == lex.LParen: // what looked like its name is its type, as in varchar(10)
 			p.skipGroup()
-		} else if p.peek(1) == lex.Lt && p.accept(lex.Table) {
+		case p.peek(1) == lex.Lt && p.accept(lex.Table):
 			p.resultColumns()
-		} else if p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table") {
+		case p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table"):
 			p.dataType()
 		}
 		p.words("not null", "not aggregate")

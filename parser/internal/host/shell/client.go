@@ -39,6 +39,11 @@ func clientOf(name string) *dialect.Spec {
 	return dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.Programs.Matches(name) })
 }
 
+// importerOf knows the programs that load files without SQL.
+func importerOf(name string) *dialect.Spec {
+	return dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.Importers.Matches(name) })
+}
+
 // session is what the arguments of a client say.
 type session struct {
 	host.Connection
@@ -68,8 +73,9 @@ func (c *script) client(cmd command) {
 		engine = clientOf("aws " + cmd.args[0].S)
 		isAWS = engine != nil
 	}
-	if importers.Matches(cmd.name) {
-		engine = clientOf("mysql")
+	importer := importerOf(cmd.name)
+	if importer != nil {
+		engine = importer
 	}
 	known := engine != nil
 	if !known && (c.otherEngine(cmd.name, cmd) || onlyShows(cmd.name)) {
@@ -79,7 +85,7 @@ func (c *script) client(cmd command) {
 	switch {
 	case !known:
 		c.otherOptions(s, cmd.args)
-	case importers.Matches(cmd.name):
+	case importer != nil:
 		c.importOptions(s, cmd)
 	case isAWS:
 		c.awsOptions(s, cmd.args)
@@ -276,7 +282,6 @@ func (c *script) mysqlOptions(s *session, args []text.Text) {
 }
 
 var (
-	importers     = dialect.NewPattern(`^(?:mysqlimport|mariadb-import)$`)
 	importGrammar = optionGrammar{
 		short: "chuPS", attached: "p#",
 		long: slices.Concat(mysqlGrammar.long, strings.Fields(`columns ignore-lines use-threads lines-terminated-by

@@ -30,7 +30,7 @@ func (c *script) passResults(cmd command) {
 	if cmd.name == "ls" || cmd.name == "find" {
 		c.listed = listedBy(cmd)
 	}
-	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) || importers.Matches(cmd.name) {
+	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) || importerOf(cmd.name) != nil {
 		return
 	}
 	operands := operandsOf(cmd)

@@ -32,7 +32,7 @@ func (c *script) nameOf(word string) string { return path.Base(c.env.Show(c.env.
 
 // isWorker reports whether a program is one whose arguments are understood.
 func isWorker(name string) bool {
-	return clientOf(name) != nil || importers.Matches(name) || transfer.ToolOf(name) != transfer.None
+	return clientOf(name) != nil || importerOf(name) != nil || transfer.ToolOf(name) != transfer.None
 }
 
 // takesCommand reports whether a client has a -c of its own, which is then not the one of su.

@@ -85,7 +85,7 @@ func (c *script) namesIn(input text.Text) []string {
 
 // readsData reports whether a word of a command shows that it loads or uploads a file.
 func readsData(word text.Text) bool {
-	return importers.Matches(word.S) || host.ContainsAny(strings.ToLower(word.S), "load data", "copy ", "-put", "cat ", "cp ", "mv ")
+	return importerOf(word.S) != nil || host.ContainsAny(strings.ToLower(word.S), "load data", "copy ", "-put", "cat ", "cp ", "mv ")
 }
 
 // withFile puts a file in a command. In a path that only ends in the placeholder, as in /out/{}, any name may stand there.
