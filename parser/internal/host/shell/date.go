@@ -57,11 +57,38 @@ func (c *script) date(args []text.Text) string {
 	if known && format == "%s" {
 		return c.env.NumberText("date", rundate.Seconds(at.RunDate, at.midnight))
 	}
-	written, ok := rundate.Strftime(at.RunDate, format)
-	if !known || !ok {
+	days, zoneKnown := c.zoneDays()
+	written, ok := rundate.Strftime(rundate.Shift(at.RunDate, 0, days), format)
+	if !known || !zoneKnown || !ok {
 		return c.env.Unknown("output of date")
 	}
 	return c.env.Date("date", written)
+}
+
+var zoneOffset = dialect.NewPattern(`(?:[A-Za-z]{3}|[-+])([1-9]\d{1,3}|\$\{\w+\})(?:[A-Za-z]{3,})?$`)
+
+// zoneDays gives the days by which a zone that no place has moves the date. TZ=GMT+24 is how older systems ask for yesterday.
+func (c *script) zoneDays() (days int, known bool) {
+	const furthestWest, furthestEast = 12, 14
+	zone, isSet := c.scope.Get("TZ")
+	if !isSet {
+		return 0, true
+	}
+	m := zoneOffset().FindStringSubmatch(zone.S)
+	if m == nil {
+		return 0, true
+	}
+	hours, err := strconv.Atoi(m[1])
+	isEast := m[0][0] == '-'
+	switch {
+	case err != nil:
+		return 0, false
+	case isEast && hours > furthestEast:
+		return hours / 24, true
+	case !isEast && hours > furthestWest: // rounded up, since the machine's own zone is not known
+		return -(hours + 23) / 24, true
+	}
+	return 0, true
 }
 
 // gnuDate reads the argument of date -d: perhaps a date, and words that move it.

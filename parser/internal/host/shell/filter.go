@@ -33,8 +33,12 @@ func (c *script) passResults(cmd command) {
 	if len(c.saved) == 0 && len(c.printed) == 0 || slices.Contains(lookOnly, cmd.name) || importerOf(cmd.name) != nil {
 		return
 	}
+	if how, paths := movedFiles(cmd); how == uploads {
+		c.copyResults(paths)
+		return
+	}
 	operands := operandsOf(cmd)
-	if slices.Contains(copiers, cmd.name) || uploads(cmd) {
+	if slices.Contains(copiers, cmd.name) {
 		if len(operands) > 0 && (cmd.name == "cp" || cmd.name == "mv") && slices.ContainsFunc(cmd.args, func(arg text.Text) bool { return arg.S == "-t" }) {
 			operands = append(operands[1:], operands[0]) // the target comes first
 		}
