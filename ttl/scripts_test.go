@@ -44,16 +44,23 @@ var scriptCases = map[string]struct {
 	days  int
 	files files
 }{
-	"BSD first of last month": {61, files{"a.sh": "since=$(date -v1d -v-1m +%F)" + shellRead}},
-	"BSD last Monday":         {6, files{"a.sh": "since=$(date -v-mon +%F)" + shellRead}},
-	"BSD from a date":         {11, files{"a.sh": "d=$(date -v-1d +%F); since=$(date -j -v-10d -f %F $d +%F)" + shellRead}},
-	"yesterday by a zone":     {1, files{"a.sh": "since=$(TZ=aaa24 date +%F)" + shellRead}},
-	"a zone from the east":    {2, files{"a.sh": "export TZ=GMT+40; since=$(date +%F)" + shellRead}},
-	"a zone that is computed": {7, files{"a.sh": "n=7; since=$(TZ=GMT+$((24*n)) date +%F)" + shellRead}},
-	"a zone that is unknown":  {notBounded, files{"a.sh": "since=$(TZ=GMT+$1 date +%F)" + shellRead}},
-	"a real zone":             {0, files{"a.sh": "since=$(TZ=Etc/GMT+10 date +%F)" + shellRead}},
-	"a date from its parts":   {30, files{"a.sh": "y=$(date +%Y); m=$(date +%m); since=$(date -d $y-$m-01 +%F)" + shellRead}},
-	"hours in a loop":         {2, files{"a.sh": "d=$(date '+%F %T'); for i in {1..48}; do d=$(date -d \"1 hour ago $d\" '+%F %T'); done; since=${d:0:10}" + shellRead}},
+	"BSD first of last month":   {61, files{"a.sh": "since=$(date -v1d -v-1m +%F)" + shellRead}},
+	"BSD last Monday":           {6, files{"a.sh": "since=$(date -v-mon +%F)" + shellRead}},
+	"BSD from a date":           {11, files{"a.sh": "d=$(date -v-1d +%F); since=$(date -j -v-10d -f %F $d +%F)" + shellRead}},
+	"yesterday by a zone":       {1, files{"a.sh": "since=$(TZ=aaa24 date +%F)" + shellRead}},
+	"a zone from the east":      {2, files{"a.sh": "export TZ=GMT+40; since=$(date +%F)" + shellRead}},
+	"a zone that is computed":   {7, files{"a.sh": "n=7; since=$(TZ=GMT+$((24*n)) date +%F)" + shellRead}},
+	"a zone that is unknown":    {notBounded, files{"a.sh": "since=$(TZ=GMT+$1 date +%F)" + shellRead}},
+	"a real zone":               {0, files{"a.sh": "since=$(TZ=Etc/GMT+10 date +%F)" + shellRead}},
+	"BSD from seconds":          {7, files{"a.sh": "since=$(date -r $(($(date +%s) - 7 * 86400)) +%F)" + shellRead}},
+	"the time of a file":        {notBounded, files{"a.sh": "since=$(date -r last.txt +%F)" + shellRead}},
+	"a date without its end":    {30, files{"a.sh": "d=$(date +%F); since=${d%-*}-01" + shellRead}},
+	"a date's first field":      {365, files{"a.sh": "d=$(date +%F); since=${d%%-*}-01-01" + shellRead}},
+	"a number in a file's name": {45, files{"a.sh": "f=/etl/a_1/keep_45.d.sql; f=${f##*/}; f=${f#*_}; days=${f%%.*}" + shellDays}},
+	"settings from a command":   {notBounded, files{"a.sh": "days=1; source <(grep days= job.ini)" + shellDays}},
+	"a choice from a menu":      {notBounded, files{"a.sh": "select days in 1 20; do break; done" + shellDays}},
+	"a date from its parts":     {30, files{"a.sh": "y=$(date +%Y); m=$(date +%m); since=$(date -d $y-$m-01 +%F)" + shellRead}},
+	"hours in a loop":           {2, files{"a.sh": "d=$(date '+%F %T'); for i in {1..48}; do d=$(date -d \"1 hour ago $d\" '+%F %T'); done; since=${d:0:10}" + shellRead}},
 	"two separate ifs": {120, files{"a.sh": "if [ -f a ]; then days=90; else days=1; fi\nif [ -f b ]; then d=$(date +%F); else d=$(date +%Y-%m-01); fi\n" +
 		"since=$(date -d \"$d -$days day\" +%F)" + shellRead}},
 	"one if for a table and its days": {1, files{"a.sh": "if [ -f a ]; then t=u days=90; else t=t days=1; fi\nsince=$(date -d \"-$days day\" +%F)\n" +

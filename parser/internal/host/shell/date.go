@@ -34,6 +34,8 @@ func (c *script) date(args []text.Text) string {
 		switch value := o.value.S; o.name {
 		case "d", "date":
 			at, ok = c.gnuDate(value)
+		case "r": // BSD's takes seconds too
+			at, ok = c.gnuDate("@" + value)
 		case "v":
 			adjustments = append(adjustments, value)
 		case "I", "iso-8601", "rfc-3339":

@@ -308,14 +308,15 @@ func (c *script) forClause(clause *syntax.ForClause, round roundFunc) {
 			return goesOn
 		})
 	} else if loop, ok := clause.Loop.(*syntax.WordIter); ok && loop.Name != nil {
-		c.eachValue(func() { c.forWords(loop, func() bool { return round(clause.Do) }) })
+		c.eachValue(func() { c.forWords(loop, !clause.Select, func() bool { return round(clause.Do) }) })
 	}
 }
 
-func (c *script) forWords(loop *syntax.WordIter, body func() bool) {
+// forWords goes through the words of for, which takes them in turn, or of select, whose user picks.
+func (c *script) forWords(loop *syntax.WordIter, inTurn bool, body func() bool) {
 	name := loop.Name.Value
 	items := c.fields(loop.Items)
-	counted := len(items) > 0 && !slices.ContainsFunc(items, func(t text.Text) bool {
+	counted := inTurn && len(items) > 0 && !slices.ContainsFunc(items, func(t text.Text) bool {
 		return c.env.IsUnknown(t.S) || strings.HasPrefix(t.S, contentOf) || strings.ContainsAny(c.env.Show(t.S), "*?")
 	})
 	if counted {

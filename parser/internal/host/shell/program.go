@@ -128,6 +128,9 @@ func (c *script) sourceFile(cmd command) {
 	}
 	file := cmd.args[0]
 	if written := c.written[file.S]; written != nil {
+		if c.env.IsUnknown(written.S) { // source <(grep days= settings.ini)
+			c.doubtAll()
+		}
 		c.eval(written.Text)
 		return
 	}

@@ -235,10 +235,8 @@ func (c *script) expansion(e *syntax.Expansion, name string, value text.Text) (t
 		return c.word(e.Word), true
 	case "?", "^", "^^", ",", ",,":
 		return value, true
-	case "#":
-		// ${day#0} drops a leading zero.
-		n := c.env.Number(value.S)
-		return text.At(c.env.NumberText(name, n), value.Whole()), n != nil && c.word(e.Word).S == "0"
+	case "#", "##", "%", "%%":
+		return c.trim(name, value, op, c.word(e.Word).S)
 	}
 	return value, false
 }
