@@ -141,7 +141,7 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 		return pyeval.NewList(r.parseArguments(call), &pyeval.Value{})
 	case call.Method == "parse_args":
 		return r.parseArguments(call)
-	case call.Path == "exec" || call.Path == "execfile" || call.Path == "globals().update":
+	case call.Path == "exec" || call.Path == "execfile" || call.Path == "globals().update" || call.Path == "locals().update":
 		r.DoubtAll()
 	case strings.HasSuffix(path, "notebook.run") && first != nil:
 		r.runNotebook(call)

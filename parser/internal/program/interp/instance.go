@@ -174,8 +174,27 @@ func (o *instance) fill(call *pyeval.Call) {
 			o.set(name, in.Named(name, call.Arg(i, name).One()))
 		}
 	}
+	if o.class.extends("BaseSettings") { // the environment wins over the defaults
+		o.update(&value{})
+	}
 	if after := o.find("__post_init__", o.class.order, true); after != nil {
 		in.Invoke(after, &pyeval.Call{})
+	}
+}
+
+// update sets the fields that a dictionary has. If that is not all known, it may replace any other.
+func (o *instance) update(changes *value) {
+	before := &value{Kind: pyeval.Dict}
+	for _, name := range slices.Concat(sortedKeys(o.fields.keys), o.class.recordFields()) {
+		if v := cmp.Or(o.field(name), o.class.in.lookUp(name, o.class.order)); v != nil && before.Get(name) == nil {
+			before.Keys, before.Items = append(before.Keys, name), append(before.Items, v)
+		}
+	}
+	after := o.class.in.Updated(before, changes)
+	for i, name := range after.Keys {
+		if after.Items[i] != before.Get(name) {
+			o.set(name, after.Items[i])
+		}
 	}
 }
 

@@ -142,6 +142,12 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 	case call.Method == "setattr" && len(call.Args) == 3 && name.IsFixed():
 		object.set(name.Str(), call.Args[2])
 		return none
+	case call.Method == "setattr":
+		object.update(&value{})
+		return none
+	case call.Method == syntax.SetFields:
+		object.update(call.Arg(1))
+		return none
 	case call.Method == "type":
 		return object.class.value
 	case call.Method == "vars" || call.Method == "asdict":

@@ -85,6 +85,9 @@ const (
 // Constructor is the Name of a constructor, in any language.
 const Constructor = "__init__"
 
+// SetFields is the function that stands for object.__dict__.update(...). It takes the object and a dictionary.
+const SetFields = "set fields"
+
 // Node is a part of a program. It is never changed, and is shared by all who read that program.
 type Node struct {
 	Kind       Kind

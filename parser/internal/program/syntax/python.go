@@ -277,7 +277,11 @@ func (v *pythonConverter) expr(c *concrete) *Node {
 	case "attribute":
 		return v.named(Attribute, v.text(c.part(-1)), c, v.expr(c.part(0)))
 	case "call":
-		return v.node(Call, c, append([]*Node{v.expr(c.part(0))}, v.arguments(c.part(-1))...)...)
+		function, args := v.expr(c.part(0)), v.arguments(c.part(-1))
+		if of := function.Kid(0); function.Is(Attribute) && function.Name == "update" && of.Is(Attribute) && of.Name == "__dict__" {
+			return v.call(SetFields, c, of.Kid(0), v.call("dict", c, args...))
+		}
+		return v.node(Call, c, append([]*Node{function}, args...)...)
 	case "subscript":
 		if len(c.parts()) > 2 {
 			return v.node(Index, c, v.expr(c.part(0)), v.node(List, c, each(c.parts()[1:], v.expr)...))

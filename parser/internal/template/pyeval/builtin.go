@@ -54,7 +54,7 @@ func (e *Evaluator) conversion(call *Call) *Value {
 	case "range", "xrange":
 		return numberRange(call)
 	case "dict", "OrderedDict":
-		return e.updated(e.updated(&Value{Kind: Dict}, cmp.Or(e.asDict(first, call.Span), noKeywords)), call.Named)
+		return e.Updated(e.Updated(&Value{Kind: Dict}, cmp.Or(e.asDict(first, call.Span), noKeywords)), call.Named)
 	case "defaultdict":
 		dict := &Value{Kind: Dict}
 		e.factories[dict] = first
@@ -64,7 +64,7 @@ func (e *Evaluator) conversion(call *Call) *Value {
 	case "ChainMap":
 		dict := &Value{Kind: Dict}
 		for _, layer := range slices.Backward(call.Args) {
-			dict = e.updated(dict, layer)
+			dict = e.Updated(dict, layer)
 		}
 		return dict
 	case "list", "tuple", "iter", "deque":

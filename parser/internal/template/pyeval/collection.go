@@ -188,7 +188,7 @@ func (e *Evaluator) dictOf(pairs []*Value, span source.Span) *Value {
 	dict, at := &Value{Kind: Dict}, make(map[string]int, len(pairs))
 	for _, pair := range pairs {
 		if !pair.Is(List) || len(pair.Items) != 2 {
-			dict = e.updated(dict, pair)
+			dict = e.Updated(dict, pair)
 			continue
 		}
 		key, value := e.keyOf(pair.Items[0], span), pair.Items[1].WithTraits(pair.Traits&Many)
@@ -219,7 +219,7 @@ func (e *Evaluator) assignItem(of, key, value *Value, c Site) {
 	switch i, isNumber := key.AsInt(); {
 	case of.Is(Dict) && e.IsUnknown(key):
 		unknown := e.keyOf(key, c.span)
-		e.change(of, e.updated(of, &Value{Kind: Dict, Name: "more", Keys: []string{unknown}, Items: []*Value{value.WithTraits(Many)}}))
+		e.change(of, e.Updated(of, &Value{Kind: Dict, Name: "more", Keys: []string{unknown}, Items: []*Value{value.WithTraits(Many)}}))
 	case of.Is(Dict):
 		e.change(of, of.With(&Value{Keys: []string{e.keyOf(key, c.span)}, Items: []*Value{value}}))
 	case of.Is(List) && isNumber && of.item(i) != nil:
@@ -303,7 +303,7 @@ func (e *Evaluator) collectionOperator(op string, left, right *Value, c Site) *V
 			return e.contains(right, cmp.Or(pair.item(0), pair)).Not()
 		}).Items, c.span)
 	case left.Is(Dict) && op == "++":
-		return e.updated(left, e.asDict(right, c.span))
+		return e.Updated(left, e.asDict(right, c.span))
 	case left.Is(String) && op == "*" && right.Is(Int) && !left.Has(Numeric) && e.number(left) == nil:
 		e.Env.Spend(max(0, count) * len(left.Str()))
 		return NewString(text.At(strings.Repeat(left.Str(), max(0, count)), c.span))
@@ -343,7 +343,7 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span)), nil
 	case call.Method == "update" || call.Method == "putAll":
 		e.Env.Spend(vars.StepCost * len(v.Items))
-		return e.updated(e.updated(v, e.asDict(cmp.Or(first, call.Named), c.span)), call.Named), nil
+		return e.Updated(e.Updated(v, e.asDict(cmp.Or(first, call.Named), c.span)), call.Named), nil
 	case call.Method == "clear":
 		return &Value{Kind: Dict}, nil
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && hasKey:

@@ -268,7 +268,7 @@ func (e *Evaluator) arithmetic(op string, left, right *Value, c Site) *Value {
 		e.OnShift(left, right, op == ">>")
 		return right
 	case op == "|" && left.Is(Dict):
-		return e.updated(left, right)
+		return e.Updated(left, right)
 	case op == "%" && left.Is(String) && e.number(left) == nil:
 		return e.percentFormat(&left.Text, right)
 	case op == "%" && left.Is(File) && right.Is(Dict):

@@ -73,8 +73,8 @@ func (e *Evaluator) OrDefault(unknown, fallback *Value) *Value {
 	return unknown
 }
 
-// updated gives a dictionary with the entries of another. If those are not known, any entry may have been replaced.
-func (e *Evaluator) updated(dict, more *Value) *Value {
+// Updated gives a dictionary with the entries of another. If those are not known, any entry may have been replaced.
+func (e *Evaluator) Updated(dict, more *Value) *Value {
 	result := &Value{Kind: Dict, Name: dict.Name, Keys: dict.Keys, Items: dict.Items}
 	if !more.Is(Dict) || more.Name != "" {
 		result.Name, result.Items = cmp.Or(more.Name, "more"), slices.Clone(dict.Items)
