@@ -116,7 +116,11 @@ func (b *binder) bindArguments(c *rel.Call, x *ast.Call, e *env) {
 	for i, arg := range x.Args {
 		switch arg := arg.(type) {
 		case *ast.Star:
-			args = append(args, b.exprs(x.Args[i:i+1], e)...)
+			if b.site.dialect.Binding.WholeRows && len(arg.Qualifier) > 0 { // f(t.*) is f(t)
+				args = append(args, b.value(arg, e))
+			} else {
+				args = append(args, b.exprs(x.Args[i:i+1], e)...)
+			}
 		case *ast.Lambda:
 			args = append(args, b.lambda(arg, b.lambdaInputs(c.Def.Lambda, arg, args), e))
 		default:
