@@ -68,6 +68,10 @@ type RoutineParameter struct {
 	// Variable is the name by which Assigns and Parameters in the body know it.
 	Variable string
 	In, Out  bool
+	// IsTable is true if it takes rows, which the body reads as a table of its name.
+	IsTable bool
+	// Columns are those of such a table, or nil if it may have any.
+	Columns []ColumnDef
 	// Default is nil if it has none.
 	Default Expr
 }

@@ -32,6 +32,7 @@ var bigquery = &Spec{
 		TypeNames:           map[string]string{"int64": "bigint", "float64": "double", "bytes": "binary", "bignumeric": "decimal", "bigdecimal": "decimal", "byteint": "tinyint"},
 	},
 	Binding: Binding{
+		StructsUnite:       true,
 		Unaliased:          ByPosition,
 		PositionPrefix:     "f",
 		NumbersUnnamed:     true,

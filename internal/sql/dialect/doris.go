@@ -26,6 +26,7 @@ var doris = &Spec{
 		},
 	},
 	Binding: Binding{
+		StructsUnite:            true,
 		Unaliased:               ByText,
 		ColumnLists:             ListsOnCTEs,
 		SubscriptsFromOne:       true,

@@ -16,6 +16,7 @@ var flink = &Spec{
 	Names:   Names{DefaultDatabase: "default", OwnDefault: "default_database", CaseMayMatter: true},
 	Grammar: Grammar{Standard: true, IntersectFirst: true, Extension: Streams},
 	Binding: Binding{
+		StructsUnite:        true,
 		Unaliased:           ByPosition,
 		PositionPrefix:      "expr$",
 		ColumnLists:         ListsOnSubqueries,

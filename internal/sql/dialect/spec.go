@@ -284,6 +284,8 @@ type Binding struct {
 	ValuesFrom   int
 	// StructKeepsNames names a field of struct(a) after its column, instead of by position.
 	StructKeepsNames bool
+	// StructsUnite lets the elements of an array, or the results of a choice, be structs whose fields match only by position.
+	StructsUnite bool
 	// ForwardCTEs lets a CTE read one that is defined after it.
 	ForwardCTEs bool
 	// ImplicitRecursion lets a CTE that is a union read itself without the word RECURSIVE.

@@ -16,6 +16,7 @@ var trino = &Spec{
 	Names:   Names{DefaultDatabase: "default"},
 	Grammar: Grammar{Standard: true, IntersectFirst: true, ConcatLast: true},
 	Binding: Binding{
+		StructsUnite:        true,
 		Unaliased:           ByPosition,
 		PositionPrefix:      "_col",
 		ColumnLists:         ListsOnSubqueries,

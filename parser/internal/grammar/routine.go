@@ -100,8 +100,10 @@ func (p *parser) parameters() (list []ast.RoutineParameter) {
 		case p.kind == lex.LParen: // what looked like its name is its type, as in varchar(10)
 			p.skipGroup()
 		case p.peek(1) == lex.Lt && p.accept(lex.Table):
-			p.resultColumns()
-		case p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type", "any table"):
+			parameter.IsTable, parameter.Columns = true, p.resultColumns()
+		case p.words("any table"):
+			parameter.IsTable = true
+		case p.kind != lex.Comma && p.kind != lex.RParen && !p.words("any type"):
 			p.dataType()
 		}
 		p.words("not null", "not aggregate")

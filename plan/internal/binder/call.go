@@ -62,6 +62,7 @@ func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	if c.Def != function.Count || !isBareStar(x) {
 		b.bindArguments(c, x, inner)
 	}
+	b.uniteArguments(c)
 	c.Filter, c.OrderBy = b.expr(x.Filter, inner), b.sortKeys(x.OrderBy, inner)
 	if x.Over != nil {
 		c.Over = b.window(x.Over, e)

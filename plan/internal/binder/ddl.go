@@ -73,7 +73,7 @@ func (b *binder) createTable(st *ast.CreateTable) {
 	case st.Query != nil:
 		result := b.query(st.Query, nil)
 		if !b.site.dialect.Binding.CreateMergesColumns {
-			result = b.renamed(result, columnNames(st.Columns))
+			result = b.renamed(b.inDeclaredTypes(result, st), columnNames(st.Columns))
 		}
 		w = b.derive(table, st.Span, rel.WriteCreate, result)
 	default:

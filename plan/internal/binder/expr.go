@@ -38,6 +38,7 @@ func (b *binder) expr(x ast.Expr, e *env) rel.Expr {
 			bound.Whens[i] = rel.When{Condition: b.expr(when.Condition, e), Result: b.value(when.Result, e)}
 		}
 		bound.Else = b.value(x.Else, e)
+		b.uniteResults(bound)
 		return bound
 	case *ast.Cast:
 		return &rel.Cast{Span: x.Span, Expr: b.convert(b.value(x.Expr, e), x.Type), Type: x.Type, Try: x.Try}

@@ -85,7 +85,11 @@ func (b *binder) functionArguments(x *ast.Call, e *env) (list []argument, values
 		}
 		value := b.assignmentOf(b.standalone(syntax, e), 0)
 		value.bound, value.plan, value.size = bound, b.plan, b.exprCount-before
-		list, values = append(list, newArgument(syntax, value)), append(values, bound)
+		passed := newArgument(syntax, value)
+		if query, ok := passed.syntax.(*ast.Subquery); ok {
+			value.rows = b.assignmentOf(query.Query, 0)
+		}
+		list, values = append(list, passed), append(values, bound)
 	}
 	return list, values
 }

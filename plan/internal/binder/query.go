@@ -179,6 +179,9 @@ func (b *binder) values(values *ast.Values, outer *env) *scope {
 		node.Rows[i] = make([]rel.Expr, len(row))
 		for j, x := range row {
 			node.Rows[i][j] = b.value(x, e)
+			if i > 0 && j < len(node.Rows[0]) && b.site.dialect.Binding.StructsUnite {
+				b.unite([]*rel.Expr{&node.Rows[0][j], &node.Rows[i][j]})
+			}
 		}
 		if i > 0 && len(row) != len(values.Rows[0]) && len(row) > 0 {
 			b.fail(row[0].Range(), source.CodeSyntax, "this row of VALUES has "+strconv.Itoa(len(row))+" values, but the first has "+strconv.Itoa(len(values.Rows[0])))

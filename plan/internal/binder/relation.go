@@ -56,6 +56,8 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 	if entry := outer.findCTE(t.Name); entry != nil && !b.targets[t] {
 		b.noteCase(t.Name.Span, entry.syntax.Name.Span)
 		result = b.cteRef(entry, t, from)
+	} else if passed := b.tableParameter(t, from); passed != nil {
+		result = passed
 	} else if t.Name.Name == "dual" && t.Name.Database == "" && b.find(t.Name, b.site) == nil {
 		return oneRow(t.Span)
 	} else {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
-	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -48,11 +47,11 @@ func (b *binder) typeOf(e rel.Expr) *ast.Type {
 	case *rel.Lambda:
 		return b.typeOf(e.Body)
 	case *rel.Case:
-		results := []rel.Expr{e.Else}
+		var results []rel.Expr
 		for _, when := range e.Whens {
 			results = append(results, when.Result)
 		}
-		return b.commonType(results)
+		return b.commonType(append(results, e.Else))
 	case *rel.Subquery:
 		if e.Kind == ast.SubqueryScalar && len(e.Cols) == 1 {
 			return b.out.Columns[e.Cols[0]].Type
@@ -137,37 +136,4 @@ func bounded(t *ast.Type) *ast.Type {
 		return t
 	}
 	return nil
-}
-
-// convert fits a value to a type. Engines match struct fields by position, so
-// where the names differ the struct is rebuilt under the new ones.
-func (b *binder) convert(value rel.Expr, to *ast.Type) rel.Expr {
-	if !to.Complex() {
-		return value
-	}
-	from, at := b.typeOf(value), value.Range()
-	if sameFieldNames(from, to) {
-		return value
-	}
-	if !from.Is("struct") || len(from.Fields) != len(to.Fields) {
-		return rel.NewCall(at, function.RenamedFields, value)
-	}
-	built := rel.NewCall(at, function.NamedStruct)
-	for i, f := range from.Fields {
-		var field rel.Expr = &rel.Get{Span: at, Base: value, Path: keypath.Key(f.Name), Type: f.Type}
-		if c := rel.CallOf(value, function.NamedStruct); c != nil {
-			field = c.Args[2*i+1]
-		}
-		built.Args = append(built.Args, text(at, to.Fields[i].Name), b.convert(field, to.Fields[i].Type))
-	}
-	return built
-}
-
-func sameFieldNames(a, b *ast.Type) bool {
-	if a == b || !a.Complex() || !b.Complex() || a.Name != b.Name {
-		return true
-	}
-	return sameFieldNames(a.Element, b.Element) && slices.EqualFunc(a.Fields, b.Fields, func(x, y ast.TypeField) bool {
-		return x.Name == y.Name && sameFieldNames(x.Type, y.Type)
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -78,7 +79,7 @@ func (b *binder) missingInTarget(at rel.Span, name string, table *catalog.Table)
 }
 
 func (b *binder) unknownField(base rel.Expr, name ast.Ident, of *ast.Type, e *env) rel.Expr {
-	missing := rel.Missing{Span: name.Span, Column: "." + name.Name}
+	missing, whole := rel.Missing{Span: name.Span, Column: "." + name.Name}, base
 	for get, ok := base.(*rel.Get); ok; get, ok = base.(*rel.Get) {
 		missing.Column, base = string(get.Path)+missing.Column, get.Base
 	}
@@ -96,7 +97,12 @@ func (b *binder) unknownField(base rel.Expr, name ast.Ident, of *ast.Type, e *en
 	}
 	missing.Column = strings.TrimPrefix(missing.Column, ".")
 	b.missing(missing, fmt.Sprintf("there is no field %q", missing.Column), suggest.Hint(name.Name, names))
-	return &rel.Unknown{Span: name.Span, Name: missing.Column}
+	unknown := &rel.Unknown{Span: name.Span, Name: missing.Column}
+	if missing.Tables != nil {
+		return unknown
+	}
+	// The struct may have been given other names on its way, by a type that is not followed.
+	return &rel.OneOf{Span: name.Span, Choices: []rel.Expr{unknown, rel.NewCall(name.Span, function.RenamedFields, whole)}}
 }
 
 func (b *binder) ambiguousColumn(at rel.Span, name string, cols []column) {

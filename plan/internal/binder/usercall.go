@@ -109,6 +109,41 @@ func (b *binder) routineTable(input *scope, table *ast.TableFunction, outer *env
 	return &scope{node: join, cols: slices.Concat(input.cols, rows.cols)}
 }
 
+// tableParameter binds the name of a parameter that takes rows. It returns nil for any other name.
+func (b *binder) tableParameter(t *ast.Table, from *qualifier) *scope {
+	if b.site.routine == nil || t.Name.Database != "" {
+		return nil
+	}
+	parameters := b.site.routine.Parameters
+	at := slices.IndexFunc(parameters, func(p ast.RoutineParameter) bool { return p.IsTable && p.Name == t.Name.Name })
+	if at < 0 {
+		return nil
+	}
+	if f := b.site.frame; f != nil {
+		passed := f.variables[parameters[at].Variable]
+		if len(passed) == 0 || passed[0].rows == nil {
+			return nil
+		}
+		def := b.assignedQuery(passed[0].rows)
+		return b.referTo(&rel.CTERef{Span: t.Span, Def: def}, b.viewShapes[def], from)
+	}
+	// Where the routine is defined, nothing is passed.
+	node := &rel.Values{Span: t.Span, Rows: [][]rel.Expr{nil}}
+	result := &scope{node: node}
+	add := func(name string, rest bool) {
+		id := b.newColumn(name, nil, rest)
+		node.Rows[0], node.Cols = append(node.Rows[0], null(t.Span)), append(node.Cols, id)
+		result.cols = append(result.cols, b.columnFor(id, from))
+	}
+	for _, name := range columnNames(parameters[at].Columns) {
+		add(name.Name, false)
+	}
+	if len(result.cols) == 0 {
+		add(catalog.Rest, true)
+	}
+	return result
+}
+
 func isComputed(e rel.Expr) bool {
 	_, constant := e.(*rel.Literal)
 	return !constant

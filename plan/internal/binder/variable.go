@@ -26,6 +26,8 @@ type assignment struct {
 	// bound is an argument as it stands in the plan of its call, and size counts its nodes.
 	bound      rel.Expr
 	plan, size int
+	// rows is the whole of an argument that is a query, for a parameter that is a table.
+	rows *assignment
 }
 
 const anyPosition = -1
