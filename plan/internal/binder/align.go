@@ -2,8 +2,10 @@ package binder
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -49,10 +51,18 @@ func align(targets, values []output) ([]rel.Expr, bool) {
 	return fitted, true
 }
 
+// isSpliced reports whether a name in a list is a variable without a value, and so may stand for any number of names.
+func isSpliced(name ast.Ident) bool {
+	return strings.HasPrefix(name.Name, "${") && strings.IndexByte(name.Name, '}') == len(name.Name)-1
+}
+
 func namedTargets(names []ast.Ident) []output {
 	targets := make([]output, len(names))
 	for i, name := range names {
 		targets[i].name = name.Name
+		if isSpliced(name) {
+			targets[i] = output{name: catalog.Rest, rest: true}
+		}
 	}
 	return targets
 }
@@ -64,7 +74,7 @@ func (b *binder) renamed(input *scope, names []ast.Ident) *scope {
 		return &scope{node: input.node, cols: cols}
 	}
 	at := names[0].Span
-	if len(input.open()) == 0 {
+	if len(input.open()) == 0 && !slices.ContainsFunc(names, isSpliced) {
 		if len(names) > len(cols) || len(names) < len(cols) && !b.site.dialect.Binding.ShortLists {
 			b.wrongCount(at, "this column list", len(names), len(cols))
 		}
@@ -74,11 +84,13 @@ func (b *binder) renamed(input *scope, names []ast.Ident) *scope {
 		}
 		return &scope{node: input.node, cols: cols}
 	}
-	fitted, _ := align(namedTargets(names), b.outputsOf(at, cols))
+	targets := namedTargets(names)
+	fitted, _ := align(targets, b.outputsOf(at, cols))
 	k := &block{}
-	for i, name := range names {
+	for i, target := range targets {
 		if fitted[i] != nil {
-			b.addItem(k, name.Span, output{name: name.Name, expr: fitted[i]}, 1)
+			target.expr = fitted[i]
+			b.addItem(k, names[i].Span, target, 1)
 		}
 	}
 	return b.project(k, at, input.node)

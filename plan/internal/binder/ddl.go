@@ -254,10 +254,14 @@ func (b *binder) createView(st *ast.CreateView) {
 		table.Name = st.Name.Name
 	}
 	for _, def := range st.Columns {
-		table.Columns = append(table.Columns, b.declaredColumn(def))
+		if isSpliced(def.Name) {
+			table.Open = true
+		} else {
+			table.Columns = append(table.Columns, b.declaredColumn(def))
+		}
 	}
 	if st.Query == nil { // a view of files
-		table.Open, table.Location, table.Layout = len(st.Columns) == 0, st.Location, st.Layout
+		table.Open, table.Location, table.Layout = table.Open || len(st.Columns) == 0, st.Location, st.Layout
 		b.declare(table, st.Name)
 		return
 	}
@@ -269,6 +273,9 @@ func (b *binder) createView(st *ast.CreateView) {
 	}
 	w := b.derive(table, st.Span, rel.WriteCreate, b.renamed(b.query(st.Query, nil), columnNames(st.Columns)))
 	for i, def := range st.Columns {
+		if isSpliced(def.Name) { // positions are not known from here on
+			break
+		}
 		if def.Type == nil && i < len(w.Columns) {
 			table.Columns[i].Type = b.typeOf(w.Columns[i].Values[0])
 		}

@@ -33,6 +33,8 @@ func (b *binder) listColumns(table *catalog.Table, st *ast.CreateTable) {
 		switch {
 		case def.Like != nil:
 			borrow(b.table(*def.Like), b.site.dialect.Grammar.Extension == dialect.Streams)
+		case isSpliced(def.Name):
+			table.Open = true
 		case table.Kind != catalog.Derived || table.Column(def.Name.Name) < 0:
 			table.Columns = append(table.Columns, b.declaredColumn(def))
 		}

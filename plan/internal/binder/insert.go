@@ -152,6 +152,8 @@ func (a *assigner) insert(arm *ast.InsertArm, values []output, e *env) {
 			}
 			a.set(out.name, out.expr, out.name)
 		}
+	case slices.ContainsFunc(arm.Columns, isSpliced):
+		a.inAnyOrder(arm.Table.Span, withDynamic(writable(target, static), dynamic), values)
 	case len(arm.Columns) > 0:
 		for _, name := range arm.Columns {
 			a.check(name.Span, name.Name)
@@ -209,6 +211,10 @@ func withDynamic(targets []output, dynamic []ast.Ident) []output {
 
 func (a *assigner) byPosition(at rel.Span, targets, values []output) {
 	fitted, ok := align(targets, values)
+	if a.binder.splicedItems && len(values) < len(targets) { // the variable stands for several values
+		a.inAnyOrder(at, targets, values)
+		return
+	}
 	exact := !slices.ContainsFunc(values, isRest)
 	for i, value := range fitted {
 		if value != nil && exact {
@@ -224,6 +230,27 @@ func (a *assigner) byPosition(at rel.Span, targets, values []output) {
 	// The DDL may be out of date, so the values left over must not vanish.
 	for _, out := range values[min(len(targets), len(values)):] {
 		a.set(out.name, anyOf(out.expr.Range(), []output{out}), out.name).Guessed = true
+	}
+}
+
+// writable lists the columns that an INSERT may give a value.
+func writable(target *catalog.Table, static map[string]bool) (columns []output) {
+	for _, c := range target.Columns {
+		if !static[c.Name] && !c.Virtual {
+			columns = append(columns, output{name: c.Name})
+		}
+	}
+	if target.Open {
+		columns = append(columns, output{name: catalog.Rest, rest: true})
+	}
+	return columns
+}
+
+// inAnyOrder is for an INSERT in which a variable hides the positions, so that each target may take any value.
+func (a *assigner) inAnyOrder(at rel.Span, targets, values []output) {
+	guess := anyOf(at, values)
+	for _, target := range targets {
+		a.set(target.name, guess, "")
 	}
 }
 

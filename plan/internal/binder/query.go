@@ -155,7 +155,9 @@ func (b *binder) fitArm(arm *scope, shape []column, types []*ast.Type, at rel.Sp
 	}
 	fitted, ok := align(b.outputsOf(at, shape), b.outputsOf(at, cols))
 	if !ok {
-		b.wrongCount(at, "each arm of this set operation", len(shape), len(cols))
+		if !b.splicedItems {
+			b.wrongCount(at, "each arm of this set operation", len(shape), len(cols))
+		}
 		// The counts differ and it is not known which column is missing, so each output may take any input.
 		fitted = slices.Repeat([]rel.Expr{anyOf(at, b.outputsOf(at, cols))}, len(shape))
 	}

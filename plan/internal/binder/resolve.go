@@ -40,7 +40,9 @@ func (b *binder) columnRef(name *ast.ColumnRef, e *env) rel.Expr {
 		return found
 	}
 	if def := b.site.dialect.Binding.HiddenColumns[nameOf(name)]; def != nil {
-		return b.noteCall(rel.NewCall(name.Span, def))
+		call := rel.NewCall(name.Span, def)
+		call.Name = nameOf(name)
+		return b.noteCall(call)
 	}
 	if found := b.implicitName(name, e); found != nil {
 		return found
@@ -306,6 +308,9 @@ func (b *binder) alias(name *ast.ColumnRef, e *env, m match) rel.Expr {
 	if len(open) > 0 && (e.inAggregate || e.aliases <= aliasLast) && b.readsName(item.Expr, first) {
 		return nil // in "SELECT trim(a) AS a, length(a)" the table must have an a
 	}
+	if len(open) > 0 && e.aliases == aliasLast && b.readsAsColumn(e.block, open, item) {
+		return nil
+	}
 	value := item.Expr
 	b.exprCount += min(item.size, maxSharedSize)
 	if item.size > maxSharedSize {
@@ -319,6 +324,23 @@ func (b *binder) alias(name *ast.ColumnRef, e *env, m match) rel.Expr {
 	}
 	b.noteAliasUse(name.Parts[0].Span, item.Span)
 	return b.fields(value, name.Span, name.Parts[1:], e)
+}
+
+// readsAsColumn reports whether a query shows that a table without DDL has a column with an alias's name,
+// by using the name where no alias is in reach, as in "SELECT month(dt), 'x' AS dt ... GROUP BY month(dt)".
+func (b *binder) readsAsColumn(k *block, open []column, alias *item) bool {
+	if slices.ContainsFunc(open, func(c column) bool { return c.from != nil && c.from.surelyHas[alias.name] }) {
+		return true
+	}
+	for i := range k.items {
+		if &k.items[i] == alias && b.site.dialect.Binding.LateralAliases {
+			break
+		}
+		if b.readsName(k.items[i].Expr, alias.name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *binder) readsName(in rel.Expr, name string) bool {

@@ -31,17 +31,22 @@ func (r *reader) readDatabricks(file text.Text) {
 	}
 	r.databricks = true
 	var cell text.Builder
+	hasCode := false
 	for at := lex.LineEnd(file.S, 0); at < len(file.S); at++ {
 		end := lex.LineEnd(file.S, at)
 		rest, isComment := strings.CutPrefix(file.S[at:end], comment)
 		switch {
 		case isComment && strings.HasPrefix(rest, " COMMAND --"):
 			r.cell(cell.Text(), own)
-			cell = text.Builder{}
+			cell, hasCode = text.Builder{}, false
 		case isComment && strings.HasPrefix(rest, " MAGIC"):
+			if !hasCode { // plain comments above a magic command, such as the notebook's settings, are no part of it
+				cell, hasCode = text.Builder{}, true
+			}
 			cell.Copy(&file, end-len(strings.TrimPrefix(rest[len(" MAGIC"):], " ")), min(end+1, len(file.S)))
 		case !isComment || !strings.HasPrefix(rest, " DBTITLE"):
 			cell.Copy(&file, at, min(end+1, len(file.S)))
+			hasCode = hasCode || !isComment && strings.TrimSpace(rest) != ""
 		}
 		at = end
 	}
