@@ -57,6 +57,8 @@ type Select struct {
 	// DistinctOn holds the keys of DISTINCT ON. Distinct is then false.
 	DistinctOn []Expr
 	Items      []SelectItem
+	// PlacedBy holds the names in a hint such as REPARTITION, by which rows may be placed as by DISTRIBUTE BY. Some may be no columns.
+	PlacedBy []Ident
 	// Transform is set if Items are the inputs of a script.
 	Transform *Transform
 	From      Relation

@@ -51,10 +51,16 @@ func (s *scoper) equated(c confinement, condition rel.Expr) confinement {
 		if !ok || op.Op != ast.OpEq && op.Op != ast.OpNullSafeEq {
 			continue
 		}
-		a, isColumn := op.Args[0].(*rel.ColumnRef)
-		b, isOtherColumn := op.Args[1].(*rel.ColumnRef)
-		if isColumn && isOtherColumn && s.comparesAlike(a.ID, b.ID) {
-			pairs = append(pairs, [2]rel.ColID{a.ID, b.ID}, [2]rel.ColID{b.ID, a.ID})
+		left, right := partsOf(op.Args[0]), partsOf(op.Args[1])
+		if len(left) != len(right) {
+			continue
+		}
+		for i := range left {
+			a, isColumn := left[i].(*rel.ColumnRef)
+			b, isOtherColumn := right[i].(*rel.ColumnRef)
+			if isColumn && isOtherColumn && s.comparesAlike(a.ID, b.ID) {
+				pairs = append(pairs, [2]rel.ColID{a.ID, b.ID}, [2]rel.ColID{b.ID, a.ID})
+			}
 		}
 	}
 	for changed := true; changed; {
@@ -67,6 +73,14 @@ func (s *scoper) equated(c confinement, condition rel.Expr) confinement {
 		}
 	}
 	return c
+}
+
+// partsOf gives the values of a row such as (a, b), or else the expression itself.
+func partsOf(e rel.Expr) []rel.Expr {
+	if row, ok := e.(*rel.Operation); ok && row.Op == ast.OpRow {
+		return row.Args
+	}
+	return []rel.Expr{e}
 }
 
 // membership recognises column IN (query). It returns nil for anything else.
@@ -110,8 +124,19 @@ func (s *scoper) guarantee(n rel.Node) confinement {
 			if ref, ok := item.Expr.(*rel.ColumnRef); ok && c[ref.ID] != nil {
 				c = c.and(confinement{item.ID: c[ref.ID]})
 			}
+			c = c.and(ofText(item.ID, item.Expr))
 		}
 		return c.renamed(rel.Outputs(n), rel.Outputs(n))
+	case *rel.Values:
+		rows := make([]confinement, len(n.Rows))
+		for i, row := range n.Rows {
+			for j := range min(len(row), len(n.Cols)) {
+				rows[i] = rows[i].and(ofText(n.Cols[j], row[j]))
+			}
+		}
+		return anyOf(rows)
+	case *rel.SetOp:
+		return s.ofArms(n)
 	case *rel.Join:
 		return s.ofJoin(n)
 	case *rel.CTERef:
@@ -126,6 +151,35 @@ func (s *scoper) guarantee(n rel.Node) confinement {
 		return s.guaranteed(rel.Inputs(n)[0])
 	}
 	return nil
+}
+
+// ofText confines a column to its value if that is a text constant.
+func ofText(id rel.ColID, value rel.Expr) confinement {
+	if literal, ok := value.(*rel.Literal); ok && literal.Kind == ast.String {
+		return confinement{id: values{literal.Value: false}}
+	}
+	return nil
+}
+
+// ofArms gives what holds in every arm of a set operation, for the columns that no arm converts.
+func (s *scoper) ofArms(n *rel.SetOp) confinement {
+	arms := make([]confinement, len(n.Arms))
+	for arm, inputs := range n.Inputs {
+		arms[arm] = s.guaranteed(n.Arms[arm]).renamed(inputs, n.Cols)
+		for i := range min(len(inputs), len(n.Cols)) {
+			if !s.comparesAlike(inputs[i], n.Cols[i]) {
+				delete(arms[arm], n.Cols[i])
+			}
+		}
+	}
+	return anyOf(arms)
+}
+
+func anyOf(list []confinement) confinement {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[0].or(list[1:]...)
 }
 
 // ofExists gives what EXISTS (query) says of the outer row, by way of the query's own filter.

@@ -197,7 +197,11 @@ func (s *scoper) push(n rel.Node, c confinement) {
 		s.filter(filter, c)
 		return
 	}
-	rel.EachExpr(n, func(e rel.Expr) { eachSubquery(e, s.enter) })
+	enter := s.enter
+	if project, ok := n.(*rel.Project); ok { // a subquery among its items runs only for the rows that it is given
+		enter = func(plan rel.Node) { s.enterSubquery(plan, s.guaranteed(project.Input), nil) }
+	}
+	rel.EachExpr(n, func(e rel.Expr) { eachSubquery(e, enter) })
 	switch n := n.(type) {
 	case *rel.TableScan:
 		s.reach(n, c)

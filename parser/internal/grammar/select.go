@@ -12,6 +12,7 @@ func (p *parser) selectBlock(from ast.Relation) *ast.Select {
 	s := p.selects.Put(ast.Select{From: from})
 	isScript := p.kind != lex.Select
 	p.next()
+	s.PlacedBy = p.placingHint()
 	if isScript || p.kind == lex.Transform && p.peek(1) == lex.LParen && p.atScriptClause(p.afterGroup(p.pos+1)) {
 		p.transform(s, !isScript)
 	} else {

@@ -36,6 +36,7 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 		return b.ordered(b.transform(sel.Transform, b.project(k, sel.Span, b.operators(k, sel.Span))), order, outer)
 	}
 	k.sort = b.sort(order, e)
+	b.placeByHint(sel.PlacedBy, e)
 	for _, key := range sel.DistinctOn {
 		k.distinctOn = append(k.distinctOn, b.sortValues(key, e.withAliases(aliasFirst))...)
 	}
@@ -56,6 +57,28 @@ func (b *binder) selectBlock(sel *ast.Select, order *ast.Ordering, input *scope,
 	}
 	result.node = b.limit(result.node, order, outer)
 	return result
+}
+
+// placeByHint distributes a block's rows by the columns that a hint names. Which rows share a partition can show their values.
+func (b *binder) placeByHint(names []ast.Ident, e *env) {
+	k := e.block
+	for _, name := range names {
+		var keys []rel.Expr
+		if it := k.find(name.Name); it != nil {
+			keys = append(keys, it.Expr)
+		} else if !e.knowsRelation(name) {
+			for _, c := range slices.Concat(e.scope.lookup([]ast.Ident{name}, nil).cols, e.scope.open()) {
+				keys = append(keys, b.read(name.Span, c, name.Name))
+			}
+		}
+		if keys == nil {
+			continue
+		}
+		if k.sort == nil {
+			k.sort = &rel.Sort{Span: name.Span}
+		}
+		k.sort.Distribute = append(k.sort.Distribute, keys...)
+	}
 }
 
 // selectFrom binds a SELECT with its FROM clause.
