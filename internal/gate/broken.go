@@ -14,9 +14,8 @@ import (
 
 func (c *comparison) brokenReferences() []fault {
 	return slices.Concat(
-		sure(c.drops()),
-		fresh(c.missingColumns(c.base), c.missingColumns(c.head)),
-		c.strayedColumns(),
+		c.doubtingPartReads(sure(c.drops())),
+		c.lostColumns(),
 		fresh(c.wrongCounts(c.base), c.wrongCounts(c.head)),
 		fresh(c.ambiguities(c.base), c.ambiguities(c.head)),
 		fresh(c.rejections(c.base), c.rejections(c.head)),
@@ -28,6 +27,19 @@ func (c *comparison) brokenReferences() []fault {
 		sure(c.lostFiles()),
 		sure(c.shapes()),
 	)
+}
+
+// lostColumns finds the uses of columns that do not exist, or no longer do.
+func (c *comparison) lostColumns() []fault {
+	missing := fresh(c.missingColumns(c.base), c.missingColumns(c.head))
+	return c.doubtingPartReads(append(missing, c.strayedColumns()...))
+}
+
+func (c *comparison) doubtingPartReads(list []fault) []fault {
+	for i := range list {
+		c.doubtIfReadInPart(&list[i], list[i].at)
+	}
+	return list
 }
 
 func (c *comparison) missingColumns(s *side) (list []fault) {

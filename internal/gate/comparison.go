@@ -41,6 +41,7 @@ type comparison struct {
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
+	namesakes                                                    func() map[string][]string
 	droppedChildren                                              func() map[string][]purge
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
@@ -56,8 +57,8 @@ type fault struct {
 	path    []Hop
 	// unsure is true if the harm is only likely. A check that finds both kinds serves two rules; see sure and unsure.
 	unsure bool
-	// follows is true if it rests only on a statement that is reported as unanalyzable, and so is no error of its own.
-	follows bool
+	// warnsOnly is true if it is no error, whatever its rule: its statement fails the gate already, or its file is read only in part.
+	warnsOnly bool
 	// origins are the declared names that a leak starts from, and widened is true if one leaked before, but less of it.
 	origins []string
 	widened bool

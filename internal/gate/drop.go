@@ -54,10 +54,10 @@ func (c *comparison) droppedTables() (list []fault) {
 		}
 		list = append(append(list, c.rivalDefinitions(name)...), c.vagueDrop(name)...)
 		if drop := c.newDrop(name); drop.File != "" {
-			list = append(list, c.usersOfDropped(name, drop, drop)...)
+			list = append(list, inDoubt(c.usersOfDropped(name, drop, drop), c.olderDrop(name))...)
 		} else if c.isDropped(name) {
 			at, _ := c.declarationChange(graph.Node{Table: name})
-			list = append(list, c.usersOfDropped(name, at, Place{})...)
+			list = append(list, inDoubt(c.usersOfDropped(name, at, Place{}), c.unseenCreation(name))...)
 		}
 	}
 	for _, file := range c.files {
@@ -74,6 +74,52 @@ func (c *comparison) droppedTables() (list []fault) {
 		}
 	}
 	return list
+}
+
+// inDoubt makes faults unsure if there is a reason to doubt them.
+func inDoubt(faults []fault, reason string) []fault {
+	for i := range faults {
+		if f := &faults[i]; reason != "" && !f.unsure {
+			f.unsure, f.message = true, f.message+"; "+reason
+		}
+	}
+	return faults
+}
+
+// olderDrop tells of a file that already dropped a table, which shows that its users live with that. It gives "" for none.
+func (c *comparison) olderDrop(table string) string {
+	for _, file := range c.base.graph.Mentioning(table, facts.Declares) {
+		if was := c.base.outline(file).declares[table]; was.dropped && !was.defined && !was.renamed {
+			return fmt.Sprintf("it may be made again, as it was after the DROP at %s", was.drop)
+		}
+	}
+	return ""
+}
+
+// unseenCreation tells of a new CREATE, whose table is not known, that a lost definition may have moved to. It gives "" for none.
+// Old ones do not count, or one helper that creates tables would excuse every loss.
+func (c *comparison) unseenCreation(table string) string {
+	g := c.head.graph
+	for _, touch := range slices.Concat(g.UnanalysedOn(table), g.OnAnyTable()) {
+		if touch.Unanalysed == nil || !c.isChanged(touch.File) {
+			continue
+		}
+		at, edited := c.onChange(placeOf(touch.File, touch.Unanalysed.Place))
+		if edited && hasWord(c.head.texts.Get(touch.File).Slice(touch.Unanalysed.Span), "create") {
+			return fmt.Sprintf("the statement at %s may create it", at)
+		}
+	}
+	for _, name := range g.Unresolved() {
+		if !catalog.CouldBeAnything(name) && !slices.Contains(g.NamesFor(table), name) {
+			continue
+		}
+		for _, file := range g.Mentioning(name, facts.Declares) {
+			if c.isChanged(file) && c.head.outline(file).declares[name].defined && !c.base.outline(c.baseName(file)).declares[name].defined {
+				return fmt.Sprintf("%s may create it, as %s", file, name)
+			}
+		}
+	}
+	return ""
 }
 
 func (c *comparison) failsToDeclare(table string) bool {

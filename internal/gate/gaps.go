@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
@@ -36,22 +37,58 @@ func (c *comparison) unanalyzable() []fault {
 	for i := range list {
 		f := &list[i]
 		f.at, f.message = c.blame(f.victim), fmt.Sprintf("the statement at %s cannot be analysed: %s", f.victim, f.message)
+		c.doubtIfReadInPart(f, f.victim)
 	}
 	return list
 }
 
-// failsTheGate gives a test for the places in new statements that cannot be analysed, if those are errors.
+// doubtIfReadInPart is for a fault that comes from an unedited statement of a program which is too large to go through whole.
+// Any edit may move the point where its analysis stops, so that statements seem to come and go.
+func (c *comparison) doubtIfReadInPart(f *fault, cause Place) {
+	if !c.head.readsInPart(cause.File) || !c.base.readsInPart(c.baseName(cause.File)) {
+		return
+	}
+	if _, edited := c.onChange(cause); !edited && !c.losesWordOf(cause.File, f.key) {
+		f.warnsOnly, f.message = true, f.message+"; this may be only because "+cause.File+" is not analysed whole"
+	}
+}
+
+// losesWordOf reports whether a change takes out of a file a word that a text has, as it does to rename what the text is about.
+func (c *comparison) losesWordOf(file, text string) bool {
+	now := c.head.words.Get(file)
+	for word := range c.base.words.Get(c.baseName(file)) {
+		if !now[word] && strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *side) readsInPart(file string) bool {
+	return slices.ContainsFunc(s.graph.Facts(file).Gaps, func(gap facts.Gap) bool {
+		return gap.Code == source.CodeLimit || gap.Message == source.TooManyWays
+	})
+}
+
+// failsTheGate gives a test for the places in statements that fail it already: new ones that cannot be analysed, and those that lack a column.
 func (c *comparison) failsTheGate() func(Place) bool {
-	var failed []fault
-	if level := c.head.config.Gate.Rules[ruleUnanalyzable]; level == "" || level == "error" {
-		waivers := c.waivers()
-		failed = slices.DeleteFunc(c.unanalyzable(), func(f fault) bool { return waivers.reason(ruleUnanalyzable, f) != "" })
+	statementOf := func(at Place) Place {
+		return Place{File: at.File, within: c.head.outline(at.File).statementAt(at).Start + 1}
 	}
-	starts := map[Place]bool{}
-	for _, f := range failed {
-		starts[Place{File: f.victim.File, within: f.victim.within}] = true
+	waivers, files, failed := c.waivers(), map[string]bool{}, map[Place]bool{}
+	add := func(rule string, faults []fault) {
+		if level := c.head.config.Gate.Rules[rule]; level != "" && level != "error" {
+			return
+		}
+		for _, f := range faults {
+			if !f.warnsOnly && waivers.reason(rule, f) == "" {
+				files[f.victim.File], failed[statementOf(f.victim)] = true, true
+			}
+		}
 	}
-	return func(at Place) bool { return starts[Place{File: at.File, within: at.within}] }
+	add(ruleUnanalyzable, c.unanalyzable())
+	add(ruleBroken, c.lostColumns())
+	return func(at Place) bool { return files[at.File] && failed[statementOf(at)] }
 }
 
 // notes tells of new dynamic SQL, and of new statements whose tables are not known.

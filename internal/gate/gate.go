@@ -130,6 +130,7 @@ func (c *comparison) judge(r *Report) {
 	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
 	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
+	c.namesakes = sync.OnceValue(c.findNamesakes)
 	waivers := c.waivers()
 	for _, rule := range Rules {
 		severity := c.severity(rule)
@@ -142,7 +143,7 @@ func (c *comparison) judge(r *Report) {
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
 			finding := Finding{Rule: rule.Name, Severity: severity, Place: f.at, Message: f.message, Path: f.path, Fingerprint: hex.EncodeToString(sum[:16])}
 			r.LineLengths[f.at.WholeLine()] = utf8.RuneCountInString(c.head.texts.Get(f.at.File).LineText(f.at.Line))
-			if f.follows {
+			if f.warnsOnly {
 				finding.Severity = source.Warning
 			}
 			finding.Message = withoutPlace(f.message, f.at)

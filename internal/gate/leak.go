@@ -182,7 +182,7 @@ func (c *comparison) tagLeaks() (list []fault) {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
 			}
-			f.follows = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
+			f.warnsOnly = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
 			list = append(list, f)
 		}
 	}

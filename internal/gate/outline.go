@@ -109,6 +109,8 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		switch syntax := bound.Syntax.(type) {
 		case *ast.CreateTable:
 			replaced[syntax.Name.Name] = syntax.Replaces
+		case *ast.Merge:
+			o.removesRows = o.removesRows || slices.ContainsFunc(syntax.Clauses, func(c ast.MergeClause) bool { return c.Action == ast.MergeDelete })
 		case *ast.Drop, *ast.AlterTable:
 			for _, name := range syntax.Mentions() {
 				drops[name.Name] = at

@@ -16,6 +16,7 @@ type Rule struct {
 }
 
 const (
+	ruleBroken       = "broken-reference"
 	ruleLeak         = "tag-leak"
 	ruleUnanalyzable = "unanalyzable"
 	ruleLoosened     = "config-loosened"
@@ -28,7 +29,7 @@ var Rules []Rule
 func init() {
 	Rules = []Rule{
 		{
-			Name:    "broken-reference",
+			Name:    ruleBroken,
 			Summary: "A job is sure to break: what it reads, writes or runs is gone, or has another shape or meaning.",
 			Help:    "Update the readers in the same change, or keep the old form until they have moved.",
 			Default: "error",

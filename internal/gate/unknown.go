@@ -54,7 +54,7 @@ const unanalysedUse = "a statement that was not analysed may use it"
 // namingReaders visits the uncertain readers that name the table, or an unresolved name that fits it.
 func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who string)) {
 	g := c.head.graph
-	for _, name := range g.NamesFor(gone.Table) {
+	for _, name := range slices.Concat(g.NamesFor(gone.Table), c.qualifiedNames(gone.Table)) {
 		for _, w := range g.Readers(name) {
 			if place, ok := readThrough(w, name, gone); ok && w.Kind != rel.WriteCopy { // a rename takes whatever is there
 				add(placeOf(w.File, place), subject(w.Target)+" may use it as "+name)
@@ -77,6 +77,31 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 	if exported, ok := c.exportOf(gone.Table); ok {
 		add(exported, "readers outside the repository may use it, as ttl.exported says")
 	}
+}
+
+// qualifiedNames lists the undeclared tables that a table may be if its DDL names no database, and so is run in any.
+func (c *comparison) qualifiedNames(table string) (names []string) {
+	name := catalog.ParseName(table)
+	if name.Database != catalog.DefaultDatabase {
+		return nil
+	}
+	for _, other := range c.namesakes()[name.Table] {
+		if c.head.graph.Lookup(other) == nil && c.base.graph.Lookup(other) == nil {
+			names = append(names, other)
+		}
+	}
+	return names
+}
+
+// findNamesakes lists, by their bare names, the tables of other databases than the default.
+func (c *comparison) findNamesakes() map[string][]string {
+	tables := map[string][]string{}
+	for _, table := range c.head.graph.TableNames() {
+		if name := catalog.ParseName(table); name.Database != catalog.DefaultDatabase && !name.IsPath() && !catalog.Unresolved(table) {
+			tables[name.Table] = append(tables[name.Table], table)
+		}
+	}
+	return tables
 }
 
 // anyTableReaders visits those that may read any table at all, if they spell out what is gone.

@@ -27,7 +27,7 @@ type Purge struct {
 	Refilled bool
 }
 
-// Purges lists a script's DELETEs and TRUNCATEs from one table each.
+// Purges lists a script's DELETEs, TRUNCATEs and deleting MERGEs, from one table each.
 func Purges(script *rel.Script) (list []Purge) {
 	filled := map[string]bool{}
 	for _, statement := range slices.Backward(script.Statements) {
@@ -43,6 +43,7 @@ func Purges(script *rel.Script) (list []Purge) {
 			bare := catalog.ParseName(write.Target.Name).Table
 			if write.Kind != rel.WriteDelete {
 				filled[bare] = true
+				list = append(list, mergePurges(script, statement, write)...)
 			} else if purge, ok := (&walker{script: script, statement: statement, write: write}).purge(); ok {
 				purge.Refilled = filled[bare]
 				list = append(list, purge)
@@ -54,6 +55,31 @@ func Purges(script *rel.Script) (list []Purge) {
 		}
 	}
 	slices.Reverse(list)
+	return list
+}
+
+// mergePurges lists the DELETE clauses of a MERGE that test its target's columns. Each takes only the rows that its match picks.
+func mergePurges(script *rel.Script, statement *rel.Statement, write *rel.Write) (list []Purge) {
+	syntax, ok := statement.Syntax.(*ast.Merge)
+	if !ok || write.Kind != rel.WriteMerge {
+		return nil
+	}
+	scan, conditions := scanOf(write.Input, write.Target), write.Conditions
+	for _, clause := range syntax.Clauses {
+		if clause.Condition == nil || scan == nil || len(conditions) == 0 {
+			continue
+		}
+		filter := &rel.Filter{Span: clause.Span, Input: write.Input, Condition: conditions[0]}
+		conditions = conditions[1:]
+		if clause.Action != ast.MergeDelete {
+			continue
+		}
+		purge := (&walker{script: script, statement: statement, write: write}).purgeBy(filter, scan)
+		purge.Partial, purge.Refilled = true, len(write.Columns) > 0
+		if len(purge.Columns) > 0 {
+			list = append(list, purge)
+		}
+	}
 	return list
 }
 
@@ -96,8 +122,8 @@ func scanOf(n rel.Node, table *catalog.Table) *rel.TableScan {
 }
 
 func (w *walker) purge() (Purge, bool) {
-	purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name, Filter: datefilter.True.String()}
 	if w.write.Input == nil {
+		purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name, Filter: datefilter.True.String()}
 		syntax, ok := w.statement.Syntax.(*ast.Delete)
 		purge.Undated = ok && syntax.Partial
 		return purge, ok
@@ -106,6 +132,12 @@ func (w *walker) purge() (Purge, bool) {
 	if scan == nil {
 		return Purge{}, false
 	}
+	return w.purgeBy(filter, scan), true
+}
+
+// purgeBy describes the deletion of the rows of a scan that pass a filter.
+func (w *walker) purgeBy(filter *rel.Filter, scan *rel.TableScan) Purge {
+	purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name}
 	w.needed, w.dated = make([]bool, len(w.statement.Columns)), make([]bool, len(w.statement.Columns))
 	w.used = map[*catalog.Table]bool{}
 	w.survey(filter)
@@ -129,5 +161,5 @@ func (w *walker) purge() (Purge, bool) {
 		}
 		return named
 	}).String()
-	return purge, true
+	return purge
 }

@@ -116,3 +116,6 @@ func compare(a, b Diagnostic) int {
 func HasError(list []Diagnostic) bool {
 	return slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Severity == Error })
 }
+
+// TooManyWays is the message for dynamic SQL of which only some forms are analysed.
+const TooManyWays = "conditions put this SQL together in too many ways; only some of them are analysed"

@@ -31,6 +31,8 @@ func bindingsIn(file *source.File, statement *rel.Statement, subquery *rel.Subqu
 	var refs []*rel.ColumnRef
 	var results []rel.Expr
 	own := map[rel.ColID]bool{}
+	// guessed are the names that a table without DDL may have too.
+	guessed := map[rel.Expr]bool{}
 	w := walker{shallow: true}
 	w.node = func(n rel.Node) {
 		switch n := n.(type) {
@@ -52,7 +54,13 @@ func bindingsIn(file *source.File, statement *rel.Statement, subquery *rel.Subqu
 	w.expr = func(e rel.Expr) {
 		switch e := e.(type) {
 		case *rel.ColumnRef:
-			refs = append(refs, e)
+			if !guessed[e] {
+				refs = append(refs, e)
+			}
+		case *rel.OneOf:
+			for _, choice := range e.Choices {
+				guessed[choice] = true
+			}
 		case *rel.Lambda:
 			for _, parameter := range e.Params {
 				own[parameter.ID] = true

@@ -52,7 +52,7 @@ func (q *queryParts) rejections(file *source.File, statement *rel.Statement) (li
 		list = append(list, q.strayPositions(file, sort)...)
 	}
 	for _, group := range q.groups {
-		if !dialect.Of(statement.Dialect).Binding.LooseGrouping {
+		if !group.PicksRow && !dialect.Of(statement.Dialect).Binding.LooseGrouping {
 			list = append(list, q.ungrouped(file, statement, group)...)
 		}
 	}

@@ -27,6 +27,8 @@ func Compare(was, now Use) Harm {
 	}
 	before, after := familyOf(was.Type), familyOf(now.Type)
 	switch {
+	case isDocument(was.Type) && after != "" && now.Demand == Strict:
+		return Likely
 	case before == "" || after == "" && !was.Type.Complex():
 		return Harmless
 	case before == after && (familyOf(elementOf(was.Type)) == familyOf(elementOf(now.Type)) || elementOf(now.Type) == nil):
@@ -35,6 +37,11 @@ func Compare(was, now Use) Harm {
 		return Certain
 	}
 	return Likely
+}
+
+// isDocument reports whether a type holds values of any shape, and so belongs to no family.
+func isDocument(t *ast.Type) bool {
+	return slices.ContainsFunc([]string{"json", "jsonb", "variant", "super", "object"}, t.Is)
 }
 
 func elementOf(t *ast.Type) *ast.Type {
@@ -121,7 +128,7 @@ var simpleTypes = map[string]simpleType{
 	"tinyint": {"number", 1}, "byte": {"number", 1}, "smallint": {"number", 2}, "short": {"number", 2}, "mediumint": {"number", 3},
 	"int": {"number", 4}, "integer": {"number", 4}, "bigint": {"number", 5}, "long": {"number", 5},
 	"float": {"number", 6}, "real": {"number", 6}, "double": {"number", 7}, "decimal": {"number", 7}, "numeric": {"number", 7},
-	"date": {"time", 1}, "datetime": {"time", 2}, "timestamp": {"time", 2}, "timestamp_ntz": {"time", 2},
+	"date": {"time", 1}, "datetime": {"time", 2}, "timestamp": {"time", 2}, "timestamp_ntz": {"time", 2}, "timestamptz": {"time", 2},
 	"boolean": {"boolean", 0}, "bool": {"boolean", 0}, "binary": {"binary", 0},
 }
 
@@ -138,7 +145,7 @@ func familyOf(t *ast.Type) string {
 
 // Differs reports whether a reader of a column could tell that its type has changed.
 func Differs(was, now *ast.Type) bool {
-	return familyOf(was) != "" && familyOf(now) != "" && (familyOf(was) != familyOf(now) || loses(was, now))
+	return (familyOf(was) != "" || isDocument(was)) && familyOf(now) != "" && (familyOf(was) != familyOf(now) || loses(was, now))
 }
 
 // SameTypes is a quick test that two uses are of one value, with the same simple types.

@@ -143,7 +143,8 @@ func (c *collector) operation(e *rel.Operation) {
 
 func (c *collector) call(e *rel.Call) {
 	def := e.Def
-	takesAnything := def == function.IsNull || def == function.NotNull || def.Has(function.ComparesOnly|function.Internal) ||
+	isImplied := def.Has(function.Internal) && def.Class != function.Generator && def.Class != function.Table
+	takesAnything := def == function.IsNull || def == function.NotNull || def.Has(function.ComparesOnly) || isImplied ||
 		def.Key == function.BuildStruct || def.Key == function.BuildMap
 	if takesAnything {
 		return

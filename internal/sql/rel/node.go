@@ -85,6 +85,8 @@ type Aggregate struct {
 	// Carried are columns that are neither grouped nor aggregated, as MySQL
 	// allows: each takes its value from some row of the group.
 	Carried []ColID
+	// PicksRow is true for a step that is meant to keep one row of each group, such as dropDuplicates.
+	PicksRow bool
 }
 
 // GroupElement is an ast.GroupElement over the ids of an Aggregate's Keys.

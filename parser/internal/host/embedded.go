@@ -175,6 +175,6 @@ func (f *Found) Guard(span source.Span, work func()) {
 func (f *Found) TooManyBranches(span source.Span) {
 	f.Fault(source.Diagnostic{
 		Severity: source.Warning, Code: source.CodeDynamicSQL, Span: span,
-		Message: "conditions put this SQL together in too many ways; only some of them are analysed",
+		Message: source.TooManyWays,
 	})
 }

@@ -388,7 +388,7 @@ func (b *binder) frameDistinct(frame *ast.Frame, input *scope) *scope {
 		b.addKey(k, b.expr(key.Expr, e))
 	}
 	carried := slices.DeleteFunc(ids(flat.cols), func(id rel.ColID) bool { return k.grouped[id] })
-	return flat.over(&rel.Aggregate{Span: frame.Span, Input: flat.node, Keys: k.keys, Carried: carried})
+	return flat.over(&rel.Aggregate{Span: frame.Span, Input: flat.node, Keys: k.keys, Carried: carried, PicksRow: true})
 }
 
 // frameOpaque binds code that is not followed as TRANSFORM is bound. Without inputs, nothing is known of its columns.

@@ -108,7 +108,7 @@ func (r *Renderer) Guard(work func()) (err error) {
 	return nil
 }
 
-var errTooManyWays = errors.New("conditions put this SQL together in too many ways; only some of them are analysed")
+var errTooManyWays = errors.New(source.TooManyWays)
 
 // Ways renders a template in each way that its unknown conditions may go. The first takes each of them to hold.
 // A way that raises an error counts only if all do.
