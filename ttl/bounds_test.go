@@ -35,6 +35,9 @@ func TestBoundsOfLessPlainReads(t *testing.T) {
 		"CREATE TABLE d.t (a string, ts timestamp) USING iceberg PARTITIONED BY (years(ts)); SELECT a FROM d.t WHERE ts >= current_date": "bounded 365",
 		"INSERT OVERWRITE TABLE d.t PARTITION (load_day) SELECT a, b FROM s; SELECT a FROM d.t WHERE load_day >= '${old}'":               "bounded 40 inferred",
 		"SELECT a FROM d.t WHERE dt = '${day}'; SELECT count(*) FROM d.t":                                                                "unbounded inferred",
+		"SELECT a FROM d.t WHERE year = year('${old}') AND month = month('${old}') AND day = day('${old}') AND dt <> '-'":                "bounded 40 inferred",
+		"SELECT a FROM d.t WHERE year = 2020 AND month = 1; SELECT a FROM d.t WHERE dt = '${day}'":                                       "unbounded inferred",
+		declared + "SELECT a FROM d.t WHERE dt >= to_date(substr('${day}', 1, 7))":                                                       "bounded 30",
 		"SELECT a FROM d.t WHERE birth_date = '${day}'":                                                                                  "no advice",
 		"INSERT INTO d.t SELECT a, dt FROM s; SELECT a FROM d.t WHERE dt = '${day}'":                                                     "no advice",
 	} {
@@ -54,6 +57,30 @@ func TestBoundsInMySQL(t *testing.T) {
 	} {
 		if got := adviceOn(t, map[string]string{"bloodline.yaml": "dialect: mysql", "job.sql": sql}); got != want {
 			t.Errorf("%s\ngot %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestReadersOutsideSQL(t *testing.T) {
+	const job = "INSERT OVERWRITE TABLE d.t PARTITION (dt) SELECT a, dt FROM s; SELECT a FROM d.t WHERE dt = current_date;"
+	const transfer = `{"job": {"content": [{"reader": {"name": "hdfsreader", "parameter": {"path": "/warehouse/d.db/t/%s*"}}, "writer": {"name": "streamwriter"}}]}}`
+	for _, c := range []struct{ name, text, want string }{
+		{"check.json", `{"table": "d.t"}`, "unknown"},
+		{"check.json", `{"table": "d.other"}`, "bounded 0"},
+		{"Report.kt", `val q = "select a from d.t"`, "unknown"},
+		{"broken.sh", "then\nhive -e 'SELECT a FROM d.t'\n", "unknown"},
+		{"broken.sh", "then\nhive -e 'SELECT a FROM d.other'\n", "bounded 0"},
+		{"old.py.bak", "spark.sql('SELECT a FROM d.{t} WHERE dt >= date_sub(current_date, {n})'.format(t='t', n=9))\n", "bounded 9"},
+		{"export.json", fmt.Sprintf(transfer, "dt=${old}/"), "bounded 40"},
+		{"export.json", fmt.Sprintf(transfer, ""), "unknown"},
+	} {
+		files := map[string]string{"bloodline.yaml": "vars: {old: {run_date: yyyy-MM-dd, offset_days: -40}}", "job.sql": job, c.name: c.text}
+		if got := adviceOn(t, files); got != c.want+" inferred" {
+			t.Errorf("without DDL, %s: got %s, want %s", c.text, got, c.want)
+		}
+		files["ddl.sql"] = "CREATE TABLE d.t (a int) PARTITIONED BY (dt string)"
+		if got := adviceOn(t, files); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.text, got, c.want)
 		}
 	}
 }

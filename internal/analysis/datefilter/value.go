@@ -79,7 +79,8 @@ func (v value) text() (string, bool) {
 	return v.s, v.kind == text
 }
 
-// time reads text only in the forms that every engine takes for a date.
+// time reads text in the forms that every engine takes for a date, and a month as its first day.
+// That is Spark's reading; the others make NULL of a month, or fail, and so read no more.
 func (v value) time() (time.Time, bool) {
 	if v.kind != text {
 		return time.Unix(int64(v.n), 0).UTC(), v.isTime()
@@ -89,7 +90,11 @@ func (v value) time() (time.Time, bool) {
 		t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 		return t, year >= 0 && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day)
 	}
-	t, err := time.Parse(time.DateTime, v.s)
+	layout := time.DateTime
+	if len(v.s) == len("2006-01") {
+		layout = "2006-01"
+	}
+	t, err := time.Parse(layout, v.s)
 	return t, err == nil
 }
 

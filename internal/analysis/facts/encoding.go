@@ -26,6 +26,12 @@ func (f *File) Describe(c *codec.Codec) {
 		codec.List(c, &f.Renames, (*Rename).describe)
 		codec.List(c, &f.Tasks, describeTask)
 	}
+	if c.More() {
+		codec.List(c, &f.Hints, func(hint *Hint, c *codec.Codec) {
+			codec.String(c, &hint.Table)
+			codec.Int(c, &hint.Line)
+		})
+	}
 }
 
 func (s *Storage) describe(c *codec.Codec) {

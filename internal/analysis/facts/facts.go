@@ -26,6 +26,13 @@ type File struct {
 	Storage []Storage
 	Renames []Rename
 	Tasks   []Task
+	Hints   []Hint
+}
+
+// Hint is a rel.Hint, with the first line that has it.
+type Hint struct {
+	Table string
+	Line  int32
 }
 
 // Append adds the facts of a later part of the file, which has only queries.

@@ -55,8 +55,21 @@ func (w *Walker) writes(script *rel.Script, statement *rel.Statement) (writes []
 // File gives the facts of a script as the graph keeps them, and all its diagnostics.
 func File(script *rel.Script) (*facts.File, []source.Diagnostic) {
 	c := &collector{script: script, file: &facts.File{Name: script.File.Name, Tasks: script.Tasks}, unit: -1}
+	c.file.Hints = firstHints(script)
 	failures := EachStatement(script, Options{StopAtViews: true, Detailed: true}, c.statement)
 	return c.file, source.Sort(slices.Concat(script.Diagnostics, failures))
+}
+
+// firstHints keeps one hint for each table.
+func firstHints(script *rel.Script) (hints []facts.Hint) {
+	seen := map[string]bool{}
+	for _, hint := range script.Hints {
+		if !seen[hint.Table] {
+			seen[hint.Table] = true
+			hints = append(hints, facts.Hint{Table: hint.Table, Line: int32(script.File.Line(hint.Span.Start))})
+		}
+	}
+	return hints
 }
 
 // collector gathers the facts of a file, one statement after another.

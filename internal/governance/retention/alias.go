@@ -196,8 +196,10 @@ func (s *survey) addNamesakeGaps(other *table, database string, byLastPart map[s
 	switch name := catalog.ParseName(other.name); {
 	case name.IsPath():
 		for folder := range strings.SplitSeq(name.Table, "/") {
-			namesakes = append(namesakes, slices.DeleteFunc(slices.Clone(byLastPart[folder]), func(t *table) bool { return t.located })...)
+			namesakes = append(namesakes, byLastPart[folder]...)
 		}
+		// The readers of a table's own folder have been judged with the table's.
+		namesakes = slices.DeleteFunc(namesakes, func(t *table) bool { return t.located || s.isFolderOf(t, other.name) })
 	case name.Database == database && name.Catalog == "":
 		namesakes = byLastPart[name.Table]
 	}
@@ -211,4 +213,8 @@ func (s *survey) addNamesakeGaps(other *table, database string, byLastPart map[s
 			}
 		}
 	}
+}
+
+func (s *survey) isFolderOf(t *table, path string) bool {
+	return slices.ContainsFunc(s.graph.LinksFrom(t.name), func(link *graph.Link) bool { return link.To == path && link.SameFolder })
 }

@@ -23,20 +23,50 @@ func (t *table) inferPartitions() {
 		return term.Op == datefilter.Column
 	})
 	if names == nil && !t.writtenWhole {
-		for _, r := range t.readers {
-			datefilter.Parse(r.Filter).Find(func(term *datefilter.Term) bool {
-				if (term.Op == datefilter.Column || term.Op == datefilter.Newest) && partitionName.Matches(term.Text) {
-					names = append(names, term.Text)
-				}
-				return false
-			})
-		}
+		names = partitionsByReads(t.readers)
 	}
 	for _, name := range names {
 		if !t.isPartition(name) {
 			t.partitions = append(t.partitions, datefilter.PartitionColumn{Name: name})
 		}
 	}
+}
+
+// dateParts are the columns of a table that is partitioned by the parts of a date, in order.
+var dateParts = []string{"year", "month", "day", "hour"}
+
+// partitionsByReads gives the columns that filters show to be partitions. Where more readers test
+// a year and a month than a column such as dt, that one is taken for the time of an event.
+func partitionsByReads(readers []Reader) []string {
+	var whole, parts []string
+	byWhole, byParts := 0, 0
+	for _, r := range readers {
+		tested := testedColumns(r.Filter)
+		if slices.Contains(tested, "year") && slices.Contains(tested, "month") {
+			parts = append(parts, tested...)
+			byParts++
+			continue
+		}
+		tested = slices.DeleteFunc(tested, func(name string) bool { return !partitionName.Matches(name) })
+		if len(tested) > 0 {
+			whole = append(whole, tested...)
+			byWhole++
+		}
+	}
+	if byParts <= byWhole {
+		return whole
+	}
+	return slices.DeleteFunc(slices.Clone(dateParts), func(name string) bool { return !slices.Contains(parts, name) })
+}
+
+func testedColumns(filter string) (names []string) {
+	datefilter.Parse(filter).Find(func(term *datefilter.Term) bool {
+		if term.Op == datefilter.Column || term.Op == datefilter.Newest {
+			names = append(names, term.Text)
+		}
+		return false
+	})
+	return names
 }
 
 // keepLatestInCycles marks the readers whose result comes back to the table that they read, as by way of a staging table.

@@ -117,12 +117,19 @@ func (s *survey) add(f *facts.File) {
 			}
 		}
 	}
+	for _, hint := range f.Hints {
+		if t := s.byName[hint.Table]; t != nil {
+			t.addGap(uncertain(f.Name, hint.Line, reasonNotRead))
+		}
+	}
 	for _, touch := range slices.Concat(graph.UnresolvedUses(f), graph.GuessedScans(f), graph.UnanalysedUses(f)) {
 		if touch.Reads && (touch.Write == nil || touch.Write.Kind != rel.WriteGenerated) {
 			s.addGap(touch)
 		}
 	}
 }
+
+const reasonNotRead = "a file that is not read names it; exclude the file if it reads no older partition than the jobs do"
 
 // addGap marks each table that a gap may read. A table cites the first such gap.
 func (s *survey) addGap(touch graph.Touch) {
@@ -141,7 +148,7 @@ func (s *survey) addGap(touch graph.Touch) {
 	reason := "it may be the table that is read as " + graph.Shown(touch.Name)
 	switch gap := touch.Unanalysed; {
 	case gap != nil && gap.Code == source.CodeNotRead:
-		reason = "a file that is not read names it; exclude the file if it reads no older partition than the jobs do"
+		reason = reasonNotRead
 	case gap != nil:
 		reason = "a statement that names it could not be analysed"
 	}

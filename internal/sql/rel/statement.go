@@ -20,6 +20,8 @@ type Script struct {
 	File       *source.File
 	Statements []*Statement
 	Tasks      []ast.Task
+	// Hints are the words in text that is not read which may name tables without DDL.
+	Hints []Hint
 	// Declarations are the tables and views that the file leaves in the catalog, and Routines the rest. Each is sorted by name.
 	Declarations, Routines []catalog.Declaration
 	// Names gave the tables their names, and Sightings are what this file added to them.
@@ -31,6 +33,12 @@ type Script struct {
 	Connection catalog.Connection
 	// Recycle hands its memory on to a later script, after which no part of it may be used.
 	Recycle func()
+}
+
+// Hint is a name in text that is not read. It is no gap, since it may be any word, unless jobs prove it a table's.
+type Hint struct {
+	Span  source.Span
+	Table string
 }
 
 // Declared lists all that the file leaves in the catalog, sorted by name.

@@ -106,6 +106,20 @@ func targetsOf(statement ast.Statement) []ast.TableName {
 	return statement.Mentions()
 }
 
+// hints lists the names that knownOnly leaves out of a text which may read them.
+func (s *session) hints(mention *ast.Failed) (hints []rel.Hint) {
+	if mention.OnlyWrites {
+		return nil
+	}
+	here := site{namespace: s.namespace, temporaries: s.temporaries}
+	for _, name := range mention.Tables {
+		if s.find(name, here) == nil {
+			hints = append(hints, rel.Hint{Span: mention.Span, Table: s.qualify(name, here)})
+		}
+	}
+	return hints
+}
+
 // knownOnly keeps the names of a text that is not read which are those of known tables, and warns of them. It returns nil if none is.
 func (s *session) knownOnly(mention *ast.Failed) ast.Statement {
 	here := site{namespace: s.namespace, temporaries: s.temporaries}

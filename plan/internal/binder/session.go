@@ -131,6 +131,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
 		for _, statement := range unit.Statements {
 			if failed, ok := statement.(*ast.Failed); ok && failed.IfKnown && !opts.DeclareOnly {
+				bound.Hints = append(bound.Hints, s.hints(failed)...)
 				statement = s.knownOnly(failed)
 			}
 			if statement == nil {

@@ -183,6 +183,7 @@ func (c *script) reportSyntax(failure error, read []*syntax.Stmt) {
 			Severity: source.Error, Code: source.CodeSyntax, Span: c.src.Span(int32(at), int32(at)),
 			Message: "the shell cannot read this: " + message, Help: "any SQL from here on is not analysed",
 		})
+		c.found.Mention(c.src.Slice(unread, len(c.src.S)), host.AnyName, "a part of a script that the shell cannot read")
 	}
 }
 

@@ -182,6 +182,9 @@ func (in *Interpreter) reportErrors(file *syntax.File, code *text.Text) {
 			Message: "this " + [...]string{"Python", "Scala", "Java"}[file.Language] + " does not parse",
 			Help:    "SQL and DataFrames from here on may be missed",
 		})
+		for _, broken := range file.Errors {
+			in.found.Mention(code.Slice(int(broken.Start), int(broken.End)), host.AnyName, "code that does not parse")
+		}
 	}
 }
 
