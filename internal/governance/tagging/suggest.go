@@ -76,13 +76,20 @@ func words(name string) string {
 	return strings.ToLower(wordBreak().ReplaceAllString(name, "$1$3 $2"))
 }
 
+// opening gives the words of a comment that say what the column is. Later ones tell of its uses, and of other columns.
+func opening(comment string) string {
+	const mostWords = 8
+	list := strings.Fields(comment)
+	return strings.Join(list[:min(len(list), mostWords)], " ")
+}
+
 // looksPersonal gives the tag that a name or its comment suggests, with the reason.
 func looksPersonal(name, comment string) (tag, reason string) {
 	name, comment = withoutAccents.Replace(strings.TrimSpace(words(name))), withoutAccents.Replace(strings.ToLower(comment))
 	if aboutValue.Matches(name) && name != "marital status" {
 		return "", ""
 	}
-	for _, text := range []struct{ kind, value string }{{"name", name}, {"comment", comment}} {
+	for _, text := range []struct{ kind, value string }{{"name", name}, {"comment", opening(comment)}} {
 		for _, s := range signs {
 			if found := s.pattern().FindString(text.value); found != "" {
 				return s.tag, "its " + text.kind + ` has "` + strings.TrimSpace(found) + `"`

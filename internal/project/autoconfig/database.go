@@ -80,11 +80,21 @@ func databases(samples []sample) (overrides []Override) {
 			}
 		}
 	}
-	groups := map[[2]string][]string{}
+	// A usage comment may name a sandbox, in which nothing reads the tables.
+	isRead := make([]bool, len(samples))
+	for i, s := range samples {
+		isRead[i] = slices.ContainsFunc(s.bare, func(table string) bool { return lacking[table][s.database] })
+	}
 	for _, s := range samples {
+		for _, table := range s.bare {
+			delete(lacking[table], s.database)
+		}
+	}
+	groups := map[[2]string][]string{}
+	for i, s := range samples {
 		key := [2]string{s.database, s.reason}
-		if s.database == "" {
-			key = [2]string{readAs(s.tables, lacking), "their tables are read in this database, and have no other DDL"}
+		if read := readAs(s.tables, lacking); read != "" && !isRead[i] {
+			key = [2]string{read, "their tables are read in this database, and have no other DDL"}
 		}
 		if key[0] != "" {
 			groups[key] = append(groups[key], globFor(s.name))

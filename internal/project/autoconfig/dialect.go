@@ -3,6 +3,7 @@ package autoconfig
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,14 @@ type vote struct {
 	decides bool
 }
 
+// description matches the COMMENT of a table or a column, whose prose may hold another dialect's keywords.
+var description = regexp.MustCompile(`(?i)\bcomment\s+'(?:[^'\\]|\\.)*'`)
+
 // voteOf takes a file as it is read without a dialect, and a way to read it with one.
 func voteOf(tree *ast.Script, parse func(ast.Dialect) *ast.Script) vote {
 	usual := dialect.Default
 	start := tree.File.Text[:min(len(tree.File.Text), 64<<10)]
+	start = description.ReplaceAllString(start, "")
 	extension := strings.ToLower(path.Ext(tree.File.Name))
 	shown := dialect.Detect(func(spec *dialect.Spec) bool {
 		return spec.Clues.Typical.Matches(start) || slices.Contains(spec.Clues.Extensions, extension)

@@ -48,6 +48,8 @@ type sample struct {
 	statements int
 	runs       []parser.Run
 	vars       []use
+	// computed names the variables that it works out for itself.
+	computed []string
 	tables
 	vote
 }
@@ -93,7 +95,9 @@ func Look(root string, exclude ...string) (*Findings, error) {
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.statements == 0 })
 	found := &Findings{Files: len(samples), Vars: variables(samples, passed), Schemas: []string{}, QueryLogs: []string{}}
 	found.Dialect, found.Overrides = dialects(samples)
-	found.Proposed = append(databases(samples), valuesByFile(samples, found.Vars)...)
+	byFile := valuesByFile(samples, found.Vars)
+	found.Proposed = append(databases(samples), confineRunDates(samples, found.Vars)...)
+	found.Proposed = append(found.Proposed, byFile...)
 	for _, name := range exports {
 		found.addExport(fsys, name)
 	}
@@ -117,6 +121,7 @@ func look(fsys fs.FS, name string, context load.Context) sample {
 		})
 	}
 	s.vars, s.tables = usesIn(tree), tablesIn(tree)
+	s.computed = computedIn(tree.File.Text)
 	return s
 }
 
