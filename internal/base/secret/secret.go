@@ -15,6 +15,12 @@ const (
 	// value is quoted, or runs to the next space.
 	value = `(?:` + quoted + `|([^\s"'\\<]+))`
 	gap   = `(?:[ \t]|\\\r?\n)+`
+	// literal is a string of SQL, in which a quote may be doubled.
+	literal = `(?:'((?:[^'\n]|'')*)'|"((?:[^"\\\n]|\\.|"")*)"|\$\$(.*?)\$\$)`
+	// option ends the name of a connector's or a load's secret. Columns have such names too, so only a string after one is hidden.
+	option = `(?:(?:aws|session|security|sas|refresh|bearer)[_.-]?token|(?:shared|master|symmetric|keystore)[_.-]key|(?:aws|access)_key_id|secret_?(?:id|string)|keytab_content)`
+	// quotedOption is secret only in a quoted name, as in 'token' = 'x'.
+	quotedOption = `(?:token|credentials?|account\.key[\w.-]*|auth[.-]user[.-]info|auth[_.-]?params|authorization|jaas\.config)`
 )
 
 // rule is a pattern that captures a secret in one of its groups. It is slow, and so is tried only near its hints.
@@ -46,8 +52,22 @@ var rules = []rule{
 	newRule(`\b(?:beeline|sshpass)\b(?:[^\n|]|\\\r?\n)*?\s-p`+gap+value, " -p", "\t-p"),
 	newRule(`!connect[ \t]+\S+[ \t]+\S+[ \t]+([^\s;]+)`, "!connect"),
 	newRule(`://[^\s/:@]+:([^\s/]+)@|jdbc:oracle:\w+:\w+/([^\s@]+)@`, "://", "jdbc:oracle"),
-	newRule(`\bidentified\s+by\s+(?:`+quoted+`)`, "identified"),
+	newRule(`\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+`+literal, "identified"),
+	// Options of connectors, catalogs and loads: 'key' = 'x', KEY = 'x', KEY 'x' and PASSWORD('x')
+	newRule(`(?:` + word + `["']?\s*=\s*|\bpassword\()` + literal),
+	newRule(`(?:`+option+`["']?|`+quotedOption+`["'])\s*[=:]\s*`+literal, optionHints...),
+	newRule(`(?:`+word+`|`+option+`|\bcredentials)["']?[ \t]+(?:as[ \t]+)?'([\w/][^'\s]*)'(?:[\s;,)]|$)`, slices.Concat(optionHints, wordHints)...),
+	// A signed URL, and the headers and the user of curl
+	newRule(`[?&](?:sig|(?:x-\w+-)?(?:signature|credential|security-token)|token)=([^\s"'&]+)`, "sig=", "signature=", "credential=", "token="),
+	newRule(`\bauthorization:[ \t]*(?:basic|bearer)[ \t]+([^\s"']+)`, "authorization:"),
+	newRule(`\bcurl\b(?:[^\n|;]|\\\r?\n)*?\s(?-i:-u|--user)[ \t=]*["']?[^\s:"']+:([^\s"']+)`, "curl"),
 }
+
+// optionHints has a part of each match of option and quotedOption.
+var optionHints = []string{"token", "_key", ".key", "-key", "secret", "keytab", "credential", "auth", "jaas"}
+
+// privateKey is tried on a whole text, since it runs over many lines.
+var privateKey = newRule(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]*)`)
 
 var (
 	name     = newRule(word + `$`)
@@ -74,6 +94,9 @@ func find(text string) (places [][2]int) {
 			places = append(places, r.find(text, stretch[0], stretch[1])...)
 		}
 	}
+	if strings.Contains(lower, "private key-----") {
+		places = append(places, privateKey.find(text, 0, len(text))...)
+	}
 	return places
 }
 
@@ -87,7 +110,7 @@ func asciiLower(text string) string {
 	return string(lower)
 }
 
-// stretches gives the text around each hint: its line with those that backslashes join to it, and the next.
+// stretches gives the text around each hint: its line with those that backslashes join to it, and the next two.
 func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
 	// reach caps the way in each direction, on a very long line.
 	const reach, longestWord = 1_000, 24
@@ -103,7 +126,7 @@ func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
 			}
 			from := max(0, at-reach)
 			near := lower[:min(len(lower), at+reach)]
-			list = append(list, [2]int{from + lineStart(lower[from:at]), lineEnd(near, lineEnd(near, at))})
+			list = append(list, [2]int{from + lineStart(lower[from:at]), lineEnd(near, lineEnd(near, lineEnd(near, at)))})
 		}
 	}
 	return list
@@ -148,7 +171,7 @@ func (r rule) find(text string, from, to int) (places [][2]int) {
 	return places
 }
 
-// Hide writes an x for each byte of each secret, so that offsets stay as they are.
+// Hide writes an x for each byte of each secret, so that offsets and lines stay as they are.
 func Hide(text string) string {
 	places := find(text)
 	if places == nil {
@@ -157,7 +180,9 @@ func Hide(text string) string {
 	hidden := []byte(text)
 	for _, place := range places {
 		for i := place[0]; i < place[1]; i++ {
-			hidden[i] = 'x'
+			if hidden[i] != '\n' {
+				hidden[i] = 'x'
+			}
 		}
 	}
 	return string(hidden)

@@ -43,7 +43,7 @@ var redshift = derive(postgres, func(s *Spec) {
 	s.Masks.Hazards = append([]Hazard{dollarNames}, postgres.Masks.Hazards...)
 
 	s.Clues = Clues{
-		Typical: NewPattern(`(?i)\b(?:diststyle|distkey|sortkey|iam_role)\b|\bencode\s+(?:zstd|az64|lzo|raw|bytedict)\b|\bwith\s+no\s+schema\s+binding\b`),
+		Typical: NewPattern(`(?i)\b(?:diststyle|distkey|sortkey|iam_role)\b|\bencode\s+(?:zstd|az64|lzo|raw|bytedict)\b|\bwith\s+no\s+schema\s+binding\b|\b(?:credentials\s+'aws_|secret_access_key\s+')`),
 	}
 	s.Clients = Clients{
 		Programs:    NewPattern(`^(?:rsql|aws redshift-data)$`),

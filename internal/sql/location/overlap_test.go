@@ -65,6 +65,8 @@ func TestSeparateFoldersGiveNoPairs(t *testing.T) {
 func TestWithoutCredentials(t *testing.T) {
 	for uri, want := range map[string]string{
 		"s3a://key:se/cret@bucket/a":    "s3a://bucket/a",
+		"https://a/b?sv=1&sig=c/d":      "https://a/b",
+		"s3://b/part-?.csv":             "s3://b/part-?.csv",
 		"ftp://ann:1234@host/a":         "ftp://host/a",
 		"abfss://box@account.dfs.net/a": "abfss://box@account.dfs.net/a",
 		"hdfs://nn:8020/user/a@b":       "hdfs://nn:8020/user/a@b",

@@ -95,8 +95,14 @@ var credentials = regexp.MustCompile(`://[^:/@]+:(?:\d*[^\d/@][^@]*|\d*)@`)
 
 // WithoutCredentials takes any user and password out of a URI, as in s3a://key:secret@bucket/x.
 func WithoutCredentials(uri string) string {
+	if strings.Contains(uri, "?") {
+		uri = parameters.ReplaceAllString(uri, "")
+	}
 	if !strings.Contains(uri, "@") {
 		return uri
 	}
 	return credentials.ReplaceAllString(uri, "://")
 }
+
+// parameters matches the query of a URL, which may hold its signature. A ? by itself is a wildcard.
+var parameters = regexp.MustCompile(`\?[\w-]+=.*`)
