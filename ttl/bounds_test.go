@@ -38,6 +38,10 @@ func TestBoundsOfLessPlainReads(t *testing.T) {
 		"SELECT a FROM d.t WHERE year = year('${old}') AND month = month('${old}') AND day = day('${old}') AND dt <> '-'":                "bounded 40 inferred",
 		"SELECT a FROM d.t WHERE year = 2020 AND month = 1; SELECT a FROM d.t WHERE dt = '${day}'":                                       "unbounded inferred",
 		declared + "SELECT a FROM d.t WHERE dt >= to_date(substr('${day}', 1, 7))":                                                       "bounded 30",
+		declared + "SELECT a FROM d.t WHERE dt >= date_sub(to_date(from_utc_timestamp(now(), 'PST')), 3)":                                "bounded 4",
+		declared + "SELECT a FROM d.t WHERE dt = to_date(convert_timezone('UTC', 'Asia/Tokyo', now()))":                                  "bounded 1",
+		declared + "SELECT a FROM d.t WHERE dt = to_date(from_utc_timestamp('2024-03-01', 'PST'))":                                       "unknown",
+		declared + "SELECT a FROM d.t WHERE to_date(from_utc_timestamp(dt, 'PST')) = current_date":                                       "unknown",
 		"SELECT a FROM d.t WHERE birth_date = '${day}'":                                                                                  "no advice",
 		"INSERT INTO d.t SELECT a, dt FROM s; SELECT a FROM d.t WHERE dt = '${day}'":                                                     "no advice",
 	} {
@@ -57,6 +61,18 @@ func TestBoundsInMySQL(t *testing.T) {
 	} {
 		if got := adviceOn(t, map[string]string{"bloodline.yaml": "dialect: mysql", "job.sql": sql}); got != want {
 			t.Errorf("%s\ngot %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestBoundsInAnotherZone(t *testing.T) {
+	const read = "CREATE TABLE d.t (a INT64, dt DATE) PARTITION BY dt; SELECT a FROM d.t WHERE dt >= "
+	for bound, want := range map[string]string{
+		"CURRENT_DATE('America/Lima') - 3":                    "bounded 4",
+		"DATE_TRUNC(DATE(CURRENT_TIMESTAMP(), '+08'), MONTH)": "bounded 31",
+	} {
+		if got := adviceOn(t, map[string]string{"bloodline.yaml": "dialect: bigquery", "job.sql": read + bound}); got != want {
+			t.Errorf("%s: got %s, want %s", bound, got, want)
 		}
 	}
 }

@@ -311,6 +311,9 @@ func isWhole(t *term) bool { return t.Op == datefilter.Number && !strings.Contai
 
 func (w *walker) call(e *rel.Call) *term {
 	args := w.values(e.Args)
+	if zoned := inZone(e, args); zoned != nil {
+		return zoned
+	}
 	switch {
 	case e.Def.Has(function.Transparent):
 		return args[0]
