@@ -76,6 +76,7 @@ func (keyModels) statement(p *parser, verb string) ast.Statement {
 // labelledLoad reads LOAD LABEL l (DATA INFILE ("path") INTO TABLE t ..., ...). Its mappings may put any field anywhere.
 func (p *parser) labelledLoad() ast.Statement {
 	p.expectWords("label")
+	label := p.tableName()
 	var loads []*ast.Load
 	var paths []string
 	for p.kind != lex.EOF {
@@ -84,7 +85,7 @@ func (p *parser) labelledLoad() ast.Statement {
 			from := p.tableName()
 			p.words("negative")
 			p.expectWords("into table")
-			to := p.tableName()
+			to := p.loadTarget(label)
 			p.seek(len(p.tokens) - 1)
 			return &ast.CopyTable{Header: p.header(), From: from, To: &to}
 		case p.words("data infile"):
@@ -94,7 +95,7 @@ func (p *parser) labelledLoad() ast.Statement {
 				paths = append(paths, p.path())
 			}
 		case p.words("into table"):
-			table := p.tableName()
+			table := p.loadTarget(label)
 			for _, path := range paths {
 				loads = append(loads, &ast.Load{Table: table, Path: path, Layout: location.Opaque})
 			}
@@ -114,11 +115,20 @@ func (p *parser) labelledLoad() ast.Statement {
 	return loads[0]
 }
 
+// loadTarget reads the name of a table that a load fills. It is in the database that the load's own name has.
+func (p *parser) loadTarget(job ast.TableName) ast.TableName {
+	table := p.tableName()
+	if table.Database == "" {
+		table.Database = job.Database
+	}
+	return table
+}
+
 // routineLoad reads CREATE ROUTINE LOAD as a load from its topic.
 func (p *parser) routineLoad() ast.Statement {
-	p.dotted()
+	job := p.tableName()
 	p.expect(lex.On)
-	load := &ast.Load{Table: p.tableName(), Layout: location.Opaque}
+	load := &ast.Load{Table: p.loadTarget(job), Layout: location.Opaque}
 	for ; p.kind != lex.EOF; p.next() {
 		if strings.Trim(p.textAt(p.pos), `'"`) == "kafka_topic" && p.peek(2) == lex.String {
 			load.Path = topicFolder + lex.StringValue(p.textAt(p.pos+2), &p.Dialect.Lexing)

@@ -165,6 +165,9 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 
 // engineCall looks at a call that may hand SQL to an engine. path is its name in lower case.
 func (r *Reader) engineCall(call *pyeval.Call, path string) *pyeval.Value {
+	if result, ok := r.destinationCall(call); ok {
+		return result
+	}
 	first := call.Arg(0)
 	switch reach, isOther := otherEngine(path); {
 	case strings.Contains(path, "widgets."):
