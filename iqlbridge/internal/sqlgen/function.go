@@ -112,7 +112,7 @@ var functions = map[string][]form{
 	"contains":        {{args: takes(Text, Text), result: Bool, sqlite: "(instr($1, $2) > 0)", postgres: "(strpos($1, $2) > 0)"}},
 	"substring_index": {{args: takes(Text, Text, Int), result: Text, sqlite: "hive_substring_index($1, $2, $3)", postgres: ""}},
 	"rlike":           {{args: takes(Text, Text), result: Bool, sqlite: "hive_rlike($1, $2)", postgres: "($1 ~ $2)"}},
-	"regexp_replace":  {{args: takes(Text, Text, Text), result: Text, sqlite: "hive_regexp_replace($1, $2, $3)", postgres: ""}},
+	"regexp_replace":  {{args: takes(Text, Text, Text), result: Text, sqlite: "hive_regexp_replace($1, $2, $3)", postgres: "regexp_replace($1, $2, $3, 'g')"}},
 	"regexp_extract": {
 		{args: takes(Text, Text), result: Text, sqlite: "hive_regexp_extract($1, $2, 1)", postgres: ""},
 		{args: takes(Text, Text, Int), result: Text, sqlite: "hive_regexp_extract($1, $2, $3)", postgres: ""},
@@ -270,6 +270,9 @@ func (t *Translator) checkArguments(name string, c *rel.Call) {
 	case "rlike", "regexp_replace", "regexp_extract", "split":
 		t.checkPattern(c.Args[1])
 		t.checkEmptyMatches(name, c.Args)
+		if name == "regexp_replace" && t.Engine == Postgres {
+			t.checkReplacement(c)
+		}
 	case "get_json_object":
 		if path := t.constant(c.Args[1], "a JSON path"); !plainJSONPath.MatchString(path) {
 			t.Engine.cannot(c.Span, "the JSON path "+path)

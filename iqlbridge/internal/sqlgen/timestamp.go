@@ -46,6 +46,8 @@ func (t *Translator) timeFunction(c *rel.Call) (Value, bool) {
 		return t.as(t.parseTime(c), Date, at), true
 	case "date_trunc/2":
 		return t.truncateTime(c), true
+	case "make_date/3":
+		return t.makeDate(c), true
 	case "next_day/2":
 		return t.nextDay(c), true
 	case "from_utc_timestamp/2":
@@ -54,6 +56,17 @@ func (t *Translator) timeFunction(c *rel.Call) (Value, bool) {
 		return t.changeZone(c, t.zone(c.Args[1]), "'UTC'"), true
 	}
 	return Value{}, false
+}
+
+// makeDate goes by way of text, so that a day which does not exist is NULL.
+func (t *Translator) makeDate(c *rel.Call) Value {
+	parts := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		parts[i] = t.as(t.Expr(arg), Int, c.Span).SQL
+	}
+	written := t.Engine.pick("printf('%04d-%02d-%02d', $1, $2, $3)", "to_char($1, 'FM0000') || '-' || to_char($2, 'FM00') || '-' || to_char($3, 'FM00')", "")
+	text := fill("CASE WHEN $1 BETWEEN 1 AND 9999 AND $2 BETWEEN 1 AND 12 AND $3 BETWEEN 1 AND 31 THEN "+written+" END", parts...)
+	return t.Engine.Convert(Of(Text, text), Type{Kind: Date}, c.Span)
 }
 
 var patternField = regexp.MustCompile(`yyyy|MM|dd|HH|mm|ss`)
