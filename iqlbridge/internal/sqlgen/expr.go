@@ -65,7 +65,7 @@ func (t *Translator) Expr(e rel.Expr) Value {
 		return t.Subquery(e)
 	case *rel.Template:
 		name := e.Parts[max(0, slices.IndexFunc(e.Parts, func(p ast.TemplatePart) bool { return p.Variable != "" }))].Variable
-		Refuse(e.Span, "${%s} has no value; give it one with --var %[1]s=VALUE", name)
+		Refuse(e.Span, "${%s} has no value; give it one with --var %s=VALUE", name, ast.XComKey(name))
 	case *rel.Parameter:
 		Refuse(e.Span, "the parameter %s has no value", e.Name)
 	case *rel.Unknown:

@@ -24,7 +24,7 @@ func (a *assembler) reportUnbound() {
 		return repeated
 	})
 	for i, use := range a.script.Unbound {
-		key := vars.XComKey(vars.Bare(use.Name))
+		key := ast.XComKey(vars.Bare(use.Name))
 		a.script.Unbound[i].Name = key
 		how := fmt.Sprintf("bind it with --var %s=VALUE, or under vars in bloodline.yaml", key)
 		if !vars.IsName(key) {

@@ -14,7 +14,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/secret"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -94,26 +93,13 @@ func (e *Env) Given(name string) (string, bool) {
 	return e.given[key].Text, ok
 }
 
-// XComKey gives the key that a name such as ti.xcom_pull(task_ids=setup, key=day) pulls, by which it can be bound too. Any other name stays.
-func XComKey(name string) string {
-	if !strings.Contains(name, "xcom_pull(") {
-		return name
-	}
-	if match := xcomKey().FindStringSubmatch(name); match != nil {
-		return match[1]
-	}
-	return name
-}
-
-var xcomKey = dialect.NewPattern(`\bkey\s*=\s*['"]?(\w+)['"]?\s*[,)]`)
-
 // keyOf finds the name under which the user has given a variable.
 func (e *Env) keyOf(name string) (string, bool) {
 	if len(e.given) == 0 {
 		return "", false
 	}
 	bare := Bare(name)
-	for _, key := range [...]string{name, bare, "hivevar:" + bare, "hiveconf:" + bare, shortened(name), XComKey(name)} {
+	for _, key := range [...]string{name, bare, "hivevar:" + bare, "hiveconf:" + bare, shortened(name), ast.XComKey(name)} {
 		if _, ok := e.given[key]; ok {
 			return key, true
 		}
