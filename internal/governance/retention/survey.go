@@ -117,6 +117,10 @@ func (s *survey) add(f *facts.File) {
 			}
 		}
 	}
+	s.addGaps(f)
+}
+
+func (s *survey) addGaps(f *facts.File) {
 	for _, hint := range f.Hints {
 		if t := s.byName[hint.Table]; t != nil {
 			t.addGap(uncertain(f.Name, hint.Line, reasonNotRead))

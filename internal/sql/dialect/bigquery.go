@@ -86,11 +86,12 @@ var bigquery = &Spec{
 			`\boptions\s*\(\s*(?:description|partition_expiration_days|require_partition_filter)\s*=`),
 	},
 	Clients: Clients{
-		Programs:    NewPattern(`^bq$`),
-		Variables:   NewPattern(`(?:^|_)bq$`),
-		Options:     BqOptions,
-		IsModule:    mentions("bigquery", "pandas_gbq"),
-		DbtAdapters: []string{"bigquery"},
+		Programs:        NewPattern(`^bq$`),
+		Variables:       NewPattern(`(?:^|_)bq$`),
+		Options:         BqOptions,
+		IsModule:        mentions("bigquery", "pandas_gbq"),
+		JobsHaveTargets: true,
+		DbtAdapters:     []string{"bigquery"},
 	},
 }
 

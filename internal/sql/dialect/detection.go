@@ -91,6 +91,8 @@ type Clients struct {
 	Options   Options
 	// IsModule reports whether the name of a Python module or an Airflow operator speaks of the engine.
 	IsModule func(name string) bool
+	// JobsHaveTargets is true if its driver runs queries and copies as jobs, whose settings may name a table to fill.
+	JobsHaveTargets bool
 	// Protocol is the dialect whose clients serve this one too, or "". Port is the one by which they show that they do.
 	Protocol ast.Dialect
 	Port     string

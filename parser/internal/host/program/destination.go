@@ -23,10 +23,11 @@ func (r *Reader) destinationCall(call *pyeval.Call) (*pyeval.Value, bool) {
 	case "load_table_from_dataframe": // BigQuery's
 		return nil, r.insertRows(call, call.Arg(1, "destination"))
 	}
-	engine := dialectIn("bigquery")
-	if !slices.Contains(r.imports.dialects, engine) {
+	i := slices.IndexFunc(r.imports.dialects, func(d ast.Dialect) bool { return dialect.Of(d).Clients.JobsHaveTargets })
+	if i < 0 {
 		return nil, false
 	}
+	engine := r.imports.dialects[i]
 	switch call.Method {
 	case "QueryJobConfig":
 		return merged(call.Named), true
