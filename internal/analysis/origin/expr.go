@@ -120,6 +120,12 @@ func (w *Walker) readKey(start int, key keypath.Path, at rel.Span) {
 			continue
 		}
 		into, below, overlaps := keypath.Overlap(w.texts.path(o.into), key)
+		if !overlaps { // a key that was a field's name, or is read as one, has lost its letter case
+			into, below, overlaps = keypath.Overlap(w.texts.path(o.into).Folded(), key.Folded())
+			if overlaps {
+				o.uncertain, o.copy = true, false
+			}
+		}
 		if !overlaps {
 			if w.Wary && o.kind != facts.Identity {
 				o.copy, o.into = false, 0

@@ -18,6 +18,7 @@ var (
 	Array         = define("array", Def{Roles: collected, Nulls: NeverNull})
 	Map           = define("map", Def{Key: BuildMap, Nulls: NeverNull, Traits: Native})
 	NamedStruct   = define("named_struct", Def{Key: BuildStruct, Nulls: NeverNull, Traits: Native})
+	JSONObject    = define("json_object", Def{Key: BuildMap})
 	GetJSONObject = define("get_json_object", Def{Key: ReadText, Nulls: Strict, Result: Text})
 	JSONExtract   = define("json_extract", Def{Key: ReadJSON})
 	JSONTuple     = define("json_tuple", Def{Class: Generator, Output: Tuple})
@@ -196,7 +197,6 @@ func defineCollections() {
 	define("try_parse_json", Def{Key: Parse})
 	define("from_json", Def{Key: ParseBySchema, Traits: Native})
 	define("to_json", Def{Key: Serialise, Result: Text, Traits: Native})
-	define("json_object", Def{Key: BuildMap})
 
 	define("transform", Def{Key: MapElements, Lambda: EachElement})
 	define("filter", Def{Roles: []Role{Computed, Tested}, Result: LikeFirst, Lambda: EachElement})

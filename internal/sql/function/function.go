@@ -107,7 +107,7 @@ const (
 	// ReadSteps and ReadStepsAsText take each step of a path as an argument. The binder makes ReadJSON or ReadText of them.
 	ReadSteps
 	ReadStepsAsText
-	// ReadSubscript is value[key], and BuildFromColumns a struct of its arguments under their own names. The binder makes those of them.
+	// ReadSubscript is value[key], and BuildFromColumns an object of its arguments under their own names. The binder makes those of them.
 	ReadSubscript
 	BuildFromColumns
 )

@@ -47,6 +47,9 @@ func (p Path) Shown() Path {
 	return p
 }
 
+// Folded gives the path in lower case.
+func (p Path) Folded() Path { return Path(strings.ToLower(string(p))) }
+
 // Cut splits off the first step.
 func (p Path) Cut() (step, rest Path) {
 	end := p.stepLength()

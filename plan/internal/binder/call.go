@@ -38,8 +38,10 @@ func (b *binder) call(x *ast.Call, e *env) rel.Expr {
 func (b *binder) builtinCall(x *ast.Call, e *env) rel.Expr {
 	c := b.resolveCall(x)
 	switch {
-	case x.Name == "struct" && x.Over == nil, c.Def.Key == function.BuildFromColumns:
+	case x.Name == "struct" && x.Over == nil:
 		return b.structOf(x.Span, x.Args, e)
+	case c.Def.Key == function.BuildFromColumns:
+		return b.objectOf(x, e)
 	case c.Def.Has(function.Bare) && int(x.End-x.Start) == len(x.Name) && b.site.dialect.Binding.ColumnsHideKeywords:
 		// Without parentheses, Spark prefers a column of that name.
 		name := &ast.ColumnRef{Span: x.Span, Parts: []ast.Ident{{Span: x.Span, Name: x.Name}}}
@@ -227,7 +229,23 @@ func (b *binder) window(w *ast.Window, e *env) *rel.WindowSpec {
 // structOf builds named_struct from the arguments of struct(...), which Spark
 // names after their columns and Hive after their positions.
 func (b *binder) structOf(at rel.Span, args []ast.Expr, e *env) rel.Expr {
-	var fields []output
+	return structFrom(at, b.namedValues(args, e))
+}
+
+// objectOf builds a JSON object of columns. Unlike a struct's fields, its keys have the case in which the engine keeps names.
+func (b *binder) objectOf(x *ast.Call, e *env) rel.Expr {
+	built := rel.NewCall(x.Span, function.JSONObject)
+	for _, field := range b.namedValues(x.Args, e) {
+		var key rel.Expr = text(x.Span, strings.ToUpper(field.name))
+		if field.rest {
+			key = null(x.Span) // the columns' names are not known
+		}
+		built.Args = append(built.Args, key, field.expr)
+	}
+	return built
+}
+
+func (b *binder) namedValues(args []ast.Expr, e *env) (fields []output) {
 	for _, arg := range args {
 		if star, ok := arg.(*ast.Star); ok {
 			fields = append(fields, b.star(star, e)...)
@@ -239,7 +257,7 @@ func (b *binder) structOf(at rel.Span, args []ast.Expr, e *env) rel.Expr {
 		}
 		fields = append(fields, output{name: name, expr: b.value(arg, e)})
 	}
-	return structFrom(at, fields)
+	return fields
 }
 
 func structFrom(at rel.Span, fields []output) rel.Expr {
