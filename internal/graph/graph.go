@@ -83,6 +83,7 @@ type Graph struct {
 	namesFor, tablesFor Cache[[]string]
 	firstUses           Cache[firstUses]
 	links               Cache[links]
+	renames             Cache[[]Rename]
 }
 
 // New reads a graph from a store.
@@ -101,6 +102,7 @@ func New(store Store) *Graph {
 	g.namesFor = Cache[[]string]{Limit: 400_000, Load: vague.namesFor}
 	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: vague.tablesFor}
 	g.links = Cache[links]{Limit: 400_000, Load: g.loadLinks}
+	g.renames = Cache[[]Rename]{Limit: 400_000, Load: g.loadRenames}
 	g.firstUses = Cache[firstUses]{Limit: 400_000, Load: g.loadFirstUses}
 	return g
 }

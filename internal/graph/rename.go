@@ -18,11 +18,15 @@ type Rename struct {
 }
 
 // Renames lists the renames of a table's columns, and those that give the table its name or take it away.
-func (g *Graph) Renames(table string) (list []Rename) {
-	t := g.tables.Get(table)
-	if !t.renamed {
+func (g *Graph) Renames(table string) []Rename {
+	if !g.tables.Get(table).renamed {
 		return nil
 	}
+	return slices.Clone(g.renames.Get(table))
+}
+
+func (g *Graph) loadRenames(table string) (list []Rename, cost int) {
+	t := g.tables.Get(table)
 	for _, file := range t.Files(facts.Renames) {
 		renames := g.Facts(file).Renames
 		for i := range renames {
@@ -34,7 +38,7 @@ func (g *Graph) Renames(table string) (list []Rename) {
 			}
 		}
 	}
-	return list
+	return list, 1 + len(list)
 }
 
 // shifts works out a deferred rename from the table's columns before and after its file's changes.

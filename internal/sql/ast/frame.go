@@ -102,6 +102,14 @@ type Shape struct {
 	Open     bool
 }
 
+// Probers tell a program the columns of its frames, from one catalog.
+type Probers interface {
+	// Open starts a session.
+	Open(unit *Unit) Prober
+	// Repeat reports whether they would give the answers that some earlier ones have given.
+	Repeat(earlier Probers) bool
+}
+
 // Prober tells a program the columns of its frames, in one session.
 type Prober interface {
 	// Run takes the statements that the session has had since the last call.

@@ -28,8 +28,8 @@ type Script struct {
 	Tasks []Task
 	// Next parses the next part of a long query log. It is nil if there is no more.
 	Next func() *Script
-	// Reread goes through a program again, with a Prober for each session. It is nil unless the program asks for the columns of a DataFrame.
-	Reread func(open func(*Unit) Prober) *Script
+	// Reread goes through a program again, with the columns of the tables. It is nil unless the program asks for those of a DataFrame.
+	Reread func(Probers) *Script
 	// Unbound has the first use of each variable that lacks a value.
 	Unbound []Unbound
 	// Plain is true for SQL that no program or template has made.

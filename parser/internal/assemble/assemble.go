@@ -42,8 +42,8 @@ type assembler struct {
 	found  *host.Found
 	script *ast.Script
 	tasks  host.Tasks
-	// openProber is nil unless the columns of tables are known.
-	openProber func(*ast.Unit) ast.Prober
+	// probers is nil unless the columns of tables are known.
+	probers ast.Probers
 	// reported holds the faults that have left their gap.
 	reported map[source.Diagnostic]bool
 }
@@ -51,9 +51,9 @@ type assembler struct {
 // Script parses a file.
 func Script(in Input) *ast.Script { return scriptWith(in, nil) }
 
-// scriptWith parses a file. openProber is nil unless the columns of tables are known.
-func scriptWith(in Input, openProber func(*ast.Unit) ast.Prober) *ast.Script {
-	a := &assembler{Input: in, openProber: openProber, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
+// scriptWith parses a file. probers is nil unless the columns of tables are known.
+func scriptWith(in Input, probers ast.Probers) *ast.Script {
+	a := &assembler{Input: in, probers: probers, env: vars.NewEnv(in.Given, len(in.File.Text)), script: &ast.Script{File: in.File}, reported: map[source.Diagnostic]bool{}}
 	a.env.Forced = in.Forced
 	a.pass()
 	// Where the user and the file disagree on a variable, the file is read with each value, so that the widest read counts.

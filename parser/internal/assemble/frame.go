@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -46,19 +47,41 @@ type probe struct {
 	pieces int
 }
 
+// rereader reads a program again with the columns of its tables. A scan asks for that at
+// each of its stages, and most often with the same tables, so the latest reading is kept.
+type rereader struct {
+	in      Input
+	lock    sync.Mutex
+	probers ast.Probers
+	script  *ast.Script
+}
+
+func (r *rereader) read(probers ast.Probers) *ast.Script {
+	r.lock.Lock()
+	earlier, script := r.probers, r.script
+	r.lock.Unlock()
+	if script != nil && probers.Repeat(earlier) {
+		return script
+	}
+	script = scriptWith(r.in, probers)
+	r.lock.Lock()
+	r.probers, r.script = probers, script
+	r.lock.Unlock()
+	return script
+}
+
 // shapes makes host.Found.Shape. Without a catalog, it notes that the file must be read again with one.
 func (a *assembler) shapes() func(*host.Connection, *ast.Frame) ast.Shape {
 	probes := map[*host.Connection]*probe{}
 	return func(c *host.Connection, frame *ast.Frame) ast.Shape {
-		if a.openProber == nil {
-			in := a.Input
-			a.script.Reread = func(open func(*ast.Unit) ast.Prober) *ast.Script { return scriptWith(in, open) }
+		if a.probers == nil {
+			a.script.Reread = (&rereader{in: a.Input}).read
 			return ast.Shape{Open: true}
 		}
 		p := probes[c]
 		if p == nil {
 			p = &probe{reading: reading{dialect: dialect.Of(c.Dialect), session: a.env.NewSession()}}
-			p.prober = a.openProber(&ast.Unit{Dialect: c.Dialect, Database: grammar.Fold(c.Database), HasFrames: true})
+			p.prober = a.probers.Open(&ast.Unit{Dialect: c.Dialect, Database: grammar.Fold(c.Database), HasFrames: true})
 			probes[c] = p
 		}
 		var fresh []host.Piece

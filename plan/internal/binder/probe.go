@@ -3,6 +3,7 @@ package binder
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -19,17 +20,82 @@ type prober struct {
 	start catalog.Namespace
 }
 
+// probers make the probers of one script. They are those probers' catalog too, and so know all that the answers depend on.
+type probers struct {
+	script *ast.Script
+	opts   Options
+	names  *catalog.Names
+	// lookups are in the order in which they were first made.
+	lookups []tableLookup
+	found   catalog.Map
+}
+
+type tableLookup struct {
+	name  string
+	table *catalog.Table
+}
+
 // reread gives a script as its program makes it when it knows the columns of the tables.
 func reread(script *ast.Script, opts Options) *ast.Script {
-	return script.Reread(func(unit *ast.Unit) ast.Prober {
-		s := newSession(&ast.Script{File: script.File}, opts)
-		s.names = s.names.With(link.Sightings(script, opts.Database, s.names))
-		p := &prober{binder: &binder{session: s, out: &rel.Statement{}, frames: newFrames()}}
-		p.start = s.connect(0, unit)
-		p.frames.shapesOnly = true
-		p.borrowScratch()
-		return p
-	})
+	if opts.Catalog == nil {
+		opts.Catalog = catalog.Map{}
+	}
+	return script.Reread(&probers{script: script, opts: opts, names: catalog.NamesOf(opts.Catalog), found: catalog.Map{}})
+}
+
+// Lookup implements catalog.Source.
+func (all *probers) Lookup(name string) *catalog.Table {
+	table, seen := all.found[name]
+	if !seen {
+		table = all.opts.Catalog.Lookup(name)
+		all.found[name] = table
+		all.lookups = append(all.lookups, tableLookup{name: name, table: table})
+	}
+	return table
+}
+
+// Names returns those of the catalog.
+func (all *probers) Names() *catalog.Names { return all.names }
+
+// Open implements ast.Probers.
+func (all *probers) Open(unit *ast.Unit) ast.Prober {
+	opts := all.opts
+	opts.Catalog = all
+	if connected, ok := all.opts.Catalog.(catalog.Connected); ok {
+		opts.Catalog = catalog.Connected{Source: all, Temporaries: connected.Temporaries}
+	}
+	s := newSession(&ast.Script{File: all.script.File}, opts)
+	s.names = s.names.With(link.Sightings(all.script, opts.Database, s.names))
+	p := &prober{binder: &binder{session: s, out: &rel.Statement{}, frames: newFrames()}}
+	p.start = s.connect(0, unit)
+	p.frames.shapesOnly = true
+	p.borrowScratch()
+	return p
+}
+
+// Repeat implements ast.Probers. It stops at the first table that differs, and so looks up none that a new reading would not.
+func (all *probers) Repeat(other ast.Probers) bool {
+	earlier, ok := other.(*probers)
+	if !ok || !reflect.DeepEqual(all.settings(), earlier.settings()) || !reflect.DeepEqual(all.names, earlier.names) {
+		return false
+	}
+	for _, lookup := range earlier.lookups {
+		table := all.Lookup(lookup.name)
+		if table != lookup.table && (table == nil || table.View != nil || !reflect.DeepEqual(table, lookup.table)) {
+			return false
+		}
+	}
+	return true
+}
+
+// settings gives the options that bear on the columns of a frame, other than the lasting tables.
+func (all *probers) settings() Options {
+	opts := all.opts
+	opts.Catalog, opts.DeclareOnly = nil, false
+	if connected, ok := all.opts.Catalog.(catalog.Connected); ok {
+		opts.Catalog = connected.Temporaries
+	}
+	return opts
 }
 
 // Run implements ast.Prober.

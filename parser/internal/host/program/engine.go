@@ -34,10 +34,19 @@ type imports struct {
 	foreign, airflow bool
 	// reach is how far the names in SQL for a foreign engine reach.
 	reach host.Reach
+	// seen holds the parts of the modules' names so far.
+	seen map[string]bool
 }
 
 func (i *imports) add(module string) {
+	if i.seen == nil {
+		i.seen = map[string]bool{}
+	}
 	for name := range strings.SplitSeq(module, ".") {
+		if i.seen[name] {
+			continue
+		}
+		i.seen[name] = true
 		if dialect := dialectIn(name); dialect != "" && !slices.Contains(i.dialects, dialect) {
 			i.dialects = append(i.dialects, dialect)
 		}
@@ -323,7 +332,7 @@ func (r *Reader) release(call *pyeval.Call) {
 	if call.Receiver == nil || call.Receiver.Is(pyeval.Unknown) {
 		for _, arg := range call.Args {
 			r.Release(arg)
-			if r.IsDiscarded(call) && !changesNothing.Matches(call.Path) {
+			if len(r.Current(arg).Items) > 0 && r.IsDiscarded(call) && !changesNothing.Matches(call.Path) {
 				r.Doubt(arg)
 			}
 		}

@@ -116,12 +116,14 @@ var sharedMethods = strings.Fields("select filter where join groupBy agg drop un
 
 var writerName = dialect.NewPattern(`\.\s*write(Stream)?(?:\(\))?[\s\\]*\.\s*\w+$`)
 
+// isOurs is true for a DataFrame or a Column.
+func isOurs(v *value) bool {
+	_, isFrame := pyeval.As[*Frame](v)
+	return isFrame || isColumn(v)
+}
+
 // showsFrame reports whether a call shows that its receiver, which is not known, is a DataFrame.
 func (s *Session) showsFrame(c *call) bool {
-	isOurs := func(v *value) bool {
-		_, isFrame := pyeval.As[*Frame](v)
-		return isFrame || isColumn(v)
-	}
 	switch {
 	case slices.Contains(writerMethods, c.Method):
 		return c.Method == "saveAsTable" || c.Method == "insertInto" || strings.Contains(c.Path, "write") && writerName.Matches(c.Path)
@@ -160,6 +162,9 @@ func (s *Session) foreignCall(c *call) *value {
 			return result
 		}
 		args = append([]*value{c.Receiver}, args...)
+	}
+	if !slices.ContainsFunc(args, isOurs) {
+		return nil
 	}
 	var frames []*Frame
 	var operands []ast.Expr

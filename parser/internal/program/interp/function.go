@@ -42,6 +42,7 @@ type use struct {
 	// matters is the answer of Interpreter.matters when there were checkedAt-1 names that do.
 	matters   bool
 	checkedAt int
+	outline   syntax.Outline
 	rounds    int
 	yields    *bool
 	// siblings is the answer of withSiblings, once it is known.

@@ -72,8 +72,9 @@ type Interpreter struct {
 	functions []*Function
 	classes   []*class
 	uses      map[*syntax.Node]*use
-	// mattering holds the names of the functions that may lead to SQL.
+	// mattering holds the names of the functions that may lead to SQL, and waiting those that would if a name did.
 	mattering map[string]bool
+	waiting   map[string][]string
 	// extensions are Scala's implicit classes, conversions its implicit functions, and givens its implicit values.
 	extensions  []*class
 	conversions []*Function
@@ -87,10 +88,8 @@ type Interpreter struct {
 	isShallow bool
 	// discarded is the latest call whose result is not used.
 	discarded source.Span
-	// definitions are those of the functions that have names, in any module.
+	// definitions are those of the named functions, in any module, that mattering has yet to take in.
 	definitions []*syntax.Node
-	// spread counts those that mattering takes in.
-	spread int
 	// origin is the call in main that has led to code of another module, and reached the latest statement of main.
 	origin, reached source.Span
 }
@@ -100,7 +99,7 @@ func New(found *host.Found, h Host) *Interpreter {
 	in := &Interpreter{
 		Evaluator: pyeval.New(found.Env), found: found, host: h,
 		main: map[syntax.Language]*module{}, modules: map[string]*module{}, packages: map[string]map[string]ast.Inclusion{},
-		uses: map[*syntax.Node]*use{}, mattering: map[string]bool{}, strays: map[string][]*value{},
+		uses: map[*syntax.Node]*use{}, mattering: map[string]bool{}, waiting: map[string][]string{}, strays: map[string][]*value{},
 	}
 	in.Program, in.Budget, in.ceiling = in, baseBudget, mainAllowance
 	in.Decide = func(condition string) bool { return in.Scope.Choose(condition, 2) == 0 }
@@ -155,18 +154,6 @@ func (in *Interpreter) readInto(m *module, code text.Text) {
 	m.pkg = file.Package
 	defer in.enter(m.scope, &code)()
 	in.statements(file.Body.Kids, "")
-}
-
-// spreadMattering finds the functions that matter because they name others that do.
-func (in *Interpreter) spreadMattering() {
-	for known := -1; known != len(in.mattering); {
-		known = len(in.mattering)
-		for _, n := range in.definitions {
-			if !in.mattering[n.Name] && in.matters(n) {
-				in.mattering[n.Name] = true
-			}
-		}
-	}
 }
 
 // reportErrors leaves a gap at the first place that does not parse, unless nothing from there on can matter.
@@ -257,22 +244,4 @@ func (in *Interpreter) isPending(f *Function) bool {
 		return true
 	}
 	return !u.called && !slices.Contains(in.found.Elsewhere, f.Name())
-}
-
-// matters reports whether code shows SQL, makes a task, or names a function that may do either.
-func (in *Interpreter) matters(n *syntax.Node) bool {
-	if in.spread < len(in.definitions) {
-		in.spread = len(in.definitions)
-		in.spreadMattering()
-	}
-	u := in.use(n)
-	if u.matters || u.checkedAt == len(in.mattering)+1 {
-		return u.matters
-	}
-	u.matters = u.checkedAt == 0 && in.host.MayMatter(n.Text) || n.Contains(func(part *syntax.Node) bool {
-		name := part.Name
-		return part.Is(syntax.Magic) || in.mattering[name] || name == ">>" || strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
-	})
-	u.checkedAt = len(in.mattering) + 1
-	return u.matters
 }

@@ -28,12 +28,11 @@ func (in *Interpreter) noteImport(from, member, alias string) {
 }
 
 // imported finds a name among the imports of a scope, or returns nil.
-func (in *Interpreter) imported(s *scope, read *pyeval.Call, called bool) *value {
-	name := read.Method
+func (in *Interpreter) imported(s *scope, name string, at source.Span, called bool) *value {
 	if full := s.imports[name]; full != "" {
 		delete(s.imports, name) // its path may start with the name itself
 		defer func() { s.imports[name] = full }()
-		if v := in.memberOf(s, strings.TrimSuffix(full, path.Ext(full)), path.Ext(full)[1:], read.Span, called); v != nil {
+		if v := in.memberOf(s, strings.TrimSuffix(full, path.Ext(full)), path.Ext(full)[1:], at, called); v != nil {
 			return v
 		}
 		return &value{Name: name, Library: full}
@@ -42,7 +41,7 @@ func (in *Interpreter) imported(s *scope, read *pyeval.Call, called bool) *value
 	defer func() { s.wildcards = wildcards }()
 	for i, from := range slices.Backward(wildcards) {
 		s.wildcards = wildcards[:i] // its path is looked up among those before it
-		if v := in.memberOf(s, from, name, read.Span, called); v != nil {
+		if v := in.memberOf(s, from, name, at, called); v != nil {
 			return v
 		}
 	}

@@ -77,21 +77,33 @@ func (in *Interpreter) Nested(work func()) {
 
 // Variable implements pyeval.Program.
 func (in *Interpreter) Variable(name string, at source.Span, called bool) *value {
-	read := &pyeval.Call{Path: name, Method: name, Span: at, Text: name}
+	v := in.find(name, at, called)
+	if !v.Is(pyeval.Function) {
+		return v
+	}
+	return in.named(v, bareRead(name, at), called)
+}
+
+func bareRead(name string, at source.Span) *pyeval.Call {
+	return &pyeval.Call{Path: name, Method: name, Span: at, Text: name}
+}
+
+// find looks for a name from the innermost scope outwards.
+func (in *Interpreter) find(name string, at source.Span, called bool) *value {
 	for s := in.scope; s != nil; s = s.parent {
 		v := in.own(s, name)
-		if v == nil && in.JVM {
-			v = in.member(s, read, called)
+		if v == nil && s.self != nil && in.JVM {
+			v = in.member(s, name, at, called)
 		}
 		if v == nil && in.JVM {
-			v = in.imported(s, read, called)
+			v = in.imported(s, name, at, called)
 		}
 		if v != nil {
-			return in.named(v, read, called)
+			return v
 		}
 	}
 	if in.JVM {
-		return in.named(in.inPackage(in.scope.module.pkg, name, at), read, called)
+		return in.inPackage(in.scope.module.pkg, name, at)
 	}
 	return nil
 }
@@ -109,26 +121,24 @@ func (in *Interpreter) named(v *value, read *pyeval.Call, called bool) *value {
 }
 
 // member finds a name among the members of the object whose class's body a scope is.
-func (in *Interpreter) member(s *scope, read *pyeval.Call, called bool) *value {
+func (in *Interpreter) member(s *scope, name string, at source.Span, called bool) *value {
 	switch {
-	case s.self == nil:
-		return nil
-	case read.Method == "this" || read.Method == "self" && s.self.class.declares("self") == nil:
+	case name == "this" || name == "self" && s.self.class.declares("self") == nil:
 		return s.self.value
-	case read.Method == "Value" && !called && s.class.extends("Enumeration"):
-		return pyeval.NewString(text.At(in.Assigning, read.Span))
-	case (read.Method == "getClass" || read.Method == "toString") && s.self.class.declares(read.Method) == nil:
-		return s.self.Attribute(read)
-	case read.Method == "super":
+	case name == "Value" && !called && s.class.extends("Enumeration"):
+		return pyeval.NewString(text.At(in.Assigning, at))
+	case (name == "getClass" || name == "toString") && s.self.class.declares(name) == nil:
+		return s.self.Attribute(bareRead(name, at))
+	case name == "super":
 		return pyeval.NewObject(&parent{self: s.self, after: s.class})
 	}
-	if v := s.self.find(read.Method, s.self.class.order, called); v != nil || s.class.companion == nil {
+	if v := s.self.find(name, s.self.class.order, called); v != nil || s.class.companion == nil {
 		return v
 	}
-	if s.class.companion.declares(read.Method) == nil {
+	if s.class.companion.declares(name) == nil {
 		return nil
 	}
-	return s.class.companion.singleton().find(read.Method, s.class.companion.order, called)
+	return s.class.companion.singleton().find(name, s.class.companion.order, called)
 }
 
 // SetVariable implements pyeval.Program.

@@ -97,6 +97,8 @@ type Node struct {
 	// Text is the node as written.
 	Text string
 	Kids []*Node
+	// outline is nil except for a Function.
+	outline *outline
 }
 
 // Is reports whether there is a node, and it is of the kind.

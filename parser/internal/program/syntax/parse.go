@@ -308,7 +308,9 @@ func (v *converter) call(name string, c *concrete, args ...*Node) *Node {
 }
 
 func (v *converter) function(name string, c *concrete, parameters []*Node, body *Node) *Node {
-	return v.named(Function, name, c, v.node(List, c, parameters...), body, v.node(List, c))
+	n := v.named(Function, name, c, v.node(List, c, parameters...), body, v.node(List, c))
+	n.outline = &outline{}
+	return n
 }
 
 // typeName gives the last name of a type, without its arguments, or nil.

@@ -11,11 +11,14 @@ import (
 // Arguments works out those of a Call or a Filter. Any other node has none.
 func (e *Evaluator) Arguments(n *syntax.Node) *Call {
 	c := e.site(n)
-	call := &Call{Named: &Value{Kind: Dict}, Span: c.span, Text: c.text, Constructs: n.Name == syntax.Constructor}
+	call := &Call{Named: noKeywords, Span: c.span, Text: c.text, Constructs: n.Name == syntax.Constructor}
 	if !n.Is(syntax.Call) && !n.Is(syntax.Filter) {
 		return call
 	}
 	for _, arg := range n.Kids[1:] {
+		if call.Named == noKeywords && (arg.Is(syntax.Keyword) || arg.Is(syntax.Spread)) {
+			call.Named = &Value{Kind: Dict}
+		}
 		switch {
 		case arg.Is(syntax.Keyword):
 			call.Named.Keys, call.Named.Items = append(call.Named.Keys, arg.Name), append(call.Named.Items, e.Evaluate(arg.Kids[0]))

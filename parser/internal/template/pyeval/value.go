@@ -294,7 +294,11 @@ func (v *Value) AsInt() (int, bool) {
 	if v.Is(Int) || v.Is(Bool) {
 		return v.Int, true
 	}
-	n, err := strconv.ParseInt(strings.TrimSpace(v.Str()), 10, 32)
+	digits := strings.TrimSpace(v.Str())
+	if digits == "" || digits[0] > '9' { // ParseInt would make an error, which is costly
+		return 0, false
+	}
+	n, err := strconv.ParseInt(digits, 10, 32)
 	return int(n), err == nil
 }
 

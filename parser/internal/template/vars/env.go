@@ -34,6 +34,9 @@ const markPrefix = "${__mark"
 // Env is what is known of the variables of one file.
 type Env struct {
 	given map[string]ast.TemplatePart
+	// hasNamespaces is true if any of the given names has one.
+	hasNamespaces bool
+
 	marks text.Holes
 	known map[markKey]string
 	// tidied holds the answers of tidy.
@@ -65,7 +68,11 @@ type markKey struct {
 // through the file a few times, at its size as written, does not count as growth.
 func NewEnv(given map[string]ast.TemplatePart, size int) *Env {
 	const passes = 4
-	return &Env{spent: -passes * size, given: given, marks: text.Holes{}, known: map[markKey]string{}, tidied: map[string]string{}, arguments: map[string]bool{}}
+	e := &Env{spent: -passes * size, given: given, marks: text.Holes{}, known: map[markKey]string{}, tidied: map[string]string{}, arguments: map[string]bool{}}
+	for name := range given {
+		e.hasNamespaces = e.hasNamespaces || strings.Contains(name, ":")
+	}
+	return e
 }
 
 // containers are the objects through which templates and scripts reach their parameters.
@@ -99,7 +106,11 @@ func (e *Env) keyOf(name string) (string, bool) {
 		return "", false
 	}
 	bare := Bare(name)
-	for _, key := range [...]string{name, bare, "hivevar:" + bare, "hiveconf:" + bare, shortened(name), ast.XComKey(name)} {
+	keys := [...]string{name, bare, "", "", shortened(name), ast.XComKey(name)}
+	if e.hasNamespaces {
+		keys[2], keys[3] = "hivevar:"+bare, "hiveconf:"+bare
+	}
+	for _, key := range keys {
 		if _, ok := e.given[key]; ok {
 			return key, true
 		}
