@@ -25,6 +25,9 @@ func (w *Walker) call(c *rel.Call) {
 	if !walked {
 		w.arguments(c)
 	}
+	if c.Def == function.Max || c.Def == function.Min || c.Def == function.Greatest || c.Def == function.Least {
+		w.compareFields(start)
+	}
 	w.computedFrom(c.Filter, facts.Conditional, c.Span)
 	orderKind := facts.Window
 	if c.Def.Has(function.OrdersValues) {
@@ -40,6 +43,17 @@ func (w *Walker) call(c *rel.Call) {
 		}
 		for _, key := range c.Over.OrderBy {
 			w.computedFrom(key.Expr, facts.Window, c.Span)
+		}
+	}
+}
+
+// compareFields notes that the structs above start are compared as wholes, so that each field has a say in every
+// field of the one that is picked. In max(struct(ts, url)).url, it is ts that decides the url.
+func (w *Walker) compareFields(start int) {
+	for _, field := range w.stack[start:] {
+		if field.column >= 0 && field.into != 0 {
+			field.kind, field.copy, field.into = field.kind.Then(facts.Conditional), false, 0
+			w.stack = append(w.stack, field)
 		}
 	}
 }

@@ -167,7 +167,7 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 			r.unbound = append(r.unbound, use)
 		}
 	}
-	r.numberBlocks(out, piece.Sure)
+	r.numberBlocks(out, piece)
 	for _, statement := range out.Statements {
 		statement.Head().Task = piece.Task
 	}
@@ -180,14 +180,18 @@ func (r *reading) add(out grammar.Output, expansion *vars.Expansion, piece *host
 	}
 }
 
-// numberBlocks says which of a piece's statements run together. sure is true if the piece itself always runs.
-func (r *reading) numberBlocks(out grammar.Output, sure bool) {
+// numberBlocks says which of a piece's statements run together.
+func (r *reading) numberBlocks(out grammar.Output, piece *host.Piece) {
 	next := func() ast.Block {
 		r.blocks++
 		return ast.FirstBranch + r.blocks
 	}
 	block, branches := ast.MainBlock, out.Branches
-	if !sure {
+	switch {
+	case piece.Sure:
+	case piece.Lower != nil: // it stands alone, and a number would only keep the rounds of a retry from being seen as one
+		block = ast.UnknownBlock
+	default:
 		block = next()
 	}
 	for i, statement := range out.Statements {

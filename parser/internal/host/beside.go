@@ -17,6 +17,16 @@ func (f *Found) OpenBeside(path string) ast.Inclusion {
 	return f.open(ast.Wanted{From: f.files[0], Path: path, Exact: true})
 }
 
+// OpenExactly is OpenBeside from the folder of any file, and may be asked again.
+func (f *Found) OpenExactly(from, path string) ast.Inclusion {
+	for _, earlier := range f.Inclusions {
+		if earlier.Exact && earlier.From == from && earlier.Path == path {
+			return earlier
+		}
+	}
+	return f.open(ast.Wanted{From: from, Path: path, Exact: true})
+}
+
 // Columns asks the catalog for those of a table. open is true if it may have more. Ask only once for each.
 func (f *Found) Columns(table string) (known []ast.KnownColumn, open bool) {
 	var columns ast.Columns

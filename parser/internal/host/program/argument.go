@@ -67,8 +67,10 @@ func (r *Reader) parseArguments(call *pyeval.Call) *pyeval.Value {
 		name = cmp.Or(option.Named.Get("dest").Str(), strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_"))
 		outside, fallback := &pyeval.Value{Name: "args." + name, Outside: true}, option.Named.Get("default")
 		switch {
-		case option.Named.Get("action") != nil || option.Named.Get("nargs") != nil && option.Named.Get("nargs").Str() != "?":
+		case option.Named.Get("action") != nil:
 			value = outside
+		case option.Named.Get("nargs") != nil && option.Named.Get("nargs").Str() != "?":
+			value = r.OrDefault(outside, fallback)
 		case value == nil && r.arguments != nil:
 			value = cmp.Or(fallback, &pyeval.Value{Kind: pyeval.None})
 		case value == nil:

@@ -125,12 +125,15 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 	if result := r.frames.Unknown(call); result != nil {
 		return result
 	}
+	if result := r.document(call); result != nil {
+		return result
+	}
 	if len(path) > len(call.Method)+maxReceiver {
 		path = strings.ToLower(call.Method)
 	}
 	switch {
-	case call.Method == "open" && first != nil, call.Method == "read_text" && call.Receiver.Is(pyeval.String):
-		if first == nil {
+	case call.Method == "open" && first != nil, (call.Method == "read_text" || call.Method == "open") && call.Receiver.Is(pyeval.String):
+		if call.Receiver.Is(pyeval.String) {
 			first = call.Receiver
 		}
 		return &pyeval.Value{Kind: pyeval.File, Text: r.Render(first, call.Span)}
@@ -182,7 +185,9 @@ func (r *Reader) engineCall(call *pyeval.Call, path string) *pyeval.Value {
 	case strings.Contains(path, "widgets."):
 		return r.widget(call)
 	case strings.HasSuffix(path, "conf.set") && first.Is(pyeval.String) && call.Arg(1) != nil:
-		r.spark.Values[first.Str()] = r.Render(call.Arg(1), call.Span).S
+		r.setSetting(first.Str(), call)
+	case strings.HasSuffix(path, "conf.get") && first.Is(pyeval.String) && r.Scope.All(first.Str()+settingKey) != nil:
+		return r.Pick(first.Str() + settingKey)
 	case isOther:
 		r.dismiss(call, reach)
 	case call.Method == "sql" && call.Arg(0, "sqlQuery") != nil && (call.Receiver != nil || slices.Contains(r.imports.dialects, dialect.OfDataFrames.Name)):
@@ -251,7 +256,7 @@ func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
 	}
 	if sql.Is(pyeval.File) {
 		r.runFile(sql, *r.spark, call.Span)
-		return nil
+		return r.queryIn(sql, call)
 	}
 	isSpark := len(r.imports.dialects) > 0 || call.Receiver.Is(pyeval.Hosted) || dialectIn(call.Path) != "" || strings.Contains(call.Path, "ontext")
 	if !isSpark && !host.LooksLikeSQL(sql.Str()) {
@@ -261,6 +266,20 @@ func (r *Reader) sparkSQL(call *pyeval.Call) *pyeval.Value {
 	result := r.frames.Query(written, call)
 	r.feed(written, call)
 	return result
+}
+
+// queryIn gives the DataFrame of a file of SQL that spark.sql is given, or nil unless that is one query in the repository.
+func (r *Reader) queryIn(file *pyeval.Value, call *pyeval.Call) *pyeval.Value {
+	content, found := r.contentOf(file)
+	content = strings.TrimRight(content, "; \t\r\n")
+	if !found || strings.Contains(content, ";") {
+		return nil
+	}
+	outer := r.spark.Values
+	r.spark.Values = maps.Clone(outer)
+	defer func() { r.spark.Values = outer }()
+	r.pass(r.spark, file, call.Span)
+	return r.frames.QueryElsewhere(content, call)
 }
 
 // pass adds the entries of a dictionary to the values of a connection.

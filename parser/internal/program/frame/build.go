@@ -23,6 +23,8 @@ type needs struct {
 	// refers are the frames of its subqueries, and tables the names in its SQL.
 	refers []*Frame
 	tables []ast.TableName
+	// outers are the columns that it takes from an outer frame.
+	outers []ast.Expr
 	// pattern is the first column in it whose name is not known, or nil.
 	pattern *ast.ColumnPattern
 	size    int
@@ -43,6 +45,7 @@ func (s *Session) build(c *call) *builder {
 
 func (b *builder) take(more needs) {
 	b.refers, b.tables = append(b.refers, more.refers...), append(b.tables, more.tables...)
+	b.outers = union(b.outers, more.outers)
 	b.pattern, b.size, b.isVague = cmp.Or(b.pattern, more.pattern), b.size+more.size+1, b.isVague || more.isVague
 	if b.size > maxSize {
 		panic(vars.Exceeded("an expression over columns has more than " + strconv.Itoa(maxSize) + " parts"))
@@ -62,6 +65,7 @@ func (b *builder) step(node *ast.Frame, inputs ...*Frame) *Frame {
 	}
 	f := b.newFrame(node, slices.Concat(inputs, b.refers)...)
 	f.tables, f.isVague = b.tables, f.isVague || b.isVague
+	f.correlate(b.outers)
 	return f
 }
 
@@ -102,6 +106,9 @@ func (b *builder) spelled(v *value) string {
 		return nameOf(symbol.expr)
 	}
 	env, written := b.found.Env, b.in.Render(v, b.at).S
+	if written == "" && !v.Is(pyeval.String) {
+		written = env.Unknown("name")
+	}
 	for _, part := range env.Split(written) {
 		if part.Variable != "" && part.Text != "" {
 			b.noteUnbound(part)

@@ -9,6 +9,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
+	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // Column is an expression over the columns of whatever frame it is given to.
@@ -37,6 +38,9 @@ var comparisons = map[string]ast.Op{
 
 // Attribute implements pyeval.Object.
 func (x *Column) Attribute(read *call) *value {
+	if x.in.JVM && slices.Contains([]string{"cast", "as", "alias", "getField", "getItem", "apply", "contains"}, read.Method) {
+		return x.in.BoundMethod(read)
+	}
 	if x.in.JVM {
 		return x.plain(read)
 	}
@@ -54,7 +58,7 @@ func (x *Column) Method(c *call) *value {
 		return pyeval.NewBool(c.Args[0].Str() == "Column")
 	case "__bool__":
 		return &value{}
-	case "is", "is not", "equals", "in", "not in", pyeval.Show, pyeval.Iterate, pyeval.Store:
+	case "is", "is not", "equals", "in", "not in", pyeval.Iterate, pyeval.Store:
 		return nil
 	}
 	if len(c.All()) == 0 {
@@ -92,6 +96,10 @@ func (x *Column) plain(c *call) *value {
 	b := x.build(c)
 	self := b.value(pyeval.NewObject(x))
 	switch c.Method {
+	case pyeval.Show, "toString":
+		if name, isName := self.(*ast.ColumnRef); isName && x.in.JVM && len(name.Parts) == 1 && x.aliases == nil {
+			return pyeval.NewString(text.At(nameOf(name), c.Span))
+		}
 	case "isNull":
 		return b.done(b.operation(ast.OpIsNull, self))
 	case "isNotNull":
@@ -104,7 +112,9 @@ func (x *Column) plain(c *call) *value {
 		return b.done(b.operation(ast.OpNeg, self))
 	case "unary abs":
 		return b.done(b.apply("abs", self))
-	case "outer", "asc", "asc_nulls_first", "asc_nulls_last", "isin":
+	case "outer":
+		return b.outerColumn(self)
+	case "asc", "asc_nulls_first", "asc_nulls_last", "isin":
 		return b.done(self)
 	case "desc", "desc_nulls_first", "desc_nulls_last":
 		return pyeval.NewObject(&Column{Session: x.Session, needs: x.needs, expr: x.expr, descending: true})
@@ -277,6 +287,8 @@ func nameOf(expr ast.Expr) string {
 		return nameOf(x.Name)
 	case *ast.ColumnRef:
 		return x.Parts[len(x.Parts)-1].Name
+	case *ast.Parameter:
+		return x.Name
 	}
 	n := &namer{}
 	n.write(expr)
@@ -301,7 +313,7 @@ func (n *namer) write(expr ast.Expr) {
 		return
 	}
 	switch x := expr.(type) {
-	case *ast.ColumnRef, *ast.FrameColumn:
+	case *ast.ColumnRef, *ast.FrameColumn, *ast.Parameter:
 		n.WriteString(nameOf(x))
 	case *ast.Literal:
 		n.WriteString(cmp.Or(x.Value, "NULL"))

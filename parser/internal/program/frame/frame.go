@@ -31,6 +31,7 @@ type Frame struct {
 	// tables are those that its expressions name.
 	tables []ast.TableName
 	steps  int
+	outer  correlation
 	// foreign names the code that is not followed and has made it, or is "".
 	foreign string
 	// used is true once anything has taken it, and shown once all of it has been read.
@@ -66,7 +67,7 @@ func (s *Session) newFrame(node *ast.Frame, inputs ...*Frame) *Frame {
 		f.isCut = f.isCut || input.isCut
 	}
 	for _, input := range inputs[:len(inputs)-len(node.Refers)] {
-		node.Inputs = append(node.Inputs, input.node)
+		node.Inputs, f.outer = append(node.Inputs, input.node), f.outer.with(input.outer)
 	}
 	if f.steps > maxSteps {
 		panic(vars.Exceeded("a DataFrame is made in more than " + strconv.Itoa(maxSteps) + " steps"))

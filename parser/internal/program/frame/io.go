@@ -131,6 +131,9 @@ func (r *reader) Attribute(read *call) *value {
 	if read.Method == "load" && r.in.JVM {
 		return r.Method(read)
 	}
+	if read.Method == "table" || read.Method == "load" || slices.Contains(fileFormats, read.Method) {
+		return r.in.BoundMethod(read)
+	}
 	return nil
 }
 

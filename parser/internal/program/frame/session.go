@@ -91,6 +91,10 @@ func (s *Session) Attribute(read *call) *value {
 	switch read.Method {
 	case "read", "readStream", "sqlContext", "spark_session", "sparkSession", "newSession", "getOrCreate", "emptyDataFrame", "builder", "enableHiveSupport":
 		return s.Method(read)
+	case "tvf":
+		return pyeval.NewObject(&generators{Session: s})
+	case "table", "sql":
+		return s.in.BoundMethod(read)
 	}
 	return nil
 }
@@ -231,6 +235,17 @@ func (s *Session) Query(sql text.Text, c *call) *value {
 		return s.opaque(nil, nil, c).value
 	}
 	return s.read(sql, s.spark, c).value
+}
+
+// QueryElsewhere gives the frame of a query that another file holds and reports. It returns nil for any other statement.
+func (s *Session) QueryElsewhere(sql string, c *call) *value {
+	if !isQuery.Matches(sql) {
+		return nil
+	}
+	s.SyncViews()
+	f := s.read(text.At(sql, s.in.Place(c.Span)), s.spark, c)
+	f.used, f.shown = true, true
+	return f.value
 }
 
 // ViewOf makes a temporary view of a value that is a DataFrame, and gives its name. A Column gives its own.

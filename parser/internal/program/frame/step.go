@@ -25,6 +25,14 @@ var methods = strings.Fields(`select selectExpr filter where drop join union uni
 // needArguments are those that Scala passes as functions where no arguments follow.
 var needArguments = strings.Fields("col apply where filter drop withColumn withColumnRenamed transform union unionAll unionByName join crossJoin")
 
+// indexable are the properties that are collections.
+var indexable = strings.Fields("columns dtypes schema fields fieldNames names")
+
+// indexed gives an item of one, which Scala reads as in df.schema("a") and df.columns(0).
+func (s *Session) indexed(collection *value, c *call) *value {
+	return s.in.Invoke(cmp.Or(collection, &value{}), c, c.Args...)
+}
+
 // Attribute implements pyeval.Object.
 func (f *Frame) Attribute(read *call) *value {
 	switch {
@@ -54,6 +62,9 @@ func (f *Frame) own(name *value, c *call) *value {
 func (f *Frame) Method(c *call) *value {
 	if c.Reflected {
 		return nil
+	}
+	if len(c.Args) == 1 && slices.Contains(indexable, c.Method) {
+		return f.indexed(f.Method(c.Send(f.value, c.Method)), c)
 	}
 	if slices.Contains(keepers, c.Method) || c.Method == "toDF" && len(c.Args) == 0 || c.Method == "as" && c.Arg(0) != nil && !c.Arg(0).Is(pyeval.String) {
 		return f.value
@@ -124,13 +135,10 @@ func (f *Frame) accessor(c *call) *value {
 			parts.Items = append(parts.Items, f.Method(c.Send(f.value, "sample")).WithTraits(weight.Traits&pyeval.Many))
 		}
 		return parts
-	case "scalar", "exists":
-		kind := ast.SubqueryScalar
-		if c.Method == "exists" {
-			kind = ast.SubqueryExists
-		}
-		b.refers = append(b.refers, f)
-		return b.done(&ast.Subquery{Span: b.at, Kind: kind, Query: &ast.Query{Span: b.at, Body: f.node}})
+	case "scalar":
+		return f.subquery(b, ast.SubqueryScalar)
+	case "exists":
+		return f.subquery(b, ast.SubqueryExists)
 	}
 	return nil
 }
@@ -175,7 +183,7 @@ func (f *Frame) projection(b *builder) *Frame {
 	c := b.call
 	switch c.Method {
 	case "select":
-		return b.step(&ast.Frame{Step: ast.FrameSelect, Items: b.items(b.rest(0))}, f)
+		return b.step(&ast.Frame{Step: ast.FrameSelect, Items: b.items(b.withUnnamed(b.rest(0)))}, f)
 	case "selectExpr":
 		var columns []*value
 		for _, sql := range b.rest(0) {
@@ -218,6 +226,17 @@ func (f *Frame) projection(b *builder) *Frame {
 		return f.unpivot(b)
 	}
 	return nil
+}
+
+// withUnnamed allows for the columns that come in a list from code which is not followed. They may have any names, and any sources.
+func (b *builder) withUnnamed(columns []*value) []*value {
+	at := slices.IndexFunc(columns, func(v *value) bool { return v.Is(pyeval.Unknown) && v.Has(pyeval.Many) && v.Name == "" && !isColumn(v) })
+	if at < 0 {
+		return columns
+	}
+	own := b.build(b.call)
+	anything := &Column{Session: b.Session, expr: own.apply("function", &ast.Star{Span: b.at}), aliases: []ast.Ident{b.ident("${name}")}}
+	return append(columns, pyeval.NewObject(anything))
 }
 
 // wholeName reads a name in which a dot is no separator.
@@ -360,7 +379,9 @@ func (f *Frame) combination(b *builder) *Frame {
 		return b.step(&ast.Frame{Step: ast.FrameByName}, f, other())
 	case "crossJoin":
 		return b.step(&ast.Frame{Step: ast.FrameJoin, Join: ast.Cross}, f, other())
-	case "join", "lateralJoin":
+	case "lateralJoin":
+		return f.lateralJoin(b, other(), c.Arg(1, "on", "joinExprs"), c.Arg(2, "how", "joinType"))
+	case "join":
 		if _, isDynamic := pyeval.As[*Frame](c.Arg(2, "frame2")); isDynamic {
 			return nil
 		}

@@ -2,6 +2,7 @@ package frame
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -33,8 +34,8 @@ type dataType struct {
 	fields *value
 }
 
-// field is a StructField.
-type field struct{ name, of *value }
+// field is a StructField. Its nullable and metadata are nil unless the program has made it.
+type field struct{ name, of, nullable, metadata *value }
 
 func isType(v *value) bool {
 	_, is := pyeval.As[*dataType](v)
@@ -172,9 +173,18 @@ func (s *Session) typeFunction(c *call, owner string) *value {
 	b, class := s.build(c), strings.TrimPrefix(c.Method, "create")
 	switch {
 	case class == "StructField":
-		return pyeval.NewObject(&field{name: cmp.Or(c.Arg(0, "name"), &value{}), of: s.typeValue(b.typeOf(c.Arg(1, "dataType")), c)})
+		return pyeval.NewObject(&field{
+			name:     cmp.Or(c.Arg(0, "name"), &value{}),
+			of:       s.typeValue(b.typeOf(c.Arg(1, "dataType")), c),
+			nullable: cmp.Or(c.Arg(2, "nullable"), pyeval.NewBool(true)),
+			metadata: cmp.Or(c.Arg(3, "metadata"), &value{Kind: pyeval.Dict}),
+		})
 	case class == "StructType":
 		return s.structOf(pyeval.NewList(s.in.Spread(cmp.Or(c.Arg(0, "fields"), pyeval.NewList()), c.Span)...))
+	case c.Method == "fromJson" && c.Arg(0).Is(pyeval.Dict):
+		return s.typeValue(b.describedType(c.Arg(0)), c)
+	case c.Method == "fromJson" && c.Arg(0).Is(pyeval.String) && c.Arg(0).IsFixed():
+		return s.typeValue(b.describedType(pyeval.FromJSON(c.Arg(0).Text)), c)
 	case c.Method == "fromDDL":
 		return s.typeValue(b.typeOf(c.Arg(0)), c)
 	case c.Method == "product" && owner == "Encoders", c.Method == "RowEncoder":
@@ -195,6 +205,33 @@ func (s *Session) typeFunction(c *call, owner string) *value {
 		of.Key, of.Element = b.typeOf(c.Arg(0, "keyType")), b.typeOf(c.Arg(1, "valueType"))
 	}
 	return s.typeValue(of, c)
+}
+
+// describedType reads a type in the form that Spark writes as JSON. It returns nil if that is not known.
+func (b *builder) describedType(v *value) *ast.Type {
+	if !v.Is(pyeval.Dict) {
+		return b.typeOf(v)
+	}
+	b.in.Enter()
+	defer b.in.Leave()
+	of := &ast.Type{Name: v.Get("type").Str()}
+	switch fields := v.Get("fields"); {
+	case of.Is("array"):
+		of.Element = b.describedType(v.Get("elementType"))
+	case of.Is("map"):
+		of.Key, of.Element = b.describedType(v.Get("keyType")), b.describedType(v.Get("valueType"))
+	case !fields.IsCounted():
+		return nil
+	default:
+		for _, f := range fields.Items {
+			name := f.Get("name")
+			if !name.IsFixed() {
+				return nil
+			}
+			of.Fields = append(of.Fields, ast.TypeField{Name: strings.ToLower(name.Str()), Key: name.Str(), Type: b.describedType(f.Get("type"))})
+		}
+	}
+	return of
 }
 
 // recordType gives the type of the rows of an encoder, whose argument is a record's class or a type.
@@ -235,6 +272,8 @@ func (t *dataType) Attribute(read *call) *value {
 		return t.typeValue(t.of.Key, read)
 	case "fields", "names":
 		return t.Method(read)
+	case "__class__":
+		return t.class()
 	}
 	if t.in.JVM {
 		return t.Method(read)
@@ -261,12 +300,10 @@ func (t *dataType) Method(c *call) *value {
 	case "typeName":
 		return say(cmp.Or(map[string]string{"int": "integer", "bigint": "long", "smallint": "short", "tinyint": "byte"}[t.of.Name], t.of.Name))
 	case pyeval.Show, "toString":
-		for class, name := range typeNames {
-			if name == t.of.Name && !t.of.Complex() && t.in.JVM {
-				return say(class)
-			} else if name == t.of.Name && !t.of.Complex() {
-				return say(class + "()")
-			}
+		if class := t.class(); class != nil && !t.of.Complex() && t.in.JVM {
+			return say(class.Name)
+		} else if class != nil && !t.of.Complex() {
+			return say(class.Name + "()")
 		}
 	}
 	if t.fields == nil {
@@ -275,7 +312,20 @@ func (t *dataType) Method(c *call) *value {
 	return t.structMethod(c)
 }
 
+// class gives the library's class of the type, or nil.
+func (t *dataType) class() *value {
+	for class, name := range typeNames {
+		if name == t.of.Name {
+			return &value{Name: class, Library: "pyspark.sql.types." + class}
+		}
+	}
+	return nil
+}
+
 func (t *dataType) structMethod(c *call) *value {
+	if len(c.Args) == 1 && slices.Contains(indexable, c.Method) {
+		return t.indexed(t.structMethod(c.Send(nil, c.Method)), c)
+	}
 	fields, first := t.in.Current(t.fields), c.Arg(0, "field")
 	switch c.Method {
 	case "fields", pyeval.Iterate:
@@ -306,9 +356,11 @@ func (t *dataType) structMethod(c *call) *value {
 		if first.Is(pyeval.Int) {
 			return t.in.Send(c.Send(fields, "get", first))
 		}
-	case "map", "filter", "filterNot", "foreach", "exists", "forall", "flatMap", "collect", "foldLeft", "find", "toSeq", "toList", "size", "length",
-		"toArray", "partition", "zipWithIndex", "zip", "head", "tail", "take", "drop", "sortBy", "collectFirst", "++", ":+":
-		return t.in.Send(c.Send(fields, c.Method, c.Args...))
+	case "fieldIndex":
+		return t.in.Send(c.Send(t.structMethod(c.Send(nil, "names")), "indexOf", c.Args...))
+	}
+	if t.in.JVM { // it is a Seq
+		return t.in.SequenceMethod(c.Send(fields, c.Method, c.Args...))
 	}
 	return nil
 }
@@ -320,6 +372,10 @@ func (f *field) Attribute(read *call) *value {
 		return f.name
 	case "dataType":
 		return f.of
+	case "nullable":
+		return f.nullable
+	case "metadata":
+		return f.metadata
 	case interp.Unapply:
 		return pyeval.NewList(f.name, f.of, &value{}, &value{})
 	}
@@ -327,4 +383,12 @@ func (f *field) Attribute(read *call) *value {
 }
 
 // Method implements pyeval.Object.
-func (f *field) Method(c *call) *value { return f.Attribute(c) }
+func (f *field) Method(c *call) *value {
+	switch c.Method {
+	case "copy":
+		return pyeval.NewObject(&field{name: cmp.Or(c.Arg(0, "name"), f.name), of: cmp.Or(c.Arg(1, "dataType"), f.of)})
+	case "withComment":
+		return pyeval.NewObject(f)
+	}
+	return f.Attribute(c)
+}

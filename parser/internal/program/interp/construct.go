@@ -16,7 +16,7 @@ func (c *class) primary() *Function { return &Function{node: c.node, scope: c.ar
 
 // blank makes an object without fields.
 func (c *class) blank() *instance {
-	object := &instance{class: c.link(), fields: &scope{suffix: branch.Instance + c.in.Number()}}
+	object := &instance{class: c.link(), fields: &scope{suffix: branch.Instance + c.in.Number()}, content: c.emptyContent()}
 	object.value = pyeval.NewObject(object)
 	for _, ancestor := range c.order {
 		if ancestor == c || ancestor.latest == nil {
@@ -115,12 +115,24 @@ func (c *class) build(object *instance, call *pyeval.Call) *value {
 		in.applyMember(object.find(syntax.Constructor, c.order, true), call)
 	case c.isPython() && c.isRecord():
 		object.fill(call)
+	case object.content != nil:
+		object.contentMethod(constructorCall(call))
 	}
 	// An operator or a DAG of the user's own is still one of Airflow's.
 	if c.isPython() && call != nil && slices.ContainsFunc(c.order, func(a *class) bool { return slices.ContainsFunc(a.foreign, isScheduled) }) {
 		return nil
 	}
 	return object.value
+}
+
+// constructorCall makes a call of a class, which may be nil if its arguments are not known, into one of its constructor.
+func constructorCall(call *pyeval.Call) *pyeval.Call {
+	if call == nil {
+		return (&pyeval.Call{}).Send(nil, syntax.Constructor, &value{})
+	}
+	sent := *call
+	sent.Method = syntax.Constructor
+	return &sent
 }
 
 func isScheduled(class string) bool {

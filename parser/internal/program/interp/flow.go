@@ -139,7 +139,7 @@ func (in *Interpreter) simple(n *syntax.Node, into string) (goesOn bool) {
 			in.host.Kept(v)
 		}
 		if n.Is(syntax.Assign) && n.Has(syntax.Implicit) {
-			in.givens = append(in.givens, v)
+			in.noteGiven(n, v)
 		}
 		in.give(into, v)
 	})

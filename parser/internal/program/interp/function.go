@@ -10,7 +10,6 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
@@ -100,7 +99,12 @@ func (f *Function) Required() (names []string) {
 }
 
 // Attribute implements pyeval.Object.
-func (*Function) Attribute(*pyeval.Call) *value { return nil }
+func (f *Function) Attribute(read *pyeval.Call) *value {
+	if read.Method == "__module__" {
+		return f.scope.module.in.own(f.scope.module.scope, "__name__")
+	}
+	return nil
+}
 
 // Method implements pyeval.Object.
 func (*Function) Method(*pyeval.Call) *value { return nil }
@@ -235,9 +239,14 @@ func (in *Interpreter) extend(decorator, path *syntax.Node, f *Function) bool {
 func (in *Interpreter) invoke(f *Function, call *pyeval.Call) *value {
 	a := &activation{function: f, call: call}
 	if call != nil && !in.Scope.IsDone(a.site()) && !in.admit(a) {
+		in.useDeferred(call)
 		return nil
 	}
-	return in.activate(a)
+	result := in.activate(a)
+	if call != nil && a.captured {
+		in.useDeferred(call)
+	}
+	return result
 }
 
 func (in *Interpreter) activate(a *activation) *value {
@@ -496,10 +505,8 @@ func (in *Interpreter) bind(parameters []*syntax.Node, a *activation) {
 // absent gives the value of a parameter that is given none.
 func (in *Interpreter) absent(p *syntax.Node) *value {
 	if of := p.Kid(1); of != nil && p.Has(syntax.Implicit) {
-		for _, given := range slices.Backward(in.givens) {
-			if given.Is(pyeval.Hosted) && in.isA(given, of.Name) == rundate.Decided(true) {
-				return given
-			}
+		if given := in.givenFor(p, of.Name); given != nil {
+			return given
 		}
 	}
 	if of := p.Kid(1); of != nil {

@@ -75,3 +75,32 @@ func (in *Interpreter) Converted(v *value, at *pyeval.Call, isWanted func(*value
 	}
 	return v
 }
+
+// given is the latest value of an implicit val.
+type given struct {
+	definition *syntax.Node
+	value      *value
+}
+
+func (in *Interpreter) noteGiven(definition *syntax.Node, v *value) {
+	in.givens = slices.DeleteFunc(in.givens, func(earlier given) bool { return earlier.definition == definition })
+	in.givens = append(in.givens, given{definition: definition, value: v})
+}
+
+// givenFor finds an implicit value of a class for a parameter, or returns nil. Type arguments
+// are not followed, so where they alone could tell some values apart, each is tried.
+func (in *Interpreter) givenFor(parameter *syntax.Node, class string) *value {
+	var fitting []*value
+	for _, g := range slices.Backward(in.givens) {
+		if g.value.Is(pyeval.Hosted) && in.isA(g.value, class) == rundate.Decided(true) {
+			fitting = append(fitting, g.value)
+		}
+	}
+	switch {
+	case fitting == nil:
+		return nil
+	case strings.Contains(parameter.Text, "["):
+		return fitting[in.Scope.Choose(parameter.Text, len(fitting))]
+	}
+	return fitting[0]
+}

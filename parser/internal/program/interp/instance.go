@@ -20,6 +20,8 @@ type instance struct {
 	bodies map[*class]*scope
 	// given holds the fields that a subclass has set by its parameters, and that an ancestor must leave alone.
 	given map[string]bool
+	// content is the List or the Dict that it is, if its class extends one.
+	content *value
 }
 
 func (o *instance) set(name string, values ...*value) {
@@ -221,6 +223,19 @@ func (o *instance) asDict() *value {
 	return &value{Kind: pyeval.Dict, Keys: o.class.recordFields(), Items: o.parts().Items}
 }
 
+// attributes is __dict__. What is put into it becomes a field.
+func (o *instance) attributes() *value {
+	dict := o.asDict()
+	o.class.in.Watch(dict, func(changed *value) {
+		for i, name := range changed.Keys {
+			if changed.Items[i] != dict.Get(name) {
+				o.set(name, changed.Items[i])
+			}
+		}
+	})
+	return dict
+}
+
 // copied gives a record with some other fields.
 func (o *instance) copied(changes *pyeval.Call) *value {
 	call := changes.Send(nil, "")
@@ -234,9 +249,12 @@ func (o *instance) Attribute(read *pyeval.Call) *value {
 	case "__class__", "getClass":
 		return o.class.value
 	case "__dict__":
-		return o.asDict()
-	case "toString", "productIterator":
+		return o.attributes()
+	case "toString", "productIterator", "productElementNames":
 		return o.Method(read)
+	}
+	if read.Method == "data" && o.content != nil && o.class.extends("UserDict", "UserList") {
+		return o.content
 	}
 	in := o.class.in
 	v := o.find(read.Method, o.class.order, false)
@@ -290,7 +308,7 @@ func (o *instance) Method(call *pyeval.Call) *value {
 	if c.isRecord() {
 		return o.recordMethod(call)
 	}
-	return nil
+	return o.contentMethod(call)
 }
 
 // store sets an attribute, which may be a property.
@@ -370,6 +388,8 @@ func (o *instance) recordMethod(call *pyeval.Call) *value {
 		return o.asDict()
 	case pyeval.Iterate, "productIterator":
 		return o.parts()
+	case "productElementNames":
+		return o.class.in.Send(call.Send(o.asDict(), "keys"))
 	case pyeval.Subscript:
 		if i, ok := call.Arg(0).AsInt(); ok && i >= 0 && i < len(o.parts().Items) {
 			return o.parts().Items[i]
@@ -399,31 +419,8 @@ func (p *parent) Attribute(read *pyeval.Call) *value {
 
 // Method implements pyeval.Object.
 func (p *parent) Method(call *pyeval.Call) *value {
-	return p.after.in.applyMember(p.find(call.Method, true), call)
-}
-
-// record is an object of one of the library's classes that only hold fields, such as SimpleNamespace.
-type record struct {
-	in     *Interpreter
-	fields *value
-}
-
-// Attribute implements pyeval.Object.
-func (r *record) Attribute(read *pyeval.Call) *value { return r.in.Current(r.fields).Get(read.Method) }
-
-// Method implements pyeval.Object.
-func (r *record) Method(call *pyeval.Call) *value {
-	switch fields := r.in.Current(r.fields); call.Method {
-	case pyeval.Store:
-		return r.in.Send(call.Send(fields, "put", call.Args...))
-	case pyeval.Iterate:
-		return pyeval.NewList(fields.Items...)
-	case pyeval.Subscript:
-		return r.in.Send(call.Send(pyeval.NewList(fields.Items...), "get", call.Args...))
-	case "_asdict":
-		return fields
-	case "_replace":
-		return pyeval.NewObject(&record{in: r.in, fields: fields.With(call.Named)})
+	if member := p.find(call.Method, true); member != nil {
+		return p.after.in.applyMember(member, call)
 	}
-	return r.in.applyMember(r.Attribute(call), call)
+	return p.self.contentMethod(call)
 }

@@ -78,7 +78,7 @@ type Interpreter struct {
 	// extensions are Scala's implicit classes, conversions its implicit functions, and givens its implicit values.
 	extensions  []*class
 	conversions []*Function
-	givens      []*value
+	givens      []given
 	// strays holds, by their names, the numbers and dates that are given to attributes of objects that are not known.
 	strays map[string][]*value
 	// ceiling is the step at which the present allowance ends, and isCut is true once a call has been left out for that.

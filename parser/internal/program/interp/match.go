@@ -41,6 +41,13 @@ func (in *Interpreter) match(n *syntax.Node, into string) (goesOn bool) {
 	}})...)
 }
 
+// Match implements pyeval.Program.
+func (in *Interpreter) Match(pattern *syntax.Node, v *value) {
+	if in.JVM && in.fits(pattern, v) == rundate.Decided(false) { // the program would fail, so the value is more likely misread
+		in.fits(pattern, &value{Rows: in.RowsOf(v)})
+	}
+}
+
 // fits says when a value fits a pattern, and gives the pattern's variables their values.
 func (in *Interpreter) fits(pattern *syntax.Node, v *value) rundate.Test {
 	in.Enter()
@@ -192,7 +199,7 @@ func (in *Interpreter) partsFit(pattern *syntax.Node, v *value) rundate.Test {
 		if is := in.isA(v, name); is != rundate.Decided(true) {
 			return is
 		}
-		return in.itemsFit(pattern.Kids[1:], object.parts())
+		return in.itemsFit(pattern.Kids[1:], object.patternParts())
 	}
 	parts := &value{Rows: in.RowsOf(v)}
 	switch name {
@@ -205,6 +212,16 @@ func (in *Interpreter) partsFit(pattern *syntax.Node, v *value) rundate.Test {
 		parts = cmp.Or(in.extracted(pattern, v), parts)
 	}
 	return in.itemsFit(pattern.Kids[1:], parts)
+}
+
+// patternParts lists the fields of a case class, with the items of a last one that takes any number.
+func (o *instance) patternParts() *value {
+	parts, parameters := o.parts(), o.class.node.Parameters()
+	last := len(parameters) - 1
+	if last < 0 || !parameters[last].Has(syntax.Variadic) {
+		return parts
+	}
+	return pyeval.NewList(slices.Concat(parts.Items[:last], o.class.in.Spread(parts.Items[last], o.class.in.origin))...)
 }
 
 // kindsOfType gives the kind of the values of the library's types.

@@ -19,6 +19,7 @@ const maxModules = 200
 
 // module is one file of the repository.
 type module struct {
+	in       *Interpreter
 	file     string
 	language syntax.Language
 	// pkg is the package of a file of Scala or Java.
@@ -28,7 +29,7 @@ type module struct {
 }
 
 func (in *Interpreter) newModule(file string, language syntax.Language) *module {
-	m := &module{file: file, language: language}
+	m := &module{in: in, file: file, language: language}
 	m.scope = &scope{module: m, suffix: branch.Instance + in.Number()}
 	return m
 }
@@ -48,7 +49,7 @@ func (in *Interpreter) load(included ast.Inclusion, language syntax.Language, at
 	}
 	at = in.Place(at)
 	read := func() {
-		in.Scope.Set(m.scope.key("__name__"), pyeval.NewString(text.At(included.Path, at)))
+		in.Scope.Set(m.scope.key("__name__"), pyeval.NewString(text.At(moduleName(included), at)))
 		in.host.Importing(func() {
 			in.found.Inherit(func() {
 				in.found.Include(included, at, func(code text.Text) { in.readInto(m, code) })
@@ -61,6 +62,12 @@ func (in *Interpreter) load(included ast.Inclusion, language syntax.Language, at
 		in.forAllBranches(isNew, read)
 	}
 	return m
+}
+
+// moduleName gives the dotted name of a module, as far as its file shows it.
+func moduleName(included ast.Inclusion) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(included.Name, ".py"), "/__init__")
+	return strings.ReplaceAll(name, "/", ".")
 }
 
 // libraries are not looked for in the repository.
@@ -76,8 +83,12 @@ func isLibrary(module string) bool {
 // OpenModule finds the file of one of Python's modules, such as etl.jobs or ..common, as another file imports it.
 func OpenModule(found *host.Found, from, module string) (ast.Inclusion, bool) {
 	name := strings.TrimLeft(module, ".")
-	if name == "" || isLibrary(module) {
+	if module == "" || isLibrary(module) {
 		return ast.Inclusion{}, false
+	}
+	if name == "" { // the package of the file, or one around that
+		included := found.OpenExactly(from, strings.Repeat("../", len(module)-1)+"__init__.py")
+		return included, included.Name != ""
 	}
 	return found.OpenFrom(from, strings.ReplaceAll(name, ".", "/"), ".py", "/__init__.py")
 }
@@ -198,3 +209,6 @@ func (in *Interpreter) ImportsAll(module string) bool {
 	}
 	return false
 }
+
+// Module is the name of the file whose code is being gone through.
+func (in *Interpreter) Module() string { return in.scope.module.file }

@@ -37,7 +37,7 @@ func (in *Interpreter) Intercept(call *pyeval.Call) *value {
 		return result
 	}
 	module, _, _ := strings.Cut(call.Library, ".")
-	if call.Receiver != nil && !slices.Contains([]string{"dataclasses", "functools", "collections", "types", "typing", "importlib", "argparse", "asyncio"}, module) {
+	if call.Receiver != nil && !slices.Contains([]string{"dataclasses", "functools", "collections", "types", "typing", "importlib", "argparse", "asyncio", "inspect"}, module) {
 		return nil
 	}
 	return cmp.Or(in.reflection(call), in.construction(call))
@@ -49,7 +49,7 @@ func (in *Interpreter) byName(call *pyeval.Call) *value {
 	if in.JVM || !name.Is(pyeval.String) || !name.IsFixed() {
 		return nil
 	}
-	if call.Path == "eval" && len(call.Args) == 1 {
+	if (call.Path == "eval" || call.Library == "ast.literal_eval") && len(call.Args) == 1 {
 		return in.evaluateText(name.Text)
 	}
 	if !call.Receiver.Is(pyeval.Unknown) || !slices.Contains([]string{"globals()", "locals()", "vars()"}, call.Receiver.Name) {
@@ -123,15 +123,15 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return first.Object.Method(call.Send(first, HasAttribute, name))
 	case call.Method == "setattr" && !isInstance && first.Is(pyeval.Hosted) && len(call.Args) == 3 && name.IsFixed():
 		return first.Object.Method(call.Send(first, pyeval.Store, name, call.Args[2]))
+	case call.Method == "vars" && first.Is(pyeval.Dict): // argparse's
+		return first
 	case call.Method == "vars" && isClass:
 		return c.variables()
 	case call.Method == "dir" && isClass:
-		all := &value{Kind: pyeval.Dict}
-		for _, ancestor := range c.order {
-			all = all.With(ancestor.variables())
-		}
-		return in.Send(call.Send(nil, "sorted", all))
+		return c.directory(&value{Kind: pyeval.Dict}, call)
 	case !isInstance:
+	case call.Method == "dir":
+		return object.class.directory(object.asDict(), call)
 	case call.Method == "getattr":
 		in.handOnMethods(object.class)
 	case call.Method == "hasattr" && name.IsFixed():
@@ -150,7 +150,9 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return none
 	case call.Method == "type":
 		return object.class.value
-	case call.Method == "vars" || call.Method == "asdict":
+	case call.Method == "vars":
+		return object.attributes()
+	case call.Method == "asdict":
 		return object.asDict()
 	case call.Method == "astuple":
 		return object.parts()
@@ -158,6 +160,14 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return object.copied(call)
 	}
 	return nil
+}
+
+// directory is dir: the names of a class's variables and of some others, in order.
+func (c *class) directory(others *value, call *pyeval.Call) *value {
+	for _, ancestor := range c.order {
+		others = others.With(ancestor.variables())
+	}
+	return c.in.Send(call.Send(nil, "sorted", others))
 }
 
 // handOnMethods notes that any method of a class may be called, by a name that is not known.
@@ -183,8 +193,8 @@ func (in *Interpreter) super() *value {
 
 func (in *Interpreter) isInstance(v, types *value) *value {
 	list := []*value{types}
-	if types.Is(pyeval.List) {
-		list = types.Items
+	if types.Is(pyeval.List) || types.Is(pyeval.Dict) {
+		list = in.Spread(types, in.origin)
 	}
 	test := rundate.Decided(false)
 	for _, of := range list {
@@ -234,6 +244,10 @@ func (in *Interpreter) construction(call *pyeval.Call) *value {
 		return in.record(call.Named.Keys, call.Named.Items...)
 	case "namedtuple":
 		return in.namedTuple(call.Arg(1, "field_names"), cmp.Or(call.Named.Get("defaults"), none).Items)
+	case "signature", "getfullargspec":
+		if f, ok := pyeval.As[*Function](first); ok && f.value == first {
+			return in.signature(f, call)
+		}
 	case "cast":
 		return call.Arg(1)
 	case "import_module":
@@ -242,6 +256,16 @@ func (in *Interpreter) construction(call *pyeval.Call) *value {
 		}
 	}
 	return nil
+}
+
+// signature describes a function as both of inspect's ways do.
+func (in *Interpreter) signature(f *Function, call *pyeval.Call) *value {
+	parameters := &value{Kind: pyeval.Dict}
+	for _, p := range f.node.Parameters() {
+		described := in.record([]string{"name"}, pyeval.NewString(text.At(p.Name, call.Span)))
+		parameters.Keys, parameters.Items = append(parameters.Keys, p.Name), append(parameters.Items, described)
+	}
+	return in.record([]string{"parameters", "args"}, parameters, in.Send(call.Send(parameters, "keys")))
 }
 
 func (in *Interpreter) record(names []string, values ...*value) *value {
@@ -294,13 +318,23 @@ type typeOf struct {
 }
 
 // Attribute implements pyeval.Object.
-func (*typeOf) Attribute(*pyeval.Call) *value { return nil }
+func (t *typeOf) Attribute(read *pyeval.Call) *value {
+	if class := t.class(read); class.Library != "" {
+		return t.in.Attribute(class, read.Method, read)
+	}
+	return nil
+}
+
+// class gives the library's class, or else a value that is not known.
+func (t *typeOf) class(at *pyeval.Call) *value { return t.in.Attribute(t.of, "__class__", at) }
 
 // Method implements pyeval.Object.
 func (t *typeOf) Method(call *pyeval.Call) *value {
 	switch call.Method {
 	case "equals", "==", "is":
 		return t.in.isInstance(t.of, call.Args[0])
+	case pyeval.AsKey:
+		return t.class(call)
 	case "in":
 		if !call.Reflected {
 			return t.in.isInstance(t.of, call.Args[0])

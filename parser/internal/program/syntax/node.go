@@ -61,7 +61,7 @@ const (
 )
 
 // Flags say more of a node.
-type Flags uint16
+type Flags uint32
 
 // The flags, with the kinds that have them.
 const (
@@ -79,6 +79,7 @@ const (
 	Singleton                       // Class: it is Scala's object
 	Record                          // Class: its parameters are all that it holds
 	Converts                        // Function: it is one of Scala's implicit conversions
+	ByName                          // Parameter: its argument is worked out at each use
 	Nonlocal                        // Global: the names are an outer function's
 )
 

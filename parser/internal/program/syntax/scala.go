@@ -172,6 +172,9 @@ func (v *scalaConverter) parameters(c *concrete) []*Node {
 		if of.is("repeated_parameter_type") {
 			parameter.Flags = Variadic
 		}
+		if of.is("lazy_parameter_type") {
+			parameter.Flags = ByName
+		}
 		if c.find("implicit") != nil {
 			parameter.Flags = Implicit
 		}
@@ -238,7 +241,12 @@ func (v *scalaConverter) pattern(c *concrete) *Node {
 		return &Node{Kind: Other}
 	}
 	switch name := v.text(c); c.name {
-	case "wildcard", "repeat_pattern":
+	case "repeat_pattern": // _* or rest @ _*
+		if c.part(0).is("capture_pattern") {
+			return v.named(Name, v.name(c.part(0).part(0)), c)
+		}
+		return v.named(Name, "_", c)
+	case "wildcard":
 		return v.named(Name, "_", c)
 	case "identifier":
 		if name != "" && name[0] != '`' && name[:1] == strings.ToLower(name[:1]) {

@@ -299,6 +299,8 @@ func (v *scalaConverter) applyOperator(op string, c *concrete, left, right *Node
 		return v.named(Binary, operators[op], c, left, right)
 	case op == "->":
 		return v.node(List, c, left, right)
+	case op == "by" && left.Is(Call) && len(left.Kids) == 2 && (left.Kids[0].Name == "to" || left.Kids[0].Name == "until"): // a.to(b, step)
+		return v.node(Call, c, append(left.Kids, right)...)
 	case isAssigning(op):
 		return v.assignment(strings.TrimSuffix(op, "="), c, left, right)
 	case strings.HasSuffix(op, ":"):

@@ -25,13 +25,16 @@ func (e *Evaluator) attribute(of *Value, name string, c Site) *Value {
 	if of.Is(Never) || of.Has(Alternative) && !e.JVM {
 		return &Value{Kind: Never}
 	}
-	if of.Is(Hosted) {
+	if of.Is(Hosted) || of.Is(Function) && of.Object != nil {
 		if value := of.Object.Attribute(read); value != nil {
 			return e.preferred(c.text, value, c.span)
 		}
 	}
 	if value := cmp.Or(e.Lookup(c.text, c.span), e.ownAttribute(of, name, c)); value != nil {
 		return value
+	}
+	if e.JVM && of.Is(Dict) && needsArguments[name] {
+		return e.BoundMethod(read)
 	}
 	if e.JVM { // a method needs no parentheses
 		if value := e.known(read); value != nil {
@@ -52,7 +55,7 @@ func (e *Evaluator) attribute(of *Value, name string, c Site) *Value {
 // These are the methods of the library that are passed as functions.
 var (
 	needsArguments = map[string]bool{"contains": true, "startsWith": true, "endsWith": true, "equals": true, "get": true, "apply": true, "matches": true}
-	boundMethods   = map[string]bool{"get": true, "format": true, "join": true, "append": true, "__contains__": true}
+	boundMethods   = map[string]bool{"get": true, "format": true, "join": true, "append": true, "__contains__": true, "startswith": true, "endswith": true}
 )
 
 // BoundMethod gives a method that has been read, and not called, as a function.
@@ -202,6 +205,10 @@ func (e *Evaluator) stepped(of *Value, bounds [3]*Value, c Site) *Value {
 	switch {
 	case bounds[2].Is(None):
 		return e.slice(of, bounds[0], bounds[1], c)
+	case of.Is(String) && isFixed(of):
+		if letters := e.stepped(NewList(e.Spread(of, c.span)...), bounds, c); letters.IsCounted() {
+			return e.join(text.Text{}, letters, c.span)
+		}
 	case !of.IsCounted() || !known:
 	case step == -1 && bounds[0].Is(None) && bounds[1].Is(None):
 		return reversed(of)

@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bloodline-sql/bloodline/parser/internal/host/jsontext"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
-	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
 // builtin calls one of Python's own functions, or one of its standard library's. It returns nil for any other.
@@ -21,8 +19,10 @@ func (e *Evaluator) builtin(call *Call) *Value {
 	case module == "operator":
 		return e.operatorFunction(call)
 	case module == "json" && call.Method == "loads" && first.Is(String) && isFixed(first):
-		return fromJSON(first.Text)
-	case module == "str" && call.Path != "str" && first != nil: // str.lower(name)
+		return FromJSON(first.Text)
+	case module == "fnmatch" && len(call.Args) == 2:
+		return e.wildcardFunction(call)
+	case (module == "str" || module == "set" && first.Is(List)) && call.Path != module && first != nil: // str.lower(name)
 		return e.Send(call.Send(first, call.Method, call.Args[1:]...))
 	case call.Path == "dict.fromkeys" || call.Path == "OrderedDict.fromkeys":
 		value := cmp.Or(call.Arg(1), &Value{Kind: None})
@@ -38,7 +38,7 @@ func (e *Evaluator) builtin(call *Call) *Value {
 			return result
 		}
 	}
-	return cmp.Or(e.overItems(call), e.summary(call))
+	return cmp.Or(e.overItems(call), e.summary(call), e.numberFunction(call))
 }
 
 func (e *Evaluator) argumentItems(call *Call, position int) []*Value {
@@ -139,8 +139,10 @@ func (e *Evaluator) overItems(call *Call) *Value {
 		}
 	case "from_iterable":
 		return e.flattened(e.argumentItems(call, 0), call)
-	case "product", "combinations":
-		return e.combined(call)
+	case "product":
+		return e.product(call)
+	case "combinations", "permutations":
+		return e.selections(e.argumentItems(call, 0), call.Arg(1, "r"), call.Method == "permutations")
 	}
 	return nil
 }
@@ -223,35 +225,6 @@ func (e *Evaluator) flattened(lists []*Value, call *Call) *Value {
 	return flat
 }
 
-// combined is itertools' product, and its combinations of two.
-func (e *Evaluator) combined(call *Call) *Value {
-	rows := NewList(NewList())
-	if size, _ := call.Arg(1).AsInt(); call.Method == "combinations" && size == 2 {
-		items := e.argumentItems(call, 0)
-		rows.Items = nil
-		for i, a := range items {
-			for _, b := range items[i+1:] {
-				e.step()
-				rows.Items = append(rows.Items, NewList(a.One(), b.One()).WithTraits((a.Traits|b.Traits)&Many))
-			}
-		}
-		return rows
-	} else if call.Method == "combinations" || len(call.Named.Keys) > 0 {
-		return nil
-	}
-	for i := range call.Args {
-		longer := NewList()
-		for _, row := range rows.Items {
-			for _, item := range e.argumentItems(call, i) {
-				e.step()
-				longer.Items = append(longer.Items, row.With(NewList(item.One())).WithTraits(item.Traits&Many))
-			}
-		}
-		rows = longer
-	}
-	return rows
-}
-
 func (e *Evaluator) quantified(items []*Value, all bool, call *Call) *Value {
 	found := rundate.Decided(false)
 	for _, item := range items {
@@ -270,35 +243,6 @@ func (e *Evaluator) quantified(items []*Value, all bool, call *Call) *Value {
 	return tested(found, call.site())
 }
 
-// sorted orders a list by a key, which may be nil. If the order cannot be told, any item may be anywhere.
-func (e *Evaluator) sorted(list, key *Value, call *Call) *Value {
-	keys := map[*Value]*Value{}
-	for _, item := range list.Items {
-		keys[item] = item
-		if key != nil && !key.Is(None) {
-			keys[item] = e.Invoke(key, call, item.One())
-		}
-		if keys[item].Is(List) && keys[item].item(0) != nil {
-			keys[item] = keys[item].item(0)
-		}
-		if !isFixed(keys[item]) {
-			return NewList(shuffled(list.Items)...)
-		}
-	}
-	direction := 1
-	if descending, _ := e.Truth(cmp.Or(call.Named.Get("reverse"), NewBool(false))); descending {
-		direction = -1
-	}
-	return NewList(slices.SortedStableFunc(slices.Values(list.Items), func(a, b *Value) int { return direction * e.compare(keys[a], keys[b]) })...)
-}
-
-func (e *Evaluator) extreme(items []*Value, greatest bool, key *Value, call *Call) *Value {
-	if greatest {
-		return e.sorted(NewList(items...), key, call).item(-1)
-	}
-	return e.sorted(NewList(items...), key, call).item(0)
-}
-
 var operatorFunctions = map[string]string{
 	"add": "+", "concat": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "and": "&", "or": "|", "iand": "&", "ior": "|",
 	"xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
@@ -309,9 +253,7 @@ func (e *Evaluator) operatorFunction(call *Call) *Value {
 	case op != "" && len(call.Args) == 2:
 		return e.Binary(op, call.Args[0], call.Args[1], call.site())
 	case call.Method == "itemgetter" && len(call.Args) == 1:
-		return NewFunction(func(read *Call) *Value {
-			return e.subscript(cmp.Or(read.Arg(0), &Value{}), call.Args[0], "", read.site())
-		})
+		return NewFunction(func(read *Call) *Value { return e.Item(cmp.Or(read.Arg(0), &Value{}), call) })
 	case call.Method == "attrgetter" && len(call.Args) == 1 && isFixed(call.Args[0]):
 		return NewFunction(func(read *Call) *Value { return e.Attribute(cmp.Or(read.Arg(0), &Value{}), call.Args[0].Str(), read) })
 	case call.Method == "methodcaller" && isFixed(call.Arg(0)):
@@ -322,40 +264,4 @@ func (e *Evaluator) operatorFunction(call *Call) *Value {
 		})
 	}
 	return nil
-}
-
-// fromJSON reads a document, or returns nil if it is not one.
-func fromJSON(document text.Text) *Value {
-	root, fault := jsontext.Parse("the text", &document, 0, len(document.S))
-	if fault != nil {
-		return nil
-	}
-	return jsonValue(root)
-}
-
-func jsonValue(v jsontext.Value) *Value {
-	switch scalar := v.Scalar(); {
-	case v.IsArray():
-		list := NewList()
-		for _, item := range v.Items() {
-			list.Items = append(list.Items, jsonValue(item))
-		}
-		return list
-	case v.IsObject():
-		dict := &Value{Kind: Dict}
-		for key, member := range v.Members() {
-			dict.Keys, dict.Items = append(dict.Keys, key), append(dict.Items, jsonValue(member))
-		}
-		return dict
-	case v.Text().S != "" || scalar == "":
-		return NewString(v.Text())
-	case scalar == "null":
-		return &Value{Kind: None}
-	case scalar == "true" || scalar == "false":
-		return NewBool(scalar == "true")
-	}
-	if n, err := strconv.Atoi(v.Scalar()); err == nil {
-		return NewInt(n)
-	}
-	return NewString(text.At(v.Scalar(), v.Start())).WithTraits(Numeric)
 }

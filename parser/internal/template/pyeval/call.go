@@ -9,11 +9,35 @@ import (
 )
 
 // Arguments works out those of a Call or a Filter. Any other node has none.
-func (e *Evaluator) Arguments(n *syntax.Node) *Call {
+func (e *Evaluator) Arguments(n *syntax.Node) *Call { return e.argumentsFor(n, nil) }
+
+// Deferring is an Object that may take arguments by name, as Scala's functions can.
+type Deferring interface {
+	Object
+	// Defer gives the argument at a position of a method or of Apply, as an Implicit function. It returns nil if its value is wanted.
+	Defer(method string, position int, argument *syntax.Node) *Value
+}
+
+// argument works out one for a method of a callee, which may be nil.
+func (e *Evaluator) argument(n *syntax.Node, position int, callee *Value, method string) *Value {
+	if deferring, ok := As[Deferring](callee); ok && e.JVM {
+		if deferred := deferring.Defer(method, position, n); deferred != nil {
+			return deferred
+		}
+	}
+	return e.Evaluate(n)
+}
+
+// argumentsFor is Arguments for the function or the receiver that is to get them, which may be nil.
+func (e *Evaluator) argumentsFor(n *syntax.Node, callee *Value) *Call {
 	c := e.site(n)
 	call := &Call{Named: noKeywords, Span: c.span, Text: c.text, Constructs: n.Name == syntax.Constructor}
 	if !n.Is(syntax.Call) && !n.Is(syntax.Filter) {
 		return call
+	}
+	method := Apply
+	if n.Kids[0].Is(syntax.Attribute) {
+		method = n.Kids[0].Name
 	}
 	for _, arg := range n.Kids[1:] {
 		if call.Named == noKeywords && (arg.Is(syntax.Keyword) || arg.Is(syntax.Spread)) {
@@ -32,7 +56,7 @@ func (e *Evaluator) Arguments(n *syntax.Node) *Call {
 		case arg.Is(syntax.Spread):
 			call.Args = append(call.Args, e.Spread(e.Evaluate(arg.Kids[0]), c.span)...)
 		default:
-			call.Args = append(call.Args, e.Evaluate(arg))
+			call.Args = append(call.Args, e.argument(arg, len(call.Args), callee, method))
 		}
 	}
 	return call
@@ -58,15 +82,15 @@ func (e *Evaluator) call(n *syntax.Node) *Value {
 	target := n.Kids[0]
 	if !target.Is(syntax.Attribute) {
 		function := e.callee(target)
-		call := e.Arguments(n)
+		call := e.argumentsFor(n, function)
 		call.Path, call.Method = target.Text, target.Name
-		if target.Is(syntax.Name) && (function.Is(Unknown) && function.Library == "" || !e.isCallable(function)) {
+		if target.Is(syntax.Name) && (function.Is(Unknown) && function.Library == "" && !function.Has(Bare) || !e.isCallable(function)) {
 			function = &Value{Name: target.Name, Rows: function.Rows} // a variable named date does not hide the function
 		}
 		return e.Apply(function, call)
 	}
 	receiver := e.operand(target.Kids[0])
-	call := e.Arguments(n)
+	call := e.argumentsFor(n, receiver)
 	call.Path, call.Method, call.Receiver = e.site(target).text, target.Name, receiver
 	if receiver.Is(Unknown) {
 		if function, _ := e.Scope.Get(call.Path); function.Is(Function) {
@@ -114,6 +138,9 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 		return e.unknownFrom(call.site(), call.All()...)
 	case function.Is(Unknown):
 		name := cmp.Or(function.Library, function.Name)
+		if function.Has(Bare) { // as after f = upper
+			call.Path = name
+		}
 		call.Path, call.Method = cmp.Or(call.Path, name), name[strings.LastIndexByte(name, '.')+1:]
 		call.Receiver, call.Library = nil, function.Library
 		return e.derived(e.Send(call), append(call.All(), function)...)

@@ -33,6 +33,8 @@ type heap struct {
 	factories map[*Value]*Value
 	// births gives the number of uncounted loops around the making of a list, if there were any.
 	births map[*Value]int
+	// watchers are told of the changes to some objects.
+	watchers map[*Value]func(changed *Value)
 }
 
 const cellPrefix = "content" + branch.Instance
@@ -92,6 +94,27 @@ func (e *Evaluator) change(old, result *Value) {
 		e.firsts[result] = object
 	}
 	e.Scope.Set(e.cells[object], result)
+	if watcher := e.watchers[object]; watcher != nil {
+		watcher(result)
+	}
+}
+
+// Watch has a function told of each change to a new list or dictionary.
+func (e *Evaluator) Watch(v *Value, watcher func(changed *Value)) {
+	if e.watchers == nil {
+		e.watchers = map[*Value]func(*Value){}
+	}
+	e.watchers[v] = watcher
+}
+
+// Item reads the entry of a value that the argument of a call names.
+func (e *Evaluator) Item(of *Value, call *Call) *Value {
+	return e.subscript(of, cmp.Or(call.Arg(0), &Value{}), "", call.site())
+}
+
+// SetItem gives that entry the second argument.
+func (e *Evaluator) SetItem(of *Value, call *Call) {
+	e.assignItem(of, cmp.Or(call.Arg(0), &Value{}), cmp.Or(call.Arg(1), &Value{}), call.site())
 }
 
 // Release notes that code which is not followed has been given a value, and may fill it if it is an empty list or dictionary.
@@ -148,7 +171,13 @@ func (e *Evaluator) keyOf(key *Value, span source.Span) string {
 	switch {
 	case key.Is(String):
 		return key.Text.S
+	case strings.HasPrefix(key.Library, "pyspark.sql.types."): // a class, which is no other
+		e.keys["\x00"+key.Library] = key
+		return "\x00" + key.Library
 	case key.Is(Hosted):
+		if other := key.Object.Method((&Call{Span: span}).Send(key, AsKey)); other.Is(Unknown) {
+			return e.keyOf(other, span)
+		}
 		for written, known := range e.keys {
 			if known.Object == key.Object {
 				return written
@@ -250,7 +279,7 @@ func (e *Evaluator) collectionMethod(call *Call, c Site) *Value {
 	path := strings.TrimSuffix(call.Path, "."+call.Method)
 	e.Env.Spend(len(v.Items))
 	switch method := call.Method; {
-	case method == "copy" || method == "clone":
+	case (method == "copy" || method == "clone") && len(call.All()) == 0:
 		return new(*v)
 	case v.Is(Dict) && (method == "items" || method == "iteritems" || method == "entrySet"):
 		return e.entries(v, call.Span)
@@ -270,7 +299,7 @@ func (e *Evaluator) collectionMethod(call *Call, c Site) *Value {
 	}
 	changed, result := apply(call, path, c)
 	if changed == nil {
-		return e.sequenceMethod(call)
+		return e.SequenceMethod(call)
 	}
 	e.change(v, changed)
 	return cmp.Or(result, NewString(text.Text{}))
@@ -339,11 +368,13 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 	v, first := call.Receiver, call.Arg(0)
 	hasKey := first.Is(String) && isFixed(first)
 	switch {
-	case call.Method == "put" && len(call.Args) == 2, call.Method == "update" && len(call.Args) == 2:
+	case slices.Contains([]string{"put", "update", "setProperty"}, call.Method) && len(call.Args) == 2:
 		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span)), nil
 	case call.Method == "update" || call.Method == "putAll":
 		e.Env.Spend(vars.StepCost * len(v.Items))
 		return e.Updated(e.Updated(v, e.asDict(cmp.Or(first, call.Named), c.span)), call.Named), nil
+	case call.Method == "load" && e.JVM: // of Properties, from a stream that is not followed
+		return e.Updated(v, &Value{}), nil
 	case call.Method == "clear":
 		return &Value{Kind: Dict}, nil
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && hasKey:
@@ -364,18 +395,32 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 // changedList is changedDict for a list.
 func (e *Evaluator) changedList(call *Call, _ string, c Site) (changed, result *Value) {
 	v, first := call.Receiver, call.Arg(0)
+	if e.JVM && (call.Method == "update" || call.Method == "set") && len(call.Args) == 2 {
+		return cmp.Or(e.withArgument(call.Send(v, "updated", call.Args...)), NewList(shuffled(v.With(NewList(call.Args[1])).Items)...)), nil
+	}
 	switch call.Method {
 	case "append", "add", "addOne", "enqueue":
 		return e.added(v, call.Args...), nil
 	case "extend", "update", "addAll", "appendAll":
 		if first != nil {
-			return e.added(v, e.Spread(first, call.Span)...), nil
+			return e.added(v, e.flattened(call.Args, call).Items...), nil
 		}
+	case "difference_update", "intersection_update":
+		return cmp.Or(e.withArgument(call.Send(v, strings.TrimSuffix(call.Method, "_update"), call.Args...)), v), nil
 	case "insert":
 		if i, ok := first.AsInt(); ok && i >= 0 && len(call.Args) == 2 {
 			return v.withItems(slices.Insert(slices.Clone(v.Items), min(i, len(v.Items)), call.Args[1])), nil
 		}
+	case "appendleft", "prepend", "push", "+=:":
+		return v.withItems(slices.Concat(call.Args, v.Items)), nil
+	case "popleft", "dequeue":
+		if v.item(0) != nil {
+			return v.withItems(v.Items[1:]), v.Items[0]
+		}
 	case "pop":
+		if e.JVM && first == nil { // of a Stack, whose top is its head
+			first = NewInt(0)
+		}
 		if i, ok := cmp.Or(first, NewInt(-1)).AsInt(); ok && v.item(i) != nil {
 			at := (i + len(v.Items)) % len(v.Items)
 			return v.withItems(slices.Concat(v.Items[:at], v.Items[at+1:])), v.Items[at]
@@ -392,6 +437,9 @@ func (e *Evaluator) changedList(call *Call, _ string, c Site) (changed, result *
 	case "sort":
 		return e.sorted(v, call.Named.Get("key"), call), nil
 	case "remove", "discard":
+		if e.JVM && first.Is(Int) && !v.Has(Unique) { // by its position
+			return e.changedList(call.Send(v, "pop", first), "", c)
+		}
 		if first != nil {
 			return e.without(v, first), nil
 		}

@@ -25,6 +25,8 @@ type Program interface {
 	Variable(name string, at source.Span, called bool) *Value
 	// SetVariable makes the variable one of the innermost block if declares is true.
 	SetVariable(name string, declares bool, values ...*Value)
+	// Match gives the variables of one of Scala's patterns their parts of a value.
+	Match(pattern *syntax.Node, v *Value)
 	// Run goes through a statement or a definition, and gives its value.
 	Run(n *syntax.Node) *Value
 	// Nested runs work in a block of its own.
@@ -195,7 +197,7 @@ func (e *Evaluator) evaluate(n *syntax.Node) *Value {
 		if value := e.Lookup(n.Name, e.Span(n)); value != nil {
 			return value
 		}
-		return &Value{Name: n.Name}
+		return &Value{Name: n.Name, Traits: Bare}
 	case syntax.Number:
 		return e.numberLiteral(n)
 	case syntax.Template:
@@ -338,8 +340,10 @@ func (e *Evaluator) AssignTo(target *syntax.Node, declares bool, value *Value) {
 		e.AssignTo(target.Kids[0], declares, value)
 	case syntax.List:
 		e.unpack(target.Kids, declares, value)
-	case syntax.Call: // Array(a, b)
-		e.unpack(target.Kids[1:], declares, value)
+	case syntax.Call, syntax.Binary: // Array(a, b), or head :: rest
+		if e.Program != nil {
+			e.Program.Match(target, value)
+		}
 	case syntax.Index:
 		of := e.operand(target.Kids[0])
 		if key := target.Kids[1]; key.Is(syntax.Slice) && of.Is(List) {

@@ -1,7 +1,6 @@
 package pyeval
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -140,8 +139,8 @@ func (e *Evaluator) formatted(v *Value, spec string, span source.Span) text.Text
 	case isDate && padded && len(date.Pattern) == 1:
 		part, _ := e.Env.Part(v.Str())
 		return e.dateText(part.Variable, date, date.Pattern+date.Pattern, span).Text
-	case v.Is(Int) && padded:
-		return text.At(fmt.Sprintf("%02d", v.Int), span)
+	case isFixed(v) && strings.HasPrefix(spec, ":"):
+		return e.laidOut(v, spec, span)
 	case spec == "!r" && !v.Is(Int) && !v.Is(List):
 		return text.At("'"+e.Render(v, span).S+"'", span)
 	}
@@ -155,6 +154,14 @@ func (e *Evaluator) format(t *text.Text, call *Call) *Value {
 		return e.percentFormat(t, NewList(call.Args...))
 	}
 	return NewString(e.fields(t, func(field Code) *Value {
+		digits, name, _ := strings.Cut(field.String(), ".")
+		if position, err := strconv.Atoi(digits); err == nil && call.Arg(position) != nil && name != "" { // 0.name would be read as a number
+			value := call.Arg(position)
+			for step := range strings.SplitSeq(name, ".") {
+				value = e.attribute(value, step, Site{text: value.Name + "." + step, span: field.Span()})
+			}
+			return value
+		}
 		position, err := strconv.Atoi(field.At(0))
 		if len(field.Tokens) == 0 {
 			position, err = next, nil

@@ -107,3 +107,49 @@ func (e *Evaluator) counter(call *Call) *Value {
 	e.factories[counts] = NewFunction(func(*Call) *Value { return NewInt(0) })
 	return counts
 }
+
+// product is that of itertools, or nil if the number of its lists is not known.
+func (e *Evaluator) product(call *Call) *Value {
+	times, known := cmp.Or(call.Named.Get("repeat"), NewInt(1)).AsInt()
+	if !known {
+		return nil
+	}
+	rows := NewList(NewList())
+	for i := range times * len(call.Args) {
+		e.step()
+		longer := NewList()
+		for _, row := range rows.Items {
+			for _, item := range e.argumentItems(call, i%len(call.Args)) {
+				e.step()
+				longer.Items = append(longer.Items, row.With(NewList(item.One())).WithTraits(item.Traits&Many))
+			}
+		}
+		rows = longer
+	}
+	return rows
+}
+
+// selections lists the ways to take some of the items: in their own order, or in any. It returns nil unless size is known.
+func (e *Evaluator) selections(items []*Value, size *Value, inAnyOrder bool) *Value {
+	count, known := size.AsInt()
+	if !known || count < 0 {
+		return nil
+	}
+	if count == 0 {
+		return NewList(NewList())
+	}
+	e.Enter()
+	defer e.Leave()
+	rows := NewList()
+	for i, item := range items {
+		others := items[i+1:]
+		if inAnyOrder {
+			others = slices.Concat(items[:i], others)
+		}
+		for _, rest := range e.selections(others, NewInt(count-1), inAnyOrder).Items {
+			e.step()
+			rows.Items = append(rows.Items, NewList(item.One()).With(rest).WithTraits((item.Traits|rest.Traits)&Many))
+		}
+	}
+	return rows
+}

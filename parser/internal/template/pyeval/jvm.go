@@ -33,7 +33,7 @@ func (e *Evaluator) jvmFunction(call *Call) *Value {
 		class = owner[strings.LastIndexByte(owner, '.')+1:]
 	}
 	switch class {
-	case "Seq", "List", "Array", "Vector", "IndexedSeq", "ListBuffer", "ArrayBuffer", "Iterable", "asList", "singletonList", "Stream", "emptyList", "Buffer", "Queue", "LazyList":
+	case "Seq", "List", "Array", "Vector", "IndexedSeq", "ListBuffer", "ArrayBuffer", "Iterable", "asList", "singletonList", "Stream", "emptyList", "Buffer", "Queue", "Stack", "Iterator", "LazyList":
 		if class == "asList" && len(call.Args) == 1 && first.Is(List) {
 			return first
 		}
@@ -51,6 +51,14 @@ func (e *Evaluator) jvmFunction(call *Call) *Value {
 		}
 	case "Map", "ListMap", "HashMap", "LinkedHashMap":
 		return e.newMap(call)
+	case "TreeMap", "SortedMap":
+		if dict := e.newMap(call); dict != nil {
+			return e.dictOf(e.sorted(e.entries(dict, call.Span), NewFunction(firstOfPair), call).Items, call.Span)
+		}
+	case "Properties":
+		if call.Constructs && first == nil {
+			return &Value{Kind: Dict}
+		}
 	case "Some", "Right", "Success", "Future":
 		if first != nil {
 			return some(first)
@@ -82,6 +90,8 @@ func (e *Evaluator) jvmFunction(call *Call) *Value {
 	return cmp.Or(e.staticMethod(call), e.overUnknown(call))
 }
 
+func firstOfPair(call *Call) *Value { return call.Args[0].item(0) }
+
 func (e *Evaluator) newMap(call *Call) *Value {
 	pairs := call.Args
 	switch {
@@ -112,13 +122,21 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 		return NewString(e.Render(first, call.Span))
 	case call.Path == "Function.chain":
 		return e.chained(e.argumentItems(call, 0))
+	case call.Method == "concat" && slices.Contains([]string{"Array.concat", "Seq.concat", "List.concat"}, call.Path):
+		return e.flattened(call.Args, call)
 	case call.Path == "Arrays.stream":
 		return first
 	case call.Path == "Integer.parseInt":
 		return e.conversion(call.Send(nil, "int", first))
 	case call.Path == "DateTimeFormatter.ofPattern":
 		return first
-	case call.Path == "Range":
+	case call.Path == "Option.when":
+		return NewFunction(func(second *Call) *Value {
+			return e.SequenceMethod(call.Send(some(cmp.Or(second.Arg(0), &Value{})), "filter", NewFunction(func(*Call) *Value { return first })))
+		})
+	case strings.EqualFold(call.Path, "math.max"), strings.EqualFold(call.Path, "math.min"):
+		return e.extreme(call.Args, call.Method == "max", nil, call)
+	case slices.Contains([]string{"Range", "List.range", "Seq.range", "Array.range"}, call.Path):
 		return numberRange(call)
 	case call.Path == "Future.successful":
 		return some(first)
@@ -139,8 +157,11 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 	return nil
 }
 
-// chaining calls pipe or tap, which every value has, or returns nil.
+// chaining calls pipe or tap, which every value has, or a method of an object that is a function. It returns nil for any other.
 func (e *Evaluator) chaining(call *Call) *Value {
+	if call.Receiver.Is(Hosted) && (call.Method == "andThen" || call.Method == "compose") {
+		return e.functionMethod(call)
+	}
 	if call.Receiver == nil || !call.Arg(0).Is(Function) || call.Method != "pipe" && call.Method != "tap" {
 		return nil
 	}
@@ -157,7 +178,7 @@ func (e *Evaluator) overUnknown(call *Call) *Value {
 	if call.Receiver == nil || !isLoop || call.Method != "foldLeft" && !call.Arg(0).Is(Function) {
 		return nil
 	}
-	result := e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+	result := e.SequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
 	if rows := call.Receiver.Rows; rows != nil && result.Is(List) {
 		return e.unknownFrom(call.site(), call.Receiver, result)
 	}
@@ -183,11 +204,28 @@ func (b *stringBuilder) Method(call *Call) *Value {
 	return nil
 }
 
+// lazyPairs is the result of lazyZip, whose functions take the halves of a pair apart.
+type lazyPairs struct {
+	*Evaluator
+	pairs *Value
+}
+
+func (p *lazyPairs) Attribute(read *Call) *Value { return p.Method(read) }
+
+func (p *lazyPairs) Method(call *Call) *Value {
+	if call.Arg(0).Is(Function) {
+		return p.SequenceMethod(call.Send(p.pairs, call.Method, p.functionMethod(call.Send(call.Args[0], "tupled"))))
+	}
+	return p.SequenceMethod(call.Send(p.pairs, call.Method, call.Args...))
+}
+
 // functionMethod calls a method of one of Scala's functions, or returns nil.
 func (e *Evaluator) functionMethod(call *Call) *Value {
 	switch other := call.Arg(0); {
 	case call.Method == "apply" || call.Method == "call" || call.Method == "accept":
 		return e.Invoke(call.Receiver, call, call.Args...)
+	case call.Method == "lift" && other != nil:
+		return e.withFunction(call.Send(NewList(other), "collectFirst", call.Receiver))
 	case call.Method == "tupled":
 		return NewFunction(func(inner *Call) *Value { return e.Invoke(call.Receiver, inner, e.argumentItems(inner, 0)...) })
 	case other == nil:
@@ -223,7 +261,7 @@ func (e *Evaluator) noneMethod(call *Call) *Value {
 	if !e.JVM {
 		return nil
 	}
-	if result := e.sequenceMethod(call.Send(&Value{Kind: List, Traits: Optional}, call.Method, call.Args...)); result != nil {
+	if result := e.SequenceMethod(call.Send(&Value{Kind: List, Traits: Optional}, call.Method, call.Args...)); result != nil {
 		return result
 	}
 	if call.Receiver.Has(Alternative) {
@@ -234,18 +272,20 @@ func (e *Evaluator) noneMethod(call *Call) *Value {
 
 // scalarMethod calls a method of a number or a truth value, or returns nil.
 func (e *Evaluator) scalarMethod(call *Call) *Value {
-	v, first := call.Receiver, call.Arg(0)
+	v, first, step := call.Receiver, call.Arg(0), cmp.Or(call.Arg(1), NewInt(1))
 	switch {
 	case call.Method == "toString":
 		return NewString(e.Render(v, call.Span))
 	case slices.Contains([]string{"toInt", "toLong", "toDouble", "toFloat"}, call.Method):
 		return v
+	case call.Method == "abs" && v.Is(Int):
+		return NewInt(max(v.Int, -v.Int))
 	case call.Method == "until" && first != nil:
-		return numberRange(call.Send(nil, "range", v, first))
+		return numberRange(call.Send(nil, "range", v, first, step))
 	case (call.Method == "min" || call.Method == "max") && first != nil:
 		return e.extreme([]*Value{v, first}, call.Method == "max", nil, call)
 	case call.Method == "to" && first.Is(Int):
-		return numberRange(call.Send(nil, "range", v, NewInt(first.Int+1)))
+		return numberRange(call.Send(nil, "range", v, NewInt(first.Int+cmp.Compare(step.Int, 0)), step))
 	}
 	return nil
 }

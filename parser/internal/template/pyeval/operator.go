@@ -124,6 +124,11 @@ func (e *Evaluator) contains(holder, item *Value) rundate.Test {
 	return test
 }
 
+// isSubset says when a collection holds all the items of a list.
+func (e *Evaluator) isSubset(list, holder *Value) rundate.Test {
+	return e.Test(e.kept(list, func(item *Value) rundate.Test { return e.contains(holder, item).Not() })).Not()
+}
+
 // Equal says when two values are equal.
 func (e *Evaluator) Equal(a, b *Value) rundate.Test { return e.relation("=", a, b) }
 
@@ -136,6 +141,8 @@ func (e *Evaluator) equalWholes(a, b *Value) rundate.Test {
 		return rundate.Decided(false)
 	case a.Is(Hosted) && a.Object == b.Object:
 		return rundate.Decided(true)
+	case a.Has(Unique) && b.Has(Unique):
+		return e.isSubset(a, b).And(e.isSubset(b, a))
 	case !a.IsCounted() || !b.IsCounted() || a.Has(Unique) || b.Has(Unique):
 		return rundate.Undecided
 	}
@@ -155,6 +162,10 @@ func (e *Evaluator) relation(op string, left, right *Value) rundate.Test {
 	switch {
 	case isFixed(left) && isFixed(right):
 		return rundate.Ordered(op, e.compare(left, right))
+	case op == "<=" && left.Has(Unique):
+		return e.isSubset(left, right)
+	case op == ">=" && right.Has(Unique):
+		return e.isSubset(right, left)
 	case op == "<>" && (isWhole(left) || isWhole(right)):
 		return e.relation("=", left, right).Not()
 	case op == "=" && (isWhole(left) || isWhole(right)):
@@ -267,6 +278,8 @@ func (e *Evaluator) arithmetic(op string, left, right *Value, c Site) *Value {
 	case (op == ">>" || op == "<<") && e.OnShift != nil && !left.Is(Int) && !right.Is(Int):
 		e.OnShift(left, right, op == ">>")
 		return right
+	case op == "/" && !e.JVM && !e.Jinja && e.isText(right) && e.number(right) == nil && !e.IsUnknown(right) && (left.Is(Unknown) || e.isText(left)): // of pathlib
+		return NewString(text.Join(e.Render(left, c.span), text.At("/", c.span), right.Text))
 	case op == "|" && left.Is(Dict):
 		return e.Updated(left, right)
 	case op == "%" && left.Is(String) && e.number(left) == nil:

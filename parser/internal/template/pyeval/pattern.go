@@ -2,6 +2,7 @@ package pyeval
 
 import (
 	"cmp"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/dlclark/regexp2"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/template/rundate"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -19,7 +21,12 @@ type pattern struct {
 	written *Value
 }
 
-func (*pattern) Attribute(*Call) *Value { return nil }
+func (p *pattern) Attribute(read *Call) *Value {
+	if read.Method == "match" || read.Method == "fullmatch" || read.Method == "search" || read.Method == "matches" {
+		return p.BoundMethod(read)
+	}
+	return nil
+}
 
 func (p *pattern) Method(call *Call) *Value {
 	apply := func(function string, args ...*Value) *Value {
@@ -40,6 +47,12 @@ func (p *pattern) Method(call *Call) *Value {
 		return ifFound("fullmatch", func(m *match) *Value { return NewList(m.groups[1:]...) })
 	case "findFirstIn":
 		return ifFound("search", func(m *match) *Value { return m.groups[0] })
+	case "findAllMatchIn":
+		return apply("finditer", call.Arg(0))
+	case "findAllIn":
+		if found := apply("finditer", call.Arg(0)); found != nil {
+			return p.mapped(found.Items, func(m *Value) *Value { return m.Object.Attribute(call.Send(m, "matched")) })
+		}
 	case "findFirstMatchIn":
 		return ifFound("search", func(m *match) *Value { return NewObject(m) })
 	}
@@ -92,6 +105,9 @@ const longestMatch = 100 * time.Millisecond
 
 // patternFunction calls a function of Python's re on constants, or returns nil. Its first argument is the pattern.
 func (e *Evaluator) patternFunction(call *Call) *Value {
+	if first := call.Arg(0); call.Method == "escape" && first.Is(String) && isFixed(first) {
+		return NewString(text.At(regexp2.Escape(first.Str()), call.Span))
+	}
 	call = withInlineFlags(call)
 	written, subject := call.Arg(0), call.Arg(1)
 	replaces := call.Method == "sub" || strings.HasPrefix(call.Method, "replace")
@@ -194,10 +210,15 @@ func (e *Evaluator) searched(compiled *regexp2.Regexp, subject string, call *Cal
 			return NewBool(true)
 		case call.Method == "match" || call.Method == "fullmatch" || call.Method == "search":
 			return NewObject(m)
+		case call.Method == "finditer":
+			list.Items = append(list.Items, NewObject(m))
+		case call.Method == "split" && e.JVM && found.Index+found.Length == 0: // Java leaves no empty part before that
 		case call.Method == "split" && len(m.groups) == 1:
 			list.Items, done = append(list.Items, say(string(letters[done:found.Index]))), found.Index+found.Length
 		case call.Method == "findall" && len(m.groups) <= 2:
 			list.Items = append(list.Items, m.groups[len(m.groups)-1])
+		case call.Method == "findall":
+			list.Items = append(list.Items, NewList(m.groups[1:]...))
 		default:
 			return nil
 		}
@@ -213,8 +234,27 @@ func (e *Evaluator) searched(compiled *regexp2.Regexp, subject string, call *Cal
 		return &Value{Kind: None}
 	case "split":
 		return list.With(NewList(say(string(letters[done:]))))
-	case "findall":
+	case "findall", "finditer":
 		return list
+	}
+	return nil
+}
+
+// wildcardFunction calls a function of Python's fnmatch, or returns nil.
+func (e *Evaluator) wildcardFunction(call *Call) *Value {
+	wildcard := call.Args[1]
+	matches := func(name *Value) rundate.Test {
+		found, err := path.Match(strings.ReplaceAll(wildcard.Str(), "[!", "[^"), name.Str())
+		if err != nil || !isFixed(wildcard) || !isFixed(name) || strings.Contains(name.Str(), "/") {
+			return rundate.Undecided
+		}
+		return rundate.Decided(found)
+	}
+	switch call.Method {
+	case "fnmatch", "fnmatchcase":
+		return tested(matches(call.Args[0]), call.site())
+	case "filter":
+		return e.kept(NewList(e.argumentItems(call, 0)...), matches)
 	}
 	return nil
 }

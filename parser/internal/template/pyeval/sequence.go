@@ -30,14 +30,14 @@ func (e *Evaluator) cut(call *Call) *Value {
 	return e.slice(call.Receiver, none, fromEnd, call.site())
 }
 
-// sequenceMethod calls a method of a list, a set, an option or a map that leaves it as it is, or returns nil.
-func (e *Evaluator) sequenceMethod(call *Call) *Value {
+// SequenceMethod calls a method of a list, a set, an option or a map that leaves it as it is, or returns nil.
+func (e *Evaluator) SequenceMethod(call *Call) *Value {
 	v := call.Receiver
 	if v.Is(Dict) {
 		if result := e.mapMethod(call); result != nil || !e.JVM {
 			return result
 		}
-		result := e.sequenceMethod(call.Send(e.entries(v, call.Span), call.Method, call.Args...))
+		result := e.SequenceMethod(call.Send(e.entries(v, call.Span), call.Method, call.Args...))
 		if result.Is(List) && keepsMap[call.Method] && !slices.ContainsFunc(result.Items, func(item *Value) bool { return !item.Is(List) || len(item.Items) != 2 }) {
 			return e.dictOf(result.Items, call.Span)
 		}
@@ -63,7 +63,13 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 	switch {
 	case slices.Contains([]string{"toMap", "asJava", "asScala", "view", "result"}, call.Method):
 		return v
+	case call.Method == "keysIterator" || call.Method == "valuesIterator":
+		return e.Send(call.Send(v, strings.TrimSuffix(call.Method, "Iterator")))
 	case first == nil:
+	case call.Method == "removed":
+		return e.collectionOperator("-", v, first, call.site())
+	case call.Method == "transform":
+		return v.withItems(e.mapMethod(call.Send(v, "forEach", first)).Items)
 	case call.Method == "withDefault" || call.Method == "withDefaultValue":
 		copied := new(*v)
 		e.factories[copied] = first
@@ -77,12 +83,12 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 		}).Items, call.Span)
 	case call.Method == "updated" && len(call.Args) == 2:
 		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span))
-	case call.Method == "contains" || call.Method == "containsKey" || call.Method == "has_key":
+	case slices.Contains([]string{"contains", "containsKey", "has_key", "isDefinedAt"}, call.Method):
 		if v.Name != "" && v.Get(first.Str()) == nil {
 			return unknown(call.site())
 		}
 		return tested(e.contains(v, first), call.site())
-	case call.Method == "getOrElse" || call.Method == "getOrDefault" || call.Method == "get" && e.Java:
+	case slices.Contains([]string{"getOrElse", "getOrDefault", "getProperty"}, call.Method) || call.Method == "get" && e.Java:
 		return e.get(v, "", call, call.site())
 	case call.Method == "get":
 		return e.option(e.get(v, "", call, call.site()))
@@ -92,7 +98,7 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 		return e.collectionOperator(call.Method, v, first, call.site())
 	case call.Method == "mapValues":
 		return v.withItems(e.mapped(v.Items, func(item *Value) *Value { return e.Invoke(first, call, item) }).Items)
-	case call.Method == "forEach":
+	case call.Method == "forEach" || call.Method == "foreachEntry":
 		return e.mapped(e.entries(v, call.Span).Items, func(pair *Value) *Value { return e.Invoke(first, call, pair.Items...) })
 	}
 	return nil
@@ -104,18 +110,21 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 	if first == nil {
 		return nil
 	}
+	if len(call.Args) > 1 && slices.Contains([]string{"union", "difference", "intersection"}, call.Method) {
+		return e.folded(v, call.Args, func(set, other *Value) *Value { return e.Send(call.Send(set, call.Method, other)) })
+	}
 	switch call.Method {
 	case "contains", "__contains__":
 		return tested(e.contains(v, first), c)
-	case "++", "union", "concat":
+	case "++", ":++", "union", "concat", "appendedAll":
 		return e.collectionOperator("++", v, first, c)
-	case ":::", "++:":
+	case ":::", "++:", "prependedAll":
 		return e.collectionOperator("++", NewList(e.Spread(first, c.span)...), v, c)
 	case ":+", "appended":
 		return v.With(NewList(first))
 	case "::", "+:", "prepended":
 		return NewList(first).With(v)
-	case "diff", "difference", "--":
+	case "diff", "difference", "--", "&~":
 		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item).Not() })
 	case "symmetric_difference":
 		return e.collectionOperator("^", v, first, c)
@@ -138,16 +147,27 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 	case "intersect", "intersection":
 		return e.kept(v, func(item *Value) rundate.Test { return e.contains(first, item) })
 	case "issubset", "subsetOf":
-		return e.quantified(e.mapped(v.Items, func(item *Value) *Value { return tested(e.contains(first, item), c) }).Items, true, call)
+		return tested(e.isSubset(v, first), c)
 	case "index", "indexOf":
 		at := slices.IndexFunc(v.Items, func(item *Value) bool { return e.Equal(item, first) != rundate.Decided(false) })
 		if at >= 0 && v.item(at) != nil && e.Equal(v.Items[at], first) == rundate.Decided(true) {
 			return NewInt(at)
 		}
+		if at < 0 && e.JVM {
+			return NewInt(-1)
+		}
+	case "sameElements":
+		return tested(e.Equal(v, first), c)
+	case "combinations":
+		return e.selections(v.Items, first, false)
+	case "to":
+		return NewList(v.Items...)
 	case "take", "drop", "takeRight", "dropRight":
 		return e.cut(call)
 	case "slice", "subList":
 		return e.slice(v, first, cmp.Or(call.Arg(1), &Value{Kind: None}), c)
+	case "lazyZip":
+		return NewObject(&lazyPairs{Evaluator: e, pairs: e.zipped([]*Value{v, first}, c.span)})
 	case "zip":
 		return e.zipped([]*Value{v, first}, c.span)
 	case "get", "apply":
@@ -157,6 +177,11 @@ func (e *Evaluator) withArgument(call *Call) *Value {
 	case "updated":
 		if first.Is(Int) && len(call.Args) == 2 && first.Int >= 0 && v.item(first.Int) != nil {
 			return NewList(slices.Concat(v.Items[:first.Int], call.Args[1:], v.Items[first.Int+1:])...)
+		}
+	case "patch":
+		if len(call.Args) == 3 {
+			rest := e.cut(call.Send(v, "drop", e.Binary("+", first, call.Args[2], c)))
+			return e.flattened([]*Value{e.cut(call.Send(v, "take", first)), call.Args[1], rest}, call)
 		}
 	case "lift":
 		return e.option(e.subscript(v, first, "", c))
@@ -238,6 +263,9 @@ func (e *Evaluator) withFunction(call *Call) *Value {
 	case "map", "foreach", "forEach":
 		return e.mapped(v.Items, apply).WithTraits(v.Traits & Optional)
 	case "collect":
+		if function.Is(Dict) {
+			return e.flattened(e.mapped(v.Items, func(key *Value) *Value { return e.Send(call.Send(function, "get", key)) }).Items, call)
+		}
 		if !function.Is(Function) { // a stream's
 			return v
 		}
@@ -262,6 +290,12 @@ func (e *Evaluator) withFunction(call *Call) *Value {
 		return e.option(e.fold(call, nil, function))
 	case "groupBy":
 		return e.grouped(v, apply, call)
+	case "groupMap":
+		return e.groupMapped(call)
+	case "distinctBy":
+		if groups := e.grouped(v, apply, call); groups != nil && v.IsCounted() {
+			return e.mapped(groups.Items, func(group *Value) *Value { return group.Items[0] })
+		}
 	case "takeWhile", "dropWhile":
 		return e.whileHolds(v, holds, call.Method == "takeWhile")
 	case "span":
@@ -284,23 +318,6 @@ func (e *Evaluator) withFunction(call *Call) *Value {
 	return nil
 }
 
-// sortedWith orders a list by a function that says whether one item comes before another.
-func (e *Evaluator) sortedWith(list, isBefore *Value, call *Call) *Value {
-	isSure := list.IsCounted()
-	items := slices.SortedStableFunc(slices.Values(list.Items), func(a, b *Value) int {
-		before, known := e.Truth(e.Invoke(isBefore, call, a, b))
-		isSure = isSure && known
-		if before {
-			return -1
-		}
-		return 1
-	})
-	if !isSure {
-		items = shuffled(items)
-	}
-	return NewList(items...)
-}
-
 func (e *Evaluator) grouped(list *Value, keyOf func(item *Value) *Value, call *Call) *Value {
 	groups := &Value{Kind: Dict}
 	for _, item := range list.Items {
@@ -312,6 +329,17 @@ func (e *Evaluator) grouped(list *Value, keyOf func(item *Value) *Value, call *C
 		groups = groups.With(&Value{Keys: []string{written}, Items: []*Value{cmp.Or(groups.Get(written), NewList()).With(NewList(item))}})
 	}
 	return groups
+}
+
+// groupMapped is groupMap, which takes its second function in a call of its own.
+func (e *Evaluator) groupMapped(call *Call) *Value {
+	groups := e.withFunction(call.Send(call.Receiver, "groupBy", call.Args...))
+	if groups == nil {
+		return nil
+	}
+	return NewFunction(func(second *Call) *Value {
+		return groups.withItems(e.mapped(groups.Items, func(group *Value) *Value { return e.Send(call.Send(group, "map", second.Args...)) }).Items)
+	})
 }
 
 // whileHolds gives the items up to the first that fails a test, or else those from it on.
@@ -371,11 +399,11 @@ func (e *Evaluator) withoutArgument(call *Call) *Value {
 		return tested(e.Test(v).Not(), call.site())
 	case "nonEmpty", "isDefined", "isPresent", "isSuccess":
 		return tested(e.Test(v), call.site())
-	case "reverse":
+	case "reverse", "reverseIterator":
 		return reversed(v)
 	case "sorted":
-		return e.sorted(v, nil, call)
-	case "unzip":
+		return e.sortedByOrdering(v, call.Arg(0), call)
+	case "unzip", "unzip3", "transpose":
 		if columns := e.zipped(v.Items, call.Span); v.IsCounted() {
 			return columns
 		}

@@ -15,7 +15,10 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-var margin = dialect.NewPattern(`(?m)^[ \t]*\|`)
+var (
+	margin     = dialect.NewPattern(`(?m)^[ \t]*\|`)
+	identifier = dialect.NewPattern(`^[\pL_][\pL\d_]*$`)
+)
 
 // textMethod calls the methods by which programs take strings apart, in any of their languages. It returns nil for others.
 func (e *Evaluator) textMethod(call *Call) *Value {
@@ -27,7 +30,7 @@ func (e *Evaluator) textMethod(call *Call) *Value {
 		return recased(v, strings.ToUpper)
 	case "stripMargin":
 		return withoutMargin(&v.Text, first)
-	case "split", "rsplit", "splitlines":
+	case "split", "rsplit", "splitlines", "linesIterator":
 		return e.split(call)
 	case "startswith", "startsWith", "endswith", "endsWith":
 		return e.affixed(call)
@@ -57,6 +60,8 @@ func (e *Evaluator) textMethod(call *Call) *Value {
 			return e.Send(call.Send(v, "replace", call.Args...))
 		}
 		return e.patternFunction(call.Send(nil, call.Method, first, call.Arg(1), v))
+	case "replaceAllLiterally":
+		return e.Send(call.Send(v, "replace", call.Args...))
 	case "matches":
 		return e.patternFunction(call.Send(nil, call.Method, first, v))
 	case "toInt", "toLong":
@@ -82,7 +87,11 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 			s = strings.ToLower(s)
 		}
 		return say(strings.ToUpper(s[:min(1, len(s))]) + s[min(1, len(s)):])
-	case "isdigit", "isnumeric", "isDigit":
+	case "isspace", "isWhitespace":
+		return only(unicode.IsSpace)
+	case "isidentifier":
+		return NewBool(identifier.Matches(s))
+	case "isdigit", "isnumeric", "isdecimal", "isDigit":
 		return only(unicode.IsDigit)
 	case "isalpha", "isLetter":
 		return only(unicode.IsLetter)
@@ -94,6 +103,10 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 		return NewBool(s == strings.ToLower(s) && s != strings.ToUpper(s))
 	case "isEmpty", "nonEmpty":
 		return NewBool((s == "") == (call.Method == "isEmpty"))
+	case "isBlank":
+		return NewBool(strings.TrimSpace(s) == "")
+	case "charAt":
+		return e.Item(call.Receiver, call)
 	case "length", "size":
 		return e.lengthOf(call.Receiver, call)
 	case "toBoolean":
@@ -107,9 +120,9 @@ func (e *Evaluator) fixedTextMethod(call *Call) *Value {
 	case "tail", "init":
 		return e.cut(call)
 	case "toList", "toSeq", "toCharArray", "zipWithIndex", "exists", "forall", "foldLeft":
-		return e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+		return e.SequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
 	case "map", "flatMap", "filter", "filterNot", "takeWhile", "dropWhile", "reverse":
-		letters := e.sequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
+		letters := e.SequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
 		if letters.IsCounted() {
 			return e.join(text.Text{}, letters, call.Span)
 		}
@@ -249,12 +262,12 @@ func (e *Evaluator) affixed(call *Call) *Value {
 
 func (e *Evaluator) split(call *Call) *Value {
 	t, separator := &call.Receiver.Text, call.Arg(0, "sep").Str()
-	if call.Method == "splitlines" {
+	if strings.Contains(call.Method, "lines") {
 		separator = "\n"
 	}
 	if e.JVM && len(separator) > 1 { // a pattern, of which only the plain ones are read
 		separator = strings.Trim(strings.TrimPrefix(separator, `\`), "[]")
-		if len(separator) > 1 && strings.ContainsAny(separator, `\+*|`) {
+		if len(separator) > 1 && strings.ContainsAny(call.Arg(0).Str(), `\+*|[(?`) {
 			return e.patternFunction(call.Send(nil, "split", call.Arg(0), call.Receiver))
 		}
 	}

@@ -83,6 +83,8 @@ const (
 	Implicit
 	// TooMany marks an item that stands for Many, since they are more than a loop goes through one by one.
 	TooMany
+	// Bare marks an Unknown that is a name which nothing has set, and so may be one of the library's functions.
+	Bare
 )
 
 // Has reports whether there is a value, and it has a trait.
@@ -131,6 +133,8 @@ const (
 	Store = "__setattr__"
 	// StoreItem does the same for an entry.
 	StoreItem = "__setitem__"
+	// AsKey gives what stands for the Object among the keys of a dictionary.
+	AsKey = "__key__"
 )
 
 // Data is an Object that holds rows of tables.
@@ -308,7 +312,7 @@ func Same(a, b *Value) bool { return sameBut(0, a, b) }
 // sameBut is Same, but for some traits.
 func sameBut(ignored Traits, a, b *Value) bool {
 	return a == b || a.Kind == b.Kind && a.Kind != Function && a.Kind != Condition && a.Length.same(b.Length) && a.Int == b.Int && a.Task == b.Task && a.Text.S == b.Text.S && a.Date == b.Date &&
-		a.Object == b.Object && (a.Traits^b.Traits)&^ignored == 0 && slices.Equal(a.Rows, b.Rows) && slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, sameItem)
+		a.Object == b.Object && (a.Traits^b.Traits)&^(ignored|Bare) == 0 && slices.Equal(a.Rows, b.Rows) && slices.Equal(a.Keys, b.Keys) && slices.EqualFunc(a.Items, b.Items, sameItem)
 }
 
 func sameItem(a, b *Value) bool { return a == b || len(a.Items) == 0 && Same(a, b) }
