@@ -78,6 +78,9 @@ func (w *walker) condition(e rel.Expr, want bool) *term {
 	if !w.matters(e) {
 		return datefilter.True
 	}
+	if member := w.contained(e); member != nil && want {
+		return member
+	}
 	return test(w.value(e), want)
 }
 

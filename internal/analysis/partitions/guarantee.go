@@ -4,8 +4,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
-	"strconv"
-	"strings"
 )
 
 // guarantees lists what holds for every row of a plan that passes the conditions
@@ -57,39 +55,6 @@ func (w *walker) guarantees(n rel.Node, above []*term) []*term {
 		return w.guarantees(rel.Inputs(n)[0], nil)
 	}
 	return nil
-}
-
-// mostValues caps the list of values that a column is taken through one by one.
-const mostValues = 370
-
-// generated says what comes out of explode(array(1, 7, 30)) or explode(sequence(first, last)).
-func (w *walker) generated(n *rel.Generate) []*term {
-	if n.Call == nil || n.Script || n.Call.Rule != nil || !strings.Contains(n.Call.Name, "explode") || len(n.Call.Args) != 1 || len(n.Columns) == 0 {
-		return nil
-	}
-	list, ok := n.Call.Args[0].(*rel.Call)
-	if !ok || len(list.Args) == 0 {
-		return nil
-	}
-	column, values := slot(n.Columns[len(n.Columns)-1].ID), w.values(list.Args)
-	if datefilter.Apply("", values...).Has(datefilter.Slot) || list.Name != "array" && (list.Name != "sequence" || len(values) < 2) {
-		return nil
-	}
-	if list.Name == "sequence" {
-		first, firstErr := strconv.Atoi(values[0].Text)
-		last, lastErr := strconv.Atoi(values[1].Text)
-		if firstErr != nil || lastErr != nil || max(first, last)-min(first, last) >= mostValues {
-			return []*term{datefilter.Apply(">=", column, datefilter.Apply("least", values[:2]...))}
-		}
-		values = nil
-		for i := min(first, last); i <= max(first, last); i++ {
-			values = append(values, datefilter.Int(i))
-		}
-	}
-	for i, value := range values {
-		values[i] = datefilter.Apply(same, column, value)
-	}
-	return []*term{datefilter.Either(values...)}
 }
 
 // definitions says what the dated items, and those that are plain numbers, are.
