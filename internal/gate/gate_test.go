@@ -174,3 +174,30 @@ gate: {forbid: [{tag: pii, in: [t%d]}]}`, links))
 		t.Errorf("want the one leak that is wider now, got %d findings", len(report.Findings))
 	}
 }
+
+// Many sources meet in one column, from which many barred ones are filled. A waiver must still cover only its own way.
+func TestManyLeaksAreAllReported(t *testing.T) {
+	t.Parallel()
+	const width = 400
+	var columns []string
+	for i := range width {
+		columns = append(columns, fmt.Sprint("c", i))
+	}
+	r := newRepository(t)
+	r.commit(fmt.Sprintf(`-- users.sql --
+CREATE TABLE users (%s STRING);
+CREATE TABLE merged AS SELECT concat(%s) AS v FROM users;
+CREATE TABLE open.z (v STRING);
+-- bloodline.yaml --
+tags: {pii: {columns: ["default.users.c*"]}}
+gate: {forbid: [{tag: pii, in: ["open.*"]}]}`, strings.Join(columns, " STRING, "), strings.Join(columns, ", ")))
+	report, err := r.try(fmt.Sprintf(`-- leaks.sql --
+CREATE TABLE open.a AS SELECT v AS %s FROM merged;
+-- bloodline:allow tag-leak it is needed
+INSERT INTO open.z SELECT c0 FROM users;
+INSERT INTO open.z SELECT v FROM merged;`, strings.Join(columns, ", v AS ")))
+	r.must(err)
+	if len(report.Findings) != width+1 || len(report.Waived) != 1 || len(report.Notes) != 1 {
+		t.Errorf("got %d findings, %d waived, and the notes %q", len(report.Findings), len(report.Waived), report.Notes)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
@@ -167,6 +168,9 @@ func (c *comparison) baseHit(hit *tagging.Hit) *tagging.Hit {
 func (c *comparison) tagLeaks() (list []fault) {
 	c.findRewritten()
 	last, failsTheGate := "", sync.OnceValue(c.failsTheGate)
+	// Listing every way costs the barred columns times their sources times the hops between them.
+	const leastSteps = 100_000
+	budget, cutShort := max(leastSteps, c.head.graph.Counts().Edges), 0
 	for _, hit := range c.head.tags.Hits {
 		key := hit.Tag + " in " + hit.Node.Table + "." + hit.Node.Column
 		pattern := c.barring(hit)
@@ -178,13 +182,26 @@ func (c *comparison) tagLeaks() (list []fault) {
 		if isOld && c.reached != nil && !c.reached[graph.Node{Table: hit.Node.Table, Column: hit.Node.Column}] && !c.declarationsDiffer {
 			continue
 		}
-		for i, f := range c.leaksOf(c.newWays(hit, isOld), key, pattern) {
+		var leaks []fault
+		if !isOld && c.head.carried > budget { // one way is enough to report it, unless that is waived
+			f := c.leak(shortestWay(hit), key, pattern)
+			if c.waivers().reason(ruleLeak, f) == "" { // a fresh set, in which no other leak has taken a waiver
+				leaks, cutShort = []fault{f}, cutShort+1
+			}
+		}
+		if leaks == nil {
+			leaks = c.leaksOf(c.newWays(hit, isOld), key, pattern)
+		}
+		for i, f := range leaks {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
 			}
 			f.warnsOnly = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
 			list = append(list, f)
 		}
+	}
+	if cutShort > 0 {
+		c.remarks = append(c.remarks, "the leaks are so many that only the shortest way is shown for "+report.Count(cutShort, "column"))
 	}
 	return list
 }

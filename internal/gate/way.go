@@ -94,10 +94,12 @@ func (s *side) waysInto(end *tagging.Hit, withExtents bool) []way {
 	}
 	ways := s.carry(arriving, onward, ends, withExtents)
 	if len(ways) == 0 { // every declaration on the way lies in a cycle
-		return []way{{source: end.Path()[0].Node, hit: end}}
+		return []way{shortestWay(end)}
 	}
 	return ways
 }
+
+func shortestWay(end *tagging.Hit) way { return way{source: end.Path()[0].Node, hit: end} }
 
 // carry takes sources along the hops, breadth first, and lists the ways that come to one of the ends.
 func (s *side) carry(sources []way, onward map[*tagging.Hit][]hop, ends []*tagging.Hit, withExtents bool) (ways []way) {
@@ -118,6 +120,7 @@ func (s *side) carry(sources []way, onward map[*tagging.Hit][]hop, ends []*taggi
 	widest := map[spot][]signature.Extent{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]
+		s.carried++
 		if slices.Contains(ends, a.at) {
 			ways = append(ways, a.way)
 		}
