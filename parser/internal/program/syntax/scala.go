@@ -13,8 +13,19 @@ type scalaConverter struct {
 }
 
 func parseScala(source string) *File {
+	file := convertScala(source, readableScala(source))
+	if len(file.Errors) == 0 || file.Refusal != "" {
+		return file
+	}
+	if other := convertScala(source, withoutArrows(readableScala(source))); other.Refusal == "" && len(other.Errors) < len(file.Errors) {
+		return other
+	}
+	return file
+}
+
+func convertScala(source string, input []byte) *File {
 	v := &scalaConverter{converter: converter{source: source, file: &File{Language: Scala}}}
-	if root := v.read(readableScala(source)); root != nil {
+	if root := v.read(input); root != nil {
 		v.file.Body = v.node(Block, root, v.topLevel(root)...)
 	}
 	return v.file

@@ -91,7 +91,7 @@ const ColumnFunction = "$"
 func (v *scalaConverter) compound(c *concrete) *Node {
 	switch c.name {
 	case "block", "indented_block":
-		return v.block(c)
+		return v.braces(c)
 	case "lambda_expression":
 		var parameters []*Node
 		if first := c.part(0); first.is("bindings") {

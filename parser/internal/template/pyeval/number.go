@@ -13,19 +13,26 @@ import (
 
 // This file has the functions of numbers by which programs make names, as in f"p{share * 100:03.0f}".
 
-// layoutSpec takes a specification apart: its filler, side, zero, width and digits after the point.
-var layoutSpec = dialect.NewPattern(`^:(?:(.)?([<>]))?(0)?(\d{0,2})(?:\.(\d))?[sdf]?$`)
+// layoutSpec takes a specification apart: its filler, side, zero, width, digits after the point and type.
+var layoutSpec = dialect.NewPattern(`^:(?:(.)?([<>]))?(0)?(\d{0,2})(?:\.(\d))?([sdf%]?)$`)
 
 // laidOut renders a constant with the width and the digits that a specification asks for.
 func (e *Evaluator) laidOut(v *Value, spec string, span source.Span) text.Text {
 	written, m := e.Render(v, span), layoutSpec().FindStringSubmatch(spec)
-	if m == nil {
+	number, _, isNumber := fractions(v, NewInt(0))
+	if m == nil && isNumber {
+		return text.At(e.Env.Unknown(written.S+spec), span)
+	} else if m == nil {
 		return written
 	}
 	filler, side := cmp.Or(m[1], m[3], " "), m[2]
 	width, _ := strconv.Atoi(m[4])
-	number, _, isNumber := fractions(v, NewInt(0))
-	if digits, err := strconv.Atoi(m[5]); err == nil && isNumber {
+	digits, err := strconv.Atoi(m[5])
+	switch {
+	case err != nil || !isNumber:
+	case m[6] == "%":
+		written = text.At(strconv.FormatFloat(100*number, 'f', digits, 64)+"%", span)
+	default:
 		written = text.At(strconv.FormatFloat(number, 'f', digits, 64), span)
 	}
 	if len(written.S) >= width {

@@ -1,0 +1,47 @@
+package syntax
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// The grammar reads a definition in the body of a lambda only if that is indented on a line of its own. So
+//
+//	{ row => val id = row.id; save(id) }
+//
+// does not parse. It is then given { row ;  val id = row.id; save(id) }, and the arrow is found again in the source.
+
+var lambdaHead = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\s*(implicit\s)?\s*(?:\w+|\([\w\s,:.\[\]]*\))\s*(?::\s*[\w.\[\]]+\s*)?(=>)`)
+})
+
+// withoutArrows makes the parameters of each lambda in braces into a statement, and keeps every offset.
+func withoutArrows(input []byte) []byte {
+	for _, at := range lambdaHead().FindAllSubmatchIndex(input, -1) {
+		if at[2] >= 0 {
+			copy(input[at[2]:], strings.Repeat(" ", len("implicit")))
+		}
+		copy(input[at[4]:], "; ")
+	}
+	return input
+}
+
+// braces converts a block, which may be such a lambda.
+func (v *scalaConverter) braces(c *concrete) *Node {
+	head := c.part(0)
+	if head == nil || !strings.HasPrefix(strings.TrimLeft(v.source[head.end:c.end], " \t\n"), "=>") {
+		return v.block(c)
+	}
+	heads := []*concrete{head}
+	if head.is("tuple_expression", "parenthesized_expression", "unit") {
+		heads = head.parts()
+	}
+	parameters := each(heads, func(p *concrete) *Node {
+		if p.is("ascription_expression") {
+			return v.named(Parameter, v.name(p.part(0)), p, nil, v.typeName(p.part(-1)))
+		}
+		return v.named(Parameter, v.name(p), p)
+	})
+	return flagged(Valued, v.function("", c, parameters, v.node(Block, c, v.statements(c.parts()[1:])...)))
+}
