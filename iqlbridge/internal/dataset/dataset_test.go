@@ -57,6 +57,8 @@ func TestColumnTypes(t *testing.T) {
 		"v;w\n4.000;x\n12;x\n":                            "t.csv:2: the point in 4.000 (column v) could mark thousands or decimals",
 		"v;w\n1.5;x\n2,5;x\n":                             "t.csv:3: 2,5 (column v) has another decimal mark than 1.5",
 		"w,v\na,1\nb,2\nSubtotal,3\nc,4\nGrand Total,7\n": "1 2 4",
+		"w,v\na,4\nb,-4\nGesamt,0\n":                      "4 -4",
+		"w,v\na,1\nb,2\n合计,9\n":                           "t.csv:4: the last row is labelled 合计",
 		"w,v\na,1\nTotal,5\nb,2\n":                        "1 5 2",
 		"w,v\na,1\nb,2\nTotal,9\n":                        "t.csv:4: the last row is labelled Total",
 		"v;w\n007;x\n12;x\n":                              "'007' '12'",

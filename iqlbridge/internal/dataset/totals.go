@@ -6,11 +6,18 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/csvfile"
 )
 
-var totalLabel = regexp.MustCompile(`(?i)^((grand |sub[- ]?)?totals?|sum|(gesamt|zwischen)?summe|gesamt(ergebnis)?|totale|totaal|total général|итого|合计|总计|小计|合計)( .*|:)?$|^.* total$`)
+// totalWords name the total of a whole table.
+const totalWords = `(grand )?totals?|(gesamt)?summe|gesamt(ergebnis)?|totale|totaal|total général|итого|合计|总计|合計`
+
+var (
+	totalLabel     = regexp.MustCompile(`(?i)^(` + totalWords + `|sub[- ]?totals?|sum|zwischensumme|小计)( .*|:)?$|^.* total$`)
+	bareTotalLabel = regexp.MustCompile(`(?i)^(` + totalWords + `):?$`)
+)
 
 // labelOf gives a row's first text, if it could be the label of a total.
 func labelOf(row csvfile.Row) string {
@@ -22,7 +29,8 @@ func labelOf(row csvfile.Row) string {
 }
 
 // runningSum adds a column up in each notation, since the column's own is not known until its totals are set aside.
-type runningSum [2]struct{ all, sinceTotal float64 }
+// Its magnitude leaves out the signs.
+type runningSum [2]struct{ all, sinceTotal, magnitude float64 }
 
 func amounts(text string) (values [2]float64) {
 	if text == "" || !startsLikeNumber(text) {
@@ -43,9 +51,22 @@ func (s *runningSum) gives(text string) bool {
 	return false
 }
 
+// cancelsOut reports whether a text is 0, and so is the sum of amounts that are not, as in a trial balance.
+func (s *runningSum) cancelsOut(text string) bool {
+	if !strings.Contains(text, "0") || strings.Trim(text, "0.,- ") != "" {
+		return false
+	}
+	for _, sum := range s {
+		if sum.magnitude > 0 && math.Abs(sum.all) <= 1e-9*sum.magnitude {
+			return true
+		}
+	}
+	return false
+}
+
 func addsUp(row csvfile.Row, sums []runningSum) bool {
 	for i, field := range row.Fields {
-		if sums[i].gives(field.Text) {
+		if sums[i].gives(field.Text) || sums[i].cancelsOut(field.Text) {
 			return true
 		}
 	}
@@ -83,14 +104,13 @@ func (d *Dataset) findTotals(file *csvfile.Table) (map[int]bool, error) {
 					sum.sinceTotal = 0
 				} else {
 					sum.all, sum.sinceTotal = sum.all+value, sum.sinceTotal+value
+					sum.magnitude += math.Abs(value)
 				}
 			}
 		}
 	}
 	return totals, nil
 }
-
-var bareTotalLabel = regexp.MustCompile(`(?i)^(grand )?totals?:?$`)
 
 func (d *Dataset) judgeTotal(file *csvfile.Table, row csvfile.Row, isSum, isLast bool) (bool, error) {
 	label := labelOf(row)
