@@ -8,6 +8,7 @@ package vars
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,6 +110,11 @@ func (e *Env) keyOf(name string) (string, bool) {
 	keys := [...]string{name, bare, "", "", shortened(name), ast.XComKey(name)}
 	if e.hasNamespaces {
 		keys[2], keys[3] = "hivevar:"+bare, "hiveconf:"+bare
+	}
+	for _, key := range keys { // the command line wins, however the configuration spells the name
+		if slices.Contains(e.Forced, key) {
+			return key, true
+		}
 	}
 	for _, key := range keys {
 		if _, ok := e.given[key]; ok {
