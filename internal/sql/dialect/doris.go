@@ -101,7 +101,8 @@ var starrocks = derive(doris, func(s *Spec) {
 	s.Name, s.Title = "starrocks", "StarRocks"
 	s.Functions = meanings(nil, dorisFunctions)
 	s.Functions["date_diff"] = []function.Meaning{{Arguments: 3, Is: function.TimestampDiff, Order: []int{0, 2, 1}}}
-	s.Clues = Clues{Typical: NewPattern(`(?i)\brefresh\s+(?:deferred\s+)?async\b|['"](?:enable_persistent_index|partition_live_number)['"]|\bsubmit\s+task\b`)}
+	s.Clues = Clues{Typical: NewPattern(`(?i)\brefresh\s+(?:deferred\s+)?async\b|['"](?:enable_persistent_index|partition_live_number)['"]|\bsubmit\s+task\b|` +
+		`\bpartition\s+by\s+(?:date_trunc|time_slice)\s*\([^()]*\)\s*distributed\s+by\b`)}
 	s.Clients = Clients{IsModule: mentions("starrocks"), DbtAdapters: []string{"starrocks"}, Protocol: mysql.Name, Port: "9030"}
 	s.Retention = Retention{Setting: `ALTER TABLE $table SET ("partition_retention_condition" = "$column > CURRENT_DATE() - INTERVAL $days DAY");`, ChangesRows: true}
 })
