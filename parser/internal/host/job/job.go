@@ -50,7 +50,7 @@ var extensions = map[Format]string{
 	XML:        ".xml .ktr .kjb .dtsx .twb .tds .jrxml",
 	Properties: ".properties .job .ini .cfg .conf .config .cnf .toml .env .hocon .template .param .params",
 	Crontab:    ".cron .crontab",
-	DataCode:   ".scala .sc .java .kt .groovy .r .rmd .pig .sas .pl .tf",
+	DataCode:   ".scala .sc .java .kt .groovy .r .rmd .pig .sas .pl .tf .lkml",
 	OtherCode:  ".js .mjs .ts .go .rb .php .cs .rs .c .cc .cpp .lua .jl .ps1 .bat .cmd .kts .clj",
 }
 
@@ -114,11 +114,14 @@ func Read(found *host.Found, file text.Text, run *ast.Invocation) {
 	}
 }
 
+// unquotedSQL has the languages whose SQL is often outside quotes.
+var unquotedSQL = []string{".sas", ".pl", ".bat", ".tf", ".lkml"}
+
 func (r *reader) code(file text.Text) {
 	const why = "code in a language that is not read"
 	r.found.MentionStrings(file, why)
-	if extension := strings.ToLower(path.Ext(r.found.File())); extension == ".sas" || extension == ".pl" || extension == ".bat" || extension == ".tf" {
-		r.found.Mention(file, host.Qualified, why) // their SQL is often outside quotes
+	if slices.Contains(unquotedSQL, strings.ToLower(path.Ext(r.found.File()))) {
+		r.found.Mention(file, host.Qualified, why)
 	}
 }
 

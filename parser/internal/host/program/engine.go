@@ -18,6 +18,10 @@ import (
 
 // onlyShows reports whether a function, named in lower case, looks at text without running it.
 func onlyShows(path string) bool {
+	if method := path[strings.LastIndexByte(path, '.')+1:]; runsSQL(method) { // logistics.execute is no log
+		path = method
+	}
+	path = strings.ReplaceAll(path, "catalog", "")
 	return strings.HasPrefix(path, "re.") || strings.HasPrefix(path, "log") ||
 		host.ContainsAny(path+"(", "print", "logg", "log.", "error", "exception", "warn", "assert", "add_argument", ".write(", ".append(", "swith(")
 }
@@ -317,9 +321,13 @@ func (r *Reader) shellCommand(command *pyeval.Value, span source.Span) {
 // runners start the names of the methods that run SQL.
 var runners = []string{"execute", "read_sql", "run", "query", "sql_query", "add_insert_sql", "read_gbq", "get_pandas_df", "get_records"}
 
+func runsSQL(method string) bool {
+	return slices.ContainsFunc(runners, func(start string) bool { return strings.HasPrefix(method, start) })
+}
+
 // otherCall takes SQL among the arguments of any call for SQL that is run. It returns nil unless that is a query.
 func (r *Reader) otherCall(call *pyeval.Call) (rows *pyeval.Value) {
-	executed := slices.ContainsFunc(runners, func(start string) bool { return strings.HasPrefix(call.Method, start) })
+	executed := runsSQL(call.Method)
 	if name := call.Arg(0, "table_name"); call.Method == "read_sql_table" && name != nil {
 		table := r.Render(name, call.Span).S
 		if schema := call.Arg(2, "schema"); schema.Is(pyeval.String) {
@@ -327,6 +335,7 @@ func (r *Reader) otherCall(call *pyeval.Call) (rows *pyeval.Value) {
 		}
 		call = call.Send(nil, "read_sql", pyeval.NewString(text.At("SELECT * FROM "+table, call.Span)))
 	}
+	r.noteNamedData(call)
 	for _, arg := range call.All() {
 		switch {
 		case arg.Is(pyeval.File) && executed && host.IsSQLFile(arg.Text.S):

@@ -32,7 +32,7 @@ func Matters(found *host.Found, code string) bool {
 		return hasMain(code)
 	}
 	definesDAG := strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")
-	return definesDAG || importsSQL(found, found.File(), code, map[string]bool{})
+	return definesDAG || mayNameData(code) || importsSQL(found, found.File(), code, map[string]bool{})
 }
 
 // mayHoldSQL is false for most code.
