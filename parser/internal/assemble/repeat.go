@@ -38,6 +38,9 @@ func withoutRepeats(units []*ast.Unit) []*ast.Unit {
 		unit.Statements = slices.DeleteFunc(unit.Statements, func(s ast.Statement) bool {
 			at := place{s.Range(), unit.Dialect, unit.Database, state}
 			earlier := latest(seen[at])
+			if unit.HasFrames && s.Head().Block == ast.UnknownBlock { // a DataFrame is costly to compare, and a retry repeats the latest
+				earlier = earlier[max(0, len(earlier)-1):]
+			}
 			i := slices.IndexFunc(earlier, func(o *occurrence) bool { return reflect.DeepEqual(o.statement, s) })
 			this := &occurrence{s, state}
 			if i >= 0 {
