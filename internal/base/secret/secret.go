@@ -17,6 +17,8 @@ const (
 	gap   = `(?:[ \t]|\\\r?\n)+`
 	// literal is a string of SQL, in which a quote may be doubled.
 	literal = `(?:'((?:[^'\n]|'')*)'|"((?:[^"\\\n]|\\.|"")*)"|\$\$(.*?)\$\$)`
+	// thenString is a value that follows its name with no sign between them.
+	thenString = `["']?[ \t]+(?:as[ \t]+)?'([\w/][^'\s]*)'(?:[\s;,)]|$)`
 	// option ends the name of a connector's or a load's secret. Columns have such names too, so only a string after one is hidden.
 	option = `(?:(?:aws|session|security|sas|refresh|bearer)[_.-]?token|(?:shared|master|symmetric|keystore)[_.-]key|(?:aws|access)_key_id|secret_?(?:id|string)|keytab_content)`
 	// quotedOption is secret only in a quoted name, as in 'token' = 'x'.
@@ -25,9 +27,16 @@ const (
 
 // rule is a pattern that captures a secret in one of its groups. It is slow, and so is tried only near its hints.
 type rule struct {
-	// hints are nil for a pattern that holds word.
-	hints   []string
-	pattern func() *regexp.Regexp
+	// hints are nil for a pattern that holds word, unless holdsOption says that it holds one of the options.
+	hints       []string
+	holdsOption bool
+	pattern     func() *regexp.Regexp
+}
+
+func optionRule(pattern string) rule {
+	r := newRule(pattern)
+	r.holdsOption = true
+	return r
 }
 
 func newRule(pattern string, hints ...string) rule {
@@ -55,8 +64,9 @@ var rules = []rule{
 	newRule(`\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+`+literal, "identified"),
 	// Options of connectors, catalogs and loads: 'key' = 'x', KEY = 'x', KEY 'x' and PASSWORD('x')
 	newRule(`(?:` + word + `["']?\s*=\s*|\bpassword\()` + literal),
-	newRule(`(?:`+option+`["']?|`+quotedOption+`["'])\s*[=:]\s*`+literal, optionHints...),
-	newRule(`(?:`+word+`|`+option+`|\bcredentials)["']?[ \t]+(?:as[ \t]+)?'([\w/][^'\s]*)'(?:[\s;,)]|$)`, slices.Concat(optionHints, wordHints)...),
+	optionRule(`(?:` + option + `["']?|` + quotedOption + `["'])\s*[=:]\s*` + literal),
+	newRule(word + thenString),
+	optionRule(`(?:` + option + `|\bcredentials)` + thenString),
 	// A signed URL, and the headers and the user of curl
 	newRule(`[?&](?:sig|(?:x-\w+-)?(?:signature|credential|security-token)|token)=([^\s"'&]+)`, "sig=", "signature=", "credential=", "token="),
 	newRule(`\bauthorization:[ \t]*(?:basic|bearer)[ \t]+([^\s"']+)`, "authorization:"),
@@ -70,9 +80,10 @@ var optionHints = []string{"token", "_key", ".key", "-key", "secret", "keytab", 
 var privateKey = newRule(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]*)`)
 
 var (
-	name     = newRule(word + `$`)
-	anyWord  = newRule(word)
-	variable = newRule(`^(?-i:\$\{[\w.:]+\}|\$[A-Z_]+|\$\d|\$\(.*|\{\{.*|\{\w*\}|%s|%\(\w+\)s)$`)
+	name      = newRule(word + `$`)
+	anyWord   = newRule(word)
+	anyOption = newRule(option + `|` + quotedOption)
+	variable  = newRule(`^(?-i:\$\{[\w.:]+\}|\$[A-Z_]+|\$\d|\$\(.*|\{\{.*|\{\w*\}|%s|%\(\w+\)s)$`)
 )
 
 // IsName reports whether a variable or a setting is named as one that holds a secret.
@@ -84,11 +95,13 @@ func IsName(s string) bool {
 // find gives the start and the end of each secret.
 func find(text string) (places [][2]int) {
 	lower := asciiLower(text)
-	words := stretches(lower, wordHints, true)
+	words, options := stretches(lower, wordHints, &anyWord), stretches(lower, optionHints, &anyOption)
 	for _, r := range rules {
 		near := words
-		if r.hints != nil {
-			near = stretches(lower, r.hints, false)
+		if r.holdsOption {
+			near = options
+		} else if r.hints != nil {
+			near = stretches(lower, r.hints, nil)
 		}
 		for _, stretch := range near {
 			places = append(places, r.find(text, stretch[0], stretch[1])...)
@@ -111,9 +124,10 @@ func asciiLower(text string) string {
 }
 
 // stretches gives the text around each hint: its line with those that backslashes join to it, and the next two.
-func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
+// A hint counts only if whole, which may be nil, matches around it.
+func stretches(lower string, hints []string, whole *rule) (list [][2]int) {
 	// reach caps the way in each direction, on a very long line.
-	const reach, longestWord = 1_000, 24
+	const reach, longestStart, longestWord = 1_000, 10, 24
 	for _, hint := range hints {
 		for at := 0; ; at += len(hint) {
 			n := strings.Index(lower[at:], hint)
@@ -121,7 +135,7 @@ func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
 				break
 			}
 			at += n
-			if isWord && !anyWord.pattern().MatchString(lower[max(0, at-1):min(len(lower), at+longestWord)]) {
+			if whole != nil && !whole.pattern().MatchString(lower[max(0, at-longestStart):min(len(lower), at+longestWord)]) {
 				continue
 			}
 			from := max(0, at-reach)
@@ -129,7 +143,8 @@ func stretches(lower string, hints []string, isWord bool) (list [][2]int) {
 			list = append(list, [2]int{from + lineStart(lower[from:at]), lineEnd(near, lineEnd(near, lineEnd(near, at)))})
 		}
 	}
-	return list
+	slices.SortFunc(list, func(a, b [2]int) int { return a[0] - b[0] })
+	return slices.Compact(list)
 }
 
 func isJoined(line string) bool {
