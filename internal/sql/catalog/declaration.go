@@ -115,6 +115,8 @@ func (t *Table) apply(change ast.ColumnChange) {
 	case change.Kind == ast.ClearColumns:
 		t.Columns = slices.DeleteFunc(t.Columns, func(c Column) bool { return !c.Partition })
 		t.Open = false
+	case change.Kind == ast.AddColumn && Unresolved(column.Name): // it may stand for any number of columns
+		t.Open = true
 	case change.Kind == ast.AddColumn && t.Column(column.Name) < 0:
 		t.insert(column, change, t.endOfData())
 	case change.Kind == ast.DropColumn && old >= 0:

@@ -6,6 +6,7 @@
 package vars
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -138,12 +139,17 @@ func (e *Env) givenInAnyCase(name string) (string, bool) {
 	return e.Given(matches[0])
 }
 
+// nameless stands for a value that no variable holds. Without a name it would be taken for empty text.
+const nameless = "computed value"
+
 // Unknown returns the mark of a variable without a value.
-func (e *Env) Unknown(name string) string { return e.Mark(ast.TemplatePart{Variable: name}) }
+func (e *Env) Unknown(name string) string {
+	return e.Mark(ast.TemplatePart{Variable: cmp.Or(name, nameless)})
+}
 
 // Date returns the mark of a run date.
 func (e *Env) Date(name string, date ast.RunDate) string {
-	return e.Mark(ast.TemplatePart{Variable: name, RunDate: &date})
+	return e.Mark(ast.TemplatePart{Variable: cmp.Or(name, nameless), RunDate: &date})
 }
 
 // Mark returns the mark of a variable, or the text of a literal part.
