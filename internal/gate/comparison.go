@@ -31,6 +31,8 @@ type comparison struct {
 
 	// renamedNames are the tables and columns that seem to have a new name.
 	renamedNames []rename
+	// newNames has the same by the old name, once renamedNode has been called.
+	newNames map[graph.Node]graph.Node
 	// declarationsDiffer is true if a tag is declared or spreads otherwise than at the base.
 	declarationsDiffer bool
 	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.

@@ -201,3 +201,34 @@ INSERT INTO open.z SELECT v FROM merged;`, strings.Join(columns, ", v AS ")))
 		t.Errorf("got %d findings, %d waived, and the notes %q", len(report.Findings), len(report.Waived), report.Notes)
 	}
 }
+
+func TestOldLeaksPastTheBudgetCountAsNew(t *testing.T) {
+	t.Parallel()
+	const width = 400
+	var columns []string
+	for i := range width {
+		columns = append(columns, fmt.Sprint("c", i))
+	}
+	r := newRepository(t)
+	r.commit(fmt.Sprintf(`-- users.sql --
+CREATE TABLE users (%s STRING, cx STRING);
+-- merged.sql --
+CREATE TABLE merged AS SELECT concat(%s) AS v FROM users;
+-- leaks.sql --
+CREATE TABLE open.a AS SELECT v AS %s FROM merged;
+CREATE TABLE open.z AS SELECT v FROM merged;
+-- bloodline.yaml --
+tags: {pii: {columns: ["default.users.c*"]}}
+gate: {forbid: [{tag: pii, in: ["open.*"]}]}`, strings.Join(columns, " STRING, "), strings.Join(columns, ", "), strings.Join(columns, ", v AS ")))
+
+	report, err := r.try("merged.sql: ) AS v => , cx) AS v")
+	r.must(err)
+	if len(report.Findings) != width+1 || len(report.Notes) != 1 || !strings.Contains(report.Notes[0], "count as new") {
+		t.Errorf("a further source gave %d findings, and the notes %q", len(report.Findings), report.Notes)
+	}
+	report, err = r.try("leaks.sql: SELECT v FROM => SELECT trim(v) AS v FROM")
+	r.must(err)
+	if len(report.Findings)+len(report.Notes) != 0 {
+		t.Errorf("a change that reaches one old leak gave %d findings, and the notes %q", len(report.Findings), report.Notes)
+	}
+}

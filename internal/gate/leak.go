@@ -168,9 +168,7 @@ func (c *comparison) baseHit(hit *tagging.Hit) *tagging.Hit {
 func (c *comparison) tagLeaks() (list []fault) {
 	c.findRewritten()
 	last, failsTheGate := "", sync.OnceValue(c.failsTheGate)
-	// Listing every way costs the barred columns times their sources times the hops between them.
-	const leastSteps = 100_000
-	budget, cutShort := max(leastSteps, c.head.graph.Counts().Edges), 0
+	forNew, forOld := c.searchBudgets()
 	for _, hit := range c.head.tags.Hits {
 		key := hit.Tag + " in " + hit.Node.Table + "." + hit.Node.Column
 		pattern := c.barring(hit)
@@ -182,16 +180,11 @@ func (c *comparison) tagLeaks() (list []fault) {
 		if isOld && c.reached != nil && !c.reached[graph.Node{Table: hit.Node.Table, Column: hit.Node.Column}] && !c.declarationsDiffer {
 			continue
 		}
-		var leaks []fault
-		if !isOld && c.head.carried > budget { // one way is enough to report it, unless that is waived
-			f := c.leak(shortestWay(hit), key, pattern)
-			if c.waivers().reason(ruleLeak, f) == "" { // a fresh set, in which no other leak has taken a waiver
-				leaks, cutShort = []fault{f}, cutShort+1
-			}
+		budget := &forNew
+		if isOld {
+			budget = &forOld
 		}
-		if leaks == nil {
-			leaks = c.leaksOf(c.newWays(hit, isOld), key, pattern)
-		}
+		leaks := c.leaksWithin(budget, hit, key, pattern)
 		for i, f := range leaks {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
@@ -200,10 +193,48 @@ func (c *comparison) tagLeaks() (list []fault) {
 			list = append(list, f)
 		}
 	}
-	if cutShort > 0 {
-		c.remarks = append(c.remarks, "the leaks are so many that only the shortest way is shown for "+report.Count(cutShort, "column"))
+	if forNew.cutShort > 0 {
+		c.remarks = append(c.remarks, "the leaks are so many that only the shortest way is shown for "+report.Count(forNew.cutShort, "column"))
+	}
+	if forOld.cutShort > 0 {
+		c.remarks = append(c.remarks, "the change reaches so many old leaks that those of "+report.Count(forOld.cutShort, "column")+
+			" were not compared with the base, and count as new; a smaller change can be judged in full")
 	}
 	return list
+}
+
+// searchBudget bounds the listing of every way, which costs the barred columns times their sources times the hops between them.
+type searchBudget struct {
+	stepsLeft int
+	// cutShort counts the columns that were reported without that list.
+	cutShort int
+}
+
+// searchBudgets allows more for old leaks: past its budget a new leak only loses detail, but an old one fails a change that may be harmless.
+func (c *comparison) searchBudgets() (forNew, forOld searchBudget) {
+	const leastSteps, timesForOld = 100_000, 5
+	steps := max(leastSteps, c.head.graph.Counts().Edges)
+	return searchBudget{stepsLeft: steps}, searchBudget{stepsLeft: timesForOld * steps}
+}
+
+// leaksWithin lists the new leaks into a barred column. Past the budget it gives the shortest way, new or not.
+// If that one is waived it looks at all of them even so, since the waiver must not hide another.
+func (c *comparison) leaksWithin(budget *searchBudget, hit *tagging.Hit, key, pattern string) []fault {
+	isOld := c.wasTagged(hit)
+	if budget.stepsLeft < 0 {
+		f := c.leak(shortestWay(hit), key, pattern)
+		if isOld {
+			f.message += "; it got there before, but there are too many old leaks to check that no more does now"
+		}
+		if c.waivers().reason(ruleLeak, f) == "" { // a fresh set, in which no other leak has taken a waiver
+			budget.cutShort++
+			return []fault{f}
+		}
+	}
+	before := c.base.steps + c.head.steps
+	ways := c.newWays(hit, isOld)
+	budget.stepsLeft -= c.base.steps + c.head.steps - before
+	return c.leaksOf(ways, key, pattern)
 }
 
 // leaksOf makes one fault for each column that a changed statement passes on, however many origins have met in that column.

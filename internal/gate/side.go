@@ -51,8 +51,8 @@ type side struct {
 	rewritten map[graph.Node]bool
 	// hops remembers the answers of hopsInto.
 	hops map[*tagging.Hit][]hop
-	// carried counts the steps that carry has taken.
-	carried int
+	// steps counts the hops that waysInto has looked at.
+	steps int
 
 	// These are loaded by file, as they are asked for.
 	texts    graph.Cache[*source.File]

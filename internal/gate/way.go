@@ -37,8 +37,11 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool) (ways []way) {
 		return firstOfEach(c.head, head)
 	}
 	base := c.base.waysInto(c.baseHit(hit), true)
+	oldExtents := map[graph.Node][]signature.Extent{}
 	for i := range base {
-		base[i].source = c.renamedNode(base[i].source)
+		source := c.renamedNode(base[i].source)
+		base[i].source = source
+		oldExtents[source] = append(oldExtents[source], base[i].extent)
 	}
 	asFaults := func(s *side, ways []way) (list []fault) {
 		for _, w := range firstOfEach(s, ways) {
@@ -46,10 +49,17 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool) (ways []way) {
 		}
 		return list
 	}
-	added := fresh(asFaults(c.base, base), asFaults(c.head, head))
+	type identity struct {
+		source    string
+		statement Place
+	}
+	added := map[identity]bool{}
+	for _, f := range fresh(asFaults(c.base, base), asFaults(c.head, head)) {
+		added[identity{source: f.key, statement: f.victim}] = true
+	}
 	for _, w := range head {
-		isAdded := slices.ContainsFunc(added, func(f fault) bool { return f.key == w.source.String() && f.victim == w.statement(c.head) })
-		covered := slices.ContainsFunc(base, func(old way) bool { return old.source == w.source && old.extent.Covers(w.extent) })
+		isAdded := added[identity{source: w.source.String(), statement: w.statement(c.head)}]
+		covered := slices.ContainsFunc(oldExtents[w.source], func(old signature.Extent) bool { return old.Covers(w.extent) })
 		if isAdded || !covered {
 			w.widened = !isAdded
 			ways = append(ways, w)
@@ -83,6 +93,7 @@ func (s *side) waysInto(end *tagging.Hit, withExtents bool) []way {
 	upstream := graph.NewSearch(ends...)
 	for hit := range upstream.Nodes {
 		hops := s.hopsInto(hit)
+		s.steps += len(hops)
 		// A declared column that is itself filled from a tagged one is no source of its own.
 		if len(hops) == 0 || hit.From == nil && !slices.ContainsFunc(hops, func(h hop) bool { return !h.Alias }) {
 			arriving = append(arriving, way{source: hit.Node, hit: hit})
@@ -120,7 +131,7 @@ func (s *side) carry(sources []way, onward map[*tagging.Hit][]hop, ends []*taggi
 	widest := map[spot][]signature.Extent{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]
-		s.carried++
+		s.steps++
 		if slices.Contains(ends, a.at) {
 			ways = append(ways, a.way)
 		}
@@ -243,11 +254,15 @@ func (c *comparison) findRewritten() {
 
 // renamedNode gives a table or column of the base the name that it seems to have in the head.
 func (c *comparison) renamedNode(n graph.Node) graph.Node {
-	for _, r := range c.renamedNames {
-		if r.from.Table == n.Table && r.from.Column == n.Column {
-			n.Table, n.Column = r.to.Table, r.to.Column
-			return n
+	if c.newNames == nil {
+		c.newNames = map[graph.Node]graph.Node{}
+		for _, r := range slices.Backward(c.renamedNames) { // the first for a name wins
+			c.newNames[graph.Node{Table: r.from.Table, Column: r.from.Column}] = r.to
 		}
+	}
+	if to, renamed := c.newNames[graph.Node{Table: n.Table, Column: n.Column}]; renamed {
+		n.Table, n.Column = to.Table, to.Column
+		return n
 	}
 	n.Table = sameTable(n.Table, c.base, c.head)
 	return n
