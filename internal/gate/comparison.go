@@ -33,8 +33,8 @@ type comparison struct {
 	renamedNames []rename
 	// newNames has the same by the old name, once renamedNode has been called.
 	newNames map[graph.Node]graph.Node
-	// declarationsDiffer is true if a tag is declared or spreads otherwise than at the base.
-	declarationsDiffer bool
+	// redeclared holds the tags that are declared or spread otherwise than at the base.
+	redeclared map[string]bool
 	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.
 	taggedEverywhere bool
 

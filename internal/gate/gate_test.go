@@ -226,9 +226,14 @@ gate: {forbid: [{tag: pii, in: ["open.*"]}]}`, strings.Join(columns, " STRING, "
 	if len(report.Findings) != width+1 || len(report.Notes) != 1 || !strings.Contains(report.Notes[0], "count as new") {
 		t.Errorf("a further source gave %d findings, and the notes %q", len(report.Findings), report.Notes)
 	}
-	report, err = r.try("leaks.sql: SELECT v FROM => SELECT trim(v) AS v FROM")
-	r.must(err)
-	if len(report.Findings)+len(report.Notes) != 0 {
-		t.Errorf("a change that reaches one old leak gave %d findings, and the notes %q", len(report.Findings), report.Notes)
+	for _, harmless := range []string{
+		"leaks.sql: SELECT v FROM => SELECT trim(v) AS v FROM",
+		"bloodline.yaml: tags: { => tags: {other: {columns: [default.users.cx]}, ",
+	} {
+		report, err = r.try(harmless)
+		r.must(err)
+		if len(report.Findings)+len(report.Notes) != 0 {
+			t.Errorf("%q gave %d findings, and the notes %q", harmless, len(report.Findings), report.Notes)
+		}
 	}
 }

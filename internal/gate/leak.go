@@ -27,10 +27,9 @@ func (c *comparison) spreadTags() error {
 	c.renamedNames = c.renames()
 	c.head.orphans = c.orphanedTags()
 	if len(c.head.config.Gate.Forbid) > 0 {
-		c.declarationsDiffer = !reflect.DeepEqual(c.base.config.Tags, c.head.config.Tags) ||
-			!slices.Equal(declarations(c.base, c.base.config), declarations(c.head, c.head.config))
+		c.redeclared = c.redeclaredTags()
 		hasWaiver := func(file string) bool { return strings.Contains(c.head.text(file), waiverMark) } // it matters what its statement leaked before
-		c.taggedEverywhere = len(c.head.orphans) > 0 || c.declarationsDiffer || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
+		c.taggedEverywhere = len(c.head.orphans) > 0 || len(c.redeclared) > 0 || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
 	}
 	c.taggedEverywhere = c.taggedEverywhere || c.reached == nil
 	var nodes []graph.Node
@@ -136,6 +135,41 @@ func declarations(s *side, c *config.Config) (list []declaration) {
 	return list
 }
 
+// redeclaredTags finds the tags whose declarations or settings differ between the sides, and all that those turn into.
+func (c *comparison) redeclaredTags() map[string]bool {
+	byTag := func(s *side) map[string][]declaration {
+		lists := map[string][]declaration{}
+		for tag := range s.config.Tags {
+			lists[tag] = nil
+		}
+		for _, d := range declarations(s, s.config) {
+			lists[d.tag] = append(lists[d.tag], d)
+		}
+		return lists
+	}
+	was, now := byTag(c.base), byTag(c.head)
+	search := graph.NewSearch[string]()
+	for _, lists := range []map[string][]declaration{was, now} {
+		for tag := range lists {
+			oldSettings, wasSet := c.base.config.Tags[tag]
+			settings, isSet := c.head.config.Tags[tag]
+			if wasSet != isSet || !reflect.DeepEqual(oldSettings, settings) || !slices.Equal(was[tag], now[tag]) {
+				search.Add(tag)
+			}
+		}
+	}
+	redeclared := map[string]bool{}
+	for tag := range search.Nodes {
+		redeclared[tag] = true
+		for _, s := range []*side{c.base, c.head} {
+			for _, next := range s.config.Tags[tag].Becomes {
+				search.Add(next)
+			}
+		}
+	}
+	return redeclared
+}
+
 func (c *comparison) mayBeBarred(n graph.Node) bool {
 	return slices.ContainsFunc(c.head.config.Gate.Forbid, func(f config.Forbid) bool { return c.barredBy(f, n) != "" })
 }
@@ -177,7 +211,7 @@ func (c *comparison) tagLeaks() (list []fault) {
 		}
 		last = key
 		isOld := c.wasTagged(hit)
-		if isOld && c.reached != nil && !c.reached[graph.Node{Table: hit.Node.Table, Column: hit.Node.Column}] && !c.declarationsDiffer {
+		if isOld && c.reached != nil && !c.reached[graph.Node{Table: hit.Node.Table, Column: hit.Node.Column}] && !c.redeclared[hit.Tag] {
 			continue
 		}
 		budget := &forNew
