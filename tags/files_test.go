@@ -90,3 +90,21 @@ func TestTagsFollowWhatAClientPrints(t *testing.T) {
 		})
 	}
 }
+
+func TestAColumnListThatALoopBuildsLeavesNoGap(t *testing.T) {
+	p := scantest.New(t, map[string]string{
+		"bloodline.yaml": "tags: {p: {columns: [ods.u.tel]}}",
+		"tables.sql":     "CREATE TABLE ods.u (id INT, tel STRING)",
+		"make.py": `names = ""
+if wanted():
+    names = "id INT,"
+cursor.execute(f"CREATE TABLE {database()}.{table()} ({names}) STORED AS ORC")`,
+	})
+	report, err := tags.Propagate(p.Graph, tags.Options{Dir: p.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(report.Tags) != 1 || len(report.Gaps) > 0 {
+		t.Errorf("got %v and the gaps %v, want ods.u.tel alone", report.Tags, report.Gaps)
+	}
+}

@@ -141,6 +141,8 @@ func (p *parser) tableElements(t *ast.CreateTable) {
 	for more := p.kind != lex.RParen || !p.standard(); more; more = p.accept(lex.Comma) {
 		switch {
 		case p.kind == lex.RParen && (p.has(dialect.NestedData) || p.has(dialect.KeyModels)): // after a last comma
+		case p.kind == lex.RParen && p.followsValue(): // a loop builds the list, and which round is its last is not known
+			t.Open = true
 		case p.atConstraint():
 			p.constraint(&t.Keys)
 		case p.standard() && p.accept(lex.Like):
@@ -152,6 +154,12 @@ func (p *parser) tableElements(t *ast.CreateTable) {
 		}
 	}
 	p.expect(lex.RParen)
+}
+
+// followsValue reports whether a variable's value ends before this token, so that the file has other text there.
+func (p *parser) followsValue() bool {
+	written := p.tokenSpan(p.pos).Start - p.tokenSpan(p.pos-1).End
+	return written != p.tokens[p.pos].Start-p.tokens[p.pos-1].End
 }
 
 func (p *parser) atConstraint() bool {
