@@ -175,14 +175,18 @@ gate: {forbid: [{tag: pii, in: [t%d]}]}`, links))
 	}
 }
 
+func numberedColumns(count int) (names []string) {
+	for i := range count {
+		names = append(names, fmt.Sprint("c", i))
+	}
+	return names
+}
+
 // Many sources meet in one column, from which many barred ones are filled. A waiver must still cover only its own way.
 func TestManyLeaksAreAllReported(t *testing.T) {
 	t.Parallel()
 	const width = 400
-	var columns []string
-	for i := range width {
-		columns = append(columns, fmt.Sprint("c", i))
-	}
+	columns := numberedColumns(width)
 	r := newRepository(t)
 	r.commit(fmt.Sprintf(`-- users.sql --
 CREATE TABLE users (%s STRING);
@@ -205,10 +209,7 @@ INSERT INTO open.z SELECT v FROM merged;`, strings.Join(columns, ", v AS ")))
 func TestOldLeaksPastTheBudgetCountAsNew(t *testing.T) {
 	t.Parallel()
 	const width = 400
-	var columns []string
-	for i := range width {
-		columns = append(columns, fmt.Sprint("c", i))
-	}
+	columns := numberedColumns(width)
 	r := newRepository(t)
 	r.commit(fmt.Sprintf(`-- users.sql --
 CREATE TABLE users (%s STRING, cx STRING);
