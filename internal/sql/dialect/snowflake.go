@@ -106,7 +106,7 @@ var snowflake = &Spec{
 	Clues: Clues{
 		Typical: NewPattern(`(?im)\blateral\s+flatten\s*\(|\bflatten\s*\(\s*input\s*=>|^\s*use\s+(?:role|warehouse)\s+\S+\s*;|\btimestamp_tz\b|\btarget_lag\s*=|\bcopy\s+grants\b|` +
 			`\b(?:create|replace)\s+(?:transient\s+table|secure\s+view|stage\s|file\s+format\s|warehouse\s|(?:task|stream)\s+\S+\s+(?:warehouse|schedule|after|on)\b)|` +
-			`\bcopy\s+into\s+(?:@|\S+\s+from\s+@)|\w:[\w."]+::\s*(?:varchar|number|timestamp_ntz)|\bnumber\s*\(\s*38\s*,\s*0\)|\bvarchar\s*\(16777216\)|` +
+			`\$1:\w|\(\s*file_format\s*=>|\bcopy\s+into\s+(?:@|\S+\s+from\s+@)|\w:[\w."]+::\s*(?:varchar|number|timestamp_ntz)|\bnumber\s*\(\s*38\s*,\s*0\)|\bvarchar\s*\(16777216\)|` +
 			`\b(?:object_construct|to_timestamp_tz|try_to_decimal|div0|current_warehouse)\s*\(|\bexecute\s+as\s+(?:caller|owner)\s+as\b|^!(?:set\s+variable_substitution|define)\b`),
 	},
 	Clients: Clients{

@@ -47,7 +47,7 @@ func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *readin
 	if !slices.ContainsFunc(first.Diagnostics, mayFitAnotherDialect) {
 		return first
 	}
-	best := a.better(first, first.dialect.Fallbacks(), pieces)
+	best := a.better(first, fallbacks(first.dialect, pieces), pieces)
 	if a.Dialect == "" {
 		return best
 	}
@@ -57,6 +57,17 @@ func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *readin
 		}
 	}
 	return first
+}
+
+// fallbacks lists the dialects to try on pieces that one cannot read: first any of which they are typical.
+func fallbacks(failed *dialect.Spec, pieces []host.Piece) []*dialect.Spec {
+	typical := dialect.Detect(func(spec *dialect.Spec) bool {
+		return spec.Family != failed.Family && slices.ContainsFunc(pieces, func(p host.Piece) bool { return spec.Clues.Typical.Matches(p.Text.S) })
+	})
+	if typical == nil {
+		return failed.Fallbacks()
+	}
+	return append([]*dialect.Spec{typical}, failed.Fallbacks()...)
 }
 
 // mayFitAnotherDialect is false for a limit, and for full-width punctuation: a dialect
