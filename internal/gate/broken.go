@@ -20,6 +20,7 @@ func (c *comparison) brokenReferences() []fault {
 		fresh(c.ambiguities(c.base), c.ambiguities(c.head)),
 		fresh(c.rejections(c.base), c.rejections(c.head)),
 		c.lostPartitions(),
+		c.missingValues(),
 		sure(c.calls()),
 		c.reboundNames(),
 		c.capturedByAliases(),
@@ -121,14 +122,22 @@ func (c *comparison) losesOnlyWriter(gone graph.Node) bool {
 // A new alias, or one value fewer, is taken to follow a change to the table.
 func (c *comparison) losesOnlyAlias(gone graph.Node) bool {
 	return slices.ContainsFunc(c.pairs, func(p pair) bool {
-		if p.target != gone.Table || p.base == nil || p.head == nil || len(p.head.Order) != len(p.base.Order) || !slices.Contains(p.base.Order, gone.Column) {
+		if p.target != gone.Table || p.base == nil || p.head == nil || len(p.head.Order) < len(p.base.Order) || !slices.Contains(p.base.Order, gone.Column) {
 			return false
 		}
-		name := p.head.Order[slices.Index(p.base.Order, gone.Column)]
-		isNamesake := func(s facts.Source) bool { return s.Column == name }
-		at := p.head.find(name)
-		return strings.HasPrefix(name, "_c") || at >= 0 && slices.ContainsFunc(p.head.Columns[at].Sources, isNamesake)
+		// Values that were added before it may have moved it on.
+		was := slices.Index(p.base.Order, gone.Column)
+		places := p.head.Order[was : was+1+len(p.head.Order)-len(p.base.Order)]
+		return slices.ContainsFunc(places, func(name string) bool {
+			return p.head.lacksAlias(name) && (len(places) == 1 || !slices.Contains(p.base.Order, name))
+		})
 	})
+}
+
+// lacksAlias reports whether a column is named only by its position, or by the column that it is copied from.
+func (w *write) lacksAlias(name string) bool {
+	at := w.find(name)
+	return strings.HasPrefix(name, "_c") || at >= 0 && slices.ContainsFunc(w.Columns[at].Sources, func(s facts.Source) bool { return s.Column == name })
 }
 
 // hasUnnamedColumns reports whether a job fills a table without DDL by a star.

@@ -71,6 +71,13 @@ type fault struct {
 	guess guess
 }
 
+// doubt makes a fault unsure, unless the reason is "".
+func (f *fault) doubt(reason string) {
+	if reason != "" && !f.unsure {
+		f.unsure, f.message = true, f.message+"; "+reason
+	}
+}
+
 func (c *comparison) isChanged(file string) bool {
 	_, changed := slices.BinarySearch(c.files, file)
 	return changed

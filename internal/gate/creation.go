@@ -45,17 +45,17 @@ func (c *comparison) unseenCreation(table string) string {
 	return ""
 }
 
-// ownMaker finds a job that created a table only if it did not exist, and that goes on to fill it without doing so. It gives "" for none.
+// ownMaker finds a job that created a table only if it did not exist, where that or another job goes on to fill it. It gives "" for none.
 func (c *comparison) ownMaker(table string) string {
 	was := c.base.graph.Lookup(table)
 	if was == nil || was.View != nil || c.base.outline(was.File).declares[table].replaces || !ifNotExists.MatchString(c.base.text(was.File)) {
 		return ""
 	}
-	file := cmp.Or(c.renamedTo[was.File], was.File)
-	if !slices.Contains(c.head.graph.Mentioning(table, facts.Writes), file) {
+	wasJob := slices.Contains(c.base.graph.Mentioning(table, facts.Writes), was.File) || c.base.outline(was.File).attaches[table]
+	if !wasJob || !c.head.isFilled(table) {
 		return ""
 	}
-	return file
+	return cmp.Or(c.renamedTo[was.File], was.File)
 }
 
 var ifNotExists = regexp.MustCompile(`(?i)\btable\s+if\s+not\s+exists\b`)

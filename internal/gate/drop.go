@@ -57,10 +57,9 @@ func (c *comparison) droppedTables() (list []fault) {
 		}
 		list = append(append(list, c.rivalDefinitions(name)...), c.vagueDrop(name)...)
 		if drop := c.newDrop(name); drop.File != "" {
-			list = append(list, inDoubt(c.usersOfDropped(name, drop, drop), c.olderDrop(name))...)
+			list = append(list, inDoubt(c.usersOfDropped(name, drop, drop), cmp.Or(c.olderDrop(name), c.head.otherEngine(drop, name)))...)
 		} else if c.isDropped(name) {
-			at, _ := c.declarationChange(graph.Node{Table: name})
-			list = append(list, inDoubt(c.usersOfDropped(name, at, Place{}), c.unseenCreation(name))...)
+			list = append(list, inDoubt(c.usersOfDropped(name, c.lostDefinition(name), Place{}), c.unseenCreation(name))...)
 		}
 	}
 	for _, file := range c.files {
@@ -79,12 +78,19 @@ func (c *comparison) droppedTables() (list []fault) {
 	return list
 }
 
+// lostDefinition finds the changed line that has taken a table's definition away.
+func (c *comparison) lostDefinition(table string) Place {
+	at, edited := c.declarationChange(graph.Node{Table: table})
+	if was := c.base.graph.Lookup(table); !edited && was != nil && len(c.edit(at.File).hunks) == 0 {
+		return c.blame(c.whereWas(Place{File: was.File, Line: was.Line}))
+	}
+	return at
+}
+
 // inDoubt makes faults unsure if there is a reason to doubt them.
 func inDoubt(faults []fault, reason string) []fault {
 	for i := range faults {
-		if f := &faults[i]; reason != "" && !f.unsure {
-			f.unsure, f.message = true, f.message+"; "+reason
-		}
+		faults[i].doubt(reason)
 	}
 	return faults
 }

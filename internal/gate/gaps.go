@@ -25,6 +25,9 @@ func (c *comparison) gaps(s *side, failed bool) (list []fault) {
 				return d.Code == gap.Code && gap.Start <= d.Span.Start && d.Span.Start <= gap.End
 			}); i >= 0 {
 				f.victim.Line = s.diagnostics[file][i].Line
+				if help := s.diagnostics[file][i].Help; failed && help != "" {
+					f.message += "; " + help
+				}
 			}
 			list = append(list, f)
 		}

@@ -1,31 +1,36 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/gate/usage"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
-// lostKey is a key that a column used to hold.
+// lostKey is a key that a column used to hold, or to hold with another type.
 type lostKey struct {
 	graph.Node
 	at Place
 	// unsure is true if a value of unknown shape, or another job, may still supply it.
 	unsure bool
+	// retyped says how its value has changed, if the key itself is still there.
+	retyped string
 }
 
 // lostKeys finds the readers of a JSON or map key that is no longer written. They get NULL, and no engine complains.
 func (c *comparison) lostKeys(retyped []string) (list []fault) {
 	seen := map[Place]bool{}
-	for _, lost := range append(c.unwrittenKeys(), c.undeclaredFields(retyped)...) {
+	for _, lost := range append(c.undeclaredFields(retyped), c.unwrittenKeys(slices.Concat(c.pairs, c.unchangedReaders(retyped)))...) {
 		copies := c.copiesOf(lost.Node)
 		for _, holder := range slices.SortedFunc(maps.Keys(copies.Depths), graph.Node.Compare) {
 			for _, w := range c.head.graph.Readers(holder.Table) {
@@ -59,7 +64,7 @@ func (c *comparison) lostKeyFault(lost lostKey, copies []graph.Node, target stri
 	if f.unsure {
 		verb = "may no longer be written"
 	}
-	f.message = fmt.Sprintf("%s %s, but %s still reads it at %s", lost, verb, subject(target), victim)
+	f.message = fmt.Sprintf("%s %s, but %s still reads it at %s", lost, cmp.Or(lost.retyped, verb), subject(target), victim)
 	if len(names) > 0 {
 		f.message += ", by way of " + strings.Join(names, " → ")
 	}
@@ -79,29 +84,91 @@ func namesKey(s *facts.Source, key graph.Node) bool {
 	return overlaps && unread == "" && strings.Contains(string(s.Path), string(last))
 }
 
-// unwrittenKeys lists the keys that a changed job built into a column, and builds no more.
-func (c *comparison) unwrittenKeys() (list []lostKey) {
-	for _, p := range c.pairs {
+// unchangedReaders pairs the writes of the files that read some tables, and whose facts have not changed.
+func (c *comparison) unchangedReaders(tables []string) (pairs []pair) {
+	seen := map[string]bool{}
+	for _, table := range tables {
+		for _, file := range c.head.graph.Mentioning(table, facts.Reads) {
+			if seen[file] || c.isChanged(file) {
+				continue
+			}
+			seen[file] = true
+			was, now := c.base.outline(c.baseName(file)).writes, c.head.outline(file).writes
+			for i := range min(len(was), len(now)) {
+				pairs = append(pairs, pair{target: now[i].Target, base: was[i], head: now[i]})
+			}
+		}
+	}
+	return pairs
+}
+
+// unwrittenKeys lists the keys that a job built into a column, and builds no more, or with another type.
+func (c *comparison) unwrittenKeys(pairs []pair) (list []lostKey) {
+	for _, p := range pairs {
 		if p.base == nil || p.head == nil {
 			continue
 		}
-		if !slices.ContainsFunc(p.base.signed, holdsKeys) {
+		if !slices.ContainsFunc(p.base.signed, hasShape) && !slices.ContainsFunc(p.head.signed, hasShape) {
 			continue
 		}
 		for i, column := range p.head.Columns {
 			was, now := shapeOf(p.base.column(column.Name).values), shapeOf(p.head.signed[i].values)
-			for _, key := range was.Lost(now) {
-				at := c.blame(placeOf(p.head.file, column.Place), tablesOf(p.head.Write)...)
-				unsure := now.MayHave(key) || len(c.head.graph.Writers(p.target)) > 1
-				list = append(list, lostKey{Node: graph.Node{Table: p.target, Column: column.Name, Path: key}, at: at, unsure: unsure})
+			for _, lost := range c.keysLost(graph.Node{Table: p.target, Column: column.Name}, was, now) {
+				lost.at = c.blame(placeOf(p.head.file, column.Place), tablesOf(p.head.Write)...)
+				lost.unsure = lost.unsure || len(c.head.graph.Writers(p.target)) > 1
+				list = append(list, lost)
 			}
 		}
 	}
 	return list
 }
 
-func holdsKeys(c signedColumn) bool {
-	return slices.ContainsFunc(c.values, func(v signature.Value) bool { return len(v.Shape.Keys) > 0 })
+// keysLost compares two shapes of a column.
+func (c *comparison) keysLost(column graph.Node, was, now signature.Shape) (list []lostKey) {
+	at := func(key keypath.Path) graph.Node {
+		return graph.Node{Table: column.Table, Column: column.Column, Path: key}
+	}
+	for _, key := range was.Lost(now) {
+		list = append(list, lostKey{Node: at(key), unsure: now.MayHave(key)})
+	}
+	types := now.Types()
+	for _, key := range was.Keys {
+		if after, kept := types[key.Path]; kept && usage.DiffersInJSON(key.Type, after) && !slices.Contains(now.Keys, key) {
+			retyped := fmt.Sprintf("was %s and is now %s", key.Type, cmp.Or(after, "a value of unknown type"))
+			list = append(list, lostKey{Node: at(key.Path), unsure: true, retyped: retyped})
+		}
+	}
+	if now.IsUnknown() || reflect.DeepEqual(was, now) {
+		return list
+	}
+	// Of a value that was passed on whole, only its readers know the keys.
+	for _, key := range c.keysRead(column) {
+		if was.MayHave(key) && now.Lacks(key) {
+			list = append(list, lostKey{Node: at(key), unsure: !now.Removes(key)})
+		}
+	}
+	return list
+}
+
+// keysRead lists the keys that are read from a column, or from a copy of it.
+func (c *comparison) keysRead(column graph.Node) (keys []keypath.Path) {
+	isWhole := func(s graph.Step) bool { return s.Copy && s.Read == "" && s.To.Path == "" }
+	for holder := range c.head.graph.Reach([]graph.Node{column}, graph.Walk{Down: true, Filter: isWhole}).Depths {
+		for _, w := range c.head.graph.Readers(holder.Table) {
+			findSource(w.Write, func(s *facts.Source) bool {
+				if s.Table == holder.Table && s.Column == holder.Column && s.Path.Shown() != "" {
+					keys = append(keys, s.Path.Shown())
+				}
+				return false
+			})
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func hasShape(c signedColumn) bool {
+	return slices.ContainsFunc(c.values, func(v signature.Value) bool { return len(v.Shape.Keys) > 0 || !v.Shape.IsUnknown() })
 }
 
 func shapeOf(values []signature.Value) (shape signature.Shape) {

@@ -46,6 +46,7 @@ type statement struct {
 	source.Span
 	first, last int
 	movesRows   bool
+	dialect     ast.Dialect
 }
 
 type declares struct {
@@ -103,6 +104,7 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 			Span:      bound.Span,
 			first:     at.Line,
 			last:      script.File.Line(max(bound.Start, bound.End-1)),
+			dialect:   bound.Dialect,
 			movesRows: slices.ContainsFunc(bound.Writes, movesRows),
 		})
 		o.removesRows = o.removesRows || slices.ContainsFunc(bound.Writes, func(w *rel.Write) bool { return w.Kind == rel.WriteDelete })

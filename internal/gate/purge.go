@@ -141,6 +141,7 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 		for _, r := range readers {
 			isItself := r.File == p.file && p.Start <= r.Start && r.Start < p.End
 			if o := c.outrunBy(p, deleted, r); o.missed > 0 && !isItself {
+				o.doubt(s.otherEngine(placeOf(p.file, p.Place), table))
 				list = append(list, o)
 			}
 		}

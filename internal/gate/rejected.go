@@ -7,6 +7,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // rejections finds the queries that group or sort in a way which the engine refuses.
@@ -66,4 +68,46 @@ func (c *comparison) lostPartitions() []fault {
 		return list
 	}
 	return fresh(clauses(c.base), clauses(c.head))
+}
+
+// missingValues finds the writes that give no value to a NOT NULL column without a default.
+func (c *comparison) missingValues() []fault {
+	// The facts of a writer need not change with a constraint.
+	files, tightened := slices.Clone(c.files), map[graph.Node]bool{}
+	for _, name := range c.tables {
+		was, now := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
+		if was == nil || now == nil {
+			continue
+		}
+		for _, column := range now.Columns {
+			if i := was.Column(column.Name); column.Required() && (i < 0 || !was.Columns[i].Required()) {
+				tightened[graph.Node{Table: name, Column: column.Name}] = true
+				files = append(files, c.head.graph.Mentioning(name, facts.Writes)...)
+			}
+		}
+	}
+	slices.Sort(files)
+	files = slices.Compact(files)
+	omissions := func(s *side) (list []fault) {
+		for _, file := range files {
+			for _, o := range s.outline(file).Omissions {
+				node, victim := graph.Node{Table: o.Table, Column: o.Column}, placeOf(file, o.Place)
+				message := fmt.Sprintf("%s is NOT NULL and has no default, but a job gives it no value at %s", node, victim)
+				f := fault{key: "value for " + node.String(), victim: victim, message: message}
+				if s.graph.Lookup(catalog.RoutineName(o.Table, ast.InsertTrigger)) != nil {
+					f.warnsOnly, f.message = true, f.message+"; its trigger may"
+				}
+				switch {
+				case s == c.base:
+				case tightened[node]:
+					f.at, _ = c.declarationChange(node)
+				default:
+					f.at = c.blame(victim, o.Table)
+				}
+				list = append(list, f)
+			}
+		}
+		return list
+	}
+	return fresh(omissions(c.base), omissions(c.head))
 }

@@ -32,7 +32,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 		}
 		maybeFilled, reported := c.head.mayBeFilled(p.target), map[string]bool{}
 		for _, r := range retention.Readers(c.head.graph, c.dates, p.target) {
-			rolling := r.Window.Status == datefilter.Bounded && !r.Window.Latest && datefilter.Parse(r.Filter).Has(datefilter.Run)
+			rolling := r.Window.Status == datefilter.Bounded && !r.Window.Latest && (len(r.Window.Pinned) == 0 || r.Window.Lookback > 0) && datefilter.Parse(r.Filter).Has(datefilter.Run)
 			if rolling && !maybeFilled && !reported[r.File+r.Target] {
 				reported[r.File+r.Target] = true
 				add(placeOf(r.File, r.Place), r.Target, "still reads its newest partitions", false)

@@ -57,7 +57,7 @@ func describeChange(change *ast.ColumnChange, c *codec.Codec) {
 	}
 	inputs := catalog.InputsOf(change.Column.Generated)
 	generated := len(inputs) > 0
-	codec.Flags(c, &change.First, &change.Column.NotNull, &generated)
+	codec.Flags(c, &change.First, &change.Column.NotNull, &generated, &change.Column.Defaulted, &change.KeepsNotNull)
 	describeType(c, &change.Column.Type)
 	if generated {
 		codec.List(c, &inputs, describeInput)
@@ -119,7 +119,7 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		generated := len(column.Inputs) > 0
 		coarse := column.SpanDays > 0
 		spelt := column.Spelling != ""
-		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse, &spelt, &column.Virtual)
+		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse, &spelt, &column.Virtual, &column.Defaulted)
 		if spelt {
 			codec.String(c, &column.Spelling)
 		}

@@ -148,6 +148,26 @@ func Differs(was, now *ast.Type) bool {
 	return (familyOf(was) != "" || isDocument(was)) && familyOf(now) != "" && (familyOf(was) != familyOf(now) || loses(was, now))
 }
 
+// DiffersInJSON is like Differs for the bare names of types, of values that are written as JSON. A name is "" if it is not known.
+func DiffersInJSON(was, now string) bool {
+	before, after := jsonFamily(was), jsonFamily(now)
+	if after == "" {
+		return before == "array" || before == "struct"
+	}
+	return before != "" && before != after
+}
+
+func jsonFamily(name string) string {
+	switch family := familyOf(&ast.Type{Name: name}); family {
+	case "map":
+		return "struct"
+	case "time":
+		return "text"
+	default:
+		return family
+	}
+}
+
 // SameTypes is a quick test that two uses are of one value, with the same simple types.
 func SameTypes(was, now Use) bool {
 	same := func(a, b *ast.Type) bool {

@@ -19,6 +19,7 @@ type Usage struct {
 	Rejections      []Rejection
 	PlainPartitions []PartitionClause
 	NaturalJoins    []NaturalJoin
+	Omissions       []Omission
 }
 
 // spareUses holds lists to collect in, so that only one of the final size is made for each file.
@@ -63,6 +64,7 @@ func (u *Usage) add(file *source.File, statement *rel.Statement, uses *collector
 	}
 	u.AliasUses = append(u.AliasUses, aliasUses(file, statement)...)
 	u.Rejections = append(u.Rejections, parts.rejections(file, statement)...)
+	u.Omissions = append(u.Omissions, parts.omissions(file, statement)...)
 	u.PlainPartitions = append(u.PlainPartitions, plainPartitions(file, statement)...)
 }
 

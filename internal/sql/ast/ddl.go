@@ -7,6 +7,8 @@ type ColumnDef struct {
 	Type    *Type
 	Comment string
 	NotNull bool
+	// Defaulted is true if the engine may give it a value where an INSERT gives none.
+	Defaulted bool
 	// Generated is the expression of a generated column.
 	Generated Expr
 	// SpanDays is as in catalog.Column.
@@ -175,6 +177,8 @@ type ColumnChange struct {
 	// First or After moves the column.
 	First bool
 	After string
+	// KeepsNotNull is true if it says nothing of whether the column takes NULL.
+	KeepsNotNull bool
 }
 
 // Drop is DROP TABLE or DROP VIEW, of its Tables.

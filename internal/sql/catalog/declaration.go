@@ -123,7 +123,7 @@ func (t *Table) apply(change ast.ColumnChange) {
 		column.Type = alterField(column.Type, strings.Split(cmp.Or(change.Old, def.Name.Name), ".")[1:], change)
 		return
 	}
-	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull, Virtual: def.Virtual, Inputs: InputsOf(def.Generated)}
+	column := Column{Name: def.Name.Name, Type: def.Type, Comment: def.Comment, NotNull: def.NotNull, Defaulted: def.Defaulted, Virtual: def.Virtual, Inputs: InputsOf(def.Generated)}
 	old := t.Column(change.Old)
 	switch {
 	case change.Kind == ast.ClearColumns:
@@ -139,6 +139,8 @@ func (t *Table) apply(change ast.ColumnChange) {
 		was := t.Columns[old]
 		column.Name, column.Type = cmp.Or(column.Name, was.Name), cmp.Or(column.Type, was.Type)
 		column.Comment, column.Partition, column.Line = cmp.Or(column.Comment, was.Comment), was.Partition, was.Line
+		column.NotNull = column.NotNull || change.KeepsNotNull && was.NotNull
+		column.Defaulted = column.Defaulted || was.Defaulted
 		if column.Inputs == nil {
 			column.Inputs = was.Inputs
 		}

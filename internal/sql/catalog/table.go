@@ -74,6 +74,8 @@ type Column struct {
 	Line      int32
 	Partition bool
 	NotNull   bool
+	// Defaulted is as in ast.ColumnDef.
+	Defaulted bool
 	// Virtual is true if an INSERT gives it no value.
 	Virtual bool
 	// Rival is true if only a later one of the table's Shapes has it.
@@ -85,6 +87,9 @@ type Column struct {
 	// SpanDays is the most days that one partition covers, if this column's values are finer than that, as in months(ts).
 	SpanDays int
 }
+
+// Required reports whether an INSERT must give the column a value.
+func (c Column) Required() bool { return c.NotNull && !c.Defaulted && !c.Virtual && len(c.Inputs) == 0 }
 
 // View is what is needed to bind a view's query where the view is read.
 type View struct {

@@ -157,17 +157,20 @@ func (p *parser) position(change *ast.ColumnChange) {
 // modifyColumn reads Hive's `old new type`, or Spark's `name TYPE type` and its kin.
 func (p *parser) modifyColumn(a *ast.AlterTable) ast.ColumnChange {
 	start := p.pos
-	change := ast.ColumnChange{Kind: ast.ModifyColumn, Old: joinNames(p.dotted())}
+	change := ast.ColumnChange{Kind: ast.ModifyColumn, Old: joinNames(p.dotted()), KeepsNotNull: true}
 	c := &change.Column
 	c.Name = ast.Ident{Span: p.since(start), Name: change.Old}
 	last := p.peek(1) == lex.EOF || p.peek(1) == lex.Comma
 	switch {
 	case p.words("set not null"):
 		c.NotNull = true
-	case p.words("drop not null", "drop default", "sync identity"):
+	case p.words("drop not null"):
+		change.KeepsNotNull = false
+	case p.words("drop default", "sync identity"):
 	case p.words("set mask", "drop mask", "set tags", "unset tags"):
 		p.seek(len(p.tokens) - 1)
 	case p.words("set default"):
+		c.Defaulted = true
 		p.expr()
 	case p.peek(1) == lex.String && p.words("comment"):
 		c.Comment = p.stringValue()
@@ -176,7 +179,7 @@ func (p *parser) modifyColumn(a *ast.AlterTable) ast.ColumnChange {
 		c.Type = p.dataType()
 	case p.atWords("first") && last, p.atWords("after") && !p.wordAt(start-1, "change"):
 	default:
-		*c = p.columnDef(&a.Keys)
+		*c, change.KeepsNotNull = p.columnDef(&a.Keys), false
 	}
 	p.position(&change)
 	c.Span = p.since(start)

@@ -240,22 +240,41 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		p.expect(lex.To)
 		name := p.ident()
 		name.Name = old[:strings.LastIndexByte(old, '.')+1] + name.Name
-		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}, KeepsNotNull: true})
 	case p.words("alter column if exists", "alter column", "alter") && p.kind.IsName():
-		start := p.pos
-		name := ast.Ident{Name: joinNames(p.dotted())}
-		name.Span = p.since(start)
-		if p.Dialect.Grammar.QuotedBodies && p.words("set default") {
-			p.columnDefault(name)
-		} else if p.words("set data type", "type") {
-			column := ast.ColumnDef{Span: name.Span, Name: name, Type: p.dataType()}
-			if p.kind == lex.Collate && !p.extension().columnOption(p, &column) {
-				p.standardColumnOption(&column)
-			}
-			a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: column})
-			p.conversion(start, a.Name, name)
-		}
+		p.alterColumn(a)
 	}
+}
+
+// alterColumn reads a change to a column's type, its default or its NOT NULL.
+func (p *parser) alterColumn(a *ast.AlterTable) {
+	start := p.pos
+	name := ast.Ident{Name: joinNames(p.dotted())}
+	name.Span = p.since(start)
+	change := ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: ast.ColumnDef{Span: name.Span, Name: name}, KeepsNotNull: true}
+	column := &change.Column
+	switch {
+	case p.words("set default"):
+		column.Defaulted = true
+		if p.Dialect.Grammar.QuotedBodies {
+			p.columnDefault(name)
+		}
+	case p.words("add generated"):
+		column.Defaulted = true
+	case p.words("set not null"):
+		column.NotNull = true
+	case p.words("drop not null"):
+		change.KeepsNotNull = false
+	case p.words("set data type", "type"):
+		column.Type = p.dataType()
+		if p.kind == lex.Collate && !p.extension().columnOption(p, column) {
+			p.standardColumnOption(column)
+		}
+		p.conversion(start, a.Name, name)
+	default:
+		return
+	}
+	a.Changes = append(a.Changes, change)
 }
 
 // conversion reads the USING of a change of type. One that is more than a cast of the column is an update of it.

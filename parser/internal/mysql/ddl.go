@@ -228,14 +228,20 @@ func (p *parser) constraint(keys *[][]string, end int) bool {
 
 var commonTypes = words("int integer bigint smallint tinyint varchar char text decimal float double date datetime timestamp json")
 
+// selfFillingTypes have a default without saying so. That of timestamp depends on the server's settings.
+var selfFillingTypes = words("serial enum timestamp")
+
 // columnDef reads a column up to end, with the place that ALTER gives it.
 func (p *parser) columnDef(keys *[][]string, end int) (change ast.ColumnChange) {
 	c := &change.Column
 	c.Span = p.span(p.pos, end)
 	parts := p.dotted()
+	c.Defaulted = selfFillingTypes[p.word(p.pos)]
 	c.Name, c.Type = parts[len(parts)-1], p.dataType()
 	for p.pos < end {
 		switch {
+		case p.words("default", "auto_increment", "generated"):
+			c.Defaulted = true
 		case p.words("not null"):
 			c.NotNull = true
 		case p.words("primary key", "key"):
@@ -334,7 +340,12 @@ func (p *parser) change(a *ast.AlterTable, end int) {
 		old := p.ident().Name
 		p.expect(lex.To)
 		name := p.ident()
-		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}})
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: old, Column: ast.ColumnDef{Span: name.Span, Name: name}, KeepsNotNull: true})
+	case p.words("alter column", "alter") && p.word(p.pos+1) == "set" && p.word(p.pos+2) == "default":
+		name := p.ident()
+		column := ast.ColumnDef{Span: name.Span, Name: name, Defaulted: true}
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: name.Name, Column: column, KeepsNotNull: true})
+		p.pos = end
 	case p.words("rename to", "rename as", "rename"):
 		a.RenameTo = new(p.tableName())
 	default:

@@ -28,7 +28,7 @@ func (b *binder) newTable(name ast.TableName, kind catalog.Kind, comment string)
 
 func (b *binder) declaredColumn(def ast.ColumnDef) catalog.Column {
 	return catalog.Column{
-		Name: def.Name.Name, Type: def.Type, Comment: def.Comment + b.tagComment(def.Span), NotNull: def.NotNull,
+		Name: def.Name.Name, Type: def.Type, Comment: def.Comment + b.tagComment(def.Span), NotNull: def.NotNull, Defaulted: def.Defaulted,
 		Virtual: def.Virtual, Spelling: b.spelling(def.Name), Line: int32(b.site.file.Line(def.Name.Start)), Inputs: catalog.InputsOf(def.Generated),
 	}
 }

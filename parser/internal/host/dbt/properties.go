@@ -184,7 +184,7 @@ func (p *project) annotations() (statements []ast.Statement) {
 		}
 		alter := &ast.AlterTable{Header: header, Name: name, Owner: c.owner()}
 		for _, column := range columns {
-			alter.Changes = append(alter.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: column.Name.Name, Column: column})
+			alter.Changes = append(alter.Changes, ast.ColumnChange{Kind: ast.ModifyColumn, Old: column.Name.Name, Column: column, KeepsNotNull: true})
 		}
 		if columns != nil || alter.Owner != "" {
 			statements = append(statements, alter)

@@ -101,6 +101,7 @@ func (e *Export) column(t *table, r *records.Record, name string, partition bool
 		c.position = int(position)
 	}
 	c.Comment, c.NotNull = r.String(commentKeys...), strings.EqualFold(r.String("isnullable"), "no")
+	c.Defaulted = c.NotNull // an export need not list defaults
 	c.primary = strings.EqualFold(r.String("columnkey"), "pri")
 	c.partition = partition || e.isYes(r, partitionFlags) || isNumber(r.String(partitionIndexes...)) ||
 		strings.EqualFold(r.String("extrainfo"), "partition key")
