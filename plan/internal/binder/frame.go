@@ -26,6 +26,8 @@ type frames struct {
 	doubtful map[rel.ColID]bool
 	// wanted gives the names that filters and sorts use after each distinct.
 	wanted map[*ast.Frame][]string
+	// branchings has the answers of branchingTo.
+	branchings map[*ast.Frame]branching
 	// shapesOnly is true if no plan is wanted. A frame is then bound once, however often it is read.
 	shapesOnly bool
 	// each is the column that a pattern stands for, while an item is bound for each column that fits it.
@@ -54,16 +56,22 @@ func newFrames() *frames {
 	return &frames{
 		uses: map[*ast.Frame]int{}, shared: map[*ast.Frame]*sharedFrame{}, bound: map[*ast.Frame][]*frameScope{},
 		copyOf: map[rel.ColID][]rel.ColID{}, doubtful: map[rel.ColID]bool{}, wanted: map[*ast.Frame][]string{},
+		branchings: map[*ast.Frame]branching{},
 	}
 }
 
 func (f *frames) count(frame *ast.Frame) {
 	f.uses[frame]++
-	if f.uses[frame] == 1 {
-		f.noteWanted(frame)
-		for _, input := range slices.Concat(frame.Inputs, frame.Refers) {
-			f.count(input)
-		}
+	if f.uses[frame] > 1 {
+		return
+	}
+	f.noteWanted(frame)
+	inputs := slices.Concat(frame.Inputs, frame.Refers)
+	if f.endsManyBranches(frame) {
+		inputs = f.branchInputs(frame)
+	}
+	for _, input := range inputs {
+		f.count(input)
 	}
 }
 
@@ -92,13 +100,19 @@ func (b *binder) frame(frame *ast.Frame) *frameScope {
 	} else {
 		result = b.withFewRests(b.frameStep(frame), frame.Span)
 	}
+	b.noteBound(frame, result)
+	return result
+}
+
+// noteBound remembers the columns of a frame, and counts them against the limits.
+func (b *binder) noteBound(frame *ast.Frame, result *frameScope) {
+	f := b.frames
 	b.checkWidth(frame.Span, len(result.cols))
 	b.frameColumns += len(result.cols)
 	if b.frameColumns > maxFrameColumns && len(b.out.Columns) > smallFrame && !f.shapesOnly {
 		b.fail(b.out.Span, source.CodeLimit, "the DataFrames of this file have too many steps and columns to follow")
 	}
 	f.bound[frame] = append(f.bound[frame], result)
-	return result
 }
 
 // mostRests caps the columns of a frame that stand for unknown ones. A join of a frame with itself doubles them.
@@ -178,10 +192,21 @@ func (b *binder) visibleOnly(input *scope, at rel.Span) *scope {
 }
 
 func (b *binder) frameStep(frame *ast.Frame) *frameScope {
+	if !b.frames.shapesOnly && b.frames.endsManyBranches(frame) {
+		return b.frameBranches(frame)
+	}
 	inputs := make([]*frameScope, len(frame.Inputs))
 	for i, input := range frame.Inputs {
 		inputs[i] = b.frame(input)
 	}
+	if b.frames.shapesOnly && frame.Step == ast.FrameEither { // with no plan wanted, it does not matter whose rows they are
+		return &frameScope{scope: b.mergedColumns(frame.Span, inputs)}
+	}
+	return b.stepOver(frame, inputs)
+}
+
+// stepOver binds a step whose inputs have been bound.
+func (b *binder) stepOver(frame *ast.Frame, inputs []*frameScope) *frameScope {
 	switch frame.Step {
 	case ast.FrameSelect:
 		return b.frameSelect(frame, inputs[0])
@@ -331,21 +356,10 @@ func (b *binder) frameByName(frame *ast.Frame, inputs []*frameScope) *scope {
 	}
 	for i, input := range inputs {
 		project := &rel.Project{Span: frame.Span, Input: input.node, Items: make([]rel.Projection, len(cols))}
-		given, rests := make([]rel.ColID, len(cols)), input.open()
+		given := make([]rel.ColID, len(cols))
 		for j, c := range cols {
-			var value rel.Expr
-			own, has := arms[i][j]
-			switch {
-			case has:
-				value, b.frames.copyOf[c.id] = ref(frame.Span, own), append(b.frames.copyOf[c.id], own)
-			case len(rests) > 0 && !c.rest:
-				value = b.fromUnknown(frame.Span, rests, c.name)
-			default:
-				value = null(frame.Span)
-			}
-			if !has && frame.Step == ast.FrameEither {
-				b.frames.doubtful[c.id] = true
-			}
+			value := b.armValue(frame.Span, input, arms[i][j], c)
+			b.frames.noteArm(c.id, arms[i][j], frame.Step)
 			given[j] = b.newColumn(c.name, b.typeOf(value), c.rest)
 			project.Items[j] = rel.Projection{Span: frame.Span, ID: given[j], Expr: value}
 		}
@@ -354,34 +368,66 @@ func (b *binder) frameByName(frame *ast.Frame, inputs []*frameScope) *scope {
 	return &scope{node: node, cols: cols}
 }
 
-// alignedByName lists the columns that any input has. arms gives, for each input, its own column at each position where it has one.
-func alignedByName(inputs []*frameScope) (cols []column, arms []map[int]rel.ColID) {
-	type slot struct {
-		name string
-		// nth tells apart columns of one name, as after a join.
-		nth int
+// absent takes the place of a column that an input does not have.
+const absent rel.ColID = -1
+
+// armValue gives what an input has for a column of the result, where own is its column of that name.
+func (b *binder) armValue(at rel.Span, input *frameScope, own rel.ColID, of column) rel.Expr {
+	switch {
+	case own != absent:
+		return ref(at, own)
+	case len(input.open()) > 0 && !of.rest:
+		return b.fromUnknown(at, input.open(), of.name)
 	}
-	width := len(inputs[0].cols)
-	cols = make([]column, 0, width)
-	positions := make(map[slot]int, width)
-	for _, input := range inputs {
-		arm := make(map[int]rel.ColID, width)
-		for _, c := range input.visible() {
-			for at := (slot{name: c.name}); ; at.nth++ {
-				position, seen := positions[at]
-				if !seen {
-					position = len(cols)
-					positions[at], cols = position, append(cols, c)
-				}
-				if _, taken := arm[position]; !taken {
-					arm[position] = c.id
-					break
-				}
+	return null(at)
+}
+
+// noteArm notes that a column of a step takes its values from an input's own.
+func (f *frames) noteArm(id, own rel.ColID, step ast.FrameStep) {
+	if own != absent {
+		f.copyOf[id] = append(f.copyOf[id], own)
+	} else if step == ast.FrameEither {
+		f.doubtful[id] = true
+	}
+}
+
+// alignedByName lists the columns that any input has. arms gives, for each input, its own column at each position, or absent.
+// Columns of one name, as after a join, are paired in their order.
+func alignedByName(inputs []*frameScope) (cols []column, arms [][]rel.ColID) {
+	cols = slices.Clone(inputs[0].visible())
+	arms = append(arms, ids(cols))
+	for _, input := range inputs[1:] {
+		own := input.visible()
+		// Most inputs differ only near their ends, which saves looking the other names up.
+		alike := 0
+		for alike < min(len(own), len(cols)) && own[alike].name == cols[alike].name {
+			alike++
+		}
+		free := map[string][]int{}
+		for place := alike; place < len(cols); place++ {
+			free[cols[place].name] = append(free[cols[place].name], place)
+		}
+		arm := padded(ids(own[:alike]), len(cols))
+		for _, c := range own[alike:] {
+			if places := free[c.name]; len(places) > 0 {
+				arm[places[0]], free[c.name] = c.id, places[1:]
+			} else {
+				cols, arm = append(cols, c), append(arm, c.id)
 			}
 		}
 		arms = append(arms, arm)
 	}
+	for i, arm := range arms {
+		arms[i] = padded(arm, len(cols))
+	}
 	return cols, arms
+}
+
+func padded(arm []rel.ColID, width int) []rel.ColID {
+	for len(arm) < width {
+		arm = append(arm, absent)
+	}
+	return arm
 }
 
 // fromUnknown reads a column that may or may not be among unknown ones.
