@@ -84,6 +84,8 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	a.packed = store.Pack(info, coverage, found, slices.Sorted(maps.Keys(a.mentions)), source.Sort(diagnostics))
 	if slices.ContainsFunc(script.Statements, isLoadedLater) {
 		a.err = a.packed.KeepContent(load.Keepable(f.name, content, parsed, s.complete(s.contexts[f.name], f.name).Options(s.config.For(f.name))))
+	} else if !load.Tree(parsed).Plain {
+		s.costly.release(f.name, s.contexts[f.name])
 	}
 	return a
 }

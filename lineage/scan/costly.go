@@ -13,13 +13,16 @@ import (
 // costlyScripts holds the few scripts that are not worth parsing again at each stage:
 // short programs whose loops and functions take long to go through.
 type costlyScripts struct {
-	byName sync.Map
+	// held has a costlyScript for each reading.
+	held sync.Map
 	// statements counts those that are held.
 	statements atomic.Int64
 }
 
+// reading is a file in a context. A scan reads a module by itself, as its users leave it, and at times by itself again.
+type reading struct{ name, context string }
+
 type costlyScript struct {
-	context string
 	content []byte
 	script  *parser.Script
 }
@@ -27,7 +30,7 @@ type costlyScript struct {
 const (
 	// A script is held if it took this long for each byte, which is several times what plain SQL takes, and shortestCostly in all.
 	costlyByte     = 200 * time.Nanosecond
-	shortestCostly = 2 * time.Millisecond
+	shortestCostly = time.Millisecond / 2
 	// mostHeld caps the statements that are held, and largestHeld the bytes of one file.
 	mostHeld    = 50_000
 	largestHeld = 256 << 10
@@ -35,8 +38,9 @@ const (
 
 // get gives the script of a file in a context, by parse unless it is held.
 func (s *costlyScripts) get(name string, c load.Context, content []byte, parse func() *parser.Script) *parser.Script {
-	found, _ := s.byName.Load(name)
-	if held, ok := found.(costlyScript); ok && held.context == c.Key() && bytes.Equal(held.content, content) {
+	key := reading{name: name, context: c.Key()}
+	found, _ := s.held.Load(key)
+	if held, ok := found.(costlyScript); ok && bytes.Equal(held.content, content) {
 		return held.script
 	}
 	start := time.Now()
@@ -53,13 +57,19 @@ func (s *costlyScripts) get(name string, c load.Context, content []byte, parse f
 	}
 	if s.statements.Add(int64(statements)) <= mostHeld {
 		tree.Recycle = nil // later stages share it
-		s.byName.Store(name, costlyScript{context: c.Key(), content: content, script: script})
+		s.held.Store(key, costlyScript{content: content, script: script})
 	}
 	return script
 }
 
+// release drops the scripts of a file that has been analysed, so that the collector need not go through them for the rest of the scan.
+func (s *costlyScripts) release(name string, c load.Context) {
+	s.held.Delete(reading{name: name, context: c.Key()})
+	s.held.Delete(reading{name: name, context: load.Context{}.Key()})
+}
+
 // forget drops the scripts, when what they have included may have changed.
 func (s *costlyScripts) forget() {
-	s.byName.Clear()
+	s.held.Clear()
 	s.statements.Store(0)
 }

@@ -74,9 +74,20 @@ func (t *Text) pieceAt(offset int32) int {
 
 // Slice returns S[start:end] with its places.
 func (t *Text) Slice(start, end int) Text {
+	if start < end && end-start < longText && len(t.pieces) <= 1 { // as for most literals of a program
+		return t.shortSlice(start, end)
+	}
 	var b Builder
 	b.Copy(t, start, end)
 	return b.Text()
+}
+
+// shortSlice is Slice for a text of one piece. It copies no bytes.
+func (t *Text) shortSlice(start, end int) Text {
+	if t.pieces != nil && !t.pieces[0].copied {
+		return Text{S: t.S[start:end], pieces: t.pieces[:1:1]}
+	}
+	return Text{S: t.S[start:end], pieces: []piece{{from: t.Span(int32(start), int32(end)), copied: true}}}
 }
 
 // Whole is the place in the file of all of S.

@@ -23,11 +23,25 @@ func (r *Reader) consider(values []*pyeval.Value) {
 			r.consider(value.Items)
 		case last >= 0 && value.Text.Extends(&r.candidates[last]):
 			r.candidates[last] = value.Text
-		case host.LooksLikeSQL(value.Str()):
+		case r.looksLikeSQL(value.Str()):
 			r.Env.Spend(len(value.Str()))
 			r.candidates = append(r.candidates, value.Text)
 		}
 	}
+}
+
+// looksLikeSQL is host.LooksLikeSQL. A query is handed from function to function, so the answer for one is kept.
+func (r *Reader) looksLikeSQL(s string) bool {
+	const shortest, longest = 64, 16 << 10 // a longer one is often still growing
+	if len(s) < shortest || len(s) > longest {
+		return host.LooksLikeSQL(s)
+	}
+	looks, known := r.looked[s]
+	if !known {
+		looks = host.LooksLikeSQL(s)
+		r.looked[s] = looks
+	}
+	return looks
 }
 
 // dismiss keeps the SQL that goes to an engine of another kind from being analysed as a candidate.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/internal/base/recent"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -51,15 +52,29 @@ func (i *imports) add(module string) {
 			continue
 		}
 		i.seen[name] = true
-		if dialect := dialectIn(name); dialect != "" && !slices.Contains(i.dialects, dialect) {
-			i.dialects = append(i.dialects, dialect)
+		of := moduleNames.Get(strings.Clone(name)) // the key must not keep its whole file
+		if of.dialect != "" && !slices.Contains(i.dialects, of.dialect) {
+			i.dialects = append(i.dialects, of.dialect)
 		}
-		if reach, isOther := otherEngine(name); isOther && name != "aws" {
-			i.foreign, i.reach = true, max(i.reach, reach)
+		if of.isOtherEngine && name != "aws" {
+			i.foreign, i.reach = true, max(i.reach, of.reach)
 		}
 		i.airflow = i.airflow || name == "airflow"
 	}
 }
+
+// moduleName is what one part of a module's name says.
+type moduleName struct {
+	dialect       ast.Dialect
+	isOtherEngine bool
+	reach         host.Reach
+}
+
+// moduleNames are kept, since the jobs of a repository import the same few hundred.
+var moduleNames = recent.Cache[moduleName]{Limit: 1 << 16, Load: func(name string) (moduleName, int) {
+	reach, isOther := otherEngine(name)
+	return moduleName{dialect: dialectIn(name), isOtherEngine: isOther, reach: reach}, len(name)
+}}
 
 // otherEngine is host.OtherEngine for the engines that have no dialect.
 func otherEngine(name string) (host.Reach, bool) {
@@ -366,7 +381,7 @@ func (r *Reader) otherCall(call *pyeval.Call) (rows *pyeval.Value) {
 		case arg.Is(pyeval.File) && executed && host.IsSQLFile(arg.Text.S):
 			r.runFile(arg, host.Connection{Database: databaseFor(call), Values: map[string]string{}}, call.Span)
 		case r.handedCommands(arg):
-		case host.LooksLikeSQL(arg.Str()):
+		case r.looksLikeSQL(arg.Str()):
 			if r.guess(r.withParameters(arg, call), executed, call) {
 				rows = r.fetched(arg.Text, call)
 			}

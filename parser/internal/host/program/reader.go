@@ -31,6 +31,8 @@ type Reader struct {
 	imports imports
 	// candidates look like SQL, and are analysed in the end if they reach no engine and are not among the dismissed.
 	candidates, dismissed []text.Text
+	// looked has the answers of looksLikeSQL.
+	looked map[string]bool
 	// dag holds the arguments of the latest Airflow DAG, or is nil.
 	dag *pyeval.Value
 	ordering
@@ -41,7 +43,7 @@ type Reader struct {
 
 // NewReader makes a reader whose spark.sql calls share a session with whatever else uses spark.
 func NewReader(found *host.Found, spark *host.Connection) *Reader {
-	r := &Reader{found: found, spark: spark, cursors: map[cursorOf]*host.Connection{}}
+	r := &Reader{found: found, spark: spark, cursors: map[cursorOf]*host.Connection{}, looked: map[string]bool{}}
 	r.Interpreter = interp.New(found, hooks{r})
 	r.Builtin, r.OnCall, r.OnAttribute, r.OnShift = r.builtin, r.call, r.attribute, r.shift
 	found.Way = r.Scope.Way

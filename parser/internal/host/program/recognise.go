@@ -26,6 +26,9 @@ func hasMain(code string) bool { return host.ContainsAny(code, " main(", "extend
 
 // Matters reports whether the file being read may run SQL, work on DataFrames or order tasks, by itself or through what it imports.
 func Matters(found *host.Found, code string) bool {
+	if onlyTests(found.File(), code) {
+		return false
+	}
 	if glances.Get(code).mayHoldSQL {
 		return true
 	}
@@ -34,6 +37,15 @@ func Matters(found *host.Found, code string) bool {
 	}
 	definesDAG := strings.Contains(code, "airflow") && host.ContainsAny(code, "DAG(", "@dag")
 	return definesDAG || mayNameData(code) || importsSQL(found, found.File(), code, map[string]bool{})
+}
+
+// onlyTests is true for a file of pytest's or unittest's that holds no SQL. It is no job, and would import all the code that it tests.
+func onlyTests(name, code string) bool {
+	isFramework := func(i imported) bool {
+		top, _, _ := strings.Cut(i.module, ".")
+		return top == "pytest" || top == "unittest"
+	}
+	return testFile.Matches(name) && slices.ContainsFunc(glances.Get(code).imports, isFramework) && !host.HasStatement(code)
 }
 
 // mayHoldSQL is false for most code.

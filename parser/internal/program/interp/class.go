@@ -36,40 +36,13 @@ type class struct {
 }
 
 func (in *Interpreter) newClass(n *syntax.Node) *class {
-	c := &class{in: in, node: n, code: in.Source, around: in.scope, members: map[string][]*syntax.Node{}}
+	own := n.Members(in.scope.module.language)
+	c := &class{in: in, node: n, code: in.Source, around: in.scope, members: own.ByName, fields: own.Fields}
 	c.value = pyeval.NewObject(c)
 	if in.scope.call != nil {
 		in.scope.call.captured = true
 	}
-	for _, p := range n.Parameters() {
-		c.addMember(p.Name, p)
-	}
-	for _, member := range n.Body().Kids {
-		c.addMembers(member)
-	}
 	return c
-}
-
-func (c *class) addMembers(n *syntax.Node) {
-	switch {
-	case n.Is(syntax.Function), n.Is(syntax.Class):
-		c.members[n.Name] = append(c.members[n.Name], n)
-	case n.Is(syntax.List): // int a, b
-		for _, kid := range n.Kids {
-			c.addMembers(kid)
-		}
-	case n.Is(syntax.Assign) && (n.Has(syntax.Declares) || !c.in.JVM):
-		n.Kids[0].Contains(func(target *syntax.Node) bool {
-			if target.Is(syntax.Name) {
-				c.addMember(target.Name, n)
-			}
-			return false
-		})
-	}
-}
-
-func (c *class) addMember(name string, n *syntax.Node) {
-	c.members[name], c.fields = append(c.members[name], n), append(c.fields, name)
 }
 
 // class carries out the definition of a class. Python runs its body at once, and the others for each object.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
-	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
@@ -282,11 +281,11 @@ func (in *Interpreter) loop(n *syntax.Node) (goesOn bool) {
 
 func (in *Interpreter) whileLoop(n *syntax.Node, round func(*syntax.Node) bool) {
 	// A loop that waits goes on for as long as something outside takes.
-	waits := strings.Contains(n.Text, "sleep(") && !host.HasStatement(n.Text) && !strings.Contains(n.Text, "days")
+	waits := strings.Contains(n.Text, "sleep(") && !in.hasStatement(n) && !strings.Contains(n.Text, "days")
 	isEndless := n.Kids[0].Text == "True" || n.Kids[0].Text == "(true)" || n.Kids[0].Is(syntax.Number)
 	// One that only its body ends is gone through round by round for as long as each way out of it is decided.
 	const mostEndlessRounds = 200
-	mayCount := isEndless && !waits && !host.HasStatement(n.Text) && n.Contains(isWayOut)
+	mayCount := isEndless && !waits && !in.hasStatement(n) && n.Contains(isWayOut)
 	exits, rounds := in.Scope.Exits(), 0
 	in.Scope.While(func() rundate.Test {
 		test := in.Test(in.Evaluate(n.Kids[0]))
@@ -309,7 +308,7 @@ func (in *Interpreter) forLoop(n *syntax.Node, round func(*syntax.Node) bool) (e
 	in.Scope.Each(func() {
 		items := in.Spread(in.Evaluate(n.Kids[1]), in.Span(n))
 		// The list may be filled in ways that are not followed, and the SQL in the loop must not be lost.
-		if len(items) == 0 && in.use(n).rounds == 0 && host.HasStatement(n.Kids[2].Text) {
+		if len(items) == 0 && in.use(n).rounds == 0 && in.hasStatement(n.Kids[2]) {
 			items = []*value{{Traits: pyeval.Many}}
 		}
 		exhausted := in.Each(items, len(items) <= fewRounds && !in.OverBudget() || in.matters(n), func(item *value, _ bool) bool {

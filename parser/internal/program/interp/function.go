@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
-	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
@@ -44,8 +43,8 @@ type use struct {
 	rounds    int
 	// steps counts those of all its calls.
 	steps int
-	// yields and changesState are nil until they are known.
-	yields, changesState *bool
+	// These are nil until they are known.
+	yields, changesState, hasStatement *bool
 	// siblings is the answer of withSiblings, once it is known.
 	siblings []*syntax.Node
 	// free is that of freeNames.
@@ -132,7 +131,7 @@ func (in *Interpreter) IsStarted(f *Function) bool { return in.use(f.node).start
 
 // Dismiss keeps Finish from going through a function, such as one that only works on the values of a row.
 func (in *Interpreter) Dismiss(f *Function) {
-	if !host.HasStatement(f.node.Text) {
+	if !in.hasStatement(f.node) {
 		in.use(f.node).finished = true
 	}
 }

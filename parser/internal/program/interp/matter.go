@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 )
 
@@ -21,6 +22,15 @@ func (in *Interpreter) matters(n *syntax.Node) bool {
 	}
 	u.matters, u.checkedAt = in.leadsToSQL(u.outline), len(in.mattering)+1
 	return u.matters
+}
+
+// hasStatement reports whether a statement of SQL may start in the text of some code.
+func (in *Interpreter) hasStatement(n *syntax.Node) bool {
+	u := in.use(n)
+	if u.hasStatement == nil {
+		u.hasStatement = new(host.HasStatement(n.Text))
+	}
+	return *u.hasStatement
 }
 
 func (in *Interpreter) leadsToSQL(code syntax.Outline) bool {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
-	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/syntax"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 )
@@ -64,7 +63,7 @@ func (in *Interpreter) mayChangeState(f *Function) bool {
 // isNeedless reports whether a call can lead to no SQL, and is costly or comes past the budget.
 func (in *Interpreter) isNeedless(a *activation) bool {
 	f := a.function
-	if in.isShallow && f.Name() != "" && len(f.node.Text) > shortHelper && !host.HasStatement(f.node.Text) && !slices.ContainsFunc(a.call.All(), in.mayNameData) {
+	if in.isShallow && f.Name() != "" && len(f.node.Text) > shortHelper && !in.hasStatement(f.node) && !slices.ContainsFunc(a.call.All(), in.mayNameData) {
 		return true // it is gone through by itself, with as little known
 	}
 	isChore := in.isChore(a)

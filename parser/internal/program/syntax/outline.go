@@ -9,6 +9,9 @@ import (
 type outline struct {
 	once  sync.Once
 	value Outline
+	// members is set by listed, for a class.
+	listed  sync.Once
+	members Members
 }
 
 // Outline is what some code shows without being gone through.

@@ -58,7 +58,8 @@ func (o origin) and(other origin) origin {
 	if len(o) == 0 {
 		return other
 	}
-	both := make(origin, 0, len(o)+len(other))
+	var room [2 * longestOrigin]fork // on the stack, so that only what is kept is allocated
+	both := origin(room[:0])
 	for _, f := range other {
 		for len(o) > 0 && o[0].id < f.id {
 			both, o = append(both, o[0]), o[1:]
@@ -69,20 +70,27 @@ func (o origin) and(other origin) origin {
 		both = append(both, f)
 	}
 	both = append(both, o...)
-	return both[max(0, len(both)-longestOrigin):]
+	return onHeap(both[max(0, len(both)-longestOrigin):])
 }
 
 // or holds wherever either does.
-func (o origin) or(other origin) (either origin) {
+func (o origin) or(other origin) origin {
 	if len(o) == len(other) && (len(o) == 0 || &o[0] == &other[0]) {
 		return o
 	}
+	var room [longestOrigin]fork
+	either := origin(room[:0])
 	for _, f := range o {
 		other = other.from(f.id)
 		if len(other) > 0 && other[0].id == f.id {
-			either = slices.Grow(either, min(len(o)-len(either), len(other)))
 			either = append(either, fork{id: f.id, ways: f.ways | other[0].ways})
 		}
 	}
-	return either
+	if slices.Equal(either, o) {
+		return o
+	}
+	return onHeap(either)
 }
+
+// onHeap copies an origin, and gives nil for an empty one.
+func onHeap(o origin) origin { return append(origin(nil), o...) }

@@ -27,10 +27,9 @@ func (s *Scope[V]) freshRuns() *runs[V] {
 	}
 	r := s.spare[last]
 	s.spare = s.spare[:last]
-	clear(r.seen)
-	clear(r.taken)
+	clear(r.options)
 	clear(r.labels)
-	*r = runs[V]{search: search{trail: r.trail[:0], seen: r.seen, taken: r.taken, labels: r.labels}, events: r.events[:0]}
+	*r = runs[V]{search: search{trail: r.trail[:0], options: r.options, labels: r.labels}, events: r.events[:0]}
 	return r
 }
 

@@ -1,6 +1,9 @@
 package branch
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // maxCombinations caps the combinations of numbers and dates that are tried, and maxCovers the rounds spent on other values.
 const (
@@ -17,8 +20,9 @@ type search struct {
 	position int
 	// combinations counts the runs of this round. A round holds the other choices still.
 	combinations, round int
-	// seen has each option that has been offered, and is true if it has been taken. taken holds those of this round.
-	seen, taken map[option]bool
+	// options has the ways of each name that has been offered, and untaken counts those that no round has taken yet.
+	options map[string][]option
+	untaken int
 	// labels holds the answers of label in this run.
 	labels map[string]string
 	// forked is true once there has been any choice, and lost if combinations have been left out.
@@ -29,8 +33,9 @@ type choice struct{ taken, ways int }
 
 // option is one value of a variable, or one way of a named choice.
 type option struct {
-	name string
-	way  int
+	isOffered bool
+	// takenIn is the latest round that has taken it, counted from 1, or 0.
+	takenIn int
 }
 
 // combine picks a way, so that over the runs it meets every way of every other such choice.
@@ -45,26 +50,40 @@ func (s *search) combine(ways int) int {
 
 // cover picks one of some ways, by its position among them: the one of this round, or else one that has not been seen.
 func (s *search) cover(name string, ways []int) int {
-	if s.seen == nil {
-		s.seen, s.taken = map[option]bool{}, map[option]bool{}
-	}
 	s.forked = true
+	options := s.optionsOf(name, slices.Max(ways)+1)
 	chosen, fresh := s.round%len(ways), false
 	for i, way := range ways {
-		o := option{name: name, way: way}
-		if s.taken[o] {
+		o := &options[way]
+		if o.takenIn == s.round+1 {
 			return i
 		}
-		if !s.seen[o] {
-			s.seen[o] = false
-			if !fresh {
-				chosen, fresh = i, true
-			}
+		if !o.isOffered {
+			o.isOffered = true
+			s.untaken++
+		}
+		if o.takenIn == 0 && !fresh {
+			chosen, fresh = i, true
 		}
 	}
-	o := option{name: name, way: ways[chosen]}
-	s.seen[o], s.taken[o] = true, true
+	if fresh {
+		s.untaken--
+	}
+	options[ways[chosen]].takenIn = s.round + 1
 	return chosen
+}
+
+// optionsOf gives at least some options of a name, by their ways.
+func (s *search) optionsOf(name string, count int) []option {
+	options := s.options[name]
+	if len(options) >= count {
+		return options
+	}
+	if s.options == nil {
+		s.options = map[string][]option{}
+	}
+	s.options[name] = append(options, make([]option, count-len(options))...)
+	return s.options[name]
 }
 
 // label names a variable of a call or an object by its turn in this run, since the next run makes those anew.
@@ -98,11 +117,5 @@ func (s *search) advance() bool {
 	}
 	s.combinations = 0
 	s.round++
-	clear(s.taken)
-	for _, seen := range s.seen {
-		if !seen {
-			return s.round < maxCovers
-		}
-	}
-	return false
+	return s.untaken > 0 && s.round < maxCovers
 }

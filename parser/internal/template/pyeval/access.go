@@ -76,7 +76,7 @@ func (e *Evaluator) ownAttribute(of *Value, name string, c Site) *Value {
 	case of.Is(String) && !e.JVM && !e.Jinja:
 		return pathPart(of, &Call{Method: name})
 	case of.Is(Date) && pattern != "":
-		return e.dateText(c.text, of.Date, pattern, c.span)
+		return e.dateText(c.text, of.Date(), pattern, c.span)
 	case of.Is(Duration) && name == "days":
 		return e.numberValue(of.Length.counts[inDays], c)
 	case of.Library == "string" || of.Library == "calendar":

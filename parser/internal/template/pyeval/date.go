@@ -18,25 +18,25 @@ func AirflowValue(env *vars.Env, name string, span source.Span) *Value {
 	date, isText, ok := env.Schedule.Variable(name)
 	switch {
 	case name == "run_started_at": // dbt's
-		return &Value{Kind: Date, Name: name, Date: ast.RunDate{Pattern: datefmt.ISO}}
+		return &Value{Kind: Date, Name: name, date: &ast.RunDate{Pattern: datefmt.ISO}}
 	case !ok:
 		return nil
 	case isText:
 		return NewString(text.At(env.Date(name, date), span))
 	}
-	return &Value{Kind: Date, Name: name, Date: date}
+	return &Value{Kind: Date, Name: name, date: &date}
 }
 
 // at gives a Date like v at another moment.
 func (v *Value) at(d ast.RunDate) *Value {
-	d.Pattern = v.Date.Pattern
-	return &Value{Kind: Date, Name: v.Name, Int: v.Int, Date: d}
+	d.Pattern = v.Date().Pattern
+	return &Value{Kind: Date, Name: v.Name, Int: v.Int, date: &d}
 }
 
 func midnight(name string, d ast.RunDate, pattern string) *Value {
 	d = rundate.Midnight(d)
 	d.Pattern = pattern
-	return &Value{Kind: Date, Name: name, Int: 1, Date: d}
+	return &Value{Kind: Date, Name: name, Int: 1, date: &d}
 }
 
 // asDate reads a Date, or the text of one, as a Date. Otherwise it returns nil.
@@ -58,12 +58,12 @@ func (e *Evaluator) asDate(v *Value) *Value {
 // clock calls a function that makes a date or a length of time from no other date, or returns nil.
 func (e *Evaluator) clock(call *Call, c Site) *Value {
 	now := func() *Value {
-		return &Value{Kind: Date, Name: c.String(), Date: ast.RunDate{Pattern: datefmt.DateAndTime}}
+		return &Value{Kind: Date, Name: c.String(), date: &ast.RunDate{Pattern: datefmt.DateAndTime}}
 	}
 	switch call.Method {
 	case "today":
 		if strings.HasSuffix(call.Path, "date.today") {
-			return midnight(c.String(), now().Date, datefmt.Dashed)
+			return midnight(c.String(), now().Date(), datefmt.Dashed)
 		}
 		return now()
 	case "now", "utcnow":
@@ -72,7 +72,7 @@ func (e *Evaluator) clock(call *Call, c Site) *Value {
 		return midnight(c.String(), ast.RunDate{OffsetDays: -1}, datefmt.DateAndTime)
 	case "time":
 		if call.Path == "time.time" {
-			return e.numberValue(rundate.Seconds(now().Date, false), c)
+			return e.numberValue(rundate.Seconds(now().Date(), false), c)
 		}
 	case "localtime", "gmtime", "fromtimestamp", "utcfromtimestamp":
 		if len(call.Args) == 0 {
@@ -132,7 +132,7 @@ func (e *Evaluator) dateFunction(call *Call, c Site) *Value {
 	switch call.Method {
 	case "fromisoformat":
 		if strings.HasSuffix(call.Path, "date.fromisoformat") {
-			return midnight(c.String(), date.Date, datefmt.Dashed)
+			return midnight(c.String(), date.Date(), datefmt.Dashed)
 		}
 		return date
 	case "strptime", "parse", "to_datetime", "Timestamp", "from_format", "instance", "combine":
@@ -143,7 +143,7 @@ func (e *Evaluator) dateFunction(call *Call, c Site) *Value {
 		return e.strftime(date, call.Arg(2, "output_format").Str(), c.String(), call.Span)
 	case "ds_add":
 		if days := e.number(call.Arg(1, "days")); days != nil {
-			return e.dateText(c.String(), rundate.ShiftBy(date.Date, days, "day"), datefmt.Dashed, call.Span)
+			return e.dateText(c.String(), rundate.ShiftBy(date.Date(), days, "day"), datefmt.Dashed, call.Span)
 		}
 	}
 	return nil
@@ -151,14 +151,14 @@ func (e *Evaluator) dateFunction(call *Call, c Site) *Value {
 
 func (e *Evaluator) dateMethod(call *Call, c Site) *Value {
 	date := call.Receiver
-	write := func(pattern string) *Value { return e.dateText(c.String(), date.Date, pattern, call.Span) }
+	write := func(pattern string) *Value { return e.dateText(c.String(), date.Date(), pattern, call.Span) }
 	switch call.Method {
 	case "strftime":
 		return e.strftime(date, call.Arg(0, "format").Str(), c.String(), call.Span)
 	case "format":
 		return e.strftime(date, datefmt.MomentToStrftime(call.Arg(0).Str()), c.String(), call.Span)
 	case "isoformat":
-		return write(strings.Replace(date.Date.Pattern, " ", "'T'", 1))
+		return write(strings.Replace(date.Date().Pattern, " ", "'T'", 1))
 	case "ds", "to_date_string":
 		return write(datefmt.Dashed)
 	case "ds_nodash":
@@ -166,15 +166,15 @@ func (e *Evaluator) dateMethod(call *Call, c Site) *Value {
 	case "ts":
 		return write(datefmt.ISO)
 	case "date":
-		return midnight(date.Name, date.Date, datefmt.Dashed)
+		return midnight(date.Name, date.Date(), datefmt.Dashed)
 	case "in_timezone", "in_tz", "astimezone", "timetuple", "to_pydatetime":
 		return date
 	case "weekday":
-		return e.numberValue(rundate.Part(date.Date, "weekday"), c)
+		return e.numberValue(rundate.Part(date.Date(), "weekday"), c)
 	case "isoweekday":
 		return e.strftime(date, "%u", c.String(), call.Span)
 	case "timestamp":
-		return e.numberValue(rundate.Seconds(date.Date, date.Int == 1), c)
+		return e.numberValue(rundate.Seconds(date.Date(), date.Int == 1), c)
 	case "add", "shift":
 		return e.dateArithmetic("+", date, e.length(call))
 	case "subtract":
@@ -190,11 +190,11 @@ func boundary(date *Value, method, unit string) *Value {
 	isStart := method == "start_of" || method == "floor"
 	switch {
 	case isStart && unit == "day":
-		return midnight(date.Name, date.Date, date.Date.Pattern)
+		return midnight(date.Name, date.Date(), date.Date().Pattern)
 	case isStart && (unit == "week" || unit == "month" || unit == "quarter" || unit == "year"):
-		return midnight(date.Name, rundate.StartOf(date.Date, unit), date.Date.Pattern)
+		return midnight(date.Name, rundate.StartOf(date.Date(), unit), date.Date().Pattern)
 	case (method == "end_of" || method == "ceil") && unit == "month":
-		return date.at(rundate.EndOfMonth(date.Date))
+		return date.at(rundate.EndOfMonth(date.Date()))
 	}
 	return nil
 }
@@ -203,7 +203,7 @@ func boundary(date *Value, method, unit string) *Value {
 func (e *Evaluator) replace(date *Value, call *Call) *Value {
 	fields := map[string]*rundate.Term{}
 	for i, name := range []string{"year", "month", "day"} {
-		fields[name] = rundate.Part(date.Date, name)
+		fields[name] = rundate.Part(date.Date(), name)
 		if given := call.Arg(i, name); given != nil {
 			fields[name] = e.number(given)
 		}
@@ -218,7 +218,7 @@ func (e *Evaluator) replace(date *Value, call *Call) *Value {
 	case call.Arg(0, "year", "month") != nil || call.Arg(2, "day") != nil && !dayIsFixed:
 		return date.at(rundate.Make(fields["year"], fields["month"], fields["day"]))
 	case dayIsFixed:
-		return date.at(rundate.OnDay(date.Date, day))
+		return date.at(rundate.OnDay(date.Date(), day))
 	}
 	return date
 }
@@ -226,7 +226,7 @@ func (e *Evaluator) replace(date *Value, call *Call) *Value {
 // compareDates compares two Dates. Two times of one day may be in either order.
 func compareDates(op string, a, b *Value) rundate.Test {
 	byDay := func(op string) rundate.Test {
-		x, y := a.Date, b.Date
+		x, y := a.Date(), b.Date()
 		x.Pattern, y.Pattern = datefmt.Plain, datefmt.Plain
 		return rundate.CompareWritten(op, x, y)
 	}

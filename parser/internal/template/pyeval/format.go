@@ -25,7 +25,7 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 	case Int:
 		return text.At(strconv.Itoa(v.Int), span)
 	case Date:
-		return text.At(e.Env.Date(v.Name, v.Date), span)
+		return text.At(e.Env.Date(v.Name, v.Date()), span)
 	case Hosted:
 		if shown := v.Object.Method((&Call{Span: span}).Send(v, Show)); shown.Is(String) {
 			return shown.Text
@@ -266,7 +266,7 @@ func (e *Evaluator) dateText(name string, date ast.RunDate, pattern string, span
 }
 
 func (e *Evaluator) strftime(date *Value, format, name string, span source.Span) *Value {
-	written, ok := rundate.Strftime(date.Date, format)
+	written, ok := rundate.Strftime(date.Date(), format)
 	if !ok {
 		return &Value{Name: name}
 	}

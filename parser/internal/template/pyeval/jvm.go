@@ -125,7 +125,7 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 	first := call.Arg(0)
 	switch {
 	case call.Path == "LocalDate.now":
-		return midnight(call.Text, e.clock(call, call.site()).Date, datefmt.Dashed)
+		return midnight(call.Text, e.clock(call, call.site()).Date(), datefmt.Dashed)
 	case first == nil:
 	case call.Path == "String.format":
 		return e.Send(call.Send(first, "format", call.Args[1:]...))
@@ -337,13 +337,13 @@ func (e *Evaluator) javaDateMethod(call *Call) *Value {
 	}
 	switch {
 	case call.Method == "toString":
-		return e.dateText(call.Text, date.Date, date.Date.Pattern, call.Span)
+		return e.dateText(call.Text, date.Date(), date.Date().Pattern, call.Span)
 	case call.Method == "toLocalDate":
-		return midnight(date.Name, date.Date, datefmt.Dashed)
+		return midnight(date.Name, date.Date(), datefmt.Dashed)
 	case call.Method == "withDayOfMonth" && first.Is(Int):
-		return date.at(rundate.OnDay(date.Date, first.Int))
+		return date.at(rundate.OnDay(date.Date(), first.Int))
 	case call.Method == "format" && javaPattern(first) != "":
-		return e.dateText(call.Text, date.Date, javaPattern(first), call.Span)
+		return e.dateText(call.Text, date.Date(), javaPattern(first), call.Span)
 	}
 	return nil
 }

@@ -149,11 +149,11 @@ func (l *Length) move(d ast.RunDate) ast.RunDate {
 // after moves a Date.
 func (l *Length) after(date *Value) *Value {
 	seconds, fixed := rundate.Constant(l.counts[inSeconds])
-	moved := date.at(l.move(date.Date))
+	moved := date.at(l.move(date.Date()))
 	switch {
 	case fixed && seconds == 0:
-	case date.Date.Pattern == datefmt.Dashed: // a date has no time
-		return midnight(moved.Name, moved.Date, datefmt.Dashed)
+	case date.Date().Pattern == datefmt.Dashed: // a date has no time
+		return midnight(moved.Name, moved.Date(), datefmt.Dashed)
 	default:
 		moved.Int = 0
 	}
@@ -181,8 +181,8 @@ func (e *Evaluator) dateArithmetic(op string, left, right *Value) *Value {
 // between is the length from b to a, in whole days.
 func between(a, b *Value) *Length {
 	l := newLength()
-	l.counts[inDays] = datefilter.Apply("datediff", datefilter.MomentOf(a.Date), datefilter.MomentOf(b.Date))
-	if days, steady := rundate.Apart(a.Date, b.Date); steady {
+	l.counts[inDays] = datefilter.Apply("datediff", datefilter.MomentOf(a.Date()), datefilter.MomentOf(b.Date()))
+	if days, steady := rundate.Apart(a.Date(), b.Date()); steady {
 		l.counts[inDays] = datefilter.Int(days)
 	}
 	return l

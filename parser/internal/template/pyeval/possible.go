@@ -98,8 +98,8 @@ func (e *Evaluator) Updated(dict, more *Value) *Value {
 func (e *Evaluator) Restrict(v *Value) *Value {
 	switch v.Kind {
 	case Date:
-		if d := e.Env.RestrictDate(v.Date); d != v.Date {
-			return &Value{Kind: Date, Name: v.Name, Int: v.Int, Date: d}
+		if d := e.Env.RestrictDate(v.Date()); d != v.Date() {
+			return &Value{Kind: Date, Name: v.Name, Int: v.Int, date: &d}
 		}
 	case String:
 		if t := e.Env.Restrict(v.Text); t.S != v.Text.S {

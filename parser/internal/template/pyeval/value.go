@@ -38,23 +38,24 @@ const (
 )
 
 // Value is the result of an expression. It is never changed. A number that depends on the run date is a String of one mark.
+// A long program makes millions, so what few of them need is behind pointers.
 type Value struct {
 	Kind Kind
+	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
+	Outside bool
+	Traits  Traits
 	// Name is how the source speaks of the value, if it is Unknown or a Date.
 	Name   string
 	Int    int
 	Text   text.Text
 	Keys   []string
 	Items  []*Value
-	Date   ast.RunDate
+	date   *ast.RunDate
 	Call   func(*Call) *Value
 	Length *Length
 	Test   *rundate.Test
 	// Task is the host's number for the task or group of tasks that it is, or is the result of. It is 0 for none.
 	Task int
-	// Outside is true of an Unknown that comes from the command line, the environment or a caller.
-	Outside bool
-	Traits  Traits
 	// Object is also set for an Unknown that is taken for it, if it is used as one.
 	Object Object
 	// Library is the full name of an Unknown that is imported, such as pyspark.sql.functions.col.
@@ -63,6 +64,14 @@ type Value struct {
 	Origin string
 	// Rows are the Data that an Unknown may have been worked out from.
 	Rows []Data
+}
+
+// Date gives the moment that a Date is.
+func (v *Value) Date() ast.RunDate {
+	if v.date == nil {
+		return ast.RunDate{}
+	}
+	return *v.date
 }
 
 // Traits say more of a value.
@@ -333,7 +342,7 @@ func sameBut(ignored Traits, a, b *Value) bool {
 		return false
 	case a.Int != b.Int || a.Task != b.Task || a.Text.S != b.Text.S || a.Object != b.Object || len(a.Items) != len(b.Items):
 		return false
-	case a.Kind == Date && a.Date != b.Date || !a.Length.same(b.Length) || !slices.Equal(a.Rows, b.Rows):
+	case a.Kind == Date && a.Date() != b.Date() || !a.Length.same(b.Length) || !slices.Equal(a.Rows, b.Rows):
 		return false
 	}
 	return slices.EqualFunc(a.Items, b.Items, sameItem) && slices.Equal(a.Keys, b.Keys)
