@@ -56,9 +56,12 @@ func Account(ctx context.Context, list []Job, opts Options) (*Accounts, error) {
 		return nil, err
 	}
 	defer a.store.close()
+	if err := a.fillFromCopy(ctx, cmp.Or(opts.Data.room, usualRoom)); err != nil {
+		return nil, err
+	}
 	err = a.rejects.open()
 	for _, p := range a.parts {
-		if err == nil {
+		if err == nil && !p.filled {
 			err = a.fill(ctx, p)
 		}
 	}
@@ -105,6 +108,7 @@ func (js *jobs) static(target string) (*Accounts, error) {
 // audit is the queries that draw up all the ledgers, and what they have found.
 type audit struct {
 	*session
+	chosen      *choices
 	parts       []*part
 	writes      []*write
 	limits      limits
@@ -177,13 +181,15 @@ func (a *audit) prepare(ctx context.Context, opts Options) error {
 	if source.HasError(a.diagnostics) {
 		return invalid(a.diagnostics)
 	}
-	asked := &choices{measures: opts.Measures, sumsOnly: opts.SumsOnly, by: opts.By, applied: map[string]bool{}}
+	a.chosen = &choices{measures: opts.Measures, sumsOnly: opts.SumsOnly, by: opts.By, applied: map[string]bool{}}
 	var tables []string
 	for _, p := range pipelines {
-		if err := a.addPart(ctx, p, asked); err != nil {
+		opened, err := a.openPart(ctx, p)
+		if err != nil {
 			return err
 		}
-		for _, b := range a.parts[len(a.parts)-1].books {
+		a.parts = append(a.parts, opened)
+		for _, b := range opened.books {
 			tables = append(tables, b.source.Table)
 		}
 		if p.traced {
@@ -195,7 +201,7 @@ func (a *audit) prepare(ctx context.Context, opts Options) error {
 	if len(tables) == 0 {
 		return errors.New("there is nothing to account for: no query reads a table")
 	}
-	return cmp.Or(asked.check(), a.limits.resolve(tables))
+	return cmp.Or(a.chosen.check(), a.limits.resolve(tables))
 }
 
 // eachWrite lays out a pipeline for each write that takes rows from a table.
@@ -216,19 +222,18 @@ func (a *audit) eachWrite() (pipelines []*pipeline, err error) {
 	return pipelines, nil
 }
 
-// addPart writes a part's queries at once, unless they may not be needed.
-func (a *audit) addPart(ctx context.Context, p *pipeline, asked *choices) error {
-	added, err := newPart(ctx, p, asked)
+// openPart writes a part's queries at once, unless they may not be needed.
+func (a *audit) openPart(ctx context.Context, p *pipeline) (*part, error) {
+	opened, err := newPart(ctx, p, a.chosen)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	data, isDatabase := a.store.(database)
-	added.sharesWork = isDatabase && data.engine() == sqlgen.Postgres
-	a.parts = append(a.parts, added)
+	opened.sharesWork = isDatabase && data.engine() == sqlgen.Postgres
 	if _, held := a.heldData(); held {
-		return nil
+		return opened, nil
 	}
-	return added.writeQueries(a.rejects)
+	return opened, opened.writeQueries(a.rejects)
 }
 
 // heldData gives the data if its ledgers are drawn up in memory, as far as they fit.

@@ -86,24 +86,32 @@ func sparkEngine(t *testing.T) engine {
 
 func TestEnginePostgres(t *testing.T) {
 	t.Parallel()
-	postgres := postgresEngine(t)
-	postgres.agrees(t, *seeds*2/3)
-	t.Run("classes", postgres.settlesClasses)
-	t.Run("rare keys", postgres.poolsRareKeys)
+	t.Run("from a copy", func(t *testing.T) { postgresEngine(t).keepsBooks(t) })
+	t.Run("on the server", func(t *testing.T) {
+		postgres := postgresEngine(t)
+		postgres.data = bySQL(postgres.data)
+		postgres.keepsBooks(t)
+	})
+}
+
+func (e engine) keepsBooks(t *testing.T) {
+	e.agrees(t, *seeds*2/3)
+	t.Run("classes", e.settlesClasses)
+	t.Run("rare keys", e.poolsRareKeys)
 	t.Run("diamond", func(t *testing.T) {
-		postgres.define(t, "t", []string{"x BIGINT"}, []string{"1", "2", "70", "NULL"})
-		checkDiamonds(t, postgres.data)
+		e.define(t, "t", []string{"x BIGINT"}, []string{"1", "2", "70", "NULL"})
+		checkDiamonds(t, e.data)
 	})
 	t.Run("a NaN is no decimal", func(t *testing.T) {
 		for failed, rows := range [][]string{{"1.5", "2.25"}, {"1.5", "2.25", "'NaN'"}} {
-			postgres.define(t, "t", []string{"x NUMERIC(7,2)"}, rows)
-			l := must(Account(t.Context(), jobsOf("CREATE TABLE t (x DECIMAL(7,2)); SELECT x FROM t"), Options{Data: postgres.data}))(t).Ledgers[0]
+			e.define(t, "t", []string{"x NUMERIC(7,2)"}, rows)
+			l := must(Account(t.Context(), jobsOf("CREATE TABLE t (x DECIMAL(7,2)); SELECT x FROM t"), Options{Data: e.data}))(t).Ledgers[0]
 			if !l.Balanced || l.Used.Rows != 2 || len(l.Dropped) != failed {
 				t.Errorf("%v: got %+v", rows, l)
 			}
 		}
 	})
-	t.Run("a stopped run leaves no query behind", postgres.stopsItsQuery)
+	t.Run("a stopped run leaves no query behind", e.stopsItsQuery)
 }
 
 // poolsRareKeys has more keys at each step than are shown, with ties, NULLs and two units.

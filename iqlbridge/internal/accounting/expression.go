@@ -20,6 +20,7 @@ import (
 // is parsed, bound and translated like any other, so none of its text reaches the engine as it is.
 type columnScope struct {
 	engine       sqlgen.Engine
+	exact        bool
 	dialect      ast.Dialect
 	table, alias string
 	fields       []rowflow.Field
@@ -28,6 +29,7 @@ type columnScope struct {
 func (p *pipeline) scopeOf(s *rowflow.Source) columnScope {
 	return columnScope{
 		engine:  p.store.engine(),
+		exact:   p.exact,
 		dialect: p.roots[0].Statement.Dialect,
 		table:   s.Table,
 		alias:   s.Alias,
@@ -84,7 +86,7 @@ func (s columnScope) translate(text string, run func(*sqlgen.Translator, rel.Exp
 		return err
 	}
 	columns := rel.Outputs(project.Input)
-	t := &sqlgen.Translator{Engine: s.engine, Dialect: s.dialect, Column: func(ref *rel.ColumnRef) sqlgen.Value {
+	t := &sqlgen.Translator{Engine: s.engine, Exact: s.exact, Dialect: s.dialect, Column: func(ref *rel.ColumnRef) sqlgen.Value {
 		return s.fields[slices.Index(columns, ref.ID)].Value
 	}}
 	if refusal := sqlgen.Try(func() { run(t, project.Items[0].Expr) }); refusal != nil {

@@ -43,10 +43,7 @@ func (l *ledgerInMemory) drawUp() {
 	l.summarise(divisions)
 	for i, each := range lines {
 		fate, unit, t := l.rows.Fates[each.row], l.unitOf(each.row), byLine.tallies[i]
-		code := rowflow.Used
-		if step := l.memory.StepOf(fate); step != nil {
-			code = step.Code()
-		}
+		code := l.memory.CodeOf(fate)
 		l.post(code, unit, t)
 		if each.common {
 			l.keys[code] = append(l.keys[code], keyTally{key: l.memory.KeyOf(fate), unit: unit, tally: t})
@@ -113,7 +110,7 @@ func (l *ledgerInMemory) commonest(groups *columnar.Classes, steps []columnar.Ro
 	}
 	var leaders [][]int
 	for group, step := range steps {
-		if step == 0 {
+		if step <= 0 {
 			continue
 		}
 		for len(leaders) <= int(step) {

@@ -14,6 +14,9 @@ import (
 // part is the ledgers of one pipeline.
 type part struct {
 	*batch
+	pipeline *pipeline
+	// filled is true once its books are.
+	filled bool
 	// root is where a refusal is placed that has no place of its own.
 	root *write
 	// sharesWork is true if its queries are run on PostgreSQL. Those that are printed stay apart, to be read.
@@ -32,7 +35,7 @@ func newPart(ctx context.Context, p *pipeline, asked *choices) (*part, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &part{batch: b, root: p.roots[0], joins: &joinCounts{map[int]*Join{}}, faults: map[rowflow.Fault]int{}, aboutText: map[rowflow.Fault]func() bool{}}
+	opened := &part{batch: b, pipeline: p, root: p.roots[0], joins: &joinCounts{map[int]*Join{}}, faults: map[rowflow.Fault]int{}, aboutText: map[rowflow.Fault]func() bool{}}
 	return opened, refusedAt(opened.root, func() error {
 		for _, s := range b.Sources {
 			measures, unit, err := asked.of(s, p.scopeOf(s))

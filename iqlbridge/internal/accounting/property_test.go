@@ -49,7 +49,7 @@ func folder(t testing.TB, files map[string]string) Data {
 	return Data{Location: dir}
 }
 
-// bySQL has SQLite draw up the ledgers by queries, as it does for rows that do not fit in memory.
+// bySQL has the engine draw up the ledgers by queries, as it does for rows that do not fit in memory.
 func bySQL(data Data) Data {
 	data.room = -1
 	return data

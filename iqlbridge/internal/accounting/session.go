@@ -17,6 +17,8 @@ type session struct {
 	*jobs
 	store     store
 	described map[string]*rowflow.Table
+	// exact is true if the store is a copy of PostgreSQL's tables, whose decimals must keep all their digits.
+	exact bool
 }
 
 func openSession(ctx context.Context, js *jobs, data Data, emit sqlgen.Engine) (*session, error) {
@@ -125,7 +127,7 @@ func (p *pipeline) columnsOf(ctx context.Context, table *catalog.Table, from sup
 
 // translate builds the pipeline's queries. A table that is named in whole is not looked through, and keeps all its partitions.
 func (p *pipeline) translate(ctx context.Context, whole string) (*batch, error) {
-	built, err := rowflow.Build(rowflow.Options{Engine: p.store.engine(), WholeTables: whole != "", Supply: func(reader rowflow.Write, table *catalog.Table) (rowflow.Supply, error) {
+	built, err := rowflow.Build(rowflow.Options{Engine: p.store.engine(), Exact: p.exact, WholeTables: whole != "", Supply: func(reader rowflow.Write, table *catalog.Table) (rowflow.Supply, error) {
 		if w, spelledOut := p.contents(table.Name); spelledOut {
 			return rowflow.Supply{Writes: []rowflow.Write{w}}, nil
 		}

@@ -30,7 +30,7 @@ type Data struct {
 	needs func(column string) bool
 }
 
-// usualRoom is the bytes that may be kept of SQLite's tables, and again of the rows of each pipeline.
+// usualRoom is the bytes that may be kept of the tables, and again of the rows of each pipeline.
 const usualRoom = 1 << 30
 
 func (d Data) given() bool { return d.Location != "" || len(d.Spark) > 0 }
@@ -73,7 +73,8 @@ func (d Data) open(ctx context.Context, emit sqlgen.Engine) (store, error) {
 				return nil, errors.Join(err, set.Close())
 			}
 		}
-		opened = database{Dataset: set, room: set.Room, needs: d.needs}
+		set.ToBeCopied = d.needs != nil && set.Engine == dataset.Postgres && d.room >= 0
+		opened = database{Dataset: set, room: set.Room, needs: d.needs, descriptions: map[string]*dataset.Description{}}
 	case emit == "":
 		return nil, errors.New("there are no rows to look at; give --data or --engine spark")
 	}
@@ -101,6 +102,10 @@ type database struct {
 	// room is the bytes that the rows of one pipeline may take, if they can be held in memory.
 	room  int
 	needs func(column string) bool
+	// descriptions holds those that have been asked for, by the table's name in the jobs.
+	descriptions map[string]*dataset.Description
+	// texts holds the texts of the columns in memory, if they were copied from PostgreSQL.
+	texts *columnar.Store
 }
 
 func (database) survey(context.Context, map[string][]string) error { return nil }
@@ -114,6 +119,11 @@ func (d database) describe(ctx context.Context, table *catalog.Table) (*rowflow.
 	if err != nil {
 		return nil, err
 	}
+	d.descriptions[table.Name] = described
+	return tableOf(described), nil
+}
+
+func tableOf(described *dataset.Description) *rowflow.Table {
 	result := &rowflow.Table{SQL: described.SQL, RowID: sqlgen.Of(sqlgen.Int, described.RowID), Rows: described.Rows, Read: map[string]columnar.Column{}}
 	for _, column := range described.Columns {
 		f := field(column.Name, column.SQL, sqlgen.ParseType(column.Type))
@@ -123,7 +133,7 @@ func (d database) describe(ctx context.Context, table *catalog.Table) (*rowflow.
 			result.Read[column.SQL] = *column.Values
 		}
 	}
-	return result, nil
+	return result
 }
 
 func (d database) run(ctx context.Context, script sqlgen.Script, each func(int, []sql.NullString) error) (err error) {
@@ -168,6 +178,9 @@ func (d database) hold(ctx context.Context, work func(*columnar.Store) error) er
 	store, err := columnar.NewStore(d.Conn, d.room)
 	if err != nil {
 		return err
+	}
+	if d.texts != nil {
+		store.Inherit(d.texts)
 	}
 	return work(store)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/columnar"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -62,6 +64,32 @@ func TestALedgerCanFailToBalance(t *testing.T) {
 		if got := a.conclude(true); got.Passed != (column < 0) || got.Ledgers[0].Balanced != got.Passed {
 			t.Errorf("with %s changed, passed is %v", name, got.Passed)
 		}
+	}
+}
+
+func TestALedgerInMemoryFailsToBalanceIfARowHasNoFate(t *testing.T) {
+	a := must(prepareAudit(t.Context(), newJobs(jobsOf("SELECT n FROM t WHERE n > 1")), Options{Data: folder(t, map[string]string{"t": "n\n1\n2\n5\n"})}, ""))(t)
+	defer a.store.close()
+	held, _ := a.heldData()
+	p := a.parts[0]
+	must(0, held.hold(t.Context(), func(store *columnar.Store) error {
+		return p.InMemory(t.Context(), store, func(m *rowflow.Memory) {
+			sources, _ := m.Settle()
+			ledger := ledgerInMemory{book: p.books[0], memory: m, rows: sources[p.books[0].source]}
+			ledger.rows.Fates[2] = 0
+			ledger.drawUp()
+		})
+	}))(t)
+	accounts := a.conclude(false)
+	if l := accounts.Ledgers[0]; accounts.Passed || l.Balanced || l.In.Measures["n"] != "8" || l.Used.Measures["n"] != "2" {
+		t.Errorf("got %+v", l)
+	}
+}
+
+func TestEqualDecimalsEqualTheirAverage(t *testing.T) {
+	list := jobsOf("CREATE TABLE t (x DECIMAL(5,2)); SELECT x FROM t WHERE x = (SELECT avg(x) FROM t)")
+	if l := bothWays(t, list, Options{Data: folder(t, map[string]string{"t": "x\n0.1\n0.1\n0.1\n"})}).Ledgers[0]; l.Used.Rows != 3 {
+		t.Errorf("got %+v", l)
 	}
 }
 

@@ -33,8 +33,8 @@ var referenced = map[string]string{
 
 // integerRanges bounds the integers that queries choose by, by the end of their name. Others go up to 100.
 var integerRanges = map[string][2]int{
-	"_count": {0, 9}, "on_hand": {0, 1000}, "manufact_id": {1, 1000}, "class_id": {1, 16}, "category_id": {1, 10},
-	"birth_month": {1, 12}, "market_id": {1, 10}, "employees": {200, 300}, "_bound": {0, 200_000},
+	"_count": {0, 9}, "on_hand": {0, 1000}, "class_id": {1, 16}, "category_id": {1, 10},
+	"birth_month": {1, 12}, "employees": {200, 300}, "_bound": {0, 200_000},
 }
 
 const (
@@ -42,12 +42,14 @@ const (
 	firstSalesDay = 2450816
 	salesDays     = 1827
 	linesOnOrder  = 10
+	// A table with few rows takes the values that queries ask for in turn. Left to chance, none might pass, and a query would read nothing more.
+	fewRows = 50
 )
 
 var (
 	tableDDL  = regexp.MustCompile(`(?s)CREATE TABLE (\w+) \((.*?)\n\)`)
 	columnDDL = regexp.MustCompile(`(\w+) ([a-z]+(?:\([\d,]+\))?)`)
-	comparing = regexp.MustCompile(`(?i)(\w+)\s*(?:=|IN\s*\()((?:\s*'[^']*'\s*,?)+)`)
+	comparing = regexp.MustCompile(`(?i)(\w+)\s*(?:=|LIKE|IN\s*\()((?:\s*'[^']*'\s*,?)+)`)
 	quoted    = regexp.MustCompile(`'([^']*)'`)
 )
 
@@ -63,8 +65,8 @@ func writeStoreData(t testing.TB, path, schema string, queries []storeQuery) {
 	for _, q := range queries {
 		for _, comparison := range comparing.FindAllStringSubmatch(q.SQL, -1) {
 			for _, text := range quoted.FindAllStringSubmatch(comparison[2], -1) {
-				topic := topicOf(comparison[1])
-				d.texts[topic] = slices.Compact(slices.Sorted(slices.Values(append(d.texts[topic], text[1]))))
+				d.addText(topicOf(comparison[1]), text[1])
+				d.addText(strings.ToLower(comparison[1]), text[1])
 			}
 		}
 	}
@@ -95,6 +97,12 @@ func writeStoreData(t testing.TB, path, schema string, queries []storeQuery) {
 	must(0, tx.Commit())(t)
 }
 
+func (d storeData) addText(about, compared string) {
+	texts := append(d.texts[about], strings.TrimSuffix(compared, "%"))
+	slices.Sort(texts)
+	d.texts[about] = slices.Compact(texts)
+}
+
 // topicOf is a column's name without its table's prefix.
 func topicOf(column string) string {
 	_, topic, _ := strings.Cut(strings.ToLower(column), "_")
@@ -121,6 +129,14 @@ func (d storeData) value(table, column, declared string, row int, isFact bool) a
 		return firstSalesDay + d.random.IntN(salesDays)
 	case strings.HasSuffix(column, "gmt_offset"):
 		return -5 - d.random.IntN(4)
+	case column == "i_manufact_id": // each of TPC-DS's thousand has some items
+		return 1 + row%1000
+	case column == "s_market_id":
+		return 1 + row%10
+	case storeRows[table] < fewRows && len(d.texts[column]) > 0:
+		return d.texts[column][row%len(d.texts[column])]
+	case strings.HasSuffix(column, "_amt") || strings.HasSuffix(column, "_amount"): // a price times a quantity
+		return float64(d.random.IntN(20_000)*(1+d.random.IntN(100))) / 100
 	case strings.HasSuffix(column, "profit"):
 		return float64(d.random.IntN(400_000)-200_000) / 100
 	case strings.HasPrefix(declared, "decimal"):

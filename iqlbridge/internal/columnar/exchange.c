@@ -11,7 +11,7 @@ typedef struct sqlite3_value sqlite3_value;
 
 enum { SQLITE_OK = 0, SQLITE_NOMEM = 7, SQLITE_ROW = 100, SQLITE_DONE = 101 };
 enum { SQLITE_INTEGER = 1, SQLITE_FLOAT = 2, SQLITE_TEXT = 3, SQLITE_NULL = 5 };
-enum { SQLITE_UTF8 = 1, SQLITE_DIRECTONLY = 0x80000 };
+enum { SQLITE_UTF8 = 1, SQLITE_DETERMINISTIC = 0x800, SQLITE_DIRECTONLY = 0x80000 };
 
 // table and cursor begin as sqlite3_vtab and sqlite3_vtab_cursor do.
 typedef struct {
@@ -73,6 +73,8 @@ double sqlite3_value_double(sqlite3_value *);
 const unsigned char *sqlite3_value_text(sqlite3_value *);
 void sqlite3_result_int64(sqlite3_context *, int64_t);
 void sqlite3_result_double(sqlite3_context *, double);
+void sqlite3_result_value(sqlite3_context *, sqlite3_value *);
+void sqlite3_result_error(sqlite3_context *, const char *, int);
 void sqlite3_result_text(sqlite3_context *, const char *, int, void (*)(void *));
 
 static int connect_table(sqlite3 *db, void *opened, int argc, const char *const *argv, table **result, char **error) {
@@ -230,12 +232,25 @@ static void keep_row(sqlite3_context *call, int count, sqlite3_value **values) {
 	sqlite3_result_int64(call, into->rows == BATCH_ROWS);
 }
 
-exchange *exchange_open(sqlite3 *db, const char *table_name, const char *function_name) {
+static void check_bound(sqlite3_context *call, int count, sqlite3_value **values) {
+	double number = sqlite3_value_double(values[0]); // which is 0 for NULL
+	double bound = sqlite3_value_double(values[1]);
+	if (number != 0 && (number >= bound || number <= -bound)) {
+		batch *into = sqlite3_user_data(call);
+		into->unfit = 1;
+		sqlite3_result_error(call, "a number is out of bounds", -1);
+		return;
+	}
+	sqlite3_result_value(call, values[0]);
+}
+
+exchange *exchange_open(sqlite3 *db, const char *table_name, const char *function_name, const char *check_name) {
 	exchange *opened = calloc(1, sizeof(exchange));
 	if (opened == NULL) {
 		return NULL;
 	}
-	if (sqlite3_create_function(db, function_name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &opened->batch, keep_row, NULL, NULL) != SQLITE_OK) {
+	if (sqlite3_create_function(db, function_name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &opened->batch, keep_row, NULL, NULL) != SQLITE_OK ||
+	    sqlite3_create_function(db, check_name, 2, SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC, &opened->batch, check_bound, NULL, NULL) != SQLITE_OK) {
 		free(opened);
 		return NULL;
 	}

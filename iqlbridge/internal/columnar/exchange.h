@@ -44,8 +44,9 @@ typedef struct {
 } exchange;
 
 // exchange_open defines a virtual table with the columns c0, c1 and so on, which shows the input. It also defines
-// a function that adds its arguments to the batch as a row, and is true once that is full. SQLite frees the exchange.
-exchange *exchange_open(sqlite3 *db, const char *table_name, const char *function_name);
+// a function that adds its arguments to the batch as a row, and is true once that is full, and a check
+// that gives its first argument back, or makes the batch unfit if that is as far from 0 as the second. SQLite frees the exchange.
+exchange *exchange_open(sqlite3 *db, const char *table_name, const char *function_name, const char *check_name);
 
 // exchange_fetch fills the batch with the rows of a statement or, if by_function is set, lets the statement do so.
 int exchange_fetch(sqlite3_stmt *statement, batch *into, int by_function);

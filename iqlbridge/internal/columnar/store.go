@@ -19,7 +19,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 )
 
-// ErrUnfit says that some rows cannot be held: they are too many or too wide, or have a BLOB.
+// ErrUnfit says that some rows cannot be held: they are too many or too wide, or have a BLOB or too long a number.
 var ErrUnfit = errors.New("the rows cannot be held in memory")
 
 // Store runs queries on one SQLite connection, and holds the texts of the columns that they give.
@@ -32,13 +32,14 @@ type Store struct {
 	input *C.input
 	batch *C.batch
 	text  []byte
-	// room is the bytes that may still be kept.
-	room int
+	room  int
 }
 
 const (
 	tableName    = "bloodline_input"
 	functionName = "bloodline_keep"
+	// Bounded is a function of a store's queries. Bounded(x, 10) is x, and ends the query with ErrUnfit unless -10 < x < 10.
+	Bounded = "bloodline_bounded"
 )
 
 // NewStore starts a store that may keep so many bytes, at most 2 GB.
@@ -59,10 +60,11 @@ func NewStore(conn *sql.Conn, room int) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, function := C.CString(tableName), C.CString(functionName)
+	table, function, check := C.CString(tableName), C.CString(functionName), C.CString(Bounded)
 	defer C.free(unsafe.Pointer(table))
 	defer C.free(unsafe.Pointer(function))
-	opened := C.exchange_open(s.db, table, function)
+	defer C.free(unsafe.Pointer(check))
+	opened := C.exchange_open(s.db, table, function, check)
 	if opened == nil {
 		return nil, s.failure()
 	}
@@ -75,6 +77,9 @@ func (s *Store) failure() error { return errors.New(C.GoString(C.sqlite3_errmsg(
 // Fits reports whether there is room for so many values.
 func (s *Store) Fits(values int) bool { return SizeOf(values) <= s.room }
 
+// Room is the bytes that may still be kept.
+func (s *Store) Room() int { return s.room }
+
 // Reserve takes bytes from the room that is left, or returns ErrUnfit.
 func (s *Store) Reserve(bytes int) error {
 	if bytes > s.room {
@@ -83,6 +88,19 @@ func (s *Store) Reserve(bytes int) error {
 	s.room -= bytes
 	return nil
 }
+
+// KeepText gives the Bits of a Text, or returns ErrUnfit.
+func (s *Store) KeepText(text []byte) (bits uint64, err error) {
+	if len(text) > s.room {
+		return 0, ErrUnfit
+	}
+	bits = uint64(len(s.text))<<32 | uint64(len(text))
+	s.keepText(text)
+	return bits, nil
+}
+
+// Inherit lets a new store read the columns of an earlier one.
+func (s *Store) Inherit(earlier *Store) { s.text = slices.Clip(earlier.text) }
 
 // Input is columns that a query reads as a table.
 type Input struct {
@@ -266,11 +284,11 @@ func (s *Store) Join(rows int, columns []Column, separator, null string) (Column
 				text = strconv.AppendInt(text, c.Int(row), 10)
 			}
 		}
-		if len(text) > s.room {
-			return Column{}, ErrUnfit
+		bits, err := s.KeepText(text)
+		if err != nil {
+			return Column{}, err
 		}
-		joined.Kinds[row], joined.Bits[row] = Text, uint64(len(s.text))<<32|uint64(len(text))
-		s.keepText(text)
+		joined.Kinds[row], joined.Bits[row] = Text, bits
 	}
 	return joined, nil
 }

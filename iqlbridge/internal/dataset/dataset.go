@@ -38,6 +38,8 @@ type Dataset struct {
 	Surveys bool
 	// Room is the bytes that surveys may still keep, as Column.Values.
 	Room int
+	// ToBeCopied spares Describe a search of PostgreSQL's rows for NaNs. It takes any decimal to have them.
+	ToBeCopied bool
 	// Notes say what was made of doubtful rows in the CSV files loaded so far.
 	Notes []string
 

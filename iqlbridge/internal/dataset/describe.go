@@ -217,7 +217,7 @@ func (d *Dataset) postgresColumns(ctx context.Context, table string) ([]Column, 
 }
 
 // sizeDecimals gives each decimal column the digits that it declares. If it declares none, each value has
-// its own scale, and the column gets the greatest. So does every column of a table with a NaN, which fits no size.
+// its own scale, and the column gets the greatest. In a table with a NaN, which fits no size, columns keep only their scale.
 func (d *Dataset) sizeDecimals(ctx context.Context, table string, columns []Column) error {
 	sized, err := d.declared(ctx, `
 		SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
@@ -231,15 +231,20 @@ func (d *Dataset) sizeDecimals(ctx context.Context, table string, columns []Colu
 			isNaN = append(isNaN, c.SQL+" = 'NaN'")
 		}
 	}
-	hasNaN, err := d.exists(ctx, table, strings.Join(isNaN, " OR "))
-	if err != nil {
-		return err
+	mayHaveNaN := true
+	if !d.ToBeCopied {
+		mayHaveNaN, err = d.exists(ctx, table, strings.Join(isNaN, " OR "))
+		if err != nil {
+			return err
+		}
 	}
 	for i, c := range columns {
 		switch digits := sizedNumeric.FindStringSubmatch(sized[i].Type); {
 		case c.Type != "decimal":
-		case digits != nil && !hasNaN:
-			columns[i].Type = "decimal" + digits[1]
+		case digits != nil && mayHaveNaN:
+			columns[i].Type = "decimal(0," + digits[2] + ")"
+		case digits != nil:
+			columns[i].Type = "decimal(" + digits[1] + "," + digits[2] + ")"
 		default:
 			var scale sql.NullInt64
 			if err := d.Conn.QueryRowContext(ctx, "SELECT max(scale("+c.SQL+")) FROM "+table).Scan(&scale); err != nil {
@@ -251,7 +256,7 @@ func (d *Dataset) sizeDecimals(ctx context.Context, table string, columns []Colu
 	return nil
 }
 
-var sizedNumeric = regexp.MustCompile(`^numeric(\(\d+,\d+\))$`)
+var sizedNumeric = regexp.MustCompile(`^numeric\((\d+),(\d+)\)$`)
 
 // variedColumns finds the columns with more than one value to five rows. A negative n_distinct is such a ratio.
 func (d *Dataset) variedColumns(ctx context.Context, table string) (map[string]bool, error) {

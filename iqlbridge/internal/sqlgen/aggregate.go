@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -95,7 +96,16 @@ func (t *Translator) Aggregate(c *rel.Call, args []Value, over string) Value {
 	}
 	v := args[0]
 	v.Type.Size = 0
+	// SQLite adds up decimals in units of their last digit. As doubles, the average of 0.1, 0.1 and 0.1 would be over 0.1.
+	const shortScale = 6 // with more digits, the units of an everyday amount outgrow a double
+	inUnits := e == SQLite && v.Type.Kind == Decimal && (t.Exact || name == "avg" && v.Type.Scale <= shortScale)
+	unit := "1e" + strconv.Itoa(v.Type.Scale)
+	units := t.Checked(Of(Decimal, apply("sum", "round("+v.SQL+" * "+unit+")"))).SQL
 	switch {
+	case name == "sum" && inUnits:
+		return Value{SQL: "(" + units + " / " + unit + ")", Type: v.Type}
+	case name == "avg" && inUnits:
+		return Of(Double, "("+units+" / ("+apply("count", v.SQL)+" * "+unit+"))")
 	case name == "sum" && v.Type.Kind == Int && e == Postgres:
 		return e.Plain(apply(name, v.SQL), v.Type)
 	case name == "sum":

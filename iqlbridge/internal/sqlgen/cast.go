@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/columnar"
 )
 
 // Convert casts as Hive does: a value that does not fit becomes NULL. It refuses a cast that the engine lacks.
@@ -196,6 +197,19 @@ func (e Engine) exact(v Value) Value {
 	if e == SQLite && v.Type.Kind == Decimal && v.Type.Scale <= doubleDigits {
 		v.SQL = "round(" + v.SQL + ", " + strconv.Itoa(v.Type.Scale) + ")"
 	}
+	return v
+}
+
+// Checked makes an Exact query end with columnar.ErrUnfit at a decimal whose last digits a double may have lost.
+func (t *Translator) Checked(v Value) Value {
+	if !t.Exact || v.Type.Kind != Decimal {
+		return v
+	}
+	bound := "0"
+	if v.Type.Scale <= doubleDigits {
+		bound = "1e" + strconv.Itoa(doubleDigits-v.Type.Scale)
+	}
+	v.SQL = columnar.Bounded + "(" + v.SQL + ", " + bound + ")"
 	return v
 }
 

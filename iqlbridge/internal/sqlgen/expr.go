@@ -18,6 +18,8 @@ type Translator struct {
 	Engine Engine
 	// Dialect is what the statement was written in.
 	Dialect ast.Dialect
+	// Exact is true if SQLite must give up, rather than round, where a decimal has more digits than a double. See Checked.
+	Exact bool
 	// plainMonths is true within stickyAddMonths.
 	plainMonths bool
 	Column      func(*rel.ColumnRef) Value
@@ -44,9 +46,14 @@ type Failure struct {
 
 // Expr translates an expression.
 func (t *Translator) Expr(e rel.Expr) Value {
+	if ref, isColumn := e.(*rel.ColumnRef); isColumn {
+		return t.Column(ref)
+	}
+	return t.Checked(t.computed(e))
+}
+
+func (t *Translator) computed(e rel.Expr) Value {
 	switch e := e.(type) {
-	case *rel.ColumnRef:
-		return t.Column(e)
 	case *rel.Literal:
 		return t.literal(e)
 	case *rel.Operation:

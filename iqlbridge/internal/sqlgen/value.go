@@ -169,6 +169,9 @@ func (e Engine) Null(t Type) Value {
 	return e.Plain("NULL", t)
 }
 
+// withoutExponent has SQLite write a small number to 15 digits, as 0.00001 and not 1e-05. The exponent says how many places that takes.
+const withoutExponent = "rtrim(printf('%.*f', 14 - CAST(substr(printf('%.14e', abs($1)), 18) AS INTEGER), $1), '0')"
+
 // Show writes a value as text for people, alike on every engine.
 func (e Engine) Show(v Value) string {
 	switch v.Type.Kind {
@@ -178,7 +181,7 @@ func (e Engine) Show(v Value) string {
 		return fill("CASE WHEN $1 THEN 'true' WHEN NOT $1 THEN 'false' END", v.SQL)
 	case Decimal, Double:
 		return fill(e.pick(
-			"CASE WHEN $1 IS NOT NULL THEN printf('%.15g', $1) END",
+			"CASE WHEN abs($1) >= 1e-4 OR $1 = 0 THEN printf('%.15g', $1) WHEN $1 IS NOT NULL THEN "+withoutExponent+" END",
 			"CAST(trim_scale(CAST($1 AS numeric)) AS text)",
 			"coalesce(regexp_replace(format_number($2, 15), ',|[.]?0*\\044', ''), CAST($1 AS STRING))"), v.SQL, e.fixedPoint(v.SQL))
 	}

@@ -41,6 +41,8 @@ type Supply struct {
 // Options say how to build a flow.
 type Options struct {
 	Engine sqlgen.Engine
+	// Exact is that of sqlgen.Translator. It is for a flow that is run in a Memory.
+	Exact bool
 	// Supply is asked about each table that a write reads.
 	Supply func(reader Write, table *catalog.Table) (Supply, error)
 	// WholeTables keeps the rows of other runs' partitions in the Sources; a Step then drops them.
@@ -103,6 +105,11 @@ func Build(options Options, writes ...Write) (f *Flow, err error) {
 
 // Output is the relation of the rows that are written.
 func (f *Flow) Output() *sqlgen.Relation { return f.root.rel }
+
+// ReadsWholeTables reports whether every Source has all the rows of a stored table.
+func (f *Flow) ReadsWholeTables() bool {
+	return !slices.ContainsFunc(f.ops, func(o *op) bool { return o.readAside || o.source != nil && !o.source.whole })
+}
 
 func (f *Flow) reached() map[*op]bool {
 	reached := map[*op]bool{f.root: true}
@@ -174,7 +181,7 @@ func (f *Flow) newLowerer(w Write) *lowerer {
 		env: map[rel.ColID]sqlgen.Value{}, absent: map[rel.ColID][]string{}, shared: map[*rel.CTE]result{},
 		scopes: map[*rel.TableScan][]rel.Expr{}, commaJoins: map[*rel.Join][]rel.Expr{}, earlyFilters: map[rel.Node][]rel.Expr{},
 	}
-	l.translator = sqlgen.Translator{Engine: f.engine, Dialect: w.Statement.Dialect, Column: func(ref *rel.ColumnRef) sqlgen.Value {
+	l.translator = sqlgen.Translator{Engine: f.engine, Exact: f.options.Exact, Dialect: w.Statement.Dialect, Column: func(ref *rel.ColumnRef) sqlgen.Value {
 		return l.value(ref.ID, ref.Span)
 	}}
 	return l

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/columnar"
+	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
 
 // columns gives some columns of a node, for some of its rows. They must not be changed.
@@ -147,14 +148,28 @@ func (m *Memory) readStored(n *node, names []string) []columnar.Column {
 	}
 	unread := slices.DeleteFunc(slices.Clone(wanted), func(sql string) bool { _, done := read[sql]; return done })
 	if len(unread) > 0 {
-		columns, err := m.Store.Read(m.ctx, s.table.SQL, unread, n.rows)
-		m.check(err)
-		for i, column := range columns {
+		for i, column := range m.scan(s.table, unread, n.rows) {
 			read[unread[i]] = column
 		}
 		m.check(m.Store.Reserve(columnar.SizeOf(n.rows * len(unread))))
 	}
 	return inOrder(read, wanted)
+}
+
+// scan works out expressions for each row of a table.
+func (m *Memory) scan(t *Table, expressions []string, rows int) []columnar.Column {
+	if !t.Copied {
+		columns, err := m.Store.Read(m.ctx, t.SQL, expressions, rows)
+		m.check(err)
+		return columns
+	}
+	in := columnar.Input{Rows: rows}
+	for _, word := range sqlgen.Words(strings.Join(expressions, " ")) {
+		if column, copied := t.Read[word]; copied && !slices.Contains(in.Names, word) {
+			in.Names, in.Columns = append(in.Names, word), append(in.Columns, column)
+		}
+	}
+	return m.computeOver(in, expressions)
 }
 
 func (m *Memory) computeGroups(n *node, names []string) []columnar.Column {

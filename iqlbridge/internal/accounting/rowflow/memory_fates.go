@@ -25,15 +25,29 @@ type fateList struct {
 
 func newFateList() fateList { return fateList{steps: make([]*Step, 2), keys: columnar.NewColumn(2)} }
 
-// StepOf is where the rows of a fate are dropped, or nil if they are used.
+// StepOf is where the rows of a fate are dropped, or nil.
 func (m *Memory) StepOf(f Fate) *Step { return m.fates.steps[f] }
 
-// StepID is that of StepOf, or 0.
-func (m *Memory) StepID(f Fate) int {
-	if step := m.StepOf(f); step != nil {
-		return step.ID
+// CodeOf is that of a fate's step, or Used. It is "" for a row that was never settled, which no ledger may count.
+func (m *Memory) CodeOf(f Fate) string {
+	switch f {
+	case noFate:
+		return ""
+	case reachesOutput:
+		return Used
 	}
-	return 0
+	return m.StepOf(f).Code()
+}
+
+// StepID is that of StepOf. It is 0 for a row that is used, and -1 for one that was never settled.
+func (m *Memory) StepID(f Fate) int {
+	switch f {
+	case noFate:
+		return -1
+	case reachesOutput:
+		return 0
+	}
+	return m.StepOf(f).ID
 }
 
 // KeyOf shows the values that decided a fate.

@@ -69,7 +69,7 @@ func (m *Memory) node(o *op) *node {
 func (m *Memory) findStored(n *node) {
 	if s := n.source; s != nil && s.table.RowID.SQL != "" {
 		n.rows = s.table.Rows
-		if n.rows == 0 || !s.whole {
+		if n.rows == 0 && !s.table.Copied || !s.whole {
 			n.rows = int(m.runScript("SELECT count(*) FROM "+s.Rows.Name, 1)[0].Int(0))
 		}
 		m.reserveRows(n.rows) // for their fates

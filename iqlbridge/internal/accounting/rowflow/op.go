@@ -208,6 +208,8 @@ type Table struct {
 	Rows int
 	// Read holds, by their SQL, the columns that are in memory already, in order of RowID.
 	Read map[string]columnar.Column
+	// Copied is true if there is no such table, but only the columns in Read, whose SQL is a plain name.
+	Copied bool
 }
 
 // Source is one reference to a table.

@@ -118,6 +118,9 @@ func (l *lowerer) partitionName(values []sqlgen.Value) string {
 	return l.engine.Concat(parts...)
 }
 
+// mostWholeDigits gives a size to a decimal of PostgreSQL that has none, so that a NaN fails to fit it.
+const mostWholeDigits = 1000
+
 // declare converts fields to the types in the table's DDL.
 func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 	fields = slices.Clone(fields)
@@ -132,6 +135,9 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 			continue
 		}
 		v, to := field.Value, sqlgen.TypeOf(n.Table.Columns[position].Type)
+		if to.Kind == sqlgen.Unknown && l.engine == sqlgen.Postgres && v.Type.Kind == sqlgen.Decimal && v.Type.Size == 0 {
+			to = sqlgen.Type{Kind: sqlgen.Decimal, Size: v.Type.Scale + mostWholeDigits, Scale: v.Type.Scale}
+		}
 		if to.Kind == sqlgen.Int { // a table holds what it holds; wrapping it around would only hide that
 			to.Size = 0
 		}
@@ -152,8 +158,10 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 			fields[i].Value = sqlgen.Of(sqlgen.Text, field.Written)
 		case to.Kind == sqlgen.Text && v.Type.Kind == sqlgen.Double && l.engine == sqlgen.Postgres:
 			fields[i].Value = l.engine.Plain(v.SQL, to)
+		case to.Kind == sqlgen.Text && v.Type.Kind == sqlgen.Double && l.options.Exact:
+			sqlgen.Refuse(n.Span, "only PostgreSQL knows how it writes the doubles of %s", field.Name)
 		case to.Kind != sqlgen.Other:
-			fields[i].Value = l.engine.ConvertStored(v, to, n.Span)
+			fields[i].Value = l.translator.Checked(l.engine.ConvertStored(v, to, n.Span))
 			if v.Type.Kind == sqlgen.Text && to.Kind.Numeric() {
 				fields[i].Written = v.SQL
 			}
