@@ -29,6 +29,14 @@ type Row struct {
 	// Line is where the record starts, counted from 1.
 	Line   int
 	Fields []Field
+	// Ragged is set, by LooseRows, if the record has fewer fields than the header, or more.
+	Ragged *Error
+}
+
+// Clone gives a row that the next one does not overwrite.
+func (r Row) Clone() Row {
+	r.Fields = slices.Clone(r.Fields)
+	return r
 }
 
 // Text returns the text in a column, or "" for the column -1 that Table.Column
@@ -129,20 +137,35 @@ func squash(name string) string {
 // the first error. It can be called again. A row's Fields are reused for the next row.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		for row, err := range t.LooseRows() {
+			if row.Ragged != nil {
+				row, err = Row{}, row.Ragged
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// LooseRows is Rows, but that it pads or cuts a ragged record to fit the header, and goes on.
+func (t *Table) LooseRows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
 		body := t.body
 		var buffer []Field
 		for {
 			row, ok, err := body.nextFilled(buffer)
-			if err == nil && ok && (len(row.Fields) < len(t.Header) || width(row.Fields) > len(t.Header)) {
-				err = &Error{t.Name, row.Line, fmt.Sprintf("this row has %d fields, but the header on line %d has %d",
-					len(row.Fields), t.HeaderLine, len(t.Header))}
-			}
 			if err != nil {
 				yield(Row{}, err)
 				return
 			}
 			if !ok {
 				return
+			}
+			if len(row.Fields) < len(t.Header) || width(row.Fields) > len(t.Header) {
+				row.Ragged = &Error{t.Name, row.Line, fmt.Sprintf("this row has %d fields, but the header on line %d has %d",
+					len(row.Fields), t.HeaderLine, len(t.Header))}
+				row.Fields = append(row.Fields, make([]Field, len(t.Header))...)
 			}
 			buffer, row.Fields = row.Fields, row.Fields[:len(t.Header)]
 			if !yield(row, nil) {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"regexp"
@@ -21,6 +22,8 @@ var (
 		`\d[\d,. ]* (rows?|records?|lines|entries|row\(s\))( (selected|affected|returned|exported|in set)\b.*)?[.)\] ]*$|` +
 		`((report|data) )?(exported|generated|created|printed|downloaded|extracted)( (on|at|by|from)\b|:| \d)|` +
 		`(source|notes?|rows|records|row count|record count):|page \d+( of \d+)?$|end of (report|file|data)\b|©|copyright\b)`)
+	// trailerText ends a feed, or sets a footer off. It could be data, but not in a ragged row.
+	trailerText = regexp.MustCompile(`(?i)^[-#*=_ ]*(trailer|trl|footer|eof|end|rows|records|(row|record) count)?[-#*=_ ]*$|^#`)
 )
 
 // sheet is a CSV file without the rows around its table: one of units above, and footers below.
@@ -31,10 +34,10 @@ type sheet struct {
 	allQuoted bool
 }
 
-// Rows yields the rows of the table itself.
+// Rows yields the rows of the table itself, and its totals. Only those may be ragged.
 func (s *sheet) Rows() iter.Seq2[csvfile.Row, error] {
 	return func(yield func(csvfile.Row, error) bool) {
-		for row, err := range s.Table.Rows() {
+		for row, err := range s.LooseRows() {
 			if !s.margins[row.Line] && !yield(row, err) {
 				return
 			}
@@ -79,6 +82,10 @@ func (d *Dataset) readSheet(path string) (*sheet, error) {
 	for _, row := range l.tail {
 		switch text := row.Text(0); {
 		case labelOf(row) != "": // findTotals judges it
+		case row.Ragged != nil && (footerText.MatchString(text) || text != "" && trailerText.MatchString(text)):
+			note(row, "a footer", true)
+		case row.Ragged != nil:
+			return nil, explained(row, "if it is a footer, remove it; otherwise the file may have been cut short")
 		case footerText.MatchString(text):
 			note(row, "a footer", !l.sparse && (len(row.Fields) > 1 || l.holdsNumbers(0)))
 		case !l.sparse && strings.Contains(text, " ") && !isNumber(text):
@@ -90,22 +97,59 @@ func (d *Dataset) readSheet(path string) (*sheet, error) {
 
 func layoutOf(file *csvfile.Table) (*layout, error) {
 	l := &layout{numbers: make([]bool, len(file.Header)), texts: make([]bool, len(file.Header))}
-	for row, err := range file.Rows() {
+	for row, err := range file.LooseRows() {
 		if err != nil {
 			return nil, err
 		}
+		if row.Ragged != nil {
+			if err := l.addRagged(row); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		l.unquoted = l.unquoted || slices.ContainsFunc(row.Fields, func(f csvfile.Field) bool { return !f.Quoted })
 		switch {
-		case l.first.Line == 0:
-			l.first = csvfile.Row{Line: row.Line, Fields: slices.Clone(row.Fields)}
+		case l.first.Line == 0 && len(l.tail) == 0:
+			l.first = row.Clone()
 		case shapedLikeFooter(row) && len(l.tail) < mostFooters:
-			l.tail = append(l.tail, csvfile.Row{Line: row.Line, Fields: slices.Clone(row.Fields)})
+			l.tail = append(l.tail, row.Clone())
 		default:
+			if ragged := l.raggedInTail(); ragged != nil {
+				return nil, ragged
+			}
 			l.sparse, l.tail = l.sparse || len(l.tail) > 0, nil
 			l.observe(row)
 		}
 	}
 	return l, nil
+}
+
+// addRagged takes a row that does not fit the header for a footer, until data follows it. findTotals judges one with a label.
+func (l *layout) addRagged(row csvfile.Row) error {
+	switch {
+	case labelOf(row) != "" || statisticLabel.MatchString(firstText(row)):
+	case len(l.tail) < mostFooters:
+		l.tail = append(l.tail, row.Clone())
+	default:
+		return cmp.Or(l.raggedInTail(), row.Ragged)
+	}
+	return nil
+}
+
+func (l *layout) raggedInTail() *csvfile.Error {
+	for _, row := range l.tail {
+		if row.Ragged != nil {
+			return row.Ragged
+		}
+	}
+	return nil
+}
+
+// explained adds a likely cause to the error of a ragged row.
+func explained(row csvfile.Row, cause string) error {
+	err := *row.Ragged
+	err.Message += "; " + cause
+	return &err
 }
 
 func (l *layout) observe(row csvfile.Row) {

@@ -118,6 +118,17 @@ func (s *columnSums) agreeing(row csvfile.Row) (sums, others int) {
 	return sums, others
 }
 
+// givesAnywhere reports whether a ragged row, whose fields lie in no certain column, has the sum of any column or the number of rows.
+func (s *columnSums) givesAnywhere(row csvfile.Row) bool {
+	texts := strings.FieldsFunc(labelOf(row), func(r rune) bool { return strings.ContainsRune(" :=()", r) })
+	for _, field := range row.Fields {
+		texts = append(texts, field.Text)
+	}
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return text == strconv.Itoa(s.rows) || slices.ContainsFunc(s.columns, func(sum runningSum) bool { return sum.gives(text) || sum.cancelsOut(text) })
+	})
+}
+
 // groupSums adds up the rows that have some texts, such as units, for the totals that are given for each.
 type groupSums map[string]*columnSums
 
@@ -165,16 +176,16 @@ func outlineOf(file *sheet) (o outline, err error) {
 			return o, err
 		}
 		if o.first.Line == 0 {
-			o.first = csvfile.Row{Line: row.Line, Fields: slices.Clone(row.Fields)}
+			o.first = row.Clone()
 		}
 		if labelOf(row) == "" {
 			o.closing = nil
 		} else {
-			o.closing = append(o.closing, csvfile.Row{Line: row.Line, Fields: slices.Clone(row.Fields)})
+			o.closing = append(o.closing, row.Clone())
 			o.closing = o.closing[max(0, len(o.closing)-mostClosing):]
 			o.suspected = true
 		}
-		o.last = row
+		o.last, o.suspected = row, o.suspected || row.Ragged != nil
 	}
 	if o.last.Line != 0 && (o.last.Text(0) == "" || wholeLabel.MatchString(firstText(o.last))) {
 		o.suspected = true
@@ -213,7 +224,7 @@ func (d *Dataset) findTotals(file *sheet) (map[int]bool, error) {
 		unlabelledSum := isLast && sums > 0 && row.Text(0) == ""
 		switch {
 		case totals[row.Line]:
-		case label != "" && sums > 0, isLast && sums > 0 && wholeLabel.MatchString(firstText(row)):
+		case label != "" && (sums > 0 || row.Ragged != nil && above.givesAnywhere(row)), isLast && sums > 0 && wholeLabel.MatchString(firstText(row)):
 			leaveOut(row, "a total of the rows above it")
 		case unlabelledSum && others == 0 && above.rows > 2 && digitsIn(row) > 1: // 1, 2, 3 is no total, nor 1, 1, 1, 3
 			leaveOut(row, "a total of the rows above it")
@@ -221,6 +232,8 @@ func (d *Dataset) findTotals(file *sheet) (map[int]bool, error) {
 			leaveOut(row, "a total of some rows above it")
 		case afterTotal && statisticLabel.MatchString(firstText(row)):
 			leaveOut(row, "a summary that follows a total")
+		case row.Ragged != nil:
+			return nil, explained(row, "it is labelled "+firstText(row)+", but does not add up the rows above it; remove it, or give it all its fields")
 		case isLast && bareTotalLabel.MatchString(label):
 			return nil, &csvfile.Error{File: file.Name, Line: row.Line,
 				Message: fmt.Sprintf("the last row is labelled %s, but does not add up the rows above it; remove it or, if it is data, move it up", label)}
