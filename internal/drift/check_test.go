@@ -1,6 +1,9 @@
 package drift
 
 import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -256,6 +259,42 @@ func TestValuesOfOneShapeMayStillBeNoRename(t *testing.T) {
 			if got := summary(check(t, learn(t, documents(test.before)), mode, documents(test.after)).Changes); !strings.Contains(got, test.want) {
 				t.Errorf("%s, %s: got %s, want %s", test.after, mode, got, test.want)
 			}
+		}
+	}
+}
+
+func TestRandomTokensAreRenamedOnlyIfTheyRecurOrShareAPrefixOrAName(t *testing.T) {
+	forms := map[string]func(hash []byte) string{
+		"MD5":        func(hash []byte) string { return fmt.Sprintf("%x", hash[:16]) },
+		"short hash": func(hash []byte) string { return fmt.Sprintf("%x", hash[:4]) },
+		"UUID": func(hash []byte) string {
+			return fmt.Sprintf("%x-%x-%x-%x-%x", hash[:4], hash[4:6], hash[6:8], hash[8:10], hash[10:16])
+		},
+		"base64": base64.StdEncoding.EncodeToString,
+		"base32": base32.StdEncoding.EncodeToString,
+	}
+	for name, form := range forms {
+		documents := func(key, prefix, seed string) (text string) {
+			for i := range 200 {
+				hash := sha256.Sum256(fmt.Append(nil, seed, i))
+				text += fmt.Sprintf(`{%q:%q}`, key, prefix+form(hash[:]))
+			}
+			return text
+		}
+		for _, test := range []struct{ key, prefix, seed, want string }{
+			{"session", "", "new", "deleted $.etag; inserted $.session"},
+			{"session", "", "old", "renamed $.etag"},
+			{"body_etag", "", "new", "renamed $.etag"},
+			{"session", "v1-", "new", "renamed $.etag"},
+		} {
+			baseline := learn(t, documents("etag", test.prefix, "old"))
+			got := summary(check(t, baseline, Periodic, documents(test.key, test.prefix, test.seed)).Changes)
+			if !strings.HasPrefix(got, test.want) {
+				t.Errorf("%s, %+v: got %s", name, test, got)
+			}
+		}
+		if got := summary(check(t, learn(t, documents("etag", "", "old")), Immediate, documents("session", "", "new")).Changes); strings.Contains(got, "renamed") {
+			t.Errorf("%s, at once: got %s", name, got)
 		}
 	}
 }

@@ -27,12 +27,31 @@ func (n *Node) vouchesFor(seen *Tally, sameRecords bool) bool {
 		return true
 	}
 	shape := n.Values.commonestShape()
-	return (!sameRecords || n.Values.Sample == Sample{}) && isDistinctive(shape) && seen.Values.Shapes[shape] > 0
+	sameShape := isDistinctive(shape) && seen.Values.Shapes[shape] > 0 || n.Values.areRandom() && seen.Values.areRandom()
+	return (!sameRecords || n.Values.Sample == Sample{}) && sameShape
 }
 
 // startOtherwise tells codes of one shape apart, such as ORD-17 and INV-17, and birthdays from the dates of orders.
 func (v Values) startOtherwise(seen Values) bool {
 	return v.startAlike() && seen.startAlike() && v.Initials != seen.Initials
+}
+
+// areOnlyAsRandom reports whether the values are random, and seen has neither any of them nor their prefix.
+func (v Values) areOnlyAsRandom(seen Values) bool {
+	samePrefix := v.startAlike() && v.Initials == seen.Initials
+	return v.areRandom() && !v.enumerated() && !v.recurIn(seen) && !samePrefix
+}
+
+// areRandom is true of hashes, UUIDs and tokens. Their letters and digits alternate often, or in no fixed order.
+func (v Values) areRandom() bool {
+	shape := v.commonestShape()
+	isToken := strings.Trim(shape, "a9-_+/={}") == ""
+	alternates := strings.Contains(shape, "a9a9a") || strings.Contains(shape, "9a9a9")
+	return isToken && (alternates || v.Shapes[shape] < v.Count/2 && v.mixesInSomeShape())
+}
+
+func (v Values) mixesInSomeShape() bool {
+	return slices.ContainsFunc(Names(v.Shapes), func(shape string) bool { return strings.Contains(shape, "a9a") || strings.Contains(shape, "9a9") })
 }
 
 // holdsOtherValues reports whether an object's keys, which seen has too, speak against a rename and none for it.

@@ -40,7 +40,8 @@ func Likeness(name string, n *Node, seenName string, seen *Tally, presence Rate,
 		return 0
 	}
 	names := nameLikeness(name, seenName)
-	if names < 0.25 && (n.Values.mayShareByChance(seen.Values) || n.Values.startOtherwise(seen.Values) || n.holdsOtherValues(seen, sameRecords)) {
+	weak := n.Values.mayShareByChance(seen.Values) || n.Values.areOnlyAsRandom(seen.Values)
+	if names < 0.25 && (weak || n.Values.startOtherwise(seen.Values) || n.holdsOtherValues(seen, sameRecords)) {
 		return 0
 	}
 	return n.likeness(seen, presence) + 0.35*names
