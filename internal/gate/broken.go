@@ -33,7 +33,7 @@ func (c *comparison) brokenReferences() []fault {
 // lostColumns finds the uses of columns that do not exist, or no longer do.
 func (c *comparison) lostColumns() []fault {
 	missing := fresh(c.missingColumns(c.base), c.missingColumns(c.head))
-	return c.doubtingPartReads(slices.Concat(missing, c.strayedColumns(), c.outdatedViews()))
+	return c.doubtingPartReads(slices.Concat(missing, c.strayedColumns(), c.outdatedDefinitions()))
 }
 
 func (c *comparison) doubtingPartReads(list []fault) []fault {

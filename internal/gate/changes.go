@@ -202,15 +202,15 @@ func (c *comparison) declarationChange(n graph.Node) (at Place, edited bool) {
 	return at, false
 }
 
-// alteration finds a changed statement elsewhere that alters, drops or declares a table again.
-func (c *comparison) alteration(n graph.Node) (Place, bool) {
-	for _, file := range c.head.graph.Mentioning(n.Table, facts.Declares) {
-		if !c.isChanged(file) || len(c.edit(file).hunks) == 0 {
+// alteration finds a changed statement elsewhere that alters, drops or declares a table again, and best one that names the column.
+func (c *comparison) alteration(n graph.Node) (first Place, found bool) {
+	for _, file := range c.declarers[n.Table] {
+		if len(c.edit(file).hunks) == 0 {
 			continue
 		}
 		whole := c.head.texts.Get(file)
 		for _, statement := range c.head.outline(file).statements {
-			if statement.movesRows {
+			if statement.movesRows || statement.rollback {
 				continue
 			}
 			text := strings.ToLower(whole.Slice(statement.Span))
@@ -218,13 +218,17 @@ func (c *comparison) alteration(n graph.Node) (Place, bool) {
 			if at < 0 {
 				continue
 			}
-			at += max(0, strings.Index(text[at:], n.Column))
-			if changed, ok := c.onChange(Place{File: file, Line: whole.Line(statement.Start + int32(at)), within: statement.Start + 1}); ok {
+			column := strings.Index(text[at:], n.Column)
+			changed, ok := c.onChange(Place{File: file, Line: whole.Line(statement.Start + int32(at+max(0, column))), within: statement.Start + 1})
+			if ok && column >= 0 {
 				return changed, true
+			}
+			if ok && !found {
+				first, found = changed, true
 			}
 		}
 	}
-	return Place{}, false
+	return first, found
 }
 
 // movesRows is false for the write by which a renamed table keeps its lineage.

@@ -23,6 +23,9 @@ type comparison struct {
 	// remarks are notes that no rule makes.
 	remarks []string
 
+	// declarers lists, by table, those of files that define, alter or drop it in the head.
+	declarers map[string][]string
+
 	// pairs match the writes in those files, and tables are what they declare or write, on either side.
 	pairs   []pair
 	tables  []string

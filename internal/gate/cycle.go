@@ -17,9 +17,9 @@ type dependency struct {
 // cycles finds the new dependencies that close a cycle between tables which were not in one together.
 func (c *comparison) cycles() (list []fault) {
 	added := c.newDependencies()
-	head := tablesDownstream(c.head.graph, added)
+	head := c.head.tablesDownstream(added)
 	added = slices.DeleteFunc(added, func(d dependency) bool { return !head.InOneCycle(d.From, d.To) })
-	base := tablesDownstream(c.base.graph, added)
+	base := c.base.tablesDownstream(added)
 	seen := map[string]bool{}
 	for _, d := range added {
 		if base.InOneCycle(d.From, d.To) {
@@ -39,7 +39,7 @@ func (c *comparison) cycles() (list []fault) {
 
 func (c *comparison) newDependencies() (list []dependency) {
 	for _, p := range c.pairs {
-		if p.head == nil {
+		if p.head == nil || c.head.runsOnce(placeOf(p.head.file, p.head.Place)) {
 			continue
 		}
 		for _, read := range p.head.Tables {
@@ -52,14 +52,16 @@ func (c *comparison) newDependencies() (list []dependency) {
 }
 
 // tablesDownstream gives the part of a graph that is built from the targets of some dependencies. Any cycle through them lies there.
-func tablesDownstream(g *graph.Graph, dependencies []dependency) *tablegraph.Graph {
+func (s *side) tablesDownstream(dependencies []dependency) *tablegraph.Graph {
 	var starts []graph.Node
 	for _, d := range dependencies {
 		starts = append(starts, graph.Node{Table: d.To})
 	}
 	var edges []tablegraph.Edge
-	written := func(step graph.Step) bool { return !step.Alias }
-	for _, step := range g.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect, Filter: written}).Steps {
+	written := func(step graph.Step) bool {
+		return !step.Alias && !(s.isMigration(step.File) && s.runsOnce(placeOf(step.File, step.Place)))
+	}
+	for _, step := range s.graph.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect, Filter: written}).Steps {
 		edges = append(edges, tablegraph.Edge{From: step.From.Table, To: step.To.Table})
 	}
 	return tablegraph.New(edges)

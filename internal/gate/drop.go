@@ -33,10 +33,7 @@ func (c *comparison) newDrop(table string) (drop Place) {
 	if c.base.graph.Table(table) == nil {
 		return Place{}
 	}
-	for _, file := range c.head.graph.Mentioning(table, facts.Declares) {
-		if !c.isChanged(file) {
-			continue
-		}
+	for _, file := range c.declarers[table] {
 		now, before := c.head.outline(file).declares[table], c.base.outline(c.baseName(file)).declares[table]
 		switch {
 		case now.dropped && !before.dropped && (!now.defined || before.defined):
@@ -114,10 +111,14 @@ func (c *comparison) failsToDeclare(table string) bool {
 func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) {
 	add := func(w graph.Write, where facts.Place, verb string) {
 		victim := placeOf(w.File, where)
-		if w.File == drop.File && victim.within <= c.head.outline(w.File).statementAt(drop).End {
+		if w.File == drop.File && victim.within <= c.head.outline(w.File).statementAt(drop).End || c.hasRunBefore(victim, at) {
 			return
 		}
-		if own := c.head.outline(w.File).declares[name]; own.defined && (w.File != drop.File || !own.dropped) { // the job makes the table for itself
+		own := c.head.outline(w.File).declares[name]
+		if own.defined && (w.File != drop.File || !own.dropped) && !c.head.isMigration(w.File) { // the job makes the table for itself
+			return
+		}
+		if c.head.outline(drop.File).declares[name].renamed && c.head.followsRenames(victim) {
 			return
 		}
 		list = append(list, fault{key: "table " + name + " for " + w.Target, at: at, victim: victim, message: fmt.Sprintf("%s is gone, but %s at %s", name, verb, victim)})
@@ -140,7 +141,7 @@ func (c *comparison) vagueDrop(name string) (list []fault) {
 	if !catalog.Unresolved(name) || catalog.CouldBeAnything(name) {
 		return nil
 	}
-	for _, file := range c.head.graph.Mentioning(name, facts.Declares) {
+	for _, file := range c.declarers[name] {
 		now := c.head.outline(file).declares[name]
 		if !now.dropped || now.defined || c.base.outline(c.baseName(file)).declares[name].dropped {
 			continue
@@ -164,8 +165,8 @@ func (c *comparison) rivalDefinitions(table string) (list []fault) {
 	if held == nil || c.base.graph.Lookup(table) == nil {
 		return nil
 	}
-	for _, file := range c.head.graph.Mentioning(table, facts.Declares) {
-		if file == held.File && len(held.Shapes()) == 1 || !c.isChanged(file) {
+	for _, file := range c.declarers[table] {
+		if file == held.File && len(held.Shapes()) == 1 {
 			continue
 		}
 		now, before := c.head.outline(file).declares[table], c.base.outline(c.baseName(file)).declares[table]

@@ -118,6 +118,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 		return nil, err
 	}
 	c.outlineFiles(c.files)
+	c.findDeclarers()
 	c.findChanges()
 	if err := c.spreadTags(); err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func (c *comparison) judge(r *Report) {
 			continue
 		}
 		counts := map[string]int{}
-		for _, f := range slices.CompactFunc(rule.find(c), sameFinding) {
+		for _, f := range slices.CompactFunc(c.amongJobs(rule.find(c)), sameFinding) {
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
 			finding := Finding{Rule: rule.Name, Severity: severity, Place: f.at, Message: f.message, Path: f.path, Fingerprint: hex.EncodeToString(sum[:16])}

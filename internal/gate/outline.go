@@ -47,6 +47,10 @@ type statement struct {
 	first, last int
 	movesRows   bool
 	dialect     ast.Dialect
+	// defines is the view or the routine that it defines, or "".
+	defines string
+	// rollback is as in rel.Statement.
+	rollback bool
 }
 
 type declares struct {
@@ -66,6 +70,16 @@ type declares struct {
 func (c *comparison) outlineFiles(files []string) {
 	sides := []*side{c.base, c.head}
 	parallel.Each(2*len(files), func(i int) { sides[i%2].outline(files[i/2]) })
+}
+
+// findDeclarers goes by the outlines, since the graph knows only the last of a series of migrations to declare anything.
+func (c *comparison) findDeclarers() {
+	c.declarers = map[string][]string{}
+	for _, file := range c.files {
+		for table := range c.head.outline(file).declares {
+			c.declarers[table] = append(c.declarers[table], file)
+		}
+	}
 }
 
 // outline is empty for a file that the side lacks.
@@ -105,8 +119,16 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 			first:     at.Line,
 			last:      script.File.Line(max(bound.Start, bound.End-1)),
 			dialect:   bound.Dialect,
+			defines:   definedBy(script, bound),
+			rollback:  bound.Rollback,
 			movesRows: slices.ContainsFunc(bound.Writes, movesRows),
 		})
+		if bound.Rollback {
+			continue
+		}
+		for _, view := range bound.DroppedViews {
+			drops[bareName(view)] = at
+		}
 		o.removesRows = o.removesRows || slices.ContainsFunc(bound.Writes, func(w *rel.Write) bool { return w.Kind == rel.WriteDelete })
 		o.clashes = append(o.clashes, bound.Clashes...)
 		o.routines = append(o.routines, usage.Routines(script, bound)...)
@@ -147,6 +169,16 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		o.gapWords[gap.Start] = layout.ReplaceAllString(strings.ToLower(script.File.Slice(gap.Span)), "")
 	}
 	return o
+}
+
+func definedBy(script *rel.Script, bound *rel.Statement) string {
+	switch syntax := bound.Syntax.(type) {
+	case *ast.CreateView:
+		return script.NameOf(bound, syntax.Name)
+	case *ast.CreateRoutine:
+		return catalog.RoutineName(script.NameOf(bound, syntax.Name), syntax.Kind)
+	}
+	return ""
 }
 
 // bareName gives a table's name without its database.

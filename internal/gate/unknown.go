@@ -32,6 +32,9 @@ func (c *comparison) uncertainReaders(gone graph.Node, at Place) []fault {
 	var first fault
 	places := map[Place]bool{}
 	add := func(victim Place, who string) {
+		if c.hasRunBefore(victim, at) {
+			return
+		}
 		if len(places) == 0 {
 			first = fault{key: gone.String(), at: at, victim: victim, message: fmt.Sprintf("%s is gone, but %s at %s", gone, who, victim), unsure: true}
 		}

@@ -51,9 +51,8 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	}
 	tables := &link.Recorder{Source: s.index}
 	opts := s.options(f.name, tables)
-	opts.Migration = s.migrations.has(f)
-	if opts.Migration {
-		tables.Source = s.migrations.catalog(s, f)
+	if steps := s.migrations.of(f.name); steps != nil {
+		opts.Migration, tables.Source = true, steps.catalog(s, f)
 	}
 	parsed := s.parse(f.name, content, err)
 	script := load.Plans(plan.Build(parsed, opts))

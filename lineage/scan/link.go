@@ -96,8 +96,8 @@ func (l *linker) settle(ctx context.Context) {
 			}
 		})
 		for _, f := range wave {
-			if f == l.migrations.last() {
-				l.migrations.declareAlone(l.scanner)
+			if steps := l.migrations.of(f.name); steps != nil && f == steps.last() {
+				steps.declareAlone(l.scanner)
 			}
 			l.publish(f, f.declared)
 		}
@@ -116,8 +116,8 @@ func (l *linker) settle(ctx context.Context) {
 			return func() bool { return false }
 		}
 		var fresh []declared
-		if l.migrations.has(f) {
-			fresh = l.migrations.declare(l.scanner, l.index)
+		if steps := l.migrations.of(f.name); steps != nil {
+			fresh = steps.declare(l.scanner)
 		} else {
 			fresh = l.declarations(f.name, l.reparse(f), &link.Recorder{Source: l.index})
 		}
@@ -170,8 +170,8 @@ func (l *linker) invalidate(file string) {
 	if l.index.cold {
 		return
 	}
-	if l.migrations.matches(file) {
-		l.invalidateAll(l.migrations.names())
+	if steps := l.migrations.of(file); steps != nil {
+		l.invalidateAll(steps.names())
 	}
 	l.forget(file, func(e *entry, roles facts.Role) {
 		if roles&facts.Declares != 0 {

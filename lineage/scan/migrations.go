@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,19 +9,32 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/link"
+	"github.com/bloodline-sql/bloodline/internal/sql/migration"
 	"github.com/bloodline-sql/bloodline/plan"
 )
 
-// migrations are the files whose DDL applies in order. Each sees the tables as
-// those before it left them. The last one declares the outcome of them all.
+// migrations holds each series by its name; see config.Config.SeriesOf.
 type migrations struct {
-	globs []string
-	// files are in order of name, with numbers by value: V2 comes before V10.
+	config *config.Config
+	series map[string]*series
+}
+
+// series is some files whose DDL applies in order. Each sees the tables as
+// those before it left them. The last one declares the outcome of them all.
+type series struct {
+	// files are in the order of migration.SortKey.
 	files    []*file
 	position map[*file]int
+	// isListed is true if the configuration lists its files.
+	isListed bool
 
-	once    sync.Once
-	settled history
+	// alone is its history if no other file declares anything, and needs are the tables that it then looks for.
+	onceAlone sync.Once
+	alone     history
+	needs     []string
+
+	onceSettled sync.Once
+	settled     history
 }
 
 // history lists the states of each table that the migrations touch.
@@ -36,36 +47,42 @@ type version struct {
 }
 
 func newMigrations(c *config.Config, all []*file) *migrations {
-	m := &migrations{globs: c.Migrations, position: map[*file]int{}}
+	m := &migrations{config: c, series: map[string]*series{}}
+	keys := map[*file]string{}
 	for _, f := range all {
-		if m.matches(f.name) {
-			m.files = append(m.files, f)
+		name, ok := c.SeriesOf(f.name)
+		if !ok {
+			continue
 		}
+		if m.series[name] == nil {
+			m.series[name] = &series{position: map[*file]int{}, isListed: name == ""}
+		}
+		m.series[name].files = append(m.series[name].files, f)
+		keys[f] = migration.SortKey(f.name)
 	}
-	slices.SortStableFunc(m.files, func(a, b *file) int { return strings.Compare(sortKey(a.name), sortKey(b.name)) })
-	for i, f := range m.files {
-		m.position[f] = i
+	for _, steps := range m.series {
+		slices.SortStableFunc(steps.files, func(a, b *file) int { return strings.Compare(keys[a], keys[b]) })
+		for i, f := range steps.files {
+			steps.position[f] = i
+		}
 	}
 	return m
 }
 
-var number = regexp.MustCompile(`\d+`)
-
-// sortKey pads the numbers in a name, so that they compare by value. It puts Flyway's
-// double underscore first, so that V1__init comes before V1_1__more and V1.1__more.
-func sortKey(name string) string {
-	name = strings.ReplaceAll(strings.ToLower(name), "__", " ")
-	return number.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%040s", digits) })
+// of gives the series of a file, which may be gone, or nil.
+func (m *migrations) of(file string) *series {
+	if len(m.series) == 0 {
+		return nil
+	}
+	if name, ok := m.config.SeriesOf(file); ok {
+		return m.series[name]
+	}
+	return nil
 }
 
-func (m *migrations) matches(name string) bool { return config.Matches(m.globs, name) }
+func (m *migrations) has(f *file) bool { return m.of(f.name) != nil }
 
-func (m *migrations) has(f *file) bool {
-	_, ok := m.position[f]
-	return ok
-}
-
-func (m *migrations) names() []string {
+func (m *series) names() []string {
 	names := make([]string, len(m.files))
 	for i, f := range m.files {
 		names[i] = f.name
@@ -73,15 +90,10 @@ func (m *migrations) names() []string {
 	return names
 }
 
-func (m *migrations) last() *file {
-	if len(m.files) == 0 {
-		return nil
-	}
-	return m.files[len(m.files)-1]
-}
+func (m *series) last() *file { return m.files[len(m.files)-1] }
 
 // replay applies the files in order, over the tables that the rest of the repository declares.
-func (m *migrations) replay(s *scanner, outside catalog.Source) history {
+func (m *series) replay(s *scanner, outside catalog.Source) history {
 	h := history{}
 	for i, f := range m.files {
 		opts := s.options(f.name, s.index.named(h.before(i, outside)))
@@ -117,9 +129,20 @@ func (h history) before(position int, outside catalog.Source) catalog.Source {
 	})
 }
 
-// others is the catalog without the declarations that the migrations themselves produce.
-func (m *migrations) others(x *index) catalog.Source {
-	return catalog.Func(func(name string) *catalog.Table { return x.without(name, m.last().name) })
+// others is the catalog without the declarations that the series itself produces. One that is
+// not listed may be one service's among several, so what it creates is never another's table.
+func (m *series) others(s *scanner) catalog.Source {
+	return catalog.Func(func(name string) *catalog.Table {
+		if !m.isListed && m.replayAlone(s).creates(name) {
+			return nil
+		}
+		return s.index.without(name, m.last().name)
+	})
+}
+
+func (h history) creates(name string) bool {
+	versions := h[name]
+	return len(versions) > 0 && versions[0].Table != nil && versions[0].Table.Note == nil
 }
 
 func (h history) outcome() []declared {
@@ -133,19 +156,27 @@ func (h history) outcome() []declared {
 	return pack(list)
 }
 
-// declareAlone is scanner.declareAlone for all the migrations at once.
-func (m *migrations) declareAlone(s *scanner) {
-	recorder := &link.Recorder{}
-	m.last().declared = m.replay(s, recorder).outcome()
-	m.last().needs = recorder.LookedUp()
+func (m *series) replayAlone(s *scanner) history {
+	m.onceAlone.Do(func() {
+		recorder := &link.Recorder{}
+		m.alone = m.replay(s, recorder)
+		m.needs = recorder.LookedUp()
+	})
+	return m.alone
 }
 
-func (m *migrations) declare(s *scanner, x *index) []declared {
-	return m.replay(s, &link.Recorder{Source: m.others(x)}).outcome()
+// declareAlone is scanner.declareAlone for all the files at once.
+func (m *series) declareAlone(s *scanner) {
+	m.last().declared = m.replayAlone(s).outcome()
+	m.last().needs = m.needs
+}
+
+func (m *series) declare(s *scanner) []declared {
+	return m.replay(s, &link.Recorder{Source: m.others(s)}).outcome()
 }
 
 // catalog gives the tables that one of the files sees, once the scan's catalog is settled.
-func (m *migrations) catalog(s *scanner, f *file) catalog.Source {
-	m.once.Do(func() { m.settled = m.replay(s, &link.Recorder{Source: m.others(s.index)}) })
-	return s.index.named(m.settled.before(m.position[f], m.others(s.index)))
+func (m *series) catalog(s *scanner, f *file) catalog.Source {
+	m.onceSettled.Do(func() { m.settled = m.replay(s, &link.Recorder{Source: m.others(s)}) })
+	return s.index.named(m.settled.before(m.position[f], m.others(s)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/migration"
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
@@ -76,6 +77,15 @@ func Matches(globs []string, file string) bool {
 		}
 	}
 	return false
+}
+
+// SeriesOf names the series of migrations that a file is a step of, and gives false for any other file.
+// Those under Migrations are one series, with the name "", and any others go by their folder.
+func (c *Config) SeriesOf(file string) (series string, ok bool) {
+	if Matches(c.Migrations, file) {
+		return "", !migration.IsRepeatable(file)
+	}
+	return migration.Series(file)
 }
 
 // ParserOptions gives the settings as the parser takes them.

@@ -156,6 +156,8 @@ type AlterTable struct {
 	Attaches []Inheritance
 	// Owner is the one that it gives the table, or "".
 	Owner string
+	// Cascades lists the columns that it drops with CASCADE.
+	Cascades []string
 }
 
 // ChangeKind is what an ALTER does to a column.
@@ -184,6 +186,7 @@ type ColumnChange struct {
 // Drop is DROP TABLE or DROP VIEW, of its Tables.
 type Drop struct {
 	Header
+	Cascade bool
 }
 
 // CopyTable moves or copies all the rows of From unchanged: EXCHANGE PARTITION

@@ -25,6 +25,9 @@ const PurgedFolders = "all deleted folders()"
 // TiesName gives the name of the notes that hold a table's ties.
 func TiesName(table string) string { return table + "'s ties()" }
 
+// DependentsName gives the name of the notes that tie a table to the views that read it.
+func DependentsName(table string) string { return table + "'s dependents()" }
+
 // RetentionName gives the name of the notes that alter a table's retention.
 func RetentionName(table string) string { return table + "'s retention()" }
 
@@ -48,6 +51,7 @@ const (
 	RenamedFrom
 	RenamedTo
 	HeirOf
+	ReadBy
 )
 
 // IsTable reports whether it is a table or a view, and not a routine or a note.

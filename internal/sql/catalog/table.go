@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/base/source"
@@ -105,6 +106,9 @@ type View struct {
 	// Temporaries are the temporary objects that it read when it was made.
 	Temporaries map[string]*Table
 }
+
+// Definition gives that of a view, materialised or not, and nil for a table.
+func (t *Table) Definition() *View { return cmp.Or(t.View, t.Materialized) }
 
 // Column finds a column's position by name, or returns -1.
 func (t *Table) Column(name string) int {

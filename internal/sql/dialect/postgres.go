@@ -38,6 +38,7 @@ var postgres = &Spec{
 		ColumnLists:       ListsOnSubqueries,
 		ShortLists:        true,
 		QuotesKeepCase:    true,
+		ViewsDepend:       true,
 		WholeRows:         true,
 		SubscriptsFromOne: true,
 		BareSortAliases:   true,

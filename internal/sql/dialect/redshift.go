@@ -19,6 +19,7 @@ var redshift = derive(postgres, func(s *Spec) {
 
 	s.Binding.LateralAliases = true
 	s.Binding.WholeRows = false
+	s.Binding.ViewsDepend = false // not those WITH NO SCHEMA BINDING
 	s.Binding.SubscriptsFromOne = false
 	s.Binding.LooseGrouping = false
 	s.Binding.HiddenColumns = hidden(hidden(nil, function.FileColumn, "$path"), function.HiddenColumn, "$size $spectrum_oid")

@@ -290,6 +290,8 @@ type Binding struct {
 	ForwardCTEs bool
 	// ImplicitRecursion lets a CTE that is a union read itself without the word RECURSIVE.
 	ImplicitRecursion bool
+	// ViewsDepend is true if a view follows what it reads to a new name, and is dropped with it by CASCADE.
+	ViewsDepend bool
 	// ViewsAtHome looks for the bare names of a view's query in the view's own database.
 	ViewsAtHome bool
 	// LateralAliases lets a select item read the alias of an earlier one.

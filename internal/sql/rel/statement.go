@@ -112,6 +112,10 @@ type Statement struct {
 	Owners    []Owned
 	// Empties lists the lasting tables that keep none of their earlier rows.
 	Empties []string
+	// DroppedViews are those that its CASCADE drops.
+	DroppedViews []string
+	// Rollback is true if it runs only to undo a change, and so leaves nothing in the catalog.
+	Rollback bool
 	// Cascades are the changes that foreign keys make of its own, or of its steps'.
 	Cascades []Cascade
 	Wording  Wording

@@ -22,11 +22,14 @@ func (p *parser) drop() ast.Statement {
 	if p.has(dialect.KeyModels) && p.accept(lex.On) { // the table that a rollup belongs to stays
 		p.dotted()
 	}
-	p.words("purge", "cascade", "restrict", "force")
+	cascade := p.words("cascade")
+	if !cascade {
+		p.words("purge", "restrict", "force")
+	}
 	if p.words("for replication", "for metadata replication") {
 		p.skipGroup()
 	}
-	return &ast.Drop{Header: p.header()}
+	return &ast.Drop{Header: p.header(), Cascade: cascade}
 }
 
 func (p *parser) skipObjectWords() {

@@ -234,7 +234,11 @@ func (p *parser) alteration(a *ast.AlterTable) {
 		p.position(&change)
 		a.Changes = append(a.Changes, change)
 	case p.words("drop column if exists", "drop if exists", "drop column", "drop"):
-		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.DropColumn, Old: joinNames(p.dotted())})
+		column := joinNames(p.dotted())
+		a.Changes = append(a.Changes, ast.ColumnChange{Kind: ast.DropColumn, Old: column})
+		if p.words("cascade") {
+			a.Cascades = append(a.Cascades, column)
+		}
 	case p.words("rename column if exists", "rename column", "rename"):
 		old := joinNames(p.dotted())
 		p.expect(lex.To)

@@ -304,6 +304,7 @@ func (b *binder) createView(st *ast.CreateView) {
 		w.Kind, table.View = rel.WriteView, definition
 	}
 	w.Guessed = st.Name.Guessed
+	b.noteDependent(table, st)
 	b.declareView(table, st, w)
 	b.write(w)
 }
@@ -365,6 +366,9 @@ func (s *session) declaration(name string) *catalog.Declaration {
 
 func (b *binder) alterTable(st *ast.AlterTable) {
 	table := b.table(st.Name)
+	for _, column := range st.Cascades {
+		b.dropDependents(table.Name, column)
+	}
 	b.noteRenames(st, table)
 	b.noteForeignKeys(table, st.ForeignKeys)
 	b.noteCollation(st.Collation)
@@ -476,6 +480,9 @@ func (b *binder) copyTable(st *ast.CopyTable) {
 
 func (b *binder) drop(st *ast.Drop) {
 	for _, name := range st.Tables {
+		if st.Cascade && b.followsDependents() && b.find(name, b.site) != nil {
+			b.dropDependents(b.find(name, b.site).Name, "")
+		}
 		b.dropTable(name)
 	}
 }
@@ -489,9 +496,13 @@ func (b *binder) dropTable(name ast.TableName) {
 	if b.site.namespace.Path != "" && b.find(name, b.site) != nil {
 		full = b.find(name, b.site).Name
 	}
-	put(&b.dropped, full, b.out.Syntax.Head().Block)
-	delete(b.local, full)
-	b.declaration(full).Dropped = true
+	b.markDropped(full)
+}
+
+func (b *binder) markDropped(table string) {
+	put(&b.dropped, table, b.out.Syntax.Head().Block)
+	delete(b.local, table)
+	b.declaration(table).Dropped = true
 }
 
 // declarations lists what the file leaves behind, and warns where another file says otherwise.

@@ -14,6 +14,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/link"
+	"github.com/bloodline-sql/bloodline/internal/sql/migration"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -46,6 +47,9 @@ type session struct {
 	declared map[string]*catalog.Declaration
 	// notes holds the file's own so far.
 	notes map[string]*catalog.Table
+	// rollbacks are the file's, and forward is set while one of them is bound.
+	rollbacks migration.Rollbacks
+	forward   *forward
 	// found holds the catalog's answers. It may unpack a table anew each time, and views that read each other are told by address.
 	found map[string]*catalog.Table
 	// undeclared holds one stand-in for each table without DDL, which is warned of once.
@@ -89,6 +93,7 @@ func newSession(script *ast.Script, opts Options) *session {
 		Options: opts, script: script, diagnostics: slices.Clone(script.Diagnostics),
 		local: map[string]*catalog.Table{}, declared: map[string]*catalog.Declaration{}, undeclared: map[string]*catalog.Table{},
 	}
+	s.rollbacks = migration.RollbacksOf(script.File)
 	s.annotated = strings.Contains(script.File.Text, catalog.TagMark)
 	if s.Catalog == nil {
 		s.Catalog = catalog.Map{}
@@ -156,6 +161,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 			}
 		}
 	}
+	s.leaveRollback()
 	for _, d := range s.declarations() {
 		if d.Table != nil && !d.Table.IsTable() {
 			bound.Routines = append(bound.Routines, d)
@@ -182,6 +188,12 @@ type bailout struct{ source.Diagnostic }
 
 func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Statement) {
 	bound = &rel.Statement{Span: statement.Range(), Syntax: statement, Dialect: s.dialect.Name, Unit: s.unit, Namespace: s.namespace}
+	bound.Rollback = s.rollbacks.Hold(bound.Span)
+	if bound.Rollback {
+		s.enterRollback()
+	} else {
+		s.leaveRollback()
+	}
 	b := &binder{session: s, out: bound, viewOrdinal: viewOrdinal, plan: s.newPlan()}
 	b.site = site{file: s.script.File, dialect: s.dialect, namespace: s.namespace, temporaries: s.temporaries}
 	start := b.site
@@ -209,6 +221,9 @@ func (s *session) bind(statement ast.Statement, viewOrdinal int) (bound *rel.Sta
 	}()
 	b.statement(statement)
 	b.finishCalls()
+	if bound.Rollback {
+		bound.Renames, bound.Owners = nil, nil
+	}
 	return bound
 }
 
