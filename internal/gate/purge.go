@@ -29,6 +29,13 @@ type purge struct {
 	as string
 }
 
+func (p purge) unboundFilter() string {
+	if !p.unbound {
+		return ""
+	}
+	return p.Filter
+}
+
 // findPurges finds the readers that ask for days which a job deletes, where the change has brought the two together.
 func (c *comparison) findPurges() (list []fault) {
 	var tables []string
@@ -57,7 +64,11 @@ func (c *comparison) findPurges() (list []fault) {
 		if len(head) == 0 {
 			continue
 		}
-		for _, f := range c.worse(c.outruns(c.base, table), head) {
+		worse := c.worse(c.outruns(c.base, table), head)
+		if worse == nil {
+			list = append(list, c.recomputedPurge(table, head)...)
+		}
+		for _, f := range worse {
 			if at, ok := c.onChange(f.victim); ok {
 				f.at = at
 			} else {
@@ -67,6 +78,20 @@ func (c *comparison) findPurges() (list []fault) {
 		}
 	}
 	return list
+}
+
+// recomputedPurge finds a change to how a script computes the date of a purge from what is not known.
+func (c *comparison) recomputedPurge(table string, outruns []outrun) []fault {
+	for _, o := range outruns {
+		if o.unbound == "" {
+			continue
+		}
+		if at, changed := c.recomputation(o.at.File, o.unbound, table); changed {
+			o.at, o.message = at, o.message+"; that date is now computed in another way"
+			return []fault{o.fault}
+		}
+	}
+	return nil
 }
 
 // filesWithOtherValues lists the changed files and those whose variables may have changed. A date that only
@@ -104,6 +129,8 @@ func (c *comparison) blamePurge(purge Place) Place {
 type outrun struct {
 	fault
 	missed int
+	// unbound is the filter of a purge whose date is not known, or "".
+	unbound string
 }
 
 // worse keeps the readers that miss more days than they did.
@@ -142,6 +169,7 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 			isItself := r.File == p.file && p.Start <= r.Start && r.Start < p.End
 			if o := c.outrunBy(p, deleted, r); o.missed > 0 && !isItself {
 				o.doubt(s.otherEngine(placeOf(p.file, p.Place), table))
+				o.unbound = p.unboundFilter()
 				list = append(list, o)
 			}
 		}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // unboundWindows finds the windows that have grown past the retention, if the variable that they count back from is the run date.
@@ -39,22 +42,59 @@ func (c *comparison) unboundWindows() (list []fault) {
 // recomputedBound finds a change to the line of a script that computes a reader's bound from what is not known, as
 // start=$(date -d "$1 -90 day") does. The reader's filter shows only the variable, and so looks as it did.
 func (c *comparison) recomputedBound(t readers, r retention.Reader) []fault {
-	variable := datefilter.UnboundIn(r.Filter)
-	if variable == "" || !slices.ContainsFunc(t.base, func(was retention.Reader) bool { return c.sameReader(was, r) && was.Filter == r.Filter }) {
+	if datefilter.UnboundIn(r.Filter) == "" || !slices.ContainsFunc(t.base, func(was retention.Reader) bool { return c.sameReader(was, r) && was.Filter == r.Filter }) {
 		return nil
 	}
-	assigns := regexp.MustCompile(`(?:^|[\s:;])` + regexp.QuoteMeta(strings.ToValidUTF8(variable, "?")) + `\s*=[^=]`)
-	for _, h := range c.edit(r.File).hunks {
-		for line := h.head; line < h.head+h.added; line++ {
-			if assigns.MatchString(c.head.texts.Get(r.File).LineText(line)) {
-				const format = "%s keeps %s, and %s reads it from %s, which is now computed in another way and is not bound"
-				f := readFault(r, fmt.Sprintf(format, t.table, report.Count(c.head.kept(t.table), "day"), subject(r.Target), variable))
-				f.at = Place{File: r.File, Line: line}
-				return []fault{f}
+	at, changed := c.recomputation(r.File, r.Filter, t.table)
+	if !changed {
+		return nil
+	}
+	const format = "%s keeps %s, and %s reads it from a date that is now computed in another way and is not bound"
+	f := readFault(r, fmt.Sprintf(format, t.table, report.Count(c.head.kept(t.table), "day"), subject(r.Target)))
+	f.at = at
+	return []fault{f}
+}
+
+var assignment = regexp.MustCompile(`(?:^|[\s:;])([A-Za-z_]\w*)\s*=[^=]`)
+
+// recomputation finds a changed line from which a script computes the unbound variables of a filter on a table:
+// one of its own, or one about that table in a file that it reads.
+func (c *comparison) recomputation(file, filter, table string) (at Place, changed bool) {
+	script, assigned := c.head.texts.Get(file), map[string][]int{}
+	for i, line := range strings.Split(script.Text, "\n") {
+		for _, match := range assignment.FindAllStringSubmatch(line, -1) {
+			assigned[strings.ToLower(match[1])] = append(assigned[strings.ToLower(match[1])], i+1)
+		}
+	}
+	search := graph.NewSearch[string]()
+	for _, variable := range datefilter.AllUnboundIn(filter) {
+		search.Add(strings.ToLower(variable))
+	}
+	for variable := range search.Nodes {
+		for _, line := range assigned[variable] {
+			if c.isEditedLine(file, line) {
+				return Place{File: file, Line: line}, true
+			}
+			search.Add(slices.Sorted(maps.Keys(wordsOf(script.LineText(line))))...)
+		}
+	}
+	for _, want := range c.head.reading.Wants[file] {
+		if want.Table || slices.ContainsFunc(c.base.reading.Wants[c.baseName(file)], func(was load.Want) bool { return was.Digest == want.Digest }) {
+			continue
+		}
+		included := c.head.reading.Included.Open(want.Wanted)
+		for i, line := range strings.Split(included.Text, "\n") {
+			match := assignment.FindStringSubmatch(line)
+			if (hasWord(line, bareName(table)) || match != nil && search.Has(strings.ToLower(match[1]))) && c.isEditedLine(included.Name, i+1) {
+				return Place{File: included.Name, Line: i + 1}, true
 			}
 		}
 	}
-	return nil
+	return Place{}, false
+}
+
+func (c *comparison) isEditedLine(file string, line int) bool {
+	return slices.ContainsFunc(c.edit(file).hunks, func(h hunk) bool { return h.head <= line && line < h.head+h.added })
 }
 
 // leastDays gives the days of history that a reader needs even if its unbound variables are the run date, or 0.

@@ -96,7 +96,7 @@ func (c *comparison) unboundedReads() (list []fault) {
 	for _, t := range c.windows() {
 		var base, head []fault
 		for _, r := range t.base {
-			if r.Window.Status > datefilter.Bounded {
+			if r.Window.Status > datefilter.Bounded && !c.losesBound(t, r) {
 				base = append(base, fault{key: r.Table + " for " + r.Target, victim: placeOf(r.File, r.Place)})
 			}
 		}
@@ -117,6 +117,17 @@ func (c *comparison) unboundedReads() (list []fault) {
 		}
 	}
 	return list
+}
+
+// losesBound reports whether a scan of the base counted back from an unbound date, and its job now has one with no lower bound at all.
+func (c *comparison) losesBound(t readers, was retention.Reader) bool {
+	isUnbounded := func(now retention.Reader) bool {
+		return c.sameReader(was, now) && now.Window.Status == datefilter.Unbounded
+	}
+	wasUnbounded := func(other retention.Reader) bool {
+		return other.Target == was.Target && other.File == was.File && other.Window.Status == datefilter.Unbounded
+	}
+	return was.Window.Status == datefilter.Uncertain && c.leastDays(was) > 0 && slices.ContainsFunc(t.head, isUnbounded) && !slices.ContainsFunc(t.base, wasUnbounded)
 }
 
 // reach gives the days of history that a reader needs, and what those are. A fixed date is as old as it is today.

@@ -22,10 +22,14 @@ func (c *comparison) findLostWriters() (list []fault) {
 			continue
 		}
 		seen[p.target] = true
-		if c.isDropped(p.target) || c.head.isFilled(p.target) || c.head.isFilledByFiles(p.target) {
+		if c.isDropped(p.target) || c.head.isFilledByFiles(p.target) {
 			continue
 		}
 		at := c.whereWas(placeOf(p.base.file, p.base.Place))
+		if c.head.isFilled(p.target) {
+			list = append(list, c.lostRenewal(p, at)...)
+			continue
+		}
 		add := func(victim Place, target, harm string, unsure bool) {
 			message := fmt.Sprintf("no job fills %s any more, but %s %s at %s", p.target, subject(target), harm, victim)
 			list = append(list, fault{key: "writer of " + p.target + " for " + target, at: at, victim: victim, message: message, unsure: unsure})
@@ -48,7 +52,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 			add(exported, "ttl.exported", "says that it is read from outside", true)
 		}
 	}
-	return append(list, c.idleWriters()...)
+	return slices.Concat(list, c.idleWriters(), c.lostAttachments())
 }
 
 // idleWriters finds the readers of a table whose jobs stay, but that no script runs any more. Something outside the repository may.

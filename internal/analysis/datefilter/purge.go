@@ -1,6 +1,7 @@
 package datefilter
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -87,12 +88,19 @@ const aboutVariable = "the variable "
 
 // UnboundIn names a variable without a value that a filter has, or gives "".
 func UnboundIn(filter string) string {
-	found := Parse(filter).Find(func(t *Term) bool { return t.Op == Unknown && strings.HasPrefix(t.Text, aboutVariable) })
-	if found == nil {
-		return ""
-	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(found.Text, aboutVariable), ", wh")
-	return name
+	return cmp.Or(AllUnboundIn(filter)...)
+}
+
+// AllUnboundIn names each variable without a value that a filter has.
+func AllUnboundIn(filter string) (names []string) {
+	Parse(filter).Find(func(t *Term) bool {
+		if about, ok := strings.CutPrefix(t.Text, aboutVariable); ok && t.Op == Unknown {
+			name, _, _ := strings.Cut(about, ", wh")
+			names = append(names, name)
+		}
+		return false
+	})
+	return names
 }
 
 // IfToday gives a filter as it would be if each variable without a value were the run date, once for each usual pattern.

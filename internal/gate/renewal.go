@@ -1,0 +1,91 @@
+package gate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
+	"github.com/bloodline-sql/bloodline/internal/governance/retention"
+	"github.com/bloodline-sql/bloodline/internal/graph"
+)
+
+// This file finds the tables that still have a writer, or never had one, but get no new days.
+
+// lostRenewal finds a reader of a table that has lost the last of its writers which bring new rows.
+func (c *comparison) lostRenewal(lost pair, at Place) []fault {
+	left := slices.DeleteFunc(slices.Clone(c.head.graph.Writers(lost.target)), func(w graph.Write) bool { return !fills(w.Write) })
+	renews := func(w graph.Write) bool { return c.whyNotNew(c.head, w) == "" }
+	if slices.ContainsFunc(left, renews) || c.whyNotNew(c.base, graph.Write{File: lost.base.file, Write: lost.base.Write}) != "" {
+		return nil
+	}
+	cause := fmt.Sprintf("the write of %s that is left, at %s, %s", lost.target, placeOf(left[0].File, left[0].Place), c.whyNotNew(c.head, left[0]))
+	return c.staleReader(lost.target, at, cause)
+}
+
+// whyNotNew says why a write brings no new rows from day to day, or gives "" if it may.
+func (c *comparison) whyNotNew(s *side, w graph.Write) string {
+	switch {
+	case textfile.CopySuffix(w.File) != "":
+		return "is in an old copy of a file"
+	case copiesItself(*w.Write):
+		return "only copies its own rows"
+	case c.isForFixedDays(s, w):
+		return "is for fixed days"
+	}
+	return ""
+}
+
+func (c *comparison) isForFixedDays(s *side, w graph.Write) bool {
+	isDay := func(t *datefilter.Term) bool {
+		_, ok := datefilter.DayOf("day=" + t.Text)
+		return ok && t.Op == datefilter.Text
+	}
+	fixed := false
+	for _, fill := range s.graph.Facts(w.File).Fills {
+		test := datefilter.Parse(fill.Test)
+		if fill.Table == w.Target && (test.Has(datefilter.Run) || test.Has(datefilter.Unknown)) {
+			return false
+		}
+		fixed = fixed || fill.Table == w.Target && test.Find(isDay) != nil
+	}
+	if fixed || len(w.Tables) != 1 {
+		return fixed
+	}
+	return slices.ContainsFunc(retention.Readers(s.graph, c.dates, w.Tables[0].Name), func(r retention.Reader) bool {
+		isOwn := r.File == w.File && w.Start <= r.Start && r.Start < w.End
+		return isOwn && r.Window.Status == datefilter.Bounded && len(r.Window.Pinned) > 0 && !datefilter.Parse(r.Filter).Has(datefilter.Run)
+	})
+}
+
+// lostAttachments finds a reader of a table whose files come from elsewhere, and to which no job adds their partitions any more.
+func (c *comparison) lostAttachments() (list []fault) {
+	seen := map[string]bool{}
+	for _, file := range c.files {
+		for _, table := range slices.Sorted(maps.Keys(c.base.outline(file).attaches)) {
+			if seen[table] || c.head.outline(file).attaches[table] {
+				continue
+			}
+			seen[table] = true
+			if c.isDropped(table) || c.base.isFilled(table) || c.head.isFilled(table) || c.head.mayBeFilled(table) {
+				continue
+			}
+			at := c.whereWas(Place{File: file, Line: c.base.lineOfWord(file, bareName(table))})
+			list = append(list, c.staleReader(table, at, "no job adds partitions to "+table+" any more")...)
+		}
+	}
+	return list
+}
+
+// staleReader warns of the first job that reads a table, unless that is the table's own.
+func (c *comparison) staleReader(table string, at Place, cause string) []fault {
+	readers := c.head.graph.Readers(table)
+	i := slices.IndexFunc(readers, func(w graph.Write) bool { return w.Target != table })
+	if i < 0 {
+		return nil
+	}
+	victim := placeOf(readers[i].File, readers[i].Place)
+	message := fmt.Sprintf("%s, but %s still reads it at %s", cause, subject(readers[i].Target), victim)
+	return []fault{{key: "new rows of " + table, at: at, victim: victim, message: message, unsure: true}}
+}
