@@ -39,6 +39,8 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 	var opts gate.Options
 	cmd.Flags().StringVar(&opts.Base, "base", "", "the git `REF` that the change is to be merged into")
 	cmd.Flags().StringVar(&opts.Head, "head", "", "the git `REF` of the change (default: the work tree)")
+	cmd.Flags().BoolVar(&opts.Staged, "staged", false, "judge what is staged, as a pre-commit hook should")
+	cmd.MarkFlagsMutuallyExclusive("head", "staged")
 	saves := cmd.Flags().StringArray("save", nil, "also write the report to a file, as `FORMAT=FILE` (repeatable)")
 	flags, format := addReadFlags(cmd), formatFlag(cmd, "markdown", "sarif", "gitlab")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -1,10 +1,13 @@
 package gate
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
 // newlyCrossed lists the crossed names of a write that it did not have at the base.
@@ -57,4 +60,41 @@ func impliedName(column *facts.Column, value signature.Value) string {
 		}
 	}
 	return name
+}
+
+// swappedKeys finds two keys of a column that have taken each other's sources, as the fields of a struct do that is stored by position.
+func (c *comparison) swappedKeys(p pair) []fault {
+	if p.base == nil {
+		return nil
+	}
+	for i := range p.head.Columns {
+		column, before := &p.head.Columns[i], p.base.find(p.head.Columns[i].Name)
+		if before < 0 || p.base.signed[before].hash == p.head.signed[i].hash {
+			continue
+		}
+		was, now := sourcesByKey(&p.base.Columns[before]), sourcesByKey(column)
+		keyOf := map[string]keypath.Path{}
+		for _, key := range slices.Sorted(maps.Keys(was)) {
+			keyOf[was[key]] = key
+		}
+		for _, key := range slices.Sorted(maps.Keys(now)) {
+			if other, moved := keyOf[now[key]]; moved && was[key] != now[key] && was[key] != "" && now[other] == was[key] {
+				victim := placeOf(p.head.file, column.Place)
+				message := fmt.Sprintf("%s and %s have changed places in %s.%s, at %s", key, other, p.target, column.Name, victim)
+				return []fault{{key: "keys of " + p.target + "." + column.Name, at: c.blameShape(victim, p.head.Write), victim: victim, message: message, unsure: true}}
+			}
+		}
+	}
+	return nil
+}
+
+// sourcesByKey spells out the sources of each key that a column is built of.
+func sourcesByKey(column *facts.Column) map[keypath.Path]string {
+	sources := map[keypath.Path]string{}
+	for _, s := range column.Sources {
+		if s.Into != "" && s.Kind.Origin() {
+			sources[s.Into] += " " + s.Table + "." + s.Column + string(s.Path)
+		}
+	}
+	return sources
 }

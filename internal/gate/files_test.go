@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bloodline-sql/bloodline/internal/gate"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
 	"github.com/bloodline-sql/bloodline/internal/project/discover"
 	"github.com/bloodline-sql/bloodline/internal/project/git"
@@ -99,5 +100,70 @@ func TestFilesAreThoseThatGitLists(t *testing.T) {
 		compare("the gate's work tree", discover.Options{FS: workTree}, onDisk)
 		compare("the gate's commit", discover.Options{FS: commit}, listed("--cached"))
 		r.must(errors.Join(workTree.Close(), commit.Close()))
+	}
+}
+
+func (r repository) rules(opts gate.Options, folder string) (rules []string, err error) {
+	opts.Base, opts.Scan.Dir = "main", filepath.Join(r.dir, folder)
+	report, err := gate.Run(r.Context(), opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range report.Findings {
+		rules = append(rules, f.Rule+" "+f.File)
+	}
+	return rules, nil
+}
+
+func TestAMovedProjectIsComparedWithItsOldFolder(t *testing.T) {
+	t.Parallel()
+	for _, folders := range [][2]string{{"etl/", "warehouse/"}, {"", "etl/"}, {"etl/", ""}} {
+		from, to := folders[0], folders[1]
+		files := map[string]string{
+			"bloodline.yaml": "dialect: hive",
+			"ddl.sql":        "CREATE TABLE a (x INT, y INT); CREATE TABLE b (x INT, y INT);",
+			"job.sql":        "INSERT INTO b SELECT x, y FROM a;",
+			"broken.sql":     "SELECT z FROM a;",
+		}
+		r := newRepository(t)
+		scantest.Write(t, filepath.Join(r.dir, from), files)
+		r.commit("")
+		r.git("rm", "-rq", ".")
+		files["job.sql"] = "INSERT INTO b SELECT y, x FROM a;"
+		scantest.Write(t, filepath.Join(r.dir, to), files)
+		if rules, err := r.rules(gate.Options{}, to); err != nil || !slices.Equal(rules, []string{"column-shift job.sql"}) {
+			t.Errorf("from %q to %q: got %v, %v", from, to, rules, err)
+		}
+	}
+}
+
+func TestAnEditBehindALinkedFolderIsReadOrRefused(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	r.apply("-- shared/a.sql --\nCREATE TABLE a (x INT, y INT);\n-- etl/job.sql --\nSELECT y FROM a;")
+	r.must(os.Symlink("../shared", filepath.Join(r.dir, "etl/ddl")))
+	r.commit("")
+	if rules, err := r.rules(gate.Options{}, "etl"); err != nil || rules != nil {
+		t.Errorf("with no edit, got %v, %v", rules, err)
+	}
+	r.apply("shared/a.sql: , y INT =>")
+	if _, err := r.rules(gate.Options{}, "etl"); err == nil || !strings.Contains(err.Error(), "edits ddl/a.sql") {
+		t.Errorf("want a refusal, got %v", err)
+	}
+	r.apply("-- etl/bloodline.yaml --\nschemas: [ddl]")
+	if rules, err := r.rules(gate.Options{}, "etl"); err != nil || !slices.Equal(rules, []string{"broken-reference ddl/a.sql"}) {
+		t.Errorf("under schemas, got %v, %v", rules, err)
+	}
+}
+
+func TestOnlyWhatIsStagedCounts(t *testing.T) {
+	t.Parallel()
+	r := newRepository(t)
+	r.commit("-- ddl.sql --\nCREATE TABLE a (x INT, y INT);\n-- job.sql --\nSELECT y FROM a;")
+	r.apply("ddl.sql: , y INT =>")
+	r.git("add", "ddl.sql")
+	r.apply("job.sql: y => x\n-- draft.sql --\nSELECT z FROM a;")
+	if rules, err := r.rules(gate.Options{Staged: true}, ""); err != nil || !slices.Equal(rules, []string{"broken-reference ddl.sql"}) {
+		t.Errorf("got %v, %v", rules, err)
 	}
 }

@@ -32,6 +32,8 @@ type Options struct {
 	Scan scan.Options
 	// Base and Head are git refs. An empty Head is the work tree.
 	Base, Head string
+	// Staged makes the index the head.
+	Staged bool
 }
 
 // Report is the verdict on a change.
@@ -133,7 +135,7 @@ func (c *comparison) judge(r *Report) {
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
 	c.namesakes = sync.OnceValue(c.findNamesakes)
 	c.settingsFiles = sync.OnceValue(c.findSettingsFiles)
-	waivers := c.waivers()
+	waivers, backups := c.waivers(), c.findBackups()
 	for _, rule := range Rules {
 		severity := c.severity(rule)
 		if severity == "" {
@@ -141,6 +143,9 @@ func (c *comparison) judge(r *Report) {
 		}
 		counts := map[string]int{}
 		for _, f := range slices.CompactFunc(c.amongJobs(rule.find(c)), sameFinding) {
+			if original := backups[cmp.Or(f.victim.File, f.at.File)]; original != "" && severity == source.Error && !f.warnsOnly {
+				f.warnsOnly, f.message = true, f.message+"; this seems to be only a backup of "+original
+			}
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
 			finding := Finding{Rule: rule.Name, Severity: severity, Place: f.at, Message: f.message, Path: f.path, Fingerprint: hex.EncodeToString(sum[:16])}

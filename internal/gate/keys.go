@@ -40,11 +40,25 @@ func (c *comparison) lostKeys(retyped []string) (list []fault) {
 				}
 				victim := placeOf(w.File, read.Place)
 				seen[victim] = true
-				list = append(list, c.lostKeyFault(lost, copies.Path(holder), w.Target, victim))
+				f := c.lostKeyFault(lost, copies.Path(holder), w.Target, victim)
+				if _, edited := c.onChange(victim); edited && fallsBack(w.Write, read) {
+					f.doubt("it also reads another key in its place")
+				}
+				list = append(list, f)
 			}
 		}
 	}
 	return list
+}
+
+// fallsBack reports whether a write takes the first of two keys of a column that has a value, as one does that reads old rows and new.
+func fallsBack(w *facts.Write, read *facts.Source) bool {
+	isChoice := func(s *facts.Source) bool {
+		return slices.ContainsFunc(facts.Functions(s.Via), func(name string) bool { return function.Named(name).Role(1, 2) == function.Passed })
+	}
+	return isChoice(read) && findSource(w, func(s *facts.Source) bool {
+		return s.Table == read.Table && s.Column == read.Column && s.Path != read.Path && isChoice(s)
+	}) != nil
 }
 
 // copiesOf finds the columns to which a key is copied along with the value around it.

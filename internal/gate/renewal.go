@@ -9,19 +9,37 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // This file finds the tables that still have a writer, or never had one, but get no new days.
 
 // lostRenewal finds a reader of a table that has lost the last of its writers which bring new rows.
-func (c *comparison) lostRenewal(lost pair, at Place) []fault {
-	left := slices.DeleteFunc(slices.Clone(c.head.graph.Writers(lost.target)), func(w graph.Write) bool { return !fills(w.Write) })
+func (c *comparison) lostRenewal(lost graph.Write, at Place) []fault {
+	left := slices.DeleteFunc(slices.Clone(c.head.graph.Writers(lost.Target)), func(w graph.Write) bool { return !fills(w.Write) })
 	renews := func(w graph.Write) bool { return c.whyNotNew(c.head, w) == "" }
-	if slices.ContainsFunc(left, renews) || c.whyNotNew(c.base, graph.Write{File: lost.base.file, Write: lost.base.Write}) != "" {
+	if len(left) == 0 || slices.ContainsFunc(left, renews) || c.whyNotNew(c.base, lost) != "" {
 		return nil
 	}
-	cause := fmt.Sprintf("the write of %s that is left, at %s, %s", lost.target, placeOf(left[0].File, left[0].Place), c.whyNotNew(c.head, left[0]))
-	return c.staleReader(lost.target, at, cause)
+	cause := fmt.Sprintf("the write of %s that is left at %s %s", lost.Target, placeOf(left[0].File, left[0].Place), c.whyNotNew(c.head, left[0]))
+	return c.staleReader(lost.Target, at, cause)
+}
+
+// retiredWriters is lostRenewal for the jobs that are switched off by a name such as job.sql.bak.
+func (c *comparison) retiredWriters() (list []fault) {
+	for _, file := range slices.Sorted(maps.Keys(c.renamed)) {
+		if textfile.CopySuffix(file) == "" {
+			continue
+		}
+		seen, writes := map[string]bool{"": true}, c.base.graph.Facts(c.renamed[file]).Writes
+		for i := range writes {
+			if w := &writes[i]; !seen[w.Target] && fills(w) && w.Kind != rel.WriteView {
+				seen[w.Target] = true
+				list = append(list, c.lostRenewal(graph.Write{File: c.renamed[file], Write: w}, Place{File: file, Line: 1})...)
+			}
+		}
+	}
+	return list
 }
 
 // whyNotNew says why a write brings no new rows from day to day, or gives "" if it may.
@@ -81,7 +99,7 @@ func (c *comparison) lostAttachments() (list []fault) {
 // staleReader warns of the first job that reads a table, unless that is the table's own.
 func (c *comparison) staleReader(table string, at Place, cause string) []fault {
 	readers := c.head.graph.Readers(table)
-	i := slices.IndexFunc(readers, func(w graph.Write) bool { return w.Target != table })
+	i := slices.IndexFunc(readers, func(w graph.Write) bool { return w.Target != table && textfile.CopySuffix(w.File) == "" })
 	if i < 0 {
 		return nil
 	}

@@ -34,9 +34,11 @@ func (c *comparison) findShifts() (list []fault) {
 			list = append(list, c.shift(p, crossed, "names are crossed in", true))
 		} else if len(renamed) > 0 {
 			list = append(list, c.shift(p, renamed, "values change places, under each other's names, in", true))
+		} else {
+			list = append(list, c.swappedKeys(p)...)
 		}
 	}
-	return list
+	return slices.Concat(list, c.displacedInputs(), c.displacedFields())
 }
 
 func (c *comparison) shift(p pair, moves []move, what string, unsure bool) fault {

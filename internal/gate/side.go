@@ -76,7 +76,7 @@ type side struct {
 func (c *comparison) build(ctx context.Context, repository *gittree.Repository, mergeBase string, opts Options, scratch string) (err error) {
 	base, head := opts.Scan, opts.Scan
 	base.GraphPath, head.GraphPath = filepath.Join(scratch, "base.db"), filepath.Join(scratch, "head.db")
-	if err := c.openTrees(repository, mergeBase, opts.Head); err != nil {
+	if err := c.openTrees(repository, mergeBase, opts); err != nil {
 		return err
 	}
 	// The head's scan analyses only what differs. The base's may analyse everything, of which few files will be wanted.

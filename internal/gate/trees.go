@@ -3,32 +3,79 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
+	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
-// openTrees lists the files of both sides. An empty head is the work tree.
-func (c *comparison) openTrees(repository *gittree.Repository, mergeBase, head string) (err error) {
+// openTrees lists the files of both sides.
+func (c *comparison) openTrees(repository *gittree.Repository, mergeBase string, opts Options) (err error) {
+	c.head.files, err = openHead(repository, opts)
+	if err != nil {
+		return err
+	}
 	c.base.files, err = repository.Commit(mergeBase)
 	if err != nil {
 		return err
 	}
+	entries, _ := c.base.files.ReadDir(".") // a folder that the base lacks has none
+	isEmpty := !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !c.base.files.Ignores(e.Name()) })
+	if isEmpty || c.head.has(config.FileName) && !c.base.has(config.FileName) {
+		moved, err := c.base.files.FollowMove(c.head.files)
+		if err != nil {
+			return err
+		}
+		if moved != nil {
+			unmoved := c.base.files
+			c.base.files = moved
+			if err := unmoved.Close(); err != nil {
+				return err
+			}
+		}
+	}
 	c.base.files.Past = true
-	if head == "" {
-		c.head.files, err = repository.WorkTree()
-		return err
+	return nil
+}
+
+func openHead(repository *gittree.Repository, opts Options) (*gittree.Tree, error) {
+	if opts.Staged {
+		return repository.Index()
 	}
-	commit, err := repository.Resolve(head)
+	if opts.Head == "" {
+		return repository.WorkTree()
+	}
+	commit, err := repository.Resolve(opts.Head)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c.head.files, err = repository.Commit(commit)
-	return err
+	return repository.Commit(commit)
+}
+
+// checkLinks refuses to judge a change to a file that the project has only through a link to a folder, since no scan enters one.
+func (c *comparison) checkLinks() error {
+	for _, s := range []*side{c.head, c.base} {
+		for _, link := range s.files.LinkedFolders() {
+			err := fs.WalkDir(s.files, link, func(name string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() || !load.Handles(name) || config.Matches(c.head.config.Exclude, name) || c.head.text(name) == c.base.text(name) {
+					return err
+				}
+				if slices.ContainsFunc(c.files, func(scanned string) bool { return s.text(scanned) == s.text(name) }) { // `schemas` names it
+					return nil
+				}
+				return fmt.Errorf("the change edits %s, which is not scanned, since %s is a link to a folder outside the project; list that folder under schemas or exclude", name, link)
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // checkTrees refuses to judge if git could not give a file that was to be scanned or a submodule that has moved.
@@ -53,7 +100,7 @@ func (c *comparison) checkTrees() error {
 			return fmt.Errorf("the change moves the submodule %s, which is not checked out; run 'git submodule update --init', or list it under exclude", name)
 		}
 	}
-	return nil
+	return c.checkLinks()
 }
 
 // watchedTree is a side's files, with a wish to see their plans as they are scanned.

@@ -20,7 +20,11 @@ func (c *comparison) unknownReaders() []fault {
 	var list []fault
 	for _, change := range c.changes {
 		if change.Change == Removed && !c.isDropped(change.Table) && c.head.graph.Table(change.Table) != nil {
-			list = append(list, c.uncertainReaders(change.node, change.Place)...)
+			readers := c.uncertainReaders(change.node, change.Place)
+			if readers == nil {
+				readers = c.narrowedRows(change.node, change.Place)
+			}
+			list = append(list, readers...)
 		}
 	}
 	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()))

@@ -27,7 +27,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 		}
 		at := c.whereWas(placeOf(p.base.file, p.base.Place))
 		if c.head.isFilled(p.target) {
-			list = append(list, c.lostRenewal(p, at)...)
+			list = append(list, c.lostRenewal(graph.Write{File: p.base.file, Write: p.base.Write}, at)...)
 			continue
 		}
 		add := func(victim Place, target, harm string, unsure bool) {
@@ -52,7 +52,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 			add(exported, "ttl.exported", "says that it is read from outside", true)
 		}
 	}
-	return slices.Concat(list, c.idleWriters(), c.lostAttachments())
+	return slices.Concat(list, c.idleWriters(), c.lostAttachments(), c.retiredWriters())
 }
 
 // idleWriters finds the readers of a table whose jobs stay, but that no script runs any more. Something outside the repository may.

@@ -86,6 +86,8 @@ func (t *Tree) list(folder string) (listing, error) {
 	var err error
 	if t.isWorkTree {
 		err = t.listWorkTree(l, folder)
+	} else if t.isIndex {
+		err = t.listIndex(l, folder)
 	} else if t.commit != "" {
 		err = t.listCommit(l, folder)
 	}
@@ -116,6 +118,22 @@ func (t *Tree) listCommit(l listing, folder string) error {
 		about, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(about) // mode, type, id
 		l.add(stored(name, fields[0], fields[2]))
+	}
+	return nil
+}
+
+func (t *Tree) listIndex(l listing, folder string) error {
+	records, err := t.repository.git.Staged("ls-files", "-z", "--stage", "--", folder)
+	if err != nil {
+		return fmt.Errorf("listing the index: %w", err)
+	}
+	for _, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about) // mode, id, stage
+		if fields[2] != "0" {
+			return fmt.Errorf("%s has a conflict; resolve it, and stage the file", name)
+		}
+		l.add(stored(name, fields[0], fields[1]))
 	}
 	return nil
 }
@@ -165,6 +183,9 @@ func (r *Repository) ignoredBelow(folder string) ([]string, error) {
 	defer r.mu.Unlock()
 	if names, known := r.ignored[folder]; known {
 		return names, nil
+	}
+	if _, err := os.Stat(r.git.Sub(folder).Dir); errors.Is(err, fs.ErrNotExist) { // the project has moved from there
+		return nil, nil
 	}
 	ignored, err := r.git.Sub(folder).Ignored()
 	if err != nil {

@@ -25,9 +25,9 @@ type Tree struct {
 	Past bool
 
 	repository *Repository
-	// commit is "" for the work tree, and for the empty tree before the first commit.
-	commit     string
-	isWorkTree bool
+	// commit is "" for the work tree, the index, and the empty tree before the first commit.
+	commit              string
+	isWorkTree, isIndex bool
 	// project lists the project's folder, and whole the repository, which few projects need.
 	project listing
 	whole   func() (listing, error)
@@ -46,6 +46,9 @@ func (r *Repository) Commit(commit string) (*Tree, error) { return r.open(&Tree{
 
 // WorkTree lists the work tree.
 func (r *Repository) WorkTree() (*Tree, error) { return r.open(&Tree{isWorkTree: true}) }
+
+// Index lists what is staged.
+func (r *Repository) Index() (*Tree, error) { return r.open(&Tree{isIndex: true}) }
 
 func (r *Repository) open(t *Tree) (_ *Tree, err error) {
 	t.repository, t.blobs.git = r, r.git

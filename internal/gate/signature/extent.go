@@ -20,7 +20,11 @@ func (e Extent) Covers(other Extent) bool {
 	if at, otherAt := slices.IndexFunc(e, isScript), slices.IndexFunc(other, isScript); at >= 0 && otherAt > at {
 		other = slices.Concat(other[:at], other[otherAt:])
 	}
-	return len(e) <= len(other) && slices.Equal(e, other[:len(e)])
+	if len(e) == 0 || len(e) > len(other) {
+		return len(e) == 0
+	}
+	last := len(e) - 1
+	return slices.Equal(e[:last], other[:last]) && (e[last] == other[last] || sliceHolds(e[last], other[last]))
 }
 
 func isScript(step string) bool { return step == "script" || strings.HasPrefix(step, "script(") }
@@ -51,15 +55,48 @@ func (t *tracer) extents(e rel.Expr) (list []Extent) {
 	if subquery, ok := e.(*rel.Subquery); ok && subquery.Kind == ast.SubqueryScalar && len(subquery.Cols) == 1 {
 		return t.columnExtents(subquery.Cols[0])
 	}
+	if isGuard(e) {
+		return nil
+	}
+	slice := sliceStep(e, t.statement.Dialect)
 	rel.EachOperand(e, func(operand rel.Expr) {
 		for _, extent := range t.extents(operand) {
-			if step := stepOf(e, operand); step != "" {
+			if step := cmp.Or(slice, stepOf(e, operand)); step != "" {
 				extent = append(slices.Clip(extent), step)
 			}
 			list, _ = Widest(list, extent)
 		}
 	})
 	return list
+}
+
+// isGuard reports whether an expression tests only that a column has a value, or has one of some length.
+func isGuard(e rel.Expr) bool {
+	if call, ok := e.(*rel.Call); ok {
+		return (call.Def == function.IsNull || call.Def == function.NotNull) && isColumn(call.Args)
+	}
+	test, ok := e.(*rel.Operation)
+	if !ok {
+		return false
+	}
+	if len(test.Args) != 2 || !slices.Contains([]ast.Op{ast.OpEq, ast.OpNe, ast.OpLt, ast.OpLe, ast.OpGt, ast.OpGe}, test.Op) {
+		return test.Op == ast.OpIsNull && isColumn(test.Args)
+	}
+	length := rel.CallOf(test.Args[0], function.Named("length"))
+	constant, isConstant := test.Args[1].(*rel.Literal)
+	return isConstant && (constant.Value == "" && isColumn(test.Args[:1]) || length != nil && isColumn(length.Args))
+}
+
+// isColumn reports whether some arguments are one column, perhaps trimmed or otherwise kept whole.
+func isColumn(args []rel.Expr) bool {
+	if len(args) != 1 {
+		return false
+	}
+	if call, ok := args[0].(*rel.Call); ok {
+		return call.Def.Has(function.Keeps) && isColumn(call.Args)
+	}
+	_, ok := args[0].(*rel.ColumnRef)
+	return ok
 }
 
 func (t *tracer) columnExtents(id rel.ColID) (list []Extent) {

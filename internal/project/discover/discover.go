@@ -197,7 +197,7 @@ func (w *walker) leadsToFile(link string) bool {
 	case rootErr != nil || targetErr != nil, holds(target, filepath.Join(root, link)):
 		refuse("this symbolic link makes a loop, by leading to a folder that holds it")
 	case !holds(root, target):
-		refuse("this symbolic link leads to a folder outside the repository")
+		refuse("this symbolic link leads to a folder outside the project")
 	}
 	return false
 }

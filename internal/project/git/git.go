@@ -63,6 +63,16 @@ func (f Folder) Records(args ...string) ([]string, error) {
 	return Split(out), err
 }
 
+// Staged is like Records, for the index that a hook is given: `git commit -a` has one of its own. The folder must be the top of the work tree.
+func (f Folder) Staged(args ...string) ([]string, error) {
+	cmd := f.Command(args...)
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
+	}
+	out, err := f.Run(cmd)
+	return Split(out), err
+}
+
 // Split cuts output into the records that each end with a NUL.
 func Split(out []byte) []string {
 	records := strings.Split(string(out), "\x00")

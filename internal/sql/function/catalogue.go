@@ -216,6 +216,7 @@ func defineCollections() {
 	define("str_to_map", Def{Result: TextMap, Traits: Native})
 	define("map_from_arrays", Def{Result: AnyMap, Traits: Native})
 	define("array_join", Def{Result: Text, Traits: Native})
+	define("array_to_string", Def{Result: Text})
 	define("map_from_entries", Def{Result: AnyMap})
 	defineEach(`array_contains array_intersect array_max array_min array_position array_remove array_repeat
 		array_size arrays_overlap arrays_zip flatten json_array_length json_object_keys map_contains_key

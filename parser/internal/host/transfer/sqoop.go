@@ -110,9 +110,9 @@ func (o SqoopOptions) warehouseEnd(farTable string) (e End) {
 			e.Table = database + "." + e.Table
 		}
 	case o["warehouse-dir"].S != "":
-		return End{Path: strings.TrimSuffix(o["warehouse-dir"].S, "/") + "/" + farTable}
+		return End{Path: strings.TrimSuffix(o["warehouse-dir"].S, "/") + "/" + farTable, Layout: o.layout()}
 	default:
-		return End{Path: cmp.Or(o["export-dir"].S, o["target-dir"].S)}
+		return End{Path: cmp.Or(o["export-dir"].S, o["target-dir"].S), Layout: o.layout()}
 	}
 	keys := strings.Split(cmp.Or(o["hcatalog-partition-keys"].S, o["hive-partition-key"].S), ",")
 	values := strings.Split(cmp.Or(o["hcatalog-partition-values"].S, o["hive-partition-value"].S), ",")
@@ -122,4 +122,25 @@ func (o SqoopOptions) warehouseEnd(farTable string) (e End) {
 		}
 	}
 	return e
+}
+
+var plainDelimiter = dialect.NewPattern(`^(?:[^'\\]|\\t|\\0\d\d)$`)
+
+// layout gives End.Layout for the files of an import, or "" if their delimiter is not known.
+func (o SqoopOptions) layout() string {
+	if _, ok := o["as-parquetfile"]; ok {
+		return "STORED AS PARQUET"
+	}
+	if _, ok := o["as-avrodatafile"]; ok {
+		return "STORED AS AVRO"
+	}
+	given, isGiven := o["fields-terminated-by"]
+	delimiter := strings.ReplaceAll(given.S, `\\`, `\`)
+	if !isGiven {
+		delimiter = ","
+	}
+	if !plainDelimiter.Matches(delimiter) {
+		return ""
+	}
+	return "ROW FORMAT DELIMITED FIELDS TERMINATED BY '" + delimiter + "'"
 }

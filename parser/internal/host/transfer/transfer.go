@@ -164,6 +164,8 @@ type End struct {
 	Table, Path string
 	// Format is that of the files at Path, or "" for text.
 	Format string
+	// Layout says how files are written to Path, as a clause of Hive's INSERT.
+	Layout string
 	Query  text.Text
 	// Columns are in the order in which they are copied, and nil for all. Those of a path are expressions over _c0, _c1 and so on.
 	Columns []string
@@ -215,7 +217,7 @@ func Copy(found *host.Found, c *host.Connection, from, to End, at source.Span) {
 	case to.isEmpty():
 		head = ""
 	case to.Path != "":
-		head = "INSERT OVERWRITE DIRECTORY '" + strings.ReplaceAll(to.Path, "'", "") + "'"
+		head = "INSERT OVERWRITE DIRECTORY '" + strings.ReplaceAll(to.Path, "'", "") + "' " + to.Layout
 	case to.Columns != nil:
 		head += " (" + strings.Join(to.Columns, ", ") + ")"
 	case from.Columns == nil && from.Query.S == "" && from.Path == "":
