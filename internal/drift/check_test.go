@@ -253,6 +253,9 @@ func TestValuesOfOneShapeMayStillBeNoRename(t *testing.T) {
 		{`{"sent":"20#-01-02"}`, `{"born":"19#-01-02"}`, "deleted $.sent"},
 		{`{"size":{"value":1#,"unit":"km"}}`, `{"mass":{"value":2#,"unit":"kg"}}`, "deleted $.size"},
 		{`{"size":{"value":1#,"unit":"km"}}`, `{"length":{"value":2#,"unit":"km"}}`, "renamed $.size"},
+		{`{"share":"1#%"}`, `{"growth":"2#%"}`, "deleted $.share"},
+		{`{"cost":"$1,1#.50"}`, `{"refund":"$2,2#.50"}`, "deleted $.cost"},
+		{`{"mass":1.#e-08}`, `{"width":2.#e-08}`, "deleted $.mass"},
 		{`{"tax":0.0}{"tax":0.0}{"tax":1#.5}`, `{"fee":0.0}`, "deleted $.tax"},
 	} {
 		for _, mode := range []Mode{Periodic, Immediate} {
@@ -328,6 +331,7 @@ func TestEachStyleOfTags(t *testing.T) {
 		{"=001  #\n=245  title\n", "=100  author\n", "100"},
 		{"@title t#\n\n", "@year 1\n", "year"},
 		{"[TI] t#\n\n", "[AU] a\n", "AU"},
+		{"<TITLE>t#\n<YEAR>1\n", "<AUTHOR>a\n", "AUTHOR"},
 		{"HDR|#|x\nOBX|2\n", "PID|1\n", "PID"},
 		{".I #\n.T\nsome title\n", ".A\nan author\n", "A"},
 		{"TY  - BOOK\nTI  - the year\n1999 and after\nER  -\n", "PY  - #\n", "PY"},

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -14,8 +15,8 @@ var (
 	tagStyles = []*regexp.Regexp{
 		// "Title: x", "Zip Code: x", "title=x", "TI  - x", "ID   x", "TEL;TYPE=work:x", "%T x", "=245  x" and "@title x"
 		regexp.MustCompile(`^(?:([\pL_][\pL\d_.-]*) ?[:=]|(\p{Lu}\p{Ll}+(?: [\pL\d]+){1,2}):(?:\s|$)|([A-Z][A-Z\d-]*);[A-Z][^:]*:|[%.\\@=]([\pL\d]+)(?:\s|$)|([A-Z][A-Z\d_]*)(?:\s*-(?:\s|$)|\s|$))\s*(.*)$`),
-		// ":20:x" and "[TI] x"
-		regexp.MustCompile(`^(?::(\w+):|\[(\pL\w*)\])\s*(\S.*)$`),
+		// ":20:x", "[TI] x" and "<TI>x"
+		regexp.MustCompile(`^(?::(\w+):|\[(\pL\w*)\]|<(\pL[\w.-]*)>)\s*(\S.*)$`),
 		// "title x", "245 x" and "PID|x"
 		regexp.MustCompile(`^([\pL\d_][\pL\d_.-]*)[\s|]\s*([^\s{\["].*)$`),
 	}
@@ -39,7 +40,8 @@ func firstLines(head []byte) []string {
 
 // isTagged reports whether a file starts with lines that each start with a tag.
 func isTagged(name string, head []byte) bool {
-	if len(head) == 0 || strings.ContainsAny(string(head[:1]), "{<") || extension(name) == ".json" || extension(name) == ".xml" || holdsLines(name) {
+	isXML := bytes.HasPrefix(head, []byte("<")) && (bytes.Contains(head, []byte("</")) || bytes.Contains(head, []byte("/>")))
+	if len(head) == 0 || head[0] == '{' || isXML || extension(name) == ".json" || extension(name) == ".xml" || holdsLines(name) {
 		return false
 	}
 	return styleOf(firstLines(head)) != nil

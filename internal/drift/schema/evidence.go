@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -118,10 +119,12 @@ func (v Values) commonestShape() string {
 	return slices.MaxFunc(Names(v.Shapes), func(a, b string) int { return cmp.Compare(v.Shapes[a], v.Shapes[b]) })
 }
 
+// numberShape is that of 12, -1.5, $1,500.00, 2.5e-08 and 12%.
+var numberShape = regexp.MustCompile(`^[-+]?\$?9(,9)*(\.9(a[-+]?9)?|a[-+]9)? ?%?$`)
+
 // isDistinctive is true of the shape of an address, a date or a code, and false of that of a number or of words.
 func isDistinctive(shape string) bool {
-	isNumber := slices.Contains([]string{"9", "9.9"}, strings.TrimPrefix(shape, "-"))
-	return !isNumber && strings.Trim(shape, "a -'.,") != ""
+	return !numberShape.MatchString(shape) && strings.Trim(shape, "a -'.,") != ""
 }
 
 // bareName is what user_id, userId and @UserID have in common.
