@@ -84,6 +84,8 @@ func (d *Dataset) readSheet(path string) (*sheet, error) {
 		case labelOf(row) != "": // findTotals judges it
 		case row.Ragged != nil && (footerText.MatchString(text) || text != "" && trailerText.MatchString(text)):
 			note(row, "a footer", true)
+		case row.Ragged != nil && l.first.Line == 0:
+			return nil, row.Ragged
 		case row.Ragged != nil:
 			return nil, explained(row, "if it is a footer, remove it; otherwise the file may have been cut short")
 		case footerText.MatchString(text):

@@ -33,6 +33,10 @@ func TestSavedForms(t *testing.T) {
 		{"w,v\na,1\nGenerated on May 1, 2024, by Ann\n", "1", "t.csv:3 is a footer"},
 		{"w|x|v\na|a|1\nTRAILER|000001\n", "1", "t.csv:3 is a footer"},
 		{`"w","v"` + "\n" + `"a",""` + "\n" + `"b","1"` + "\n(2 rows)", "NULL 1", "t.csv:4 is a footer"},
+		{"w,v\na,10\nb,20\n合 计,30\n", "10 20", "t.csv:4 is a total"},
+		{"w,v\na,10\nb,20\nΣ,30\n", "10 20", "t.csv:4 is a total"},
+		{"w,v\na,10\nb,20\nc,5\nAll depots,35\n", "10 20 5 35", "t.csv:5 may be a total"},
+		{"w,v\na,1\nb,1\nc,1\nd,3\n", "1 1 1 3", ""},
 		{"w,v\na,1\nb,\n", "1 NULL", ""},
 		{"w,v\na,1\nCreated by hand,2\n", "1 2", ""},
 	} {

@@ -13,7 +13,8 @@ import (
 )
 
 // totalWords name the total of a whole table.
-const totalWords = `(grand )?totals?|(gesamt)?summe|gesamt(ergebnis)?|totale|totaal|totaux|totalt|total général|итого|всего|合计|总计|合計|総計|합계`
+const totalWords = `(grand )?totals?|(gesamt)?summe|gesamt(ergebnis|betrag)?|insgesamt|totale|totaal|totaux|totalt|total général|` +
+	`ogółem|összesen|yhteensä|i alt|итого|всего|合 *[计計]|[总総總共] *[计計]|汇总|합계|총계|[Σ∑]`
 
 var (
 	totalLabel     = regexp.MustCompile(`(?i)^(` + totalWords + `|sub[- ]?totals?|sum|suma|summa|soma|somme|razem|celkem|toplam|zwischensumme|小计)([ :(].*)?$|^.* totals?:?$`)
@@ -165,10 +166,15 @@ type outline struct {
 	closing []csvfile.Row
 	// suspected is false if no row can be a total.
 	suspected bool
+	rows      int
 }
 
-// mostClosing is more totals than a report ends with.
-const mostClosing = 50
+const (
+	// mostClosing is more totals than a report ends with.
+	mostClosing = 50
+	// longestReport bounds the files that are added up in case their last row is a total under a label that is not known.
+	longestReport = 10_000
+)
 
 func outlineOf(file *sheet) (o outline, err error) {
 	for row, err := range file.Rows() {
@@ -186,8 +192,9 @@ func outlineOf(file *sheet) (o outline, err error) {
 			o.suspected = true
 		}
 		o.last, o.suspected = row, o.suspected || row.Ragged != nil
+		o.rows++
 	}
-	if o.last.Line != 0 && (o.last.Text(0) == "" || wholeLabel.MatchString(firstText(o.last))) {
+	if o.last.Line != 0 && (o.rows <= longestReport || o.last.Text(0) == "" || wholeLabel.MatchString(firstText(o.last))) {
 		o.suspected = true
 	}
 	return o, nil
@@ -239,6 +246,8 @@ func (d *Dataset) findTotals(file *sheet) (map[int]bool, error) {
 				Message: fmt.Sprintf("the last row is labelled %s, but does not add up the rows above it; remove it or, if it is data, move it up", label)}
 		case unlabelledSum:
 			note(row, "may be a total of the rows above it, but has no label and is read as data")
+		case isLast && label == "" && sums > 0 && others == 1 && firstText(row) != "" && above.rows > 2 && digitsIn(row) > sums:
+			note(row, "may be a total of the rows above it, but is read as data; if it is one, remove it or label it Total")
 		case !doubted && (closes || bareTotalLabel.MatchString(label)):
 			note(row, "is labelled "+label+", but does not add up the rows above it and is read as data")
 			doubted = true
