@@ -192,6 +192,11 @@ func TestQuotesInsideNames(t *testing.T) {
 		CHECK VIEW v EQUALS SELECT "k~" AS k, "s"""."a""b" AS "x""" FROM "s"""`, "~", "`")), iqlbridge.CompileOptions{Engine: "sqlite"})
 	db.run(`INSERT INTO "s""" VALUES (1, 2)`)
 	db.expect("v", "1,2")
+
+	db.install(loadProgram(t, strings.ReplaceAll(`CREATE TABLE ~a~~b~ (k INT PRIMARY KEY); CREATE TABLE w (k INT PRIMARY KEY);
+		UPDATE k IN SOURCE ~a~~b~ WITH k IN VIEW w`, "~", "`")), iqlbridge.CompileOptions{Engine: "sqlite"})
+	db.run("INSERT INTO w VALUES (7)")
+	db.expect("\"a`b\"", "7")
 }
 
 func TestRidesOnSQLite(t *testing.T) {

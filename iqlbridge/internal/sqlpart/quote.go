@@ -10,19 +10,22 @@ import (
 const (
 	hiddenQuote    = "\u0080"
 	hiddenBacktick = "\x7f"
+	// A backtick is doubled in a name that is itself in backticks.
+	hiddenBackticks = "\u0081"
 )
 
 var (
 	hideQuotes   = strings.NewReplacer(`""`, hiddenQuote, "`", hiddenBacktick)
-	revealQuotes = strings.NewReplacer(hiddenQuote, `"`, hiddenBacktick, "`")
+	revealQuotes = strings.NewReplacer(hiddenQuote, `"`, hiddenBacktick, "`", hiddenBackticks, "`")
 )
 
 // Backticked spells a quoted name for Parse, in as many bytes.
 func Backticked(quoted string) string {
+	name := quoted[1 : len(quoted)-1]
 	if quoted[0] == '`' {
-		return quoted
+		return "`" + strings.ReplaceAll(name, "``", hiddenBackticks) + "`"
 	}
-	return "`" + hideQuotes.Replace(quoted[1:len(quoted)-1]) + "`"
+	return "`" + hideQuotes.Replace(name) + "`"
 }
 
 // restoreQuotes undoes Backticked in every name of a tree.

@@ -45,7 +45,7 @@ func Parse(file *source.File, parts []Part, vars map[string]parser.Variable) ([]
 	for _, unit := range script.Units {
 		parsed = append(parsed, unit.Statements...)
 	}
-	if bytes.ContainsAny(masked, hiddenQuote+hiddenBacktick) {
+	if bytes.ContainsAny(masked, hiddenQuote+hiddenBacktick+hiddenBackticks) {
 		restoreQuotes(reflect.ValueOf(parsed))
 	}
 	statements := make([]ast.Statement, len(parts))
