@@ -176,7 +176,7 @@ func defineDates() {
 	defineEach("str_to_date timestamp", Def{Nulls: Strict})
 	defineEach("date_trunc dayofyear make_date make_timestamp months_between to_unix_timestamp", Def{Nulls: Strict, Traits: Native})
 	defineEach(`from_utc_timestamp timestamp_millis timestamp_seconds to_utc_timestamp try_to_timestamp unix_date
-		unix_millis`, Def{Traits: Native})
+		unix_millis unix_seconds date_from_unix_date dayname monthname`, Def{Traits: Native})
 
 	define("extract", Def{Traits: Extracts})
 	define("date_part", Def{Traits: Extracts | Native})

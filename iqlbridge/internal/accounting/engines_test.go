@@ -194,6 +194,7 @@ func TestEngineSparkSQLProgram(t *testing.T) {
 func (e engine) agrees(t *testing.T, seeds uint64) {
 	t.Run("cargo", e.valuesCargo)
 	t.Run("summaries", e.sumsUp)
+	t.Run("generators", e.generatesRows)
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { e.runsGenerated(t, seed) })
 	}
@@ -266,6 +267,32 @@ func (e engine) valuesCargo(t *testing.T) {
 func (e engine) sumsUp(t *testing.T) {
 	e.load(t, "t", awkwardValues, "INT", "BIGINT", "DECIMAL(30,8)", "DOUBLE PRECISION", "STRING", "DATE", "STRING")
 	same(t, awkwardAccounts(t, e.data), awkwardAccounts(t, folder(t, map[string]string{"t": awkwardValues})))
+}
+
+func (e engine) generatesRows(t *testing.T) {
+	const rows = "id,s\n1,a:1;b:2\n2,b:5\n3,"
+	e.load(t, "t", rows, "INT", "STRING")
+	for query, want := range map[string]string{
+		"SELECT id, p, k, v FROM t LATERAL VIEW posexplode(str_to_map(s, ';', ':')) e AS p, k, v": "[1 0 a 1] [1 1 b 2] [2 0 b 5]",
+		"SELECT k + 1 AS n, v FROM t LATERAL VIEW explode(map(id, 0.5)) e AS k, v WHERE id > 2":   "[4 0.5]",
+		"SELECT k, v FROM t LATERAL VIEW stack(2, 'id', string(id), 's') e AS k, v WHERE id = 2":  "[id 2] [s NULL]",
+	} {
+		for _, data := range []Data{e.data, folder(t, map[string]string{"t": strings.ReplaceAll(rows, "a:1;b:2", `"a:1;b:2"`)})} {
+			found := must(Why(t.Context(), jobsOf("CREATE TABLE t (id INT, s STRING);"+query), WhyOptions{Data: data, Row: "true"}))(t).Matched
+			var got []string
+			for _, row := range found.Rows {
+				var cells []Value
+				for _, column := range found.Columns {
+					cells = append(cells, row[column])
+				}
+				got = append(got, fmt.Sprint(cells))
+			}
+			slices.Sort(got)
+			if strings.Join(got, " ") != want {
+				t.Errorf("%s: got %s, want %s", query, got, want)
+			}
+		}
+	}
 }
 
 // settlesClasses joins tables with many equal rows, which PostgreSQL settles a class at a time, and SQLite row by row.

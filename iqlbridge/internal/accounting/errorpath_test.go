@@ -26,25 +26,28 @@ func fatesOf(l Ledger) string {
 func TestErrorPathAndUnneededValues(t *testing.T) {
 	data := folder(t, lotsData)
 	for query, want := range map[string]string{
-		"SELECT sum(price * qty) FROM lots":                                             "used 3, failed-cast 700",
-		"SELECT qty / boxes FROM lots":                                                  "used 3, division-by-zero 20",
-		"SELECT if(boxes = 0, 0, qty / boxes) FROM lots":                                "used 4",
-		"SELECT 1 FROM lots LEFT JOIN owners ON CAST(price AS INT) = length(owner)":     "used 3, failed-cast 700",
-		"SELECT 1 FROM lots LEFT JOIN owners ON qty / boxes > length(owner)":            "used 3, division-by-zero 20",
-		"SELECT my_udf(lot, CAST(price AS INT)) FROM lots":                              "used 3, failed-cast 700",
-		"SELECT qty / boxes + my_udf(lot) FROM lots":                                    "used 3, division-by-zero 20",
-		"SELECT if(boxes = 0, my_udf(0), my_udf(qty / boxes)) FROM lots":                "used 4",
-		"SELECT if(my_udf(boxes), 0, qty / boxes) FROM lots":                            "used 4",
-		"SELECT tare FROM lots":                                                         "used 3, failed-cast 20",
-		"SELECT * FROM (SELECT price * 2 AS p, qty FROM lots) x WHERE qty < 99":         "used 3, false 700",
-		"SELECT lot, sum(qty) / sum(boxes) FROM lots GROUP BY lot":                      "used 3, division-by-zero 20",
-		"SELECT lot FROM lots WHERE extra['k'] = 1":                                     "used 1, null 720",
-		"SELECT my_udf(lot), percentile(qty, 0.5) FROM lots WHERE qty > 0 GROUP BY lot": "used 3, false 0",
-		"SELECT CAST(h AS INT) FROM (SELECT sha2(lot, 256) h FROM lots) x ORDER BY h":   "used 4",
-		"SELECT last_value(lot, true) OVER (ORDER BY qty) FROM lots":                    "used 4",
-		"SELECT boxes > 1 FROM lots GROUP BY boxes > 1 HAVING stddev(qty) > 400":        "used 2, false 30",
-		"SELECT 1 FROM (SELECT sha2(lot, 256) h FROM lots) x WHERE h > ''":              "sha2 cannot be expressed",
-		"SELECT DISTINCT my_udf(lot) FROM lots":                                         "my_udf cannot be expressed",
+		"SELECT sum(price * qty) FROM lots":                                                                "used 3, failed-cast 700",
+		"SELECT qty / boxes FROM lots":                                                                     "used 3, division-by-zero 20",
+		"SELECT if(boxes = 0, 0, qty / boxes) FROM lots":                                                   "used 4",
+		"SELECT 1 FROM lots LEFT JOIN owners ON CAST(price AS INT) = length(owner)":                        "used 3, failed-cast 700",
+		"SELECT 1 FROM lots LEFT JOIN owners ON qty / boxes > length(owner)":                               "used 3, division-by-zero 20",
+		"SELECT my_udf(lot, CAST(price AS INT)) FROM lots":                                                 "used 3, failed-cast 700",
+		"SELECT qty / boxes + my_udf(lot) FROM lots":                                                       "used 3, division-by-zero 20",
+		"SELECT if(boxes = 0, my_udf(0), my_udf(qty / boxes)) FROM lots":                                   "used 4",
+		"SELECT if(my_udf(boxes), 0, qty / boxes) FROM lots":                                               "used 4",
+		"SELECT k FROM lots LATERAL VIEW explode(extra) e AS k, v WHERE v = 1 AND k = 'k'":                 "used 1, empty 720",
+		"SELECT 1 FROM lots LATERAL VIEW stack(2, 'q', qty, 'b', boxes) s AS k, v WHERE v = 0 AND k = 'b'": "used 1, false 710",
+		"SELECT stack(2, 1, qty, 2, qty / boxes) FROM lots":                                                "used 4",
+		"SELECT tare FROM lots":                                                                            "used 3, failed-cast 20",
+		"SELECT * FROM (SELECT price * 2 AS p, qty FROM lots) x WHERE qty < 99":                            "used 3, false 700",
+		"SELECT lot, sum(qty) / sum(boxes) FROM lots GROUP BY lot":                                         "used 3, division-by-zero 20",
+		"SELECT lot FROM lots WHERE extra['k'] = 1":                                                        "used 1, null 720",
+		"SELECT my_udf(lot), percentile(qty, 0.5) FROM lots WHERE qty > 0 GROUP BY lot":                    "used 3, false 0",
+		"SELECT CAST(h AS INT) FROM (SELECT sha2(lot, 256) h FROM lots) x ORDER BY h":                      "used 4",
+		"SELECT last_value(lot, true) OVER (ORDER BY qty) FROM lots":                                       "used 4",
+		"SELECT boxes > 1 FROM lots GROUP BY boxes > 1 HAVING stddev(qty) > 400":                           "used 2, false 30",
+		"SELECT 1 FROM (SELECT sha2(lot, 256) h FROM lots) x WHERE h > ''":                                 "sha2 cannot be expressed",
+		"SELECT DISTINCT my_udf(lot) FROM lots":                                                            "my_udf cannot be expressed",
 	} {
 		accounts, err := Account(t.Context(), jobsOf(lotsTable+query), Options{Data: data, Measures: []string{"qty"}})
 		if err != nil {
@@ -142,6 +145,16 @@ func TestAnotherJobsBrokenWriteMattersOnlyIfItWouldBeRun(t *testing.T) {
 		list[1].Related = true
 		if _, err := AccountSQL(t.Context(), list, "spark", Options{}); (err != nil) != stops {
 			t.Errorf("after %q: got %v", before, err)
+		}
+	}
+}
+
+func TestNumbersInAColumnOfDatesFailTheirCast(t *testing.T) {
+	data := folder(t, map[string]string{"t": "qty,day,at\n1,45296,45296.5\n2,,\n"})
+	for column, want := range map[string]string{"qty": "used 2", "day": "used 1, failed-cast 1", "at": "used 1, failed-cast 1"} {
+		list := jobsOf("CREATE TABLE t (qty INT, day DATE, `at` TIMESTAMP); SELECT `" + column + "` FROM t")
+		if got := fatesOf(bothWays(t, list, Options{Data: data}).Ledgers[0]); got != want {
+			t.Errorf("%s: got %s, want %s", column, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -50,34 +51,42 @@ func (t *Translator) stickyAddMonths(c *rel.Call) Value {
 	return plain.choice(&rel.Case{Span: c.Span, Whens: []rel.When{{Condition: isLast, Result: rel.NewCall(c.Span, function.LastDay, c)}}, Else: c})
 }
 
-func (t *Translator) formatDate(c *rel.Call) Value {
-	return t.formatTime(t.as(t.Expr(c.Args[0]), Timestamp, c.Span), c)
+// addDays translates a date plus or minus a number, where that is a date. In MySQL it is a number.
+func (t *Translator) addDays(date Value, e *rel.Operation, days Value) (Value, bool) {
+	if date.Type.Kind != Date || days.Type.Kind != Int || t.spec().Values.LooseNumbers || e.Op != ast.OpAdd && e.Op != ast.OpSub {
+		return Value{}, false
+	}
+	template := "date_add($1, CAST($2 AS INT))"
+	if !t.Engine.Native() {
+		template = functions["date_add"][0].template(t.Engine)
+	}
+	return Of(Date, fill(template, date.SQL, "("+string(e.Op)+" "+days.SQL+")")), true
 }
 
-// formatTime writes a timestamp in the pattern that is a call's second argument.
-func (t *Translator) formatTime(v Value, c *rel.Call) Value {
-	e, pattern := t.Engine, t.constant(c.Args[1], "the pattern of "+c.Name)
-	isJava := t.spec().Dates.Notation == datefmt.Java
-	if e.Native() && isJava {
-		return Of(Text, "date_format("+v.SQL+", "+e.Quote(pattern)+")")
+// extractedBy gives the function for a field of EXTRACT that is not named after one.
+var extractedBy = map[string]string{
+	"week": "weekofyear", "weeks": "weekofyear", "dow": "dayofweek", "doy": "dayofyear",
+	"years": "year", "months": "month", "mon": "month", "days": "day", "hours": "hour", "minutes": "minute",
+}
+
+func (t *Translator) extract(c *rel.Call) Value {
+	field := strings.ToLower(t.constant(c.Args[0], "the field of "+c.Name))
+	if t.spec().Dates.Notation == datefmt.Java { // other dialects count weeks, and their days, in other ways
+		field = cmp.Or(extractedBy[field], field)
 	}
-	notation, template := datefmt.ToChar, "to_char($1, $2)"
-	if e == SQLite {
-		notation, template = datefmt.Strftime, "strftime($2, $1)"
-	}
-	converted, ok := datefmt.Convert(pattern, notation)
-	if !ok || !isJava {
-		e.cannot(c.Span, c.Name+" with the pattern "+pattern)
-	}
-	return Of(Text, fill(template, v.SQL, e.Quote(converted)))
+	return t.call(&rel.Call{Span: c.Span, Name: field, Def: function.Named(field), Args: c.Args[1:]})
 }
 
 func (t *Translator) truncateDate(c *rel.Call) Value {
-	written := t.constant(c.Args[1], "the unit of trunc")
-	unit, ok := map[string]string{"mm": "month", "mon": "month", "month": "month", "yy": "year", "yyyy": "year", "year": "year"}[strings.ToLower(written)]
-	if !ok {
-		t.Engine.cannot(c.Span, "trunc to "+written)
+	e, written := t.Engine, t.constant(c.Args[1], "the unit of trunc")
+	unit := cmp.Or(unitAliases[strings.ToLower(written)], strings.ToLower(written))
+	if unit == "q" && Engine(t.Dialect) == Hive {
+		unit = "quarter"
 	}
-	return Of(Date, fill(t.Engine.pick("date($1, 'start of $2')", "CAST(date_trunc('$2', CAST($1 AS timestamp)) AS date)", "CAST(trunc($1, '$3') AS DATE)"),
-		t.as(t.Expr(c.Args[0]), Date, c.Span).SQL, unit, strings.ToUpper(unit)))
+	isSparksWeek := unit == "week" && Engine(t.Dialect) != Hive && e != Hive
+	if unit != "year" && unit != "quarter" && unit != "month" && !isSparksWeek {
+		e.cannot(c.Span, "trunc to "+written)
+	}
+	template := e.pick("date("+sqliteTruncations[unit]+")", "CAST(date_trunc('$2', CAST($1 AS timestamp)) AS date)", "CAST(trunc($1, '$3') AS DATE)")
+	return Of(Date, fill(template, t.as(t.Expr(c.Args[0]), Date, c.Span).SQL, unit, strings.ToUpper(unit)))
 }

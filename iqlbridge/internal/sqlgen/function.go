@@ -165,6 +165,19 @@ var functions = map[string][]form{
 	"try_divide": {{args: takes(Double, Double), result: Double, sqlite: "($1 / nullif($2, 0))", postgres: "($1 / nullif($2, 0))"}},
 
 	"unix_date":    {{args: takes(Date), result: Int, sqlite: "CAST(julianday($1) - julianday('1970-01-01') AS INTEGER)", postgres: "CAST($1 - DATE '1970-01-01' AS bigint)"}},
+	"unix_seconds": {{args: takes(Timestamp), result: Int, sqlite: SQLite.epochSeconds("$1"), postgres: Postgres.epochSeconds("$1")}},
+	"unix_millis": {{
+		args:     takes(Timestamp),
+		result:   Int,
+		sqlite:   "(" + SQLite.epochSeconds("$1") + " * 1000 + CAST(substr(substr($1, 21) || '000', 1, 3) AS INTEGER))",
+		postgres: "CAST(floor(extract(epoch FROM $1) * 1000) AS bigint)",
+	}},
+	"date_from_unix_date": {{
+		args:     takes(Int),
+		result:   Date,
+		sqlite:   "CASE WHEN $1 BETWEEN -719162 AND 2932896 THEN date('1970-01-01', $1 || ' days') END",
+		postgres: "CASE WHEN $1 BETWEEN -719162 AND 2932896 THEN DATE '1970-01-01' + CAST($1 AS int) END",
+	}},
 	"current_date": {{args: nil, result: Date, sqlite: "date('now', 'localtime')", postgres: "CURRENT_DATE"}},
 	"to_date":      {{args: takes(Date), result: Date, sqlite: "$1", postgres: "$1"}},
 	"year":         datePart(Date, "%Y", "year"),
@@ -374,8 +387,11 @@ func (t *Translator) special(c *rel.Call) (Value, bool) {
 	case "trunc/2":
 		return t.truncateDate(c), true
 	case "extract/2", "date_part/2":
-		field := strings.ToLower(t.constant(args[0], "the field of "+c.Name))
-		return t.call(&rel.Call{Span: at, Name: field, Def: function.Named(field), Args: args[1:]}), true
+		return t.extract(c), true
+	case "dayname/1":
+		return t.formatDateAs(c, "EEE"), true
+	case "monthname/1":
+		return t.formatDateAs(c, "MMM"), true
 	case "int/1", "bigint/1", "string/1":
 		return t.cast(&rel.Cast{Span: at, Expr: args[0], Type: &ast.Type{Name: name}}), true
 	case "timestampadd/3":

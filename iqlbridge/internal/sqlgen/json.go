@@ -107,6 +107,8 @@ func (t *Translator) objectFunction(c *rel.Call) (Value, bool) {
 	case name == "json_array_length" && len(c.Args) == 1:
 		list := e.jsonOfType(t.as(t.Expr(c.Args[0]), Text, c.Span).SQL, "array")
 		return Of(Int, fill(e.pick("json_array_length($1)", "CAST(json_array_length(CAST($1 AS json)) AS bigint)", ""), list)), true
+	case name == "json_object_keys" && len(c.Args) == 1:
+		return e.Keys(e.Object(t.as(t.Expr(c.Args[0]), Text, c.Span), Type{Kind: Other})), true
 	case name == "str_to_map":
 		return t.textToMap(c), true
 	case name == "size" || name == "map_keys" || name == "map_values" || name == "map_contains_key":
@@ -192,24 +194,41 @@ func (t *Translator) readCollection(c *rel.Call) (Value, bool) {
 	case of.Type.Kind != Other:
 		return Value{}, false
 	}
-	over := func(result Type, selected string) (Value, bool) {
-		return Value{SQL: "CASE WHEN " + of.SQL + " IS NOT NULL THEN (SELECT " + selected + " FROM " + e.entries(of.SQL) + ") END", Type: result}, true
-	}
-	list := e.pick("json_group_array($1)", "coalesce(array_agg($1), '{}')", "")
 	switch call {
 	case "size/1":
-		count, _ := over(Type{}, "count(*)")
-		return Of(Int, "coalesce("+count.SQL+", -1)"), true
+		return Of(Int, "coalesce("+e.overEntries(of, "count(*)")+", -1)"), true
 	case "map_keys/1":
-		return over(Type{Kind: Array, Element: Text}, fill(list, "key"))
+		return e.Keys(of), true
 	case "map_values/1":
 		if of.Type.isMap() && element.Kind < Array {
-			return over(Type{Kind: Array, Element: element.Kind}, fill(list, e.fromJSONText(e.entryText(), element, c.Span).SQL))
+			return e.listOver(of, e.fromJSONText(e.entryText(), element, c.Span)), true
 		}
 	case "map_contains_key/2":
 		return Of(Bool, "CASE WHEN "+of.SQL+" IS NOT NULL THEN EXISTS (SELECT 1 FROM "+e.entries(of.SQL)+" WHERE "+t.keyIs(c.Args[1])+") END"), true
 	}
 	return Value{}, false
+}
+
+// overEntries works out an aggregate over the entries of an object.
+func (e Engine) overEntries(object Value, aggregate string) string {
+	return "CASE WHEN " + object.SQL + " IS NOT NULL THEN (SELECT " + aggregate + " FROM " + e.entries(object.SQL) + ") END"
+}
+
+// listOver lists a value for each entry of an object.
+func (e Engine) listOver(object, item Value) Value {
+	list := fill(e.pick("json_group_array($1)", "coalesce(array_agg($1), '{}')", ""), item.SQL)
+	return Value{SQL: e.overEntries(object, list), Type: Type{Kind: Array, Element: item.Type.Kind}}
+}
+
+// Keys lists the keys of a map.
+func (e Engine) Keys(object Value) Value { return e.listOver(object, Of(Text, e.Bytewise("key"))) }
+
+// ValueAt reads a map at one of its Keys.
+func (t *Translator) ValueAt(object, key Value, result Type, at source.Span) Value {
+	if result.Kind == Unknown {
+		result = Type{Kind: object.Type.Element, Scale: doubleDigits}
+	}
+	return t.entry(object, "key = "+key.SQL, result, at)
 }
 
 // element reads a list at a position that counts from 0.

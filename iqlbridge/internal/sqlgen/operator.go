@@ -49,7 +49,11 @@ func (t *Translator) operation(e *rel.Operation) Value {
 		if interval, ok := e.Args[1].(*rel.Interval); ok && (e.Op == ast.OpAdd || e.Op == ast.OpSub) {
 			return t.shift(t.Expr(e.Args[0]), e.Op, interval)
 		}
-		a, b := t.Number(t.Expr(e.Args[0]), e.Span), t.Number(t.Expr(e.Args[1]), e.Span)
+		a, b := t.Expr(e.Args[0]), t.Expr(e.Args[1])
+		if date, isDate := t.addDays(a, e, b); isDate {
+			return date
+		}
+		a, b = t.Number(a, e.Span), t.Number(b, e.Span)
 		if divides(e) {
 			t.report(Failure{At: e.Span, Value: a}, b.SQL+" = 0")
 		}

@@ -45,9 +45,9 @@ func (t *Translator) timeFunction(c *rel.Call) (Value, bool) {
 		return Of(Int, e.pick("CAST(strftime('%s', 'now') AS INTEGER)", e.epochSeconds("now()"), "")), true
 	case "unix_timestamp/1", "unix_timestamp/2", "to_unix_timestamp/1", "to_unix_timestamp/2":
 		return Of(Int, e.epochSeconds(t.parseTime(c).SQL)), true
-	case "to_timestamp/1":
+	case "to_timestamp/1", "try_to_timestamp/1":
 		return t.as(t.Expr(c.Args[0]), Timestamp, at), true
-	case "to_timestamp/2":
+	case "to_timestamp/2", "try_to_timestamp/2":
 		return t.parseTime(c), true
 	case "to_date/2":
 		return t.as(t.parseTime(c), Date, at), true

@@ -3,11 +3,9 @@ package rowflow
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/loss"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/sqlgen"
 )
@@ -266,63 +264,6 @@ func (l *lowerer) describe(n rel.Node) string {
 		return "VALUES"
 	}
 	return l.describe(rel.Inputs(n)[0])
-}
-
-func (l *lowerer) generate(n *rel.Generate) rows {
-	r := l.lower(n.Input)
-	name, gives := strings.TrimSuffix(n.Call.Name, "_outer"), n.Call.Def.Output
-	if n.Call.Def == function.JSONTuple {
-		l.project(&r, n.Columns)
-		return r
-	}
-	if gives != function.Elements && gives != function.NumberedElements || len(n.Call.Args) != 1 {
-		sqlgen.Refuse(n.Span, "the generator %s cannot be expressed on %s", strings.Replace(name, "script", "TRANSFORM", 1), l.engine.Title())
-	}
-	list := l.columns(&r, []string{"list"}, l.translate(&r, n.Call.Args[0]))[0]
-	l.Program.Require(list.SQL)
-	position, made := sqlgen.Of(sqlgen.Int, l.Program.NewName("pos")), n.Columns
-	if gives == function.NumberedElements {
-		l.env[made[0].ID], made = position, made[1:]
-	}
-	if !l.engine.Native() && (list.Type.Kind != sqlgen.Array || len(made) != 1) {
-		sqlgen.Refuse(n.Span, "%s of %s cannot be expressed on %s", name, list.Type.Kind, l.engine.Title())
-	}
-	names := []string{position.SQL}
-	for _, column := range made {
-		v := sqlgen.Of(list.Type.Element, l.Program.NewName(l.name(column.ID)))
-		if declared := l.write.Statement.Columns[column.ID].Type; v.Type.Kind == sqlgen.Unknown {
-			v.Type = sqlgen.TypeOf(declared)
-		}
-		l.env[column.ID], names = v, append(names, v.SQL)
-	}
-	o := &op{kind: opExplode, inputs: []*op{r.op}, key: sqlgen.Of(sqlgen.Text, l.Program.NewName("key")), pairings: r.pairings + 1}
-	for _, name := range names {
-		o.items = append(o.items, sqlgen.Item{Name: name, SQL: list.SQL})
-	}
-	if !n.Outer {
-		o.sides[0].unmatched = l.keyedByColumns(l.step(loss.Generate, loss.Empty, n.Span, l.text(n.Call.Args[0].Range())+" is empty or NULL"), n.Call.Args, rel.Outputs(n.Input))
-	}
-	o.elements = l.elements(r.rel, list.SQL, names, n.Outer)
-	exploded := sqlgen.Select{Items: append(sqlgen.Keep(r.rel.Columns()...), o.elements.Items...), From: o.elements.From}
-	o.rel = l.Program.Extend("explode", l.Program.Add("explode", exploded), sqlgen.Item{Name: o.key.SQL, SQL: l.pairKey(r.key, position)})
-	o.rel.Stored = true
-	return rows{op: l.add(o), outer: r.outer}
-}
-
-// elements selects a row for each element of a list. The first of the names is for its position.
-func (l *lowerer) elements(input *sqlgen.Relation, list string, names []string, outer bool) sqlgen.Select {
-	items, join, view := sqlgen.Keep(names...), " JOIN ", " LATERAL VIEW "
-	if outer {
-		join, view = " LEFT JOIN ", " LATERAL VIEW OUTER "
-	}
-	from := view + "posexplode(" + list + ") element AS " + strings.Join(names, ", ")
-	switch l.engine {
-	case sqlgen.SQLite:
-		from, items[0].SQL, items[1].SQL = join+"json_each("+list+") element", "element.key", "element.value"
-	case sqlgen.Postgres:
-		from, items[0].SQL, items[1].SQL = join+"unnest("+list+") WITH ORDINALITY element(item, n) ON TRUE", "element.n - 1", "element.item"
-	}
-	return sqlgen.Select{Items: items, From: input.Name + from}
 }
 
 // pairKey makes one key of two, either of which may be NULL.

@@ -149,6 +149,11 @@ func (l *lowerer) declare(n *rel.TableScan, fields []Field) []Field {
 			continue
 		}
 		fields[i].Extent = sqlgen.Extent{}
+		hasNoCast := to.Kind == sqlgen.Date || to.Kind == sqlgen.Array || to.Kind == sqlgen.Timestamp && v.Type.Kind != sqlgen.Int
+		if v.Type.Kind.Numeric() && hasNoCast && !l.engine.Native() {
+			v = sqlgen.Of(sqlgen.Text, l.engine.Show(v)) // so 45296 in a column of dates fails as "n/a" would
+			fields[i].Raw, fields[i].Written = v, ""
+		}
 		switch {
 		case sqlgen.IsObject(n.Table.Columns[position].Type) && v.Type.Kind != sqlgen.Other && !l.engine.Native():
 			fields[i].Value = l.engine.Object(v, to)
