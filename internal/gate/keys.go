@@ -164,10 +164,15 @@ func (c *comparison) keysLost(column graph.Node, was, now signature.Shape) (list
 	return list
 }
 
+// wholeCopiesOf finds the columns to which a column is copied as it is.
+func (c *comparison) wholeCopiesOf(column graph.Node) graph.Reach {
+	isWhole := func(s graph.Step) bool { return s.Copy && s.Read == "" && s.To.Path == "" }
+	return c.head.graph.Reach([]graph.Node{column}, graph.Walk{Down: true, Filter: isWhole})
+}
+
 // keysRead lists the keys that are read from a column, or from a copy of it.
 func (c *comparison) keysRead(column graph.Node) (keys []keypath.Path) {
-	isWhole := func(s graph.Step) bool { return s.Copy && s.Read == "" && s.To.Path == "" }
-	for holder := range c.head.graph.Reach([]graph.Node{column}, graph.Walk{Down: true, Filter: isWhole}).Depths {
+	for holder := range c.wholeCopiesOf(column).Depths {
 		for _, w := range c.head.graph.Readers(holder.Table) {
 			findSource(w.Write, func(s *facts.Source) bool {
 				if s.Table == holder.Table && s.Column == holder.Column && s.Path.Shown() != "" {

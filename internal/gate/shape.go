@@ -16,7 +16,7 @@ import (
 // findChangedShapes finds the readers that depend on a type, a key or a partition pattern which has changed.
 func (c *comparison) findChangedShapes() []fault {
 	retyped := c.retypedTables()
-	return slices.Concat(c.mistypedUses(retyped), c.retypedExports(retyped), c.lostKeys(retyped), c.repatternedReads())
+	return slices.Concat(c.mistypedUses(retyped), c.retypedExports(retyped), c.lostKeys(retyped), c.repatternedReads(), c.changedSeparators())
 }
 
 // retypedTables lists the tables with a column of another type, and those that take their types from such a one.

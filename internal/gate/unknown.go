@@ -77,6 +77,9 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 		if gone.Column != "" && c.handsToProgram(w, gone) {
 			add(placeOf(w.File, w.Place), "a program that reads the whole table may use it")
 		}
+		if gone.Column != "" && c.head.selectsByVariable(w) {
+			add(placeOf(w.File, w.Place), subject(w.Target)+" may select it through a variable")
+		}
 		if gone.Column != "" && c.consumesWhole(w, gone) {
 			add(placeOf(w.File, w.Place), w.Target+" reads the whole table and may use it")
 		}
@@ -84,6 +87,17 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 	if exported, ok := c.exportOf(gone.Table); ok {
 		add(exported, "readers outside the repository may use it, as ttl.exported says")
 	}
+}
+
+// selectsByVariable reports whether a select item is a variable without a value, as in SELECT ${columns}.
+func (s *side) selectsByVariable(w graph.Write) bool {
+	return slices.ContainsFunc(w.Columns, func(column facts.Column) bool {
+		if !column.Incomplete || len(column.Sources) > 0 {
+			return false
+		}
+		item := s.texts.Get(w.File).Slice(column.Span)
+		return strings.IndexAny(item, "${") == 0 && !strings.Contains(strings.ToLower(item), " as ")
+	})
 }
 
 // qualifiedNames lists the undeclared tables that a table may be if its DDL names no database, and so is run in any.

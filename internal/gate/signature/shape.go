@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -12,6 +13,8 @@ type Shape struct {
 	// Keys has each key, parents first.
 	Keys []Key
 	open []openPart
+	// Separator parts the items of a list that is joined into a text. It is "" for any other value.
+	Separator string
 }
 
 // Key is a key, with the bare name of its value's type, or "" if that is not known.
@@ -31,6 +34,9 @@ var unknownShape = Shape{open: []openPart{{}}}
 
 // Add puts another shape below a key.
 func (s *Shape) Add(below keypath.Path, other Shape) {
+	if below == "" {
+		s.Separator = cmp.Or(s.Separator, other.Separator)
+	}
 	for _, key := range other.Keys {
 		s.Keys = append(s.Keys, Key{Path: below + key.Path, Type: key.Type})
 	}

@@ -101,6 +101,10 @@ func (s *shaper) callShape(call *rel.Call) (shape Shape) {
 	switch key := call.Def.Key; {
 	case key == function.BuildStruct, key == function.BuildMap:
 		return s.builtShape(call)
+	case separatorOf(call) != "":
+		shape = textShape(call.Args)
+		shape.Separator = separatorOf(call)
+		return shape
 	case len(call.Args) > 1 && slices.Contains(keyRemovers, strings.ToLower(call.Name)):
 		return s.shape(call.Args[0]).without(keysNamed(call.Args[1:]))
 	case len(call.Args) > 0 && (key == function.Serialise || key == function.Parse):
@@ -139,6 +143,20 @@ func (s *shaper) builtShape(call *rel.Call) (shape Shape) {
 		}
 	}
 	return shape
+}
+
+// separatorAt has the place of the separator among the arguments of each function that joins a list.
+var separatorAt = map[string]int{"concat_ws": 0, "array_join": 1, "array_to_string": 1, "string_agg": 1, "listagg": 1}
+
+func separatorOf(call *rel.Call) string {
+	at, joins := separatorAt[strings.ToLower(call.Name)]
+	if !joins || at >= len(call.Args) {
+		return ""
+	}
+	if separator, ok := call.Args[at].(*rel.Literal); ok {
+		return separator.Value
+	}
+	return ""
 }
 
 // keyRemovers take a document, and then the keys or the paths to take out of it.
