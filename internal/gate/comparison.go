@@ -15,6 +15,8 @@ type comparison struct {
 	// trusted is true if one configuration from outside holds for both sides.
 	trusted bool
 
+	// touched has the files that git takes for changed, scanned or not. It is only a hint.
+	touched map[string]bool
 	// files are those whose content or facts differ, and moved are the head's that differ only in their names. Each is sorted.
 	files, moved []string
 	// renamed maps a file that is new to one that is gone, and renamedTo is the reverse.

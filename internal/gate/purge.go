@@ -77,7 +77,7 @@ func (c *comparison) findPurges() (list []fault) {
 			list = append(list, f)
 		}
 	}
-	return list
+	return append(list, c.listedPurges()...)
 }
 
 // recomputedPurge finds a change to how a script computes the date of a purge from what is not known.

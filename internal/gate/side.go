@@ -81,6 +81,7 @@ func (c *comparison) build(ctx context.Context, repository *gittree.Repository, 
 	}
 	// The head's scan analyses only what differs. The base's may analyse everything, of which few files will be wanted.
 	changed := repository.LikelyChanges(mergeBase, opts.Head)
+	c.touched = changed
 	moved := likelyMoves(changed, c.base.files, c.head.files)
 	base.FS = watchedTree{Tree: c.base.files, side: c.base, wants: func(name string) bool { return changed[name] && !moved[name] }}
 	head.FS = watchedTree{Tree: c.head.files, side: c.head, wants: func(name string) bool { return !moved[name] }}

@@ -49,7 +49,7 @@ func (s *side) waiversIn(name string) (list []*waiver) {
 		offset := int32(match[0])
 		reason, _, _ := strings.Cut(file.Text[match[4]:match[5]], "*/")
 		w := &waiver{rule: file.Text[match[2]:match[3]], reason: strings.TrimSpace(reason), line: file.Line(offset)}
-		w.statement = s.outline(name).ownerOf(offset, w.line, match[1] == match[4]+len(reason))
+		w.statement = s.outline(name).ownerOf(file, offset, match[1] == match[4]+len(reason))
 		if w.statement.Start < offset && offset < w.statement.End && inString(file.Text[w.statement.Start:offset]) {
 			continue
 		}
@@ -58,10 +58,11 @@ func (s *side) waiversIn(name string) (list []*waiver) {
 	return list
 }
 
-// ownerOf finds the statement that a comment is in, or else the last that ends before it on its line, or else the next.
+// ownerOf finds the statement that a comment is in, or else the last that ends before it on its line, or else the next but a SET or a USE.
 // A comment that does not end its line belongs to a statement that follows it there.
-func (o *outline) ownerOf(offset int32, line int, endsLine bool) statement {
+func (o *outline) ownerOf(file *source.File, offset int32, endsLine bool) statement {
 	var before, after *statement
+	line := file.Line(offset)
 	for i := range o.statements {
 		s := &o.statements[i]
 		switch {
@@ -69,7 +70,7 @@ func (o *outline) ownerOf(offset int32, line int, endsLine bool) statement {
 			return *s
 		case s.End <= offset && s.last == line && (before == nil || s.End > before.End):
 			before = s
-		case s.Start > offset && (after == nil || s.Start < after.Start):
+		case s.Start > offset && (after == nil || s.Start < after.Start) && !setsUpSession.MatchString(file.Slice(s.Span)):
 			after = s
 		}
 	}
@@ -78,6 +79,8 @@ func (o *outline) ownerOf(offset int32, line int, endsLine bool) statement {
 	}
 	return *cmp.Or(before, after, &statement{first: line, last: line})
 }
+
+var setsUpSession = regexp.MustCompile(`(?i)^(?:set|use|add\s+jar)\s[^(]*$`)
 
 var closedPiece = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|--[^\n]*|/\*.*?\*/|['"]`)
 
