@@ -259,7 +259,7 @@ func (a *audit) conclude(measured bool) *Accounts {
 	losses := a.lossesOf(a.writes)
 	result := &Accounts{
 		Passed: true, Losses: losses.published(), Ledgers: []Ledger{}, Joins: []Join{}, Errors: []ValueError{},
-		Notes: slices.Concat(a.notes, a.skipped, a.dataNotes()), Diagnostics: a.diagnostics,
+		Notes: append([]string{}, slices.Concat(a.notes, a.skipped, a.dataNotes())...), Diagnostics: a.diagnostics,
 	}
 	for _, p := range a.parts {
 		for _, b := range p.books {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/iqlbridge/internal/accounting/rowflow"
-	"github.com/bloodline-sql/bloodline/iqlbridge/internal/columnar"
 )
 
 // PostgreSQL sends a column in about the time that it takes to add it up twice, and far sooner than it carries fates back
@@ -23,7 +22,7 @@ func (a *audit) fillFromCopy(ctx context.Context, room int) error {
 		return nil
 	}
 	if err := a.copyAndFill(ctx, server, room); err != nil {
-		return cmp.Or(ctx.Err(), err)
+		return err
 	}
 	server.ToBeCopied = false // the server's queries are quicker once it is known that there is no NaN
 	clear(a.described)
@@ -52,10 +51,8 @@ func (a *audit) copyAndFill(ctx context.Context, server database, room int) erro
 	}
 	script := strings.Join(queries, "\n")
 	copied, err := server.Copy(ctx, server.descriptions, func(sql string) bool { return strings.Contains(script, sql) }, room)
-	if errors.Is(err, columnar.ErrUnfit) {
-		return nil
-	} else if err != nil {
-		return server.failed(err)
+	if err != nil { // the rows do not fit, say, or a column that only has the name of one that is read is forbidden
+		return ctx.Err()
 	}
 	held := database{Dataset: copied.Dataset, room: room, texts: copied.Texts}
 	onCopy := &session{jobs: a.jobs, store: held, described: map[string]*rowflow.Table{}, exact: true}

@@ -225,8 +225,7 @@ func (e engine) runsGenerated(t *testing.T, seed uint64) {
 	}
 	if !g.ties {
 		// A random last row can look like a total, which is noted of a CSV file and not of a table.
-		others := slices.DeleteFunc(accounts[true].Notes, func(note string) bool { return strings.Contains(note, "may be a total") })
-		accounts[true].Notes = append([]string(nil), others...)
+		accounts[true].Notes = slices.DeleteFunc(accounts[true].Notes, func(note string) bool { return strings.Contains(note, "may be a total") })
 		same(t, accounts[false], accounts[true])
 		same(t, pools[false], pools[true])
 	}

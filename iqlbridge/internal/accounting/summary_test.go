@@ -2,6 +2,7 @@ package accounting
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,6 +91,13 @@ func TestEqualDecimalsEqualTheirAverage(t *testing.T) {
 	list := jobsOf("CREATE TABLE t (x DECIMAL(5,2)); SELECT x FROM t WHERE x = (SELECT avg(x) FROM t)")
 	if l := bothWays(t, list, Options{Data: folder(t, map[string]string{"t": "x\n0.1\n0.1\n0.1\n"})}).Ledgers[0]; l.Used.Rows != 3 {
 		t.Errorf("got %+v", l)
+	}
+}
+
+func TestNoNotesAreAnEmptyList(t *testing.T) {
+	accounts := must(Account(t.Context(), jobsOf("SELECT x FROM t"), Options{Data: folder(t, map[string]string{"t": "x\n1\n"})}))(t)
+	if got := string(must(json.Marshal(accounts.Notes))(t)); got != "[]" {
+		t.Errorf("got %s", got)
 	}
 }
 

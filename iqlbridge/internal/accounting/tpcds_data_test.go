@@ -98,9 +98,9 @@ func writeStoreData(t testing.TB, path, schema string, queries []storeQuery) {
 }
 
 func (d storeData) addText(about, compared string) {
-	texts := append(d.texts[about], strings.TrimSuffix(compared, "%"))
-	slices.Sort(texts)
-	d.texts[about] = slices.Compact(texts)
+	d.texts[about] = append(d.texts[about], strings.TrimSuffix(compared, "%"))
+	slices.Sort(d.texts[about])
+	d.texts[about] = slices.Compact(d.texts[about])
 }
 
 // topicOf is a column's name without its table's prefix.

@@ -88,7 +88,7 @@ func (e Engine) formatPiece(timestamp, piece string) string {
 	case "E", "EE", "EEE", "EEEE":
 		return named(part("dayofweek"), 7, func(n int) string { return time.Weekday(n - 1).String() })
 	}
-	if strings.Contains("yMdEHms", piece[:1]) {
+	if strings.ContainsAny(piece[:1], "yMdEHms") {
 		return e.formatNumbers(timestamp, piece)
 	}
 	return e.Text(strings.Trim(piece, "'")).SQL
