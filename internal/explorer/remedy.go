@@ -79,6 +79,14 @@ var remedies = map[string]remedy{
 		meaning: "Two definitions of one table disagree, and only one of them is used.",
 		fix:     "Remove one, or list the folder under migrations if they apply in order.",
 	},
+	"unknown-reference": {
+		meaning: "A dbt project names a model, a source or a column that it does not have.",
+		fix:     "Correct the name, or run dbt deps if a package has it.",
+	},
+	"unknown-macro": {
+		meaning: "A template calls a macro that its project does not have, which may be one of dbt's own.",
+		fix:     "Correct the name, if it is wrong.",
+	},
 	"view-write": {
 		meaning: "A statement writes to a view that does not plainly copy those columns.",
 		fix:     "Write to the table.",

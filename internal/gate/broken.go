@@ -19,6 +19,7 @@ func (c *comparison) brokenReferences() []fault {
 		fresh(c.wrongCounts(c.base), c.wrongCounts(c.head)),
 		fresh(c.ambiguities(c.base), c.ambiguities(c.head)),
 		fresh(c.rejections(c.base), c.rejections(c.head)),
+		c.lostReferences(),
 		c.lostPartitions(),
 		c.missingValues(),
 		sure(c.calls()),
@@ -76,6 +77,9 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 	f.at, f.message = at, fmt.Sprintf("%s is gone, but %s still uses it at %s", name, subject(w.Target), f.victim)
 	if !removed {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
+		if file := c.unreadMigration(column); file != "" {
+			f.warnsOnly, f.message = true, f.message+"; "+file+" may add it"
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
@@ -54,25 +53,13 @@ func (c *comparison) droppedTables() (list []fault) {
 		}
 		list = append(append(list, c.rivalDefinitions(name)...), c.vagueDrop(name)...)
 		if drop := c.newDrop(name); drop.File != "" {
-			list = append(list, inDoubt(c.usersOfDropped(name, drop, drop), cmp.Or(c.olderDrop(name), c.head.otherEngine(drop, name)))...)
+			users := inDoubt(c.usersOfDropped(name, drop, drop), cmp.Or(c.olderDrop(name), c.head.otherEngine(drop, name)))
+			list = append(list, c.doubtingCleanups(users, name, drop)...)
 		} else if c.isDropped(name) {
 			list = append(list, inDoubt(c.usersOfDropped(name, c.lostDefinition(name), Place{}), c.unseenCreation(name))...)
 		}
 	}
-	for _, file := range c.files {
-		databases := c.head.outline(file).droppedDatabases
-		for _, database := range slices.Sorted(maps.Keys(databases)) {
-			if _, old := c.base.outline(c.baseName(file)).droppedDatabases[database]; old {
-				continue
-			}
-			for _, name := range c.head.graph.Matching(database + ".*") {
-				if c.base.graph.Table(name) != nil && !c.isDropped(name) {
-					list = append(list, c.usersOfDropped(name, databases[database], databases[database])...)
-				}
-			}
-		}
-	}
-	return list
+	return slices.Concat(list, c.droppedContainers(), c.alteredAway())
 }
 
 // lostDefinition finds the changed line that has taken a table's definition away.
@@ -109,29 +96,37 @@ func (c *comparison) failsToDeclare(table string) bool {
 // usersOfDropped lists the statements that a dropped table breaks, and those that it may. drop is
 // the DROP statement if there is one: what its file does before it is safe.
 func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) {
-	add := func(w graph.Write, where facts.Place, verb string) {
-		victim := placeOf(w.File, where)
-		if w.File == drop.File && victim.within <= c.head.outline(w.File).statementAt(drop).End || c.hasRunBefore(victim, at) {
+	add := func(victim Place, target, verb string) {
+		if victim.File == drop.File && victim.within <= c.head.outline(victim.File).statementAt(drop).End || c.hasRunBefore(victim, at) {
 			return
 		}
-		own := c.head.outline(w.File).declares[name]
-		if own.defined && (w.File != drop.File || !own.dropped) && !c.head.isMigration(w.File) { // the job makes the table for itself
+		own := c.head.outline(victim.File).declares[name]
+		if own.defined && (victim.File != drop.File || !own.dropped) && !c.head.isMigration(victim.File) { // the job makes the table for itself
 			return
 		}
 		if c.head.outline(drop.File).declares[name].renamed && c.head.followsRenames(victim) {
 			return
 		}
-		list = append(list, fault{key: "table " + name + " for " + w.Target, at: at, victim: victim, message: fmt.Sprintf("%s is gone, but %s at %s", name, verb, victim)})
+		list = append(list, fault{key: "table " + name + " for " + target, at: at, victim: victim, message: fmt.Sprintf("%s is gone, but %s at %s", name, verb, victim)})
 	}
 	for _, w := range c.head.graph.Readers(name) {
 		read := slices.IndexFunc(w.Tables, func(t facts.TableSource) bool { return t.Name == name })
 		// A view that goes too reads nothing any more.
 		if w.Kind != rel.WriteView || c.newDrop(w.Target).File == "" {
-			add(w, w.Tables[read].Place, subject(w.Target)+" still reads it")
+			add(placeOf(w.File, w.Tables[read].Place), w.Target, subject(w.Target)+" still reads it")
 		}
 	}
 	for _, w := range c.head.graph.Writers(name) {
-		add(w, w.Place, "a job still writes it")
+		add(placeOf(w.File, w.Place), w.Target, "a job still writes it")
+	}
+	for _, file := range c.head.graph.Mentioning(name, facts.LooksUp) {
+		isListed := slices.ContainsFunc(list, func(f fault) bool { return f.victim.File == file })
+		if isListed {
+			continue
+		}
+		if victim, ok := c.head.outline(file).maintains[name]; ok {
+			add(victim, "upkeep", "a job still maintains it")
+		}
 	}
 	return append(list, c.uncertainReaders(graph.Node{Table: name}, at)...)
 }

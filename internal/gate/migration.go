@@ -16,6 +16,8 @@ func (c *comparison) amongJobs(faults []fault) (list []fault) {
 		case f.hit != nil || f.path != nil:
 		case c.hasRunBefore(f.victim, f.at):
 			continue
+		case c.isEarlierStep(f.victim, f.at) && c.head.outline(f.victim.File).statementAt(f.victim).scheduled:
+			f.warnsOnly, f.message = true, f.message+"; a later step may have replaced that task"
 		case c.head.isRollback(f.at):
 			f.warnsOnly, f.message = true, f.message+"; this is in a rollback"
 		case c.head.isRollback(f.victim):
@@ -29,6 +31,10 @@ func (c *comparison) amongJobs(faults []fault) (list []fault) {
 // hasRunBefore reports whether one place is in an earlier migration than another, and has left no view or routine that is still in force.
 // A rollback runs only once the later steps are undone, so it counts with its own.
 func (c *comparison) hasRunBefore(early, late Place) bool {
+	return c.isEarlierStep(early, late) && !c.head.isInForce(early)
+}
+
+func (c *comparison) isEarlierStep(early, late Place) bool {
 	series, ok := c.head.config.SeriesOf(early.File)
 	if !ok {
 		return false
@@ -41,14 +47,14 @@ func (c *comparison) hasRunBefore(early, late Place) bool {
 	if order == 0 {
 		order = int(statement.Start - c.head.outline(late.File).statementAt(late).Start)
 	}
-	return order < 0 && !c.head.isInForce(early)
+	return order < 0
 }
 
-// isInForce reports whether the statement at a place defines a view or a routine as the graph has it.
+// isInForce reports whether the statement at a place defines a view or a routine as the graph has it, or is scheduled.
 func (s *side) isInForce(at Place) bool {
 	statement := s.outline(at.File).statementAt(at)
 	if statement.defines == "" {
-		return false
+		return statement.scheduled
 	}
 	held := s.graph.Lookup(statement.defines)
 	if held == nil {

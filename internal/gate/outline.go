@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/usage"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -32,8 +34,11 @@ type outline struct {
 	attaches map[string]bool
 	// removesRows is true if a statement deletes rows or partitions.
 	removesRows bool
-	// droppedDatabases has the place of the DROP of each database that the file does not create again.
-	droppedDatabases map[string]Place
+	// droppedContainers has the place of the DROP of each database or catalog that the file does not create again.
+	droppedContainers map[container]Place
+	// maintains has the place of a statement that refreshes or repairs each table, or adds partitions to it.
+	maintains map[string]Place
+	altered   map[graph.Node]alteredColumn
 }
 
 type retentionChange struct {
@@ -49,8 +54,8 @@ type statement struct {
 	dialect     ast.Dialect
 	// defines is the view or the routine that it defines, or "".
 	defines string
-	// rollback is as in rel.Statement.
-	rollback bool
+	// rollback is as in rel.Statement, and scheduled as in ast.Header.
+	rollback, scheduled bool
 }
 
 type declares struct {
@@ -109,7 +114,8 @@ func (s *side) observe(script *rel.Script, found *facts.File) {
 
 func newOutline(script *rel.Script, found *facts.File) *outline {
 	file := found.Name
-	o := &outline{writes: signedWrites(script, found), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedDatabases: map[string]Place{}}
+	o := &outline{writes: signedWrites(script, found), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedContainers: map[container]Place{}}
+	o.maintains, o.altered = map[string]Place{}, map[graph.Node]alteredColumn{}
 	o.Usage, o.attaches = usage.Of(script), map[string]bool{}
 	drops, replaced := map[string]Place{}, map[string]bool{} // by the table's bare name
 	for _, bound := range script.Statements {
@@ -120,6 +126,7 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 			last:      script.File.Line(max(bound.Start, bound.End-1)),
 			dialect:   bound.Dialect,
 			defines:   definedBy(script, bound),
+			scheduled: bound.Syntax.Head().Scheduled,
 			rollback:  bound.Rollback,
 			movesRows: slices.ContainsFunc(bound.Writes, movesRows),
 		})
@@ -138,23 +145,24 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		case *ast.Merge:
 			o.removesRows = o.removesRows || slices.ContainsFunc(syntax.Clauses, func(c ast.MergeClause) bool { return c.Action == ast.MergeDelete })
 		case *ast.Drop, *ast.AlterTable:
+			if alter, ok := syntax.(*ast.AlterTable); ok {
+				o.noteAlterations(script.NameOf(bound, alter.Name), alter, at)
+			}
 			for _, name := range syntax.Mentions() {
 				drops[name.Name] = at
 			}
 		case *ast.Inert:
 			o.removesRows = o.removesRows || syntax.Purge != nil
-			delete(o.droppedDatabases, syntax.RenamedTo)
+			if table := cmp.Or(syntax.Extended, syntax.Maintained); table != nil {
+				o.maintains[script.NameOf(bound, *table)] = at
+			}
 			if syntax.Extended != nil {
 				o.attaches[script.NameOf(bound, *syntax.Extended)] = true
 			}
 			if syntax.Retention != nil {
 				o.retentions = append(o.retentions, retentionChange{table: script.NameOf(bound, syntax.Tables[0]), at: at})
 			}
-			if syntax.Database != "" && (syntax.Verb == "drop" || syntax.RenamedTo != "") {
-				o.droppedDatabases[syntax.Database] = at
-			} else {
-				delete(o.droppedDatabases, syntax.Database)
-			}
+			o.noteContainer(script, bound, syntax, at)
 		}
 	}
 	for _, d := range script.Declarations {

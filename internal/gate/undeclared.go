@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/suggest"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
 // undeclaredTables finds the new reads of a table that nothing declares or writes, which may be a misspelling.
@@ -46,12 +47,21 @@ func (c *comparison) undeclaredReads(s *side) (list []fault) {
 					continue
 				}
 				victim := placeOf(file, read.Place)
+				if isEnginesOwn(read.Name, dialect.Of(s.outline(file).statementAt(victim).dialect)) {
+					continue
+				}
 				message := fmt.Sprintf("%s reads %s at %s, which nothing declares or writes", subject(w.Target), read.Name, victim)
 				list = append(list, fault{key: read.Name + " for " + w.Target, victim: victim, message: message})
 			}
 		}
 	}
 	return list
+}
+
+// isEnginesOwn reports whether a table is one in which an engine describes itself. PostgreSQL finds its pg_ tables by their bare names.
+func isEnginesOwn(table string, engine *dialect.Spec) bool {
+	name := catalog.ParseName(table)
+	return slices.Contains(engine.Masks.SystemDatabases, name.Database) || engine.Names.SearchPath && strings.HasPrefix(name.Table, "pg_")
 }
 
 // similarTable suggests a declared table for the first few names only, since each costs a pass over all the tables.

@@ -25,7 +25,7 @@ func (c *comparison) outdatedDefinitions() (list []fault) {
 			if user == "" {
 				continue
 			}
-			used, ok := columnUse(w, gone)
+			used, _, ok := columnUse(w, gone)
 			if !ok || !hasWord(c.head.texts.Get(w.File).Slice(w.Span), gone.Column) {
 				continue
 			}
@@ -50,6 +50,8 @@ func (c *comparison) lastingUser(w graph.Write) (user string, isView bool) {
 	case isView && len(c.head.graph.Mentioning(w.Target, facts.Declares)) > 1: // another file replaces or drops it
 	case isView:
 		return "the view " + w.Target, true
+	case c.head.isMigration(w.File) && c.head.outline(w.File).statementAt(at).scheduled:
+		return "a scheduled statement", false
 	case c.head.isMigration(w.File):
 		return "a routine", false
 	}
@@ -57,16 +59,16 @@ func (c *comparison) lastingUser(w graph.Write) (user string, isView bool) {
 }
 
 // columnUse finds where a write reads a column, or assigns it.
-func columnUse(w graph.Write, n graph.Node) (facts.Place, bool) {
+func columnUse(w graph.Write, n graph.Node) (at facts.Place, uncertain, ok bool) {
 	if read := findSource(w.Write, func(s *facts.Source) bool { return s.Table == n.Table && s.Column == n.Column }); read != nil {
-		return read.Place, true
+		return read.Place, read.Uncertain, true
 	}
 	for _, column := range w.Columns {
 		if w.Target == n.Table && column.Name == n.Column && !column.Guessed {
-			return column.Place, true
+			return column.Place, false, true
 		}
 	}
-	return facts.Place{}, false
+	return facts.Place{}, false, false
 }
 
 // followsRenames reports whether the statement at a place is a migration's view that the engine keeps pointing at what it read.

@@ -119,7 +119,7 @@ func (p *packer) table(t *catalog.Table, c *codec.Codec) {
 		generated := len(column.Inputs) > 0
 		coarse := column.SpanDays > 0
 		spelt := column.Spelling != ""
-		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse, &spelt, &column.Virtual, &column.Defaulted)
+		codec.Flags(c, &column.Partition, &column.NotNull, &generated, &coarse, &spelt, &column.Virtual, &column.Defaulted, &column.Evolved)
 		if spelt {
 			codec.String(c, &column.Spelling)
 		}

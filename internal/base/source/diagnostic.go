@@ -20,18 +20,20 @@ const (
 
 // The codes that more than one stage reports. The first four fail a statement.
 const (
-	CodeSyntax          = "syntax"
-	CodeUnsupported     = "unsupported"
-	CodeInternal        = "internal"
-	CodeLimit           = "limit"
-	CodeUnknownTable    = "unknown-table"
-	CodeUnknownColumn   = "unknown-column"
-	CodeAmbiguousColumn = "ambiguous-column"
-	CodeColumnCount     = "column-count"
-	CodeUnboundVariable = "unbound-variable"
-	CodeDynamicSQL      = "dynamic-sql"
-	CodeUnreadable      = "unreadable"
-	CodeNotRead         = "not-read"
+	CodeSyntax           = "syntax"
+	CodeUnsupported      = "unsupported"
+	CodeInternal         = "internal"
+	CodeLimit            = "limit"
+	CodeUnknownTable     = "unknown-table"
+	CodeUnknownColumn    = "unknown-column"
+	CodeAmbiguousColumn  = "ambiguous-column"
+	CodeColumnCount      = "column-count"
+	CodeUnboundVariable  = "unbound-variable"
+	CodeDynamicSQL       = "dynamic-sql"
+	CodeUnreadable       = "unreadable"
+	CodeUnknownReference = "unknown-reference"
+	CodeUnknownMacro     = "unknown-macro"
+	CodeNotRead          = "not-read"
 )
 
 // HelpInternal is the help for CodeInternal.

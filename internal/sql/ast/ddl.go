@@ -169,6 +169,7 @@ const (
 	DropColumn              // Old
 	ModifyColumn            // Old becomes Column; a nil Type keeps the old one
 	ClearColumns
+	EvolveColumn // Column is added by a write, unless it is there
 )
 
 // ColumnChange is one change to a column. A struct field is named with dots: "s.a".

@@ -2,6 +2,8 @@ package ast
 
 import (
 	"slices"
+
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 )
 
 // Invocation is one run of a file by another: `hive -f job.sql -hivevar k=v` or
@@ -108,6 +110,14 @@ func WrapRepository(repository Repository) RepositoryHandle { return RepositoryH
 // OpenRepository gives back the repository that WrapRepository hid, which may be nil.
 func OpenRepository(h RepositoryHandle) Repository { return h.repository }
 
+// Lack is the remark about a name that a template uses in vain. Its Span is the tag that leads to it.
+type Lack struct {
+	Span     Span
+	Code     string
+	Severity source.Severity
+	Message  string
+}
+
 // Compiled is a template as another tool has rendered it.
 type Compiled struct {
 	// Head makes a statement of the query, as "CREATE VIEW db.v AS " does.
@@ -123,6 +133,8 @@ type Compiled struct {
 	Fault      string `json:",omitempty"`
 	// FaultAt is the offset in the file that Fault speaks of.
 	FaultAt int32 `json:",omitempty"`
+	// Lacks are the names in the template that the project does not have.
+	Lacks []Lack `json:",omitempty"`
 	// TellsTime is true if Query has dates in it that were worked out from the time of compiling.
 	TellsTime bool `json:",omitempty"`
 }

@@ -17,6 +17,8 @@ type Header struct {
 	Returning *Query
 	// Task is the position, from 1, of the scheduler's task that runs it, or 0.
 	Task int32
+	// Scheduled is true if the engine keeps it and runs it again and again, as the body of a task or an event.
+	Scheduled bool
 	// Way is nil outside a program. Statements of one place are alternatives if their ways differ, and otherwise rounds of a loop.
 	Way *Way
 }
@@ -57,12 +59,18 @@ type Inert struct {
 	Relocations []Relocation
 	// Database is the one that it creates, alters or drops, or "".
 	Database string
-	// RenamedTo is that database's new name, or "".
+	// Catalog is the one that it names Database in. Without a Database, it is itself what is created, altered or dropped.
+	Catalog string
+	// RenamedTo is that database's or catalog's new name, or "".
 	RenamedTo string
 	// Retention is the days for which it has the engine keep its table's partitions, with 0 for ever. It is nil if it does not say.
 	Retention *int
 	// Extended is the table to which it adds partitions whose files are already there, or nil.
 	Extended *TableName
+	// Maintained is the table that it refreshes, analyses or compacts, or nil.
+	Maintained *TableName
+	// Expects is set if it stands for no SQL, but for settings that name columns.
+	Expects *Expectation
 	// Purge is the DELETE that does the same, if it drops partitions.
 	Purge *Delete
 	// Moved gives the rows of a partition that it renames, which must still be there.
@@ -70,6 +78,15 @@ type Inert struct {
 	// Collation is the default that it sets, or nil.
 	Collation *DefaultCollation
 }
+
+// Expectation lists columns that a table must have.
+type Expectation struct {
+	Table   TableName
+	Columns []ExpectedColumn
+}
+
+// ExpectedColumn is a column with what needs it, such as "a test".
+type ExpectedColumn struct{ Name, User string }
 
 // Use changes the current database.
 type Use struct {

@@ -133,6 +133,9 @@ func (t *Table) apply(change ast.ColumnChange) {
 		t.Open = true
 	case change.Kind == ast.AddColumn && t.Column(column.Name) < 0:
 		t.insert(column, change, t.endOfData())
+	case change.Kind == ast.EvolveColumn && t.Column(column.Name) < 0:
+		column.Evolved = true
+		t.Columns = append(t.Columns, column)
 	case change.Kind == ast.DropColumn && old >= 0:
 		t.Columns = slices.Delete(t.Columns, old, old+1)
 	case change.Kind == ast.ModifyColumn && old >= 0:

@@ -79,6 +79,8 @@ type Column struct {
 	Defaulted bool
 	// Virtual is true if an INSERT gives it no value.
 	Virtual bool
+	// Evolved is true if a write adds it, so that an INSERT by position may or may not have a value for it.
+	Evolved bool
 	// Rival is true if only a later one of the table's Shapes has it.
 	Rival bool
 	// Spelling is Name with its capitals, if the engine knows the column only by those, or shows them to programs. It is otherwise "".

@@ -11,10 +11,13 @@ import (
 func (p *parser) drop() ast.Statement {
 	p.words("temporary", "materialized", "foreign", "external")
 	p.skipObjectWords()
-	if p.atOtherObject() {
+	isStream := p.has(dialect.Stages) && p.words("stream") // which is read as a view
+	if !isStream && p.atOtherObject() {
 		return p.otherObject()
 	}
-	p.expectWords("table", "view")
+	if !isStream {
+		p.expectWords("table", "view")
+	}
 	p.words("if exists")
 	for more := true; more; more = p.accept(lex.Comma) {
 		p.tableName()

@@ -120,7 +120,12 @@ func Parse(in Input) Output {
 		p.upToDelimiter(&lexer)
 		lexer.Pos, p.resumeAt = max(lexer.Pos, p.resumeAt), 0
 		p.skipData(&lexer)
-		if p.script.away && len(p.script.open) == 0 && !p.script.declaring {
+		isBetweenBlocks := len(p.script.open) == 0 && !p.script.declaring
+		if p.script.task != nil && isBetweenBlocks {
+			Schedule(p.Statements[min(*p.script.task, len(p.Statements)):])
+			p.script.task = nil
+		}
+		if p.script.away && isBetweenBlocks {
 			p.leaveSchema()
 		}
 	}

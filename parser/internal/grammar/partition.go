@@ -71,15 +71,34 @@ func (p *parser) alterPartition(table ast.TableName) ast.Statement {
 	return inert
 }
 
-// repair reads MSCK REPAIR TABLE, after its first word. It reads no rows, so its table is not among the statement's.
+// repair reads MSCK REPAIR TABLE, after its first word.
 func (p *parser) repair() ast.Statement {
 	var table *ast.TableName
-	if p.words("repair table", "table") && p.kind.IsName() {
-		mentioned := p.tables
-		table = new(p.tableName())
-		p.tables = mentioned
+	if p.words("repair table", "table") {
+		table = p.unreadTable()
 	}
 	inert := p.inert()
 	inert.Extended = table
 	return inert
+}
+
+// maintenance reads REFRESH, ANALYZE, OPTIMIZE or VACUUM, after that word.
+func (p *parser) maintenance(verb string) ast.Statement {
+	var table *ast.TableName
+	isPlainName := p.peek(1) == lex.Dot || p.peek(1) == lex.EOF && verb != "vacuum" && verb != "analyze" // and not an option
+	if p.words("table", "materialized view concurrently", "materialized view") || isPlainName {
+		table = p.unreadTable()
+	}
+	inert := p.inert()
+	inert.Maintained = table
+	return inert
+}
+
+// unreadTable reads the name of a table whose rows are not read, and that so is not among the statement's. It gives nil if no name follows.
+func (p *parser) unreadTable() *ast.TableName {
+	name, ok := p.looseTableName(p.pos)
+	if !ok {
+		return nil
+	}
+	return &name
 }

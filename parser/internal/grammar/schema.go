@@ -40,7 +40,14 @@ func (p *parser) renameSchema(name ast.TableName) ast.Statement {
 
 func (p *parser) renamedDatabase(name, renamed ast.TableName) *ast.Inert {
 	inert := p.inert()
-	inert.Database, inert.RenamedTo = name.Name, renamed.Name
+	inert.Catalog, inert.Database, inert.RenamedTo = name.Database, name.Name, renamed.Name
+	return inert
+}
+
+// aboutCatalog passes over the rest of a statement that creates, alters or drops a catalog.
+func (p *parser) aboutCatalog(name ast.TableName, renamedTo string) *ast.Inert {
+	inert := p.inert()
+	inert.Catalog, inert.RenamedTo = name.Name, renamedTo
 	return inert
 }
 

@@ -15,6 +15,8 @@ import (
 
 // script is what is known of the blocks around a statement.
 type script struct {
+	// task is the position of the first statement of the task, pipe or alert that is being read, or nil.
+	task *int
 	open []openBlock
 	// declaring is true between DECLARE and BEGIN.
 	declaring bool

@@ -101,7 +101,9 @@ func (p *parser) createSchema() ast.Statement {
 	}
 	inert := p.inert()
 	if isSchema {
-		inert.Database = name.Name
+		inert.Catalog, inert.Database = name.Database, name.Name
+	} else {
+		inert.Catalog = name.Name
 	}
 	p.Statements = append(p.Statements, inert)
 	use := p.useOf(name, isSchema)
@@ -117,10 +119,13 @@ func (p *parser) alterSchema() ast.Statement {
 	if p.words("swap with", "rename to") {
 		swaps, other := p.wordAt(p.pos-1, "with"), p.routineName()
 		p.copiesSchema(name, other, isSchema)
-		if swaps {
+		switch {
+		case swaps:
 			p.copiesSchema(other, name, isSchema)
-		} else if isSchema {
+		case isSchema:
 			return p.renamedDatabase(name, other)
+		default:
+			return p.aboutCatalog(name, other.Name)
 		}
 	}
 	return p.inert()

@@ -47,6 +47,7 @@ func (p *parser) createsHead() bool {
 	if p.words("alter task if exists", "alter task") {
 		name := p.routineName()
 		if p.words("modify as") {
+			p.script.task = new(len(p.Statements))
 			p.enterSchemaOf(name)
 			return true
 		}
@@ -61,6 +62,7 @@ func (p *parser) createsHead() bool {
 	case p.words("procedure"):
 		p.scriptProcedure()
 	case p.words("task", "pipe"):
+		p.script.task = new(len(p.Statements))
 		p.words("if not exists")
 		name := p.routineName()
 		for p.kind != lex.EOF && !p.accept(lex.As) {
@@ -70,6 +72,7 @@ func (p *parser) createsHead() bool {
 		}
 		p.enterSchemaOf(name)
 	case p.words("alert"):
+		p.script.task = new(len(p.Statements))
 		for p.kind != lex.EOF && !p.words("if") || p.words("not exists") {
 			p.skipToken()
 		}

@@ -82,6 +82,9 @@ func (p *parser) statement() ast.Statement {
 		if use := p.setConfig(); use != nil {
 			return use
 		}
+		if p.cronJob() {
+			return p.inert()
+		}
 	}
 	switch p.kind {
 	case lex.Select, lex.With, lex.From, lex.Insert, lex.Update, lex.Delete, lex.LParen, lex.Values, lex.Table, lex.Map, lex.Reduce:
@@ -136,8 +139,10 @@ func (p *parser) statement() ast.Statement {
 		}})
 	case "msck", "repair":
 		return p.repair()
-	case "show", "describe", "desc", "explain", "analyze", "refresh", "uncache", "clear", "grant", "revoke",
-		"deny", "lock", "unlock", "commit", "rollback", "start", "abort", "kill", "reload", "comment", "optimize", "vacuum",
+	case "analyze", "refresh", "optimize", "vacuum":
+		return p.maintenance(verb)
+	case "show", "describe", "desc", "explain", "uncache", "clear", "grant", "revoke",
+		"deny", "lock", "unlock", "commit", "rollback", "start", "abort", "kill", "reload", "comment",
 		"invalidate", "compute", "compile", "exit", "quit", "reset", "fsck", "reorg", "disable", "enable",
 		"restore", "convert", "generate", "remove", "list", "sync", "undrop":
 		return p.inert()

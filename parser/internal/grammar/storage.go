@@ -5,6 +5,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/internal/sql/location"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
@@ -175,9 +176,9 @@ func (p *parser) relocating(owner ast.Relocation) *ast.Inert {
 // otherObject passes over the creation, change or drop of an object that holds no rows. A database may have a folder.
 func (p *parser) otherObject() ast.Statement {
 	// Where names start at the schema, a database is what the client connects to.
-	holdsTables := !p.Dialect.Names.SearchPath || !p.atWords("database")
+	isCatalog := p.atWords("catalog") || p.atWords("database") && (p.Dialect.Names.SearchPath || p.has(dialect.Stages))
 	isExternal := p.wordAt(p.pos-1, "external") && p.Dialect.Names.SearchPath
-	if !p.words("database", "schema", "namespace") {
+	if p.atWords("database role") || !p.words("database", "schema", "namespace", "catalog") {
 		return p.inert()
 	}
 	p.words("if not exists")
@@ -186,13 +187,18 @@ func (p *parser) otherObject() ast.Statement {
 		return p.inert()
 	}
 	switch {
-	case holdsTables && p.words("rename to", "rename"):
+	case isCatalog && p.words("rename to", "rename"):
+		return p.aboutCatalog(name, p.routineName().Name)
+	case p.words("rename to", "rename"):
 		return p.renameSchema(name)
 	case isExternal && p.kind == lex.From:
 		return p.externalSchema(name)
 	}
+	if isCatalog {
+		return p.aboutCatalog(name, "")
+	}
 	inert := p.relocating(ast.Relocation{Table: name, OfDatabase: true})
-	inert.Database = name.Name
+	inert.Catalog, inert.Database = name.Database, name.Name
 	return inert
 }
 

@@ -29,6 +29,9 @@ type routine struct {
 }
 
 func (p *parser) leaveRoutine() {
+	if isEvent := p.definition == nil && p.name != ""; isEvent {
+		grammar.Schedule(p.Statements[p.bodyStart:])
+	}
 	if p.definition != nil {
 		p.definition.Body = slices.Clone(p.Statements[p.bodyStart:])
 		moving := slices.DeleteFunc(p.Statements[p.bodyStart:], func(st ast.Statement) bool { return p.onlyInBody[st] })

@@ -28,6 +28,9 @@ func (b *binder) change(statement ast.Statement, outer *env) (e *env) {
 		b.noteTarget(st.Target)
 		b.merge(st, e)
 	}
+	if evolves(statement) && len(b.out.Writes) > before && b.site.frame == nil {
+		b.evolve(b.out.Writes[before])
+	}
 	b.fireTriggers(statement, b.out.Writes[before:])
 	return e
 }

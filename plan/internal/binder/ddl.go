@@ -383,13 +383,7 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 		} else {
 			b.carryRenamed(st, before, table)
 		}
-		if table.Temporary {
-			b.temporaries[table.Name] = table
-		} else if d := b.declaration(table.Name); d.Table != nil && !d.Dropped {
-			d.Table, b.local[table.Name] = table, table
-		} else {
-			d.Changes, d.Keys, b.local[table.Name] = append(d.Changes, st.Changes...), append(d.Keys, st.Keys...), table
-		}
+		b.noteAltered(table, st.Changes, st.Keys)
 	}
 	b.computedDefaults(table, st.Defaults)
 	if st.RenameTo == nil {
@@ -411,6 +405,20 @@ func (b *binder) alterTable(st *ast.AlterTable) {
 	b.declare(&renamed, *st.RenameTo)
 	if !renamed.Temporary {
 		b.declared[renamed.Name].File = b.site.file.Name
+	}
+}
+
+// noteAltered makes a table, which some changes have given its present form, known to the rest of the file and to other files.
+func (b *binder) noteAltered(table *catalog.Table, changes []ast.ColumnChange, keys [][]string) {
+	if table.Temporary {
+		b.temporaries[table.Name] = table
+		return
+	}
+	b.local[table.Name] = table
+	if d := b.declaration(table.Name); d.Table != nil && !d.Dropped {
+		d.Table = table
+	} else {
+		d.Changes, d.Keys = append(d.Changes, changes...), append(d.Keys, keys...)
 	}
 }
 

@@ -189,6 +189,8 @@ func (a *assigner) positions(target *catalog.Table, static map[string]bool, unna
 		case static[c.Name], c.Virtual:
 		case unfilled > 0 && strings.HasPrefix(c.Name, "_hoodie_"): // Hudi fills its own
 			unfilled--
+		case unfilled > 0 && c.Evolved:
+			unfilled--
 		case unnamed && c.Partition && unfilled > 0: // static partitions come before dynamic ones
 			unfilled--
 		default:

@@ -180,7 +180,7 @@ func declares(statement ast.Statement) bool {
 	case *ast.Inert:
 		return st.Collation != nil || st.Retention != nil
 	}
-	return false
+	return evolves(statement)
 }
 
 // bailout is the one panic that the binder raises on purpose: the statement fails.
@@ -251,6 +251,12 @@ func (b *binder) statement(statement ast.Statement) {
 		}
 		if st.Extended != nil { // the lookup lets the graph find this file by the table
 			b.find(*st.Extended, b.site)
+		}
+		if st.Expects != nil {
+			b.expect(st.Expects)
+		}
+		if st.Maintained != nil { // likewise
+			b.find(*st.Maintained, b.site)
 		}
 		if st.Purge != nil { // likewise
 			b.find(st.Purge.Tables[0], b.site)

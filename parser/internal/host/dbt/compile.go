@@ -46,7 +46,7 @@ func ReadProject(found *host.Found, file text.Text, user Settings) *ast.Unit {
 	for _, k := range p.packages {
 		p.addRunHooks(k)
 	}
-	return &ast.Unit{Dialect: dialect.Of(p.dialect).Name, Statements: append(p.annotations(), p.consumers()...)}
+	return &ast.Unit{Dialect: dialect.Of(p.dialect).Name, Statements: slices.Concat(p.annotations(), p.expectations(), p.consumers())}
 }
 
 // compile adds a node's statements to those of its file.
@@ -74,6 +74,7 @@ func (p *project) compile(n *node, into *ast.Compiled) {
 		statements, err = c.sqlModel()
 	}
 	before, after := c.hooks("sql_header", "pre_hook"), c.hooks("post_hook")
+	into.Lacks = append(into.Lacks, c.lacks...)
 	if err != nil {
 		into.Fault = err.Error()
 	}
@@ -134,6 +135,9 @@ func (c *context) sqlModel() (statements []macro.Output, err error) {
 	// The first way gives the table its columns, and the longest is likely to have them all.
 	slices.SortStableFunc(queries, func(a, b macro.Output) int { return len(b.String()) - len(a.String()) })
 	first := len(queries)
+	if first > 1 {
+		c.doubtLacks()
+	}
 	if c.askedIncremental && !n.isView() && n.materialized != "table" {
 		c.incremental = true
 		more, otherErr := c.Ways(n.template)
@@ -259,6 +263,9 @@ func addCompiled(found *host.Found, file *text.Text, run ast.Invocation) {
 			}
 		}
 		found.Pieces = append(found.Pieces, rendered(sql.Text(), connection))
+	}
+	for _, lack := range run.Compiled.Lacks {
+		found.Remarks = append(found.Remarks, source.Diagnostic{Severity: lack.Severity, Code: lack.Code, Span: place(lack.Span.Start, lack.Span.End), Message: lack.Message})
 	}
 	if fault := run.Compiled; fault.Fault != "" {
 		found.Fault(source.Diagnostic{Severity: source.Warning, Code: source.CodeDynamicSQL, Span: place(fault.FaultAt, fault.FaultAt), Message: fault.Fault})

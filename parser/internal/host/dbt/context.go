@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"embed"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,8 @@ type context struct {
 	ephemerals []reference
 	reads      []relation
 	called     map[*macro.Macro]bool
+	// lacks are the names that it has used in vain.
+	lacks []ast.Lack
 	// inlined are the ephemeral models that have become its CTEs.
 	inlined []*node
 }
@@ -76,7 +79,7 @@ func (p *project) newContext(n *node) *context {
 	if n != nil {
 		c.home = n.pkg
 	}
-	c.Renderer = &macro.Renderer{Holes: &p.holes, Global: c.global, OnMacro: func(m *macro.Macro) { c.called[m] = true }}
+	c.Renderer = &macro.Renderer{Holes: &p.holes, Global: c.global, OnMacro: func(m *macro.Macro) { c.called[m] = true }, OnUndefined: c.lackMacro}
 	return c
 }
 
@@ -293,7 +296,14 @@ func (c *context) ref(a macro.Args) value {
 		owner = a.Text(0)
 	}
 	n := c.find(owner, name, a.Text(-1, "v", "version"))
-	switch record := c.manifest.byName[name]; {
+	record := c.manifest.byName[name]
+	switch {
+	case n != nil && n.disabled:
+		c.lackNode(fmt.Sprintf("ref() names %q, which is disabled", name))
+	case n == nil && !c.isRecordedElsewhere(record) && (owner == "" || c.packageNamed(owner) != nil):
+		c.lackNode(fmt.Sprintf("ref() names %q, which the project does not have", name))
+	}
+	switch {
 	case n == nil && record != nil: // a package's, which is not installed
 		return c.noteRead(c.recordedRelation(record))
 	case n == nil:
@@ -376,7 +386,11 @@ func (c *context) source(a macro.Args) value {
 		c.noteRead(n.relation)
 		return c.inBatches(n.relation)
 	}
-	if record := c.manifest.byName[name+"."+table]; record != nil {
+	record := c.manifest.byName[name+"."+table]
+	if n == nil && !c.isRecordedElsewhere(record) {
+		c.lackNode(fmt.Sprintf("source() names %q in %q, which the project does not declare", table, name))
+	}
+	if record != nil {
 		return c.noteRead(c.recordedRelation(record))
 	}
 	return c.noteRead(relation{of: c.project, schema: name, identifier: table})

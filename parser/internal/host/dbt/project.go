@@ -35,6 +35,8 @@ type project struct {
 	groups    map[string]value
 	docs      map[string]*macro.Template
 	manifest  manifest
+	// lacksPackages is true if a package that is not at hand may have models or sources.
+	lacksPackages bool
 	// namesDatabases is true if the project has tables in several databases, so that those in the target's need its name too.
 	namesDatabases bool
 	// configurers are as findConfigurers gives them.
@@ -136,11 +138,13 @@ func (p *project) loadPackages(layout dbtproject.Layout) {
 			folders = append(folders, path.Join(installed, name))
 		}
 	}
+	var wanted []value
 	for _, file := range []string{"packages.yml", "dependencies.yml"} {
-		for _, entry := range listAt(p.yamlIfThere(file), "packages") {
-			if local := textAt(entry, "local"); local != "" {
-				folders = append(folders, path.Clean(local))
-			}
+		wanted = append(wanted, listAt(p.yamlIfThere(file), "packages")...)
+	}
+	for _, entry := range wanted {
+		if local := textAt(entry, "local"); local != "" {
+			folders = append(folders, path.Clean(local))
 		}
 	}
 	for _, folder := range slices.Compact(folders) {
@@ -149,6 +153,7 @@ func (p *project) loadPackages(layout dbtproject.Layout) {
 			p.addPackage(folder, config)
 		}
 	}
+	p.lacksPackages = slices.ContainsFunc(wanted, p.mayHaveNodes)
 }
 
 func (p *project) addPackage(folder string, config value) *pkg {

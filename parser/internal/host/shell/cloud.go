@@ -3,6 +3,8 @@ package shell
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -72,7 +74,15 @@ func (c *script) bqOptions(s *session, cmd command) {
 		return
 	}
 	sql := func(format string, values ...any) text.Text { return text.At(fmt.Sprintf(format, values...), cmd.span) }
-	switch verb, rest := operands[0].S, operands[1:]; {
+	isSet := func(flag string) bool {
+		_, set := flags[flag]
+		return set
+	}
+	verb, rest := operands[0].S, operands[1:]
+	if made := bqTarget(verb, rest, flags); made != "" && slices.Contains(c.removed, made) { // bq makes what is not there
+		s.execute(sql("CREATE %s IF NOT EXISTS %s", bqKind(made, verb != "mk" || isSet("t") || isSet("table")), quotedName(made)))
+	}
+	switch {
 	case verb == "query":
 		c.bqQuery(s, cmd, rest, flags["destination-table"])
 	case verb == "cp" && len(rest) == 2:
@@ -86,9 +96,50 @@ func (c *script) bqOptions(s *session, cmd command) {
 			quotedText(cmp.Or(flags["destination-format"].S, "CSV")), quotedTexts(rest[1].S), quotedName(rest[0].S)))
 	case (verb == "mk" || verb == "update") && flags["view"].S != "" && len(rest) == 1:
 		c.afterHead(s, sql("CREATE OR REPLACE VIEW %s AS\n", quotedName(rest[0].S)), flags["view"])
+	case verb == "update" && flags["time-partitioning-expiration"].S != "" && len(rest) == 1:
+		s.execute(sql("ALTER TABLE %s SET OPTIONS (partition_expiration_days = %s)", quotedName(rest[0].S), expirationDays(flags["time-partitioning-expiration"].S)))
+	case verb == "rm" && len(rest) == 1:
+		if isPartition := strings.Contains(rest[0].S, "$"); !isPartition && !slices.ContainsFunc(bqOtherObjects, isSet) {
+			s.execute(sql("DROP %s %s", bqKind(rest[0].S, isSet("t") || isSet("table")), quotedName(rest[0].S)))
+			c.removed = append(c.removed, rest[0].S)
+		}
 	case verb == "head" && len(rest) == 1:
 		s.execute(sql("SELECT * FROM %s", quotedName(rest[0].S)))
 	}
+}
+
+// bqOtherObjects are the flags with which bq rm removes something other than a table or a dataset.
+var bqOtherObjects = strings.Fields("m model routine j job connection transfer-config reservation reservation-assignment capacity-commitment")
+
+// bqKind gives the word of SQL for what a name stands for. One without a dot is a dataset's, unless it is known to be a table's.
+func bqKind(name string, isTable bool) string {
+	if isTable || strings.Contains(name[strings.LastIndexByte(name, ':')+1:], ".") {
+		return "TABLE"
+	}
+	return "SCHEMA"
+}
+
+// bqTarget gives the table that a command makes or fills, or "".
+func bqTarget(verb string, operands []text.Text, flags map[string]text.Text) string {
+	switch {
+	case verb == "query":
+		return flags["destination-table"].S
+	case verb == "cp" && len(operands) == 2:
+		return operands[1].S
+	case (verb == "load" || verb == "mk" && flags["view"].S == "") && len(operands) > 0:
+		return operands[0].S
+	}
+	return ""
+}
+
+// expirationDays turns seconds into whole days, or into NULL if partitions are kept for ever or for a time that is not known.
+func expirationDays(seconds string) string {
+	const secondsInDay = 24 * 60 * 60
+	count, err := strconv.Atoi(seconds)
+	if err != nil || count <= 0 {
+		return "NULL"
+	}
+	return strconv.Itoa(max(1, count/secondsInDay))
 }
 
 func (c *script) bqQuery(s *session, cmd command, words []text.Text, destination text.Text) {

@@ -42,6 +42,8 @@ type state struct {
 	exported  map[string]bool
 	functions map[string]*function
 	declared  []*function
+	// removed lists what bq rm has dropped, as it names them.
+	removed []string
 	// written holds the files that the script itself has filled, by path.
 	written map[string]*writtenFile
 	// filtered holds the files whose content has passed through the script.

@@ -135,6 +135,9 @@ func (r *Renderer) call(e *expression, caller Function) Value {
 	case Unknown:
 		return r.Unknown(callee.Name)
 	default:
+		if _, undefined := callee.(Undefined); undefined && e.operands[0].kind == nameOf && r.OnUndefined != nil {
+			r.OnUndefined(e.operands[0].name)
+		}
 		return r.Unknown(e.operands[0].text)
 	}
 	if result == nil {

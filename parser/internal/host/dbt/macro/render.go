@@ -46,6 +46,8 @@ type Renderer struct {
 	Global func(name string) Value
 	// OnMacro, unless it is nil, is told of each macro that is called.
 	OnMacro func(*Macro)
+	// OnUndefined, unless it is nil, is told of each bare name that is called and means nothing.
+	OnUndefined func(name string)
 	// Package is that of the macro being run, and Start and End the place of the template's tag that has led there.
 	Package    string
 	Start, End int

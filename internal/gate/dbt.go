@@ -1,0 +1,101 @@
+package gate
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
+)
+
+// lostReferences finds the models, sources, macros and columns that a dbt project names and no longer has.
+func (c *comparison) lostReferences() (list []fault) {
+	before := c.base.unknownReferences()
+	for _, f := range fresh(before, c.head.unknownReferences()) {
+		isReported := func(drop fault) bool { return !drop.unsure && drop.victim.WholeLine() == f.victim.WholeLine() }
+		if slices.ContainsFunc(c.drops(), isReported) {
+			continue
+		}
+		at, removed := c.removalOf(f.message, f.victim.File)
+		if !removed {
+			at = c.blame(f.victim)
+		}
+		// A call that used to find its macro was not of one of dbt's own.
+		wasUnknown := slices.ContainsFunc(before, func(old fault) bool { return old.key == f.key })
+		if strings.HasPrefix(f.key, source.CodeUnknownMacro) && removed && !wasUnknown {
+			f.warnsOnly = false
+		}
+		f.at, f.message = at, fmt.Sprintf("%s, at %s", f.message, f.victim)
+		list = append(list, f)
+	}
+	return list
+}
+
+func (s *side) unknownReferences() (list []fault) {
+	for _, file := range slices.Sorted(maps.Keys(s.diagnostics)) {
+		for _, d := range s.diagnostics[file] {
+			if d.Code == source.CodeUnknownReference || d.Code == source.CodeUnknownMacro {
+				victim := Place{File: file, Line: max(d.Line, 1), within: d.Span.Start + 1}
+				list = append(list, fault{key: d.Code + " " + d.Message, victim: victim, message: d.Message, warnsOnly: d.Severity == source.Note})
+			}
+		}
+	}
+	return list
+}
+
+var quotedName = regexp.MustCompile(`"([^"]+)"`)
+
+// removalOf finds where the change takes a name that a message quotes out of a dbt project's files, but for the one that uses it.
+func (c *comparison) removalOf(message, user string) (Place, bool) {
+	for _, quoted := range quotedName.FindAllStringSubmatch(strings.ToLower(message), -1) {
+		name := quoted[1]
+		for _, file := range c.editedParts() {
+			if file == user {
+				continue
+			}
+			before := strings.Split(c.base.text(file), "\n")
+			if !c.head.has(file) {
+				if strings.TrimSuffix(strings.ToLower(path.Base(file)), path.Ext(file)) == name || defines(file, c.base.text(file), name) {
+					return Place{File: file, Line: 1}, true
+				}
+				continue
+			}
+			for _, h := range c.edit(file).hunks {
+				for line := h.base; line < min(h.base+h.removed, len(before)+1); line++ {
+					if hasWord(before[line-1], name) {
+						return c.whereWas(Place{File: file, Line: line}), true
+					}
+				}
+			}
+		}
+	}
+	return Place{}, false
+}
+
+// defines reports whether a file of properties or of macros may have defined a name.
+func defines(file, text, name string) bool {
+	return hasWord(text, name) && (path.Ext(file) != ".sql" || hasWord(text, "macro"))
+}
+
+// findEditedParts lists the files that the base's dbt projects read, and that the change edits or deletes.
+func (c *comparison) findEditedParts() (files []string) {
+	for project, wants := range c.base.reading.Wants {
+		if path.Base(project) != dbtproject.FileName {
+			continue
+		}
+		for _, want := range wants {
+			if want.Table || want.Digest == "" || strings.HasSuffix(want.Path, "/") {
+				continue
+			}
+			if file := c.base.reading.Included.Open(want.Wanted).Name; c.base.text(file) != c.head.text(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
