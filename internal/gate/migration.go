@@ -22,6 +22,8 @@ func (c *comparison) amongJobs(faults []fault) (list []fault) {
 			f.warnsOnly, f.message = true, f.message+"; this is in a rollback"
 		case c.head.isRollback(f.victim):
 			f.warnsOnly, f.message = true, f.message+"; that is in a rollback"
+		case c.isApplied(f.victim) && !c.head.isMigration(f.at.File):
+			f.warnsOnly, f.message = true, f.message+"; that migration runs again only on a new database"
 		}
 		list = append(list, f)
 	}
@@ -32,6 +34,11 @@ func (c *comparison) amongJobs(faults []fault) (list []fault) {
 // A rollback runs only once the later steps are undone, so it counts with its own.
 func (c *comparison) hasRunBefore(early, late Place) bool {
 	return c.isEarlierStep(early, late) && !c.head.isInForce(early)
+}
+
+// isApplied reports whether a statement is one that runs once, in a migration that the change leaves as it was.
+func (c *comparison) isApplied(at Place) bool {
+	return at.File != "" && c.head.isMigration(at.File) && len(c.edit(at.File).hunks) == 0 && !c.head.isInForce(at)
 }
 
 func (c *comparison) isEarlierStep(early, late Place) bool {
