@@ -54,6 +54,11 @@ func (f *future) Method(call *pyeval.Call) *pyeval.Value {
 // argumentLists gives the arguments with which one of the library's runners calls a function. rest are those that follow the function.
 func argumentLists(call *pyeval.Call, rest []*pyeval.Value) (lists [][]*pyeval.Value, known bool) {
 	switch args := call.Named.Get("args"); {
+	case call.Method == "starmap" && len(rest) == 1 && rest[0].IsCounted() && !slices.ContainsFunc(rest[0].Items, isUncounted):
+		for _, item := range rest[0].Items {
+			lists = append(lists, item.Items)
+		}
+		return lists, true
 	case args.Is(pyeval.List) && call.Named.Get("kwargs") == nil: // Thread, Process, apply_async
 		return [][]*pyeval.Value{args.Items}, true
 	case len(call.Named.Keys) > 0 || call.Named.Name != "":
@@ -67,3 +72,5 @@ func argumentLists(call *pyeval.Call, rest []*pyeval.Value) (lists [][]*pyeval.V
 	}
 	return nil, false
 }
+
+func isUncounted(v *pyeval.Value) bool { return !v.IsCounted() }

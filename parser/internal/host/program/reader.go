@@ -120,7 +120,12 @@ type hooks struct{ *Reader }
 
 func (hooks) MayMatter(code string) bool { return mayHoldSQL(code) }
 
-func (h hooks) Intercept(call *pyeval.Call) *pyeval.Value { return h.frames.Intercept(call) }
+func (h hooks) Intercept(call *pyeval.Call) *pyeval.Value {
+	if call.Method == pyeval.Subscript { // plumbum gives a command its arguments so, as in local["hive"]["-e", sql]
+		h.consider(call.Args)
+	}
+	return h.frames.Intercept(call)
+}
 
 func (h hooks) Kept(v *pyeval.Value) { h.consider([]*pyeval.Value{v}) }
 

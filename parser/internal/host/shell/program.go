@@ -43,7 +43,7 @@ func takesCommand(name string) bool {
 
 // launched finds the command that another one starts.
 func (c *script) launched(cmd command) outcome {
-	if cmd.name == "xargs" && c.runOnFiles(cmd) {
+	if cmd.name == "xargs" && (c.runOnSQL(cmd) || c.runOnFiles(cmd)) {
 		return c.unknownOutput(cmd)
 	}
 	for i, arg := range cmd.args {

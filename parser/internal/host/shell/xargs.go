@@ -10,7 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// This file follows the files whose names xargs hands to a command.
+// This file follows the SQL, and the names of files, that xargs hands to a command.
 
 // listedBy gives the files that an ls or a find may print, each as a path or a glob.
 func listedBy(cmd command) (files []string) {
@@ -23,6 +23,26 @@ func listedBy(cmd command) (files []string) {
 		}
 	}
 	return files
+}
+
+// runOnSQL runs the command of an xargs on the SQL that is piped to it. It returns false if there is none.
+func (c *script) runOnSQL(cmd command) bool {
+	placeholder, words := xargsCommand(cmd.args)
+	if len(words) == 0 || cmd.input == nil || !isSQL(cmd.input.S) || clientOf(c.nameOf(words[0].S)) == nil {
+		return false
+	}
+	isWholeWord := func(word text.Text) bool { return word.S == placeholder }
+	words = slices.Clone(words)
+	switch at := slices.IndexFunc(words, isWholeWord); {
+	case placeholder == "":
+		words = append(words, *cmd.input)
+	case at >= 0:
+		words[at] = *cmd.input
+	default: // it is a part of a longer statement
+		return false
+	}
+	c.run(words, nil, cmd.span)
+	return true
 }
 
 // runOnFiles runs the command of an xargs on each file of data that it may be given. It returns false if there are none.

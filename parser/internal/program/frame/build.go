@@ -345,7 +345,7 @@ func (b *builder) expression(v *value) *Column {
 // condition reads an argument in which a string is SQL.
 func (b *builder) condition(v *value) ast.Expr {
 	if v.Is(pyeval.String) {
-		return b.expression(v).expr
+		return b.withPastedRows(b.expression(v).expr, v)
 	}
 	if v.Is(pyeval.Function) { // it is given each row
 		b.dismiss(v)
@@ -360,6 +360,7 @@ func (b *builder) condition(v *value) ast.Expr {
 
 // item reads a column that a step is to give.
 func (b *builder) item(v *value) ast.FrameItem {
+	v = b.confirmedAlias(v)
 	own := b.build(b.call)
 	item := ast.FrameItem{SelectItem: ast.SelectItem{Span: b.at, Expr: own.column(v)}}
 	if column, ok := pyeval.As[*Column](v); ok {

@@ -97,6 +97,9 @@ func (x *Column) Method(c *call) *value {
 		return b.named(self, b.rest(0)...)
 	case "transform":
 		return x.in.Invoke(first, c, self)
+	case "cast", "astype", "try_cast": // a cast keeps the name of its operand
+		cast := &ast.Cast{Span: b.at, Expr: b.value(self), Type: b.typeOf(first), Try: c.Method == "try_cast"}
+		return pyeval.NewObject(&Column{Session: x.Session, needs: b.needs, expr: cast, aliases: x.aliases})
 	}
 	if expr := cmp.Or(x.test(b), x.derivation(b)); expr != nil {
 		return b.done(expr)
@@ -200,8 +203,6 @@ func (x *Column) derivation(b *builder) ast.Expr {
 	c, first := b.call, b.call.All()[0]
 	self := b.value(pyeval.NewObject(x))
 	switch c.Method {
-	case "cast", "astype", "try_cast":
-		return &ast.Cast{Span: b.at, Expr: self, Type: b.typeOf(first), Try: c.Method == "try_cast"}
 	case "substr", "__getslice__":
 		return b.apply("substring", append([]ast.Expr{self}, b.values(c.All())...)...)
 	case "**":

@@ -38,17 +38,27 @@ func (s *Session) export(c *call) bool {
 	return true
 }
 
-// looseRows reads a table into the pandas of Spark, or text files into an RDD. It returns nil for any other call.
+// looseRows reads a table, a query or files into the pandas of Spark, or text files into an RDD. It returns nil for any other call.
 func (s *Session) looseRows(c *call, owner string) *value {
-	first := c.Arg(0, "name", "path")
+	first := c.Arg(0, "name", "path", "query")
 	switch {
 	case first == nil:
 	case c.Library == "pyspark.pandas.read_table":
 		return s.table(first, c).action(c.Send(nil, "pandas_api"))
+	case c.Library == "pyspark.pandas.sql":
+		if f, isFrame := pyeval.As[*Frame](s.Query(s.in.Render(first, c.Span), c)); isFrame {
+			return f.action(c.Send(nil, "pandas_api"))
+		}
+	case strings.HasPrefix(c.Library, "pyspark.pandas.read_") && exportFormats["to_"+strings.TrimPrefix(c.Method, "read_")] != "":
+		return s.looseFiles(strings.TrimPrefix(c.Method, "read_"), first, c)
 	case c.Method == "textFile" && !strings.HasPrefix(owner, "read"):
-		files := &options{Session: s}
-		files.set("format", pyeval.NewString(text.Text{S: "text"}))
-		return files.readPaths([]*value{first}, c).action(c.Send(nil, "rdd"))
+		return s.looseFiles("text", first, c)
 	}
 	return nil
+}
+
+func (s *Session) looseFiles(format string, path *value, c *call) *value {
+	files := &options{Session: s}
+	files.set("format", pyeval.NewString(text.Text{S: format}))
+	return files.readPaths([]*value{path}, c).action(c.Send(nil, "rdd"))
 }

@@ -170,8 +170,10 @@ func (s *Session) unknownMethod(c *call) *value {
 }
 
 var (
-	saves     = dialect.NewPattern(`(?i)write|save|upsert|merge|insert|publish|persist|export|store|append|overwrite|sink`)
-	tableName = dialect.NewPattern(`^(?:[A-Za-z_]|\$\{\w+\})(?:\w|\$\{\w+\})*(?:\.(?:\w|\$\{\w+\})+){1,2}$`)
+	saves = dialect.NewPattern(`(?i)write|save|upsert|merge|insert|publish|persist|export|store|append|overwrite|sink`)
+	// savesItself is for the methods that connectors add to a DataFrame, such as saveToEs.
+	savesItself = dialect.NewPattern(`^(?:save|write|upsert)[A-Z_]`)
+	tableName   = dialect.NewPattern(`^(?:[A-Za-z_]|\$\{\w+\})(?:\w|\$\{\w+\})*(?:\.(?:\w|\$\{\w+\})+){1,2}$`)
 )
 
 // foreignCall looks at a call of code that is not followed, which may be given Columns or frames. It returns nil unless it gives a Column.
@@ -183,6 +185,14 @@ func (s *Session) foreignCall(c *call) *value {
 			return result
 		}
 		args = append([]*value{c.Receiver}, args...)
+	}
+	if w, isWriter := pyeval.As[*writer](c.Receiver); isWriter && plainName.Matches(c.Method) && !strings.HasPrefix(c.Method, "_") {
+		s.foreignWrite([]*Frame{w.frame}, args, c) // a connector has added the method
+		return c.Receiver
+	}
+	if f, isFrame := pyeval.As[*Frame](c.Receiver); isFrame && savesItself.Matches(c.Method) {
+		s.foreignWrite([]*Frame{f}, args, c)
+		return nil
 	}
 	if !slices.ContainsFunc(args, isOurs) {
 		return nil
@@ -235,11 +245,8 @@ func (f *Frame) blindStep(b *builder) *Frame {
 	case "mapInPandas", "mapInArrow":
 		f.dismiss(c.Arg(0, "func"))
 		return f.opaque(f.withCaptured(c), b.schemaNames(c.Arg(1, "schema")), c)
-	case "map", "flatMap", "mapPartitions", "mapGroups", "flatMapGroups", "reduceGroups", "mapValues":
+	case "map", "flatMap", "mapPartitions":
 		return f.opaque(f.withCaptured(c), f.mappedNames(b), c)
-	case "groupByKey":
-		f.dismiss(c.Arg(0))
-		return f
 	case "describe", "summary", "freqItems", "transpose", "unnest", "spigot":
 		return f.opaque([]*Frame{f}, nil, c)
 	case "toJSON":

@@ -124,7 +124,7 @@ func (s *Session) function(c *call, owner string) *value {
 		}
 		return b.done(b.compared(first))
 	case "expr":
-		return pyeval.NewObject(b.expression(first))
+		return pyeval.NewObject(b.computed(first))
 	case "when":
 		return b.done(&ast.Case{Span: b.at, Whens: []ast.When{{Condition: b.column(c.Arg(0, "condition")), Result: b.value(c.Arg(1, "value"))}}})
 	case "not":

@@ -134,7 +134,7 @@ func (s *Session) endpoint(c *call) options {
 
 func (s *Session) dynamicRead(o options, c *call) *Frame {
 	if end, ok := o.remote(c); ok {
-		return s.readEnd(end, c)
+		return o.readRemote(end, c)
 	}
 	return o.readPaths(s.build(c).flat([]*value{cmp.Or(o.values["paths"], o.values["path"], &value{Name: "paths"})}), c)
 }
@@ -190,7 +190,10 @@ func (f *Frame) dynamicStep(b *builder) *Frame {
 		return f.without(b, paths)
 	case "rename_field", "renameField":
 		old, fresh := cmp.Or(c.Arg(0, "oldName", "old_name"), &value{}), cmp.Or(c.Arg(1, "newName", "new_name"), &value{})
-		return f.projection(f.build(c.Send(f.value, "withColumnRenamed", old, fresh)))
+		if isFieldPath(old.Str()) || isFieldPath(fresh.Str()) {
+			return f.moved(b, old, fresh)
+		}
+		return f.projection(f.build(c.Send(f.value, "withColumnRenamed", withoutBackticks(old), withoutBackticks(fresh))))
 	case "apply_mapping", "applyMapping":
 		return f.mapped(b, c.Arg(0, "mappings"))
 	case "join":
@@ -203,6 +206,29 @@ func (f *Frame) dynamicStep(b *builder) *Frame {
 		return f.join(b, right, pyeval.NewList(equalities...), nil)
 	}
 	return nil
+}
+
+func isFieldPath(name string) bool {
+	return strings.Contains(name, ".") && !strings.Contains(name, "`")
+}
+
+func withoutBackticks(name *value) *value {
+	if !name.Is(pyeval.String) {
+		return name
+	}
+	return pyeval.NewString(name.Text.Replace("`", text.Text{}, -1))
+}
+
+// moved renames a field out of a struct, or into one. The struct that loses it is taken to keep it, which errs on the safe side.
+func (f *Frame) moved(b *builder, old, fresh *value) *Frame {
+	own := f.build(b.call)
+	expr := own.column(old)
+	outer, _, intoStruct := strings.Cut(fresh.Str(), ".")
+	if intoStruct {
+		expr = own.apply("update_fields", &ast.ColumnPattern{Span: b.at, Name: strings.ToLower(outer)}, expr)
+		fresh = pyeval.NewString(text.At(outer, b.at))
+	}
+	return f.set(b, []*value{fresh}, []*value{own.done(expr)})
 }
 
 // mapped is ApplyMapping, each of whose entries has a source, perhaps its type, a target and its type.

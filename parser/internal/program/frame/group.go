@@ -2,6 +2,7 @@ package frame
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -29,6 +30,9 @@ func (f *Frame) grouping(c *call) *value {
 		g.kind = ast.GroupCube
 	case "groupingSets":
 		g.kind, g.keys = ast.GroupCube, f.build(c).rest(1)
+	case "groupByKey":
+		f.dismiss(c.Arg(0))
+		return pyeval.NewObject(&keyed{inputs: f.withCaptured(c)})
 	case "agg":
 		return (&groups{input: f}).Method(c)
 	case "crosstab":
@@ -136,3 +140,35 @@ func (g *groups) aggregate(b *builder, columns []*value) *value {
 	}
 	return b.step(step, g.input).value
 }
+
+// keyed is a Dataset that a function of its rows has grouped. What is made of it may come from any of their columns.
+type keyed struct{ inputs []*Frame }
+
+// Attribute implements pyeval.Object.
+func (k *keyed) Attribute(read *call) *value { return k.Method(read) }
+
+// Method implements pyeval.Object.
+func (k *keyed) Method(c *call) *value {
+	first := k.inputs[0]
+	inputs := slices.Concat(k.inputs, framesIn(first.in.RowsOf(c.All()...)))
+	for _, arg := range c.All() {
+		first.dismiss(arg)
+		if other, isKeyed := pyeval.As[*keyed](arg); isKeyed {
+			inputs = append(inputs, other.inputs...)
+		}
+	}
+	isLastList := slices.ContainsFunc(c.All(), func(arg *value) bool { return arg.Is(pyeval.Function) })
+	switch {
+	case c.Method == "mapValues" || c.Method == "keyAs", slices.Contains(curriedSteps, c.Method) && !isLastList:
+		return pyeval.NewObject(&keyed{inputs: inputs})
+	case slices.Contains(keyedSteps, c.Method), slices.Contains(curriedSteps, c.Method):
+		return first.opaque(inputs, nil, c).value
+	}
+	return nil
+}
+
+var (
+	keyedSteps = strings.Fields("agg count keys mapGroups flatMapGroups reduceGroups transformWithState " + pyeval.Apply)
+	// curriedSteps take their function in a second list of arguments, in Scala.
+	curriedSteps = strings.Fields("cogroup cogroupSorted flatMapSortedGroups mapGroupsWithState flatMapGroupsWithState")
+)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 	"github.com/bloodline-sql/bloodline/parser/internal/program/interp"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -22,7 +23,9 @@ type pipeline struct {
 }
 
 type dataset struct {
-	function *interp.Function
+	// load is the function that gives its rows, and decorators are that function's.
+	load       *value
+	decorators []*call
 	// declaration is the decorator that makes it a table, a view or a flow.
 	declaration *call
 	name        string
@@ -38,13 +41,41 @@ var declarations = strings.Fields("table create_table materialized_view view cre
 
 func (s *Session) defineDataset(f *interp.Function) {
 	at := slices.IndexFunc(f.Decorators, func(d *call) bool { return isPipelineCall(d) && slices.Contains(declarations, d.Method) })
-	if at < 0 {
-		return
+	if at >= 0 {
+		s.declareDataset(f, f.Decorators[at])
 	}
-	d := &dataset{function: f, declaration: f.Decorators[at], name: f.Name()}
-	if name := cmp.Or(d.declaration.Named.Get("target"), d.declaration.Arg(0, "name")); name != nil {
-		d.name = s.in.Render(name, f.Span()).S
+}
+
+// calledDecorator declares a dataset without the @, as in dlt.table(name="a")(load) or dlt.table(load).
+func (s *Session) calledDecorator(c *call) *value {
+	declaration := *c
+	declaration.Args = nil
+	declare := func(inner *call) *value {
+		function := cmp.Or(inner.Arg(0, "query_function"), &value{})
+		if f, isOwn := pyeval.As[*interp.Function](function); isOwn && f.Value() == function {
+			s.declareDataset(f, &declaration)
+		} else { // such as a partial function, or a method
+			s.runDataset(&dataset{load: function, declaration: &declaration, name: s.datasetName(&declaration, function.Name)})
+		}
+		return function
 	}
+	if c.Arg(0, "query_function").Is(pyeval.Function) {
+		return declare(c)
+	}
+	declaration.Args = c.Args
+	return pyeval.NewFunction(declare)
+}
+
+// datasetName gives the name that a declaration has, or else that of its function.
+func (s *Session) datasetName(declaration *call, function string) string {
+	if name := cmp.Or(declaration.Named.Get("target"), declaration.Arg(0, "name")); name != nil {
+		return s.in.Render(name, declaration.Span).S
+	}
+	return cmp.Or(function, s.found.Env.Unknown("name"))
+}
+
+func (s *Session) declareDataset(f *interp.Function, declaration *call) {
+	d := &dataset{load: f.Value(), decorators: f.Decorators, declaration: declaration, name: s.datasetName(declaration, f.Name())}
 	if d.declaration.Method == "foreach_batch_sink" {
 		s.batchSinks[d.name] = f
 		return
@@ -70,8 +101,8 @@ func (s *Session) runDataset(d *dataset) {
 	d.done = true
 	c := d.declaration
 	s.in.Scope.Each(func() {
-		f := s.frameOf(s.in.Invoke(d.function.Value(), c), c)
-		for _, decorator := range d.function.Decorators {
+		f := s.frameOf(s.in.Invoke(d.load, c), c)
+		for _, decorator := range d.decorators {
 			if isPipelineCall(decorator) && strings.HasSuffix(decorator.Method, "_or_drop") {
 				f = f.expecting(decorator)
 			}
@@ -143,19 +174,33 @@ func (s *Session) pipelineSQL(sql text.Text) text.Text {
 	for _, at := range slices.Backward(liveName().FindAllStringIndex(sql.S, -1)) {
 		sql = text.Join(sql.Slice(0, at[0]), sql.Slice(at[1], len(sql.S)))
 	}
-	lower := strings.ToLower(sql.S)
 	for _, d := range slices.Clone(s.datasets) {
-		if strings.Contains(lower, strings.ToLower(d.name)) {
+		if hasName(sql.S, d.name) {
 			s.runDataset(d)
 		}
 	}
 	return sql
 }
 
+// hasName reports whether some SQL has a name, other than as a part of a longer word.
+func hasName(sql, name string) bool {
+	parts := strings.Split(strings.ToLower(sql), strings.ToLower(name))
+	for i := 1; i < len(parts); i++ {
+		before, after := parts[i-1], parts[i]
+		if (before == "" || !lex.IsWordByte(before[len(before)-1])) && (after == "" || !lex.IsWordByte(after[0])) {
+			return true
+		}
+	}
+	return false
+}
+
 // pipelineFunction calls one of Lakeflow's functions, or returns nil.
 func (s *Session) pipelineFunction(c *call, _ string) *value {
 	if !isPipelineCall(c) {
 		return nil
+	}
+	if slices.Contains(declarations, c.Method) {
+		return s.calledDecorator(c)
 	}
 	switch c.Method {
 	case "read", "read_stream", "readStream":
@@ -170,9 +215,21 @@ func (s *Session) pipelineFunction(c *call, _ string) *value {
 	return nil
 }
 
+// changes reads the source of applyChanges: a table, or a function that gives the next snapshot with its version.
+func (s *Session) changes(source *value, c *call) *Frame {
+	if !source.Is(pyeval.Function) {
+		return s.table(source, c)
+	}
+	next := s.in.Invoke(source, c, &value{Name: "version"})
+	if next.Is(pyeval.List) && len(next.Items) > 0 {
+		next = next.Items[0]
+	}
+	return s.frameOf(next, c)
+}
+
 // applyChanges keeps the latest row of each key.
 func (s *Session) applyChanges(c *call) {
-	f := s.table(cmp.Or(c.Arg(1, "source"), &value{}), c)
+	f := s.changes(cmp.Or(c.Arg(1, "source"), &value{}), c)
 	b := s.build(c)
 	if order := c.Arg(3, "sequence_by"); order != nil {
 		f = b.step(&ast.Frame{Step: ast.FrameOrder, Ordering: ast.Ordering{OrderBy: b.order([]*value{order})}}, f)

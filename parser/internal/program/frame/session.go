@@ -95,7 +95,7 @@ func MayUse(code string) bool {
 // Attribute implements pyeval.Object.
 func (s *Session) Attribute(read *call) *value {
 	switch read.Method {
-	case "read", "readStream", "sqlContext", "spark_session", "sparkSession", "newSession", "getOrCreate", "emptyDataFrame", "builder", "enableHiveSupport":
+	case "read", "readStream", "sqlContext", "_jsparkSession", "spark_session", "sparkSession", "newSession", "getOrCreate", "emptyDataFrame", "builder", "enableHiveSupport":
 		return s.Method(read)
 	case "tvf":
 		return pyeval.NewObject(&generators{Session: s})
@@ -117,8 +117,8 @@ func (s *Session) Method(c *call) *value {
 			return s.table(name, c).value
 		}
 	case "read", "readStream":
-		return pyeval.NewObject(&reader{options: options{Session: s}})
-	case "sqlContext", "spark_session", "sparkSession", "newSession", "getOrCreate", "builder", "enableHiveSupport", "appName", "master", "config":
+		return s.newReader()
+	case "sqlContext", "_jsparkSession", "spark_session", "sparkSession", "newSession", "getOrCreate", "builder", "enableHiveSupport", "appName", "master", "config":
 		return pyeval.NewObject(s)
 	case "createDataFrame", "createDataset":
 		return s.fromRows(c.Arg(0, "data"), c.Arg(1, "schema"), c).value
@@ -205,6 +205,8 @@ func (s *Session) Unknown(c *call) *value {
 	case c.Method == "setCurrentDatabase" && c.Arg(0, "dbName") != nil:
 		s.found.Add(text.Join(text.At("USE ", c.Span), s.in.Render(c.Arg(0, "dbName"), c.Span)), s.spark, false)
 		return none
+	case c.Method == "registerDataFrameAsTable" && len(c.All()) == 2:
+		return s.frameOf(c.Arg(0, "df"), c).output(c.Send(nil, "registerTempTable", c.Arg(1, "tableName")))
 	case c.Method == "to_sql" && c.Arg(0, "name") != nil:
 		s.toSQL(c)
 		return none
@@ -212,7 +214,7 @@ func (s *Session) Unknown(c *call) *value {
 		return s.fromRows(receiver, pyeval.NewList(s.build(c).flat(c.Args)...), c).value
 	case !isForeign:
 	case strings.Contains(c.Path, "read") && readerName.Matches(c.Path):
-		return (&reader{options: options{Session: s}}).Method(c)
+		return s.newReader().Object.Method(c)
 	case slices.Contains(sessionMethods, c.Method) && sessionName.Matches(c.Path) && !s.isOtherSession(c):
 		if result := s.Method(c); result != nil {
 			return result
@@ -254,7 +256,7 @@ func (s *Session) isOtherSession(c *call) bool {
 
 // Query gives the result of spark.sql.
 func (s *Session) Query(sql text.Text, c *call) *value {
-	sql = s.pipelineSQL(sql)
+	sql, choosing := s.withDriverRows(s.pipelineSQL(sql), c)
 	s.SyncViews()
 	if !isQuery.Matches(sql.S) {
 		s.found.Add(sql, s.spark, false)
@@ -263,7 +265,7 @@ func (s *Session) Query(sql text.Text, c *call) *value {
 		}
 		return s.opaque(nil, nil, c).value
 	}
-	return s.read(sql, s.spark, c).value
+	return s.read(sql, s.spark, c).filteredByDriver(choosing, c).value
 }
 
 // IsQuery reports whether some SQL gives rows.

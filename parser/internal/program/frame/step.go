@@ -13,15 +13,16 @@ import (
 
 // keepers are the methods that give a frame with the same rows and columns.
 var keepers = strings.Fields(`cache persist unpersist checkpoint localCheckpoint coalesce repartition repartitionByRange repartitionById hint withWatermark
-	withMetadata observe toDS resolveChoice unbox asTable`)
+	withMetadata observe toDS resolveChoice unbox dropNulls asTable`)
 
 // properties are what Python reads without parentheses.
-var properties = strings.Fields("columns dtypes schema write writeStream na stat rdd sparkSession sql_ctx")
+var properties = strings.Fields("columns dtypes schema write writeStream na stat rdd sparkSession sql_ctx _jdf")
 
 // methods are the others that Python has. Any other name is that of a column.
 var methods = strings.Fields(`select selectExpr filter where drop join union unionAll unionByName withColumn withColumnRenamed transform distinct count show
 	groupBy agg alias collect limit orderBy sort isStreaming storageLevel withColumns withColumnsRenamed dropDuplicates dropna fillna crossJoin
-	exceptAll toDF repartition unpersist printSchema createOrReplaceTempView writeTo`)
+	exceptAll toDF repartition unpersist printSchema createOrReplaceTempView writeTo cache persist coalesce checkpoint localCheckpoint hint withWatermark
+	groupby rollup cube intersect intersectAll subtract drop_duplicates sample replace unpivot melt sortWithinPartitions mapInPandas toPandas`)
 
 // needArguments are those that Scala passes as functions where no arguments follow.
 var needArguments = strings.Fields("col apply where filter drop withColumn withColumnRenamed transform union unionAll unionByName join crossJoin")
@@ -122,7 +123,7 @@ func (f *Frame) accessor(c *call) *value {
 		})
 	case "schema":
 		return f.structOf(f.fields(c, func(name *value, of *ast.Type) *value { return f.newField(name, of, c) }))
-	case "na", "stat":
+	case "na", "stat", "_jdf":
 		return f.value
 	case "sparkSession", "sql_ctx", "sqlContext":
 		return pyeval.NewObject(f.Session)
@@ -133,7 +134,8 @@ func (f *Frame) accessor(c *call) *value {
 	case "randomSplit":
 		parts := pyeval.NewList()
 		for _, weight := range f.in.Spread(cmp.Or(c.Arg(0, "weights"), &value{}), c.Span) {
-			parts.Items = append(parts.Items, f.Method(c.Send(f.value, "sample")).WithTraits(weight.Traits&pyeval.Many))
+			part := f.filtered(b, b.apply("random_split", &ast.Star{Span: b.at})) // Spark first sorts by all the columns
+			parts.Items = append(parts.Items, part.value.WithTraits(weight.Traits&pyeval.Many))
 		}
 		return parts
 	case "scalar":
@@ -188,7 +190,7 @@ func (f *Frame) projection(b *builder) *Frame {
 	case "selectExpr":
 		var columns []*value
 		for _, sql := range b.rest(0) {
-			columns = append(columns, pyeval.NewObject(f.build(c).expression(sql)))
+			columns = append(columns, pyeval.NewObject(f.build(c).computed(sql)))
 		}
 		return b.step(&ast.Frame{Step: ast.FrameSelect, Items: b.items(columns)}, f)
 	case "withColumn", "withColumns":
@@ -469,6 +471,7 @@ func (f *Frame) missingValues(b *builder) *Frame {
 		})
 	case "replace":
 		subset, sought := c.Arg(2, "subset"), c.Arg(0, "to_replace")
+		fetched := f.in.RowsOf(c.All()...)
 		if f.in.JVM {
 			subset, sought = c.Arg(0), c.Arg(1)
 		}
@@ -477,7 +480,12 @@ func (f *Frame) missingValues(b *builder) *Frame {
 		} else if sought.Is(pyeval.List) && len(sought.Items) > 0 {
 			sought = sought.Items[0]
 		}
-		return f.eachSet(b, f.subset(b, subset, cmp.Or(sought, none)), func(own *builder, _ int, column ast.Expr) ast.Expr { return own.apply("replace_value", column) })
+		return f.eachSet(b, f.subset(b, subset, cmp.Or(sought, none)), func(own *builder, _ int, column ast.Expr) ast.Expr {
+			if fetched != nil {
+				return own.apply("replace_value", column, own.fromDriver(fetched))
+			}
+			return own.apply("replace_value", column)
+		})
 	}
 	return nil
 }

@@ -53,6 +53,20 @@ func (s *Session) Writer(read *call) *value {
 	return s.frameOf(read.Receiver, read).output(read)
 }
 
+// confirmedAlias gives the Column of one such as vendor.mask("email").alias("a"), once a step takes it. Any other value stays as it is.
+func (b *builder) confirmedAlias(v *value) *value {
+	step, ok := pyeval.As[*tentative](v)
+	if !ok || step.call.Method != "alias" && step.call.Method != "as" || !step.call.Arg(0).Is(pyeval.String) {
+		return v
+	}
+	own := b.build(b.call)
+	made := own.apply("function", own.column(step.call.Receiver))
+	if rows := step.call.Receiver.Rows; rows != nil {
+		made.Args = append(made.Args, own.fromDriver(rows))
+	}
+	return b.named(own.done(made), step.call.Args[0])
+}
+
 // confirmed gives the frame or the groups that some tentative calls make. Any other value stays as it is.
 func (s *Session) confirmed(v *value) *value {
 	step, ok := pyeval.As[*tentative](v)

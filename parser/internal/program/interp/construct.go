@@ -128,6 +128,8 @@ func (c *class) build(object *instance, call *pyeval.Call) *value {
 		in.activate(&activation{function: constructor})
 	case constructor != nil:
 		in.applyMember(object.find(syntax.Constructor, c.order, true), call)
+	case c.around.module.language == syntax.Java && c.declares(syntax.Constructor) != nil:
+		c.inheritConstructor(object)
 	case c.isPython() && c.isRecord():
 		object.fill(call)
 	case object.content != nil:
@@ -138,6 +140,14 @@ func (c *class) build(object *instance, call *pyeval.Call) *value {
 		return nil
 	}
 	return object.value
+}
+
+// inheritConstructor runs the parent's constructor for a class of Java that has none. An anonymous one gives it arguments.
+func (c *class) inheritConstructor(object *instance) {
+	parent := slices.IndexFunc(c.bases, func(base *class) bool { return base != nil && base.declares(syntax.Constructor) != nil })
+	if parent >= 0 {
+		c.in.applyMember(object.find(syntax.Constructor, c.order, true), c.baseArguments(parent))
+	}
 }
 
 // constructorCall makes a call of a class, which may be nil if its arguments are not known, into one of its constructor.

@@ -139,8 +139,8 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 	case !isInstance:
 	case call.Method == "dir":
 		return object.class.directory(object.asDict(), call)
-	case call.Method == "getattr":
-		in.handOnMethods(object.class)
+	case call.Method == "getattr" && name != nil:
+		return in.anyMethod(object, name, call)
 	case call.Method == "hasattr" && name.IsFixed():
 		has := object.find(name.Str(), object.class.order, true) != nil
 		if has && object.fields.keys[name.Str()] == "" || !has && object.class.isClosed() {
@@ -175,15 +175,6 @@ func (c *class) directory(others *value, call *pyeval.Call) *value {
 		others = others.With(ancestor.variables())
 	}
 	return c.in.Send(call.Send(nil, "sorted", others))
-}
-
-// handOnMethods notes that any method of a class may be called, by a name that is not known.
-func (in *Interpreter) handOnMethods(c *class) {
-	for _, f := range in.functions {
-		if slices.Contains(c.order, f.class) && !in.use(f.node).called {
-			in.HandOn(f)
-		}
-	}
 }
 
 func (in *Interpreter) super() *value {

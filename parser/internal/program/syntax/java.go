@@ -91,16 +91,19 @@ func (v *javaConverter) control(c *concrete) *Node {
 
 func (v *javaConverter) class(c *concrete) *Node {
 	name, body := v.text(c.find("identifier")), v.node(Block, c)
+	var constants []*concrete
 	for _, member := range c.part(-1).parts() {
 		switch member.name {
 		case "enum_constant":
-			value := v.call(name, member, v.arguments(member)...)
-			body.Kids = append(body.Kids, flagged(Static|Declares, v.node(Assign, member, v.expr(member.find("identifier")), value)))
+			constants = append(constants, member)
 		case "enum_body_declarations":
 			body.Kids = append(body.Kids, v.members(member.parts())...)
 		default:
 			body.Kids = append(body.Kids, v.members([]*concrete{member})...)
 		}
+	}
+	if c.is("enum_declaration") {
+		body.Kids = v.enumMembers(c, constants, body.Kids)
 	}
 	bases := each(c.find("super_interfaces", "extends_interfaces").part(0).parts(), v.dotted)
 	bases = append(bases, each(c.find("superclass").parts(), v.dotted)...)
@@ -122,10 +125,15 @@ func (v *javaConverter) method(c *concrete) *Node {
 	if body == nil {
 		return nil
 	}
+	statements := v.block(body)
 	if c.is("constructor_declaration") {
 		name = Constructor
 	}
-	return flagged(staticFlag(c), v.function(name, c, v.parameters(c.find("formal_parameters")), v.block(body)))
+	if name == Constructor && body.find("explicit_constructor_invocation") == nil { // Java calls super() by itself
+		implied := v.between(Call, c.start, c.start, v.named(Attribute, Constructor, c.find("identifier"), v.named(Name, "super", c.find("identifier"))))
+		statements.Kids = append([]*Node{implied}, statements.Kids...)
+	}
+	return flagged(staticFlag(c), v.function(name, c, v.parameters(c.find("formal_parameters")), statements))
 }
 
 func (v *javaConverter) parameters(c *concrete) []*Node {
@@ -248,7 +256,7 @@ func (v *javaConverter) expr(c *concrete) *Node {
 		class := v.dotted(cmp.Or(c.after("new"), c))
 		if body := c.find("class_body"); body != nil {
 			base := v.node(Call, c, append([]*Node{class}, v.arguments(c)...)...)
-			return v.node(Call, c, v.node(Class, c, v.node(List, c), v.block(body), v.node(List, c), v.node(List, c, base)))
+			return v.anonymous(c, base, body)
 		}
 		return v.named(Call, Constructor, c, append([]*Node{class}, v.arguments(c)...)...)
 	case "array_access":
@@ -267,6 +275,11 @@ func (v *javaConverter) expr(c *concrete) *Node {
 		return v.match(c)
 	}
 	return v.operation(c)
+}
+
+// anonymous makes an object of a class without a name. base is the call of its parent's constructor.
+func (v *javaConverter) anonymous(c *concrete, base *Node, body *concrete) *Node {
+	return v.node(Call, c, v.node(Class, c, v.node(List, c), v.block(body), v.node(List, c), v.node(List, c, base)))
 }
 
 func (v *javaConverter) operation(c *concrete) *Node {

@@ -55,12 +55,12 @@ func (v *scalaConverter) braces(c *concrete) *Node {
 	return flagged(Valued, v.function("", c, parameters, v.node(Block, c, v.statements(c.parts()[1:])...)))
 }
 
-var selfType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\s*(\w+)\s*(?::[\w\s.\[\],]+)?=>`) })
+var selfType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{(?:\s|//.*\n|/\*(?s:.*?)\*/)*(\w+)\s*(?::[\w\s.\[\],&#]+)?=>`) })
 
 // classBody converts that of a class, whose start may look like a lambda's: { outer => ... } gives this another name.
 func (v *scalaConverter) classBody(c *concrete) *Node {
 	body := v.block(c)
-	if m := selfType().FindStringSubmatch(v.text(c)); m != nil && m[1] != "this" && m[1] != "self" {
+	if m := selfType().FindStringSubmatch(v.text(c)); m != nil && m[1] != "this" {
 		alias := flagged(Declares, v.node(Assign, c, v.named(Name, m[1], c), v.named(Name, "this", c)))
 		body.Kids = append([]*Node{alias}, body.Kids...)
 	}

@@ -155,6 +155,8 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 		return e.slice(of, key, &Value{Kind: None}, c)
 	case isNumber && of.Is(String):
 		return e.slice(of, key, NewInt(n+1), c)
+	case of.Is(Unknown) && key.Is(List) && e.Program != nil: // its items may be SQL
+		e.Program.Intercept((&Call{Span: c.span, Text: c.text}).Send(of, Subscript, key))
 	case !isFixed(key) && !key.Is(Hosted) && !key.Is(List), of.Is(List):
 		return e.anyItem(of.Items, c, of)
 	}

@@ -87,7 +87,7 @@ func (e *Evaluator) call(n *syntax.Node) *Value {
 		call := e.argumentsFor(n, function)
 		call.Path, call.Method = target.Text, target.Name
 		if target.Is(syntax.Name) && (function.Is(Unknown) && function.Library == "" && !function.Has(Bare) || !e.isCallable(function)) {
-			function = &Value{Name: target.Name, Rows: function.Rows} // a variable named date does not hide the function
+			function = &Value{Name: target.Name, Rows: function.Rows, Call: function.Call} // a variable named date does not hide the function
 		}
 		return e.Apply(function, call)
 	}
@@ -139,6 +139,11 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 		}
 		return e.unknownFrom(call.site(), call.All()...)
 	case function.Is(Unknown):
+		if function.Call != nil {
+			if result := function.Call(call); result != nil {
+				return result
+			}
+		}
 		name := cmp.Or(function.Library, function.Name)
 		if function.Has(Bare) { // as after f = upper
 			call.Path = name

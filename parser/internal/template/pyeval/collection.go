@@ -399,6 +399,9 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && hasKey:
 		result = cmp.Or(e.get(v, path, call, c), unknown(c))
 		return v.With(&Value{Keys: []string{first.Str()}, Items: []*Value{result}}), result
+	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && len(call.Args) == 2 && first.Kind != Hosted && !isFixed(first) && e.RowsOf(first) != nil:
+		entry := &Value{Kind: Dict, Name: "more", Keys: []string{e.keyOf(first, c.span)}, Items: []*Value{call.Args[1].WithTraits(Many)}}
+		return e.Updated(v, entry), entry.Items[0]
 	case (call.Method == "pop" || call.Method == "remove") && hasKey:
 		changed = &Value{Kind: Dict, Name: v.Name}
 		for i, key := range v.Keys {

@@ -431,7 +431,7 @@ func (e *Evaluator) nameAfter(name string, v *Value) *Value {
 		return v
 	}
 	if v.Kind == Date || v.Kind == Unknown && (v.Name == "" || strings.ContainsAny(v.Name, "([ .")) {
-		return &Value{Kind: v.Kind, Name: name, date: v.date, Int: v.Int, Outside: v.isOutside(), Object: v.Object, Library: v.Library, Origin: cmp.Or(v.Origin, v.Name), Rows: v.Rows}
+		return &Value{Kind: v.Kind, Name: name, date: v.date, Int: v.Int, Outside: v.isOutside(), Object: v.Object, Call: v.Call, Library: v.Library, Origin: cmp.Or(v.Origin, v.Name), Rows: v.Rows}
 	}
 	if renamed := e.Env.Rename(v.Str(), name); renamed != v.Str() {
 		e.noteRows(renamed, e.markRows[v.Str()])

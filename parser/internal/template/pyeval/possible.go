@@ -210,8 +210,9 @@ func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
 			e.Leave()
 		}
 		if e.markRows != nil {
-			for _, mark := range vars.MarksIn(v.Str()) {
-				add(e.markRows[mark]...)
+			add(e.rowsOfMarks(v.Str())...)
+			for _, key := range v.Keys {
+				add(e.rowsOfMarks(key)...)
 			}
 		}
 	}
@@ -223,6 +224,13 @@ func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
 		all = all.Or(data, true)
 	}
 	return []Data{all}
+}
+
+func (e *Evaluator) rowsOfMarks(s string) (rows []Data) {
+	for _, mark := range vars.MarksIn(s) {
+		rows = append(rows, e.markRows[mark]...)
+	}
+	return rows
 }
 
 func (e *Evaluator) noteRows(mark string, rows []Data) {

@@ -45,12 +45,13 @@ type Value struct {
 	Outside bool
 	Traits  Traits
 	// Name is how the source speaks of the value, if it is Unknown or a Date.
-	Name   string
-	Int    int
-	Text   text.Text
-	Keys   []string
-	Items  []*Value
-	date   *ast.RunDate
+	Name  string
+	Int   int
+	Text  text.Text
+	Keys  []string
+	Items []*Value
+	date  *ast.RunDate
+	// Call is also set for an Unknown that may be one of some functions. It then returns nil for the case that it is none of them.
 	Call   func(*Call) *Value
 	Length *Length
 	Test   *rundate.Test
