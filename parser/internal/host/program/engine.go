@@ -201,6 +201,9 @@ func (r *Reader) engineCall(call *pyeval.Call, path string) *pyeval.Value {
 	if result, ok := r.destinationCall(call); ok {
 		return result
 	}
+	if statement, isPrepared := pyeval.As[*prepared](call.Receiver); isPrepared {
+		r.usePrepared(statement, call)
+	}
 	if call.Method == "connect" || call.Method == "cursor" {
 		if connection := r.connected(call); connection != nil {
 			return connection

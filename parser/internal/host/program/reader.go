@@ -103,7 +103,9 @@ func isUnitTest(f *interp.Function) bool {
 // reachOf says whether a function that nothing in the repository calls may be where the program is started.
 func (r *Reader) reachOf(f *interp.Function) frame.Reach {
 	isDeclared := slices.ContainsFunc(f.Decorators, func(d *pyeval.Call) bool { return entryDecorator.Matches(d.Method) })
-	takesOnlySettings := !slices.ContainsFunc(f.Required(), func(name string) bool { return !entryParameter.Matches(name) })
+	takesOnlySettings := !slices.ContainsFunc(f.Required(), func(name string) bool {
+		return !entryParameter.Matches(name) && f.TypeOf(name) != "SparkSession"
+	})
 	switch {
 	case f.IsMain() || isDeclared || r.IsStarted(f):
 		return frame.Called

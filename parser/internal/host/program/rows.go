@@ -19,11 +19,11 @@ var (
 
 const cursorKey = branch.Instance + "cursor"
 
-// fetched gives the result of a call that runs a query, which the cursor then has too. It returns nil for any other statement.
+// fetched gives the result of a call that runs a query, which the cursor then has too. For any other statement it is prepare.
 func (r *Reader) fetched(sql text.Text, call *pyeval.Call) *pyeval.Value {
 	if !returnsRows.Matches(sql.S) {
 		r.feed(sql, call)
-		return nil
+		return r.prepare(sql, call)
 	}
 	result := &pyeval.Value{Name: call.Text}
 	if !strings.Contains(strings.ToLower(sql.S), "information_schema.") { // those rows only describe tables
@@ -36,6 +36,39 @@ func (r *Reader) fetched(sql text.Text, call *pyeval.Call) *pyeval.Value {
 		}
 	}
 	return result
+}
+
+// prepared is a statement of JDBC that is given its parameters one by one. It marks a value of which nothing else is known.
+type prepared struct {
+	sql text.Text
+	// key is the variable that has the rows which its parameters have come from.
+	key string
+}
+
+// Attribute implements pyeval.Object.
+func (*prepared) Attribute(*pyeval.Call) *pyeval.Value { return nil }
+
+// Method implements pyeval.Object.
+func (*prepared) Method(*pyeval.Call) *pyeval.Value { return nil }
+
+// prepare gives the result of prepareStatement, or nil for any other call.
+func (r *Reader) prepare(sql text.Text, call *pyeval.Call) *pyeval.Value {
+	if call.Method != "prepareStatement" {
+		return nil
+	}
+	return &pyeval.Value{Name: call.Text, Object: &prepared{sql: sql, key: "parameters" + branch.Instance + r.Number()}}
+}
+
+// usePrepared notes the rows among the parameters of a statement, and writes them when it is run.
+func (r *Reader) usePrepared(statement *prepared, call *pyeval.Call) {
+	given := &pyeval.Value{Name: "parameters", Rows: r.RowsOf(append(r.Scope.All(statement.key), call.Args...)...)}
+	switch {
+	case given.Rows == nil:
+	case strings.HasPrefix(call.Method, "set"):
+		r.Scope.Set(statement.key, given)
+	case strings.HasPrefix(call.Method, "execute"):
+		r.feed(statement.sql, call.Send(nil, call.Method, given))
+	}
 }
 
 // fetch is fetchall and its kin. It returns nil if the cursor has run no query that is known.

@@ -94,6 +94,9 @@ func (x *Column) Method(c *call) *value {
 	}
 	switch c.Method {
 	case "alias", "as", "name":
+		if x.in.JVM { // a second argument is metadata
+			return b.named(self, b.flat([]*value{first})...)
+		}
 		return b.named(self, b.rest(0)...)
 	case "transform":
 		return x.in.Invoke(first, c, self)

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ var exportFormats = map[string]string{
 
 // export saves rows that have been taken out of Spark's tables. It reports false for any other call.
 func (s *Session) export(c *call) bool {
+	if strings.HasPrefix(c.Library, "awswrangler.") {
+		return s.wrangled(c)
+	}
 	format, target := exportFormats[c.Method], c.Arg(0, "path", "path_or_buf", "name")
 	if format == "" && c.Method != "to_table" || !c.Receiver.Is(pyeval.Unknown) || target == nil {
 		return false
@@ -35,6 +39,24 @@ func (s *Session) export(c *call) bool {
 		w.set("format", pyeval.NewString(text.Text{S: format}))
 		w.savePath(target, c)
 	}
+	return true
+}
+
+// wrangled is export for the functions of the AWS SDK for pandas, which are given the rows first.
+func (s *Session) wrangled(c *call) bool {
+	rows := c.Arg(0, "df")
+	if !strings.HasPrefix(c.Method, "to_") && c.Method != "copy" || rows == nil || s.in.RowsOf(rows) == nil {
+		return false
+	}
+	table, database := c.Named.Get("table"), c.Arg(-1, "database", "schema")
+	if path := c.Arg(1, "path"); table == nil && exportFormats[c.Method] != "" && path != nil {
+		return s.export(c.Send(&value{Rows: s.in.RowsOf(rows)}, c.Method, path))
+	}
+	target := s.in.Render(cmp.Or(table, &value{Name: "table"}), c.Span).S
+	if database != nil {
+		target = s.in.Render(database, c.Span).S + "." + target
+	}
+	s.Feed(s.in.RowsOf(rows), target, s.Driver(), c)
 	return true
 }
 

@@ -162,6 +162,10 @@ func (b *builder) pairs(nameKeyword, valueKeyword string) (names, values []*valu
 		for i, item := range first.Items {
 			names, values = append(names, b.in.Key(first, i, b.at)), append(values, item)
 		}
+		standsForOthers := func(name *value) bool { return name.Has(pyeval.Many) || !name.IsFixed() }
+		if first.Name != "" && !slices.ContainsFunc(names, standsForOthers) && b.call.Method != "fill" && b.call.Method != "fillna" {
+			return append(names, &value{Name: "name"}), append(values, &value{Name: "column"})
+		}
 		if first.Name == "" || len(names) > 0 {
 			return names, values
 		}

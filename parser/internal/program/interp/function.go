@@ -105,6 +105,16 @@ func (f *Function) Required() (names []string) {
 	return names
 }
 
+// TypeOf gives the last name of the type that a parameter is declared with, or "".
+func (f *Function) TypeOf(parameter string) string {
+	for _, p := range f.node.Parameters() {
+		if p.Name == parameter && p.Kid(1) != nil {
+			return p.Kid(1).Name
+		}
+	}
+	return ""
+}
+
 // Attribute implements pyeval.Object.
 func (f *Function) Attribute(read *pyeval.Call) *value {
 	if read.Method == "__module__" {

@@ -71,6 +71,8 @@ type Interpreter struct {
 	// modules are by the name of their file, and packages index those of Scala and Java.
 	modules  map[string]*module
 	packages map[string]map[string]ast.Inclusion
+	// opened has the answers of OpenModule, which is asked again for each name that is imported.
+	opened map[importOf]ast.Inclusion
 	// active are the calls around this place, outermost first.
 	active []*activation
 	// functions are those of main, and uses says what has become of each definition.
@@ -108,7 +110,8 @@ func New(found *host.Found, h Host) *Interpreter {
 	in := &Interpreter{
 		Evaluator: pyeval.New(found.Env), found: found, host: h,
 		main: map[syntax.Language]*module{}, modules: map[string]*module{}, packages: map[string]map[string]ast.Inclusion{},
-		uses: map[*syntax.Node]*use{}, mattering: map[string]bool{}, waiting: map[string][]string{}, strays: map[string][]*value{},
+		opened: map[importOf]ast.Inclusion{},
+		uses:   map[*syntax.Node]*use{}, mattering: map[string]bool{}, waiting: map[string][]string{}, strays: map[string][]*value{},
 	}
 	in.Program, in.Budget = in, baseBudget
 	in.Decide = func(condition string) bool { return in.Scope.Choose(condition, 2) == 0 }

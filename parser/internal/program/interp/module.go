@@ -128,10 +128,17 @@ func (n *namespace) Method(call *pyeval.Call) *value {
 	return n.in.applyMember(n.in.own(n.module.scope, call.Method), call)
 }
 
+// importOf is the dotted name of a module in the file that imports it.
+type importOf struct{ from, path string }
+
 // namespace loads a module, or returns nil if the repository has none of that name.
 func (in *Interpreter) namespace(from, path string, at source.Span) *namespace {
-	included, ok := OpenModule(in.found, from, path)
-	if !ok {
+	included, isOpen := in.opened[importOf{from: from, path: path}]
+	if !isOpen {
+		included, _ = OpenModule(in.found, from, path)
+		in.opened[importOf{from: from, path: path}] = included
+	}
+	if included.Name == "" {
 		return nil
 	}
 	m := in.load(included, syntax.Python, at)

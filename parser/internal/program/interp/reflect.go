@@ -49,8 +49,8 @@ func (in *Interpreter) byName(call *pyeval.Call) *value {
 	if in.JVM || !name.Is(pyeval.String) || !name.IsFixed() {
 		return nil
 	}
-	if (call.Path == "eval" || call.Library == "ast.literal_eval") && len(call.Args) == 1 {
-		return in.evaluateText(name.Text)
+	if (call.Path == "eval" || call.Path == "exec" || call.Library == "ast.literal_eval") && len(call.Args) == 1 {
+		return in.runText(name.Text)
 	}
 	if !call.Receiver.Is(pyeval.Unknown) || !slices.Contains([]string{"globals()", "locals()", "vars()"}, call.Receiver.Name) {
 		return nil
@@ -65,15 +65,15 @@ func (in *Interpreter) byName(call *pyeval.Call) *value {
 	return nil
 }
 
-// evaluateText is eval. It returns nil unless the code is one expression.
-func (in *Interpreter) evaluateText(code text.Text) *value {
+// runText is eval or exec, and gives the value of the last statement. It returns nil unless the code parses.
+func (in *Interpreter) runText(code text.Text) *value {
 	in.Env.Spend(vars.StepCost * (64 + len(code.S)))
 	file := syntax.Parse(syntax.Python, code.S)
-	if file.Errors != nil || len(file.Body.Kids) != 1 {
+	if file.Errors != nil || len(file.Body.Kids) == 0 {
 		return nil
 	}
 	defer in.enter(in.scope, &code)()
-	return in.Evaluate(file.Body.Kids[0])
+	return in.Run(file.Body)
 }
 
 func (in *Interpreter) noteStray(name string, v *value) {

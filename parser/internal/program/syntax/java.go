@@ -264,6 +264,9 @@ func (v *javaConverter) expr(c *concrete) *Node {
 	case "array_initializer":
 		return v.node(List, c, each(c.parts(), v.expr)...)
 	case "array_creation_expression":
+		if size := c.find("dimensions_expr"); size != nil {
+			return v.named(Binary, "*", c, v.node(List, c, v.named(Name, "None", c)), v.expr(size.part(0)))
+		}
 		return v.expr(c.find("array_initializer"))
 	case "lambda_expression":
 		parameters := v.parameters(c.part(0))

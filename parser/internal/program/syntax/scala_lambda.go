@@ -55,7 +55,9 @@ func (v *scalaConverter) braces(c *concrete) *Node {
 	return flagged(Valued, v.function("", c, parameters, v.node(Block, c, v.statements(c.parts()[1:])...)))
 }
 
-var selfType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{(?:\s|//.*\n|/\*(?s:.*?)\*/)*(\w+)\s*(?::[\w\s.\[\],&#]+)?=>`) })
+var selfType = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{(?:\s|//.*\n|/\*(?s:.*?)\*/)*(\w+)\s*(?::[\w\s.\[\],&#]+)?=>`)
+})
 
 // classBody converts that of a class, whose start may look like a lambda's: { outer => ... } gives this another name.
 func (v *scalaConverter) classBody(c *concrete) *Node {

@@ -198,7 +198,7 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 		if !steady {
 			s.forget(counters) // the last round differs from one run date to another
 		}
-		rest := func() { s.Repeat(func() { body(); test() }) }
+		rest := func() { s.Repeat(func() { s.carryRounds(func() { body(); test() }) }) }
 		switch {
 		case finished:
 		case s.rounds-before >= MaxRoundsOfLoop && test() != rundate.Undecided:
@@ -207,6 +207,37 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 			rest()
 		}
 	})
+}
+
+// carriedRounds is how often the body of a while loop whose rounds cannot be counted is gone through, if it builds up a value.
+// A column may take another's value in one round, and hand it on to a third in the next.
+const carriedRounds = 3
+
+// carryRounds goes through such a body. Inside another loop of that kind, once is enough, since the outer one goes round again.
+func (s *Scope[V]) carryRounds(round func()) {
+	for done := 1; ; done++ {
+		var hasBuilt bool
+		s.trial(func(mark int) {
+			round()
+			hasBuilt = s.hasBuiltSince(mark)
+			s.keepStarts(mark)
+		})
+		if !hasBuilt || done == carriedRounds || s.repeating > 1 {
+			return
+		}
+	}
+}
+
+// hasBuiltSince reports whether a variable that accumulates has been changed after a place in the journal.
+func (s *Scope[V]) hasBuiltSince(mark int) bool {
+	seen := map[string]bool{}
+	for _, old := range s.journal[mark:] {
+		if !seen[old.name] && slices.ContainsFunc(old.values, s.accumulates) {
+			return true
+		}
+		seen[old.name] = true
+	}
+	return false
 }
 
 func (s *Scope[V]) countRounds(test func() rundate.Test, body func() bool) (steady, finished bool) {

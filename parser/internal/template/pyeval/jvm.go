@@ -145,6 +145,8 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 		return e.flattened(call.Args, call)
 	case call.Path == "Arrays.stream":
 		return first
+	case call.Path == "Arrays.copyOfRange" && len(call.Args) == 3:
+		return e.slice(first, call.Args[1], call.Args[2], call.site())
 	case call.Path == "Integer.parseInt":
 		return e.conversion(call.Send(nil, "int", first))
 	case call.Path == "DateTimeFormatter.ofPattern":

@@ -186,6 +186,9 @@ const mostRows = 24
 
 // RowsOf lists the Data that some values are, hold, or may have been worked out from.
 func (e *Evaluator) RowsOf(values ...*Value) (rows []Data) {
+	if !e.HasRows {
+		return nil
+	}
 	add := func(more ...Data) {
 		for _, data := range more {
 			if !slices.Contains(rows, data) {
