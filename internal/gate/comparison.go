@@ -50,7 +50,8 @@ type comparison struct {
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
 	namesakes                                                    func() map[string][]string
-	settingsFiles, programMigrations, editedParts                func() []string
+	settingsFiles, programMigrations                             func() []string
+	removedWords                                                 func() map[string][]Place
 	droppedChildren                                              func() map[string][]purge
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int

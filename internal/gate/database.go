@@ -44,10 +44,15 @@ func (c *comparison) droppedContainers() (list []fault) {
 			if _, old := c.base.outline(c.baseName(file)).droppedContainers[gone]; old {
 				continue
 			}
+			goesToo := func(f fault) bool {
+				definition := c.head.outline(f.victim.File).statementAt(f.victim).defines
+				holds, doubt := gone.holds(definition, c.head.graph.Names())
+				return definition != "" && holds && doubt == ""
+			}
 			for _, name := range c.head.graph.TableNames() {
 				holds, doubt := gone.holds(name, c.head.graph.Names())
 				if holds && c.base.graph.Table(name) != nil && !c.isDropped(name) {
-					users := inDoubt(c.usersOfDropped(name, dropped[gone], dropped[gone]), doubt)
+					users := inDoubt(slices.DeleteFunc(c.usersOfDropped(name, dropped[gone], dropped[gone]), goesToo), doubt)
 					list = append(list, c.doubtingCleanups(users, name, dropped[gone])...)
 				}
 			}

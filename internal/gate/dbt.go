@@ -52,37 +52,43 @@ var quotedName = regexp.MustCompile(`"([^"]+)"`)
 // removalOf finds where the change takes a name that a message quotes out of a dbt project's files, but for the one that uses it.
 func (c *comparison) removalOf(message, user string) (Place, bool) {
 	for _, quoted := range quotedName.FindAllStringSubmatch(strings.ToLower(message), -1) {
-		name := quoted[1]
-		for _, file := range c.editedParts() {
-			if file == user {
-				continue
-			}
-			before := strings.Split(c.base.text(file), "\n")
-			if !c.head.has(file) {
-				if strings.TrimSuffix(strings.ToLower(path.Base(file)), path.Ext(file)) == name || defines(file, c.base.text(file), name) {
-					return Place{File: file, Line: 1}, true
-				}
-				continue
-			}
-			for _, h := range c.edit(file).hunks {
-				for line := h.base; line < min(h.base+h.removed, len(before)+1); line++ {
-					if hasWord(before[line-1], name) {
-						return c.whereWas(Place{File: file, Line: line}), true
-					}
-				}
+		for _, at := range c.removedWords()[quoted[1]] {
+			if at.File != user {
+				return at, true
 			}
 		}
 	}
 	return Place{}, false
 }
 
-// defines reports whether a file of properties or of macros may have defined a name.
-func defines(file, text, name string) bool {
-	return hasWord(text, name) && (path.Ext(file) != ".sql" || hasWord(text, "macro"))
+// findRemovedWords places the words that the change takes out of dbt projects. A model that is deleted takes only its name with it.
+func (c *comparison) findRemovedWords() map[string][]Place {
+	places := map[string][]Place{}
+	note := func(text string, at Place) {
+		for word := range wordsOf(text) {
+			places[word] = append(places[word], at)
+		}
+	}
+	for _, file := range c.editedParts() {
+		before := c.base.text(file)
+		switch {
+		case c.head.has(file):
+			for _, h := range c.edit(file).hunks {
+				for line := h.base; line < h.base+h.removed; line++ {
+					note(c.base.texts.Get(file).LineText(line), c.whereWas(Place{File: file, Line: line}))
+				}
+			}
+		case strings.HasSuffix(file, ".yml") || strings.HasSuffix(file, ".yaml") || hasWord(before, "endmacro"):
+			note(before, Place{File: file, Line: 1})
+		default:
+			note(strings.TrimSuffix(path.Base(file), path.Ext(file)), Place{File: file, Line: 1})
+		}
+	}
+	return places
 }
 
-// findEditedParts lists the files that the base's dbt projects read, and that the change edits or deletes.
-func (c *comparison) findEditedParts() (files []string) {
+// editedParts lists the files that the base's dbt projects read, and that the change edits or deletes.
+func (c *comparison) editedParts() (files []string) {
 	for project, wants := range c.base.reading.Wants {
 		if path.Base(project) != dbtproject.FileName {
 			continue

@@ -117,7 +117,9 @@ func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) 
 		}
 	}
 	for _, w := range c.head.graph.Writers(name) {
-		add(placeOf(w.File, w.Place), w.Target, "a job still writes it")
+		if victim := placeOf(w.File, w.Place); c.head.outline(w.File).statementAt(victim).defines != name {
+			add(victim, w.Target, "a job still writes it")
+		}
 	}
 	for _, file := range c.head.graph.Mentioning(name, facts.LooksUp) {
 		isListed := slices.ContainsFunc(list, func(f fault) bool { return f.victim.File == file })
