@@ -59,7 +59,8 @@ func (s *side) tablesDownstream(dependencies []dependency) *tablegraph.Graph {
 	}
 	var edges []tablegraph.Edge
 	written := func(step graph.Step) bool {
-		return !step.Alias && !(s.isMigration(step.File) && s.runsOnce(placeOf(step.File, step.Place)))
+		hasRun := s.isMigration(step.File) && s.runsOnce(placeOf(step.File, step.Place))
+		return !step.Alias && !hasRun
 	}
 	for _, step := range s.graph.Reach(starts, graph.Walk{Down: true, Mode: graph.Affect, Filter: written}).Steps {
 		edges = append(edges, tablegraph.Edge{From: step.From.Table, To: step.To.Table})

@@ -97,6 +97,13 @@ func (c *comparison) failsTheGate() func(Place) bool {
 	return func(at Place) bool { return files[at.File] && failed[statementOf(at)] }
 }
 
+// hasLostColumn reports whether an unedited statement names a column that is gone. That name stands for no other column, so no tag passes by it.
+func (c *comparison) hasLostColumn(at Place) bool {
+	_, edited := c.onChange(at)
+	statement := c.head.outline(at.File).statementAt(at)
+	return !edited && slices.ContainsFunc(c.head.graph.Facts(at.File).Missing, func(m facts.Missing) bool { return statement.holds(placeOf(at.File, m.Place)) })
+}
+
 // notes tells of new dynamic SQL, and of new statements whose tables are not known.
 func (c *comparison) notes() (notes []string) {
 	unresolved := func(s *side) (list []fault) {

@@ -249,6 +249,9 @@ func (c *comparison) tagLeaks() (list []fault) {
 				f.key += " from " + f.origins[0]
 			}
 			f.warnsOnly = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
+			if f.warnsOnly && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) && c.hasLostColumn(hop.Place) }) {
+				continue
+			}
 			if doubt := c.oldDoubt(hit, &f); doubt != "" {
 				f.warnsOnly, f.message = true, f.message+"; "+doubt
 			}
