@@ -52,6 +52,7 @@ type comparison struct {
 	namesakes                                                    func() map[string][]string
 	settingsFiles, programMigrations                             func() []string
 	removedWords                                                 func() map[string][]Place
+	keepsDDLElsewhere                                            func() bool
 	droppedChildren                                              func() map[string][]purge
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/textfile"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
@@ -33,6 +34,9 @@ func (c *comparison) unseenCreation(table string) string {
 	if file := c.ownMaker(table); file != "" {
 		return file + " used to create it for itself, so it may well exist"
 	}
+	if c.losesOnlyDDL(table) && c.keepsDDLElsewhere() {
+		return "most tables here have no DDL, so this one may well exist without it"
+	}
 	name := bareName(table)
 	for _, made := range c.creationsOf(table) {
 		if made.isNew || hasWord(made.head, name) {
@@ -43,6 +47,32 @@ func (c *comparison) unseenCreation(table string) string {
 		}
 	}
 	return ""
+}
+
+// losesOnlyDDL reports whether a table had its columns written out in a file that is put away, and has not lost its last writer with it.
+func (c *comparison) losesOnlyDDL(table string) bool {
+	was := c.base.graph.Lookup(table)
+	if was == nil || was.Kind != catalog.Declared || was.View != nil {
+		return false
+	}
+	file := cmp.Or(c.renamedTo[was.File], was.File)
+	return (!c.head.has(file) || textfile.CopySuffix(file) != "") && (c.head.isFilled(table) || !c.base.isFilled(table))
+}
+
+// findDDLElsewhere reports whether the base used many tables without DDL, and more than with it. Its files then do not decide which tables exist.
+func (c *comparison) findDDLElsewhere() bool {
+	const many = 20
+	with, without := 0, 0
+	for _, name := range c.base.graph.TableNames() {
+		switch {
+		case catalog.IsPath(name), catalog.Unresolved(name), catalog.IsConsumer(name):
+		case c.base.graph.Lookup(name) == nil:
+			without++
+		default:
+			with++
+		}
+	}
+	return without >= many && without > with
 }
 
 // ownMaker finds a job that created a table only if it did not exist, where that or another job goes on to fill it. It gives "" for none.

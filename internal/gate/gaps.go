@@ -41,11 +41,28 @@ func (c *comparison) unanalyzable() []fault {
 		f := &list[i]
 		f.at, f.message = c.blame(f.victim), fmt.Sprintf("the statement at %s cannot be analysed: %s", f.victim, f.message)
 		c.doubtIfReadInPart(f, f.victim)
+		f.warnsOnly = f.warnsOnly || c.isForOtherEngine(f.victim.File)
 		if isLimit := strings.HasPrefix(f.key, source.CodeLimit+" "); isLimit && !f.warnsOnly && c.base.readsInPart(c.baseName(f.victim.File)) {
 			f.warnsOnly, f.message = true, f.message+"; the file was too large to analyse whole before, too"
 		}
 	}
 	return list
+}
+
+// isForOtherEngine reports whether a new file is sound in another dialect than the configured one, and what was not analysed of it
+// names no table that was there. It can then neither break nor leak one.
+func (c *comparison) isForOtherEngine(file string) bool {
+	if _, isOld := c.base.checksums[c.baseName(file)]; isOld {
+		return false
+	}
+	isFault := func(d source.Diagnostic) bool {
+		return d.Fails() && !strings.HasPrefix(d.Help, source.HelpOtherDialect)
+	}
+	touchesOld := func(gap facts.Gap) bool {
+		return gap.AnyTable || slices.ContainsFunc(slices.Concat(gap.Tables, gap.Targets), func(table string) bool { return c.base.graph.Table(table) != nil })
+	}
+	return slices.ContainsFunc(c.head.diagnostics[file], source.Diagnostic.Fails) && !slices.ContainsFunc(c.head.diagnostics[file], isFault) &&
+		!slices.ContainsFunc(c.head.graph.Facts(file).Gaps, touchesOld)
 }
 
 // doubtIfReadInPart is for a fault that comes from an unedited statement of a program which is too large to go through whole.

@@ -135,6 +135,7 @@ func (c *comparison) judge(r *Report) {
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
 	c.namesakes, c.removedWords = sync.OnceValue(c.findNamesakes), sync.OnceValue(c.findRemovedWords)
 	c.settingsFiles, c.programMigrations = sync.OnceValue(c.findSettingsFiles), sync.OnceValue(c.findProgramMigrations)
+	c.keepsDDLElsewhere = sync.OnceValue(c.findDDLElsewhere)
 	waivers, backups := c.waivers(), c.findBackups()
 	for _, rule := range Rules {
 		severity := c.severity(rule)

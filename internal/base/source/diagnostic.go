@@ -119,5 +119,8 @@ func HasError(list []Diagnostic) bool {
 	return slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Severity == Error })
 }
 
+// HelpOtherDialect starts the help of a syntax error in a file that another dialect reads whole.
+const HelpOtherDialect = "this file reads as "
+
 // TooManyWays is the message for dynamic SQL of which only some forms are analysed.
 const TooManyWays = "conditions put this SQL together in too many ways; only some of them are analysed"

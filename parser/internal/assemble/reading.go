@@ -53,7 +53,7 @@ func (a *assembler) bestReading(engine ast.Dialect, pieces []host.Piece) *readin
 	}
 	for i, d := range first.Diagnostics {
 		if best.failures == 0 && d.Fails() {
-			first.Diagnostics[i].Help = "this file reads as " + best.dialect.Title + "; say so with --dialect, or under overrides in bloodline.yaml"
+			first.Diagnostics[i].Help = source.HelpOtherDialect + best.dialect.Title + "; say so with --dialect, or under overrides in bloodline.yaml"
 		}
 	}
 	return first
