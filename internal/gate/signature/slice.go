@@ -34,7 +34,7 @@ func sliceStep(e rel.Expr, engine ast.Dialect) string {
 		return fmt.Sprintf(sliceFormat, -n, -1)
 	case isSubstring && n > 0:
 		return fmt.Sprintf(sliceFormat, n, n+length-1)
-	case isSubstring && n < 0 && dialect.Of(engine).Family != "postgres": // which starts that far before the text
+	case isSubstring && n < 0 && !dialect.Of(engine).Binding.StartsBeforeText:
 		return fmt.Sprintf(sliceFormat, n, min(n+length-1, -1))
 	}
 	return ""

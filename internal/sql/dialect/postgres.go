@@ -49,6 +49,7 @@ var postgres = &Spec{
 		ValuesPrefix:      "column",
 		ValuesFrom:        1,
 		StructKeepsNames:  true,
+		StartsBeforeText:  true,
 		LooseGrouping:     true, // the primary key stands for its table's other columns
 	},
 	Values:    Values{CastsTruncate: true, ExtremesSkipNulls: true, IntegerDivision: true},

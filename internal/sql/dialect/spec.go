@@ -308,6 +308,8 @@ type Binding struct {
 	SettingsTakeExpressions bool
 	// LooseGrouping lets a grouped query select a column that is not a key.
 	LooseGrouping bool
+	// StartsBeforeText is true if substr takes a negative start for a place before the text, and does not count it from the end.
+	StartsBeforeText bool
 	// UsingKeysFirst puts the keys of JOIN ... USING first in t.* too.
 	UsingKeysFirst bool
 	// UsingKeysWiden takes such a key of an inner join from the side whose type needs no conversion.
