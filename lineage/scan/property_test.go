@@ -73,9 +73,10 @@ func (a author) file() (name, content string) {
 	for range 1 + a.IntN(3) {
 		content += a.pick(a.definition(a.table()), a.definition(a.table()), a.use(), a.use(), a.pick(
 			"ALTER TABLE "+a.table()+" ADD COLUMNS (d INT);\n", "ALTER TABLE "+a.table()+" RENAME TO "+a.table()+";\n", "DROP TABLE "+a.table()+";\n", "\n",
+			"INSERT WITH SCHEMA EVOLUTION INTO "+a.table()+" BY NAME SELECT 1 AS e;\n",
 		))
 	}
-	return fmt.Sprintf("%s%d.sql", a.pick("f", "f", "f", "migrations/V"), a.IntN(6)), content
+	return fmt.Sprintf("%s%d.sql", a.pick("f", "f", "f", "migrations/V", "shop/migrations/0", "bank/migrations/0"), a.IntN(6)), content
 }
 
 // scanned scans files into a graph, and gives all that can be read from it, a record a line.

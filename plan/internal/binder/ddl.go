@@ -488,8 +488,8 @@ func (b *binder) copyTable(st *ast.CopyTable) {
 
 func (b *binder) drop(st *ast.Drop) {
 	for _, name := range st.Tables {
-		if st.Cascade && b.followsDependents() && b.find(name, b.site) != nil {
-			b.dropDependents(b.find(name, b.site).Name, "")
+		if st.Cascade {
+			b.dropDependents(b.qualify(name, b.site), "")
 		}
 		b.dropTable(name)
 	}

@@ -20,8 +20,8 @@ func (b *binder) noteDependent(view *catalog.Table, st *ast.CreateView) {
 		return
 	}
 	for _, name := range st.Mentions() {
-		if read := b.find(name, b.site); read != nil && read.Name != view.Name {
-			b.addNote(catalog.DependentsName(read.Name), catalog.Note{Ties: []catalog.Tie{{Kind: catalog.ReadBy, Table: view.Name}}})
+		if read := b.qualify(name, b.site); read != view.Name {
+			b.addNote(catalog.DependentsName(read), catalog.Note{Ties: []catalog.Tie{{Kind: catalog.ReadBy, Table: view.Name}}})
 		}
 	}
 }

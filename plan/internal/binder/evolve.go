@@ -23,7 +23,11 @@ func evolves(statement ast.Statement) bool {
 // target has too, since the catalog that it is bound against may have them from this very file.
 func (b *binder) evolve(w *rel.Write) {
 	target := w.Target
-	if target == nil || target.Open || target.Temporary || target.View != nil {
+	if target == nil || target.Temporary {
+		return
+	}
+	b.declaration(target.Name) // a file must declare the same names whatever catalog it is bound against
+	if target.Open || target.View != nil {
 		return
 	}
 	var changes []ast.ColumnChange
