@@ -133,7 +133,7 @@ func (c *comparison) losesOnlyAlias(gone graph.Node) bool {
 		was := slices.Index(p.base.Order, gone.Column)
 		places := p.head.Order[was : was+1+len(p.head.Order)-len(p.base.Order)]
 		return slices.ContainsFunc(places, func(name string) bool {
-			return p.head.lacksAlias(name) && (len(places) == 1 || !slices.Contains(p.base.Order, name))
+			return p.head.lacksAlias(name) && (len(places) == 1 || count(p.head.Order, name) > count(p.base.Order, name))
 		})
 	})
 }

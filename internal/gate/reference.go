@@ -57,7 +57,7 @@ func (c *comparison) includeReferences() (list []reference) {
 		before := c.base.reading.Wants[c.baseName(caller)]
 		for _, want := range c.head.reading.Wants[caller] {
 			i := slices.IndexFunc(before, func(was load.Want) bool { return was.Path == want.Path && was.Digest != "" })
-			if i < 0 || want.Table || before[i].Digest == want.Digest && c.renamed[want.From] == "" {
+			if i < 0 || want.Table || isSought(want) || before[i].Digest == want.Digest && c.renamed[want.From] == "" {
 				continue
 			}
 			asBefore := want.Wanted
@@ -71,6 +71,11 @@ func (c *comparison) includeReferences() (list []reference) {
 		}
 	}
 	return list
+}
+
+// isSought reports whether the scan itself has looked for a folder or a file of settings, which no script names.
+func isSought(want load.Want) bool {
+	return want.Exact && !slices.Contains(programExtensions, path.Ext(want.Path))
 }
 
 func namesOf(included ast.Inclusion) []string {
