@@ -373,7 +373,11 @@ func (v *scalaConverter) loop(c *concrete) *Node {
 func (v *scalaConverter) try(c *concrete) *Node {
 	try := v.node(Try, c, v.whole(c.part(0)), v.optional(c.find("finally_clause").part(0)))
 	for _, handler := range v.cases(c.find("catch_clause").find("case_block", "indented_cases")) {
-		try.Kids = append(try.Kids, handler.Kids[2])
+		body := handler.Kids[2]
+		if guard := handler.Kids[1]; guard != nil { // a retry ends on it
+			body = v.node(If, c, guard, body, v.node(Raise, c))
+		}
+		try.Kids = append(try.Kids, body)
 	}
 	return try
 }
