@@ -46,6 +46,8 @@ func (s *session) gap(failed *ast.Failed, here site) *rel.Gap {
 	for _, name := range failed.Tables {
 		add(name, here)
 	}
+	slices.Sort(gap.Tables)
+	gap.Tables = slices.Compact(gap.Tables) // or a chain of failed views, each of which reads the last one twice, would double them at each
 	for _, name := range failed.Targets {
 		target := s.qualify(name, here)
 		if table := s.find(name, here); table != nil && !table.Temporary {

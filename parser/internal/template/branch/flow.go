@@ -209,22 +209,25 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 	})
 }
 
-// carriedRounds is how often the body of a while loop whose rounds cannot be counted is gone through, if it builds up a value.
-// A column may take another's value in one round, and hand it on to a third in the next.
-const carriedRounds = 3
+// A column may take another's value in one round of a while loop, and hand it on to a third in the next. So a body that
+// builds up a value is gone through carriedRounds times if its rounds cannot be counted, unless it takes more than longRound steps.
+const carriedRounds, longRound = 3, 1_000
 
 // carryRounds goes through such a body. Inside another loop of that kind, once is enough, since the outer one goes round again.
 func (s *Scope[V]) carryRounds(round func()) {
-	for done := 1; ; done++ {
-		var hasBuilt bool
+	if s.Accumulates == nil || s.repeating > 1 {
+		round()
+		return
+	}
+	for done, again := 1, true; again; done++ {
+		before := s.Steps()
 		s.trial(func(mark int) {
 			round()
-			hasBuilt = s.hasBuiltSince(mark)
-			s.keepStarts(mark)
+			again = done < carriedRounds && s.Steps()-before <= longRound && s.hasBuiltSince(mark)
+			if again {
+				s.keepStarts(mark)
+			}
 		})
-		if !hasBuilt || done == carriedRounds || s.repeating > 1 {
-			return
-		}
 	}
 }
 

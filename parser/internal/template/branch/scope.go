@@ -42,6 +42,8 @@ type Rules[V any] struct {
 	IsVoid func(V) bool
 	// Accumulates reports whether a value is built up step by step, as a DataFrame is. It meets every value of other variables.
 	Accumulates func(V) bool
+	// Steps counts the work so far. It is needed with Accumulates.
+	Steps func() int
 	// Join gives one value that stands for two. crowded is true if their variable has more than MostApart.
 	Join      func(a, b V, crowded bool) (V, bool)
 	MostApart int

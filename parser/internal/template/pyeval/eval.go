@@ -106,6 +106,7 @@ func New(env *vars.Env) *Evaluator {
 			_, isData := As[Data](v)
 			return isData
 		},
+		Steps:     e.Steps,
 		Join:      e.joinValues,
 		MostApart: mostApart,
 	}
