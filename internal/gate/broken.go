@@ -79,6 +79,8 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
 		if file := c.unreadMigration(column); file != "" {
 			f.warnsOnly, f.message = true, f.message+"; "+file+" may add it"
+		} else if file := c.outgrewDefinition(m); file != "" {
+			f.warnsOnly, f.message = true, f.message+"; "+file+" used it before, so the table may have more than its job's CREATE says"
 		}
 	}
 }
@@ -141,7 +143,8 @@ func (c *comparison) losesOnlyAlias(gone graph.Node) bool {
 // lacksAlias reports whether a column is named only by its position, or by the column that it is copied from.
 func (w *write) lacksAlias(name string) bool {
 	at := w.find(name)
-	return strings.HasPrefix(name, "_c") || at >= 0 && slices.ContainsFunc(w.Columns[at].Sources, func(s facts.Source) bool { return s.Column == name })
+	isNamesake := at >= 0 && slices.ContainsFunc(w.Columns[at].Sources, func(s facts.Source) bool { return s.Column == name })
+	return strings.HasPrefix(name, "_c") || isNamesake || count(w.Order, name) > 1
 }
 
 // hasUnnamedColumns reports whether a job fills a table without DDL by a star.

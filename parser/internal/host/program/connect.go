@@ -87,8 +87,11 @@ type cursorOf struct {
 // cursor gives the session in which a call runs its SQL. call may be nil.
 func (r *Reader) cursor(call *pyeval.Call) *host.Connection {
 	key := cursorOf{database: databaseFor(call)}
-	if drivers := r.imports.drivers(); len(drivers) > 1 && call != nil && slices.Contains(drivers, dialectIn(call.Path)) {
-		key.engine = dialectIn(call.Path)
+	if drivers := r.imports.drivers(); len(drivers) > 1 && call != nil {
+		words := strings.ReplaceAll(call.Path, "_", ".") // as in report_mysql_cursor
+		if named := cmp.Or(dialectIn(call.Path), dialectIn(words)); slices.Contains(drivers, named) {
+			key.engine = named
+		}
 	}
 	if r.cursors[key] == nil {
 		r.cursors[key] = &host.Connection{Mixed: true, Database: key.database}
