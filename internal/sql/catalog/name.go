@@ -80,7 +80,7 @@ func (n Name) IsPath() bool {
 	if n.Database == "" || n.Catalog != "" {
 		return false
 	}
-	if strings.Contains(withoutVariables(n.Table), "/") {
+	if hasFixedSlash(n.Table) {
 		return true
 	}
 	_, _, dotted := cutPart(n.Table)
@@ -170,6 +170,25 @@ func (n Name) Parent() Name { return ParseName(joinParts(n.Catalog, n.Database))
 func Unresolved(name string) bool { return strings.Contains(name, "${") }
 
 var variable = regexp.MustCompile(`\$\{[^}]*\}`)
+
+// hasFixedSlash reports whether a text has a slash outside its variables. It is asked of every name, so it allocates nothing.
+func hasFixedSlash(text string) bool {
+	for {
+		slash := strings.IndexByte(text, '/')
+		if slash < 0 {
+			return false
+		}
+		open := strings.Index(text[:slash], "${")
+		if open < 0 {
+			return true
+		}
+		_, after, closed := strings.Cut(text[open:], "}")
+		if !closed {
+			return true
+		}
+		text = after
+	}
+}
 
 func withoutVariables(text string) string {
 	if !Unresolved(text) {
