@@ -76,7 +76,7 @@ func (c *comparison) isOldGuess(g guess) bool {
 func (c *comparison) gainsWays(old *tagging.Hit) bool {
 	now := c.head.tags.OnColumn(old.Node)
 	i := slices.IndexFunc(now, func(hit *tagging.Hit) bool { return hit.Tag == old.Tag })
-	return i < 0 || len(c.newWays(now[i], true)) > 0
+	return i < 0 || len(c.allNewWays(now[i])) > 0
 }
 
 // joinGuesses makes one fault of the leaks that one guess, or one name with a variable, spreads over many columns.

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -285,21 +286,48 @@ func (c *comparison) searchBudgets() (forNew, forOld searchBudget) {
 // leaksWithin lists the new leaks into a barred column. Past the budget it gives the shortest way, new or not.
 // If that one is waived it looks at all of them even so, since the waiver must not hide another.
 func (c *comparison) leaksWithin(budget *searchBudget, hit *tagging.Hit, key, pattern string) []fault {
-	isOld := c.wasTagged(hit)
-	if budget.stepsLeft < 0 && !c.head.isOnlyRead(hit) {
-		f := c.leak(shortestWay(hit), key, pattern)
-		if isOld {
-			f.message += "; it got there before, but there are too many old leaks to check that no more does now"
-		}
-		if c.waivers().reason(ruleLeak, f) == "" { // a fresh set, in which no other leak has taken a waiver
-			budget.cutShort++
-			return []fault{f}
+	written := c.head.asWritten(hit)
+	if written == nil {
+		return nil
+	}
+	if budget.stepsLeft >= 0 {
+		before := c.base.steps + c.head.steps
+		list, listed := c.allLeaks(hit, key, pattern, budget.stepsLeft)
+		budget.stepsLeft -= c.base.steps + c.head.steps - before
+		if listed {
+			return list
 		}
 	}
-	before := c.base.steps + c.head.steps
-	ways := slices.DeleteFunc(c.newWays(hit, isOld), func(w way) bool { return c.head.isOnlyRead(w.hit) })
-	budget.stepsLeft -= c.base.steps + c.head.steps - before
-	return c.leaksOf(ways, key, pattern)
+	f := c.leak(shortestWay(written), key, pattern)
+	if c.wasTagged(hit) {
+		f.message += "; it got there before, but there are too many old leaks to check that no more does now"
+	}
+	if c.waivers().reason(ruleLeak, f) == "" { // a fresh set, in which no other leak has taken a waiver
+		budget.cutShort++
+		return []fault{f}
+	}
+	list, _ := c.allLeaks(hit, key, pattern, math.MaxInt)
+	return list
+}
+
+func (c *comparison) allLeaks(hit *tagging.Hit, key, pattern string, mostSteps int) (list []fault, listed bool) {
+	ways, listed := c.newWays(hit, c.wasTagged(hit), mostSteps)
+	return c.leaksOf(slices.DeleteFunc(ways, func(w way) bool { return c.head.isOnlyRead(w.hit) }), key, pattern), listed
+}
+
+// asWritten gives a hit by a way that ends in a write of its column, or nil if it is only ever read.
+func (s *side) asWritten(hit *tagging.Hit) *tagging.Hit {
+	if !s.isOnlyRead(hit) {
+		return hit
+	}
+	for _, end := range s.endsLike(hit) {
+		for _, hop := range s.hopsInto(end) {
+			if other := hop.after(hop.from); !s.isOnlyRead(other) {
+				return other
+			}
+		}
+	}
+	return nil
 }
 
 // isOnlyRead reports whether a tag is on a name with a variable just because a statement reads some tagged table by it. That puts data nowhere.

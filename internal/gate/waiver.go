@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -174,7 +175,7 @@ func (s *waiverSet) spentOn(file string, w *waiver) (origins []string) {
 			continue
 		}
 		for _, hit := range s.base.tags.On(oldTarget) {
-			for _, way := range s.base.waysInto(hit, false) {
+			for _, way := range s.base.waysInto(hit, false, math.MaxInt) {
 				if way.hit.File == was && other.statement.holds(placeOf(was, way.hit.Place)) {
 					origins = append(origins, s.renamedNode(way.source).String())
 				}

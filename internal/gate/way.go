@@ -33,12 +33,16 @@ func (w way) statement(s *side) Place {
 }
 
 // newWays lists the ways into a barred column that the base lacked: from another source, by another statement, or with more of the value.
-func (c *comparison) newWays(hit *tagging.Hit, isOld bool) (ways []way) {
-	head := c.head.waysInto(hit, isOld)
-	if !isOld {
-		return firstOfEach(c.head, head)
+// It gives false if that takes too many steps.
+func (c *comparison) newWays(hit *tagging.Hit, isOld bool, mostSteps int) (ways []way, listed bool) {
+	head := c.head.waysInto(hit, isOld, mostSteps)
+	if head == nil || !isOld {
+		return firstOfEach(c.head, head), head != nil
 	}
-	base := c.base.waysInto(c.baseHit(hit), true)
+	base := c.base.waysInto(c.baseHit(hit), true, mostSteps)
+	if base == nil {
+		return nil, false
+	}
 	oldExtents := map[graph.Node][]signature.Extent{}
 	for i := range base {
 		source := c.renamedNode(base[i].source)
@@ -67,7 +71,13 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool) (ways []way) {
 			ways = append(ways, w)
 		}
 	}
-	return firstOfEach(c.head, ways)
+	return firstOfEach(c.head, ways), true
+}
+
+// allNewWays is newWays for an old leak, without a limit.
+func (c *comparison) allNewWays(hit *tagging.Hit) []way {
+	ways, _ := c.newWays(hit, true, math.MaxInt)
+	return ways
 }
 
 // firstOfEach keeps one way for each source and statement.
@@ -85,12 +95,15 @@ func firstOfEach(s *side, ways []way) []way {
 	})
 }
 
-// waysInto lists the ways by which a hit's tag gets into its column, at any key.
+// waysInto lists the ways by which a hit's tag gets into its column, at any key, or gives nil if that takes too many steps.
 // Extents need the plans of every job on the way, and are left empty unless they are wanted.
-func (s *side) waysInto(end *tagging.Hit, withExtents bool) (ways []way) {
+func (s *side) waysInto(end *tagging.Hit, withExtents bool, mostSteps int) (ways []way) {
 	ends, found := s.endsLike(end), s.oldWays
 	if _, known := found[end]; !known || !withExtents {
-		found = s.findWays(ends, withExtents, math.MaxInt)
+		found = s.findWays(ends, withExtents, mostSteps)
+	}
+	if found == nil {
+		return nil
 	}
 	for _, hit := range ends {
 		ways = append(ways, found[hit]...)
@@ -155,26 +168,32 @@ func (s *side) carry(sources []way, onward map[*tagging.Hit][]hop, withExtents b
 	}
 	return func(yield func(*tagging.Hit, way) bool) {
 		var queue []carried
-		for _, w := range sources {
-			queue = append(queue, carried{at: w.hit, way: w})
-		}
 		widest := map[spot][]signature.Extent{}
-		for ; len(queue) > 0 && yield(queue[0].at, queue[0].way); queue = queue[1:] {
-			a := queue[0]
+		// arrive reports whether to go on. Only a way that shows more than those before it is carried further.
+		arrive := func(a carried) bool {
 			s.steps++
 			here := spot{at: a.at, seam: a.seam, source: a.source}
-			extents, isNew := signature.Widest(widest[here], a.extent)
-			if !isNew {
-				continue
+			if extents, isNew := signature.Widest(widest[here], a.extent); isNew {
+				widest[here], queue = extents, append(queue, a)
 			}
-			widest[here] = extents
+			return yield(a.at, a.way)
+		}
+		for _, w := range sources {
+			if !arrive(carried{at: w.hit, way: w}) {
+				return
+			}
+		}
+		for ; len(queue) > 0; queue = queue[1:] {
+			a := queue[0]
 			for _, hop := range onward[a.at] {
 				if !a.seam.Meets(hop.Tail) {
 					continue
 				}
-				hit := &tagging.Hit{Tag: hop.to.Tag, Node: hop.to.Node, From: a.hit, File: hop.File, Place: hop.Place, Kind: hop.Kind, Gap: cmp.Or(a.hit.Gap, hop.gap)}
+				hit := hop.after(a.hit)
 				for _, extent := range s.extentsOf(hop, withExtents) {
-					queue = append(queue, carried{at: hop.to, seam: hop.Head, way: way{source: a.source, hit: hit, extent: slices.Concat(a.extent, extent)}})
+					if !arrive(carried{at: hop.to, seam: hop.Head, way: way{source: a.source, hit: hit, extent: slices.Concat(a.extent, extent)}}) {
+						return
+					}
 				}
 			}
 		}
@@ -188,6 +207,11 @@ type hop struct {
 	gap      string
 	// unanalysed is true if its statement was not analysed.
 	unanalysed bool
+}
+
+// after gives the hit that a hop makes, as the next on a way.
+func (h hop) after(from *tagging.Hit) *tagging.Hit {
+	return &tagging.Hit{Tag: h.to.Tag, Node: h.to.Node, From: from, File: h.File, Place: h.Place, Kind: h.Kind, Gap: cmp.Or(from.Gap, h.gap)}
 }
 
 // hopsInto lists the hops into a hit from other columns, the one on its shortest path first.
