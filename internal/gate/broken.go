@@ -106,6 +106,8 @@ func (c *comparison) strayedColumns() (list []fault) {
 					message: fmt.Sprintf("%s is gone, but %s still uses it at %s", change.Name, subject(w.Target), victim)}
 				if c.losesOnlyAlias(change.node) {
 					f.warnsOnly, f.message = true, f.message+"; the table has no DDL, and its INSERT goes by position, so this may be only an alias"
+				} else if t.Declared != nil && t.Declared.Kind == catalog.Declared && t.Declared.Open {
+					f.warnsOnly, f.message = true, f.message+"; the table is now defined with columns that are not known, and may have it"
 				}
 				list = append(list, f)
 			}

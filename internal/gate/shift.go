@@ -70,7 +70,7 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 			displaced := slices.ContainsFunc(found, func(other move) bool { return other.column.Name == m.from || other.from == m.column.Name })
 			wasInPlace := slices.ContainsFunc(p.base.column(m.from).values, func(v signature.Value) bool { return v.Name == m.from })
 			switch {
-			case m.value.Name != m.column.Name && (displaced || likeness.suffices):
+			case m.value.Name != m.column.Name && (displaced || likeness.suffices && !looksTheSame(p, m.from)):
 				moves = append(moves, m)
 			case swapped && wasInPlace:
 				m.value.Name = "" // it says nothing of where the value is from
@@ -82,6 +82,21 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 		}
 	}
 	return moves, renamed
+}
+
+// looksTheSame reports whether a column has one value, with the name and the sources that it had. Its hash may still
+// differ, since that tells the readings of one table apart by their order.
+func looksTheSame(p pair, column string) bool {
+	before, after := p.base.find(column), p.head.find(column)
+	if before < 0 || after < 0 {
+		return false
+	}
+	was, now := p.base.signed[before].values, p.head.signed[after].values
+	if len(was) != 1 || len(now) != 1 || !isNamed(now[0]) || was[0].Name != now[0].Name {
+		return false
+	}
+	mark := sourcesMark(&p.head.Columns[after], now[0])
+	return mark != 0 && mark == sourcesMark(&p.base.Columns[before], was[0])
 }
 
 // mayHaveMoved is a quick test. It is false if each changed column has one value, with the name and the
