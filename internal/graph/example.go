@@ -3,7 +3,7 @@ package graph
 // Example names a column that is worth tracing, or returns "" if it finds none.
 // It looks at a few tables only, and picks the column with the longest history.
 func (g *Graph) Example() string {
-	const tables, columns, nodes = 8, 12, 50
+	const tables, columns = 8, 12
 	var best Node
 	longest, tried := 0, 0
 	for _, name := range g.TableNames() {
@@ -13,10 +13,8 @@ func (g *Graph) Example() string {
 		table := g.tables.Get(name)
 		for _, column := range table.Columns[:min(len(table.Columns), columns)] {
 			start := Node{Table: name, Column: column}
-			for _, depth := range g.Reach([]Node{start}, Walk{Limit: nodes}).Depths {
-				if depth > longest {
-					best, longest = start, depth
-				}
+			if depth := g.history(start); depth > longest {
+				best, longest = start, depth
 			}
 		}
 		tried++
@@ -25,4 +23,19 @@ func (g *Graph) Example() string {
 		}
 	}
 	return best.String()
+}
+
+// history counts the writes on the longest way to a column, among its nearest sources. It leaves out shared folders, which are slow to match.
+func (g *Graph) history(column Node) (longest int) {
+	const mostNodes = 50
+	search := NewSearch(column)
+	for n := range search.Nodes {
+		longest = search.Depths[n]
+		for _, step := range g.appendWritten(nil, n, Origin) {
+			if len(search.Depths) < mostNodes {
+				search.Add(step.From)
+			}
+		}
+	}
+	return longest
 }

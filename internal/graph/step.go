@@ -61,7 +61,11 @@ func sourceStep(file string, s *facts.Source) Step {
 
 // Upstream lists the steps that lead to a node. A table has steps from tables.
 func (g *Graph) Upstream(n Node, mode Mode) []Step {
-	steps := append(g.linkSteps(n, false), g.renameSteps(n, false)...)
+	return g.appendWritten(append(g.linkSteps(n, false), g.renameSteps(n, false)...), n, mode)
+}
+
+// appendWritten adds the steps by which statements write a node.
+func (g *Graph) appendWritten(steps []Step, n Node, mode Mode) []Step {
 	table := g.tables.Get(n.Table)
 	for _, w := range g.Writers(n.Table) {
 		before := len(steps)
