@@ -84,11 +84,12 @@ func (t *Tree) list(folder string) (listing, error) {
 	l := listing{".": {path: ".", mode: fs.ModeDir}}
 	l.add(&entry{path: folder, mode: fs.ModeDir})
 	var err error
-	if t.isWorkTree {
+	switch {
+	case t.isWorkTree:
 		err = t.listWorkTree(l, folder)
-	} else if t.isIndex {
+	case t.isIndex:
 		err = t.listIndex(l, folder)
-	} else if t.commit != "" {
+	case t.commit != "":
 		err = t.listCommit(l, folder)
 	}
 	if err != nil {
