@@ -32,14 +32,17 @@ func (s *side) guessOf(hit *tagging.Hit) (guess, bool) {
 }
 
 // oldDoubt says why a leak that is only possible is no fault of the change. It gives "" if it may be.
-// The leaks that rest on one old write get the same guess.
+// The leaks that rest on one write to any table get the same guess.
 func (c *comparison) oldDoubt(hit *tagging.Hit, f *fault) string {
 	if hit.Gap == "" {
 		return ""
 	}
-	if name := c.oldWriteToAnyTable(f.hit.From.Path()); name != "" {
+	if name, isOld := c.writeToAnyTable(f.hit.From.Path()); name != "" {
 		f.guess = guess{tag: hit.Tag, table: name}
-		return "that rests on an older write to " + name + ", which could be any table of its database"
+		if isOld {
+			return "that rests on an older write to " + name + ", which could be any table of its database"
+		}
+		return ""
 	}
 	if f.guess.tag != "" && !c.wasTagged(hit) && c.isOldGuess(f.guess) {
 		return "the same guess already led to another column of the table"
@@ -47,18 +50,19 @@ func (c *comparison) oldDoubt(hit *tagging.Hit, f *fault) string {
 	return ""
 }
 
-// oldWriteToAnyTable finds, on a path, a name such as db.${table} that is filled with the tag before any edit has a part in it.
-func (c *comparison) oldWriteToAnyTable(path []*tagging.Hit) string {
+// writeToAnyTable finds, on a path, a name such as db.${table} that is filled with the tag. isOld is true if that is before any edit has a part in it.
+func (c *comparison) writeToAnyTable(path []*tagging.Hit) (name string, isOld bool) {
+	isOld = true
 	for _, hop := range path {
 		if _, edited := c.onChange(placeOf(hop.File, hop.Place)); edited {
-			return ""
+			isOld = false
 		}
 		table := catalog.ParseName(hop.Node.Table)
 		if catalog.Glob(table.Table) == "*" && !table.IsPath() && writeAt(c.head.graph.Facts(hop.File), hop.Start).Target == hop.Node.Table {
-			return hop.Node.Table
+			return hop.Node.Table, isOld
 		}
 	}
-	return ""
+	return "", false
 }
 
 // isOldGuess reports whether the base already made a guess for another column of its table, so that the table gets nothing new.
