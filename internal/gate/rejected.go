@@ -31,22 +31,7 @@ func (c *comparison) rejections(s *side) (list []fault) {
 
 // lostPartitions finds the PARTITION clauses that name a column by which the table is not partitioned.
 func (c *comparison) lostPartitions() []fault {
-	// The facts of a writer need not change with the partitioning.
-	files, lost := slices.Clone(c.files), map[graph.Node]bool{}
-	for _, name := range c.tables {
-		was, now := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
-		if was == nil || now == nil {
-			continue
-		}
-		for _, column := range was.Columns {
-			if i := now.Column(column.Name); column.Partition && i >= 0 && !now.Columns[i].Partition {
-				lost[graph.Node{Table: name, Column: column.Name}] = true
-				files = append(files, c.head.graph.Mentioning(name, facts.Writes)...)
-			}
-		}
-	}
-	slices.Sort(files)
-	files = slices.Compact(files)
+	files, lost := c.writersOfChanged(func(was, now catalog.Column) bool { return was.Partition && !now.Partition })
 	clauses := func(s *side) (list []fault) {
 		for _, file := range files {
 			for _, p := range s.outline(file).PlainPartitions {
@@ -72,22 +57,7 @@ func (c *comparison) lostPartitions() []fault {
 
 // missingValues finds the writes that give no value to a NOT NULL column without a default.
 func (c *comparison) missingValues() []fault {
-	// The facts of a writer need not change with a constraint.
-	files, tightened := slices.Clone(c.files), map[graph.Node]bool{}
-	for _, name := range c.tables {
-		was, now := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
-		if was == nil || now == nil {
-			continue
-		}
-		for _, column := range now.Columns {
-			if i := was.Column(column.Name); column.Required() && (i < 0 || !was.Columns[i].Required()) {
-				tightened[graph.Node{Table: name, Column: column.Name}] = true
-				files = append(files, c.head.graph.Mentioning(name, facts.Writes)...)
-			}
-		}
-	}
-	slices.Sort(files)
-	files = slices.Compact(files)
+	files, tightened := c.writersOfChanged(func(was, now catalog.Column) bool { return now.Required() && !was.Required() })
 	omissions := func(s *side) (list []fault) {
 		for _, file := range files {
 			for _, o := range s.outline(file).Omissions {
@@ -110,4 +80,28 @@ func (c *comparison) missingValues() []fault {
 		return list
 	}
 	return fresh(omissions(c.base), omissions(c.head))
+}
+
+// writersOfChanged finds the columns whose declaration has changed in some way; a new one was the zero Column. It lists the
+// changed files with the writers of those columns' tables, whose facts need not change with a constraint or a partitioning.
+func (c *comparison) writersOfChanged(differs func(was, now catalog.Column) bool) (files []string, columns map[graph.Node]bool) {
+	files, columns = slices.Clone(c.files), map[graph.Node]bool{}
+	for _, name := range c.tables {
+		base, head := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
+		if base == nil || head == nil {
+			continue
+		}
+		before := make(map[string]catalog.Column, len(base.Columns))
+		for _, column := range base.Columns {
+			before[column.Name] = column
+		}
+		for _, column := range head.Columns {
+			if differs(before[column.Name], column) {
+				columns[graph.Node{Table: name, Column: column.Name}] = true
+				files = append(files, c.head.graph.Mentioning(name, facts.Writes)...)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), columns
 }
