@@ -21,7 +21,7 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 		return inDoubt(users, "this may run only on a database for tests")
 	}
 	writers := c.head.graph.Mentioning(table, facts.Writes)
-	if held == nil && slices.Contains(writers, drop.File) {
+	if held == nil && c.base.graph.Lookup(table) == nil && slices.Contains(writers, drop.File) {
 		return inDoubt(users, "it has no DDL, and this file fills it, which may make it again")
 	}
 	if held == nil || held.File == drop.File {

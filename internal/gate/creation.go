@@ -75,10 +75,13 @@ func (c *comparison) findDDLElsewhere() bool {
 	return without >= many && without > with
 }
 
-// ownMaker finds a job that created a table only if it did not exist, where that or another job goes on to fill it. It gives "" for none.
+// ownMaker finds a job that made sure of a table at each run, where that or another job goes on to fill it. It gives "" for none.
 func (c *comparison) ownMaker(table string) string {
 	was := c.base.graph.Lookup(table)
-	if was == nil || was.View != nil || c.base.outline(was.File).declares[table].replaces || !ifNotExists.MatchString(c.base.text(was.File)) {
+	if was == nil || was.View != nil {
+		return ""
+	}
+	if canRunAgain := c.base.outline(was.File).declares[table].replaces || ifNotExists.MatchString(c.base.text(was.File)); !canRunAgain {
 		return ""
 	}
 	wasJob := slices.Contains(c.base.graph.Mentioning(table, facts.Writes), was.File) || c.base.outline(was.File).attaches[table]
@@ -91,7 +94,7 @@ func (c *comparison) ownMaker(table string) string {
 // outgrewDefinition finds an old user of a missing column, in a table that a job creates only if it does not exist.
 // Such a CREATE has no effect after the first run, so a column that is added by hand is seldom added there. It gives "" for none.
 func (c *comparison) outgrewDefinition(m facts.Missing) string {
-	if len(m.Tables) != 1 || c.ownMaker(m.Tables[0]) == "" {
+	if len(m.Tables) != 1 || c.ownMaker(m.Tables[0]) == "" || c.base.outline(c.base.graph.Lookup(m.Tables[0]).File).declares[m.Tables[0]].replaces {
 		return ""
 	}
 	for _, file := range c.base.graph.Mentioning(m.Tables[0], facts.Reads) {
