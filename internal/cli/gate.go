@@ -40,12 +40,14 @@ A comment waives one statement:  -- bloodline:allow RULE reason`,
 	cmd.Flags().StringVar(&opts.Base, "base", "", "the git `REF` that the change is to be merged into")
 	cmd.Flags().StringVar(&opts.Head, "head", "", "the git `REF` of the change (default: the work tree)")
 	cmd.Flags().BoolVar(&opts.Staged, "staged", false, "judge what is staged, as a pre-commit hook should")
-	cmd.MarkFlagsMutuallyExclusive("head", "staged")
 	saves := cmd.Flags().StringArray("save", nil, "also write the report to a file, as `FORMAT=FILE` (repeatable)")
 	flags, format := addReadFlags(cmd), formatFlag(cmd, "markdown", "sarif", "gitlab")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if opts.Base == "" {
 			return errors.New("name the branch that the change is to be merged into, as in: bloodline gate --base main")
+		}
+		if opts.Staged && opts.Head != "" {
+			return errors.New("--head and --staged each say what to judge; give only one")
 		}
 		for _, save := range *saves {
 			if name, path, _ := strings.Cut(save, "="); gateFormats[name] == nil || path == "" {
