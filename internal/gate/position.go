@@ -103,6 +103,24 @@ func (c *comparison) displacedField(w graph.Write, before, after *graph.Link) []
 		at, _ := c.reordering(after.To, map[string]bool{})
 		return []fault{{key: after.To + "." + now[stray].Column, at: cmp.Or(at, c.blame(victim, after.To)), victim: victim, message: message, unsure: unsure}}
 	}
+	return c.reorderedFields(w, after)
+}
+
+// reorderedFields is for files whose fields cannot be matched with a table's columns, as when a delimiter is not known.
+func (c *comparison) reorderedFields(w graph.Write, link *graph.Link) []fault {
+	for _, was := range c.base.graph.Writers(link.From) {
+		if was.File != c.baseName(w.File) || len(was.Columns) != len(w.Columns) || !catalog.SameColumns(c.base.graph.Lookup(link.To), c.head.graph.Lookup(link.To)) {
+			continue
+		}
+		for i, field := range w.Columns {
+			hasMoved := was.Columns[i].Name != field.Name && slices.ContainsFunc(was.Columns, func(old facts.Column) bool { return old.Name == field.Name })
+			if hasMoved && len(link.Counterparts(field.Name)) > 1 && c.isEditedLine(w.File, int(field.Line)) {
+				victim := placeOf(w.File, field.Place)
+				message := fmt.Sprintf("values may shift in %s by way of its files, at %s: %s is written where %s was", link.To, victim, field.Name, was.Columns[i].Name)
+				return []fault{{key: link.To + " field " + field.Name, at: c.blame(victim), victim: victim, message: message, unsure: true}}
+			}
+		}
+	}
 	return nil
 }
 
