@@ -78,9 +78,9 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 	if !removed {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
 		if file := c.unreadMigration(column); file != "" {
-			f.warnsOnly, f.message = true, f.message+"; "+file+" may add it"
+			f.warnOnly(file + " may add it")
 		} else if file := c.outgrewDefinition(m); file != "" {
-			f.warnsOnly, f.message = true, f.message+"; "+file+" used it before, so the table may have more than its job's CREATE says"
+			f.warnOnly(file + " used it before, so the table may have more than its job's CREATE says")
 		}
 	}
 }
@@ -105,9 +105,9 @@ func (c *comparison) strayedColumns() (list []fault) {
 				f := fault{key: "column " + change.node.Column + " for " + w.Target, at: change.Place, victim: victim,
 					message: fmt.Sprintf("%s is gone, but %s still uses it at %s", change.Name, subject(w.Target), victim)}
 				if c.losesOnlyAlias(change.node) {
-					f.warnsOnly, f.message = true, f.message+"; the table has no DDL, and its INSERT goes by position, so this may be only an alias"
+					f.warnOnly("the table has no DDL, and its INSERT goes by position, so this may be only an alias")
 				} else if t.Declared != nil && t.Declared.Kind == catalog.Declared && t.Declared.Open {
-					f.warnsOnly, f.message = true, f.message+"; the table is now defined with columns that are not known, and may have it"
+					f.warnOnly("the table is now defined with columns that are not known, and may have it")
 				}
 				list = append(list, f)
 			}

@@ -78,6 +78,9 @@ type fault struct {
 	guess guess
 }
 
+// warnOnly keeps a fault under its rule, but as a warning, and says why.
+func (f *fault) warnOnly(reason string) { f.warnsOnly, f.message = true, f.message+"; "+reason }
+
 // doubt makes a fault unsure, unless the reason is "".
 func (f *fault) doubt(reason string) {
 	if reason != "" && !f.unsure {

@@ -43,7 +43,7 @@ func (c *comparison) unanalyzable() []fault {
 		c.doubtIfReadInPart(f, f.victim)
 		f.warnsOnly = f.warnsOnly || c.isForOtherEngine(f.victim.File)
 		if isLimit := strings.HasPrefix(f.key, source.CodeLimit+" "); isLimit && !f.warnsOnly && c.base.readsInPart(c.baseName(f.victim.File)) {
-			f.warnsOnly, f.message = true, f.message+"; the file was too large to analyse whole before, too"
+			f.warnOnly("the file was too large to analyse whole before, too")
 		}
 	}
 	return list
@@ -72,7 +72,7 @@ func (c *comparison) doubtIfReadInPart(f *fault, cause Place) {
 		return
 	}
 	if _, edited := c.onChange(cause); !edited && !c.losesWordOf(cause.File, f.key) {
-		f.warnsOnly, f.message = true, f.message+"; this may be only because "+cause.File+" is not analysed whole"
+		f.warnOnly("this may be only because " + cause.File + " is not analysed whole")
 	}
 }
 

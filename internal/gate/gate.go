@@ -145,7 +145,7 @@ func (c *comparison) judge(r *Report) {
 		counts := map[string]int{}
 		for _, f := range slices.CompactFunc(c.amongJobs(rule.find(c)), sameFinding) {
 			if original := backups[cmp.Or(f.victim.File, f.at.File)]; original != "" && severity == source.Error && !f.warnsOnly {
-				f.warnsOnly, f.message = true, f.message+"; this seems to be only a backup of "+original
+				f.warnOnly("this seems to be only a backup of " + original)
 			}
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))

@@ -254,7 +254,7 @@ func (c *comparison) tagLeaks() (list []fault) {
 				continue
 			}
 			if doubt := c.oldDoubt(hit, &f); doubt != "" {
-				f.warnsOnly, f.message = true, f.message+"; "+doubt
+				f.warnOnly(doubt)
 			}
 			list = append(list, f)
 		}

@@ -17,13 +17,13 @@ func (c *comparison) amongJobs(faults []fault) (list []fault) {
 		case c.hasRunBefore(f.victim, f.at):
 			continue
 		case c.isEarlierStep(f.victim, f.at) && c.head.outline(f.victim.File).statementAt(f.victim).scheduled:
-			f.warnsOnly, f.message = true, f.message+"; a later step may have replaced that task"
+			f.warnOnly("a later step may have replaced that task")
 		case c.head.isRollback(f.at):
-			f.warnsOnly, f.message = true, f.message+"; this is in a rollback"
+			f.warnOnly("this is in a rollback")
 		case c.head.isRollback(f.victim):
-			f.warnsOnly, f.message = true, f.message+"; that is in a rollback"
+			f.warnOnly("that is in a rollback")
 		case c.isApplied(f.victim) && !c.head.isMigration(f.at.File):
-			f.warnsOnly, f.message = true, f.message+"; that migration runs again only on a new database"
+			f.warnOnly("that migration runs again only on a new database")
 		}
 		list = append(list, f)
 	}

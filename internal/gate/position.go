@@ -23,8 +23,7 @@ func (c *comparison) displacedInputs() (list []fault) {
 		}
 		for _, w := range c.head.graph.Writers(table) {
 			victim := placeOf(w.File, w.Place)
-			_, hasRun := c.head.config.SeriesOf(w.File) // a migration runs once
-			if _, edited := c.onChange(victim); edited || hasRun || !c.fillsByPositionAlone(w, was) {
+			if _, edited := c.onChange(victim); edited || c.head.isMigration(w.File) || !c.fillsByPositionAlone(w, was) {
 				continue
 			}
 			at, _ := c.reordering(table, map[string]bool{})

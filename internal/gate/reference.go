@@ -100,6 +100,9 @@ func (c *comparison) mentionReferences() (list []reference) {
 	}
 	mentions := map[string][]parser.Run{}
 	for _, caller := range c.launchers() {
+		if c.renamed[caller] != "" {
+			continue
+		}
 		for _, written := range pathsIn(c.head.text(caller), lost) {
 			mentions[caller] = append(mentions[caller], parser.Run(ast.WrapInvocation(ast.Invocation{Path: written, Kind: ast.RunsProgram})))
 		}
@@ -108,7 +111,7 @@ func (c *comparison) mentionReferences() (list []reference) {
 	after := load.Resolve(mentions, slices.Collect(maps.Keys(c.head.checksums)))
 	for _, caller := range slices.Sorted(maps.Keys(before)) {
 		for i, was := range before[caller] {
-			if len(was.Files) > 0 && c.renamed[caller] == "" {
+			if len(was.Files) > 0 {
 				list = append(list, reference{caller: caller, written: was.Run.Path(), was: was.Files, now: after[caller][i].Files, verb: "names", unsure: true})
 			}
 		}

@@ -65,7 +65,7 @@ func (c *comparison) missingValues() []fault {
 				message := fmt.Sprintf("%s is NOT NULL and has no default, but a job gives it no value at %s", node, victim)
 				f := fault{key: "value for " + node.String(), victim: victim, message: message}
 				if s.graph.Lookup(catalog.RoutineName(o.Table, ast.InsertTrigger)) != nil {
-					f.warnsOnly, f.message = true, f.message+"; its trigger may"
+					f.warnOnly("its trigger may")
 				}
 				switch {
 				case s == c.base:

@@ -53,11 +53,8 @@ func (s *shaper) shape(e rel.Expr) (shape Shape) {
 		if e.Op == ast.OpConcat {
 			return textShape(e.Args)
 		}
-		if e.Op == ast.OpSub && len(keysNamed(e.Args[1:])) > 0 {
-			return s.shape(e.Args[0]).without(keysNamed(e.Args[1:]))
-		}
-		if e.Op == ast.OtherOp("#-") && len(keysNamed(e.Args[1:])) > 0 {
-			return s.shape(e.Args[0]).without([]keypath.Path{joined(keysNamed(e.Args[1:]))})
+		if keys := keysRemovedBy(e); len(keys) > 0 {
+			return s.shape(e.Args[0]).without(keys)
 		}
 	case *rel.Call:
 		return s.callShape(e)
@@ -98,12 +95,12 @@ func (s *signer) inputsOf(id rel.ColID) (inputs []rel.Expr) {
 }
 
 func (s *shaper) callShape(call *rel.Call) (shape Shape) {
-	switch key := call.Def.Key; {
+	switch key, separator := call.Def.Key, separatorOf(call); {
 	case key == function.BuildStruct, key == function.BuildMap:
 		return s.builtShape(call)
-	case separatorOf(call) != "":
+	case separator != "":
 		shape = textShape(call.Args)
-		shape.Separator = separatorOf(call)
+		shape.Separator = separator
 		return shape
 	case len(call.Args) > 1 && slices.Contains(keyRemovers, strings.ToLower(call.Name)):
 		return s.shape(call.Args[0]).without(keysNamed(call.Args[1:]))
@@ -181,11 +178,20 @@ func keysNamed(args []rel.Expr) (keys []keypath.Path) {
 	return keys
 }
 
-func joined(steps []keypath.Path) (path keypath.Path) {
-	for _, step := range steps {
+// keysRemovedBy gives the keys that doc - 'key' takes out, or the one path of doc #- '{a,b}'.
+func keysRemovedBy(e *rel.Operation) []keypath.Path {
+	if e.Op != ast.OpSub && e.Op != ast.OtherOp("#-") {
+		return nil
+	}
+	keys := keysNamed(e.Args[1:])
+	if e.Op == ast.OpSub || len(keys) == 0 {
+		return keys
+	}
+	var path keypath.Path
+	for _, step := range keys {
 		path += step
 	}
-	return path
+	return []keypath.Path{path}
 }
 
 func keysSpelt(text string) (keys []keypath.Path) {
