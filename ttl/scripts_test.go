@@ -1,6 +1,7 @@
 package ttl_test
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -231,6 +232,26 @@ var scriptCases = map[string]struct {
 		"app/workflow.xml":   `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>day=${day}</param></hive></action></workflow-app>`,
 		"other/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"></workflow-app>`,
 		"app/q.hql":          readSince + "'${hivevar:day}'"}},
+	"Oozie from a bundle, with properties named like it": {3, files{
+		"app/bundle.properties": "root=hdfs://nn/oozie\nflow=${root}/flows/load/workflow.xml\nstart=${root}/app/coordinator.xml\n",
+		"app/bundle.xml":        `<bundle-app xmlns="uri:oozie:bundle:0.2"><coordinator name="c"><app-path>${start}</app-path></coordinator></bundle-app>`,
+		"app/coordinator.xml": `<coordinator-app xmlns="uri:oozie:coordinator:0.4"><action><workflow><app-path>${flow}</app-path><configuration><property><name>day</name>
+			<value>${coord:formatTime(coord:dateOffset(coord:nominalTime(), -3, 'DAY'), 'yyyy-MM-dd')}</value></property></configuration></workflow></action></coordinator-app>`,
+		"flows/load/workflow.xml":  `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>since=${day}</param></hive></action></workflow-app>`,
+		"flows/other/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><query>SELECT 1</query></hive></action></workflow-app>`,
+		"flows/load/q.hql":         readSince + "'${since}'"}},
+	"a sub-workflow without SQL is not taken for another": {1, files{
+		"jobs/a/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><sub-workflow><app-path>${root}/mail/workflow.xml</app-path>
+			<configuration><property><name>n</name><value>50</value></property></configuration></sub-workflow></action>
+			<action name="b"><sub-workflow><app-path>${root}/lost/workflow.xml</app-path>
+			<configuration><property><name>n</name><value>60</value></property></configuration></sub-workflow></action></workflow-app>`,
+		"mail/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"/>`,
+		"jobs/b/coordinator.xml": `<coordinator-app xmlns="uri:oozie:coordinator:0.4"><action><workflow><app-path>${flow}</app-path>
+			<configuration><property><name>n</name><value>1</value></property></configuration></workflow></action></coordinator-app>`,
+		"jobs/b/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>n=${n}</param></hive></action></workflow-app>`,
+		"jobs/b/q.hql":        readSince + "date_sub(current_date, ${n})"}},
+	"calls that multiply keep what they agree on": {9, multiplyingCalls("$2")},
+	"calls that multiply lose what differs":       {notBounded, multiplyingCalls("$1")},
 	"a variable that Oozie only hands on": {1, files{
 		"app/workflow.xml": `<workflow-app xmlns="uri:oozie:workflow:0.5"><action name="a"><hive><script>q.hql</script><param>x=${x}</param></hive></action></workflow-app>`,
 		"app/q.hql":        readSince + "date_sub(current_date, 1) AND a = '${hivevar:x}'"}},
@@ -266,6 +287,17 @@ var scriptCases = map[string]struct {
 		"job.conf": "source { Hive { table_name = \"ods.t\", read_partitions = [\"dt=\"${d}] } }\nsink { Console {} }"}},
 	"Sqoop of one day": {1, files{"a.sh": "sqoop export --connect jdbc:mysql://h/app --table t --hcatalog-database ods --hcatalog-table t \\\n" +
 		" --hcatalog-partition-keys dt --hcatalog-partition-values $(date -d yesterday +%F)"}},
+}
+
+// multiplyingCalls makes a chain of scripts whose last is run with ten million first arguments, and always 9 for the second.
+func multiplyingCalls(days string) files {
+	chain := files{"start.sh": "bash step0.sh 1 9", "step7.sh": `hive -e "` + readSince + `date_sub(current_date, ` + days + `)"`}
+	for step := range 7 {
+		for digit := range 10 {
+			chain[fmt.Sprintf("step%d.sh", step)] += fmt.Sprintf("bash step%d.sh ${1}%d $2\n", step+1, digit)
+		}
+	}
+	return chain
 }
 
 func TestScriptsAndSchedulers(t *testing.T) {

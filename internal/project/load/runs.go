@@ -60,6 +60,7 @@ func Settle(alone map[string][]parser.Run, files []string, parse func(name strin
 	}
 	readings := map[string]reading{}
 	links := Resolve(alone, files)
+	mostWays := max(leastWays, links.count())
 	for range longestChain {
 		contexts, next := links.Contexts(), map[string]reading{}
 		var changed []string
@@ -89,6 +90,7 @@ func Settle(alone map[string][]parser.Run, files []string, parse func(name strin
 			runs[name] = r.runs
 		}
 		readings, links = next, Resolve(runs, files)
+		links.joinWays(mostWays)
 	}
 	wants := map[string][]Want{}
 	for name, r := range readings {

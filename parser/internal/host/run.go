@@ -80,6 +80,13 @@ func (f *Found) Start(file string, args []text.Text, environment map[string]stri
 	f.Hand(f.WithArgs(run, args, args != nil))
 }
 
+// StartFound notes that the host starts a job file of the repository, which takes no arguments.
+func (f *Found) StartFound(name string, values map[string]string) {
+	run := f.Invocation(name, &Connection{Values: values})
+	run.Kind, run.Found = ast.RunsProgram, true
+	f.Hand(f.WithArgs(run, nil, false))
+}
+
 // WithArgs gives a run its arguments.
 func (f *Found) WithArgs(run ast.Invocation, args []text.Text, known bool) ast.Invocation {
 	run.ArgsUnknown, run.Partial = !known, run.Partial || !known

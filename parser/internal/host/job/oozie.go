@@ -13,10 +13,10 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// xml reads Oozie's workflows and coordinators, and takes any other document for settings.
+// xml reads Oozie's workflows, coordinators and bundles, and takes any other document for settings.
 func (r *reader) xml(file text.Text) {
 	root := parseXML(file)
-	isOozie := strings.Contains(file.S, "uri:oozie:") || strings.Contains(file.S, "<workflow-app") || strings.Contains(file.S, "<coordinator-app")
+	isOozie := strings.Contains(file.S, "uri:oozie:") || strings.Contains(file.S, "<workflow-app") || strings.Contains(file.S, "<coordinator-app") || strings.Contains(file.S, "<bundle-app")
 	if isOozie {
 		r.readJobProperties()
 	}
@@ -42,13 +42,19 @@ func (r *reader) xml(file text.Text) {
 	r.settings(list)
 }
 
-// readJobProperties takes the job.properties beside a workflow for examples, since any of them may be replaced when it is submitted.
+// readJobProperties reads the properties that a job is submitted with: those named like its file, and job.properties.
 func (r *reader) readJobProperties() {
-	included, ok := r.found.Open("job.properties")
-	if !ok || path.Dir(included.Name) != path.Dir(r.found.File()) {
-		return
+	own := strings.TrimSuffix(path.Base(r.found.File()), path.Ext(r.found.File()))
+	for _, name := range []string{own, "job"} {
+		if included, ok := r.found.Open(name + ".properties"); ok && path.Dir(included.Name) == path.Dir(r.found.File()) {
+			r.addProperties(propertySettings(text.Whole(included.Text)))
+		}
 	}
-	list, properties := propertySettings(text.Whole(included.Text)), map[string]string{}
+}
+
+// addProperties takes properties for examples, since any of them may be replaced when the job is submitted.
+func (r *reader) addProperties(list []setting) {
+	properties := map[string]string{}
 	for _, s := range list {
 		if !secret.IsName(s.key) {
 			properties[s.key] = s.value.S
@@ -103,8 +109,8 @@ func (r *reader) action(e *element) bool {
 		words = slices.Concat([]text.Text{at("env")}, e.texts("command"), e.texts("args", "arg"))
 	case "spark":
 		words = slices.Concat([]text.Text{at("spark-submit")}, e.texts("jar"), e.texts("arg"))
-	case "workflow", "sub-workflow":
-		r.startWorkflow(e)
+	case "workflow", "sub-workflow", "coordinator":
+		r.startApplication(e)
 		return true
 	default:
 		return false
@@ -126,20 +132,33 @@ func (r *reader) hiveCommand(e *element, at func(string) text.Text) []text.Text 
 	return words
 }
 
-// startWorkflow notes that a coordinator or a workflow runs a workflow, with its properties.
-func (r *reader) startWorkflow(e *element) {
-	values := map[string]string{}
+// startApplication notes that a bundle runs a coordinator, or a coordinator or a workflow runs a workflow, with its properties.
+func (r *reader) startApplication(e *element) {
+	values, isSubWorkflow := map[string]string{}, e.name == "sub-workflow"
+	if !isSubWorkflow || slices.ContainsFunc(e.children, func(child *element) bool { return child.name == "propagate-configuration" }) {
+		maps.Copy(values, r.values)
+	}
 	for _, child := range e.children {
-		if child.name == "propagate-configuration" {
-			maps.Copy(values, r.values)
-		}
 		for _, property := range child.children {
 			values[property.first("name").S] = r.fill(property.first("value")).S
 		}
 	}
-	file := r.found.Env.Guess(r.fill(e.first("app-path")).S)
-	if !strings.HasSuffix(file, ".xml") {
-		file = strings.TrimSuffix(file, "/") + "/workflow.xml"
+	r.found.StartFound(r.findApplication(e), values)
+}
+
+// findApplication gives the file that an app-path names, or that path if the repository lacks it.
+// Nearly all such files have the same name, so the folder must agree too, unless it is the caller's own.
+func (r *reader) findApplication(e *element) string {
+	written := r.found.Env.Guess(r.fill(e.first("app-path")).S)
+	usualName := strings.TrimPrefix(e.name, "sub-") + ".xml"
+	if !strings.HasSuffix(written, ".xml") {
+		written = strings.TrimSuffix(written, "/") + "/" + usualName
 	}
-	r.found.Start(file, nil, values)
+	included, ok := r.found.Open(written)
+	folder, writtenFolder := path.Dir(included.Name), path.Base(path.Dir(written))
+	mayBeNearest := e.name != "sub-workflow" && !r.found.Env.IsKnown(writtenFolder)
+	if ok && (path.Base(written) != usualName || path.Base(folder) == writtenFolder || folder == path.Dir(r.found.File()) || mayBeNearest) {
+		return included.Name
+	}
+	return written
 }
