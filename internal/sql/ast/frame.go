@@ -76,6 +76,9 @@ type ColumnPattern struct {
 // OtherColumns is the variable that stands, among the names of a frame's columns, for each of those that are not known.
 const OtherColumns = "other_columns"
 
+// AnyColumn is the variable that stands for whichever columns some code that is not followed may use.
+const AnyColumn = "any_column"
+
 func (*Frame) queryBody()    {}
 func (*FrameColumn) expr()   {}
 func (*ColumnPattern) expr() {}

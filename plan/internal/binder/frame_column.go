@@ -107,7 +107,7 @@ func fits(pattern string, c column) bool {
 }
 
 func (b *binder) fitting(x *ast.ColumnPattern, s *scope) []column {
-	if catalog.Unresolved(x.Name) && x.Name != otherColumns {
+	if catalog.Unresolved(x.Name) && x.Name != otherColumns && x.Name != "${"+ast.AnyColumn+"}" {
 		b.remark(source.Warning, x.Span, source.CodeDynamicSQL, fmt.Sprintf("the column %s is not known, so it may be any that fits", x.Name),
 			"bind the variables in its name, with --var or under vars in bloodline.yaml")
 	}

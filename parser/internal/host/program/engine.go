@@ -109,7 +109,7 @@ func (r *Reader) guess(sql text.Text, executed bool, call *pyeval.Call) bool {
 		r.found.Add(sql, r.spark, true)
 		return true
 	}
-	r.found.Add(sql, r.cursor(call), !executed || r.imports.foreign || len(drivers) == 0)
+	r.frames.Add(sql, r.cursor(call), !executed || r.imports.foreign || len(drivers) == 0, r.choosing(sql.S, call), call)
 	return true
 }
 
@@ -155,6 +155,8 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 			first = call.Receiver
 		}
 		return &pyeval.Value{Kind: pyeval.File, Text: r.located(r.Render(first, call.Span))}
+	case call.Method == "ExcelWriter" && call.Arg(0, "path") != nil:
+		return call.Arg(0, "path")
 	case path == "os.path.join" && len(call.Args) > 0:
 		return pyeval.NewString(r.join(call.Args, "/", call.Span))
 	case call.Method == "as_completed" && first != nil:

@@ -48,6 +48,7 @@ func NewReader(found *host.Found, spark *host.Connection) *Reader {
 	r.Builtin, r.OnCall, r.OnAttribute, r.OnShift = r.builtin, r.call, r.attribute, r.shift
 	found.Way = r.Scope.Way
 	r.frames = frame.New(r.Interpreter, found, spark)
+	r.Scope.StartLoop = r.frames.StartLoop
 	r.frames.RunSQL, r.frames.Driver = r.sparkSQL, r.driver
 	return r
 }

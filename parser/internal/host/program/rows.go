@@ -27,7 +27,7 @@ func (r *Reader) fetched(sql text.Text, call *pyeval.Call) *pyeval.Value {
 	}
 	result := &pyeval.Value{Name: call.Text}
 	if !strings.Contains(strings.ToLower(sql.S), "information_schema.") { // those rows only describe tables
-		result.Rows = []pyeval.Data{r.frames.Rows(sql, databaseFor(call), call)}
+		result.Rows = []pyeval.Data{r.frames.Rows(sql, databaseFor(call), r.choosing(sql.S, call), call)}
 	}
 	if cursor := strings.TrimSuffix(call.Path, "."+call.Method); strings.HasPrefix(call.Method, "execute") {
 		r.Scope.Set(cursor+cursorKey, result)
@@ -90,13 +90,27 @@ func (r *Reader) feed(sql text.Text, call *pyeval.Call) {
 	}
 	given := []*pyeval.Value{pyeval.NewString(text.Text{S: m[2] + m[4]})}
 	if strings.ContainsAny(m[2]+m[4], "%?:") {
-		for _, arg := range call.All() {
-			if arg.Str() != sql.S && !arg.Is(pyeval.Hosted) && arg.Name != strings.TrimSuffix(call.Path, "."+call.Method) {
-				given = append(given, arg)
-			}
-		}
+		given = append(given, parametersOf(sql.S, call)...)
 	}
 	if rows := r.RowsOf(given...); rows != nil {
 		r.frames.Feed(rows, inDatabase(m[1]+m[3], call), r.driver(), call)
 	}
+}
+
+// choosing lists the fetched rows among the values in a statement's conditions. call may be nil.
+func (r *Reader) choosing(sql string, call *pyeval.Call) []pyeval.Data {
+	if call == nil || !r.HasRows {
+		return nil
+	}
+	return r.frames.Choosing(sql, parametersOf(sql, call))
+}
+
+// parametersOf lists the arguments of a call that may fill the placeholders of its SQL.
+func parametersOf(sql string, call *pyeval.Call) (parameters []*pyeval.Value) {
+	for _, arg := range call.All() {
+		if arg.Str() != sql && !arg.Is(pyeval.Hosted) && arg.Name != strings.TrimSuffix(call.Path, "."+call.Method) {
+			parameters = append(parameters, arg)
+		}
+	}
+	return parameters
 }

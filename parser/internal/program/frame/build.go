@@ -198,7 +198,19 @@ func (b *builder) text(s string) *ast.Literal {
 }
 
 // value reads an argument in which a string is a constant.
-func (b *builder) value(v *value) ast.Expr {
+func (b *builder) value(v *value) ast.Expr { return b.orColumn(v, b.plainValue(v)) }
+
+// orColumn gives the expression for a value, with any column beside it if that may be a Column which is not followed.
+func (b *builder) orColumn(v *value, expr ast.Expr) ast.Expr {
+	if !b.isForeignResult(v) || isColumn(v) {
+		return expr
+	}
+	b.warn(shortened(cmp.Or(v.Origin, v.Name)) + " is not followed, so it is taken to use any column")
+	return b.apply("function", expr, &ast.ColumnPattern{Span: b.at, Name: "${" + ast.AnyColumn + "}"})
+}
+
+// plainValue is value for one that is a constant unless it is known to be a Column.
+func (b *builder) plainValue(v *value) ast.Expr {
 	v = b.in.Converted(v, b.call, isColumn)
 	if column, ok := pyeval.As[*Column](v); ok {
 		if column.foreign != "" {
@@ -240,9 +252,12 @@ func (b *builder) values(args []*value) (list []ast.Expr) {
 	return list
 }
 
-// compared is value for what a column is compared with. The user is told of the variables in that, since ttl needs them.
-func (b *builder) compared(v *value) ast.Expr {
-	expr := b.value(v)
+// compared is value for what a column is compared with.
+func (b *builder) compared(v *value) ast.Expr { return b.orColumn(v, b.constant(v)) }
+
+// constant is plainValue, and tells the user of the variables in it, since ttl needs them.
+func (b *builder) constant(v *value) ast.Expr {
+	expr := b.plainValue(v)
 	if template, ok := expr.(*ast.Template); ok {
 		for _, part := range template.Parts {
 			if part.Variable != "" && part.RunDate == nil {

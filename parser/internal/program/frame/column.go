@@ -187,7 +187,7 @@ func (x *Column) test(b *builder) ast.Expr {
 	case "isin", "isInCollection":
 		operands := []ast.Expr{b.value(pyeval.NewObject(x))}
 		for _, item := range b.flat(c.All()) {
-			operands = append(operands, b.compared(item))
+			operands = append(operands, b.constant(item))
 		}
 		if len(operands) == 1 {
 			operands = append(operands, b.value(nil))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
@@ -15,20 +16,30 @@ import (
 var exportFormats = map[string]string{
 	"saveAsTextFile": "text", "saveAsObjectFile": "text", "saveAsPickleFile": "text", "saveAsSequenceFile": "text",
 	"to_csv": "csv", "to_parquet": "parquet", "to_json": "json", "to_orc": "orc", "to_delta": "delta",
+	"to_excel": binary, "to_feather": binary, "to_pickle": binary, "to_hdf": binary, "to_stata": binary,
+	"to_xml": "xml", "to_html": "text", "to_markdown": "text", "to_latex": "text", "to_string": "text",
+	"write_csv": "csv", "write_parquet": "parquet", "write_json": "json", "write_ndjson": "json", "write_delta": "delta",
+	"write_avro": "avro", "write_excel": binary, "write_ipc": binary,
 }
+
+// binary is Spark's name for files of a format that it cannot read.
+const binary = "binaryfile"
 
 // export saves rows that have been taken out of Spark's tables. It reports false for any other call.
 func (s *Session) export(c *call) bool {
 	if strings.HasPrefix(c.Library, "awswrangler.") {
 		return s.wrangled(c)
 	}
-	format, target := exportFormats[c.Method], c.Arg(0, "path", "path_or_buf", "name")
-	if format == "" && c.Method != "to_table" || !c.Receiver.Is(pyeval.Unknown) || target == nil {
+	if c.Library == "pyarrow.parquet.write_table" || c.Library == "pyarrow.parquet.write_to_dataset" {
+		return s.export(c.Send(&value{Rows: s.in.RowsOf(c.Arg(0, "table"))}, "to_parquet", c.Arg(1, "where", "root_path")))
+	}
+	format := exportFormats[c.Method]
+	if format == "" && c.Method != "to_table" || !c.Receiver.Is(pyeval.Unknown) {
 		return false
 	}
 	inputs := framesIn(c.Receiver.Rows)
-	mayBeBuffer := !target.Is(pyeval.String) && c.Method != "to_table" && format != "text"
-	if mayBeBuffer || !slices.ContainsFunc(inputs, func(f *Frame) bool { return f.hasTables }) {
+	target := exportTarget(c.Arg(0, "path", "path_or_buf", "path_or_buffer", "name", "excel_writer", "buf", "file", "target", "workbook"))
+	if target == nil || !slices.ContainsFunc(inputs, func(f *Frame) bool { return f.hasTables }) {
 		return false
 	}
 	w := &writer{options: options{Session: s}, frame: s.opaque(inputs, nil, c)}
@@ -40,6 +51,19 @@ func (s *Session) export(c *call) bool {
 		w.savePath(target, c)
 	}
 	return true
+}
+
+// exportTarget gives the name or the path in what a save is given. It returns nil for none, and for a buffer or the console.
+func exportTarget(given *value) *value {
+	switch {
+	case given.Is(pyeval.String):
+		return given
+	case given.Is(pyeval.File):
+		return pyeval.NewString(given.Text)
+	case !given.Is(pyeval.Unknown) || host.ContainsAny(cmp.Or(given.Origin, given.Name), "StringIO", "BytesIO", "stdout", "stderr"):
+		return nil
+	}
+	return given
 }
 
 // wrangled is export for the functions of the AWS SDK for pandas, which are given the rows first.

@@ -351,3 +351,21 @@ func (s *Session) toSQL(c *call) {
 	}
 	s.Feed(rows, target, s.Driver(), c)
 }
+
+// noteForeignResult notes a call of a function that is imported and not found, or of a method of such a class.
+func (s *Session) noteForeignResult(c *call) {
+	isImported := c.Library != "" && !interp.IsWellKnown(c.Library)
+	if isImported || c.Receiver.Is(pyeval.Unknown) && s.isForeignObject(c.Receiver) {
+		s.foreignResults[c.Text] = true
+	}
+}
+
+func (s *Session) isForeignResult(v *value) bool {
+	return v.Is(pyeval.Unknown) && s.foreignResults[cmp.Or(v.Origin, v.Name)]
+}
+
+var construction = dialect.NewPattern(`^(?:new\s+)?(?:\w+\.)*[A-Z]\w*\(`)
+
+func (s *Session) isForeignObject(v *value) bool {
+	return s.isForeignResult(v) && construction.Matches(cmp.Or(v.Origin, v.Name))
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
-	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 	"github.com/bloodline-sql/bloodline/parser/internal/template/vars"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
@@ -55,6 +54,8 @@ type query struct {
 	piece *host.Piece
 	// kept is true if it is a statement of its own too.
 	kept bool
+	// views are the frames of the temporary views that it may read. They are only noted in a loop whose rounds cannot be counted.
+	views []*Frame
 	// tables are those that it names, and failed is true if it does not parse.
 	tables []ast.TableName
 	failed bool
@@ -83,14 +84,14 @@ func (s *Session) newFrame(node *ast.Frame, inputs ...*Frame) *Frame {
 }
 
 // Rows gives the result of a query that has gone to another engine. It is read again only if its rows are written somewhere.
-// database is the one that its connection has started in, or "".
-func (s *Session) Rows(sql text.Text, database string, c *call) pyeval.Data {
+// database is the one that its connection has started in, or "", and choosing is as in Add.
+func (s *Session) Rows(sql text.Text, database string, choosing []pyeval.Data, c *call) pyeval.Data {
 	key := database + ";" + sql.S
 	if s.fetched[key] == nil {
 		s.fetched[key] = s.newSource(sql, c)
 		s.fetched[key].source.database = database
 	}
-	return s.fetched[key]
+	return s.fetched[key].filteredByDriver(choosing, c)
 }
 
 func (s *Session) newSource(sql text.Text, c *call) *Frame {
@@ -104,6 +105,9 @@ func (s *Session) read(sql text.Text, on *host.Connection, c *call) *Frame {
 	f := s.newSource(sql, c)
 	f.used, f.shown, f.hasTables = false, false, true
 	f.attach(on, false)
+	if len(s.views) > 0 && s.in.Scope.Repeating() > 0 {
+		f.source.views = s.viewsIn(sql.S)
+	}
 	s.isUsed = true
 	return f
 }
@@ -193,13 +197,9 @@ func (s *Session) emitAs(f *Frame, on *host.Connection, sql text.Text, at source
 	}
 	ancestry, reach := f.ancestry(), s.Reach
 	s.found.Env.Spend(vars.StepCost * 4 * len(ancestry))
-	for _, earlier := range ancestry {
-		if earlier.source != nil && earlier.source.piece == nil {
-			earlier.attach(on, true)
-		}
-	}
+	attachAll(ancestry, on)
 	if saves {
-		s.writes++
+		s.writes, s.emitted = s.writes+1, append(s.emitted, f)
 	}
 	piece := s.found.Add(sql, on, false)
 	piece.Vague = f.isVague
@@ -213,7 +213,7 @@ func (s *Session) emitAs(f *Frame, on *host.Connection, sql text.Text, at source
 		}
 		code := source.CodeDynamicSQL
 		if f.isCut {
-			code, doubt = source.CodeLimit, "this DataFrame is made in a loop of more than "+strconv.Itoa(branch.MaxRoundsOfLoop)+" rounds, which are not all followed"
+			code, doubt = source.CodeLimit, "this DataFrame is made in a loop of too many rounds to follow them all"
 		}
 		if saves && doubt != "" {
 			lowered = append(lowered, &ast.Failed{Header: ast.Header{Span: at, Tables: head.Tables}, Code: code, Message: doubt, Targets: targets})
@@ -221,6 +221,15 @@ func (s *Session) emitAs(f *Frame, on *host.Connection, sql text.Text, at source
 		return lowered
 	}
 	return piece
+}
+
+// attachAll puts on a connection the queries of those frames that are on none.
+func attachAll(frames []*Frame, on *host.Connection) {
+	for _, f := range frames {
+		if f.source != nil && f.source.piece == nil {
+			f.attach(on, true)
+		}
+	}
 }
 
 func tablesOf(frames []*Frame) (tables []ast.TableName) {

@@ -122,7 +122,7 @@ func (s *Session) function(c *call, owner string) *value {
 		if isColumn(first) {
 			return first
 		}
-		return b.done(b.compared(first))
+		return b.done(b.constant(first))
 	case "expr":
 		return pyeval.NewObject(b.computed(first))
 	case "when":

@@ -51,6 +51,12 @@ type Session struct {
 	// frames are all that have been made, and writes counts the statements that save one.
 	frames []*Frame
 	writes int
+	// emitted are the frames that have had a part in those statements.
+	emitted []*Frame
+	// stepsInRounds counts the steps that loops whose rounds cannot be counted have taken after their first.
+	stepsInRounds int
+	// foreignResults has the text of each call of a function that is imported and not found.
+	foreignResults map[string]bool
 	// isUsed is true once a frame of Spark's has been made, after which a bare col or lit is taken for Spark's.
 	isUsed bool
 	// views has the frame that each temporary view was last made from.
@@ -72,7 +78,7 @@ type Session struct {
 func New(in *interp.Interpreter, found *host.Found, spark *host.Connection) *Session {
 	return &Session{
 		in: in, found: found, spark: spark, views: map[string]*Frame{}, fetched: map[string]*Frame{}, spellings: map[string][]spelling{}, patches: map[string]*value{},
-		written:  map[*ast.ColumnRef]string{},
+		written: map[*ast.ColumnRef]string{}, foreignResults: map[string]bool{},
 		pipeline: pipeline{sinks: map[string]*call{}, batchSinks: map[string]*interp.Function{}},
 	}
 }
@@ -225,6 +231,7 @@ func (s *Session) Unknown(c *call) *value {
 	if isForeign && s.showsFrame(c) || receiver != nil && c.Method == "saveAsTable" {
 		return s.unknownMethod(c)
 	}
+	s.noteForeignResult(c)
 	return s.foreignCall(c)
 }
 
@@ -258,8 +265,8 @@ func (s *Session) isOtherSession(c *call) bool {
 func (s *Session) Query(sql text.Text, c *call) *value {
 	sql, choosing := s.withDriverRows(s.pipelineSQL(sql), c)
 	s.SyncViews()
-	if !isQuery.Matches(sql.S) {
-		s.found.Add(sql, s.spark, false)
+	if !isQuery.Matches(sql.S) || choosing != nil && changesRows(sql.S) {
+		s.Add(sql, s.spark, false, choosing, c)
 		if describes.Matches(sql.S) {
 			return s.literal(nil, c).value
 		}

@@ -24,10 +24,10 @@ func (c correlation) with(other correlation) correlation {
 	return correlation{tested: union(c.tested, other.tested), computed: union(c.computed, other.computed)}
 }
 
-func union(some, others []ast.Expr) []ast.Expr {
-	for _, expr := range others {
-		if !slices.Contains(some, expr) {
-			some = append(slices.Clip(some), expr)
+func union[T comparable](some, others []T) []T {
+	for _, item := range others {
+		if !slices.Contains(some, item) {
+			some = append(slices.Clip(some), item)
 		}
 	}
 	return some

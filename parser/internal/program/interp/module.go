@@ -80,6 +80,13 @@ func isLibrary(module string) bool {
 	return slices.Contains(libraries, top)
 }
 
+// IsWellKnown reports whether a full name lies in a library that is not looked for in the repository, in any of the languages.
+func IsWellKnown(name string) bool {
+	return isLibrary(name) || slices.ContainsFunc(jvmLibraries, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+var jvmLibraries = strings.Fields("java. scala. org.apache. org.joda. com.typesafe. com.amazonaws.")
+
 // OpenModule finds the file of one of Python's modules, such as etl.jobs or ..common, as another file imports it.
 func OpenModule(found *host.Found, from, module string) (ast.Inclusion, bool) {
 	name := strings.TrimLeft(module, ".")

@@ -198,7 +198,7 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 		if !steady {
 			s.forget(counters) // the last round differs from one run date to another
 		}
-		rest := func() { s.Repeat(func() { s.carryRounds(func() { body(); test() }) }) }
+		rest := func() { s.Repeat(func() { body(); test() }) }
 		switch {
 		case finished:
 		case s.rounds-before >= MaxRoundsOfLoop && test() != rundate.Undecided:
@@ -207,40 +207,6 @@ func (s *Scope[V]) While(test func() rundate.Test, body func() (goesOn bool)) {
 			rest()
 		}
 	})
-}
-
-// A column may take another's value in one round of a while loop, and hand it on to a third in the next. So a body that
-// builds up a value is gone through carriedRounds times if its rounds cannot be counted, unless it takes more than longRound steps.
-const carriedRounds, longRound = 3, 1_000
-
-// carryRounds goes through such a body. Inside another loop of that kind, once is enough, since the outer one goes round again.
-func (s *Scope[V]) carryRounds(round func()) {
-	if s.Accumulates == nil || s.repeating > 1 {
-		round()
-		return
-	}
-	for done, again := 1, true; again; done++ {
-		before := s.Steps()
-		s.trial(func(mark int) {
-			round()
-			again = done < carriedRounds && s.Steps()-before <= longRound && s.hasBuiltSince(mark)
-			if again {
-				s.keepStarts(mark)
-			}
-		})
-	}
-}
-
-// hasBuiltSince reports whether a variable that accumulates has been changed after a place in the journal.
-func (s *Scope[V]) hasBuiltSince(mark int) bool {
-	seen := map[string]bool{}
-	for _, old := range s.journal[mark:] {
-		if !seen[old.name] && slices.ContainsFunc(old.values, s.accumulates) {
-			return true
-		}
-		seen[old.name] = true
-	}
-	return false
 }
 
 func (s *Scope[V]) countRounds(test func() rundate.Test, body func() bool) (steady, finished bool) {
@@ -280,19 +246,35 @@ func (s *Scope[V]) Repeat(body func()) {
 	for again := true; again; {
 		var counters []string
 		s.trial(func(mark int) {
-			s.Env.Under(datefilter.True, body)
-			counters = s.counters(mark)
+			s.carryRounds(func() (isVoid bool) {
+				s.Env.Under(datefilter.True, body)
+				counters = s.counters(mark)
+				return len(counters) > 0
+			})
 			again = len(counters) > 0
 			if again {
 				s.undo(mark)
-			} else {
-				s.keepStarts(mark)
 			}
 		})
 		s.forget(counters)
 		forgotten = append(forgotten, counters...)
 	}
 	s.forget(forgotten)
+}
+
+// Perhaps runs work that the script may or may not do, within one expression.
+func (s *Scope[V]) Perhaps(work func()) {
+	s.unsure++
+	s.undecided++
+	defer func() { s.unsure, s.undecided = s.unsure-1, s.undecided-1 }()
+	skipped := outcome[V]{assumed: s.assumed}
+	s.within(func(mark int) {
+		work()
+		if done := s.since(mark); done != nil {
+			s.undo(mark)
+			s.join([]outcome[V]{{changes: done, assumed: skipped.assumed}, skipped})
+		}
+	})
 }
 
 // Overlong runs work that stands for more rounds of a loop than are gone through one by one.
@@ -307,17 +289,6 @@ func (s *Scope[V]) IsOverlong() bool { return s.overlong > 0 }
 
 // Repeating counts the loops around this place whose rounds cannot be counted.
 func (s *Scope[V]) Repeating() int { return s.repeating }
-
-// keepStarts adds to what a loop has built up the value that it started from, since there may be no round at all.
-func (s *Scope[V]) keepStarts(mark int) {
-	seen := map[string]bool{}
-	for _, old := range slices.Clone(s.journal[mark:]) {
-		if !seen[old.name] && slices.ContainsFunc(old.values, s.accumulates) {
-			s.set(old.name, s.distinct(old.name, slices.Concat(s.values[old.name], old.values)))
-		}
-		seen[old.name] = true
-	}
-}
 
 // counters lists the numbers and dates that have changed since a place in the journal.
 func (s *Scope[V]) counters(mark int) (names []string) {

@@ -42,8 +42,10 @@ type Rules[V any] struct {
 	IsVoid func(V) bool
 	// Accumulates reports whether a value is built up step by step, as a DataFrame is. It meets every value of other variables.
 	Accumulates func(V) bool
-	// Steps counts the work so far. It is needed with Accumulates.
-	Steps func() int
+	// StartLoop is called before a loop whose rounds cannot be counted. Without it, one round stands for them all.
+	StartLoop func() Loop[V]
+	// Replaces reports whether a collection has another item where one that accumulates was before. It is needed with StartLoop.
+	Replaces func(after, before V) bool
 	// Join gives one value that stands for two. crowded is true if their variable has more than MostApart.
 	Join      func(a, b V, crowded bool) (V, bool)
 	MostApart int

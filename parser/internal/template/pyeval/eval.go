@@ -106,7 +106,7 @@ func New(env *vars.Env) *Evaluator {
 			_, isData := As[Data](v)
 			return isData
 		},
-		Steps:     e.Steps,
+		Replaces:  e.replacesData,
 		Join:      e.joinValues,
 		MostApart: mostApart,
 	}

@@ -37,6 +37,19 @@ func joinData(a, b *Value, forced bool) (*Value, bool) {
 	return NewObject(either), either != nil
 }
 
+// replacesData reports whether a list or a dictionary has another item where an earlier state of it had Data.
+func (e *Evaluator) replacesData(after, before *Value) bool {
+	if !e.HasRows || e.object(after) != e.object(before) {
+		return false
+	}
+	for i, item := range before.Items[:min(len(before.Items), len(after.Items))] {
+		if e.Scope.Accumulates(item) && item.Object != after.Items[i].Object {
+			return true
+		}
+	}
+	return false
+}
+
 // eitherUnknown gives one value for two of which nothing is known, with the rows of both.
 func (e *Evaluator) eitherUnknown(a, b *Value) *Value {
 	if a.Is(String) {

@@ -124,8 +124,11 @@ func (e *Evaluator) collect(list *Value, element *syntax.Node, clauses []*syntax
 			list.Traits = list.Traits&^Optional | items.Traits&Optional
 		}
 	case syntax.If:
-		if truth, known := e.Truth(e.Evaluate(clause.Kids[0])); truth || !known {
-			e.collect(list, element, clauses[1:], isMany || !known)
+		truth, known := e.Truth(e.Evaluate(clause.Kids[0]))
+		if !known {
+			e.perhaps(func() { e.collect(list, element, clauses[1:], true) })
+		} else if truth {
+			e.collect(list, element, clauses[1:], isMany)
 		}
 	default:
 		e.Evaluate(clause)
@@ -171,14 +174,30 @@ func (e *Evaluator) folded(start *Value, items []*Value, step func(total, item *
 				continue
 			}
 		}
-		var next *Value
-		e.forItem(item, func() { next = step(total, item.One()) })
 		if item.Has(Many) {
-			if either, ok := joinData(next, total, true); ok {
-				next = either
-			} else if e.Scope.MayBound(next) {
-				next = &Value{}
-			}
+			e.forItem(item, func() { total = e.foldedOverMany(total, func(total *Value) *Value { return step(total, item.One()) }) })
+		} else {
+			total = step(total, item)
+		}
+	}
+	return total
+}
+
+// foldedOverMany gives the total after any number of steps.
+func (e *Evaluator) foldedOverMany(total *Value, step func(total *Value) *Value) *Value {
+	if !e.Scope.Accumulates(total) {
+		next := step(total)
+		if e.Scope.MayBound(next) {
+			return &Value{}
+		}
+		return next
+	}
+	needsAnother := e.Scope.StartLoop()
+	for again := true; again; {
+		next := step(total)
+		again = needsAnother([]branch.Change[*Value]{{Before: []*Value{total}, After: []*Value{next}}})
+		if either, ok := joinData(next, total, true); ok {
+			next = either
 		}
 		total = next
 	}

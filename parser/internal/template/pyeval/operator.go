@@ -68,21 +68,39 @@ func (e *Evaluator) operate(op string, left, right *Value, c Site) *Value {
 
 func (e *Evaluator) binary(n *syntax.Node) *Value {
 	left := e.operand(n.Kids[0])
-	if truth, known := e.shortCircuits(n.Name, left); known && truth == (n.Name == "or") {
+	var right *Value
+	switch isNeeded, known := e.needsRight(n.Name, left).Truth(); {
+	case !known:
+		e.perhaps(func() { right = e.Evaluate(n.Kids[1]) })
+	case isNeeded:
+		right = e.Evaluate(n.Kids[1])
+	default:
 		return left
 	}
-	right := e.Evaluate(n.Kids[1])
 	if word := strings.ToLower(n.Kids[1].Text); e.Jinja && strings.HasPrefix(n.Name, "is") {
 		return tested(e.jinjaTest(left, word, n.Name == "is not"), e.site(n))
 	}
 	return e.Binary(n.Name, left, right, e.site(n))
 }
 
-func (e *Evaluator) shortCircuits(op string, left *Value) (truth, known bool) {
-	if op != "and" && op != "or" || left.Is(Hosted) && e.JVM {
-		return false, false
+// needsRight says when an operator works out its right operand.
+func (e *Evaluator) needsRight(op string, left *Value) rundate.Test {
+	switch {
+	case op != "and" && op != "or" || left.Is(Hosted) && e.JVM:
+		return rundate.Decided(true)
+	case op == "or":
+		return e.Test(left).Not()
 	}
-	return e.Truth(left)
+	return e.Test(left)
+}
+
+// perhaps runs work whose effects a program may or may not have. The expressions of a template have none.
+func (e *Evaluator) perhaps(work func()) {
+	if e.Program == nil {
+		work()
+	} else {
+		e.Scope.Perhaps(work)
+	}
 }
 
 func (e *Evaluator) jinjaTest(v *Value, word string, negated bool) rundate.Test {
