@@ -109,14 +109,21 @@ func failures(script *ast.Script) (n int) {
 	return n
 }
 
-// dialects picks the commonest dialect of the commonest family, and lists the files that need another family.
-func dialects(samples []sample) (string, []Override) {
-	votes, familyVotes := map[ast.Dialect]int{}, map[ast.Dialect]int{}
+func countVotes(samples []sample) map[ast.Dialect]int {
+	votes := map[ast.Dialect]int{}
 	for _, s := range samples {
 		if spec := dialect.Find(s.dialect); spec != nil {
 			votes[spec.Name]++
-			familyVotes[spec.Family]++
 		}
+	}
+	return votes
+}
+
+// dialects picks the commonest dialect of the commonest family, and lists the files that need another family.
+func dialects(samples []sample, parse parseIn) (string, []Override) {
+	votes, familyVotes := countVotes(samples), map[ast.Dialect]int{}
+	for name, count := range votes {
+		familyVotes[dialect.Of(name).Family] += count
 	}
 	chosen := slices.MaxFunc(dialect.All, func(a, b *dialect.Spec) int {
 		if a.Family == b.Family {
@@ -124,6 +131,7 @@ func dialects(samples []sample) (string, []Override) {
 		}
 		return cmp.Compare(familyVotes[a.Family], familyVotes[b.Family])
 	})
+	placeMisfits(samples, chosen, parse)
 	overrides := []Override{}
 	for _, other := range dialect.All {
 		if other.Family == chosen.Family {

@@ -98,7 +98,11 @@ func Look(root string, exclude ...string) (*Findings, error) {
 	passed := passedDates(samples)
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.statements == 0 })
 	found := &Findings{Files: len(samples), Vars: variables(samples, passed), Schemas: []string{}, QueryLogs: []string{}}
-	found.Dialect, found.Overrides = dialects(samples)
+	found.Dialect, found.Overrides = dialects(samples, func(name string, in ast.Dialect) *ast.Script {
+		context := contexts[name]
+		context.Repository = repository
+		return load.Tree(context.Parse(name, read(fsys, name), config.Settings{Dialect: string(in)}))
+	})
 	found.copies = copyGlobs(samples)
 	byFile := valuesByFile(samples, found.Vars)
 	found.Proposed = append(databases(samples), confineRunDates(samples, found.Vars)...)
