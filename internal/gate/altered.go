@@ -2,11 +2,8 @@ package gate
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
@@ -88,29 +85,4 @@ func (c *comparison) usersOfAltered(column graph.Node, at Place) (list []fault) 
 		list = append(list, f)
 	}
 	return append(list, c.uncertainReaders(column, at)...)
-}
-
-// unreadMigration finds a migration that is not written in SQL, as Alembic's and Django's are, and that names a column. It gives "" for none.
-func (c *comparison) unreadMigration(column string) string {
-	for _, file := range c.programMigrations() {
-		if c.head.words.Get(file)[column] {
-			return file
-		}
-	}
-	return ""
-}
-
-var (
-	migrationFolders    = []string{"migrations", "migration", "migrate", "versions", "changelog", "changelogs"}
-	migrationExtensions = []string{".py", ".rb", ".js", ".ts", ".php", ".exs", ".cs", ".go", ".java", ".kt", ".xml", ".yaml", ".yml"}
-)
-
-func (c *comparison) findProgramMigrations() (files []string) {
-	_ = fs.WalkDir(c.head.files, ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed excuses nothing
-		if slices.Contains(migrationExtensions, path.Ext(name)) && slices.Contains(migrationFolders, strings.ToLower(path.Base(path.Dir(name)))) {
-			files = append(files, name)
-		}
-		return nil
-	})
-	return files
 }

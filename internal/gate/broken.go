@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,8 +82,21 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 			f.warnOnly(file + " may add it")
 		} else if file := c.outgrewDefinition(m); file != "" {
 			f.warnOnly(file + " used it before, so the table may have more than its job's CREATE says")
+		} else if c.wasHiddenByGap(m, f.victim) {
+			f.warnOnly("the statement named it before too, when it could not be analysed")
 		}
 	}
+}
+
+// wasHiddenByGap reports whether a missing column is an old fault of a statement whose syntax the change mends.
+func (c *comparison) wasHiddenByGap(m facts.Missing, victim Place) bool {
+	column, _, _ := strings.Cut(m.Column, ".")
+	file, now := c.baseName(victim.File), c.head.outline(victim.File).statementAt(victim)
+	return slices.ContainsFunc(c.base.graph.Facts(file).Gaps, func(gap facts.Gap) bool {
+		line := c.whereWas(placeOf(file, gap.Place)).Line
+		isSameStatement := now.first <= line && line <= now.last && len(m.Tables) > 0 && isSubset(m.Tables, gap.Tables)
+		return gap.Failed() && isSameStatement && hasWord(c.base.texts.Get(file).Slice(gap.Span), column)
+	})
 }
 
 // strayedColumns finds the readers of a removed column that raise no error, because a table without DDL might have it.
@@ -191,11 +205,27 @@ func (c *comparison) wrongCounts(s *side) (list []fault) {
 			found := fault{key: "count for " + w.Target, victim: victim, message: fmt.Sprintf("%s, at %s", d.Message, victim)}
 			if s == c.head {
 				found.at = c.blameShape(victim, w)
+				if table := c.namesakeDefinedAt(found.at); table != "" && found.at.File != file {
+					found.warnOnly("other files define " + table + " too, and its variable may have another value there")
+				}
 			}
 			list = append(list, found)
 		}
 	}
 	return list
+}
+
+// namesakeDefinedAt gives the table that a statement defines, if its name holds a variable and has other definitions. It gives "" for none.
+func (c *comparison) namesakeDefinedAt(at Place) string {
+	outline := c.head.outline(at.File)
+	statement := outline.statementAt(at)
+	for _, table := range slices.Sorted(maps.Keys(outline.declares)) {
+		line := outline.declares[table].line
+		if statement.first <= line && line <= statement.last && catalog.Unresolved(table) && len(c.head.graph.Mentioning(table, facts.Declares)) > 1 {
+			return table
+		}
+	}
+	return ""
 }
 
 // ambiguities finds the names that several tables of a query declare, as happens when one of them gains a column.

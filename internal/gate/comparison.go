@@ -50,8 +50,10 @@ type comparison struct {
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
 	namesakes                                                    func() map[string][]string
-	settingsFiles, programMigrations                             func() []string
+	headFiles, settingsFiles, programMigrations                  func() []string
 	removedWords                                                 func() map[string][]Place
+	runFiles                                                     func() map[string]bool
+	parameterisedWrites                                          func() []*write
 	keepsDDLElsewhere                                            func() bool
 	droppedChildren                                              func() map[string][]purge
 	// suggestions counts the names for which a similar one was sought.

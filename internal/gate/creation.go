@@ -34,6 +34,9 @@ func (c *comparison) unseenCreation(table string) string {
 	if file := c.ownMaker(table); file != "" {
 		return file + " used to create it for itself, so it may well exist"
 	}
+	if file := c.successorOf(table); file != "" {
+		return file + " may be run for it"
+	}
 	if c.losesOnlyDDL(table) && c.keepsDDLElsewhere() {
 		return "most tables here have no DDL, so this one may well exist without it"
 	}
@@ -153,15 +156,13 @@ func (c *comparison) settingsNaming(word string) string {
 	return ""
 }
 
-func (c *comparison) findSettingsFiles() (files []string) {
-	const largest = 1 << 20                                                                 // a larger one is data
-	_ = fs.WalkDir(c.head.files, ".", func(name string, entry fs.DirEntry, _ error) error { // what cannot be listed excuses nothing
-		if slices.Contains(settingsExtensions, strings.ToLower(path.Ext(name))) && path.Base(name) != config.FileName {
-			if info, err := entry.Info(); err == nil && info.Size() <= largest {
-				files = append(files, name)
-			}
+func (c *comparison) findSettingsFiles() []string {
+	const largest = 1 << 20 // a larger one is data
+	return slices.DeleteFunc(slices.Clone(c.headFiles()), func(name string) bool {
+		if !slices.Contains(settingsExtensions, strings.ToLower(path.Ext(name))) || path.Base(name) == config.FileName {
+			return true
 		}
-		return nil
+		info, err := fs.Stat(c.head.files, name)
+		return err != nil || info.Size() > largest
 	})
-	return files
 }

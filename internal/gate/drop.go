@@ -16,6 +16,8 @@ import (
 func (c *comparison) isDropped(name string) bool {
 	base, head := c.base.graph.Lookup(name), c.head.graph.Lookup(name)
 	switch {
+	case catalog.IsPath(name) && !catalog.Unresolved(name): // its files stay, so findLostWriters judges their readers
+		return false
 	case head == nil && base != nil:
 		return true
 	case head == nil:

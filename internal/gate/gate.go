@@ -135,7 +135,8 @@ func (c *comparison) judge(r *Report) {
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
 	c.namesakes, c.removedWords = sync.OnceValue(c.findNamesakes), sync.OnceValue(c.findRemovedWords)
 	c.settingsFiles, c.programMigrations = sync.OnceValue(c.findSettingsFiles), sync.OnceValue(c.findProgramMigrations)
-	c.keepsDDLElsewhere = sync.OnceValue(c.findDDLElsewhere)
+	c.headFiles, c.runFiles = sync.OnceValue(c.head.listFiles), sync.OnceValue(c.head.findRunFiles)
+	c.keepsDDLElsewhere, c.parameterisedWrites = sync.OnceValue(c.findDDLElsewhere), sync.OnceValue(c.findParameterisedWrites)
 	waivers, backups := c.waivers(), c.findBackups()
 	for _, rule := range Rules {
 		severity := c.severity(rule)
@@ -144,8 +145,8 @@ func (c *comparison) judge(r *Report) {
 		}
 		counts := map[string]int{}
 		for _, f := range slices.CompactFunc(c.amongJobs(rule.find(c)), sameFinding) {
-			if original := backups[cmp.Or(f.victim.File, f.at.File)]; original != "" && severity == source.Error && !f.warnsOnly {
-				f.warnOnly("this seems to be only a backup of " + original)
+			if reason := c.whyNoJob(f, backups); reason != "" && severity == source.Error && !f.warnsOnly {
+				f.warnOnly(reason)
 			}
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))

@@ -90,7 +90,16 @@ func (c *comparison) findDeclarers() {
 // outline is empty for a file that the side lacks.
 func (s *side) outline(file string) *outline { return s.outlines.Get(file) }
 
-var layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\s+`)
+var (
+	layout = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\s+`)
+	// modelConfig is dbt's. It is no part of the model's query, and its hooks are statements of their own.
+	modelConfig = regexp.MustCompile(`^\{\{-?config\(.*?\)-?\}\}`)
+)
+
+func gapWordsOf(text string) string {
+	words := layout.ReplaceAllString(strings.ToLower(text), "")
+	return cmp.Or(modelConfig.ReplaceAllString(words, ""), words)
+}
 
 func (s *side) loadOutline(file string) (*outline, int) {
 	found, o := s.graph.Facts(file), s.observed[file]
@@ -174,7 +183,7 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		o.declares[d.Name] = left
 	}
 	for _, gap := range found.Gaps {
-		o.gapWords[gap.Start] = layout.ReplaceAllString(strings.ToLower(script.File.Slice(gap.Span)), "")
+		o.gapWords[gap.Start] = gapWordsOf(script.File.Slice(gap.Span))
 	}
 	return o
 }

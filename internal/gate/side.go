@@ -249,3 +249,27 @@ func (s *side) close() (err error) {
 func (s *side) kept(table string) int {
 	return retention.KeptIn(s.graph, s.config.TTL, table)
 }
+
+// listFiles lists all its files, scanned or not.
+func (s *side) listFiles() (names []string) {
+	_ = fs.WalkDir(s.files, ".", func(name string, entry fs.DirEntry, err error) error { // the scan has reported what cannot be listed
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// findRunFiles gives the files that another is known to run.
+func (s *side) findRunFiles() map[string]bool {
+	run := map[string]bool{}
+	for _, links := range s.links {
+		for _, link := range links {
+			if len(link.Files) == 1 && !link.Guessed {
+				run[link.Files[0]] = true
+			}
+		}
+	}
+	return run
+}

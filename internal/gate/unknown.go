@@ -27,7 +27,7 @@ func (c *comparison) unknownReaders() []fault {
 			list = append(list, readers...)
 		}
 	}
-	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()))
+	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()), c.unreadDrops())
 }
 
 // uncertainReaders finds the gaps and the outside readers that may use a table or column which is gone.

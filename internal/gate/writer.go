@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
@@ -34,7 +35,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 			message := fmt.Sprintf("no job fills %s any more, but %s %s at %s", p.target, subject(target), harm, victim)
 			list = append(list, fault{key: "writer of " + p.target + " for " + target, at: at, victim: victim, message: message, unsure: unsure})
 		}
-		maybeFilled, reported := c.head.mayBeFilled(p.target), map[string]bool{}
+		maybeFilled, reported := c.head.mayBeFilled(p.target) || c.successorOf(p.target) != "", map[string]bool{}
 		for _, r := range retention.Readers(c.head.graph, c.dates, p.target) {
 			rolling := r.Window.Status == datefilter.Bounded && !r.Window.Latest && (len(r.Window.Pinned) == 0 || r.Window.Lookback > 0) && datefilter.Parse(r.Filter).Has(datefilter.Run)
 			if rolling && !maybeFilled && !reported[r.File+r.Target] {
@@ -89,6 +90,36 @@ func (c *comparison) idleWriters() (list []fault) {
 		}
 	}
 	return list
+}
+
+// successorOf finds a new job that reads what a table's lost writer read, and whose target is a parameter that no script gives.
+// The value in the configuration or in a usage comment may then be only one of several. It gives "" for none.
+func (c *comparison) successorOf(table string) string {
+	lost := c.base.graph.Writers(table)
+	for _, w := range c.parameterisedWrites() {
+		if slices.ContainsFunc(lost, func(was graph.Write) bool {
+			return len(was.Tables) > 0 && isSubset(tablesOf(was.Write), tablesOf(w.Write))
+		}) {
+			return w.file
+		}
+	}
+	return ""
+}
+
+var parameterTarget = regexp.MustCompile(`(?i)\b(?:into|overwrite)\s+(?:table\s+)?\S*\$\{[^.\s]*(?:\s|$)`)
+
+// findParameterisedWrites lists the new writes whose table is named by a variable, in files that no script runs.
+func (c *comparison) findParameterisedWrites() (list []*write) {
+	for _, p := range c.pairs {
+		if w := p.head; p.base == nil && fills(w.Write) && !c.runFiles()[w.file] && parameterTarget.MatchString(c.head.texts.Get(w.file).Slice(w.Span)) {
+			list = append(list, w)
+		}
+	}
+	return list
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(name string) bool { return !slices.Contains(all, name) })
 }
 
 // fills reports whether a write adds rows.

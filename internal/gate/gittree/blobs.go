@@ -43,7 +43,6 @@ func (b *blobs) start() error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	b.kept = map[string][]byte{}
 	b.process, b.requests, b.answers = process, requests, bufio.NewReaderSize(answers, 1<<16)
 	return nil
 }
@@ -91,12 +90,28 @@ func (b *blobs) receive(id string) ([]byte, error) {
 	}
 	content, err := b.answer(id)
 	switch {
-	case err == nil && b.keptBytes < mostKept:
-		b.kept[id], b.keptBytes = content, b.keptBytes+len(content)
-	case err != nil && !errors.Is(err, errMissing) && !errors.Is(err, textfile.ErrTooLarge):
+	case err == nil:
+		b.keep(id, content)
+	case !errors.Is(err, errMissing) && !errors.Is(err, textfile.ErrTooLarge):
 		b.failure = err
 	}
 	return content, err
+}
+
+// offer takes an object's content that was found without git.
+func (b *blobs) offer(id string, content []byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.keep(id, content)
+}
+
+func (b *blobs) keep(id string, content []byte) {
+	if b.kept == nil {
+		b.kept = map[string][]byte{}
+	}
+	if b.keptBytes < mostKept {
+		b.kept[id], b.keptBytes = content, b.keptBytes+len(content)
+	}
 }
 
 // has reports whether an object can be read without asking git.

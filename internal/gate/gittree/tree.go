@@ -183,6 +183,7 @@ func (t *Tree) content(e *entry) ([]byte, error) {
 	// Most files are the same in the work tree, where they are several times quicker to read.
 	if info, err := os.Lstat(disk); err == nil && info.Mode().IsRegular() {
 		if content, err := textfile.ReadFile(disk); err == nil && textfile.Hash(content) == e.id {
+			t.blobs.offer(e.id, content)
 			return content, nil
 		}
 	}
