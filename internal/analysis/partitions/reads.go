@@ -106,7 +106,10 @@ type walker struct {
 	// needed marks the columns that something above uses, and dated those that may have to do with a partition.
 	needed, dated []bool
 	surveyed      map[rel.Node]bool
-	partitioned   bool
+	// partitioned counts the ways to a scan that may have partitions. unpartitioned has the CTEs and the sides of joins
+	// that have none, and so need no conditions.
+	partitioned   int
+	unpartitioned map[rel.Node]bool
 	// entered holds, for each CTE and condition, the columns for which it has been walked.
 	entered map[*rel.CTE]map[string][]bool
 	// converted holds the answers of conditions, since each side of a join asks about the other. It is nil until dated is settled.
@@ -134,7 +137,7 @@ func (w *walker) run(file *facts.File) (err error) {
 	}()
 	w.surveyWrite()
 	w.addFills(file)
-	if !w.partitioned || w.isPurge() {
+	if w.partitioned == 0 || w.isPurge() {
 		return nil
 	}
 	w.write.EachExpr(func(e rel.Expr) { w.needStandalone(e, w.write.Input, nil) })

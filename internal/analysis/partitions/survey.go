@@ -8,12 +8,19 @@ import (
 // survey marks, from the scans upwards, the columns that may have to do with a
 // partition. Tests on the others are left out, which keeps conditions short.
 func (w *walker) survey(n rel.Node) {
+	_, isJoin := n.(*rel.Join)
 	for _, input := range rel.Inputs(n) {
-		w.survey(input)
+		if isJoin {
+			w.surveyPart(input)
+		} else {
+			w.survey(input)
+		}
 	}
 	switch n := n.(type) {
 	case *rel.TableScan:
-		w.partitioned = w.partitioned || n.Guessed || mayBePartitioned(n.Table)
+		if n.Guessed || mayBePartitioned(n.Table) {
+			w.partitioned++
+		}
 		staged := w.ofStaged(n)
 		for _, id := range n.Cols {
 			w.dated[id] = w.partitionOf(n, id) != "" || isBounded(staged, id)
@@ -56,10 +63,27 @@ func (w *walker) surveyOnce(plan rel.Node) {
 	if w.surveyed == nil {
 		w.surveyed = map[rel.Node]bool{}
 	}
-	if plan != nil && !w.surveyed[plan] {
+	switch {
+	case plan == nil:
+	case !w.surveyed[plan]:
 		w.surveyed[plan] = true
-		w.survey(plan)
+		w.surveyPart(plan)
+	case !w.unpartitioned[plan]:
+		w.partitioned++
 	}
+}
+
+// surveyPart also notes whether a part of the plan is free of partitions.
+func (w *walker) surveyPart(n rel.Node) {
+	before := w.partitioned
+	w.survey(n)
+	if w.partitioned > before {
+		return
+	}
+	if w.unpartitioned == nil {
+		w.unpartitioned = map[rel.Node]bool{}
+	}
+	w.unpartitioned[n] = true
 }
 
 func (w *walker) inherit(ids, from []rel.ColID) {

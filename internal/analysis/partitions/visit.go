@@ -179,6 +179,10 @@ func (w *walker) join(n *rel.Join, holds []*term) {
 		w.needStandalone(n.On, &rel.Join{Kind: ast.Cross, Left: n.Left, Right: n.Right}, on)
 	}
 	side := func(own, other rel.Node, ownPadded, otherPadded bool) {
+		if w.unpartitioned[own] {
+			w.visit(own, nil)
+			return
+		}
 		known := holds
 		if ownPadded {
 			known = join(without(holds, setOf(rel.Outputs(own))), onJoinedValue(holds, on, setOf(rel.Outputs(own))))
@@ -290,6 +294,9 @@ func (w *walker) enter(n *rel.CTERef, holds []*term) {
 	}
 	if w.entered[def] == nil {
 		w.entered[def] = map[string][]bool{}
+	}
+	if w.unpartitioned[def.Input] {
+		holds = nil
 	}
 	holds, key := distinct(w.rename(w.solve(holds, setOf(n.Cols)), n.Cols, def.Cols))
 	if walks := w.entered[def]; def.Recursive {

@@ -68,7 +68,7 @@ func (all *probers) Open(unit *ast.Unit) ast.Prober {
 	s.names = s.names.With(link.Sightings(all.script, opts.Database, s.names))
 	p := &prober{binder: &binder{session: s, out: &rel.Statement{}, frames: newFrames()}}
 	p.start = s.connect(0, unit)
-	p.frames.shapesOnly = true
+	p.frames.shapesOnly, p.flatViews = true, true
 	p.borrowScratch()
 	return p
 }
@@ -101,12 +101,35 @@ func (all *probers) settings() Options {
 // Run implements ast.Prober.
 func (p *prober) Run(statements []ast.Statement) {
 	for _, statement := range statements {
-		if declares(statement) {
+		if view, ok := statement.(*ast.CreateView); ok && isOfFrame(view) {
+			p.createViewOfFrame(view)
+		} else if declares(statement) {
 			p.bind(statement, -1)
 		}
 		p.namespace = p.namespace.After(statement, p.start)
 		p.noteMoment(statement)
 	}
+}
+
+func isOfFrame(view *ast.CreateView) bool {
+	if view.Query == nil || !isLocal(view) {
+		return false
+	}
+	_, isFrame := view.Query.Body.(*ast.Frame)
+	return isFrame
+}
+
+// createViewOfFrame binds a temporary view with the prober's own binder, which has most of its steps already.
+func (p *prober) createViewOfFrame(view *ast.CreateView) {
+	defer func() { _ = recover() }() // the view is then not known
+	p.returnToScript()
+	p.createView(view)
+	p.out.Writes, p.usedTemporaries = nil, nil
+}
+
+// returnToScript undoes whatever a failure within a view has left of that view's site.
+func (p *prober) returnToScript() {
+	p.site = site{file: p.script.File, dialect: p.dialect, namespace: p.namespace, temporaries: p.temporaries}
 }
 
 // Shape implements ast.Prober.
@@ -116,7 +139,7 @@ func (p *prober) Shape(frame *ast.Frame) (shape ast.Shape) {
 			shape = ast.Shape{Open: true}
 		}
 	}()
-	p.site = site{file: p.script.File, dialect: p.dialect, namespace: p.namespace, temporaries: p.temporaries}
+	p.returnToScript()
 	cols := p.frame(frame).visible()
 	spellings := p.spellings()
 	shape.Doubtful = map[string]bool{}

@@ -87,7 +87,7 @@ func (b *binder) tableRef(t *ast.Table, outer *env) *scope {
 func (b *binder) readTable(at rel.Span, syntax *ast.Table, from *qualifier) *scope {
 	table := from.table
 	b.lookedOutside++
-	if table.View != nil {
+	if table.View != nil && (!table.Temporary || !b.flatViews) {
 		if def := b.view(table, at); def != nil {
 			return b.referTo(&rel.CTERef{Span: at, Def: def, Syntax: syntax, Routine: b.site.called()}, b.viewShapes[def], from)
 		}

@@ -82,6 +82,8 @@ type connection struct {
 	outputs []ast.Output
 	// moments holds the session as it was after each statement that changed it, if it has DataFrames.
 	moments map[ast.Statement]moment
+	// flatViews is true if only the columns of its temporary views are wanted. A program may stack hundreds.
+	flatViews bool
 	// assumed is true if nothing has named the dialect.
 	assumed bool
 	// regexColumns is true once a setting has made backticked names patterns.
@@ -114,6 +116,7 @@ func (s *session) connect(number int, unit *ast.Unit) catalog.Namespace {
 		maps.Copy(s.temporaries, connected.Temporaries)
 	}
 	if unit.HasFrames {
+		s.flatViews = s.DeclareOnly
 		s.noteMoment(nil)
 	}
 	return start
@@ -134,7 +137,11 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 	for i, unit := range script.Units {
 		start := s.connect(i, unit)
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
-		for _, statement := range unit.Statements {
+		needed := len(unit.Statements)
+		if s.flatViews {
+			needed = afterLastDeclaration(unit.Statements)
+		}
+		for position, statement := range unit.Statements {
 			if failed, ok := statement.(*ast.Failed); ok && failed.IfKnown && !opts.DeclareOnly {
 				bound.Hints = append(bound.Hints, s.hints(failed)...)
 				statement = s.knownOnly(failed)
@@ -146,7 +153,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 				views = ordinals[view.Name]
 			}
 			use, isUse := statement.(*ast.Use)
-			if isUse || !opts.DeclareOnly || declares(statement) {
+			if isUse || !opts.DeclareOnly || position < needed && declares(statement) {
 				bound.Statements = append(bound.Statements, s.bind(statement, views))
 			}
 			s.namespace = s.namespace.After(statement, start)
@@ -181,6 +188,17 @@ func declares(statement ast.Statement) bool {
 		return st.Collation != nil || st.Retention != nil
 	}
 	return evolves(statement)
+}
+
+// afterLastDeclaration gives the position from which some statements declare nothing but views of their own connection.
+func afterLastDeclaration(statements []ast.Statement) int {
+	for position, statement := range slices.Backward(statements) {
+		view, isView := statement.(*ast.CreateView)
+		if declares(statement) && (!isView || !isLocal(view) || view.Query == nil) {
+			return position + 1
+		}
+	}
+	return 0
 }
 
 // bailout is the one panic that the binder raises on purpose: the statement fails.

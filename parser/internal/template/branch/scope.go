@@ -103,8 +103,17 @@ type binding[V any] struct {
 	values []possibility[V]
 }
 
-// changes holds the variables that some work has set.
-type changes[V any] map[string][]possibility[V]
+// changes holds the variables that some work has set, in the order of their names.
+type changes[V any] []binding[V]
+
+// take gives the values of a variable if it is the first, and then moves past it.
+func (c *changes[V]) take(name string) (values []possibility[V], isChanged bool) {
+	if len(*c) == 0 || (*c)[0].name != name {
+		return nil, false
+	}
+	values, *c = (*c)[0].values, (*c)[1:]
+	return values, true
+}
 
 // Get returns the value of a variable for the current run of Each.
 func (s *Scope[V]) Get(name string) (value V, ok bool) {
@@ -179,12 +188,15 @@ func (s *Scope[V]) Set(name string, values ...V) {
 	s.set(name, s.distinct(name, list))
 }
 
-func (s *Scope[V]) set(name string, values []possibility[V]) {
+func (s *Scope[V]) set(name string, values []possibility[V]) { s.replace(name, s.values[name], values) }
+
+// replace is set for a caller that has the present values at hand.
+func (s *Scope[V]) replace(name string, present, values []possibility[V]) {
 	if s.values == nil {
-		s.values = changes[V]{}
+		s.values = map[string][]possibility[V]{}
 	}
 	if s.trials > 0 {
-		s.journal = append(s.journal, binding[V]{name: name, values: s.values[name]})
+		s.journal = append(s.journal, binding[V]{name: name, values: present})
 	}
 	s.values[name] = values
 }
@@ -198,7 +210,7 @@ func (s *Scope[V]) Save(name string) (restore func()) {
 // Init gives a variable that has never been set the value that it has had in every branch so far.
 func (s *Scope[V]) Init(name string, value V) {
 	if s.values == nil {
-		s.values = changes[V]{}
+		s.values = map[string][]possibility[V]{}
 	}
 	s.values[name] = []possibility[V]{{value: value}}
 }
@@ -214,19 +226,22 @@ func (s *Scope[V]) since(mark int) changes[V] {
 	if len(s.journal) == mark {
 		return nil
 	}
-	changed := changes[V]{}
 	s.Merged += len(s.journal) - mark
-	for _, old := range s.journal[mark:] {
-		changed[old.name] = s.values[old.name]
+	changed := slices.Clone(s.journal[mark:])
+	slices.SortFunc(changed, func(a, b binding[V]) int { return strings.Compare(a.name, b.name) })
+	changed = slices.CompactFunc(changed, func(a, b binding[V]) bool { return a.name == b.name })
+	for i := range changed {
+		changed[i].values = s.values[changed[i].name]
 	}
 	return changed
 }
 
 func (s *Scope[V]) undo(mark int) {
 	for _, old := range slices.Backward(s.journal[mark:]) {
-		s.values[old.name] = old.values
 		if old.values == nil {
 			delete(s.values, old.name)
+		} else {
+			s.values[old.name] = old.values
 		}
 	}
 	s.journal = s.journal[:mark]
@@ -266,9 +281,9 @@ func (s *Scope[V]) Local(keep func(name string) bool, work func()) {
 		work()
 		changed := s.since(mark)
 		s.undo(mark)
-		for name, values := range changed {
-			if keep(name) {
-				s.set(name, values)
+		for _, change := range changed {
+			if keep(change.name) {
+				s.set(change.name, change.values)
 			}
 		}
 	})
@@ -280,48 +295,74 @@ type outcome[V any] struct {
 	assumed origin
 }
 
-// join gives each variable the values that any of some outcomes has left in it.
+// ending is what one outcome has left in one variable.
+type ending[V any] struct {
+	values    []possibility[V]
+	isChanged bool
+}
+
+// join gives each variable the values that any of some outcomes has left in it. It uses up their changes.
 func (s *Scope[V]) join(outcomes []outcome[V]) {
-	var names []string
-	for _, o := range outcomes {
-		names = slices.AppendSeq(names, maps.Keys(o.changes))
-	}
 	s.forks++
-	if names == nil {
-		return
-	}
-	slices.Sort(names)
-	ways := make([]origin, len(outcomes))
-	for i, o := range outcomes {
-		ways[i] = o.assumed.and(origin{way(s.forks, i)})
-	}
-	for _, name := range slices.Compact(names) {
-		if values, agreed := s.agreed(name, outcomes); agreed {
-			s.set(name, values)
+	fork := s.forks
+	var ways []origin
+	var room [4]ending[V] // on the stack, for the usual few
+	for name, more := firstName(outcomes); more; name, more = firstName(outcomes) {
+		before, endings := s.values[name], room[:0]
+		for i := range outcomes {
+			values, isChanged := outcomes[i].take(name)
+			if !isChanged {
+				values = before
+			}
+			endings = append(endings, ending[V]{values: values, isChanged: isChanged})
+		}
+		if values, agreed := s.agreed(name, endings); agreed {
+			s.replace(name, before, values)
 			continue
 		}
-		var joined []possibility[V]
-		for i, o := range outcomes {
-			values, changed := o.changes[name]
-			if !changed {
-				values = s.possible(s.values[name], o.assumed)
+		if ways == nil {
+			ways = waysOf(outcomes, fork)
+		}
+		joined := make([]possibility[V], 0, len(endings))
+		for i, end := range endings {
+			if !end.isChanged {
+				end.values = s.possible(end.values, outcomes[i].assumed)
 			}
-			for _, p := range values {
+			for _, p := range end.values {
 				joined = append(joined, possibility[V]{value: p.value, origin: p.and(ways[i])})
 			}
 		}
 		s.Env.Spend(vars.StepCost * len(joined))
-		s.set(name, s.distinct(name, joined))
+		if len(joined) == 0 {
+			joined = nil
+		}
+		s.replace(name, before, s.distinct(name, joined))
 	}
 }
 
-// agreed gives the one value that every outcome which has any has left in a variable. Its origin then tells nothing.
-func (s *Scope[V]) agreed(name string, outcomes []outcome[V]) (one []possibility[V], ok bool) {
+// firstName gives the first of the variables that any outcome has changed.
+func firstName[V any](outcomes []outcome[V]) (name string, found bool) {
 	for _, o := range outcomes {
-		values, changed := o.changes[name]
-		if !changed {
-			values = s.values[name]
+		if len(o.changes) > 0 && (!found || o.changes[0].name < name) {
+			name, found = o.changes[0].name, true
 		}
+	}
+	return name, found
+}
+
+// waysOf gives the origin of each outcome of a fork.
+func waysOf[V any](outcomes []outcome[V], fork int) []origin {
+	ways := make([]origin, len(outcomes))
+	for i, o := range outcomes {
+		ways[i] = o.assumed.and(origin{way(fork, i)})
+	}
+	return ways
+}
+
+// agreed gives the one value that every outcome which has any has left in a variable. Its origin then tells nothing.
+func (s *Scope[V]) agreed(name string, endings []ending[V]) (one []possibility[V], ok bool) {
+	for _, end := range endings {
+		values := end.values
 		if len(values) > 1 || len(values) == 1 && one != nil && (s.IsUnknown(one[0].value) || !s.Same(one[0].value, values[0].value)) {
 			return nil, false
 		}
@@ -354,6 +395,9 @@ func (s *Scope[V]) distinct(name string, values []possibility[V]) []possibility[
 		// Of a text that grows in one if after another, the ends have all of the parts and none.
 		s.Overflowed = true
 		kept = slices.Delete(kept, MaxValues/2, len(kept)-MaxValues/2)
+	}
+	if len(kept) == 1 {
+		return kept
 	}
 	s.forks++
 	for i := range kept {
