@@ -126,6 +126,7 @@ func (s *scanner) readChanges(ctx context.Context, files []*file, stored map[str
 		if hash == stored[f.name].Hash {
 			return false
 		}
+		s.keep(f, content)
 		if s.isModel(f.name) { // it means nothing by itself, and is read once its project has rendered it
 			return true
 		}

@@ -15,13 +15,15 @@ import (
 	"github.com/bloodline-sql/bloodline/parser"
 )
 
-// file is one file of the repository. Unless it is one of the costlyScripts, its text and tree are not kept
+// file is one file of the repository. Unless it is one of the costlyScripts, its tree is not kept
 // between the stages: parsing it again costs less than holding every file at once.
 type file struct {
 	name string
 	// stamp and hash are as in graph.FileInfo.
 	stamp int64
 	hash  string
+	// kept is its content from the first stage to the last, or nil if there was no room for that.
+	kept []byte
 	// consumers is set for a configuration file, of which only the consumers are scanned.
 	consumers *config.Config
 	// err says why it cannot be read.
@@ -87,6 +89,9 @@ func (r *repository) content(f *file) (content []byte, hash string, err error) {
 		content = []byte(f.consumers.Text())
 		return content, consumersID(f.consumers) + textfile.Hash(content), nil
 	}
+	if f.kept != nil {
+		return f.kept, f.hash, nil
+	}
 	err = f.err
 	if err == nil {
 		content, err = r.read(f.name)
@@ -98,6 +103,16 @@ func (r *repository) content(f *file) (content []byte, hash string, err error) {
 		return nil, err.Error(), err
 	}
 	return content, textfile.Hash(content), nil
+}
+
+// mostKept caps the bytes of content that a scan keeps. For a small file, reading it again is a tenth of the work.
+const mostKept = 32 << 20
+
+// keep holds the content of a file for the later stages, if there is room.
+func (s *scanner) keep(f *file, content []byte) {
+	if s.keptBytes.Add(int64(len(content))) <= mostKept {
+		f.kept = content
+	}
 }
 
 // parse parses a file's content, or reports the error that reading it gave.

@@ -11,12 +11,13 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/base/codec"
 	"github.com/bloodline-sql/bloodline/internal/base/parallel"
+	"github.com/bloodline-sql/bloodline/internal/base/recent"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
 )
 
 // index holds the entries that a scan has looked at, and is its catalog. Tables
-// stay packed and are unpacked for each file, which keeps memory small and gives
+// stay packed and are unpacked when they are looked up, which keeps memory small and gives
 // a rescan the very tables that a cold scan has.
 //
 // Lookup may be called from any goroutine. Declarations change only while nothing
@@ -27,6 +28,8 @@ type index struct {
 	cold    bool
 	scripts facts.Scripts
 	names   *catalog.Names
+	// unpacked has the tables that were looked up lately. It is nil until the declarations are settled.
+	unpacked *recent.Cache[*catalog.Table]
 
 	mu      sync.RWMutex
 	entries map[string]*entry
@@ -74,7 +77,25 @@ func (x *index) edit(name string) *entry {
 }
 
 // Lookup implements catalog.Source.
-func (x *index) Lookup(name string) *catalog.Table { return x.merge(x.entry(name).Declarations) }
+func (x *index) Lookup(name string) *catalog.Table {
+	e := x.entry(name)
+	if x.unpacked == nil || len(e.Declarations) == 0 {
+		return x.merge(e.Declarations)
+	}
+	return x.unpacked.Get(e.Name)
+}
+
+// settle notes that no declaration will change any more, so that files may share the tables.
+func (x *index) settle() {
+	const mostColumns = 100_000
+	x.unpacked = &recent.Cache[*catalog.Table]{Limit: mostColumns, Load: func(name string) (*catalog.Table, int) {
+		table := x.merge(x.entry(name).Declarations)
+		if table == nil {
+			return nil, 0
+		}
+		return table, len(table.Columns)
+	}}
+}
 
 // Names gives the names by which it has its tables.
 func (x *index) Names() *catalog.Names { return x.names }

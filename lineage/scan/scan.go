@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"sync/atomic"
 	"time"
 
 	"github.com/bloodline-sql/bloodline/internal/graph"
@@ -95,6 +96,8 @@ type scanner struct {
 	// files holds every file of the repository, by name.
 	files      map[string]*file
 	migrations *migrations
+	// keptBytes counts the content that keep has been offered.
+	keptBytes atomic.Int64
 }
 
 func (s *scanner) run(ctx context.Context) (*Summary, error) {
@@ -133,6 +136,7 @@ func (s *scanner) run(ctx context.Context) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.index.settle()
 	if err := s.analyse(ctx, redo); err != nil {
 		return nil, err
 	}

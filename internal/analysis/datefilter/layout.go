@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bloodline-sql/bloodline/internal/base/recent"
 )
 
 // PartitionColumn is a partition column as it is declared. Type is "" if it is not known.
@@ -136,9 +138,14 @@ var (
 )
 
 // SpeaksOfTime reports whether a column's name is one that a time partition may have.
-func SpeaksOfTime(name string) bool {
-	return strings.Contains(name, "partition") || name == "_table_suffix" || slices.ContainsFunc([]*regexp.Regexp{dayName, monthName, yearName, hourName}, func(r *regexp.Regexp) bool { return r.MatchString(name) })
-}
+func SpeaksOfTime(name string) bool { return timeNames.Get(strings.Clone(name)) } // the key must not keep its whole file
+
+// timeNames are kept, since each column of a table without DDL is asked about at each of its scans.
+var timeNames = recent.Cache[bool]{Limit: 1 << 18, Load: func(name string) (bool, int) {
+	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) }
+	isNamed := slices.ContainsFunc([]*regexp.Regexp{dayName, monthName, yearName, hourName}, matches)
+	return isNamed || strings.Contains(name, "partition") || name == "_table_suffix", len(name)
+}}
 
 // candidates lists the patterns that a column may have, the likeliest first,
 // and reports whether its name or type alone says that it holds a time.

@@ -187,6 +187,9 @@ func doubted(run parser.Run) parser.Run {
 
 // Key is the same for two contexts only if they give the same reading.
 func (c Context) Key() string {
+	if c.RunBy == nil && c.Followed == nil { // as for most files
+		return ""
+	}
 	key, _ := json.Marshal(c) // plain data, which cannot fail
 	return string(key)
 }

@@ -225,6 +225,9 @@ func MayEqual(a, b string) bool {
 	if !Unresolved(a) {
 		return a == b
 	}
+	if strings.HasPrefix(a, "${") && strings.IndexByte(a, '}') == len(a)-1 { // one variable may be anything
+		return true
+	}
 	fixed := FixedParts(a)
 	head, tail := fixed[0], fixed[len(fixed)-1]
 	if Unresolved(b) {

@@ -300,6 +300,10 @@ func (p *parser) matchWords(phrase string) int {
 	if !p.kind.IsWord() || phrase == "" || p.src[p.tokens[p.pos].Start]|caseBit != phrase[0]|caseBit {
 		return 0
 	}
+	// Most phrases that start with the right letter have a first word of another length.
+	if length := len(p.textAt(p.pos)); length > len(phrase) || length < len(phrase) && phrase[length] != ' ' {
+		return 0
+	}
 	n := 0
 	for word := range strings.SplitSeq(phrase, " ") {
 		if !p.wordAt(p.pos+n, word) {

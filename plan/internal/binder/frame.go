@@ -120,6 +120,9 @@ const mostRests = 4
 
 // withFewRests merges the rests past that number into one.
 func (b *binder) withFewRests(s *frameScope, at rel.Span) *frameScope {
+	if len(s.open()) <= mostRests {
+		return s
+	}
 	rests := slices.DeleteFunc(slices.Clone(s.open()), func(c column) bool { return c.hidden })
 	if len(rests) <= mostRests {
 		return s
@@ -148,10 +151,12 @@ func (b *binder) sharedFrame(frame *ast.Frame) *frameScope {
 		b.frames.shared[frame] = shared
 	}
 	node := &rel.CTERef{Span: frame.Span, Def: shared.def}
-	cols, fresh := withoutScans(slices.Concat(shared.cols, shared.dropped)), map[rel.ColID]rel.ColID{}
+	cols := withoutScans(slices.Concat(shared.cols, shared.dropped))
+	fresh := make(map[rel.ColID]rel.ColID, len(cols))
+	node.Cols = make([]rel.ColID, len(cols))
 	for i, c := range cols {
 		id := b.newColumn(c.name, b.out.Columns[c.id].Type, c.rest)
-		b.frames.copyOf[id], node.Cols = []rel.ColID{c.id}, append(node.Cols, id)
+		b.frames.copyOf[id], node.Cols[i] = shared.def.Cols[i:i+1:i+1], id
 		if _, seen := fresh[c.id]; !seen {
 			fresh[c.id] = id
 		}
@@ -403,14 +408,15 @@ func alignedByName(inputs []*frameScope) (cols []column, arms [][]rel.ColID) {
 		for alike < min(len(own), len(cols)) && own[alike].name == cols[alike].name {
 			alike++
 		}
-		free := map[string][]int{}
-		for place := alike; place < len(cols); place++ {
-			free[cols[place].name] = append(free[cols[place].name], place)
+		// first gives the first free place of each name, and next the one after each place. Both count from 1.
+		first, next := make(map[string]int, len(cols)-alike), make([]int, len(cols))
+		for place := len(cols) - 1; place >= alike; place-- {
+			next[place], first[cols[place].name] = first[cols[place].name], place+1
 		}
 		arm := padded(ids(own[:alike]), len(cols))
 		for _, c := range own[alike:] {
-			if places := free[c.name]; len(places) > 0 {
-				arm[places[0]], free[c.name] = c.id, places[1:]
+			if place := first[c.name] - 1; place >= 0 {
+				arm[place], first[c.name] = c.id, next[place]
 			} else {
 				cols, arm = append(cols, c), append(arm, c.id)
 			}
@@ -424,6 +430,7 @@ func alignedByName(inputs []*frameScope) (cols []column, arms [][]rel.ColID) {
 }
 
 func padded(arm []rel.ColID, width int) []rel.ColID {
+	arm = slices.Grow(arm, max(0, width-len(arm)))
 	for len(arm) < width {
 		arm = append(arm, absent)
 	}

@@ -259,13 +259,15 @@ func replacing(input *frameScope, node rel.Node, cols []column) *frameScope {
 		kept[c.id] = true
 	}
 	names, rests := map[string]bool{}, 0
-	for _, c := range slices.Concat(input.cols, input.dropped) {
-		switch {
-		case kept[c.id]:
-		case c.rest && rests < mostRests:
-			rests, result.dropped = rests+1, append(result.dropped, c)
-		case !c.rest && !names[c.name]:
-			names[c.name], result.dropped = true, append(result.dropped, c)
+	for _, earlier := range [][]column{input.cols, input.dropped} {
+		for _, c := range earlier {
+			switch {
+			case kept[c.id]:
+			case c.rest && rests < mostRests:
+				rests, result.dropped = rests+1, append(result.dropped, c)
+			case !c.rest && !names[c.name]:
+				names[c.name], result.dropped = true, append(result.dropped, c)
+			}
 		}
 	}
 	return result
