@@ -137,10 +137,7 @@ func Bind(script *ast.Script, opts Options) *rel.Script {
 	for i, unit := range script.Units {
 		start := s.connect(i, unit)
 		bound.Connection = catalog.Connection{Temporaries: s.temporaries}
-		needed := len(unit.Statements)
-		if s.flatViews {
-			needed = afterLastDeclaration(unit.Statements)
-		}
+		needed := s.neededStatements(unit.Statements)
 		for position, statement := range unit.Statements {
 			if failed, ok := statement.(*ast.Failed); ok && failed.IfKnown && !opts.DeclareOnly {
 				bound.Hints = append(bound.Hints, s.hints(failed)...)
@@ -190,8 +187,11 @@ func declares(statement ast.Statement) bool {
 	return evolves(statement)
 }
 
-// afterLastDeclaration gives the position from which some statements declare nothing but views of their own connection.
-func afterLastDeclaration(statements []ast.Statement) int {
+// neededStatements counts those of a unit that are worth declaring. Temporary views after the last other declaration are not.
+func (s *session) neededStatements(statements []ast.Statement) int {
+	if !s.flatViews {
+		return len(statements)
+	}
 	for position, statement := range slices.Backward(statements) {
 		view, isView := statement.(*ast.CreateView)
 		if declares(statement) && (!isView || !isLocal(view) || view.Query == nil) {

@@ -46,7 +46,7 @@ func (l *loop) startRound() {
 }
 
 func (l *loop) endRound(changes []branch.Change[*value]) (again bool) {
-	if len(l.frames) == 0 {
+	if len(l.frames) == 0 || l.Reach == Uncalled { // nothing is saved there
 		return false
 	}
 	if l.done > 0 {
@@ -73,12 +73,14 @@ type round struct {
 	steps, emitted []*Frame
 	// ends has the frames that each variable has been given.
 	ends map[string][]*Frame
+	// later has the answers of after.
+	later map[*Frame]map[*Frame]bool
 	// switches counts the flags that have changed.
 	switches int
 }
 
 func (l *loop) newRound(changes []branch.Change[*value]) *round {
-	r := &round{starts: map[*Frame][]string{}, ends: map[string][]*Frame{}}
+	r := &round{starts: map[*Frame][]string{}, ends: map[string][]*Frame{}, later: map[*Frame]map[*Frame]bool{}}
 	for _, change := range changes {
 		before := l.heldBy(change.Before)
 		for _, start := range before {
@@ -211,9 +213,9 @@ func (r *round) heldInColumns() int {
 		if m.target == "" || held[m.target] {
 			continue
 		}
-		later := r.after(m.step)
+		m.step.found.Env.Spend(len(moves))
 		for j, reader := range moves {
-			if i != j && !later[reader.step] && slices.ContainsFunc(reader.sources, m.maySet) {
+			if i != j && slices.ContainsFunc(reader.sources, m.maySet) && !r.after(m.step)[reader.step] {
 				held[m.target] = true
 			}
 		}
@@ -231,8 +233,12 @@ func (m move) maySet(name string) bool {
 
 // after gives the steps that are made from one.
 func (r *round) after(step *Frame) map[*Frame]bool {
+	if r.later[step] != nil {
+		return r.later[step]
+	}
 	step.found.Env.Spend(len(r.steps))
 	later := map[*Frame]bool{}
+	r.later[step] = later
 	for _, f := range r.steps {
 		if slices.ContainsFunc(f.madeFrom(), func(input *Frame) bool { return input == step || later[input] }) {
 			later[f] = true

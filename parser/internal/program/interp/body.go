@@ -7,22 +7,28 @@ import (
 	"github.com/bloodline-sql/bloodline/parser/internal/template/pyeval"
 )
 
-// This file runs the body of one of Python's classes. A module may have hundreds of classes of
-// constants, and is read for each job that imports it, so such a body waits until it is needed.
+// This file runs the body of one of Python's classes. A module may have hundreds of classes,
+// and is read for each job that imports it, so a body of constants and plain methods waits until it is needed.
 
 // canWait reports whether the body of a new class would do the same at any later time, and nothing but set its variables.
 func (c *class) canWait() bool {
 	in, module := c.in, c.around.module
-	isConstant := func(n *syntax.Node) bool {
-		return n.Is(syntax.Assign) && n.Kids[0].Is(syntax.Name) || n.Is(syntax.Template)
-	}
-	if module.isMain || c.around != module.scope || c.isEnumeration() || slices.ContainsFunc(c.node.Body().Kids, func(n *syntax.Node) bool { return !isConstant(n) }) {
+	if module.isMain || c.around != module.scope || c.isEnumeration() {
 		return false
 	}
-	outline := c.node.Outline(in.host.MayMatter)
-	return !outline.Marked && !slices.ContainsFunc(outline.Names, func(name string) bool {
+	needs := c.node.BodyNeeds(in.host.MayMatter)
+	return !needs.Marked && !slices.ContainsFunc(needs.Names, func(name string) bool {
 		return slices.ContainsFunc(in.Scope.All(module.scope.keys[name]), mayChange)
 	})
+}
+
+// noteMethods lets the methods of a class that waits have their part in which names matter.
+func (c *class) noteMethods() {
+	for _, member := range c.node.Body().Kids {
+		if member.Is(syntax.Function) && member.Name != syntax.Constructor {
+			c.in.definitions = append(c.in.definitions, member)
+		}
+	}
 }
 
 // mayChange is false for a library's name, and for a class that needs no code of the program to make its objects.

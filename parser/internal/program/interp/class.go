@@ -52,7 +52,9 @@ func (in *Interpreter) class(n *syntax.Node) *class {
 	}
 	c := in.newClass(n)
 	c.link()
-	if !c.canWait() {
+	if c.canWait() {
+		c.noteMethods()
+	} else {
 		c.runBody()
 	}
 	if c.isEnumeration() {

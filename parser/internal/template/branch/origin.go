@@ -55,7 +55,7 @@ func (o origin) and(other origin) origin {
 	if o.implies(other) {
 		return o
 	}
-	if len(o) == 0 {
+	if other.implies(o) {
 		return other
 	}
 	var room [2 * longestOrigin]fork // on the stack, so that only what is kept is allocated
