@@ -21,7 +21,7 @@ type alteredColumn struct {
 func (o *outline) noteAlterations(table string, syntax *ast.AlterTable, at Place) {
 	for _, change := range syntax.Changes {
 		name := change.Column.Name.Name
-		if change.Kind == ast.DropColumn || change.Kind == ast.ModifyColumn && name != "" && name != change.Old {
+		if change.LosesName() {
 			o.altered[graph.Node{Table: table, Column: change.Old}] = alteredColumn{at: at, isGone: true}
 		}
 		if name != "" && name != change.Old {
@@ -35,12 +35,35 @@ func (c *comparison) alteredAway() (list []fault) {
 	for _, file := range c.files {
 		altered := c.head.outline(file).altered
 		for _, column := range slices.SortedFunc(maps.Keys(altered), graph.Node.Compare) {
-			if altered[column].isGone && !c.base.outline(c.baseName(file)).altered[column].isGone && c.isUnseenLoss(column, altered[column].at) {
+			if !altered[column].isGone || c.base.outline(c.baseName(file)).altered[column].isGone {
+				continue
+			}
+			if c.isUnseenLoss(column, altered[column].at) {
 				list = append(list, c.usersOfAltered(column, altered[column].at)...)
 			}
+			list = append(list, c.earlierUser(column, altered[column].at)...)
 		}
 	}
 	return list
+}
+
+// earlierUser finds an old statement that uses a column ahead of the ALTER in its own file. It runs well only once.
+func (c *comparison) earlierUser(column graph.Node, at Place) []fault {
+	if c.head.isMigration(at.File) || c.head.outline(at.File).declares[column.Table].defined {
+		return nil
+	}
+	for _, w := range slices.Concat(c.head.graph.Readers(column.Table), c.head.graph.Writers(column.Table)) {
+		used, _, uses := columnUse(w, column)
+		victim := placeOf(w.File, used)
+		if !uses || w.File != at.File || victim.within >= at.within {
+			continue
+		}
+		if _, edited := c.onChange(victim); !edited {
+			message := fmt.Sprintf("%s is gone, but %s will use it at %s if the file runs again", column, subject(w.Target), victim)
+			return []fault{{key: "column " + column.Column + " for " + w.Target, at: at, victim: victim, message: message, unsure: true}}
+		}
+	}
+	return nil
 }
 
 // isUnseenLoss is false if the catalog shows that a column is gone, or if the change may bring it back after the ALTER at a place.

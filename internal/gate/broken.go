@@ -78,25 +78,10 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 	f.at, f.message = at, fmt.Sprintf("%s is gone, but %s still uses it at %s", name, subject(w.Target), f.victim)
 	if !removed {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
-		if file := c.unreadMigration(column); file != "" {
-			f.warnOnly(file + " may add it")
-		} else if file := c.outgrewDefinition(m); file != "" {
-			f.warnOnly(file + " used it before, so the table may have more than its job's CREATE says")
-		} else if c.wasHiddenByGap(m, f.victim) {
-			f.warnOnly("the statement named it before too, when it could not be analysed")
+		if reason := c.excuseMissing(m, f.victim); reason != "" {
+			f.warnOnly(reason)
 		}
 	}
-}
-
-// wasHiddenByGap reports whether a missing column is an old fault of a statement whose syntax the change mends.
-func (c *comparison) wasHiddenByGap(m facts.Missing, victim Place) bool {
-	column, _, _ := strings.Cut(m.Column, ".")
-	file, now := c.baseName(victim.File), c.head.outline(victim.File).statementAt(victim)
-	return slices.ContainsFunc(c.base.graph.Facts(file).Gaps, func(gap facts.Gap) bool {
-		line := c.whereWas(placeOf(file, gap.Place)).Line
-		isSameStatement := now.first <= line && line <= now.last && len(m.Tables) > 0 && isSubset(m.Tables, gap.Tables)
-		return gap.Failed() && isSameStatement && hasWord(c.base.texts.Get(file).Slice(gap.Span), column)
-	})
 }
 
 // strayedColumns finds the readers of a removed column that raise no error, because a table without DDL might have it.

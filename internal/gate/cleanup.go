@@ -9,12 +9,24 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
 // doubtingCleanups makes the users of a dropped table unsure if the DROP may only tidy up, or clear the way for the table's definition.
 func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) []fault {
 	held := c.head.graph.Lookup(table)
-	if len(users) == 0 || c.head.isMigration(drop.File) || c.head.outline(drop.File).declares[table].renamed {
+	if len(users) == 0 || c.head.isMigration(drop.File) {
+		return users
+	}
+	if held != nil && held.View == nil && held.File != drop.File && c.runFiles()[held.File] && c.head.outline(held.File).declares[table].replaces {
+		for i := range users {
+			if !c.head.runsInOrder(Place{File: held.File}, drop, users[i].victim) {
+				users[i].doubt("a script makes it afresh at each run, by " + held.File)
+			}
+		}
+		return users
+	}
+	if c.head.outline(drop.File).declares[table].renamed {
 		return users
 	}
 	if isTeardown(drop.File) {
@@ -23,6 +35,9 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 	writers := c.head.graph.Mentioning(table, facts.Writes)
 	if held == nil && c.base.graph.Lookup(table) == nil && slices.Contains(writers, drop.File) {
 		return inDoubt(users, "it has no DDL, and this file fills it, which may make it again")
+	}
+	if held == nil && c.base.graph.Lookup(table) == nil {
+		return c.doubtingSpentInput(users, drop)
 	}
 	if held == nil || held.File == drop.File {
 		return users
@@ -48,6 +63,47 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 		}
 	}
 	return users
+}
+
+// doubtingSpentInput is for a table without DDL that a script drops after it has run a user, as it does with what is loaded for each run.
+// The users that it runs after the DROP stay sure.
+func (c *comparison) doubtingSpentInput(users []fault, drop Place) []fault {
+	if !slices.ContainsFunc(users, func(f fault) bool { return c.head.runsInOrder(f.victim, drop) }) {
+		return users
+	}
+	for i := range users {
+		if !c.head.runsInOrder(drop, users[i].victim) {
+			users[i].doubt("a script drops it after its use, and it may be loaded again")
+		}
+	}
+	return users
+}
+
+// runsInOrder reports whether some script runs the statements at some places one after another, itself or through the files that it runs.
+func (s *side) runsInOrder(places ...Place) bool {
+	for script, links := range s.links {
+		if !slices.ContainsFunc(links, func(link load.Link) bool { return len(link.Files) > 0 }) {
+			continue
+		}
+		order := s.runOrder(script)
+		if slices.ContainsFunc(places, func(at Place) bool { return !slices.Contains(order, at.File) }) {
+			continue
+		}
+		if slices.IsSortedFunc(places, func(a, b Place) int {
+			switch {
+			case a.File == b.File:
+				return a.Line - b.Line
+			case a.File == script:
+				return a.Line - s.lineOfRun(script, b.File)
+			case b.File == script:
+				return s.lineOfRun(script, a.File) - b.Line
+			}
+			return slices.Index(order, a.File) - slices.Index(order, b.File)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // runOrder lists a script and the files that it runs, at any depth, in the order in which it names them.

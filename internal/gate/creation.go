@@ -94,20 +94,6 @@ func (c *comparison) ownMaker(table string) string {
 	return cmp.Or(c.renamedTo[was.File], was.File)
 }
 
-// outgrewDefinition finds an old user of a missing column, in a table that a job creates only if it does not exist.
-// Such a CREATE has no effect after the first run, so a column that is added by hand is seldom added there. It gives "" for none.
-func (c *comparison) outgrewDefinition(m facts.Missing) string {
-	if len(m.Tables) != 1 || c.ownMaker(m.Tables[0]) == "" || c.base.outline(c.base.graph.Lookup(m.Tables[0]).File).declares[m.Tables[0]].replaces {
-		return ""
-	}
-	for _, file := range c.base.graph.Mentioning(m.Tables[0], facts.Reads) {
-		if slices.ContainsFunc(c.base.graph.Facts(file).Missing, func(old facts.Missing) bool { return old.Column == m.Column && slices.Equal(old.Tables, m.Tables) }) {
-			return file
-		}
-	}
-	return ""
-}
-
 var ifNotExists = regexp.MustCompile(`(?i)\btable\s+if\s+not\s+exists\b`)
 
 func (c *comparison) creationsOf(table string) (list []creation) {

@@ -21,7 +21,7 @@ func (c *comparison) isDropped(name string) bool {
 	case head == nil && base != nil:
 		return true
 	case head == nil:
-		isUnwritten := len(c.base.graph.Writers(name)) > 0 && len(c.head.graph.Writers(name))+len(c.head.graph.UnanalysedNaming(name)) == 0
+		isUnwritten := c.base.isFilled(name) && len(c.head.graph.Writers(name))+len(c.head.graph.UnanalysedNaming(name)) == 0
 		// Dated partitions outlive their writer, so findLostWriters judges their readers.
 		return isUnwritten && len(retention.Readers(c.head.graph, c.dates, name)) == 0
 	}

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 )
 
@@ -23,4 +25,22 @@ func (s *side) otherEngine(at Place, table string) string {
 		}
 	}
 	return ""
+}
+
+// acrossWarehouses tells of a fault whose cause is written for one engine and whose victim for another, where each has tables of its own.
+// A project that is kept for both has the same names twice. It gives "" for any other fault.
+func (s *side) acrossWarehouses(cause, victim Place) string {
+	if victim.File == "" || cause.File == victim.File {
+		return ""
+	}
+	one, other := s.dialectAt(cause), s.dialectAt(victim)
+	if !one.OwnTables || !other.OwnTables || one.Family == other.Family {
+		return ""
+	}
+	return fmt.Sprintf("%s is for %s and %s for %s, so they may mean two tables", cause.File, one.Title, victim.File, other.Title)
+}
+
+// dialectAt gives that of the statement at a place, or of its file if there is none.
+func (s *side) dialectAt(at Place) *dialect.Spec {
+	return dialect.Of(cmp.Or(s.outline(at.File).statementAt(at).dialect, ast.Dialect(s.config.For(at.File).Dialect)))
 }

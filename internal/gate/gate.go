@@ -145,8 +145,8 @@ func (c *comparison) judge(r *Report) {
 		}
 		counts := map[string]int{}
 		for _, f := range slices.CompactFunc(c.amongJobs(rule.find(c)), sameFinding) {
-			if reason := c.whyNoJob(f, backups); reason != "" && severity == source.Error && !f.warnsOnly {
-				f.warnOnly(reason)
+			if severity == source.Error && !f.warnsOnly {
+				c.soften(&f, backups)
 			}
 			counts[f.key]++
 			sum := sha256.Sum256(fmt.Append(nil, rule.Name, "\x00", f.key, "\x00", counts[f.key]))
@@ -174,6 +174,17 @@ func (c *comparison) judge(r *Report) {
 	}
 	r.Passed = !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == source.Error })
 	r.Findings, r.Waived, r.Changes, r.Notes = report.List(r.Findings), report.List(r.Waived), report.List(c.changes), report.List(c.notes())
+}
+
+// soften makes a warning of an error whose victim may be no job, or may use another table of the same name.
+func (c *comparison) soften(f *fault, backups map[string]string) {
+	reason := c.whyNoJob(*f, backups)
+	if reason == "" && f.path == nil {
+		reason = c.head.acrossWarehouses(f.at, f.victim)
+	}
+	if reason != "" {
+		f.warnOnly(reason)
+	}
 }
 
 // severity is "" for a rule that is off. A change cannot turn down the rule that reports its turning rules down.

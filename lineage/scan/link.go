@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -225,7 +226,7 @@ func sameMeaning(a, b *catalog.Table) bool {
 	if a.Note != nil && !reflect.DeepEqual(a.Note, b.Note) {
 		return false
 	}
-	if a.Layout != b.Layout || a.Location != b.Location || !slices.EqualFunc(a.Others, b.Others, sameMeaning) {
+	if a.Layout != b.Layout || a.Location != b.Location || !slices.EqualFunc(a.Others, b.Others, sameMeaning) || !maps.EqualFunc(a.Before, b.Before, sameMeaning) {
 		return false
 	}
 	return a.File == b.File && a.Kind == b.Kind && catalog.SameColumns(a, b) && slices.EqualFunc(a.Keys, b.Keys, slices.Equal)

@@ -145,7 +145,7 @@ func look(fsys fs.FS, name string, context load.Context) sample {
 }
 
 // exportName picks the CSV and JSON files that are worth opening, among any amount of data.
-var exportName = regexp.MustCompile(`(?i)column|schema|catalog|metastore|tables|quer|audit|history|sql`)
+var exportName = regexp.MustCompile(`(?i)column|schema|catalog|metastore|tables(?:[^a-z]|$)|quer|audit|history|sql`)
 
 var transferJob = regexp.MustCompile(`"(?:reader|writer|source|sink)"\s*:\s*[{\[]`)
 

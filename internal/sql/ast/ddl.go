@@ -184,6 +184,11 @@ type ColumnChange struct {
 	KeepsNotNull bool
 }
 
+// LosesName reports whether it drops or renames a column.
+func (c ColumnChange) LosesName() bool {
+	return c.Kind == DropColumn || c.Kind == ModifyColumn && c.Column.Name.Name != "" && c.Column.Name.Name != c.Old
+}
+
 // Drop is DROP TABLE or DROP VIEW, of its Tables.
 type Drop struct {
 	Header

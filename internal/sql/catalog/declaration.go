@@ -46,9 +46,32 @@ func Merge(declarations []Declaration, base *Table) *Table {
 		return nil
 	}
 	if winner.View == nil && winner.IsTable() {
-		return withRivals(winner, best, declarations)
+		return withBefore(declarations, func(list []Declaration) *Table { return withRivals(winner, best, list) })
 	}
 	return withOthers(alteredByAll(winner, declarations), declarations)
+}
+
+// withBefore settles a table, and again without each file's drops and renames: what a file does ahead of those still has the columns.
+func withBefore(declarations []Declaration, settle func([]Declaration) *Table) *Table {
+	const mostFiles = 64 // each costs a pass over all
+	table, before := settle(declarations), map[string]*Table(nil)
+	for i, d := range declarations {
+		if d.Table != nil || !slices.ContainsFunc(d.Changes, ast.ColumnChange.LosesName) || len(before) == mostFiles {
+			continue
+		}
+		earlier := slices.Clone(declarations)
+		earlier[i].Changes = slices.DeleteFunc(slices.Clone(d.Changes), ast.ColumnChange.LosesName)
+		if before == nil {
+			before = map[string]*Table{}
+		}
+		before[d.File] = settle(earlier)
+	}
+	if before == nil {
+		return table
+	}
+	whole := *table
+	whole.Before = before
+	return &whole
 }
 
 // alteredByAll makes the changes of the files that alter a table without defining it.

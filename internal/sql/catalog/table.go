@@ -48,6 +48,8 @@ type Table struct {
 	Note *Note
 	// Others are a view's, a routine's or a note's other definitions, or a table's Shapes. Files have no order, so any of them may be the one in force.
 	Others []*Table
+	// Before has, for each other file that drops or renames its columns, the table as that file finds it.
+	Before map[string]*Table
 	// Keys are the primary key, first if there is one, and the unique keys.
 	Keys    [][]string
 	Comment string

@@ -9,10 +9,11 @@ import (
 )
 
 var bigquery = &Spec{
-	Name:   "bigquery",
-	Title:  "BigQuery",
-	Family: "bigquery",
-	Lexing: Lexing{HashComments: true, BackslashEscapes: true, TripleQuotes: true},
+	Name:      "bigquery",
+	Title:     "BigQuery",
+	Family:    "bigquery",
+	OwnTables: true,
+	Lexing:    Lexing{HashComments: true, BackslashEscapes: true, TripleQuotes: true},
 	Quoting: Quoting{
 		NameQuote:   "`",
 		NameEscapes: strings.NewReplacer(`\`, `\\`, "`", "\\`", "\n", `\n`),

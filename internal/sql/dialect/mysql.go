@@ -9,9 +9,10 @@ import (
 )
 
 var mysql = &Spec{
-	Name:   "mysql",
-	Title:  "MySQL",
-	Family: "mysql",
+	Name:      "mysql",
+	Title:     "MySQL",
+	Family:    "mysql",
+	OwnTables: true,
 	Lexing: Lexing{
 		HashComments:      true,
 		DashesNeedSpace:   true,

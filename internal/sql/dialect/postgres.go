@@ -8,9 +8,10 @@ import (
 )
 
 var postgres = &Spec{
-	Name:   "postgres",
-	Title:  "PostgreSQL",
-	Family: "postgres",
+	Name:      "postgres",
+	Title:     "PostgreSQL",
+	Family:    "postgres",
+	OwnTables: true,
 	Lexing: Lexing{
 		NestedComments: true,
 		QuotesNames:    true,
@@ -60,6 +61,7 @@ var postgres = &Spec{
 		Overloads:    true,
 		Triggers:     true,
 		CascadesFire: true,
+		AddsColumn:   "addgeometrycolumn", // PostGIS
 		builtins:     listed(postgresBuiltins),
 		families:     []string{"pg_", "has_", "txid_", "st_", "uuid_generate_", "pgp_"},
 	},

@@ -18,6 +18,8 @@ type Routines struct {
 	Triggers bool
 	// CascadesFire is true if such an action runs the triggers of the table that it changes.
 	CascadesFire bool
+	// AddsColumn is the function that adds a column to a table, given their names, or "".
+	AddsColumn string
 	// builtins holds the names of the engine's own functions, which no routine can take. It is nil if they are not listed.
 	builtins func() map[string]bool
 	// withCatalogue is true if the catalogue's functions count beside those.

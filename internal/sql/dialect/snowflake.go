@@ -9,9 +9,10 @@ import (
 )
 
 var snowflake = &Spec{
-	Name:   "snowflake",
-	Title:  "Snowflake",
-	Family: "snowflake",
+	Name:      "snowflake",
+	Title:     "Snowflake",
+	Family:    "snowflake",
+	OwnTables: true,
 	Lexing: Lexing{
 		QuotesNames:      true,
 		BackslashEscapes: true,

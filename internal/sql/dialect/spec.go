@@ -19,6 +19,8 @@ type Spec struct {
 	Title string
 	// Family is shared by dialects that can read each other's SQL.
 	Family ast.Dialect
+	// OwnTables is true if its tables are its own, and not those of a metastore that other engines share.
+	OwnTables bool
 
 	Lexing  Lexing
 	Quoting Quoting

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
@@ -139,8 +140,11 @@ func (p *parser) metaCommand(lexer *lex.Lexer) bool {
 	}
 	end := lex.LineEnd(p.src, start)
 	line := lex.Lexer{Lexing: lexer.Lexing, Src: p.src[:end], Pos: start + 1}
-	lexer.Pos = end
 	command := strings.ToLower(line.PeekWord())
+	if command == "copy" && isWholeArgument(p.src, start, end) {
+		end, line.Src = len(p.src), p.src
+	}
+	lexer.Pos = end
 	switch command {
 	case "copy":
 		p.upToDelimiter(&line)
@@ -154,6 +158,14 @@ func (p *parser) metaCommand(lexer *lex.Lexer) bool {
 	p.Statements = append(p.Statements, &ast.Inert{Header: ast.Header{Span: p.Text.Span(int32(start), int32(end))}, Verb: `\` + command})
 	return true
 }
+
+// isWholeArgument reports whether a text starts with a \copy that its first line leaves unfinished. After psql -c, it takes all of the text.
+func isWholeArgument(src string, start, end int) bool {
+	line := src[start:end]
+	return strings.TrimSpace(src[:start]) == "" && (strings.Count(line, "(") > strings.Count(line, ")") || !copyDirection.Matches(line))
+}
+
+var copyDirection = dialect.NewPattern(`(?i)\b(?:from|to)\s+\S`)
 
 // skipData passes over the rows of a COPY, if one has just been read.
 func (p *parser) skipData(lexer *lex.Lexer) {

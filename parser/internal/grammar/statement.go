@@ -85,6 +85,9 @@ func (p *parser) statement() ast.Statement {
 		if p.cronJob() {
 			return p.inert()
 		}
+		if alter := p.addColumnByCall(); alter != nil {
+			return alter
+		}
 	}
 	switch p.kind {
 	case lex.Select, lex.With, lex.From, lex.Insert, lex.Update, lex.Delete, lex.LParen, lex.Values, lex.Table, lex.Map, lex.Reduce:

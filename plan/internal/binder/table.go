@@ -54,7 +54,11 @@ func (s *session) lookup(name string) *catalog.Table {
 	}
 	table, seen := s.found[name]
 	if !seen {
-		table = s.meantHere(s.Catalog.Lookup(name))
+		table = s.Catalog.Lookup(name)
+		if table != nil && table.Before[s.script.File.Name] != nil {
+			table = table.Before[s.script.File.Name]
+		}
+		table = s.meantHere(table)
 		put(&s.found, name, table)
 	}
 	return table

@@ -46,7 +46,7 @@ func (r *reader) xml(file text.Text) {
 func (r *reader) readJobProperties() {
 	own := strings.TrimSuffix(path.Base(r.found.File()), path.Ext(r.found.File()))
 	for _, name := range []string{own, "job"} {
-		if included, ok := r.found.Open(name + ".properties"); ok && path.Dir(included.Name) == path.Dir(r.found.File()) {
+		if included := r.found.OpenExactly(r.found.File(), name+".properties"); included.Name != "" {
 			r.addProperties(propertySettings(text.Whole(included.Text)))
 		}
 	}
