@@ -1,7 +1,11 @@
 package gate
 
 import (
+	"cmp"
+	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
@@ -21,10 +25,70 @@ func (c *comparison) blame(victim Place, tables ...string) Place {
 	if line := c.edit(victim.File).nearest(victim.Line, 1, victim.Line); line > 0 { // a SET or a temporary view above it
 		return Place{File: victim.File, Line: line}
 	}
+	if at, ok := c.changedInput(victim.File); ok {
+		return at
+	}
+	for _, table := range tables {
+		if held := c.head.graph.Lookup(table); held != nil && c.isChanged(held.File) {
+			if at, ok := c.changedInput(held.File); ok {
+				return at
+			}
+		}
+	}
 	if hunks := c.edit(config.FileName).hunks; len(hunks) > 0 && !c.trusted {
 		return Place{File: config.FileName, Line: hunks[0].head}
 	}
 	return victim
+}
+
+// changedInput finds an edit to a file that another includes or is run by, or to one that its callers include, as dbt's project does its macros.
+// Of several, it takes one that shares a name with the file's text.
+func (c *comparison) changedInput(file string) (Place, bool) {
+	callers := c.callers()[file]
+	inputs := c.head.included(file)
+	for _, caller := range callers {
+		inputs = slices.Concat(inputs, c.head.included(caller))
+	}
+	var first Place
+	for _, input := range slices.Concat(inputs, callers) {
+		if input == file || !c.touched[input] || len(c.edit(input).hunks) == 0 {
+			continue
+		}
+		at := Place{File: input, Line: min(c.edit(input).hunks[0].head, c.edit(input).lastLine)}
+		name, _ := c.head.definitionAround(at)
+		if words := c.head.words.Get(file); words[name] || words[strings.ToLower(strings.TrimSuffix(path.Base(input), path.Ext(input)))] {
+			return at, true
+		}
+		if slices.Contains(callers, input) || len(callers) == 0 {
+			first = cmp.Or(first, at)
+		}
+	}
+	return first, first.File != ""
+}
+
+// findCallers lists, by file, those that run it.
+func (s *side) findCallers() map[string][]string {
+	callers := map[string][]string{}
+	for _, caller := range slices.Sorted(maps.Keys(s.links)) {
+		for _, link := range s.links[caller] {
+			for _, file := range link.Files {
+				if !slices.Contains(callers[file], caller) {
+					callers[file] = append(callers[file], caller)
+				}
+			}
+		}
+	}
+	return callers
+}
+
+// included lists the files that one sources or imports, at any depth.
+func (s *side) included(file string) (names []string) {
+	for _, want := range s.reading.Wants[file] {
+		if !want.Table {
+			names = append(names, namesOf(s.reading.Included.Open(want.Wanted))...)
+		}
+	}
+	return names
 }
 
 // editUpstream finds the nearest edit that passes a test: to one of some tables or, where

@@ -38,7 +38,8 @@ type comparison struct {
 	// renamedNames are the tables and columns that seem to have a new name.
 	renamedNames []rename
 	// newNames has the same by the old name, once renamedNode has been called.
-	newNames map[graph.Node]graph.Node
+	newNames   map[graph.Node]graph.Node
+	editedUDFs []editedUDF
 	// redeclared holds the tags that are declared or spread otherwise than at the base.
 	redeclared map[string]bool
 	// taggedEverywhere is true if the tags were spread through the whole graph, and not only to the changes.
@@ -49,7 +50,7 @@ type comparison struct {
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
-	namesakes                                                    func() map[string][]string
+	callers, namesakes                                           func() map[string][]string
 	headFiles, settingsFiles, programMigrations                  func() []string
 	removedWords                                                 func() map[string][]Place
 	runFiles                                                     func() map[string]bool

@@ -115,6 +115,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	if err := checkRuleNames(c.head.config); err != nil {
 		return nil, err
 	}
+	c.callers = sync.OnceValue(c.head.findCallers)
 	c.findChangedFiles()
 	if err := c.checkTrees(); err != nil {
 		return nil, err

@@ -28,9 +28,9 @@ func (c *comparison) spreadTags() error {
 	c.renamedNames = c.renames()
 	c.head.orphans = c.orphanedTags()
 	if len(c.head.config.Gate.Forbid) > 0 {
-		c.redeclared = c.redeclaredTags()
+		c.redeclared, c.editedUDFs = c.redeclaredTags(), c.findEditedUDFs()
 		hasWaiver := func(file string) bool { return strings.Contains(c.head.text(file), waiverMark) } // it matters what its statement leaked before
-		c.taggedEverywhere = len(c.head.orphans) > 0 || len(c.redeclared) > 0 || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
+		c.taggedEverywhere = len(c.head.orphans) > 0 || len(c.redeclared) > 0 || len(c.editedUDFs) > 0 || c.gapsMayMoveTags() || slices.ContainsFunc(c.files, hasWaiver)
 	}
 	c.taggedEverywhere = c.taggedEverywhere || c.reached == nil
 	var nodes []graph.Node
@@ -249,10 +249,12 @@ func (c *comparison) tagLeaks() (list []fault) {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
 			}
+			isMild := f.warnsOnly
 			f.warnsOnly = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
 			if f.warnsOnly && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) && c.hasLostColumn(hop.Place) }) {
 				continue
 			}
+			f.warnsOnly = f.warnsOnly || isMild
 			if doubt := c.oldDoubt(hit, &f); doubt != "" {
 				f.warnOnly(doubt)
 			}
@@ -266,7 +268,7 @@ func (c *comparison) tagLeaks() (list []fault) {
 		c.remarks = append(c.remarks, "the change reaches so many old leaks that those of "+report.Count(forOld.cutShort, "column")+
 			" were not compared with the base, and count as new; a smaller change can be judged in full")
 	}
-	return joinGuesses(list)
+	return append(joinGuesses(list), c.leaksThroughUDFs()...)
 }
 
 // searchBudget bounds the listing of every way, which costs the barred columns times their sources times the hops between them.
@@ -351,7 +353,11 @@ func (c *comparison) leaksOf(ways []way, key, pattern string) (list []fault) {
 		cause := c.head.outline(f.at.File).statementAt(f.at)
 		id := identity{cause: Place{File: f.at.File, Line: cause.first, within: cause.Start + 1}, end: way.statement(c.head), source: f.sourceIn(f.at.File, cause)}
 		if i, seen := positions[id]; seen {
-			list[i].origins, list[i].widened = append(list[i].origins, f.origins...), list[i].widened || f.widened
+			origins, widened := append(list[i].origins, f.origins...), list[i].widened || f.widened
+			if list[i].warnsOnly && !f.warnsOnly {
+				list[i] = f
+			}
+			list[i].origins, list[i].widened = origins, widened
 		} else {
 			positions[id], list = len(list), append(list, f)
 		}
@@ -402,7 +408,9 @@ func (c *comparison) leak(way way, key, pattern string) fault {
 		f.at = c.blame(f.victim, tables...)
 	}
 	f.message = fmt.Sprintf("%s reaches %s, and is forbidden in %s: %s", hit.Tag, hit.Node, pattern, strings.Join(names, " → "))
-	if way.widened {
+	if way.inOtherRows {
+		f.warnOnly("it got there before, but under another condition")
+	} else if way.widened {
 		f.message += "; it got there before, but as another part or form of the value"
 	}
 	gap := hit.Gap

@@ -100,9 +100,8 @@ var keyword = regexp.MustCompile(`\w+(?:=|: )`)
 
 // stepAt gives the first of some lines, with those that are indented under it.
 func stepAt(lines []string) string {
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	end := 1
-	for end < len(lines) && indent(lines[end]) > indent(lines[0]) {
+	for end < len(lines) && indentOf(lines[end]) > indentOf(lines[0]) {
 		end++
 	}
 	return strings.Join(lines[:end], "\n")

@@ -67,6 +67,7 @@ func (o *outline) ownerOf(file *source.File, offset int32, endsLine bool) statem
 	for i := range o.statements {
 		s := &o.statements[i]
 		switch {
+		case o.hasBody(*s):
 		case s.Start <= offset && offset < s.End:
 			return *s
 		case s.End <= offset && s.last == line && (before == nil || s.End > before.End):
@@ -79,6 +80,11 @@ func (o *outline) ownerOf(file *source.File, offset int32, endsLine bool) statem
 		return *after
 	}
 	return *cmp.Or(before, after, &statement{first: line, last: line})
+}
+
+// hasBody reports whether other statements lie within one, as in a procedure. Each of them needs its own waiver.
+func (o *outline) hasBody(outer statement) bool {
+	return outer.defines != "" && slices.ContainsFunc(o.statements, func(inner statement) bool { return outer.Start < inner.Start && inner.End <= outer.End })
 }
 
 var setsUpSession = regexp.MustCompile(`(?i)^(?:set|use|add\s+jar)\s[^(]*$`)
@@ -116,7 +122,11 @@ func (s *waiverSet) covers(w *waiver, at Place) bool {
 	if at.Line < min(w.statement.first, w.line) || at.Line > w.statement.last {
 		return false
 	}
-	meant := s.head.outline(at.File).statementAt(at)
+	outline := s.head.outline(at.File)
+	meant := outline.statementAt(at)
+	if outline.hasBody(meant) {
+		return at.within == 0 || w.statement.holds(at)
+	}
 	return meant.Span == w.statement.Span || meant.Span == source.Span{}
 }
 

@@ -22,6 +22,8 @@ type way struct {
 	extent signature.Extent
 	// widened is true if the base had the way, but with an extent that does not cover this one.
 	widened bool
+	// inOtherRows is true if it is widened only by the conditions under which the value passes.
+	inOtherRows bool
 }
 
 // statement tells apart the writes that ways end with.
@@ -68,9 +70,11 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool, mostSteps int) (ways 
 		covered := slices.ContainsFunc(oldExtents[w.source], func(old signature.Extent) bool { return old.Covers(w.extent) })
 		if isAdded || !covered {
 			w.widened = !isAdded
+			w.inOtherRows = w.widened && slices.ContainsFunc(oldExtents[w.source], func(old signature.Extent) bool { return old.Always().Covers(w.extent) })
 			ways = append(ways, w)
 		}
 	}
+	slices.SortStableFunc(ways, func(a, b way) int { return int(signature.Flag(a.inOtherRows)) - int(signature.Flag(b.inOtherRows)) })
 	return firstOfEach(c.head, ways), true
 }
 
@@ -257,11 +261,12 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 	if wanted && h.unanalysed { // what it lets through is known only to be the same while its words are
 		return []signature.Extent{{s.outline(h.File).gapWords[h.Start]}}
 	}
-	if !wanted || h.Copy && h.Read == "" {
+	// Plans cost much more than facts, and are needed only for a value that has changed and takes something away.
+	isRewritten := s.rewritten[graph.Node{Table: h.To.Table, Column: h.To.Column}]
+	if !wanted || h.Copy && h.Read == "" && !isRewritten {
 		return []signature.Extent{nil}
 	}
-	// Plans cost much more than facts, and are needed only for a value that has changed and takes something away.
-	if !s.rewritten[graph.Node{Table: h.To.Table, Column: h.To.Column}] {
+	if !isRewritten {
 		return []signature.Extent{signature.ExtentOf(facts.Functions(h.Via))}
 	}
 	for _, statement := range s.scripts.Get(h.File).Statements {

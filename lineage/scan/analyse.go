@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/sql/link"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 	"github.com/bloodline-sql/bloodline/lineage/internal/store"
+	"github.com/bloodline-sql/bloodline/parser"
 	"github.com/bloodline-sql/bloodline/plan"
 )
 
@@ -59,6 +61,9 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 	defer load.Recycle(parsed, script)
 	found, diagnostics := origin.File(script)
 	partitions.Add(found, script)
+	if s.takesValues(f.name, content, parsed) {
+		found.Wording = int64(script.Wording())
+	}
 	if watcher, ok := s.fsys.(load.Watcher); ok && load.Tree(parsed).Next == nil {
 		watcher.Watch(script, found)
 	}
@@ -87,6 +92,19 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 		s.costly.release(f.name, s.contexts[f.name])
 	}
 	return a
+}
+
+// takesValues reports whether other files or the configuration may put text into a file's SQL.
+func (s *scanner) takesValues(name string, content []byte, parsed *parser.Script) bool {
+	if !load.Tree(parsed).Plain || s.contexts[name].RunBy != nil {
+		return true
+	}
+	for variable, value := range s.config.For(name).Vars {
+		if value.RunDate == "" && bytes.Contains(content, []byte(variable)) {
+			return true
+		}
+	}
+	return false
 }
 
 func countFailed(found *facts.File) (count int) {

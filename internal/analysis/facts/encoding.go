@@ -32,6 +32,9 @@ func (f *File) Describe(c *codec.Codec) {
 			codec.Int(c, &hint.Line)
 		})
 	}
+	if c.More() {
+		codec.Int(c, &f.Wording)
+	}
 }
 
 func (s *Storage) describe(c *codec.Codec) {

@@ -27,6 +27,9 @@ type File struct {
 	Renames []Rename
 	Tasks   []Task
 	Hints   []Hint
+	// Wording is a checksum of the constants and operators in its plans, which a macro or a caller may change while the file stays the same.
+	// It is 0 for a file that is read by itself.
+	Wording int64
 }
 
 // Hint is a rel.Hint, with the first line that has it.

@@ -17,6 +17,10 @@ type Extent []string
 // Covers reports whether another extent shows nothing that this one does not: it takes the same steps, and perhaps more.
 // Code that is not followed may keep all that it is given, so what comes before it is compared by itself.
 func (e Extent) Covers(other Extent) bool {
+	if slices.ContainsFunc(e, func(step string) bool { return isCondition(step) && !slices.Contains(other, step) }) {
+		return false
+	}
+	e, other = e.Always(), other.Always()
 	if at, otherAt := slices.IndexFunc(e, isScript), slices.IndexFunc(other, isScript); at >= 0 && otherAt > at {
 		other = slices.Concat(other[:at], other[otherAt:])
 	}
@@ -25,6 +29,14 @@ func (e Extent) Covers(other Extent) bool {
 	}
 	last := len(e) - 1
 	return slices.Equal(e[:last], other[:last]) && (e[last] == other[last] || sliceHolds(e[last], other[last]))
+}
+
+// Always leaves out the steps that pass a value in only some rows.
+func (e Extent) Always() Extent {
+	if !slices.ContainsFunc(e, isCondition) {
+		return e
+	}
+	return slices.DeleteFunc(slices.Clone(e), isCondition)
 }
 
 func isScript(step string) bool { return step == "script" || strings.HasPrefix(step, "script(") }
@@ -61,7 +73,7 @@ func (t *tracer) extents(e rel.Expr) (list []Extent) {
 	slice := sliceStep(e, t.statement.Dialect)
 	rel.EachOperand(e, func(operand rel.Expr) {
 		for _, extent := range t.extents(operand) {
-			if step := cmp.Or(slice, stepOf(e, operand)); step != "" {
+			if step := cmp.Or(slice, stepOf(e, operand), t.conditionStep(e, operand)); step != "" {
 				extent = append(slices.Clip(extent), step)
 			}
 			list, _ = Widest(list, extent)
@@ -163,7 +175,7 @@ func (s *signer) narrows(e rel.Expr) (found bool) {
 	}
 	rel.EachOperand(e, func(operand rel.Expr) {
 		_, isConstant := operand.(*rel.Literal)
-		found = found || !isConstant && (stepOf(e, operand) != "" || s.narrows(operand))
+		found = found || !isConstant && (stepOf(e, operand) != "" || testsFor(e, operand) != nil || s.narrows(operand))
 	})
 	return found
 }
@@ -183,7 +195,7 @@ func stepOf(e, operand rel.Expr) string {
 	case *rel.OneOf, *rel.Lambda:
 		return ""
 	case *rel.Cast:
-		if e.Type == nil || e.Type.Params == "" {
+		if length, isText := textLength(e.Type); e.Type == nil || e.Type.Params == "" || isText && length >= wholeLength {
 			return ""
 		}
 		label = "cast as " + e.Type.String()
@@ -203,6 +215,9 @@ func stepOf(e, operand rel.Expr) string {
 		if i := slices.Index(e.Args, operand); i >= 0 && keepsValue(e, i) {
 			return ""
 		}
+		if slices.Contains(digests, e.Def) {
+			return "digest"
+		}
 		label = cmp.Or(e.Def.Name, e.Name)
 	}
 	var constants []string
@@ -213,6 +228,9 @@ func stepOf(e, operand rel.Expr) string {
 	})
 	return label + "(" + strings.Join(constants, ",") + ")"
 }
+
+// digests each show as much of a value as the others do.
+var digests = []*function.Def{function.Named("md5"), function.Named("sha1"), function.Named("sha2")}
 
 func keepsValue(call *rel.Call, i int) bool {
 	switch role, key := call.Role(i), call.Def.Key; {

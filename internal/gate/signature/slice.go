@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
@@ -16,6 +17,11 @@ const sliceFormat = "characters %d to %d"
 
 // sliceStep gives one step for all the ways to spell a fixed part of a text, or "" for any other expression.
 func sliceStep(e rel.Expr, engine ast.Dialect) string {
+	if cast, ok := e.(*rel.Cast); ok {
+		if length, isText := textLength(cast.Type); isText && length < wholeLength {
+			return fmt.Sprintf(sliceFormat, 1, length)
+		}
+	}
 	call, ok := e.(*rel.Call)
 	if !ok || len(call.Args) < 2 || call.Def == function.Unknown {
 		return ""
@@ -38,6 +44,17 @@ func sliceStep(e rel.Expr, engine ast.Dialect) string {
 		return fmt.Sprintf(sliceFormat, n, min(n+length-1, -1))
 	}
 	return ""
+}
+
+// wholeLength is that from which a cast to text is taken to be for the type's sake, and to cut nothing off.
+const wholeLength = 20
+
+func textLength(t *ast.Type) (length int, isText bool) {
+	if t == nil || !strings.Contains(t.Name, "char") {
+		return 0, false
+	}
+	length, err := strconv.Atoi(t.Params)
+	return length, err == nil
 }
 
 func integer(e rel.Expr) (int, bool) {

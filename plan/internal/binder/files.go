@@ -82,7 +82,9 @@ func (b *binder) load(st *ast.Load) {
 	a := b.newAssigner(&rel.Write{Span: st.Span, Kind: rel.WriteLoad, Target: target, Guessed: st.Table.Guessed, Overwrite: st.Overwrite})
 	a.write.Upserts = st.Replaces
 	for _, column := range st.Columns {
-		a.check(column.Span, column.Name)
+		if !catalog.Unresolved(column.Name) {
+			a.check(column.Span, column.Name)
+		}
 	}
 	path := st.Path
 	if b.input != "" && (path == "" || path == "/dev/stdin") {
