@@ -498,12 +498,24 @@ func (in *Interpreter) bind(parameters []*syntax.Node, a *activation) {
 		case a.function != nil && a.function.defaults[p] != nil && named.Name == "":
 			v = a.function.defaults[p]
 		case p.Kid(0) != nil && named.Name == "":
-			v = in.Evaluate(p.Kids[0])
+			v = in.defaultOf(p, a.function)
 		default:
 			v = in.absent(p)
 		}
 		in.SetVariable(p.Name, true, in.Named(p.Name, v))
 	}
+}
+
+// defaultOf works out the default of a parameter. In Python, all the calls of a function share one that is a list or a dictionary.
+func (in *Interpreter) defaultOf(p *syntax.Node, f *Function) *value {
+	v := in.Evaluate(p.Kids[0])
+	if f != nil && !in.JVM && (p.Kids[0].Is(syntax.List) || p.Kids[0].Is(syntax.Dict)) {
+		if f.defaults == nil {
+			f.defaults = map[*syntax.Node]*value{}
+		}
+		f.defaults[p] = v
+	}
+	return v
 }
 
 // absent gives the value of a parameter that is given none.

@@ -401,6 +401,8 @@ func (o *instance) isA(name string) *value {
 	return pyeval.NewBool(false)
 }
 
+var constantOperators = strings.Fields("+ - * < <= > >=")
+
 // constantMethod calls a method of a member of an enumeration. One that is also a string has a string's.
 func (o *instance) constantMethod(call *pyeval.Call) *value {
 	in, held := o.class.in, o.field("value")
@@ -412,13 +414,17 @@ func (o *instance) constantMethod(call *pyeval.Call) *value {
 		return nil
 	case call.Method == pyeval.Show:
 		return pyeval.NewString(in.Render(held, call.Span))
-	case call.Method == "equals" || call.Method == "+":
-		if equal, known := in.Equal(held, call.Args[0]).Truth(); known && call.Method == "equals" {
+	case call.Method == "equals":
+		if equal, known := in.Equal(held, call.Args[0]).Truth(); known {
 			return pyeval.NewBool(equal)
-		} else if call.Method == "+" {
-			return pyeval.NewString(text.Join(in.Render(held, call.Span), in.Render(call.Args[0], call.Span)))
 		}
 		return nil
+	case slices.Contains(constantOperators, call.Method):
+		operand := call.Args[0]
+		if isConstant && other.class.constants != nil {
+			operand = cmp.Or(other.field("value"), operand)
+		}
+		return in.Binary(call.Method, held, operand, call.Site())
 	}
 	return in.Send(call.Send(held, call.Method, call.Args...))
 }

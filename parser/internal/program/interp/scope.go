@@ -123,7 +123,7 @@ func (in *Interpreter) named(v *value, read *pyeval.Call, called bool) *value {
 // member finds a name among the members of the object whose class's body a scope is.
 func (in *Interpreter) member(s *scope, name string, at source.Span, called bool) *value {
 	switch {
-	case name == "this":
+	case name == "this" || name == s.class.node.Body().Name: // the other name is not inherited
 		return s.self.value
 	case name == "Value" && !called && s.class.extends("Enumeration"):
 		return pyeval.NewString(text.At(in.Assigning, at))

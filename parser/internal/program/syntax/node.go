@@ -38,7 +38,7 @@ const (
 	Choice                // test, value, [other value]
 	Collect               // a comprehension: element, then For, If and Assign clauses without bodies
 
-	Block     // statements. Its value is that of the last.
+	Block     // statements. Its value is that of the last. For the body of a class, Name is any other name of this.
 	Assign    // target, [value]; Name is the operator of +=, or ""
 	If        // test, body, [else]
 	For       // target, items, body, [else]

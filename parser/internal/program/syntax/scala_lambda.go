@@ -63,8 +63,7 @@ var selfType = sync.OnceValue(func() *regexp.Regexp {
 func (v *scalaConverter) classBody(c *concrete) *Node {
 	body := v.block(c)
 	if m := selfType().FindStringSubmatch(v.text(c)); m != nil && m[1] != "this" {
-		alias := flagged(Declares, v.node(Assign, c, v.named(Name, m[1], c), v.named(Name, "this", c)))
-		body.Kids = append([]*Node{alias}, body.Kids...)
+		body.Name = m[1]
 	}
 	return body
 }

@@ -14,7 +14,7 @@ import (
 
 // Attribute reads an attribute of a value, at the place of a call.
 func (e *Evaluator) Attribute(of *Value, name string, at *Call) *Value {
-	return e.attribute(of, name, at.site())
+	return e.attribute(of, name, at.Site())
 }
 
 func (e *Evaluator) attribute(of *Value, name string, c Site) *Value {

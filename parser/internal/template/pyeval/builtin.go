@@ -25,6 +25,9 @@ func (e *Evaluator) builtin(call *Call) *Value {
 		return e.operatorFunction(call)
 	case module == "json" && call.Method == "loads" && first.Is(String) && isFixed(first):
 		return FromJSON(first.Text)
+	case (module == "bisect" && strings.HasPrefix(call.Method, "insort") || module == "heapq" && call.Method == "heappush") && first.Is(List) && len(call.Args) > 1:
+		e.change(first, e.sorted(e.added(first, call.Args[1]), call.Named.Get("key"), call))
+		return &Value{Kind: None}
 	case module == "fnmatch" && len(call.Args) == 2:
 		return e.wildcardFunction(call)
 	case (module == "str" || module == "set" && first.Is(List)) && call.Path != module && first != nil: // str.lower(name)
@@ -94,7 +97,7 @@ func (e *Evaluator) conversion(call *Call) *Value {
 			return NewInt(n)
 		}
 		if n := e.number(first); n != nil {
-			return e.numberValue(n, call.site())
+			return e.numberValue(n, call.Site())
 		}
 		return first
 	case "float":
@@ -102,12 +105,12 @@ func (e *Evaluator) conversion(call *Call) *Value {
 			return NewString(e.Render(first, call.Span)).WithTraits(Numeric)
 		}
 	case "bool":
-		return tested(e.Test(first), call.site())
+		return tested(e.Test(first), call.Site())
 	case "abs":
 		if first.Is(Int) {
 			return NewInt(max(first.Int, -first.Int))
 		}
-		return e.operate("unary abs", first, nil, call.site())
+		return e.operate("unary abs", first, nil, call.Site())
 	}
 	return nil
 }
@@ -174,7 +177,7 @@ func (e *Evaluator) summary(call *Call) *Value {
 		return e.folded(call.Arg(2), e.argumentItems(call, 1), func(total, item *Value) *Value { return e.Invoke(first, call, total, item) })
 	case "sum":
 		return e.folded(cmp.Or(call.Arg(1, "start"), NewInt(0)), e.argumentItems(call, 0), func(total, item *Value) *Value {
-			return e.Binary("+", total, item, call.site())
+			return e.Binary("+", total, item, call.Site())
 		})
 	case "any", "all":
 		return e.quantified(e.argumentItems(call, 0), call.Method == "all", call)
@@ -274,7 +277,7 @@ func (e *Evaluator) quantified(items []*Value, all bool, call *Call) *Value {
 	if all {
 		found = found.Not()
 	}
-	return tested(found, call.site())
+	return tested(found, call.Site())
 }
 
 var operatorFunctions = map[string]string{
@@ -285,7 +288,7 @@ var operatorFunctions = map[string]string{
 func (e *Evaluator) operatorFunction(call *Call) *Value {
 	switch op := operatorFunctions[strings.Trim(call.Method, "_")]; {
 	case op != "" && len(call.Args) == 2:
-		return e.Binary(op, call.Args[0], call.Args[1], call.site())
+		return e.Binary(op, call.Args[0], call.Args[1], call.Site())
 	case call.Method == "itemgetter" && len(call.Args) == 1:
 		return NewFunction(func(read *Call) *Value { return e.Item(cmp.Or(read.Arg(0), &Value{}), call) })
 	case call.Method == "attrgetter" && len(call.Args) == 1 && isFixed(call.Args[0]):

@@ -137,7 +137,7 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 		if result := function.Call(call); result != nil {
 			return result
 		}
-		return e.unknownFrom(call.site(), call.All()...)
+		return e.unknownFrom(call.Site(), call.All()...)
 	case function.Is(Unknown):
 		if function.Call != nil {
 			if result := function.Call(call); result != nil {
@@ -155,9 +155,9 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 		call.Receiver, call.Library = nil, function.Library
 		return e.derived(e.Send(call), append(call.All(), function)...)
 	case e.JVM && len(call.Args) == 1 && function.Has(Unique):
-		return tested(e.contains(function, call.Args[0]), call.site())
+		return tested(e.contains(function, call.Args[0]), call.Site())
 	case e.JVM && len(call.Args) == 1 && !function.Is(Hosted):
-		return e.subscript(function, call.Args[0], call.Path, call.site())
+		return e.subscript(function, call.Args[0], call.Path, call.Site())
 	}
 	call.Receiver, call.Method = function, Apply
 	return e.Send(call)
@@ -193,7 +193,7 @@ func (e *Evaluator) Send(call *Call) *Value {
 		result = e.OnCall(call)
 	}
 	if result == nil {
-		return e.unknownFrom(call.site(), append(call.All(), receiver)...)
+		return e.unknownFrom(call.Site(), append(call.All(), receiver)...)
 	}
 	return result
 }
@@ -203,13 +203,13 @@ func (e *Evaluator) known(call *Call) (result *Value) {
 	isFunction := call.Receiver == nil || call.Receiver.Is(Unknown)
 	if !isFunction {
 		call.Receiver = e.Settled(call.Receiver)
-		result = e.method(call, call.site())
+		result = e.method(call, call.Site())
 	}
 	if result == nil && e.Program != nil {
 		result = e.Program.Intercept(call)
 	}
 	if result == nil && isFunction {
-		result = e.function(call, call.site())
+		result = e.function(call, call.Site())
 	}
 	if context, ok := As[*stringContext](call.Receiver); ok && result == nil {
 		result = context.interpolate(call)
@@ -253,7 +253,7 @@ func (e *Evaluator) filter(n *syntax.Node) *Value {
 			result = e.percentFormat(&input.Text, NewList(call.Args...))
 		}
 	default:
-		result = e.method(call, call.site())
+		result = e.method(call, call.Site())
 	}
-	return cmp.Or(result, unknown(call.site()))
+	return cmp.Or(result, unknown(call.Site()))
 }

@@ -109,7 +109,7 @@ func (e *Evaluator) Watch(v *Value, watcher func(changed *Value)) {
 
 // Item reads the entry of a value that the argument of a call names.
 func (e *Evaluator) Item(of *Value, call *Call) *Value {
-	return e.subscript(of, cmp.Or(call.Arg(0), &Value{}), "", call.site())
+	return e.subscript(of, cmp.Or(call.Arg(0), &Value{}), "", call.Site())
 }
 
 // Exists says when the code that has given a value does not fail.
@@ -133,7 +133,7 @@ func (e *Evaluator) HasEntry(dict, key *Value) rundate.Test {
 
 // SetItem gives that entry the second argument.
 func (e *Evaluator) SetItem(of *Value, call *Call) {
-	e.assignItem(of, cmp.Or(call.Arg(0), &Value{}), cmp.Or(call.Arg(1), &Value{}), call.site())
+	e.assignItem(of, cmp.Or(call.Arg(0), &Value{}), cmp.Or(call.Arg(1), &Value{}), call.Site())
 }
 
 // Release notes that code which is not followed has been given a value, and may fill it if it is an empty list or dictionary.
@@ -402,6 +402,18 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && len(call.Args) == 2 && first.Kind != Hosted && !isFixed(first) && e.RowsOf(first) != nil:
 		entry := &Value{Kind: Dict, Name: "more", Keys: []string{e.keyOf(first, c.span)}, Items: []*Value{call.Args[1].WithTraits(Many)}}
 		return e.Updated(v, entry), entry.Items[0]
+	case call.Method == "popitem" && v.Name == "" && len(v.Keys) > 0 && !slices.ContainsFunc(v.Items, isMany):
+		at := len(v.Keys) - 1
+		if e.isFalse(call.Arg(0, "last")) {
+			at = 0
+		}
+		return v.withoutEntry(at), NewList(e.Key(v, at, c.span), v.Items[at])
+	case call.Method == "move_to_end" && hasKey && v.Get(first.Str()) != nil:
+		others, entry := v.withoutEntry(slices.Index(v.Keys, first.Str())), &Value{Kind: Dict, Name: v.Name, Keys: []string{first.Str()}, Items: []*Value{v.Get(first.Str())}}
+		if e.isFalse(call.Arg(1, "last")) {
+			return entry.With(others), nil
+		}
+		return others.With(entry), nil
 	case (call.Method == "pop" || call.Method == "remove") && hasKey:
 		changed = &Value{Kind: Dict, Name: v.Name}
 		for i, key := range v.Keys {
@@ -412,6 +424,39 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 		return changed, cmp.Or(e.get(v, path, call, c), unknown(c))
 	}
 	return nil, nil
+}
+
+func isMany(item *Value) bool { return item.Has(Many) }
+
+// isFalse reports whether there is an argument, and it is known to be false.
+func (e *Evaluator) isFalse(argument *Value) bool {
+	return argument != nil && e.Test(argument) == rundate.Decided(false)
+}
+
+func (v *Value) withoutEntry(at int) *Value {
+	return &Value{Kind: Dict, Name: v.Name, Keys: slices.Concat(v.Keys[:at], v.Keys[at+1:]), Items: slices.Concat(v.Items[:at], v.Items[at+1:])}
+}
+
+// changedOrder is changedList for the methods that put items elsewhere than at the end. It returns nil if their place is not known.
+func (e *Evaluator) changedOrder(call *Call) *Value {
+	v, count := call.Receiver, len(call.Receiver.Items)
+	number, isNumber := cmp.Or(call.Arg(0), NewInt(1)).AsInt()
+	switch {
+	case call.Method == "extendleft":
+		items := slices.Clone(e.flattened(call.Args, call).Items)
+		slices.Reverse(items)
+		return v.withItems(slices.Concat(items, v.Items))
+	case !isNumber:
+	case call.Method == "rotate" && v.IsCounted() && count > 0:
+		at := (count - number%count) % count
+		return v.withItems(slices.Concat(v.Items[at:], v.Items[:at]))
+	case call.Method == "insert" && len(call.Args) == 2 && (number >= 0 || v.IsCounted()):
+		if number < 0 {
+			number = max(0, count+number)
+		}
+		return v.withItems(slices.Insert(slices.Clone(v.Items), min(number, count), call.Args[1]))
+	}
+	return nil
 }
 
 // changedList is changedDict for a list.
@@ -429,9 +474,9 @@ func (e *Evaluator) changedList(call *Call, _ string, c Site) (changed, result *
 		}
 	case "difference_update", "intersection_update":
 		return cmp.Or(e.withArgument(call.Send(v, strings.TrimSuffix(call.Method, "_update"), call.Args...)), v), nil
-	case "insert":
-		if i, ok := first.AsInt(); ok && i >= 0 && len(call.Args) == 2 {
-			return v.withItems(slices.Insert(slices.Clone(v.Items), min(i, len(v.Items)), call.Args[1])), nil
+	case "insert", "extendleft", "rotate":
+		if changed := e.changedOrder(call); changed != nil {
+			return changed, nil
 		}
 	case "appendleft", "prepend", "push", "+=:":
 		return v.withItems(slices.Concat(call.Args, v.Items)), nil

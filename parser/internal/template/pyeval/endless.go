@@ -25,7 +25,7 @@ func (r *endlessRange) next(call *Call) *Value {
 	after := r.added(before, r.start)
 	r.change(before, after)
 	if !after.IsCounted() {
-		return unknown(call.site())
+		return unknown(call.Site())
 	}
 	return NewInt(r.start.Int + len(before.Items))
 }

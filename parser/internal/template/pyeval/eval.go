@@ -338,6 +338,10 @@ func (e *Evaluator) assignment(n *syntax.Node) *Value {
 			value = NewList(slices.Concat(e.added(old, value).Items[len(old.Items):], old.Items)...)
 		default:
 			value = e.Binary(n.Name, old, value, e.site(n))
+			if !e.JVM && (old.Is(List) || old.Is(Dict)) && value.Kind == old.Kind { // Python changes it in place
+				e.change(old, value)
+				return old
+			}
 		}
 	}
 	e.AssignTo(target, n.Has(syntax.Declares), value)
@@ -387,7 +391,7 @@ func (e *Evaluator) absorb(variable *syntax.Node, of *Value, values ...*Value) {
 }
 
 func (e *Evaluator) unpack(targets []*syntax.Node, declares bool, value *Value) {
-	if value.Is(Hosted) || value.Is(Dict) {
+	if value.Is(Hosted) || value.Is(Dict) || value.Is(String) && isFixed(value) && !e.JVM && !e.Jinja {
 		value = NewList(e.Spread(value, source.Span{})...)
 	}
 	offset := 0

@@ -148,7 +148,7 @@ var javaComparisons = map[string]string{"isBefore": "<", "isAfter": ">", "isEqua
 // against compares two dates, or subtracts one from the other. It returns nil for any other call.
 func (d fixedDate) against(other fixedDate, call *Call) *Value {
 	if op := cmp.Or(comparisons[call.Method], javaComparisons[call.Method]); op != "" {
-		return tested(rundate.Ordered(op, d.at.Compare(other.at)), call.site())
+		return tested(rundate.Ordered(op, d.at.Compare(other.at)), call.Site())
 	}
 	if apart := d.at.Sub(other.at); call.Method == "-" && apart%wholeDay == 0 {
 		return d.e.length(call.Send(nil, "", NewInt(int(apart/wholeDay))))

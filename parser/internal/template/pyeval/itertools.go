@@ -21,11 +21,11 @@ func (e *Evaluator) itertool(call *Call) *Value {
 	case "islice":
 		none := &Value{Kind: None}
 		if len(call.Args) == 2 {
-			return e.slice(list, none, call.Args[1], call.site())
+			return e.slice(list, none, call.Args[1], call.Site())
 		}
-		return e.stepped(list, [3]*Value{cmp.Or(call.Arg(1), none), cmp.Or(call.Arg(2), none), cmp.Or(call.Arg(3), none)}, call.site())
+		return e.stepped(list, [3]*Value{cmp.Or(call.Arg(1), none), cmp.Or(call.Arg(2), none), cmp.Or(call.Arg(3), none)}, call.Site())
 	case "pairwise":
-		return e.zipped([]*Value{list, e.slice(list, NewInt(1), &Value{Kind: None}, call.site())}, call.Span)
+		return e.zipped([]*Value{list, e.slice(list, NewInt(1), &Value{Kind: None}, call.Site())}, call.Span)
 	case "batched":
 		return windows(list, call.Arg(1), false)
 	case "accumulate":
@@ -33,7 +33,7 @@ func (e *Evaluator) itertool(call *Call) *Value {
 			if function := call.Arg(1, "func"); function != nil {
 				return e.Invoke(function, call, total, item)
 			}
-			return e.Binary("+", total, item, call.site())
+			return e.Binary("+", total, item, call.Site())
 		})
 	case "zip_longest":
 		return e.zipped(e.padded(call.Args, cmp.Or(call.Named.Get("fillvalue"), &Value{Kind: None}), call), call.Span)

@@ -87,7 +87,7 @@ func (e *Evaluator) jvmFunction(call *Call) *Value {
 		}
 	case "Try":
 		if first != nil {
-			return e.someIf(tested(e.Exists(first), call.site()), first, call)
+			return e.someIf(tested(e.Exists(first), call.Site()), first, call)
 		}
 	case "StringContext":
 		if first != nil {
@@ -125,7 +125,7 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 	first := call.Arg(0)
 	switch {
 	case call.Path == "LocalDate.now":
-		return midnight(call.Text, e.clock(call, call.site()).Date(), datefmt.Dashed)
+		return midnight(call.Text, e.clock(call, call.Site()).Date(), datefmt.Dashed)
 	case first == nil:
 	case call.Path == "String.format":
 		return e.Send(call.Send(first, "format", call.Args[1:]...))
@@ -146,7 +146,7 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 	case call.Path == "Arrays.stream":
 		return first
 	case call.Path == "Arrays.copyOfRange" && len(call.Args) == 3:
-		return e.slice(first, call.Args[1], call.Args[2], call.site())
+		return e.slice(first, call.Args[1], call.Args[2], call.Site())
 	case call.Path == "Integer.parseInt":
 		return e.conversion(call.Send(nil, "int", first))
 	case call.Path == "DateTimeFormatter.ofPattern":
@@ -217,7 +217,7 @@ func (e *Evaluator) overUnknown(call *Call) *Value {
 	}
 	result := e.SequenceMethod(call.Send(NewList(e.Spread(call.Receiver, call.Span)...), call.Method, call.Args...))
 	if rows := call.Receiver.Rows; rows != nil && result.Is(List) {
-		return e.unknownFrom(call.site(), call.Receiver, result)
+		return e.unknownFrom(call.Site(), call.Receiver, result)
 	}
 	return result
 }

@@ -252,7 +252,7 @@ func (e *Evaluator) wildcardFunction(call *Call) *Value {
 	}
 	switch call.Method {
 	case "fnmatch", "fnmatchcase":
-		return tested(matches(call.Args[0]), call.site())
+		return tested(matches(call.Args[0]), call.Site())
 	case "filter":
 		return e.kept(NewList(e.argumentItems(call, 0)...), matches)
 	}

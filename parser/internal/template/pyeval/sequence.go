@@ -17,17 +17,17 @@ func (e *Evaluator) cut(call *Call) *Value {
 	count, none := cmp.Or(call.Arg(0), NewInt(1)), &Value{Kind: None}
 	fromEnd := none
 	if n, _ := count.AsInt(); n != 0 || !count.Is(Int) {
-		fromEnd = e.Binary("*", count, NewInt(-1), call.site())
+		fromEnd = e.Binary("*", count, NewInt(-1), call.Site())
 	}
 	switch call.Method {
 	case "take":
-		return e.slice(call.Receiver, none, count, call.site())
+		return e.slice(call.Receiver, none, count, call.Site())
 	case "drop", "tail":
-		return e.slice(call.Receiver, count, none, call.site())
+		return e.slice(call.Receiver, count, none, call.Site())
 	case "takeRight":
-		return e.slice(call.Receiver, fromEnd, none, call.site())
+		return e.slice(call.Receiver, fromEnd, none, call.Site())
 	}
-	return e.slice(call.Receiver, none, fromEnd, call.site())
+	return e.slice(call.Receiver, none, fromEnd, call.Site())
 }
 
 // SequenceMethod calls a method of a list, a set, an option or a map that leaves it as it is, or returns nil.
@@ -67,7 +67,7 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 		return e.Send(call.Send(v, strings.TrimSuffix(call.Method, "Iterator")))
 	case first == nil:
 	case call.Method == "removed":
-		return e.collectionOperator("-", v, first, call.site())
+		return e.collectionOperator("-", v, first, call.Site())
 	case call.Method == "transform":
 		return v.withItems(e.mapMethod(call.Send(v, "forEach", first)).Items)
 	case call.Method == "withDefault" || call.Method == "withDefaultValue":
@@ -85,17 +85,17 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 		return v.With(e.dictOf([]*Value{NewList(call.Args...)}, call.Span))
 	case slices.Contains([]string{"contains", "containsKey", "has_key", "isDefinedAt"}, call.Method):
 		if v.Name != "" && v.Get(first.Str()) == nil {
-			return unknown(call.site())
+			return unknown(call.Site())
 		}
-		return tested(e.contains(v, first), call.site())
+		return tested(e.contains(v, first), call.Site())
 	case slices.Contains([]string{"getOrElse", "getOrDefault", "getProperty"}, call.Method) || call.Method == "get" && e.Java:
-		return e.get(v, "", call, call.site())
+		return e.get(v, "", call, call.Site())
 	case call.Method == "get":
-		return e.option(e.get(v, "", call, call.site()))
+		return e.option(e.get(v, "", call, call.Site()))
 	case call.Method == "apply":
-		return e.subscript(v, first, "", call.site())
+		return e.subscript(v, first, "", call.Site())
 	case call.Method == "++" || call.Method == "--":
-		return e.collectionOperator(call.Method, v, first, call.site())
+		return e.collectionOperator(call.Method, v, first, call.Site())
 	case call.Method == "mapValues":
 		return v.withItems(e.mapped(v.Items, func(item *Value) *Value { return e.Invoke(first, call, item) }).Items)
 	case call.Method == "forEach" || call.Method == "foreachEntry":
@@ -106,7 +106,7 @@ func (e *Evaluator) mapMethod(call *Call) *Value {
 
 // withArgument has the methods that take a value.
 func (e *Evaluator) withArgument(call *Call) *Value {
-	v, first, c := call.Receiver, call.Arg(0), call.site()
+	v, first, c := call.Receiver, call.Arg(0), call.Site()
 	if first == nil {
 		return nil
 	}
@@ -405,11 +405,11 @@ func (e *Evaluator) withoutArgument(call *Call) *Value {
 	case "size", "length":
 		return e.lengthOf(v, call)
 	case "isEmpty", "isFailure":
-		return tested(e.Test(v).Not(), call.site())
+		return tested(e.Test(v).Not(), call.Site())
 	case "next":
 		return e.next(v, call)
 	case "nonEmpty", "hasNext", "isDefined", "isPresent", "isSuccess":
-		return tested(e.Test(v), call.site())
+		return tested(e.Test(v), call.Site())
 	case "reverse", "reverseIterator":
 		return reversed(v)
 	case "sorted":

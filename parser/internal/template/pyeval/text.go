@@ -36,22 +36,22 @@ func (e *Evaluator) textMethod(call *Call) *Value {
 		return e.affixed(call)
 	case "contains", "__contains__":
 		if first != nil {
-			return tested(e.contains(v, first), call.site())
+			return tested(e.contains(v, first), call.Site())
 		}
 	case "equals", "equalsIgnoreCase":
 		if first.Is(String) && call.Method != "equals" {
 			v, first = recased(v, strings.ToLower), recased(first, strings.ToLower)
 		}
 		if first != nil {
-			return tested(e.Equal(v, first), call.site())
+			return tested(e.Equal(v, first), call.Site())
 		}
 	case "concat":
 		if first != nil {
-			return e.Binary("~", v, first, call.site())
+			return e.Binary("~", v, first, call.Site())
 		}
 	case "substring", "slice":
 		if first != nil {
-			return e.slice(v, first, cmp.Or(call.Arg(1), &Value{Kind: None}), call.site())
+			return e.slice(v, first, cmp.Or(call.Arg(1), &Value{Kind: None}), call.Site())
 		}
 	case "take", "drop", "takeRight", "dropRight":
 		return e.cut(call)
@@ -257,7 +257,7 @@ func (e *Evaluator) affixed(call *Call) *Value {
 			test = test.Or(rundate.Undecided)
 		}
 	}
-	return tested(test, call.site())
+	return tested(test, call.Site())
 }
 
 func (e *Evaluator) split(call *Call) *Value {

@@ -123,7 +123,7 @@ func (v *Value) One() *Value {
 
 // IsCounted reports whether a value is a List whose length is known.
 func (v *Value) IsCounted() bool {
-	return v.Is(List) && !slices.ContainsFunc(v.Items, func(item *Value) bool { return item.Has(Many) })
+	return v.Is(List) && !slices.ContainsFunc(v.Items, isMany)
 }
 
 // Object is a value that the host defines. Each method returns nil for what it does not know.
@@ -229,7 +229,8 @@ func (s Site) String() string { return s.text }
 // Span is its place in the file.
 func (s Site) Span() source.Span { return s.span }
 
-func (c *Call) site() Site { return Site{text: c.Text, span: c.Span} }
+// Site is the place of the whole call.
+func (c *Call) Site() Site { return Site{text: c.Text, span: c.Span} }
 
 // Arg returns an argument by position or by keyword, or nil.
 func (c *Call) Arg(position int, keywords ...string) *Value {
