@@ -26,6 +26,7 @@ func (c *comparison) brokenReferences() []fault {
 		sure(c.calls()),
 		c.reboundNames(),
 		c.capturedByAliases(),
+		sure(c.reinterpretations()),
 		sure(c.lostWriters()),
 		sure(c.lostFiles()),
 		sure(c.shapes()),

@@ -210,7 +210,7 @@ func (c *comparison) alteration(n graph.Node) (first Place, found bool) {
 		}
 		whole := c.head.texts.Get(file)
 		for _, statement := range c.head.outline(file).statements {
-			if statement.movesRows || statement.rollback {
+			if statement.movesRows && statement.defines != n.Table || statement.rollback {
 				continue
 			}
 			text := strings.ToLower(whole.Slice(statement.Span))

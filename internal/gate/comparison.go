@@ -50,6 +50,7 @@ type comparison struct {
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
 	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
+	reinterpretations                                            func() []fault
 	callers, namesakes                                           func() map[string][]string
 	headFiles, settingsFiles, programMigrations                  func() []string
 	removedWords                                                 func() map[string][]Place

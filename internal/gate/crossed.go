@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +39,7 @@ func crossed(w *write) (moves []move) {
 				continue
 			}
 			// A name that is only implied, as that of sum(fee), counts if the two are swapped.
-			if isNamed(value) || slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) == column.Name }) {
+			if isNamed(value) && value.Parameter == "" || slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) == column.Name }) {
 				moves = append(moves, move{value: value, column: column, from: name})
 			}
 		}
@@ -46,10 +47,10 @@ func crossed(w *write) (moves []move) {
 	return moves
 }
 
-// impliedName gives a value's name or, if it has none, that of its only source.
+// impliedName gives the name of the parameter that a value is, or its own or, if it has none, that of its only source.
 func impliedName(column *facts.Column, value signature.Value) string {
-	if isNamed(value) {
-		return value.Name
+	if isNamed(value) || value.Parameter != "" {
+		return cmp.Or(value.Parameter, value.Name)
 	}
 	name := ""
 	for _, s := range column.Sources {

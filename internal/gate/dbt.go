@@ -10,6 +10,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
+	"github.com/bloodline-sql/bloodline/internal/graph"
 )
 
 // lostReferences finds the models, sources, macros and columns that a dbt project names and no longer has.
@@ -29,7 +30,12 @@ func (c *comparison) lostReferences() (list []fault) {
 		if strings.HasPrefix(f.key, source.CodeUnknownMacro) && removed && !wasUnknown {
 			f.warnsOnly = false
 		}
-		f.at, f.message = at, fmt.Sprintf("%s, at %s", f.message, f.victim)
+		f.at = at
+		if isOfSettings := path.Base(f.victim.File) == dbtproject.FileName && f.victim.Line == 1; isOfSettings && removed {
+			f.victim = at // the project's file only stands for the YAML and the config() calls that it gathers
+		} else {
+			f.message = fmt.Sprintf("%s, at %s", f.message, f.victim)
+		}
 		list = append(list, f)
 	}
 	return list
@@ -104,4 +110,17 @@ func (c *comparison) editedParts() (files []string) {
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// pythonModelOf gives the file of the model that a write stands for, if that is written in Python, and otherwise "".
+func (c *comparison) pythonModelOf(w graph.Write) string {
+	if path.Base(w.File) != dbtproject.FileName {
+		return ""
+	}
+	for _, file := range c.head.included(w.File) {
+		if strings.EqualFold(path.Base(file), bareName(w.Target)+".py") {
+			return file
+		}
+	}
+	return ""
 }

@@ -123,13 +123,15 @@ func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) 
 			add(victim, w.Target, "a job still writes it")
 		}
 	}
-	for _, file := range c.head.graph.Mentioning(name, facts.LooksUp) {
+	for _, file := range slices.Concat(c.head.graph.Mentioning(name, facts.LooksUp), c.head.graph.Mentioning(catalog.TiesName(name), facts.Declares)) {
 		isListed := slices.ContainsFunc(list, func(f fault) bool { return f.victim.File == file })
 		if isListed {
 			continue
 		}
 		if victim, ok := c.head.outline(file).maintains[name]; ok {
 			add(victim, "upkeep", "a job still maintains it")
+		} else if victim, ok := c.head.outline(file).buildsOn[name]; ok && !c.head.outline(drop.File).cascades[name] {
+			add(victim, "a definition", "another table's definition still names it")
 		}
 	}
 	return append(list, c.uncertainReaders(graph.Node{Table: name}, at)...)

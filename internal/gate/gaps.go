@@ -95,9 +95,7 @@ func (s *side) readsInPart(file string) bool {
 
 // failsTheGate gives a test for the places in statements that fail it already: new ones that cannot be analysed, and those that lack a column.
 func (c *comparison) failsTheGate() func(Place) bool {
-	statementOf := func(at Place) Place {
-		return Place{File: at.File, within: c.head.outline(at.File).statementAt(at).Start + 1}
-	}
+	statementOf := c.head.statementStart
 	waivers, files, failed := c.waivers(), map[string]bool{}, map[Place]bool{}
 	add := func(rule string, faults []fault) {
 		if level := c.head.config.Gate.Rules[rule]; level != "" && level != "error" {

@@ -136,6 +136,7 @@ func (c *comparison) judge(r *Report) {
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
 	c.namesakes, c.removedWords = sync.OnceValue(c.findNamesakes), sync.OnceValue(c.findRemovedWords)
 	c.settingsFiles, c.programMigrations = sync.OnceValue(c.findSettingsFiles), sync.OnceValue(c.findProgramMigrations)
+	c.reinterpretations = sync.OnceValue(c.findReinterpreted)
 	c.headFiles, c.runFiles = sync.OnceValue(c.head.listFiles), sync.OnceValue(c.head.findRunFiles)
 	c.keepsDDLElsewhere, c.parameterisedWrites = sync.OnceValue(c.findDDLElsewhere), sync.OnceValue(c.findParameterisedWrites)
 	waivers, backups := c.waivers(), c.findBackups()

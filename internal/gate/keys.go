@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
+	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
 	"github.com/bloodline-sql/bloodline/internal/gate/usage"
 	"github.com/bloodline-sql/bloodline/internal/graph"
@@ -35,12 +36,19 @@ func (c *comparison) lostKeys(retyped []string) (list []fault) {
 		for _, holder := range slices.SortedFunc(maps.Keys(copies.Depths), graph.Node.Compare) {
 			for _, w := range c.head.graph.Readers(holder.Table) {
 				read := findSource(w.Write, func(s *facts.Source) bool { return namesKey(s, holder) })
+				isSpelledOut := read == nil
+				if isSpelledOut {
+					read = c.head.readByText(w, holder)
+				}
 				if read == nil || seen[placeOf(w.File, read.Place)] {
 					continue
 				}
 				victim := placeOf(w.File, read.Place)
 				seen[victim] = true
 				f := c.lostKeyFault(lost, copies.Path(holder), w.Target, victim)
+				if isSpelledOut {
+					f.doubt("it reads the whole value, and has the key in a string")
+				}
 				if _, edited := c.onChange(victim); edited && fallsBack(w.Write, read) {
 					f.doubt("it also reads another key in its place")
 				}
@@ -49,6 +57,32 @@ func (c *comparison) lostKeys(retyped []string) (list []fault) {
 		}
 	}
 	return list
+}
+
+// readByText finds where a write reads the whole column of a key, if one of its strings names that key, as in doc @> '{"city": "Oslo"}'.
+func (s *side) readByText(w graph.Write, key graph.Node) *facts.Source {
+	whole := findSource(w.Write, func(read *facts.Source) bool {
+		return read.Table == key.Table && read.Column == key.Column && read.Path == ""
+	})
+	if whole == nil || !s.hasInString(w.File, w.Span, key.Path) {
+		return nil
+	}
+	return whole
+}
+
+// hasInString reports whether a string in some part of a file has the last name of a key.
+func (s *side) hasInString(file string, span source.Span, key keypath.Path) bool {
+	name := strings.ToLower(strings.Trim(string(lastOf(key)), `.[]'"`))
+	return name != "" && slices.ContainsFunc(closedPiece.FindAllString(s.texts.Get(file).Slice(span), -1), func(piece string) bool {
+		return piece[0] == '\'' && hasWord(piece, name)
+	})
+}
+
+func lastOf(key keypath.Path) (last keypath.Path) {
+	for rest := key; rest != ""; {
+		last, rest = rest.Cut()
+	}
+	return last
 }
 
 // fallsBack reports whether a write takes the first of two keys of a column that has a value, as one does that reads old rows and new.
@@ -91,11 +125,7 @@ func namesKey(s *facts.Source, key graph.Node) bool {
 		return false
 	}
 	_, unread, overlaps := keypath.Overlap(s.Path, key.Path)
-	var last keypath.Path
-	for rest := key.Path; rest != ""; {
-		last, rest = rest.Cut()
-	}
-	return overlaps && unread == "" && strings.Contains(string(s.Path), string(last))
+	return overlaps && unread == "" && strings.Contains(string(s.Path), string(lastOf(key.Path)))
 }
 
 // unchangedReaders pairs the writes of the files that read some tables, and whose facts have not changed.
@@ -122,16 +152,49 @@ func (c *comparison) unwrittenKeys(pairs []pair) (list []lostKey) {
 		if p.base == nil || p.head == nil {
 			continue
 		}
-		if !slices.ContainsFunc(p.base.signed, hasShape) && !slices.ContainsFunc(p.head.signed, hasShape) {
-			continue
-		}
+		hasShapes := slices.ContainsFunc(p.base.signed, hasShape) || slices.ContainsFunc(p.head.signed, hasShape)
 		for i, column := range p.head.Columns {
-			was, now := shapeOf(p.base.column(column.Name).values), shapeOf(p.head.signed[i].values)
-			for _, lost := range c.keysLost(graph.Node{Table: p.target, Column: column.Name}, was, now) {
+			n, was, now := graph.Node{Table: p.target, Column: column.Name}, p.base.column(column.Name).values, p.head.signed[i].values
+			var keys []lostKey
+			if hasShapes {
+				keys = append(c.keysLost(n, shapeOf(was), shapeOf(now)), keysLostInAnArm(n, was, now)...)
+			}
+			if keys == nil && len(was) == 1 && len(now) == 1 && was[0].Texts != now[0].Texts {
+				keys = c.keysLostFromText(n, p)
+			}
+			for _, lost := range keys {
 				lost.at = c.blame(placeOf(p.head.file, column.Place), tablesOf(p.head.Write)...)
 				lost.unsure = lost.unsure || len(c.head.graph.Writers(p.target)) > 1
 				list = append(list, lost)
 			}
+		}
+	}
+	return list
+}
+
+// keysLostInAnArm lists those that one arm of a union no longer builds, whatever the others do.
+func keysLostInAnArm(column graph.Node, was, now []signature.Value) (list []lostKey) {
+	if len(was) != len(now) || len(was) < 2 {
+		return nil
+	}
+	for _, arm := range was {
+		for _, key := range arm.Shape.Keys {
+			builders := func(arms []signature.Value) int {
+				return len(slices.DeleteFunc(slices.Clone(arms), func(v signature.Value) bool { return v.Shape.Lacks(key.Path) }))
+			}
+			if builders(now) < builders(was) {
+				list = append(list, lostKey{Node: graph.Node{Table: column.Table, Column: column.Column, Path: key.Path}, unsure: true})
+			}
+		}
+	}
+	return list
+}
+
+// keysLostFromText is for a value that is put together as text, as by concat('city:', city). Only its readers know its keys.
+func (c *comparison) keysLostFromText(column graph.Node, p pair) (list []lostKey) {
+	for _, key := range c.keysRead(column) {
+		if c.base.hasInString(p.base.file, p.base.Span, key) && !c.head.hasInString(p.head.file, p.head.Span, key) {
+			list = append(list, lostKey{Node: graph.Node{Table: column.Table, Column: column.Column, Path: key}, unsure: true})
 		}
 	}
 	return list

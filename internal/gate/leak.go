@@ -254,6 +254,9 @@ func (c *comparison) tagLeaks() (list []fault) {
 			if f.warnsOnly && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) && c.hasLostColumn(hop.Place) }) {
 				continue
 			}
+			if hit.Gap != "" && slices.ContainsFunc(f.path, c.isReinterpreted) { // a name that is gone stands for no other column
+				continue
+			}
 			f.warnsOnly = f.warnsOnly || isMild
 			if doubt := c.oldDoubt(hit, &f); doubt != "" {
 				f.warnOnly(doubt)
@@ -353,7 +356,7 @@ func (c *comparison) leaksOf(ways []way, key, pattern string) (list []fault) {
 		cause := c.head.outline(f.at.File).statementAt(f.at)
 		id := identity{cause: Place{File: f.at.File, Line: cause.first, within: cause.Start + 1}, end: way.statement(c.head), source: f.sourceIn(f.at.File, cause)}
 		if i, seen := positions[id]; seen {
-			origins, widened := append(list[i].origins, f.origins...), list[i].widened || f.widened
+			origins, widened := slices.Concat(list[i].origins, f.origins), list[i].widened || f.widened
 			if list[i].warnsOnly && !f.warnsOnly {
 				list[i] = f
 			}
@@ -392,18 +395,20 @@ func (c *comparison) leak(way way, key, pattern string) fault {
 		f.guess = guessed
 	}
 	var names, tables []string
-	var culprit, anyEdit Place
+	var culprit, declaration, anyEdit Place
 	for _, hop := range hit.Path() {
 		at := placeOf(hop.File, hop.Place)
 		f.path, names, tables = append(f.path, Hop{hop.Node.String(), at}), append(names, hop.Node.String()), append(tables, hop.Node.Table)
 		// The culprit is the first edit that takes the tag where it had not been.
-		if changed, ok := c.onChange(at); ok && !c.wasTagged(hop) {
+		if changed, ok := c.onChange(at); ok && !c.wasTagged(hop) && hop.From == nil {
+			declaration = changed
+		} else if ok && !c.wasTagged(hop) {
 			culprit = cmp.Or(culprit, changed)
 		} else if ok {
 			anyEdit = changed
 		}
 	}
-	f.at = cmp.Or(culprit, anyEdit)
+	f.at = cmp.Or(culprit, declaration, anyEdit)
 	if f.at.File == "" {
 		f.at = c.blame(f.victim, tables...)
 	}

@@ -38,7 +38,11 @@ type outline struct {
 	droppedContainers map[container]Place
 	// maintains has the place of a statement that refreshes or repairs each table, or adds partitions to it.
 	maintains map[string]Place
-	altered   map[graph.Node]alteredColumn
+	// buildsOn has the place of a CREATE TABLE that is LIKE each table, or has a foreign key to it.
+	buildsOn map[string]Place
+	// cascades holds the tables that it drops with CASCADE, which takes the foreign keys to them along.
+	cascades map[string]bool
+	altered  map[graph.Node]alteredColumn
 }
 
 type retentionChange struct {
@@ -124,8 +128,8 @@ func (s *side) observe(script *rel.Script, found *facts.File) {
 func newOutline(script *rel.Script, found *facts.File) *outline {
 	file := found.Name
 	o := &outline{writes: signedWrites(script, found), declares: map[string]declares{}, gapWords: map[int32]string{}, droppedContainers: map[container]Place{}}
-	o.maintains, o.altered = map[string]Place{}, map[graph.Node]alteredColumn{}
-	o.Usage, o.attaches = usage.Of(script), map[string]bool{}
+	o.maintains, o.buildsOn, o.altered = map[string]Place{}, map[string]Place{}, map[graph.Node]alteredColumn{}
+	o.Usage, o.attaches, o.cascades = usage.Of(script), map[string]bool{}, map[string]bool{}
 	drops, replaced := map[string]Place{}, map[string]bool{} // by the table's bare name
 	for _, bound := range script.Statements {
 		at := placeOf(file, facts.PlaceIn(script.File, bound.Span))
@@ -148,15 +152,13 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		o.removesRows = o.removesRows || slices.ContainsFunc(bound.Writes, func(w *rel.Write) bool { return w.Kind == rel.WriteDelete })
 		o.clashes = append(o.clashes, bound.Clashes...)
 		o.routines = append(o.routines, usage.Routines(script, bound)...)
+		o.noteDefinition(script, bound, at)
 		switch syntax := bound.Syntax.(type) {
 		case *ast.CreateTable:
 			replaced[syntax.Name.Name] = syntax.Replaces
 		case *ast.Merge:
 			o.removesRows = o.removesRows || slices.ContainsFunc(syntax.Clauses, func(c ast.MergeClause) bool { return c.Action == ast.MergeDelete })
 		case *ast.Drop, *ast.AlterTable:
-			if alter, ok := syntax.(*ast.AlterTable); ok {
-				o.noteAlterations(script.NameOf(bound, alter.Name), alter, at)
-			}
 			for _, name := range syntax.Mentions() {
 				drops[name.Name] = at
 			}
@@ -186,6 +188,38 @@ func newOutline(script *rel.Script, found *facts.File) *outline {
 		o.gapWords[gap.Start] = gapWordsOf(script.File.Slice(gap.Span))
 	}
 	return o
+}
+
+// noteDefinition takes in what a CREATE, an ALTER or a DROP does beside declaring its table.
+func (o *outline) noteDefinition(script *rel.Script, bound *rel.Statement, at Place) {
+	switch syntax := bound.Syntax.(type) {
+	case *ast.CreateTable:
+		for _, model := range modelsOf(syntax) {
+			o.buildsOn[script.NameOf(bound, model)] = at
+		}
+	case *ast.AlterTable:
+		o.noteAlterations(script.NameOf(bound, syntax.Name), syntax, at)
+	case *ast.Drop:
+		for _, name := range syntax.Mentions() {
+			o.cascades[script.NameOf(bound, name)] = syntax.Cascade
+		}
+	}
+}
+
+// modelsOf lists the tables that a definition needs, but does not read.
+func modelsOf(syntax *ast.CreateTable) (names []ast.TableName) {
+	if syntax.Like != nil {
+		names = append(names, *syntax.Like)
+	}
+	for _, column := range syntax.Columns {
+		if column.Like != nil {
+			names = append(names, *column.Like)
+		}
+	}
+	for _, key := range syntax.ForeignKeys {
+		names = append(names, key.Parent)
+	}
+	return names
 }
 
 func definedBy(script *rel.Script, bound *rel.Statement) string {

@@ -2,11 +2,13 @@ package gate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/sql/function"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -45,7 +47,7 @@ func (c *comparison) shift(p pair, moves []move, what string, unsure bool) fault
 	const shown = 3
 	var texts []string
 	for _, m := range moves[:min(len(moves), shown)] {
-		texts = append(texts, fmt.Sprintf("%s goes into %s instead of %s", describe(m.value, m.column), m.column.Name, m.from))
+		texts = append(texts, fmt.Sprintf("%s goes into %s instead of %s", m.describe(), m.column.Name, m.from))
 	}
 	if len(moves) > shown {
 		texts = append(texts, fmt.Sprintf("and %d more", len(moves)-shown))
@@ -137,7 +139,7 @@ type likeness struct {
 }
 
 // likenesses go from the strictest to the loosest: the same expression, the same name, the same expression inside a new one, the same sources,
-// the same text constants.
+// the same text constants, the same aggregate of the same sources.
 var likenesses = []likeness{
 	{was: hashMark, is: only(hashMark), suffices: true},
 	{was: nameMark, is: only(nameMark), suffices: true},
@@ -146,6 +148,7 @@ var likenesses = []likeness{
 	}},
 	{was: sourcesMark, is: only(sourcesMark)},
 	{was: textsMark, is: only(textsMark)},
+	{was: aggregatesMark, is: only(aggregatesMark)},
 }
 
 func only(mark func(*facts.Column, signature.Value) signature.Hash) func(*facts.Column, signature.Value) []signature.Hash {
@@ -162,6 +165,22 @@ func textsMark(column *facts.Column, v signature.Value) signature.Hash {
 		return 0
 	}
 	return signature.Of(column.Sources[0].Table, v.Texts)
+}
+
+// aggregatesMark tells the least of a source from the most.
+func aggregatesMark(column *facts.Column, v signature.Value) signature.Hash {
+	var aggregates []signature.Hash
+	for _, s := range column.Sources {
+		for _, name := range facts.Functions(s.Via) {
+			if def := function.Named(name); s.Kind.Origin() && def.Class == function.Aggregate {
+				aggregates = append(aggregates, signature.Of(def.Name))
+			}
+		}
+	}
+	if aggregates == nil {
+		return 0
+	}
+	return signature.Of("", sourcesMark(column, v), signature.OfSet("", aggregates))
 }
 
 func nameMark(_ *facts.Column, v signature.Value) signature.Hash {
@@ -236,14 +255,23 @@ func columnsByMark(w *write, marks func(*facts.Column, signature.Value) []signat
 	return columns
 }
 
-func describe(value signature.Value, column *facts.Column) string {
+var madeUpName = regexp.MustCompile(`^(?:f\d+_|_col\d+|\?column\?)$`)
+
+// describe names the value as its author would. An engine names one without an alias by its position or its function.
+func (m move) describe() string {
+	value, sources := m.value, m.column.Sources
+	isOwnName := !madeUpName.MatchString(value.Name) && !slices.ContainsFunc(sources, func(s facts.Source) bool { return slices.Contains(facts.Functions(s.Via), value.Name) })
 	switch {
-	case isNamed(value):
+	case value.Parameter != "":
+		return "the parameter " + value.Parameter
+	case isNamed(value) && isOwnName:
 		return value.Name
 	case value.Copies != "":
 		return "the value from " + value.Copies
-	case len(column.Sources) > 0:
-		return "the value from " + column.Sources[0].Column
+	case slices.ContainsFunc(sources, func(s facts.Source) bool { return s.Column == m.from }):
+		return "the value from " + m.from
+	case len(sources) > 0:
+		return "the value from " + sources[0].Column
 	case value.Aggregate:
 		return "a count"
 	}

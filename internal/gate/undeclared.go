@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -47,7 +48,7 @@ func (c *comparison) undeclaredReads(s *side) (list []fault) {
 					continue
 				}
 				victim := placeOf(file, read.Place)
-				if isEnginesOwn(read.Name, dialect.Of(s.outline(file).statementAt(victim).dialect)) {
+				if isEnginesOwn(read.Name, dialect.Of(s.outline(file).statementAt(victim).dialect)) || dbtSource.MatchString(s.texts.Get(file).Slice(read.Span)) {
 					continue
 				}
 				message := fmt.Sprintf("%s reads %s at %s, which nothing declares or writes", subject(w.Target), read.Name, victim)
@@ -58,10 +59,17 @@ func (c *comparison) undeclaredReads(s *side) (list []fault) {
 	return list
 }
 
+var (
+	// dbtSource names a table that the project's YAML declares, or else is reported as a broken reference.
+	dbtSource = regexp.MustCompile(`^\{\{-?\s*source\s*\(`)
+	// aboutTables matches such names as __tables__ and orders$partitions.
+	aboutTables = regexp.MustCompile(`^__\w+__$|\w\$[a-z_]+$`)
+)
+
 // isEnginesOwn reports whether a table is one in which an engine describes itself. PostgreSQL finds its pg_ tables by their bare names.
 func isEnginesOwn(table string, engine *dialect.Spec) bool {
 	name := catalog.ParseName(table)
-	return slices.Contains(engine.Masks.SystemDatabases, name.Database) || engine.Names.SearchPath && strings.HasPrefix(name.Table, "pg_")
+	return slices.Contains(engine.Masks.SystemDatabases, name.Database) || aboutTables.MatchString(name.Table) || engine.Names.SearchPath && strings.HasPrefix(name.Table, "pg_")
 }
 
 // similarTable suggests a declared table for the first few names only, since each costs a pass over all the tables.

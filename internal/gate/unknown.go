@@ -12,6 +12,8 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
+	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
+	"github.com/bloodline-sql/bloodline/internal/sql/glob"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -27,7 +29,7 @@ func (c *comparison) unknownReaders() []fault {
 			list = append(list, readers...)
 		}
 	}
-	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()), c.unreadDrops())
+	return slices.Concat(list, unsure(c.drops()), unsure(c.lostFiles()), unsure(c.calls()), unsure(c.reinterpretations()), c.unreadDrops())
 }
 
 // uncertainReaders finds the gaps and the outside readers that may use a table or column which is gone.
@@ -61,7 +63,7 @@ const unanalysedUse = "a statement that was not analysed may use it"
 // namingReaders visits the uncertain readers that name the table, or an unresolved name that fits it.
 func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who string)) {
 	g := c.head.graph
-	for _, name := range slices.Concat(g.NamesFor(gone.Table), c.qualifiedNames(gone.Table)) {
+	for _, name := range slices.Concat(g.NamesFor(gone.Table), c.otherNames(gone.Table)) {
 		for _, w := range g.Readers(name) {
 			if place, ok := readThrough(w, name, gone); ok && w.Kind != rel.WriteCopy { // a rename takes whatever is there
 				add(placeOf(w.File, place), subject(w.Target)+" may use it as "+name)
@@ -76,6 +78,9 @@ func (c *comparison) namingReaders(gone graph.Node, add func(victim Place, who s
 	for _, w := range g.Readers(gone.Table) {
 		if gone.Column != "" && c.handsToProgram(w, gone) {
 			add(placeOf(w.File, w.Place), "a program that reads the whole table may use it")
+		}
+		if model := c.pythonModelOf(w); gone.Column != "" && c.head.words.Get(model)[gone.Column] {
+			add(Place{File: model, Line: c.head.lineOfWord(model, gone.Column)}, "a model in Python may use it")
 		}
 		if gone.Column != "" && c.head.selectsByVariable(w) {
 			add(placeOf(w.File, w.Place), subject(w.Target)+" may select it through a variable")
@@ -100,25 +105,39 @@ func (s *side) selectsByVariable(w graph.Write) bool {
 	})
 }
 
-// qualifiedNames lists the undeclared tables that a table may be if its DDL names no database, and so is run in any.
-func (c *comparison) qualifiedNames(table string) (names []string) {
+// otherNames lists the undeclared names that may stand for a table: in any database if its DDL names none,
+// on the server at the far end of a transfer, or by a wildcard.
+func (c *comparison) otherNames(table string) (names []string) {
 	name := catalog.ParseName(table)
-	if name.Database != catalog.DefaultDatabase {
-		return nil
-	}
 	for _, other := range c.namesakes()[name.Table] {
-		if c.head.graph.Lookup(other) == nil && c.base.graph.Lookup(other) == nil {
+		mayBe := name.Database == catalog.DefaultDatabase || catalog.ParseName(other).Database == name.Database && c.isOfEngine(table, catalog.ParseName(other).Catalog)
+		if mayBe && other != table && c.head.graph.Lookup(other) == nil && c.base.graph.Lookup(other) == nil {
 			names = append(names, other)
+		}
+	}
+	for _, wildcard := range c.namesakes()["*"] {
+		if glob.Match(wildcard, table) {
+			names = append(names, wildcard)
 		}
 	}
 	return names
 }
 
-// findNamesakes lists, by their bare names, the tables of other databases than the default.
+// isOfEngine reports whether a table was declared in the dialect that the catalog of a transfer is named for.
+func (c *comparison) isOfEngine(table, engine string) bool {
+	was := c.base.graph.Lookup(table)
+	return was != nil && engine != "" && dialect.Of(was.Dialect).ServesAs(engine)
+}
+
+// findNamesakes lists, by their bare names, the tables of other databases than the default. All wildcards are under "*".
 func (c *comparison) findNamesakes() map[string][]string {
 	tables := map[string][]string{}
 	for _, table := range c.head.graph.TableNames() {
-		if name := catalog.ParseName(table); name.Database != catalog.DefaultDatabase && !name.IsPath() && !catalog.Unresolved(table) {
+		switch name := catalog.ParseName(table); {
+		case name.IsPath(), catalog.Unresolved(table):
+		case strings.HasSuffix(name.Table, "*"):
+			tables["*"] = append(tables["*"], table)
+		case name.Database != catalog.DefaultDatabase:
 			tables[name.Table] = append(tables[name.Table], table)
 		}
 	}

@@ -2,6 +2,7 @@ package signature
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -13,6 +14,8 @@ type Value struct {
 	Name string
 	// Copies names the column of which it is a plain copy, if it is one.
 	Copies string
+	// Parameter names the parameter or variable that it is, if it is one.
+	Parameter string
 	// Inner has the hashes of what it merely wraps, outermost first: round(sum(fee), 2) has those of sum(fee) and fee.
 	Inner []Hash
 	// Texts stands for the text constants in it, and is 0 if there are none.
@@ -52,7 +55,27 @@ func (s *signer) values(list []Value, e rel.Expr, name string) []Value {
 	case *rel.Call:
 		value.Aggregate = original.Aggregate
 	}
+	value.Parameter = s.parameterOf(s.original(e))
 	return append(list, value)
+}
+
+// parameterOf names the parameter or the variable that an expression is, also in the one row of a VALUES. It gives "" for any other.
+func (s *signer) parameterOf(e rel.Expr) string {
+	switch e := e.(type) {
+	case *rel.ColumnRef:
+		if rows, ok := s.makers[e.ID].(*rel.Values); ok && len(rows.Rows) == 1 && len(rows.Rows[0]) == len(rows.Cols) {
+			return s.parameterOf(rows.Rows[0][slices.Index(rows.Cols, e.ID)])
+		}
+	case *rel.Parameter:
+		return strings.ToLower(strings.TrimLeft(e.Name, "@:$"))
+	case *rel.Unknown:
+		return strings.ToLower(strings.Trim(e.Name, "${}"))
+	case *rel.Template:
+		if len(e.Parts) == 1 {
+			return strings.ToLower(e.Parts[0].Variable)
+		}
+	}
+	return ""
 }
 
 // original looks through the select items that only copy a value.

@@ -124,7 +124,7 @@ func (c *collector) match(a, b rel.Expr, how string) {
 }
 
 func (c *collector) operation(e *rel.Operation) {
-	how := "uses it with " + strings.ToUpper(string(e.Op))
+	how := "uses it with " + strings.ToUpper(strings.TrimPrefix(string(e.Op), string(ast.OtherOp(""))))
 	isLiteral := func(arg rel.Expr) bool { _, ok := arg.(*rel.Literal); return ok }
 	switch {
 	case e.Op == ast.OpIsNull:

@@ -9,8 +9,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/dbtproject"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
-	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
-	"github.com/bloodline-sql/bloodline/parser/internal/host/dbt/macro"
 	"github.com/bloodline-sql/bloodline/parser/internal/host/records"
 )
 
@@ -64,49 +62,4 @@ func (c *context) doubtLacks() {
 	for i := range c.lacks {
 		c.lacks[i].Severity = source.Note
 	}
-}
-
-// expectations gives a statement for each table of which a test or a unique_key names columns.
-func (p *project) expectations() (statements []ast.Statement) {
-	for _, n := range slices.Concat(p.nodes, p.sources) {
-		if n.disabled || n.isEphemeral() || n.isQuery() || n.version != "" { // a version may leave out some of its model's columns
-			continue
-		}
-		parsed := catalog.ParseName(n.key())
-		expected := &ast.Expectation{Table: ast.TableName{Catalog: parsed.Catalog, Database: parsed.Database, Name: parsed.Table}}
-		expect := func(column, user string) {
-			if identifier().MatchString(column) {
-				expected.Columns = append(expected.Columns, ast.ExpectedColumn{Name: strings.ToLower(column), User: user})
-			}
-		}
-		for _, column := range listAt(n.properties, "columns") {
-			if slices.ContainsFunc(slices.Concat(listAt(column, "tests"), listAt(column, "data_tests")), isEnabledTest) {
-				expect(textAt(column, "name"), "a test")
-			}
-		}
-		if n.materialized == "incremental" {
-			for _, column := range texts(n.settings.get("unique_key")) {
-				expect(column, "its unique_key")
-			}
-		}
-		if expected.Columns != nil {
-			statements = append(statements, &ast.Inert{Expects: expected})
-		}
-	}
-	return statements
-}
-
-// isEnabledTest reads a test's name, or an entry with its arguments under that name.
-func isEnabledTest(entry value) bool {
-	named, ok := entry.(*macro.Dict)
-	if !ok {
-		return true
-	}
-	for _, arguments := range named.All {
-		enabled := macro.Or(macro.Get(arguments, "config", "enabled"), macro.Get(arguments, "enabled"))
-		if enabled != nil && enabled != macro.Bool(true) {
-			return false
-		}
-	}
-	return true
 }
