@@ -2,6 +2,7 @@ package ttl_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -337,6 +338,28 @@ INSERT OVERWRITE c PARTITION (dt = '${d}') SELECT id, x, y FROM b WHERE dt >= da
 	cumulative := files()
 	cumulative["self.sql"] = "INSERT OVERWRITE c PARTITION (dt = '${d}') SELECT id, x, y FROM c WHERE dt = date_sub('${d}', 1)"
 	expect(t, advise(t, cumulative, ttl.Options{Rebuild: true}), "a=unbounded, b=unbounded")
+}
+
+// Each of the names fits each of the tables. Allocations stand for the work, since they do not vary with the machine.
+func TestManyUnboundNamesCostLinearWork(t *testing.T) {
+	work := func(jobs int) float64 {
+		var sql strings.Builder
+		for i := range jobs {
+			fmt.Fprintf(&sql, "CREATE TABLE ods.t%[1]d (a int) PARTITIONED BY (dt string); INSERT INTO mart.x%[1]d SELECT a FROM ods.${source%[1]d};\n", i)
+		}
+		project := scantest.New(t, files{"jobs.sql": sql.String()})
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		report, err := ttl.Advise(project.Graph, ttl.Options{Dir: project.Dir})
+		runtime.ReadMemStats(&after)
+		if got := briefs(report)["ods.t1"]; err != nil || got != "unknown" {
+			t.Fatal(got, err)
+		}
+		return float64(after.Mallocs - before.Mallocs)
+	}
+	if ratio := work(1000) / work(100); ratio > 15 {
+		t.Errorf("ten times the jobs take %.0f times the work", ratio)
+	}
 }
 
 func TestLargePlansStayLinear(t *testing.T) {

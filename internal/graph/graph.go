@@ -73,6 +73,7 @@ type Graph struct {
 	files   Cache[*file]
 	tables  Cache[*Table]
 	scripts Cache[*ast.Script]
+	vague   *vagueIndex
 	// These are loaded on first use.
 	tableNames    func() []string
 	names         func() *catalog.Names
@@ -99,9 +100,9 @@ func New(store Store) *Graph {
 	g.unresolved = sync.OnceValue(func() []string { return checked(g, store.Unresolved) })
 	g.scratchTables = sync.OnceValue(func() []string { return g.Listed(facts.Scratch) })
 	g.onAnyTable = sync.OnceValue(g.loadOnAnyTable)
-	vague := newVagueIndex(g)
-	g.namesFor = Cache[[]string]{Limit: 400_000, Load: vague.namesFor}
-	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: vague.tablesFor}
+	g.vague = newVagueIndex(g)
+	g.namesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.namesFor}
+	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.tablesFor}
 	g.links = Cache[links]{Limit: 400_000, Load: g.loadLinks}
 	g.renames = Cache[[]Rename]{Limit: 400_000, Load: g.loadRenames}
 	g.firstUses = Cache[firstUses]{Limit: 400_000, Load: g.loadFirstUses}

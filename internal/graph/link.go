@@ -66,11 +66,17 @@ type links struct{ out, in []*Link }
 // LinksFrom lists the other names under which a table's rows may be read. The table need not be in the graph.
 func (g *Graph) LinksFrom(table string) []*Link { return g.links.Get(table).out }
 
+// FixedLinksFrom is LinksFrom without the names that only fit a table by a variable, of which each table may have thousands.
+func (g *Graph) FixedLinksFrom(table string) []*Link {
+	all := append(g.nameLinks(table, g.vague.fixedNamesFor), g.storageLinks(table)...)
+	return slices.DeleteFunc(all, func(l *Link) bool { return l.From != table || !l.SharesFiles() && catalog.Unresolved(l.To) })
+}
+
 // LinksTo lists the other names under which a table's rows may be written. The table need not be in the graph.
 func (g *Graph) LinksTo(table string) []*Link { return g.links.Get(table).in }
 
 func (g *Graph) loadLinks(table string) (found links, weight int) {
-	for _, l := range append(g.nameLinks(table), g.storageLinks(table)...) {
+	for _, l := range append(g.nameLinks(table, g.NamesFor), g.storageLinks(table)...) {
 		if l.From == table {
 			found.out = append(found.out, l)
 		}

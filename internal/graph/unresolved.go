@@ -71,15 +71,26 @@ func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
 		names = x.unresolved().matching(name.Short())
 	}
 	names = slices.DeleteFunc(names, func(other string) bool { return !x.fits(other, name) })
+	names = append(names, x.fixedNamesFor(table)...)
+	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), func(other string) bool { return other == table })
+	return names, len(names)
+}
+
+// fixedNamesFor lists, sorted, those of a table's vague names that hold no variable.
+func (x *vagueIndex) fixedNamesFor(table string) (names []string) {
+	name := x.g.Names().Identify(table)
+	if name.IsPath() {
+		return nil
+	}
 	bare := catalog.Name{Database: catalog.DefaultDatabase, Table: name.Table}.Short()
 	for _, other := range append([]string{name.Short(), bare}, x.versions()[name.Short()]...) {
-		if other != table && len(g.tables.Get(other).Mentions) > 0 && x.standsFor(other, name) {
+		if other != table && len(x.g.tables.Get(other).Mentions) > 0 && x.standsFor(other, name) {
 			names = append(names, other)
 		}
 	}
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(other string) bool { return other == table })
-	return names, len(names)
+	return slices.Compact(names)
 }
 
 // fits reports whether a name with variables can be that of a table.
@@ -160,12 +171,12 @@ func MayMatch(pattern string, n Node) bool {
 	return glob.MayOverlap(pattern, name)
 }
 
-// nameLinks gives the links between a table and the vague names for it, or between a vague name and its tables.
-func (g *Graph) nameLinks(table string) (list []*Link) {
+// nameLinks gives the links between a table and some vague names for it, and between a vague name and its tables.
+func (g *Graph) nameLinks(table string, namesFor func(string) []string) (list []*Link) {
 	if catalog.CouldBeAnything(table) {
 		return nil
 	}
-	vague := g.NamesFor(table)
+	vague := namesFor(table)
 	for _, name := range vague {
 		list = append(list, g.linksOf(name, table)...)
 	}

@@ -23,10 +23,7 @@ func (t *table) addOtherNames(g *graph.Graph, firstReads *graph.Cache[graph.Gap]
 			t.borrowReaders(g, name, func(column string) []string { return []string{column} })
 		}
 	}
-	for _, link := range g.LinksFrom(t.name) {
-		if !link.SharesFiles() && catalog.Unresolved(link.To) {
-			continue // the gaps have those
-		}
+	for _, link := range g.FixedLinksFrom(t.name) { // the gaps have the others
 		names = append(names, link.To)
 		if link.SameFolder && (t.partitionedLike(g.Table(link.To)) || t.filtersFolder(g, link.To)) && !catalog.Unresolved(link.To) {
 			t.borrowReaders(g, link.To, func(column string) []string { return columnsOf(link.Sources(column)) })

@@ -11,6 +11,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/config"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
@@ -171,10 +172,11 @@ func (s *survey) addGap(touch graph.Touch) {
 		}
 		return
 	}
-	if s.marked[touch.Name] {
+	fits := strings.Join(catalog.FixedParts(touch.Name), "${}") // names that differ only in their variables fit the same tables
+	if s.marked[fits] {
 		return
 	}
-	s.marked[touch.Name] = true
+	s.marked[fits] = true
 	reason := "it may be the table that is read as " + graph.Shown(touch.Name)
 	switch gap := touch.Unanalysed; {
 	case gap != nil && gap.Code == source.CodeNotRead:
