@@ -169,7 +169,7 @@ func (g *Graph) UnanalysedNaming(name string) []Touch {
 // unresolved name that matches it. It leaves out those of OnAnyTable.
 func (g *Graph) UnanalysedOn(table string) []Touch {
 	touches := g.UnanalysedNaming(table)
-	for _, name := range g.NamesFor(table) {
+	for _, name := range g.filledNames.Get(table) {
 		touches = append(touches, g.UnanalysedNaming(name)...)
 	}
 	return touches

@@ -84,7 +84,8 @@ type Graph struct {
 	// These remember what the indexes of unresolved names have answered.
 	namesFor, tablesFor Cache[[]string]
 	firstUses           Cache[firstUses]
-	links               Cache[links]
+	filledNames         Cache[[]string]
+	linksFrom, linksTo  Cache[[]*Link]
 	renames             Cache[[]Rename]
 }
 
@@ -103,7 +104,12 @@ func New(store Store) *Graph {
 	g.vague = newVagueIndex(g)
 	g.namesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.namesFor}
 	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.tablesFor}
-	g.links = Cache[links]{Limit: 400_000, Load: g.loadLinks}
+	g.filledNames = Cache[[]string]{Limit: 400_000, Load: func(table string) ([]string, int) {
+		names := g.vague.filledNamesFor(table)
+		return names, len(names)
+	}}
+	g.linksFrom = Cache[[]*Link]{Limit: 400_000, Load: g.loadLinksFrom}
+	g.linksTo = Cache[[]*Link]{Limit: 400_000, Load: g.loadLinksTo}
 	g.renames = Cache[[]Rename]{Limit: 400_000, Load: g.loadRenames}
 	g.firstUses = Cache[firstUses]{Limit: 400_000, Load: g.loadFirstUses}
 	return g

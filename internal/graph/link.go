@@ -60,30 +60,35 @@ type Counterpart struct {
 // SharesFiles reports whether it is storage that ties the two tables.
 func (l *Link) SharesFiles() bool { return l.kind == byStorage }
 
-// links are those that leave a table, and those that reach it.
-type links struct{ out, in []*Link }
-
 // LinksFrom lists the other names under which a table's rows may be read. The table need not be in the graph.
-func (g *Graph) LinksFrom(table string) []*Link { return g.links.Get(table).out }
+func (g *Graph) LinksFrom(table string) []*Link { return g.linksFrom.Get(table) }
 
 // FixedLinksFrom is LinksFrom without the names that only fit a table by a variable, of which each table may have thousands.
 func (g *Graph) FixedLinksFrom(table string) []*Link {
-	all := append(g.nameLinks(table, g.vague.fixedNamesFor), g.storageLinks(table)...)
-	return slices.DeleteFunc(all, func(l *Link) bool { return l.From != table || !l.SharesFiles() && catalog.Unresolved(l.To) })
+	links, _ := g.linksAt(table, g.vague.fixedNamesFor, func(l *Link) bool { return l.From == table && (l.SharesFiles() || !catalog.Unresolved(l.To)) })
+	return links
 }
 
 // LinksTo lists the other names under which a table's rows may be written. The table need not be in the graph.
-func (g *Graph) LinksTo(table string) []*Link { return g.links.Get(table).in }
+func (g *Graph) LinksTo(table string) []*Link { return g.linksTo.Get(table) }
 
-func (g *Graph) loadLinks(table string) (found links, weight int) {
-	for _, l := range append(g.nameLinks(table, g.NamesFor), g.storageLinks(table)...) {
-		if l.From == table {
-			found.out = append(found.out, l)
+func (g *Graph) loadLinksFrom(table string) ([]*Link, int) {
+	if catalog.Unresolved(table) && !g.mayGetRows(table) { // it has no rows of its own to pass on
+		return nil, 0
+	}
+	return g.linksAt(table, g.NamesFor, func(l *Link) bool { return l.From == table })
+}
+
+func (g *Graph) loadLinksTo(table string) ([]*Link, int) {
+	return g.linksAt(table, g.filledNames.Get, func(l *Link) bool { return l.To == table })
+}
+
+// linksAt lists the wanted ones of a table's links by storage and with some vague names, and gives their weight in a cache.
+func (g *Graph) linksAt(table string, namesFor func(string) []string, isWanted func(*Link) bool) (found []*Link, weight int) {
+	for _, l := range append(g.nameLinks(table, namesFor), g.storageLinks(table)...) {
+		if isWanted(l) {
+			found, weight = append(found, l), weight+len(l.from.Columns)
 		}
-		if l.To == table {
-			found.in = append(found.in, l)
-		}
-		weight += len(l.from.Columns)
 	}
 	return found, weight
 }
@@ -296,12 +301,11 @@ func (l *Link) invert(column string, sources map[string][]Counterpart) {
 
 // linkSteps gives the steps between a node and the same data under another name.
 func (g *Graph) linkSteps(n Node, down bool) (steps []Step) {
-	found := g.links.Get(n.Table)
-	list, across := found.in, (*Link).Sources
+	links, across := g.LinksTo, (*Link).Sources
 	if down {
-		list, across = found.out, (*Link).Counterparts
+		links, across = g.LinksFrom, (*Link).Counterparts
 	}
-	for _, l := range list {
+	for _, l := range links(n.Table) {
 		counterparts := []Counterpart{{}}
 		if n.Column != "" {
 			counterparts = across(l, n.Column)

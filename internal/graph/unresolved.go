@@ -33,21 +33,42 @@ func (g *Graph) TablesFor(name string) []string { return g.tablesFor.Get(name) }
 
 // vagueIndex answers both questions. Its parts are made on first use.
 type vagueIndex struct {
-	g          *Graph
-	unresolved func() *nameIndex
-	// tables and variables index the names of all the tables, and the unresolved ones.
-	tables, variables func() *endIndex
+	g *Graph
+	// all has the unresolved names, and filled those of them that may get rows. Many more may be only read.
+	all, filled variableNames
+	tables      func() *endIndex
 	// versions lists, by db.table, the names that may be its branches. byTable lists the tables by their last part.
 	versions, byTable func() map[string][]string
 }
 
+// variableNames indexes some unresolved names, to be matched with fixed names and with each other.
+type variableNames struct {
+	byFixed func() *nameIndex
+	byEnds  func() *endIndex
+}
+
+func newVariableNames(list func() []string) variableNames {
+	names := sync.OnceValue(list)
+	return variableNames{
+		byFixed: sync.OnceValue(func() *nameIndex { return newNameIndex(names()) }),
+		byEnds:  sync.OnceValue(func() *endIndex { return newEndIndex(names()) }),
+	}
+}
+
+// mayGetRows reports whether a name is written, is in a gap, or shares files with another.
+func (g *Graph) mayGetRows(name string) bool {
+	return len(g.tables.Get(name).Files(facts.Writes|facts.InGap)) > 0 || len(g.storage()[name]) > 0
+}
+
 func newVagueIndex(g *Graph) *vagueIndex {
 	return &vagueIndex{
-		g:          g,
-		unresolved: sync.OnceValue(func() *nameIndex { return newNameIndex(g.Unresolved()) }),
-		tables:     sync.OnceValue(func() *endIndex { return newEndIndex(g.TableNames()) }),
-		variables:  sync.OnceValue(func() *endIndex { return newEndIndex(g.Unresolved()) }),
-		versions:   sync.OnceValue(func() map[string][]string { return g.Names().Versions() }),
+		g:   g,
+		all: newVariableNames(g.Unresolved),
+		filled: newVariableNames(func() []string {
+			return slices.DeleteFunc(slices.Clone(g.Unresolved()), func(name string) bool { return !g.mayGetRows(name) })
+		}),
+		tables:   sync.OnceValue(func() *endIndex { return newEndIndex(g.TableNames()) }),
+		versions: sync.OnceValue(func() map[string][]string { return g.Names().Versions() }),
 		byTable: sync.OnceValue(func() map[string][]string {
 			tables := map[string][]string{}
 			for _, name := range g.TableNames() {
@@ -60,21 +81,27 @@ func newVagueIndex(g *Graph) *vagueIndex {
 }
 
 func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
-	g := x.g
-	name := g.Names().Identify(table)
+	names = x.namesAmong(x.all, table)
+	return names, len(names)
+}
+
+// filledNamesFor is NamesFor without the unresolved names that are only read.
+func (x *vagueIndex) filledNamesFor(table string) []string { return x.namesAmong(x.filled, table) }
+
+func (x *vagueIndex) namesAmong(unresolved variableNames, table string) (names []string) {
+	name := x.g.Names().Identify(table)
 	if name.IsPath() {
-		return nil, 1
+		return nil
 	}
 	if catalog.Unresolved(table) {
-		names = x.variables().candidates(name)
+		names = unresolved.byEnds().candidates(name)
 	} else {
-		names = x.unresolved().matching(name.Short())
+		names = unresolved.byFixed().matching(name.Short())
 	}
 	names = slices.DeleteFunc(names, func(other string) bool { return !x.fits(other, name) })
 	names = append(names, x.fixedNamesFor(table)...)
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(other string) bool { return other == table })
-	return names, len(names)
+	return slices.DeleteFunc(slices.Compact(names), func(other string) bool { return other == table })
 }
 
 // fixedNamesFor lists, sorted, those of a table's vague names that hold no variable.
@@ -127,7 +154,7 @@ func (x *vagueIndex) tablesFor(vague string) (tables []string, weight int) {
 	g := x.g
 	name := g.Names().Identify(vague)
 	if catalog.Unresolved(vague) && !name.IsPath() {
-		tables = append(x.tables().candidates(name), x.variables().candidates(name)...)
+		tables = append(x.tables().candidates(name), x.all.byEnds().candidates(name)...)
 		tables = slices.DeleteFunc(tables, func(table string) bool { return !mayBe(name, g.Names().Identify(table)) || catalog.IsPath(table) })
 	} else {
 		tables = append(x.candidatesFor(name), vague)
