@@ -188,6 +188,12 @@ func TestBoundsInPostgresAndTrino(t *testing.T) {
 		{"postgres", "extract(day FROM now() - dt) <= 7", "bounded 7"},
 		{"postgres", "extract(epoch FROM now() - dt) <= 3 * 86400", "bounded 3"},
 		{"postgres", "extract(day FROM age(dt)) <= 7", "unknown"},
+		{"postgres", "age(dt) <= interval '7 days'", "bounded 7"},
+		{"postgres", "age(current_date, dt) <= interval '60 days'", "bounded 62"}, // two months, of 31 days each, count as 60
+		{"postgres", "age(now(), dt) < interval '1 month'", "bounded 29"},
+		{"postgres", "age(dt, current_date) >= interval '-7 days'", "bounded 7"},
+		{"postgres", "extract(year FROM age(dt)) < 1", "bounded 365"},
+		{"postgres", "age(dt) > interval '7 days'", "unbounded"},
 		{"postgres", "dt >= now() - interval '2 weeks'", "bounded 14"},
 		{"postgres", "dt >= (current_date - '3 days'::interval)::date", "bounded 3"},
 		{"postgres", "dt >= date_trunc('month', current_date)", "bounded 30"},

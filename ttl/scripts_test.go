@@ -300,6 +300,23 @@ func multiplyingCalls(days string) files {
 	return chain
 }
 
+// What a date would be if a script's argument were the run date is no bound: the argument may be any day.
+func TestADateCountedFromAnArgumentIsNoBound(t *testing.T) {
+	for name, script := range (files{
+		"job.sh": `since=$(date -d "$1 -7 day" +%F)` + shellRead,
+		"job.py": "since = (datetime.strptime(sys.argv[1], '%Y-%m-%d') - timedelta(days=7)).strftime('%Y-%m-%d')" + pythonRead,
+	}) {
+		project := scantest.New(t, files{"tables.sql": "CREATE TABLE ods.t (a int) PARTITIONED BY (dt string)", name: script})
+		report, err := ttl.Advise(project.Graph, ttl.Options{Dir: project.Dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(report.Tables) != 1 || report.Tables[0].Status != ttl.Unknown {
+			t.Errorf("%s: got %+v, want one table that is unknown", name, report.Tables)
+		}
+	}
+}
+
 func TestScriptsAndSchedulers(t *testing.T) {
 	for name, c := range scriptCases {
 		t.Run(name, func(t *testing.T) {

@@ -204,6 +204,7 @@ var operators = map[string]evaluator{
 		return known(value{kind: a[0].kind, n: -a[0].n}, a[0].kind == number || a[0].kind >= seconds)
 	}},
 	Epoch:   orSpan(part(func(t time.Time) int { return int(t.Unix()) }), 1),
+	Age:     {least: 2, most: 2, apply: ageBetween},
 	Bare:    toInteger,
 	Numeric: {least: 1, most: 1, apply: func(a []value) value { return known(a[0], !a[0].isTime()) }},
 }

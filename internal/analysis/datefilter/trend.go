@@ -10,7 +10,7 @@ func (t *Term) TrendIn(i int) function.Trend {
 	switch t.Op {
 	case "+", Numeric, Interval:
 		return function.Rising
-	case "-":
+	case "-", Age:
 		if i == 1 {
 			return function.Falling
 		}

@@ -19,6 +19,7 @@ const (
 	text
 	date
 	timestamp
+	age     // see Age
 	seconds // an interval of days or less
 	months  // an interval of months or years
 )
@@ -114,6 +115,10 @@ func compare(a, b value, ordered bool) (int, bool) {
 		return strings.Compare(a.s, b.s), !ordered || sameOutline(a.s, b.s)
 	case a.kind == b.kind || a.isTime() && b.isTime():
 		return cmp.Compare(a.n, b.n), a.kind > null
+	case a.kind == age || b.kind == age:
+		x, okA := a.nominalSeconds()
+		y, okB := b.nominalSeconds()
+		return cmp.Compare(x, y), okA && okB
 	case a.kind == seconds && b.kind == number: // where one date less another is a count of days
 		return cmp.Compare(a.n/secondsPerDay, b.n), true
 	case a.isTime() || b.isTime():

@@ -223,7 +223,7 @@ func (w *walker) convert(e rel.Expr) *term {
 	case *rel.Template:
 		return template(e)
 	case *rel.Parameter:
-		return w.unknown("the parameter " + e.Name)
+		return datefilter.Parameter(e.Name)
 	case *rel.Cast:
 		return datefilter.Leaf(datefilter.Cast, e.Type.Name).With(namedDay(w.value(e.Expr), e.Type.Name))
 	case *rel.Interval:
@@ -305,9 +305,9 @@ func template(e *rel.Template) *term {
 		case part.Variable == "":
 			parts[i] = datefilter.Leaf(datefilter.Text, part.Text)
 		case part.Text != "":
-			return datefilter.Leaf(datefilter.Unknown, "the variable "+part.Variable+", whose only value is a usage example")
+			return datefilter.UnboundVariable(part.Variable, "whose only value is a usage example", nil)
 		default:
-			return datefilter.Leaf(datefilter.Unknown, "the variable "+part.Variable+", which has no value")
+			return datefilter.UnboundVariable(part.Variable, "which has no value", estimateOf(part))
 		}
 	}
 	t := datefilter.Apply("concat", parts...)
@@ -318,6 +318,14 @@ func template(e *rel.Template) *term {
 		return datefilter.Apply(datefilter.Bare, t)
 	}
 	return t
+}
+
+// estimateOf gives a variable's value if the date that it is counted from is the run date, or nil.
+func estimateOf(part ast.TemplatePart) *term {
+	if part.Estimate == nil {
+		return nil
+	}
+	return datefilter.ValueOf(*part.Estimate)
 }
 
 func (w *walker) operation(e *rel.Operation) *term {
@@ -366,6 +374,12 @@ func (w *walker) call(e *rel.Call) *term {
 		return datefilter.Apply("if", datefilter.Apply("=", args...), datefilter.Leaf(datefilter.Null, ""), args[0])
 	case e.Clock() != 0:
 		return clocks[e.Clock()]
+	case e.Name == datefilter.Age && e.Rule == nil && len(args) == 1:
+		return datefilter.Apply(datefilter.Age, runDate, args[0])
+	case e.Name == datefilter.Age && e.Rule == nil && len(args) == 2:
+		return datefilter.Apply(datefilter.Age, args...)
+	case e.Def.Has(function.Extracts) && len(args) == 2 && args[1].Op == datefilter.Age && strings.EqualFold(args[0].Text, "year"):
+		return datefilter.Apply("whole_units", datefilter.Leaf(datefilter.Text, "year"), args[1].Args[1], args[1].Args[0])
 	case e.Def.Has(function.Extracts) && len(args) == 2 && function.Named(args[0].Text).Has(function.DatePart):
 		return datefilter.Apply(function.Named(args[0].Text).Name, args[1])
 	case e.Def.Has(function.Extracts) && len(args) == 2 && strings.EqualFold(args[0].Text, "epoch"):

@@ -14,6 +14,8 @@ import (
 // Purge is a statement that deletes rows of a lasting table.
 type Purge struct {
 	facts.Place
+	// Arm tells apart the purges of one DELETE, whose OR tests several columns.
+	Arm   int
 	Table string
 	// Filter is a datefilter.Term over the partition columns, which holds for every row that is deleted.
 	Filter string
@@ -48,7 +50,9 @@ func Purges(script *rel.Script) (list []Purge) {
 				}
 				filled[bare] = true
 				list = append(list, mergePurges(script, statement, write)...)
-			} else if purge, ok := (&walker{script: script, statement: statement, write: write}).purge(); ok {
+				continue
+			}
+			for _, purge := range slices.Backward((&walker{script: script, statement: statement, write: write}).purges()) {
 				purge.Refilled = filled[bare]
 				list = append(list, purge)
 				for _, table := range alsoEmptied(statement, write, purge) {
@@ -145,16 +149,20 @@ func scanOf(n rel.Node, table *catalog.Table) *rel.TableScan {
 	return nil
 }
 
-func (w *walker) purge() (Purge, bool) {
+// purges describes a DELETE or a TRUNCATE.
+func (w *walker) purges() []Purge {
 	if w.write.Input == nil {
 		purge := Purge{Place: facts.PlaceIn(w.script.File, w.write.Span), Table: w.write.Target.Name, Filter: datefilter.True.String()}
 		syntax, ok := w.statement.Syntax.(*ast.Delete)
-		purge.Undated = ok && syntax.Partial
-		return purge, ok
+		if !ok {
+			return nil
+		}
+		purge.Undated = syntax.Partial
+		return []Purge{purge}
 	}
 	filter, scan := pickedRows(w.write.Input, w.write.Target)
 	if scan == nil {
-		return Purge{}, false
+		return nil
 	}
 	// A purge in batches picks its rows by a query on its own table.
 	if batch, ok := filter.Condition.(*rel.Subquery); ok && batch.Kind == ast.SubqueryAny && batch.Op == ast.OpEq {
@@ -162,7 +170,68 @@ func (w *walker) purge() (Purge, bool) {
 			filter, scan = inner, itself
 		}
 	}
-	return w.purgeBy(filter, scan), true
+	whole := w.purgeBy(filter, scan)
+	if isText(filter.Condition) {
+		return []Purge{w.ofPartitionID(whole, filter.Condition, scan.Table)}
+	}
+	either, ok := filter.Condition.(*rel.Operation)
+	if !ok || either.Op != ast.OpOr || len(whole.Columns) < 2 {
+		return []Purge{whole}
+	}
+	return w.purgesByArm(filter, either.Args, scan)
+}
+
+func isText(e rel.Expr) bool {
+	switch e := e.(type) {
+	case *rel.Literal:
+		return e.Kind == ast.String
+	case *rel.Template:
+		return e.Quoted
+	}
+	return false
+}
+
+// ofPartitionID dates the purge of a partition that is named by its time alone, as in t$20240131.
+func (w *walker) ofPartitionID(purge Purge, id rel.Expr, table *catalog.Table) Purge {
+	at := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Partition })
+	if at < 0 {
+		purge.Undated = true
+		return purge
+	}
+	const hourly, daily = "yyyyMMddHH", "yyyyMMdd"
+	value, pattern := w.value(id), daily
+	switch value.Op {
+	case "date_format":
+		pattern = value.Args[1].Text
+	case datefilter.Text:
+		pattern = hourly[:min(len(value.Text), len(hourly))]
+	}
+	column := table.Columns[at].Name
+	own := datefilter.Apply("date_format", datefilter.Leaf(datefilter.Column, column), datefilter.Leaf(datefilter.Text, pattern))
+	purge.Filter, purge.Columns = datefilter.Apply("=", own, value).String(), []string{column}
+	return purge
+}
+
+// purgesByArm takes "dt < x OR is_test" for two DELETEs, of which the first is sure to take whole days.
+// Arms that test the same columns stay together.
+func (w *walker) purgesByArm(filter *rel.Filter, arms []rel.Expr, scan *rel.TableScan) (list []Purge) {
+	for i, arm := range arms {
+		only, write := *filter, *w.write
+		only.Condition = arm
+		if write.Input == rel.Node(filter) {
+			write.Input = &only
+		}
+		purge := (&walker{script: w.script, statement: w.statement, write: &write}).purgeBy(&only, scan)
+		purge.Arm = i
+		alike := slices.IndexFunc(list, func(other Purge) bool { return slices.Equal(other.Columns, purge.Columns) })
+		if alike < 0 {
+			list = append(list, purge)
+			continue
+		}
+		list[alike].Filter = datefilter.Either(datefilter.Parse(list[alike].Filter), datefilter.Parse(purge.Filter)).String()
+		list[alike].Partial = list[alike].Partial || purge.Partial
+	}
+	return list
 }
 
 // purgeBy describes the deletion of the rows of a scan that pass a filter.

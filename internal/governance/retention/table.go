@@ -162,11 +162,10 @@ func (t *table) judge(j *datefilter.Judge) {
 	for i := range t.readers {
 		r := &t.readers[i]
 		r.Layout = t.layout
+		r.Window = WindowOf(j, t.layout, r.Read)
 		if r.Outside {
-			r.Window = declaredWindow(r.LookbackDays)
 			continue
 		}
-		r.Window = j.Window(t.layout, r.Filter)
 		// After a pause, a job that builds on its own previous partition needs the last one that it wrote.
 		r.Window.Latest = r.Window.Latest || r.Target == t.name && r.Window.Lookback > 0
 		if t.layout.Conflict && r.Window.Status == datefilter.Bounded {
@@ -175,12 +174,15 @@ func (t *table) judge(j *datefilter.Judge) {
 	}
 }
 
-// declaredWindow is what a consumer is said to read.
-func declaredWindow(days *int) datefilter.Window {
-	if days == nil {
+// WindowOf gives what a scan's filter lets through, or what a consumer is said to read.
+func WindowOf(j *datefilter.Judge, layout *datefilter.Layout, read facts.Read) datefilter.Window {
+	if !read.Outside {
+		return j.Window(layout, read.Filter)
+	}
+	if read.LookbackDays == nil {
 		return datefilter.Window{Status: datefilter.Uncertain, Reason: "a consumer reads it, and has no lookback_days"}
 	}
-	return datefilter.Window{Status: datefilter.Bounded, Lookback: *days}
+	return datefilter.Window{Status: datefilter.Bounded, Lookback: *read.LookbackDays}
 }
 
 // Readers judges the statements that scan one table, without a pass over the

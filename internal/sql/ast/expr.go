@@ -68,6 +68,8 @@ type TemplatePart struct {
 	Variable string
 	// RunDate is set if the variable stands for the run date.
 	RunDate *RunDate
+	// Estimate is set if a script counts the variable from an unknown date. It is its value if that date is the run date.
+	Estimate *RunDate `json:",omitempty"`
 }
 
 // ShowParts joins some parts, with each variable as ${name}.

@@ -19,6 +19,8 @@ type Header struct {
 	Task int32
 	// Scheduled is true if the engine keeps it and runs it again and again, as the body of a task or an event.
 	Scheduled bool
+	// Job is the name of that task or event, in lower case and with its database if that is given. It may be "".
+	Job string
 	// Way is nil outside a program. Statements of one place are alternatives if their ways differ, and otherwise rounds of a loop.
 	Way *Way
 }

@@ -122,8 +122,8 @@ func Parse(in Input) Output {
 		p.skipData(&lexer)
 		isBetweenBlocks := len(p.script.open) == 0 && !p.script.declaring
 		if p.script.task != nil && isBetweenBlocks {
-			Schedule(p.Statements[min(*p.script.task, len(p.Statements)):])
-			p.script.task = nil
+			Schedule(p.Statements[min(*p.script.task, len(p.Statements)):], p.script.taskName)
+			p.script.task, p.script.taskName = nil, ast.TableName{}
 		}
 		if p.script.away && isBetweenBlocks {
 			p.leaveSchema()

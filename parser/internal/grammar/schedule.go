@@ -1,14 +1,18 @@
 package grammar
 
 import (
+	"strings"
+
 	"github.com/bloodline-sql/bloodline/internal/sql/ast"
 	"github.com/bloodline-sql/bloodline/parser/internal/lex"
 )
 
-// Schedule marks statements as ones that the engine keeps, and runs again and again.
-func Schedule(statements []ast.Statement) {
+// Schedule marks statements as ones that the engine keeps, and runs again and again, as a job that may have a name.
+func Schedule(statements []ast.Statement, job ast.TableName) {
+	name := strings.ToLower(strings.TrimPrefix(job.Database+"."+job.Name, "."))
 	for _, statement := range statements {
-		statement.Head().Scheduled = true
+		head := statement.Head()
+		head.Scheduled, head.Job = true, name
 	}
 }
 
@@ -27,7 +31,11 @@ func (p *parser) cronJob() bool {
 		return false
 	}
 	job := p.parseString(command, nil)
-	Schedule(job.Statements)
+	var name ast.TableName
+	if isNamed := command == start+firstArgument+4; isNamed {
+		name.Name = strings.Trim(p.textAt(start+firstArgument), "'")
+	}
+	Schedule(job.Statements, name)
 	p.include(job)
 	p.seek(command + 2)
 	return true

@@ -16,8 +16,9 @@ import (
 // script is what is known of the blocks around a statement.
 type script struct {
 	// task is the position of the first statement of the task, pipe or alert that is being read, or nil.
-	task *int
-	open []openBlock
+	task     *int
+	taskName ast.TableName
+	open     []openBlock
 	// declaring is true between DECLARE and BEGIN.
 	declaring bool
 	// away is true while the names of a task or a procedure are looked for in its own schema.

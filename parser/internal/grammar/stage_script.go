@@ -47,7 +47,7 @@ func (p *parser) createsHead() bool {
 	if p.words("alter task if exists", "alter task") {
 		name := p.routineName()
 		if p.words("modify as") {
-			p.script.task = new(len(p.Statements))
+			p.script.task, p.script.taskName = new(len(p.Statements)), name
 			p.enterSchemaOf(name)
 			return true
 		}
@@ -65,6 +65,7 @@ func (p *parser) createsHead() bool {
 		p.script.task = new(len(p.Statements))
 		p.words("if not exists")
 		name := p.routineName()
+		p.script.taskName = name
 		for p.kind != lex.EOF && !p.accept(lex.As) {
 			if !p.words("execute as") {
 				p.skipToken()

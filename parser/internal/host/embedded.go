@@ -119,7 +119,11 @@ func (f *Found) Add(sql text.Text, c *Connection, doubtful bool) *Piece {
 	sql = withoutConnects(sql)
 	done := 0
 	for _, command := range sourceCommands(sql.S) {
-		f.add(sql.Slice(done, command.end), c, doubtful)
+		upTo := command.end
+		if command.isSQL {
+			upTo = command.start
+		}
+		f.add(sql.Slice(done, upTo), c, doubtful)
 		f.Source(command.path, c, sql.Span(int32(command.start), int32(command.end)))
 		done = command.end
 	}

@@ -44,7 +44,7 @@ func (f *Found) Invocation(file string, c *Connection) ast.Invocation {
 	}
 	for name, value := range c.Values {
 		run.Partial = run.Partial || !f.Env.IsKnown(value)
-		if !secret.IsName(name) && !f.Env.IsUnknown(value) {
+		if !secret.IsName(name) && (!f.Env.IsUnknown(value) || f.Env.HasEstimate(value)) {
 			run.Values[name] = f.export(value)
 		}
 	}

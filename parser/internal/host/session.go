@@ -33,9 +33,16 @@ func eachStatement(sql string, visit func(start, end int)) {
 type sourceCommand struct {
 	path       string
 	start, end int
+	// isSQL is true if it is no command of a client, and the grammar would leave a gap for it.
+	isSQL bool
 }
 
 var sourcePattern = dialect.NewPattern(`(?i)^(?:source|!run|!source|!load|\\\.|\\ir?|\\include(?:_relative)?)[ \t]+['"]?([^\s;'"]+)['"]?[ \t]*(?:[;\r\n]|$)`)
+
+// executeFrom matches Snowflake's way to run a file by its path from the one that it stands in. A file on a stage need not be the repository's.
+var executeFrom = dialect.NewPattern(`(?i)^execute\s+immediate\s+from\s+'([^'@\s]+)'`)
+
+var beginsBlock = dialect.NewPattern(`(?i)\bbegin\b`)
 
 var connectCommand = dialect.NewPattern(`(?im)^[ \t]*!connect[ \t]+["']?jdbc:\w+://[^/;\s]*/([\w${}]*)[^\r\n]*`)
 
@@ -53,20 +60,25 @@ func withoutConnects(sql text.Text) text.Text {
 	return sql
 }
 
-// sourceCommands finds Hive's and MySQL's source, Beeline's !run and psql's \i.
+// sourceCommands finds Hive's and MySQL's source, Beeline's !run, psql's \i and Snowflake's EXECUTE IMMEDIATE FROM.
 func sourceCommands(sql string) (commands []sourceCommand) {
-	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !ContainsAny(sql, "!run", "!source", "!load") && !startsLine(sql, `\. `) && !startsLine(sql, `\i`) {
+	if !startsLine(sql, "source ") && !startsLine(sql, "SOURCE ") && !ContainsAny(sql, "!run", "!source", "!load", "IMMEDIATE FROM", "immediate from") && !startsLine(sql, `\. `) && !startsLine(sql, `\i`) {
 		return nil
 	}
+	mayBeInBlock := false
 	eachStatement(sql, func(start, end int) {
 		if m := sourcePattern().FindStringSubmatch(sql[start:end]); m != nil {
 			commands = append(commands, sourceCommand{path: m[1], start: start, end: end})
 		}
+		if m := executeFrom().FindStringSubmatch(sql[start:end]); m != nil {
+			commands = append(commands, sourceCommand{path: m[1], start: start, end: end, isSQL: true})
+			mayBeInBlock = mayBeInBlock || beginsBlock.Matches(sql[:start])
+		}
 	})
-	// A template cannot be cut between its tags, so its files are taken to run at its end.
-	if strings.Contains(sql, "{%") {
+	// A template cannot be cut between its tags, nor a block before its END, so their files are taken to run at the end.
+	if mayBeInBlock || strings.Contains(sql, "{%") {
 		for i := range commands {
-			commands[i].end = len(sql)
+			commands[i].end, commands[i].isSQL = len(sql), false
 		}
 	}
 	return commands

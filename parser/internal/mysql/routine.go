@@ -17,6 +17,8 @@ type routine struct {
 	// blocks has the variables of each open BEGIN, IF, CASE or loop.
 	blocks  []map[string]bool
 	cursors map[string]*ast.Assign
+	// event is its name, if it is one.
+	event ast.TableName
 	// trigger is the table whose rows NEW and OLD are.
 	trigger *ast.TableName
 	// movedDatabase is true if the routine has a database of its own.
@@ -30,7 +32,7 @@ type routine struct {
 
 func (p *parser) leaveRoutine() {
 	if isEvent := p.definition == nil && p.name != ""; isEvent {
-		grammar.Schedule(p.Statements[p.bodyStart:])
+		grammar.Schedule(p.Statements[p.bodyStart:], p.event)
 	}
 	if p.definition != nil {
 		p.definition.Body = slices.Clone(p.Statements[p.bodyStart:])
@@ -168,6 +170,7 @@ func (p *parser) routineHead() bool {
 	var definition *ast.CreateRoutine
 	switch kind {
 	case "event":
+		p.event = name
 		p.pos = p.find(p.pos, p.last(), "do") + 1
 	case "trigger":
 		p.pos = p.find(p.pos, p.last(), "on")

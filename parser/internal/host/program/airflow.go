@@ -214,7 +214,7 @@ func (r *Reader) task(call *pyeval.Call) {
 	switch command := call.Arg(-1, "bash_command", "command"); {
 	case call.Named.Get("python_callable").Is(pyeval.Function):
 		r.callable(call, c.Values)
-	case r.transfer(call, c):
+	case r.upkeepTask(call, c), r.transfer(call, c):
 	case command != nil:
 		r.bash(command, c, call.Span)
 	case call.Named.Get("application") != nil:
@@ -248,6 +248,7 @@ func (r *Reader) queryJob(job *pyeval.Value, c *host.Connection, span source.Spa
 
 // queryInto adds a query whose result goes to a table, unless that is "".
 func (r *Reader) queryInto(table string, query *pyeval.Value, c *host.Connection, span source.Span) {
+	r.makeAgain(table, c, span)
 	if table == "" || !returnsRows.Matches(query.Str()) {
 		r.scripts(query, c, span)
 		return

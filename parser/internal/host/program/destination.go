@@ -21,6 +21,7 @@ func (r *Reader) destinationCall(call *pyeval.Call) (*pyeval.Value, bool) {
 	case "write_pandas": // Snowflake's
 		return nil, r.insertRows(call, call.Arg(2, "table_name"))
 	case "load_table_from_dataframe": // BigQuery's
+		r.makeAgain(call.Arg(1, "destination").Str(), &host.Connection{Dialect: r.driver()}, call.Span)
 		return nil, r.insertRows(call, call.Arg(1, "destination"))
 	}
 	i := slices.IndexFunc(r.imports.dialects, func(d ast.Dialect) bool { return dialect.Of(d).Clients.JobsHaveTargets })
@@ -34,9 +35,11 @@ func (r *Reader) destinationCall(call *pyeval.Call) (*pyeval.Value, bool) {
 	case "query", "query_and_wait":
 		return nil, r.queryWithDestination(call, engine)
 	case "copy_table":
-		return nil, r.copyTable(call, engine)
+		return nil, r.copyTables(call.Arg(0, "sources"), call.Arg(1, "destination"), engine, call)
+	case "create_table":
+		r.makeAllAgain(&host.Connection{Dialect: engine}, call.Span)
 	}
-	return nil, false
+	return nil, r.upkeepCall(call, engine)
 }
 
 func (r *Reader) insertRows(call *pyeval.Call, table *pyeval.Value) bool {
@@ -63,8 +66,7 @@ func (r *Reader) queryWithDestination(call *pyeval.Call, engine ast.Dialect) boo
 	return true
 }
 
-func (r *Reader) copyTable(call *pyeval.Call, engine ast.Dialect) bool {
-	from, to := call.Arg(0, "sources"), call.Arg(1, "destination")
+func (r *Reader) copyTables(from, to *pyeval.Value, engine ast.Dialect, call *pyeval.Call) bool {
 	if from == nil || to == nil {
 		return false
 	}

@@ -155,6 +155,8 @@ func (r *Reader) call(call *pyeval.Call) *pyeval.Value {
 			first = call.Receiver
 		}
 		return &pyeval.Value{Kind: pyeval.File, Text: r.located(r.Render(first, call.Span))}
+	case r.JVM && opensFile(call):
+		return r.jvmFile(first, call)
 	case call.Method == "ExcelWriter" && call.Arg(0, "path") != nil:
 		return call.Arg(0, "path")
 	case path == "os.path.join" && len(call.Args) > 0:

@@ -31,6 +31,8 @@ type Reader struct {
 	imports imports
 	// candidates look like SQL, and are analysed in the end if they reach no engine and are not among the dismissed.
 	candidates, dismissed []text.Text
+	// deleted lists the tables that the program has deleted without SQL.
+	deleted []string
 	// looked has the answers of looksLikeSQL.
 	looked map[string]bool
 	// dag holds the arguments of the latest Airflow DAG, or is nil.

@@ -86,6 +86,7 @@ func (c *script) client(cmd command) {
 	c.removeFiles(cmd)
 	c.compiledProgram(cmd)
 	c.streamLoad(cmd)
+	c.administer(cmd)
 	engine, isAWS := clientOf(cmd.name), false
 	if cmd.name == "aws" && len(cmd.args) > 0 {
 		engine = clientOf("aws " + cmd.args[0].S)

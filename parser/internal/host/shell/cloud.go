@@ -90,7 +90,7 @@ func (c *script) bqOptions(s *session, cmd command) {
 			s.execute(sql("INSERT INTO %s SELECT * FROM %s", quotedName(rest[1].S), quotedName(from)))
 		}
 	case verb == "load" && len(rest) >= 2:
-		s.execute(sql("LOAD DATA INTO %s FROM FILES (format = %s, uris = [%s])", quotedName(rest[0].S), quotedText(cmp.Or(flags["source-format"].S, "CSV")), quotedTexts(rest[1].S)))
+		s.execute(text.At(LoadFromFiles(rest[0].S, cmp.Or(flags["source-format"].S, "CSV"), rest[1].S), cmd.span))
 	case verb == "extract" && len(rest) == 2:
 		s.execute(sql("EXPORT DATA OPTIONS (format = %s, uris = [%s]) AS SELECT * FROM %s",
 			quotedText(cmp.Or(flags["destination-format"].S, "CSV")), quotedTexts(rest[1].S), quotedName(rest[0].S)))
@@ -98,14 +98,32 @@ func (c *script) bqOptions(s *session, cmd command) {
 		c.afterHead(s, sql("CREATE OR REPLACE VIEW %s AS\n", quotedName(rest[0].S)), flags["view"])
 	case verb == "update" && flags["time-partitioning-expiration"].S != "" && len(rest) == 1:
 		s.execute(sql("ALTER TABLE %s SET OPTIONS (partition_expiration_days = %s)", quotedName(rest[0].S), expirationDays(flags["time-partitioning-expiration"].S)))
-	case verb == "rm" && len(rest) == 1:
-		if isPartition := strings.Contains(rest[0].S, "$"); !isPartition && !slices.ContainsFunc(bqOtherObjects, isSet) {
+	case verb == "rm" && len(rest) == 1 && !slices.ContainsFunc(bqOtherObjects, isSet):
+		if drop, isPartition := DropOfPartition(rest[0].S); isPartition {
+			s.execute(text.At(drop, cmd.span))
+		} else if !strings.Contains(rest[0].S, "$") { // __NULL__ and its like hold no day
 			s.execute(sql("DROP %s %s", bqKind(rest[0].S, isSet("t") || isSet("table")), quotedName(rest[0].S)))
 			c.removed = append(c.removed, rest[0].S)
 		}
 	case verb == "head" && len(rest) == 1:
 		s.execute(sql("SELECT * FROM %s", quotedName(rest[0].S)))
 	}
+}
+
+// LoadFromFiles gives the statement that does the same as a load job. uris has commas between them.
+func LoadFromFiles(table, format, uris string) string {
+	return fmt.Sprintf("LOAD DATA INTO %s FROM FILES (format = %s, uris = [%s])", quotedName(table), quotedText(format), quotedTexts(uris))
+}
+
+var decoratedName = dialect.NewPattern(`^(.+?)\$((?:\d|\$\{|\{\{).*)$`)
+
+// DropOfPartition gives the statement that deletes what a name such as t$20240131 stands for. It reports false for the name of a whole table.
+func DropOfPartition(name string) (string, bool) {
+	m := decoratedName().FindStringSubmatch(name)
+	if m == nil {
+		return "", false
+	}
+	return "ALTER TABLE " + quotedName(m[1]) + ` DROP PARTITION ("` + m[2] + `")`, true
 }
 
 // bqOtherObjects are the flags with which bq rm removes something other than a table or a dataset.

@@ -21,6 +21,8 @@ type moment struct {
 	ast.RunDate
 	// midnight is true if it was read from a day without a time.
 	midnight bool
+	// estimated is true if it is counted from an unknown date, which is taken for the run date.
+	estimated bool
 }
 
 // date gives the mark for what the command date prints.
@@ -56,13 +58,16 @@ func (c *script) date(args []text.Text) string {
 		at.RunDate, ok = c.adjust(at.RunDate, adjustment)
 		known = known && ok
 	}
-	if known && format == "%s" {
+	if known && !at.estimated && format == "%s" {
 		return c.env.NumberText("date", rundate.Seconds(at.RunDate, at.midnight))
 	}
 	days, zoneKnown := c.zoneDays()
 	written, ok := rundate.Strftime(rundate.Shift(at.RunDate, 0, days), format)
 	if !known || !zoneKnown || !ok {
 		return c.env.Unknown("output of date")
+	}
+	if at.estimated {
+		return c.env.Estimate(c.env.Unknown("output of date"), written)
 	}
 	return c.env.Date("date", written)
 }
@@ -109,9 +114,22 @@ func (c *script) gnuDate(s string) (at moment, ok bool) {
 			at, s = moment{RunDate: read.RunDate, midnight: !read.HasTime}, s[:start]+" "+read.Rest
 			break
 		}
+		before, mark, after := s[:start], s[start:vars.MarkEnd(s, start)], s[vars.MarkEnd(s, start):]
+		if estimate, isUnknown := c.env.EstimateOf(mark); isUnknown && standsForDate(before, after) {
+			at, s = moment{RunDate: estimate, midnight: true, estimated: true}, before+" "+after
+			break
+		}
 	}
 	at.RunDate, ok = c.relative(at.RunDate, strings.ToLower(strings.TrimSpace(s)), at != moment{})
 	return at, ok
+}
+
+var startsWithUnit = dialect.NewPattern(`(?i)^\s*(?:year|month|fortnight|week|day|hour|min|sec)`)
+
+// standsForDate tells by the words around it the variable of "$1 -7 day" from that of "-$1 day".
+func standsForDate(before, after string) bool {
+	isSigned := strings.HasSuffix(strings.TrimSpace(before), "-") || strings.HasSuffix(strings.TrimSpace(before), "+")
+	return !isSigned && !startsWithUnit.Matches(after)
 }
 
 var (

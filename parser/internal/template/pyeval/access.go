@@ -49,7 +49,11 @@ func (e *Evaluator) attribute(of *Value, name string, c Site) *Value {
 	if !of.Is(Unknown) && !of.Is(Hosted) && (e.JVM && needsArguments[name] || !e.JVM && !e.Jinja && boundMethods[name]) {
 		return e.BoundMethod(read)
 	}
-	return &Value{Name: c.text, Outside: of.Outside, Library: read.Library, Origin: of.Origin, Rows: e.RowsOf(of)}
+	result := &Value{Name: c.text, Outside: of.Outside, Library: read.Library, Origin: of.Origin, Rows: e.RowsOf(of)}
+	if e.JVM && of.date != nil {
+		return e.estimateCall(result, read)
+	}
+	return result
 }
 
 // These are the methods of the library that are passed as functions.

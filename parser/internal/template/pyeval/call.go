@@ -193,7 +193,7 @@ func (e *Evaluator) Send(call *Call) *Value {
 		result = e.OnCall(call)
 	}
 	if result == nil {
-		return e.unknownFrom(call.Site(), append(call.All(), receiver)...)
+		return e.estimateCall(e.unknownFrom(call.Site(), append(call.All(), receiver)...), call)
 	}
 	return result
 }

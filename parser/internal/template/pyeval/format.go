@@ -48,6 +48,9 @@ func (e *Evaluator) Render(v *Value, span source.Span) text.Text {
 	if v.isOutside() {
 		mark = e.Env.Argument(v.Name)
 	}
+	if v.date != nil {
+		mark = e.Env.Estimate(mark, *v.date)
+	}
 	e.noteRows(mark, v.Rows)
 	return text.At(mark, span)
 }

@@ -123,6 +123,10 @@ func (e *Evaluator) newMap(call *Call) *Value {
 
 func (e *Evaluator) staticMethod(call *Call) *Value {
 	first := call.Arg(0)
+	if short := withoutPackage(call.Path); short != call.Path {
+		renamed := *call
+		renamed.Path, call = short, &renamed
+	}
 	switch {
 	case call.Path == "LocalDate.now":
 		return midnight(call.Text, e.clock(call, call.Site()).Date(), datefmt.Dashed)
@@ -178,6 +182,19 @@ func (e *Evaluator) staticMethod(call *Call) *Value {
 		})
 	}
 	return nil
+}
+
+// standardPackages are those of the classes whose static methods are known.
+var standardPackages = []string{"java.time.format.", "java.time.", "java.util.", "java.lang.", "scala.concurrent.", "scala."}
+
+// withoutPackage shortens a name that is written in full, such as java.time.LocalDate.now.
+func withoutPackage(path string) string {
+	for _, prefix := range standardPackages {
+		if short, found := strings.CutPrefix(path, prefix); found {
+			return short
+		}
+	}
+	return path
 }
 
 // someIf gives an Option that holds a value when a condition is true.

@@ -273,7 +273,7 @@ func (e *Evaluator) substitute(t text.Text, call *Call) *Value {
 // fileMethod follows the content of a file, and notes the values that are put into it.
 func fileMethod(call *Call) *Value {
 	switch call.Method {
-	case "read", "read_text", "strip", "decode":
+	case "read", "read_text", "strip", "decode", "mkString", "getLines", "trim", "stripMargin", "readAllBytes":
 		return call.Receiver
 	case "split":
 		return &Value{Kind: List, Items: []*Value{call.Receiver}}

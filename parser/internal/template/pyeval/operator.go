@@ -38,7 +38,7 @@ func (e *Evaluator) unary(n *syntax.Node) *Value {
 // derived lets a result that is not known have the rows of its operands.
 func (e *Evaluator) derived(result *Value, operands ...*Value) *Value {
 	if rows := e.RowsOf(operands...); rows != nil && result.Is(Unknown) {
-		return &Value{Name: result.Name, Outside: result.Outside, Object: result.Object, Rows: rows}
+		return &Value{Name: result.Name, Outside: result.Outside, Object: result.Object, Rows: rows, date: result.date}
 	}
 	return result
 }
@@ -313,7 +313,7 @@ func (e *Evaluator) arithmetic(op string, left, right *Value, c Site) *Value {
 	case op == "%" && left.Is(File) && right.Is(Dict):
 		return left.With(right)
 	case op != "~" && (left.Is(Date) || left.Is(Duration) || right.Is(Duration)):
-		return cmp.Or(e.dateArithmetic(op, left, right), unknown(c))
+		return cmp.Or(e.dateArithmetic(op, left, right), e.estimateShift(unknown(c), op, left, right))
 	case op != "~" && (op != "+" || e.isNumber(left) || e.isNumber(right)):
 		if op == "%" {
 			op = "mod"

@@ -50,7 +50,8 @@ type Value struct {
 	Text  text.Text
 	Keys  []string
 	Items []*Value
-	date  *ast.RunDate
+	// date is also set for an Unknown that has an estimate.
+	date *ast.RunDate
 	// Call is also set for an Unknown that may be one of some functions. It then returns nil for the case that it is none of them.
 	Call   func(*Call) *Value
 	Length *Length

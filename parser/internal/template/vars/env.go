@@ -63,7 +63,7 @@ type Env struct {
 
 type markKey struct {
 	variable, example string
-	date              ast.RunDate
+	date, estimate    ast.RunDate
 }
 
 // NewEnv takes the values that win over all others: a Text, or a RunDate. Going
@@ -172,6 +172,9 @@ func (e *Env) Mark(part ast.TemplatePart) string {
 	key := markKey{variable: tidied, example: part.Text}
 	if part.RunDate != nil {
 		key.date = *part.RunDate
+	}
+	if part.Estimate != nil {
+		key.estimate = *part.Estimate
 	}
 	mark, ok := e.known[key]
 	if !ok {
