@@ -58,6 +58,8 @@ type comparison struct {
 	parameterisedWrites                                          func() []*write
 	keepsDDLElsewhere                                            func() bool
 	droppedChildren                                              func() map[string][]purge
+	stoppedJobs                                                  func() []jobSwitch
+	sensors                                                      func() map[string][]definedTask
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
 }

@@ -58,7 +58,7 @@ func (s *side) vaguePurges(table string) (list []purge) {
 func (s *side) asPurgesOf(table string, other purge) (list []purge) {
 	tables := catalog.Layered{Top: catalog.Map{other.Table: s.graph.Lookup(table)}, Base: s.graph}
 	for _, p := range partitions.Purges(s.bindAgainst(other.file, tables)) {
-		if p.Place == other.Place && p.Table == table {
+		if p.Place == other.Place && p.Arm == other.Arm && p.Table == table {
 			list = append(list, purge{Purge: p, file: other.file, as: other.Table})
 		}
 	}

@@ -134,7 +134,7 @@ func (c *comparison) usersOfDropped(name string, at, drop Place) (list []fault) 
 			add(victim, "a definition", "another table's definition still names it")
 		}
 	}
-	return append(list, c.uncertainReaders(graph.Node{Table: name}, at)...)
+	return slices.Concat(list, c.sensorsOf(name, at), c.uncertainReaders(graph.Node{Table: name}, at))
 }
 
 // vagueDrop finds the readers of the tables that a new DROP of a name such as ${db}.users may be of.

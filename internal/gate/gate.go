@@ -134,6 +134,7 @@ func (c *comparison) judge(r *Report) {
 	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
 	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
 	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
+	c.stoppedJobs, c.sensors = sync.OnceValue(c.findStoppedJobs), sync.OnceValue(c.findSensors)
 	c.namesakes, c.removedWords = sync.OnceValue(c.findNamesakes), sync.OnceValue(c.findRemovedWords)
 	c.settingsFiles, c.programMigrations = sync.OnceValue(c.findSettingsFiles), sync.OnceValue(c.findProgramMigrations)
 	c.reinterpretations = sync.OnceValue(c.findReinterpreted)

@@ -16,7 +16,6 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
-	"github.com/bloodline-sql/bloodline/internal/sql/rel"
 )
 
 // purge is a statement that deletes a table's old rows.
@@ -152,7 +151,7 @@ func (c *comparison) worse(base, head []outrun) (list []fault) {
 func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	for _, p := range slices.Concat(s.purgesOf(table), s.vaguePurges(table), s.folderPurges(table), c.purgesOfChildren(s, table)) {
 		if p.Undated {
-			list = append(list, c.mayOutrun(s, p)...)
+			list = append(list, c.mayOutrun(s, p, "by name")...)
 			continue
 		}
 		p, readers, layout := c.timeline(s, p)
@@ -162,6 +161,9 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 		deleted, ok := c.deletedBy(&p, layout)
 		// A job that deletes some days, or all, and then writes the table is reloading them.
 		reloads := p.Refilled && (!deleted.Open || deleted.Age <= 1) || !deleted.Open && deleted.Age <= 1
+		if ok && reloads && p.unbound && s.countsBackUnseen(p.file, p.Filter) {
+			list = append(list, c.mayOutrun(s, p, "by a date that is counted back")...)
+		}
 		if !ok || reloads {
 			continue
 		}
@@ -184,17 +186,17 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 }
 
 // mayOutrun lists the readers of a table that loses partitions whose days are not known.
-func (c *comparison) mayOutrun(s *side, p purge) (list []outrun) {
+func (c *comparison) mayOutrun(s *side, p purge, how string) (list []outrun) {
 	if p.Refilled {
 		return nil
 	}
-	for _, r := range retention.Readers(s.graph, c.dates, p.Table) {
+	for _, r := range c.readersOf(s, p.Table) {
 		days, what := reach(r)
 		if days == 0 {
 			days, what = 1, "it"
 		}
-		const format = "partitions of %s are emptied at %s:%d by name, so their days are not known, and %s reads %s"
-		f := readFault(r, fmt.Sprintf(format, p.Table, p.file, p.Line, subject(r.Target), what))
+		const format = "partitions of %s are emptied at %s:%d %s, so their days are not known, and %s reads %s"
+		f := readFault(r, fmt.Sprintf(format, p.Table, p.file, p.Line, how, subject(r.Target), what))
 		f.key, f.at, f.unsure = "named purge of "+f.key, placeOf(p.file, p.Place), true
 		list = append(list, outrun{fault: f, missed: days})
 	}
@@ -269,49 +271,31 @@ func (c *comparison) timeline(s *side, p purge) (purge, []retention.Reader, *dat
 	}
 	columns := partitionColumns(table)
 	if len(p.Columns) == 0 || slices.ContainsFunc(columns, func(c datefilter.PartitionColumn) bool { return slices.Contains(p.Columns, c.Name) }) {
-		readers := retention.Readers(s.graph, c.dates, p.Table)
+		readers := c.readersOf(s, p.Table)
 		if len(readers) > 0 {
 			return p, readers, readers[0].Layout
 		}
 		return p, nil, c.dates.Infer(columns, []string{p.Filter}, nil)
 	}
-	assumed := *table
-	assumed.Columns = slices.Clone(table.Columns)
-	partitionBy := func(t *catalog.Table) {
-		for i := range t.Columns {
-			t.Columns[i].Partition = slices.Contains(p.Columns, t.Columns[i].Name)
-		}
-	}
-	partitionBy(&assumed)
-	bind := func(file string) *rel.Script {
-		script := s.bindAgainst(file, catalog.Layered{Top: catalog.Map{p.Table: &assumed}, Base: s.graph})
-		for _, d := range script.Declarations {
-			if d.Name == p.Table && d.Table != nil { // the file's own definition, which only this script holds
-				partitionBy(d.Table)
-			}
-		}
-		return script
-	}
+	assumed := partitionedBy(table, p.Columns)
 	partial := false
-	for _, again := range partitions.Purges(bind(p.file)) {
-		if again.Place == p.Place {
+	for _, again := range partitions.Purges(s.bindAssuming(p.file, assumed)) {
+		if again.Place == p.Place && again.Arm == p.Arm {
 			p.Filter, partial = again.Filter, again.Partial
 		}
 	}
-	layout := c.dates.Infer(partitionColumns(&assumed), []string{p.Filter}, nil)
-	if layout == nil || !datefilter.Parse(p.Filter).Has(datefilter.Run) {
+	layout := c.dates.Infer(partitionColumns(assumed), []string{p.Filter}, nil)
+	if layout == nil || !movesWithRun(p.Filter) {
 		return p, nil, nil
 	}
 	p.Partial = len(p.Columns) > 1 || partial
 	var readers []retention.Reader
-	for _, file := range s.graph.Mentioning(p.Table, facts.LooksUp|facts.Reads) {
-		found := &facts.File{Name: file}
-		partitions.Add(found, bind(file))
-		for _, read := range found.Reads {
-			if read.Table == p.Table && !read.InView && read.Target != p.Table {
-				readers = append(readers, retention.Reader{File: file, Read: read, Window: c.dates.Window(layout, read.Filter), Layout: layout})
-			}
+	for _, r := range s.readsAssuming(s.graph.Mentioning(p.Table, facts.LooksUp|facts.Reads), assumed) {
+		if r.InView {
+			continue
 		}
+		r.Window, r.Layout = retention.WindowOf(c.dates, layout, r.Read), layout
+		readers = append(readers, r)
 	}
 	return p, readers, layout
 }

@@ -16,12 +16,13 @@ import (
 
 // lostRenewal finds a reader of a table that has lost the last of its writers which bring new rows.
 func (c *comparison) lostRenewal(lost graph.Write, at Place) []fault {
-	left := slices.DeleteFunc(slices.Clone(c.head.graph.Writers(lost.Target)), func(w graph.Write) bool { return !fills(w.Write) })
-	renews := func(w graph.Write) bool { return c.whyNotNew(c.head, w) == "" }
+	left := c.head.fillers(lost.Target)
+	// A procedure that takes the place of another may be called from outside, as that was.
+	renews := func(w graph.Write) bool { return c.renews(w) || c.head.isInProcedure(w) && c.base.isInProcedure(lost) }
 	if len(left) == 0 || slices.ContainsFunc(left, renews) || c.whyNotNew(c.base, lost) != "" {
 		return nil
 	}
-	cause := fmt.Sprintf("the write of %s that is left at %s %s", lost.Target, placeOf(left[0].File, left[0].Place), c.whyNotNew(c.head, left[0]))
+	cause := fmt.Sprintf("the write of %s that is left at %s %s", lost.Target, placeOf(left[0].File, left[0].Place), c.whyIdle(left[0]))
 	return c.staleReader(lost.Target, at, cause)
 }
 
@@ -40,6 +41,24 @@ func (c *comparison) retiredWriters() (list []fault) {
 		}
 	}
 	return list
+}
+
+// fillers lists the writes that add rows to a table.
+func (s *side) fillers(table string) []graph.Write {
+	return slices.DeleteFunc(slices.Clone(s.graph.Writers(table)), func(w graph.Write) bool { return !fills(w.Write) })
+}
+
+func (c *comparison) renews(w graph.Write) bool { return c.whyIdle(w) == "" }
+
+// whyIdle is whyNotNew for a write of the head, which also brings none if nothing runs it.
+func (c *comparison) whyIdle(w graph.Write) string {
+	if stop, stopped := c.stopOf(w); stopped {
+		return "is in " + stop.job + ", which is stopped"
+	}
+	if c.head.isInProcedure(w) {
+		return "is in a procedure that no job calls"
+	}
+	return c.whyNotNew(c.head, w)
 }
 
 // whyNotNew says why a write brings no new rows from day to day, or gives "" if it may.

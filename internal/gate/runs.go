@@ -147,6 +147,7 @@ func (c *comparison) mistypedRuns() (list []fault) {
 		for _, link := range c.head.links[caller] {
 			written, name := link.Run.Path(), path.Base(link.Run.Path())
 			isOld := slices.ContainsFunc(c.base.links[c.baseName(caller)], func(was load.Link) bool { return was.Run.Path() == written })
+			isOld = isOld || strings.Contains(c.base.text(c.baseName(caller)), written) // an included file has its link under its own name
 			// A script that names the file twice may be writing it first.
 			if isOld || len(link.Files) > 0 || invocationOf(link).Kind != ast.RunsSQL || strings.Count(c.head.text(caller), name) != 1 {
 				continue

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -62,4 +64,46 @@ func (c *comparison) lostTasks() (list []fault) {
 		}
 	}
 	return list
+}
+
+// sensorsOf finds the sensors that wait for a table which is gone. They are known only by their words, and so these are warnings.
+func (c *comparison) sensorsOf(table string, at Place) (list []fault) {
+	for _, sensor := range c.sensors()[catalog.ParseName(table).Short()] {
+		victim := Place{File: sensor.file, Line: c.head.texts.Get(sensor.file).Line(sensor.Start)}
+		message := fmt.Sprintf("%s is gone, but the sensor %s still waits for it at %s", table, sensor.ID, victim)
+		list = append(list, fault{key: "table " + table + " for " + sensor.ID, at: at, victim: victim, message: message, unsure: true})
+	}
+	return list
+}
+
+// findSensors gathers the head's sensors by the tables, with their databases, that they may name.
+func (c *comparison) findSensors() map[string][]definedTask {
+	byTable := map[string][]definedTask{}
+	for _, file := range slices.Sorted(maps.Keys(c.head.checksums)) {
+		if path.Ext(file) != ".py" {
+			continue
+		}
+		tasks := c.head.graph.Facts(file).Tasks
+		for i := range tasks {
+			for _, table := range sensedTables(tasks[i].Senses) {
+				byTable[table] = append(byTable[table], definedTask{Task: &tasks[i], file: file})
+			}
+		}
+	}
+	return byTable
+}
+
+// sensedTables reads a sensor's arguments as names: "ods.orders", "ods.orders/dt=…", or a database and a table one after the other.
+func sensedTables(arguments []string) (tables []string) {
+	previous := ""
+	for _, argument := range arguments {
+		name, _, _ := strings.Cut(strings.ToLower(argument), "/")
+		if strings.Contains(name, ".") {
+			tables = append(tables, catalog.ParseName(name).Short())
+		} else if previous != "" {
+			tables = append(tables, previous+"."+name, name+"."+previous)
+		}
+		previous = name
+	}
+	return slices.Compact(slices.Sorted(slices.Values(tables)))
 }

@@ -14,35 +14,53 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/project/load"
 )
 
-// unboundWindows finds the windows that have grown past the retention, if the variable that they count back from is the run date.
+// unboundWindows finds the windows that may have grown past the retention: if the variable that they count back from is the run date,
+// or if the rows of a table without partitions expire by the column that they test.
 func (c *comparison) unboundWindows() (list []fault) {
 	for _, t := range c.windows() {
-		was, kept := c.base.kept(t.table), c.head.kept(t.table)
 		for _, r := range t.head {
-			if kept == 0 || r.Window.Status != datefilter.Uncertain {
-				continue
+			if r.Window.Status == datefilter.Uncertain {
+				list = append(list, c.riskyWindow(t, r)...)
 			}
-			days := c.leastDays(r)
-			old := slices.ContainsFunc(t.base, func(before retention.Reader) bool { return c.sameReader(before, r) && c.leastDays(before) >= days })
-			if days <= kept || old && was != 0 && kept >= was {
-				list = append(list, c.recomputedBound(t, r)...)
-				continue
-			}
-			const format = "%s keeps %s, but %s reads %s of it, counting back from a date that is not bound"
-			f := c.blamed(readFault(r, fmt.Sprintf(format, t.table, report.Count(kept, "day"), subject(r.Target), report.Count(days, "day"))))
-			if old {
-				f.at = c.retentionEdit(t.table)
-			}
-			list = append(list, f)
+		}
+	}
+	for _, t := range c.unpartitionedWindows() {
+		for _, r := range t.head {
+			list = append(list, c.riskyWindow(t, r)...)
 		}
 	}
 	return list
 }
 
-// recomputedBound finds a change to the line of a script that computes a reader's bound from what is not known, as
-// start=$(date -d "$1 -90 day") does. The reader's filter shows only the variable, and so looks as it did.
+func (c *comparison) riskyWindow(t readers, r retention.Reader) []fault {
+	was, kept := c.base.kept(t.table), c.head.kept(t.table)
+	if kept == 0 {
+		return nil
+	}
+	days := c.leastDays(r)
+	old := slices.ContainsFunc(t.base, func(before retention.Reader) bool { return c.sameReader(before, r) && c.leastDays(before) >= days })
+	if days <= kept || old && was != 0 && kept >= was {
+		return c.recomputedBound(t, r)
+	}
+	how := "counting back from a date that is not bound"
+	if r.Window.Status != datefilter.Uncertain {
+		how = "by a column that is no partition column"
+	}
+	const format = "%s keeps %s, but %s reads %s of it, %s"
+	f := c.blamed(readFault(r, fmt.Sprintf(format, t.table, report.Count(kept, "day"), subject(r.Target), report.Count(days, "day"), how)))
+	if old {
+		f.at = c.retentionEdit(t.table)
+	}
+	return []fault{f}
+}
+
+// recomputedBound finds a change to the line of a script that computes a reader's bound in a way that is not followed, as
+// start=$(date -d "$1 -$2 day") does. The reader's filter shows only the variable, and so looks as it did.
 func (c *comparison) recomputedBound(t readers, r retention.Reader) []fault {
-	if datefilter.UnboundIn(r.Filter) == "" || !slices.ContainsFunc(t.base, func(was retention.Reader) bool { return c.sameReader(was, r) && was.Filter == r.Filter }) {
+	looksAlike := func(was retention.Reader) bool {
+		return c.sameReader(was, r) && (was.Filter == r.Filter || datefilter.WithoutEstimates(was.Filter) == r.Filter)
+	}
+	if datefilter.UnboundIn(r.Filter) == "" || !slices.ContainsFunc(t.base, looksAlike) {
 		return nil
 	}
 	at, changed := c.recomputation(r.File, r.Filter, t.table)
@@ -57,25 +75,45 @@ func (c *comparison) recomputedBound(t readers, r retention.Reader) []fault {
 
 var assignment = regexp.MustCompile(`(?:^|[\s:;])([A-Za-z_]\w*)\s*=[^=]`)
 
-// recomputation finds a changed line from which a script computes the unbound variables of a filter on a table:
-// one of its own, or one about that table in a file that it reads.
-func (c *comparison) recomputation(file, filter, table string) (at Place, changed bool) {
-	script, assigned := c.head.texts.Get(file), map[string][]int{}
+// computingLines lists the lines from which a script computes the unbound variables of a filter, and gives all the names in them.
+func (s *side) computingLines(file, filter string) (lines []int, names *graph.Search[string]) {
+	script, assigned := s.texts.Get(file), map[string][]int{}
 	for i, line := range strings.Split(script.Text, "\n") {
 		for _, match := range assignment.FindAllStringSubmatch(line, -1) {
 			assigned[strings.ToLower(match[1])] = append(assigned[strings.ToLower(match[1])], i+1)
 		}
 	}
-	search := graph.NewSearch[string]()
+	names = graph.NewSearch[string]()
 	for _, variable := range datefilter.AllUnboundIn(filter) {
-		search.Add(strings.ToLower(variable))
+		names.Add(slices.Sorted(maps.Keys(wordsOf(variable)))...) // it may be named by an expression, such as start.toString
 	}
-	for variable := range search.Nodes {
+	for variable := range names.Nodes {
 		for _, line := range assigned[variable] {
-			if c.isEditedLine(file, line) {
-				return Place{File: file, Line: line}, true
-			}
-			search.Add(slices.Sorted(maps.Keys(wordsOf(script.LineText(line))))...)
+			lines = append(lines, line)
+			names.Add(slices.Sorted(maps.Keys(wordsOf(script.LineText(line))))...)
+		}
+	}
+	return lines, names
+}
+
+var stepBack = regexp.MustCompile(`(?i)-\s*\$\{?\w+\}?\s*(?:day|week|month|year)|\bago\b|-\s*(?:\w+\.)?(?:time|relative)delta\(|\.minus(?:Day|Week|Month|Year)s\(`)
+
+// countsBackUnseen reports whether a script moves the unbound date of a filter back by days whose number is not known.
+func (s *side) countsBackUnseen(file, filter string) bool {
+	if datefilter.WithoutEstimates(filter) != filter {
+		return false
+	}
+	lines, _ := s.computingLines(file, filter)
+	return slices.ContainsFunc(lines, func(line int) bool { return stepBack.MatchString(s.texts.Get(file).LineText(line)) })
+}
+
+// recomputation finds a changed line from which a script computes the unbound variables of a filter on a table:
+// one of its own, or one about that table in a file that it reads.
+func (c *comparison) recomputation(file, filter, table string) (at Place, changed bool) {
+	lines, search := c.head.computingLines(file, filter)
+	for _, line := range lines {
+		if c.isEditedLine(file, line) {
+			return Place{File: file, Line: line}, true
 		}
 	}
 	for _, want := range c.head.reading.Wants[file] {

@@ -57,9 +57,27 @@ func (c *comparison) windows() []readers {
 		})...)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		c.judged = append(c.judged, readers{table: name, base: retention.Readers(c.base.graph, c.dates, name), head: retention.Readers(c.head.graph, c.dates, name)})
+		c.judged = append(c.judged, readers{table: name, base: c.readersOf(c.base, name), head: c.readersOf(c.head, name)})
 	}
 	return c.judged
+}
+
+// readersOf judges the scans of a table.
+func (c *comparison) readersOf(s *side, table string) []retention.Reader {
+	return s.withConsumers(retention.Readers(s.graph, c.dates, table))
+}
+
+// withConsumers gives each scan that a consumer makes that consumer for its target.
+func (s *side) withConsumers(list []retention.Reader) []retention.Reader {
+	for i, r := range list {
+		if r.Target != "" {
+			continue
+		}
+		if target := writeAt(s.graph.Facts(r.File), r.Start).Target; catalog.IsConsumer(target) {
+			list[i].Target = target
+		}
+	}
+	return list
 }
 
 // sameBoundRead reports whether two scans are sure to ask for the same partitions. A variable without a value may have another meaning.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
-	"github.com/bloodline-sql/bloodline/internal/governance/retention"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/rel"
@@ -36,7 +35,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 			list = append(list, fault{key: "writer of " + p.target + " for " + target, at: at, victim: victim, message: message, unsure: unsure})
 		}
 		maybeFilled, reported := c.head.mayBeFilled(p.target) || c.successorOf(p.target) != "", map[string]bool{}
-		for _, r := range retention.Readers(c.head.graph, c.dates, p.target) {
+		for _, r := range c.readersOf(c.head, p.target) {
 			rolling := r.Window.Status == datefilter.Bounded && !r.Window.Latest && (len(r.Window.Pinned) == 0 || r.Window.Lookback > 0) && datefilter.Parse(r.Filter).Has(datefilter.Run)
 			if rolling && !maybeFilled && !reported[r.File+r.Target] {
 				reported[r.File+r.Target] = true
@@ -53,7 +52,7 @@ func (c *comparison) findLostWriters() (list []fault) {
 			add(exported, "ttl.exported", "says that it is read from outside", true)
 		}
 	}
-	return slices.Concat(list, c.idleWriters(), c.lostAttachments(), c.retiredWriters())
+	return slices.Concat(list, c.idleWriters(), c.lostAttachments(), c.retiredWriters(), c.stoppedWriters())
 }
 
 // idleWriters finds the readers of a table whose jobs stay, but that no script runs any more. Something outside the repository may.
