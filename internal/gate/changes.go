@@ -108,12 +108,13 @@ func columnsOf(t *graph.Table) map[string]string {
 	if t == nil {
 		return columns
 	}
-	for _, m := range t.Mentions {
-		for _, name := range m.Written {
-			if t.Open() && name != catalog.Rest {
+	if t.Open() {
+		for _, m := range t.Mentions {
+			for _, name := range m.Written {
 				columns[name] = ""
 			}
 		}
+		delete(columns, catalog.Rest)
 	}
 	if t.Declared != nil {
 		for _, column := range t.Declared.Columns {

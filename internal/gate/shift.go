@@ -64,7 +64,8 @@ func (c *comparison) movedValues(p pair) (moves, renamed []move) {
 	if !mayHaveMoved(p) {
 		return nil, nil
 	}
-	exists := columnsOf(c.head.graph.Table(p.target))
+	target := c.head.graph.Table(p.target)
+	exists := func(column string) bool { return hasColumn(target, column) }
 	for _, likeness := range likenesses {
 		found := likeness.moves(p, exists)
 		for _, m := range found {
@@ -207,7 +208,7 @@ func sourcesMark(column *facts.Column, _ signature.Value) signature.Hash {
 }
 
 // moves lists the values that are now in a column where they were not, and have left one that still exists.
-func (l likeness) moves(p pair, exists map[string]string) (moves []move) {
+func (l likeness) moves(p pair, exists func(column string) bool) (moves []move) {
 	was, is := columnsByMark(p.base, only(l.was)), columnsByMark(p.head, l.is)
 	for i := range p.head.Columns {
 		column := &p.head.Columns[i]
@@ -219,7 +220,7 @@ func (l likeness) moves(p pair, exists map[string]string) (moves []move) {
 			}
 			before, now := was[marks[known]], is[marks[known]]
 			// One value may fill a column in several clauses, as in a MERGE, and leave it in only one.
-			left := slices.IndexFunc(before, func(name string) bool { _, ok := exists[name]; return ok && count(now, name) < count(before, name) })
+			left := slices.IndexFunc(before, func(name string) bool { return count(now, name) < count(before, name) && exists(name) })
 			if left < 0 {
 				continue
 			}

@@ -45,11 +45,11 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool, mostSteps int) (ways 
 	if base == nil {
 		return nil, false
 	}
-	oldExtents := map[graph.Node][]signature.Extent{}
+	oldExtents := map[graph.Node]*signature.Extents{}
 	for i := range base {
 		source := c.renamedNode(base[i].source)
 		base[i].source = source
-		oldExtents[source] = append(oldExtents[source], base[i].extent)
+		oldExtents[source] = oldExtents[source].With(base[i].extent)
 	}
 	asFaults := func(s *side, ways []way) (list []fault) {
 		for _, w := range firstOfEach(s, ways) {
@@ -67,10 +67,9 @@ func (c *comparison) newWays(hit *tagging.Hit, isOld bool, mostSteps int) (ways 
 	}
 	for _, w := range head {
 		isAdded := added[identity{source: w.source.String(), statement: w.statement(c.head)}]
-		covered := slices.ContainsFunc(oldExtents[w.source], func(old signature.Extent) bool { return old.Covers(w.extent) })
-		if isAdded || !covered {
+		if old := oldExtents[w.source]; isAdded || !old.Cover(w.extent) {
 			w.widened = !isAdded
-			w.inOtherRows = w.widened && slices.ContainsFunc(oldExtents[w.source], func(old signature.Extent) bool { return old.Always().Covers(w.extent) })
+			w.inOtherRows = w.widened && old.CoverSomeRows(w.extent)
 			ways = append(ways, w)
 		}
 	}
@@ -263,6 +262,9 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 	}
 	// Plans cost much more than facts, and are needed only for a value that has changed and takes something away.
 	isRewritten := s.rewritten[graph.Node{Table: h.To.Table, Column: h.To.Column}]
+	if isRewritten && wanted && h.Copy && h.Read == "" {
+		isRewritten = s.narrows(h)
+	}
 	if !wanted || h.Copy && h.Read == "" && !isRewritten {
 		return []signature.Extent{nil}
 	}
@@ -275,7 +277,7 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 		}
 		for _, w := range statement.Writes {
 			if w.Target != nil && w.Target.Name == h.To.Table {
-				if extents := signature.Extents(statement, w, h.To.Column, h.From.Table, h.From.Column); len(extents) > 0 {
+				if extents := signature.ExtentsOf(statement, w, h.To.Column, h.From.Table, h.From.Column); len(extents) > 0 {
 					return extents
 				}
 			}
@@ -283,6 +285,13 @@ func (s *side) extentsOf(h hop, wanted bool) []signature.Extent {
 	}
 	// It passes through a temporary table, so the facts know only the functions on the way.
 	return []signature.Extent{signature.ExtentOf(facts.Functions(h.Via))}
+}
+
+// narrows reports whether the value that a hop fills takes something away from any source.
+func (s *side) narrows(h hop) bool {
+	return slices.ContainsFunc(s.outline(h.File).writes, func(w *write) bool {
+		return w.Target == h.To.Table && slices.ContainsFunc(w.column(h.To.Column).values, func(v signature.Value) bool { return v.Narrows })
+	})
 }
 
 // findRewritten notes, for both sides, the columns whose values have changed and are less than their sources on either.

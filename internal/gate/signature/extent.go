@@ -20,7 +20,7 @@ func (e Extent) Covers(other Extent) bool {
 	if slices.ContainsFunc(e, func(step string) bool { return isCondition(step) && !slices.Contains(other, step) }) {
 		return false
 	}
-	e, other = e.Always(), other.Always()
+	e, other = e.always(), other.always()
 	if at, otherAt := slices.IndexFunc(e, isScript), slices.IndexFunc(other, isScript); at >= 0 && otherAt > at {
 		other = slices.Concat(other[:at], other[otherAt:])
 	}
@@ -31,8 +31,8 @@ func (e Extent) Covers(other Extent) bool {
 	return slices.Equal(e[:last], other[:last]) && (e[last] == other[last] || sliceHolds(e[last], other[last]))
 }
 
-// Always leaves out the steps that pass a value in only some rows.
-func (e Extent) Always() Extent {
+// always leaves out the steps that pass a value in only some rows.
+func (e Extent) always() Extent {
 	if !slices.ContainsFunc(e, isCondition) {
 		return e
 	}
@@ -41,8 +41,8 @@ func (e Extent) Always() Extent {
 
 func isScript(step string) bool { return step == "script" || strings.HasPrefix(step, "script(") }
 
-// Extents lists the ways by which a column of a table or lasting view reaches a written column.
-func Extents(statement *rel.Statement, write *rel.Write, written, table, column string) (list []Extent) {
+// ExtentsOf lists the ways by which a column of a table or lasting view reaches a written column.
+func ExtentsOf(statement *rel.Statement, write *rel.Write, written, table, column string) (list []Extent) {
 	t := tracer{signer: newSigner(statement, write), table: table, column: column, known: map[rel.ColID][]Extent{}}
 	for _, c := range write.Columns {
 		if c.Name == written {
