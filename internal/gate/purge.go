@@ -151,7 +151,7 @@ func (c *comparison) worse(base, head []outrun) (list []fault) {
 func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	for _, p := range slices.Concat(s.purgesOf(table), s.vaguePurges(table), s.folderPurges(table), c.purgesOfChildren(s, table)) {
 		if p.Undated {
-			list = append(list, c.mayOutrun(s, p, "by name")...)
+			list = append(list, mayOutrun(p, c.readersOf(s, p.Table), "by name")...)
 			continue
 		}
 		p, readers, layout := c.timeline(s, p)
@@ -161,8 +161,8 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 		deleted, ok := c.deletedBy(&p, layout)
 		// A job that deletes some days, or all, and then writes the table is reloading them.
 		reloads := p.Refilled && (!deleted.Open || deleted.Age <= 1) || !deleted.Open && deleted.Age <= 1
-		if ok && reloads && p.unbound && s.countsBackUnseen(p.file, p.Filter) {
-			list = append(list, c.mayOutrun(s, p, "by a date that is counted back")...)
+		if !ok && keepsUnboundDays(p.Filter) || ok && reloads && p.unbound && s.countsBackUnseen(p.file, p.Filter) {
+			list = append(list, mayOutrun(p, readers, "by a date that is counted back")...)
 		}
 		if !ok || reloads {
 			continue
@@ -185,12 +185,17 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	return list
 }
 
+// keepsUnboundDays reports whether a filter that cannot be judged has both the run date and an unbound value, as dt < current_date - ${days} has.
+func keepsUnboundDays(filter string) bool {
+	return datefilter.Parse(filter).Has(datefilter.Run) && len(datefilter.AllUnboundIn(filter)) > 0
+}
+
 // mayOutrun lists the readers of a table that loses partitions whose days are not known.
-func (c *comparison) mayOutrun(s *side, p purge, how string) (list []outrun) {
+func mayOutrun(p purge, readers []retention.Reader, how string) (list []outrun) {
 	if p.Refilled {
 		return nil
 	}
-	for _, r := range c.readersOf(s, p.Table) {
+	for _, r := range readers {
 		days, what := reach(r)
 		if days == 0 {
 			days, what = 1, "it"

@@ -73,7 +73,7 @@ func (c *comparison) recomputedBound(t readers, r retention.Reader) []fault {
 	return []fault{f}
 }
 
-var assignment = regexp.MustCompile(`(?:^|[\s:;])([A-Za-z_]\w*)\s*=[^=]`)
+var assignment = regexp.MustCompile(`(?:^|[\s:;@])([A-Za-z_]\w*)\s*:?=[^=]`)
 
 // computingLines lists the lines from which a script computes the unbound variables of a filter, and gives all the names in them.
 func (s *side) computingLines(file, filter string) (lines []int, names *graph.Search[string]) {

@@ -1,6 +1,9 @@
 package datefilter
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Age is the time from its second argument to its first, in months and days. It can only be compared with an interval.
 const Age = "age"
@@ -27,8 +30,11 @@ func ageBetween(a []value) value {
 	return known(value{kind: age, n: sign * (whole*nominalMonth + min(rest, nominalMonth))}, okA && okB)
 }
 
-// nominalSeconds gives the length of an age or an interval.
+// nominalSeconds gives the length of an age, an interval, or text such as '7 days'.
 func (v value) nominalSeconds() (float64, bool) {
+	if count, unit, found := strings.Cut(v.s, " "); v.kind == text && found {
+		v = interval(textOf(count), strings.TrimSuffix(unit, "s"))
+	}
 	if v.kind == months {
 		return v.n * nominalMonth, true
 	}

@@ -127,7 +127,7 @@ func isDate(e rel.Expr) bool {
 	switch e := e.(type) {
 	case *rel.Literal:
 		return datefilter.IsDate(e.Value)
-	case *rel.Template:
+	case *rel.Template, *rel.Parameter:
 		return true
 	case *rel.Call:
 		return e.Clock() != 0 || e.Name == maxPartition

@@ -237,13 +237,18 @@ func (r *Reader) task(call *pyeval.Call) {
 
 // queryJob reads the query of one of BigQuery's jobs, which may name a table for its result.
 func (r *Reader) queryJob(job *pyeval.Value, c *host.Connection, span source.Span) {
+	r.queryInto(r.destinationOf(job, span), job.Get("query"), c, span)
+}
+
+// destinationOf gives the table that a job fills, or "".
+func (r *Reader) destinationOf(job *pyeval.Value, span source.Span) string {
 	var parts []string
 	for _, key := range []string{"projectId", "datasetId", "tableId"} {
 		if part := job.Get("destinationTable").Get(key); part != nil {
 			parts = append(parts, r.Render(part, span).S)
 		}
 	}
-	r.queryInto(strings.Join(parts, "."), job.Get("query"), c, span)
+	return strings.Join(parts, ".")
 }
 
 // queryInto adds a query whose result goes to a table, unless that is "".

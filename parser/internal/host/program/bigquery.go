@@ -24,10 +24,13 @@ func (r *Reader) upkeepTask(call *pyeval.Call, c *host.Connection) bool {
 		return r.deleteDataset(call.Named.Get("dataset_id"), call.Named.Get("project_id"), c, call)
 	case "GCSToBigQueryOperator", "GoogleCloudStorageToBigQueryOperator":
 		var uris []string
-		for _, object := range flattened(call.Named.Get("source_objects")) {
-			uris = append(uris, "gs://"+r.argument(call, "bucket").S+"/"+r.Render(object, call.Span).S)
+		for _, object := range r.rendered(call.Named.Get("source_objects"), call.Span) {
+			uris = append(uris, "gs://"+r.argument(call, "bucket").S+"/"+object)
 		}
-		return r.loadTable(call.Named.Get("destination_project_dataset_table"), uris, r.argument(call, "source_format").S, c, call)
+		return r.loadTable(call.Named.Get("destination_project_dataset_table").Str(), uris, r.argument(call, "source_format").S, c, call)
+	case "BigQueryInsertJobOperator":
+		job := call.Named.Get("configuration").Get("load")
+		return r.loadTable(r.destinationOf(job, call.Span), r.rendered(job.Get("sourceUris"), call.Span), job.Get("sourceFormat").Str(), c, call)
 	case "BigQueryCreateEmptyTableOperator", "BigQueryCreateExternalTableOperator", "BigQueryCreateTableOperator":
 		r.makeAllAgain(c, call.Span)
 	case "BigQueryToBigQueryOperator":
@@ -45,11 +48,7 @@ func (r *Reader) upkeepCall(call *pyeval.Call, engine ast.Dialect) bool {
 	case "delete_dataset":
 		return r.deleteDataset(call.Arg(0, "dataset", "dataset_id"), nil, c, call)
 	case "load_table_from_uri":
-		var uris []string
-		for _, uri := range flattened(call.Arg(0, "source_uris")) {
-			uris = append(uris, r.Render(uri, call.Span).S)
-		}
-		return r.loadTable(call.Arg(1, "destination"), uris, "", c, call)
+		return r.loadTable(call.Arg(1, "destination").Str(), r.rendered(call.Arg(0, "source_uris"), call.Span), "", c, call)
 	}
 	return false
 }
@@ -76,12 +75,12 @@ func (r *Reader) deleteDataset(dataset, project *pyeval.Value, c *host.Connectio
 	return true
 }
 
-func (r *Reader) loadTable(table *pyeval.Value, uris []string, format string, c *host.Connection, call *pyeval.Call) bool {
-	if !table.Is(pyeval.String) || uris == nil {
+func (r *Reader) loadTable(table string, uris []string, format string, c *host.Connection, call *pyeval.Call) bool {
+	if table == "" || uris == nil {
 		return false
 	}
-	r.makeAgain(table.Str(), c, call.Span)
-	name := partitionDecorator().ReplaceAllString(table.Str(), "")
+	r.makeAgain(table, c, call.Span)
+	name := partitionDecorator().ReplaceAllString(table, "")
 	r.found.Add(text.At(shell.LoadFromFiles(name, cmp.Or(format, "CSV"), strings.Join(uris, ",")), call.Span), c, false)
 	return true
 }
@@ -98,6 +97,14 @@ func (r *Reader) makeAllAgain(c *host.Connection, span source.Span) {
 	for _, table := range r.deleted {
 		r.makeAgain(table, c, span)
 	}
+}
+
+// rendered gives the text of a value, or of each item of a list.
+func (r *Reader) rendered(v *pyeval.Value, span source.Span) (texts []string) {
+	for _, item := range flattened(v) {
+		texts = append(texts, r.Render(item, span).S)
+	}
+	return texts
 }
 
 func backquoted(name string) string {

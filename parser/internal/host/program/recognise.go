@@ -52,7 +52,7 @@ func onlyTests(name, code string) bool {
 func mayHoldSQL(code string) bool {
 	return host.HasStatement(code) || frame.MayUse(code) || host.ContainsAny(strings.ToLower(code),
 		".sql(", " sql(", "sql=", "sql =", "hql", ".sql'", `.sql"`, ".sql ", "hive -", `"hive"`, "'hive'", "beeline", "spark-sql", "mysql -", "bash_command",
-		"sqoop", "datax", "seatunnel", ".sh ", ".sh'", `.sh"`, "notebook.run(", "sparksubmit", "task.bash", "tohive", "tobigquery", "bigquerydelete", "delete_table(", "delete_dataset(", "_from_uri(", "execute_sql(") ||
+		"sqoop", "datax", "seatunnel", ".sh ", ".sh'", `.sh"`, "notebook.run(", "sparksubmit", "task.bash", "tohive", "tobigquery", "bigquerydelete", "delete_table(", "delete_dataset(", "_from_uri(", "sourceuris", "s3_key=", "execute_sql(") ||
 		strings.Contains(code, ".py") && host.ContainsAny(code, "subprocess", "system(", "SSHOperator")
 }
 

@@ -30,6 +30,9 @@ func (r *Reader) transfer(call *pyeval.Call, c *host.Connection) bool {
 		return false
 	}
 	target := transfer.End{System: systemOf(to), Table: r.argument(call, to+"_table", "destination_table", "table", "table_name").S}
+	if schema := r.argument(call, "schema").S; schema != "" && source.Query.S == "" && target.Table != "" && !strings.Contains(target.Table, ".") {
+		target.Table = schema + "." + target.Table // files have no schema, so it is the target's
+	}
 	if target.Table == "" {
 		target.Path = cmp.Or(r.argument(call, "destination_filepath", "filename", "s3_key").S, to)
 	}

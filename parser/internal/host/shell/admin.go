@@ -1,29 +1,48 @@
 package shell
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/bloodline-sql/bloodline/internal/sql/dialect"
 	"github.com/bloodline-sql/bloodline/parser/internal/host"
 	"github.com/bloodline-sql/bloodline/parser/internal/text"
 )
 
-// adminGrammar differs from that of the client in that -e and -D take no value.
-var adminGrammar = optionGrammar{short: "huPSci", attached: "p#", long: mysqlGrammar.long}
+// This file reads the commands that drop or create a database, as the SQL that they send.
 
-// administer reads the commands of mysqladmin that drop or create a database, as the SQL that they send.
+var (
+	// adminGrammar differs from that of the client in that -e and -D take no value.
+	adminGrammar    = optionGrammar{short: "huPSci", attached: "p#", long: mysqlGrammar.long}
+	databaseGrammar = optionGrammar{short: "hpUODElT", long: strings.Fields("host port username maintenance-db owner tablespace encoding locale template")}
+)
+
 func (c *script) administer(cmd command) {
-	if cmd.name != "mysqladmin" && cmd.name != "mariadb-admin" {
-		return
-	}
-	engine := dialect.Detect(func(spec *dialect.Spec) bool {
-		return spec.Clients.Importers != nil && spec.Clients.Options == dialect.MySQLOptions
-	})
-	connection := &host.Connection{Dialect: engine.NameOrNone()}
-	operands := slices.DeleteFunc(adminGrammar.parse(cmd.args), func(o option) bool { return o.name != "" })
-	for i := 1; i < len(operands); i++ {
-		if verb := operands[i-1].value.S; verb == "drop" || verb == "create" {
-			c.found.Add(text.At(verb+" database "+quotedName(operands[i].value.S), cmd.span), connection, false)
+	switch cmd.name {
+	case "mysqladmin", "mariadb-admin":
+		words := operandsBy(adminGrammar, cmd)
+		for i := 1; i < len(words); i++ {
+			if verb := words[i-1]; verb == "drop" || verb == "create" {
+				c.sendAs(dialect.MySQLOptions, verb+" database "+quotedName(words[i]), cmd)
+			}
+		}
+	case "dropdb", "createdb":
+		if words := operandsBy(databaseGrammar, cmd); len(words) > 0 {
+			c.sendAs(dialect.PsqlOptions, strings.TrimSuffix(cmd.name, "db")+` database "`+words[0]+`"`, cmd)
 		}
 	}
+}
+
+func operandsBy(grammar optionGrammar, cmd command) (words []string) {
+	for _, o := range grammar.parse(cmd.args) {
+		if o.name == "" {
+			words = append(words, o.value.S)
+		}
+	}
+	return words
+}
+
+// sendAs adds a statement in the first dialect whose client takes some kind of options.
+func (c *script) sendAs(options dialect.Options, sql string, cmd command) {
+	engine := dialect.Detect(func(spec *dialect.Spec) bool { return spec.Clients.Options == options })
+	c.found.Add(text.At(sql, cmd.span), &host.Connection{Dialect: engine.NameOrNone()}, false)
 }
