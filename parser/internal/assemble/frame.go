@@ -64,6 +64,7 @@ func (r *rereader) read(probers ast.Probers) *ast.Script {
 		return script
 	}
 	script = scriptWith(r.in, probers)
+	script.Recycle = nil // later stages share the script, and through its parser this would keep the whole interpreter alive
 	r.lock.Lock()
 	r.probers, r.script = probers, script
 	r.lock.Unlock()
