@@ -31,7 +31,7 @@ type loop struct {
 	*Session
 	done, needed int
 	// firstStep is that of the loop. The others say where the present round has started.
-	firstStep, roundStep, firstFrame, firstEmitted int
+	firstStep, roundStep, firstFrame, firstEmitted, firstPiece int
 }
 
 // StartLoop implements branch.Rules.
@@ -43,10 +43,12 @@ func (s *Session) StartLoop() branch.Loop[*value] {
 
 func (l *loop) startRound() {
 	l.roundStep, l.firstFrame, l.firstEmitted = l.in.Steps(), len(l.frames), len(l.emitted)
+	l.firstPiece = len(l.found.Pieces)
 }
 
 func (l *loop) endRound(changes []branch.Change[*value]) (again bool) {
-	if len(l.frames) == 0 || l.Reach == Uncalled { // nothing is saved there
+	hasSQL := len(l.found.Pieces) > l.firstPiece
+	if len(l.frames) == 0 && !hasSQL || l.Reach == Uncalled { // nothing is saved there
 		return false
 	}
 	if l.done > 0 {
@@ -54,6 +56,9 @@ func (l *loop) endRound(changes []branch.Change[*value]) (again bool) {
 	}
 	r := l.newRound(changes)
 	l.done, l.needed = l.done+1, max(l.needed, r.needed())
+	if hasSQL && slices.ContainsFunc(changes, hasNewName) {
+		l.needed = max(l.needed, l.done+1)
+	}
 	if l.done >= l.needed {
 		return false
 	}
@@ -167,10 +172,20 @@ func (s *Session) heldBy(values []*value) []*Frame { return framesIn(s.in.RowsOf
 // isSwitched reports whether a flag has got a new value, so that the next round may go another way, as after "first = False".
 func isSwitched(change branch.Change[*value]) bool {
 	isFlag := func(v *value) bool { return v.Is(pyeval.Bool) || v.Is(pyeval.None) }
-	isNew := func(v *value) bool {
-		return !slices.ContainsFunc(change.Before, func(old *value) bool { return pyeval.Same(old, v) })
-	}
-	return slices.ContainsFunc(change.Before, isFlag) && slices.ContainsFunc(change.After, isNew)
+	return slices.ContainsFunc(change.Before, isFlag) && len(newValues(change)) > 0
+}
+
+// hasNewName reports whether a round has left the next a name that it did not start with, which may be that of another table.
+func hasNewName(change branch.Change[*value]) bool {
+	return slices.ContainsFunc(newValues(change), func(name *value) bool {
+		return !slices.ContainsFunc(change.Before, func(old *value) bool { return !pyeval.Renames(name, old) })
+	})
+}
+
+func newValues(change branch.Change[*value]) []*value {
+	return slices.DeleteFunc(slices.Clone(change.After), func(v *value) bool {
+		return slices.ContainsFunc(change.Before, func(old *value) bool { return pyeval.Same(old, v) })
+	})
 }
 
 func (r *round) isCarried(f *Frame) bool { return r.starts[f] != nil }

@@ -44,7 +44,7 @@ type Rules[V any] struct {
 	Accumulates func(V) bool
 	// StartLoop is called before a loop whose rounds cannot be counted. Without it, one round stands for them all.
 	StartLoop func() Loop[V]
-	// Replaces reports whether a collection has another item where one that accumulates was before. It is needed with StartLoop.
+	// Replaces reports whether a loop has put one name in the place of another, or replaced an item that accumulates. It is needed with StartLoop.
 	Replaces func(after, before V) bool
 	// Join gives one value that stands for two. crowded is true if their variable has more than MostApart.
 	Join      func(a, b V, crowded bool) (V, bool)

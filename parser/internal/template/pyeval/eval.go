@@ -106,7 +106,7 @@ func New(env *vars.Env) *Evaluator {
 			_, isData := As[Data](v)
 			return isData
 		},
-		Replaces:  e.replacesData,
+		Replaces:  func(after, before *Value) bool { return Renames(after, before) || e.replacesData(after, before) },
 		Join:      e.joinValues,
 		MostApart: mostApart,
 	}

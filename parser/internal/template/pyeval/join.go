@@ -37,6 +37,14 @@ func joinData(a, b *Value, forced bool) (*Value, bool) {
 	return NewObject(either), either != nil
 }
 
+// Renames reports whether a fixed word, such as the name of a table, has taken the place of another that it has not grown from.
+func Renames(after, before *Value) bool {
+	isWord := func(v *Value) bool {
+		return v.Str() != "" && !v.Has(Numeric) && !strings.ContainsAny(v.Str(), " \n") && isFixed(v)
+	}
+	return isWord(before) && isWord(after) && !strings.Contains(after.Str(), before.Str())
+}
+
 // replacesData reports whether a list or a dictionary has another item where an earlier state of it had Data.
 func (e *Evaluator) replacesData(after, before *Value) bool {
 	if !e.HasRows || e.object(after) != e.object(before) {
