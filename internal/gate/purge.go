@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -161,8 +162,9 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 		deleted, ok := c.deletedBy(&p, layout)
 		// A job that deletes some days, or all, and then writes the table is reloading them.
 		reloads := p.Refilled && (!deleted.Open || deleted.Age <= 1) || !deleted.Open && deleted.Age <= 1
-		if !ok && keepsUnboundDays(p.Filter) || ok && reloads && p.unbound && s.countsBackUnseen(p.file, p.Filter) {
-			list = append(list, mayOutrun(p, readers, "by a date that is counted back")...)
+		onlySeemsToReload := ok && reloads && p.unbound && (s.countsBackUnseen(p.file, p.Filter) || listsPartitions.MatchString(s.text(p.file)))
+		if onlySeemsToReload || !ok && keepsUnboundDays(p.Filter) {
+			list = append(list, mayOutrun(p, readers, "by a date that is found when the job runs")...)
 		}
 		if !ok || reloads {
 			continue
@@ -184,6 +186,9 @@ func (c *comparison) outruns(s *side, table string) (list []outrun) {
 	}
 	return list
 }
+
+// listsPartitions matches a script that may go through a table's partitions, and drop some.
+var listsPartitions = regexp.MustCompile(`(?i)\bshow\s+partitions\b`)
 
 // keepsUnboundDays reports whether a filter that cannot be judged has both the run date and an unbound value, as dt < current_date - ${days} has.
 func keepsUnboundDays(filter string) bool {

@@ -166,7 +166,17 @@ func (w *walker) isPurge() bool {
 		return false
 	}
 	scan, ok := filter.Input.(*rel.TableScan)
-	return ok && onlyReads(filter.Condition, func(id rel.ColID) bool { return w.partitionOf(scan, id) != "" })
+	return ok && !rel.Contains(filter.Condition, func(part rel.Expr) bool {
+		switch part := part.(type) {
+		case *rel.ColumnRef:
+			return w.partitionOf(scan, part.ID) == ""
+		case *rel.Subquery:
+			return !isOneValue(part, scan)
+		case *rel.Member, *rel.Unknown:
+			return true
+		}
+		return false
+	})
 }
 
 // onlyReads reports whether an expression reads nothing but columns that pass a test.

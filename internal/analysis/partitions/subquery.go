@@ -92,3 +92,18 @@ func (w *walker) throughSubqueries(condition rel.Expr) []*term {
 }
 
 func isEvaluable(t *term) bool { return !t.Has(datefilter.Unknown) && !t.Has(datefilter.Newest) }
+
+// isOneValue reports whether a subquery reads no table, nor a scan's row, as that of a variable which is set once does not.
+func isOneValue(e *rel.Subquery, outer *rel.TableScan) bool {
+	readsRows := false
+	isOuter := func(part rel.Expr) bool {
+		ref, ok := part.(*rel.ColumnRef)
+		return ok && slices.Contains(outer.Cols, ref.ID)
+	}
+	rel.Walk(&rel.Write{Input: e.Plan}, func(n rel.Node) {
+		_, isScan := n.(*rel.TableScan)
+		readsRows = readsRows || isScan
+		rel.EachExpr(n, func(value rel.Expr) { readsRows = readsRows || rel.Contains(value, isOuter) })
+	})
+	return e.Kind == ast.SubqueryScalar && hasOneRow(e.Plan) && !readsRows
+}
