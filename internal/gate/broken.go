@@ -81,7 +81,11 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 		f.at, f.message = c.blame(f.victim, tables...), fmt.Sprintf("%s uses %s at %s, which does not exist", subject(w.Target), name, f.victim)
 		if reason := c.excuseMissing(m, f.victim); reason != "" {
 			f.warnOnly(reason)
+			return
 		}
+	}
+	if table := c.misfits.Get(strings.Join(m.Tables, " ")); table != "" {
+		f.warnOnly("the definition of " + table + " already lacked several columns that are used, so it may not be the real one")
 	}
 }
 

@@ -60,6 +60,8 @@ type comparison struct {
 	droppedChildren                                              func() map[string][]purge
 	stoppedJobs                                                  func() []jobSwitch
 	sensors                                                      func() map[string][]definedTask
+	// misfits remembers the answers of misfitOf, by its tables.
+	misfits graph.Cache[string]
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
 }

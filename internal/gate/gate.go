@@ -108,6 +108,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(scratch) })()
 	c := &comparison{base: &side{}, head: &side{}, dates: datefilter.NewJudge(), trusted: opts.Scan.ConfigPath != ""}
 	c.edits.Limit, c.edits.Load = math.MaxInt, c.diff
+	c.misfits.Limit, c.misfits.Load = math.MaxInt, func(tables string) (string, int) { return c.misfitOf(strings.Fields(tables)), 0 }
 	defer func() { err = errors.Join(err, c.base.close(), c.head.close(), os.RemoveAll(scratch)) }()
 	if err := c.build(ctx, repository, r.MergeBase, opts, scratch); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // excuseMissing says why the use of a column that no definition has may be no fault, or no new one. It gives "" if it is.
@@ -15,6 +16,9 @@ func (c *comparison) excuseMissing(m facts.Missing, victim Place) string {
 		return file + " may add it"
 	}
 	for _, table := range m.Tables {
+		if catalog.Glob(bareName(table)) == "*" {
+			return "a variable names the table, which may be another one by then"
+		}
 		if file := c.adderOf(graph.Node{Table: table, Column: column}, victim); file != "" {
 			return file + " may add it"
 		}
@@ -29,6 +33,26 @@ func (c *comparison) excuseMissing(m facts.Missing, victim Place) string {
 	}
 	if c.wasHiddenByGap(m, victim) {
 		return "the statement named it before too, when it could not be analysed"
+	}
+	return ""
+}
+
+// misfitOf finds a table of which the base already used many columns that its definition lacks. That definition is then
+// out of date, or is of a namesake in another database. It gives "" for none.
+func (c *comparison) misfitOf(tables []string) string {
+	const many = 3
+	for _, table := range tables {
+		lacking := map[string]bool{}
+		for _, file := range c.base.graph.Mentioning(table, facts.Reads) {
+			for _, old := range c.base.graph.Facts(file).Missing {
+				if slices.Equal(old.Tables, []string{table}) {
+					lacking[old.Column] = true
+				}
+			}
+			if len(lacking) >= many {
+				return table
+			}
+		}
 	}
 	return ""
 }

@@ -18,10 +18,14 @@ type rowWalk struct {
 
 // enter walks a plan, unless that has been done.
 func (r *rowWalk) enter(m marker) {
-	if m.plan == nil || r.visited[m] {
+	if m.plan == nil && m.group == 0 || r.visited[m] {
 		return
 	}
 	r.visited[m] = true
+	if m.group > 0 {
+		r.follow(r.markerGroups[m.group-1])
+		return
+	}
 	r.indexPlan(m.plan)
 	if m.counted {
 		r.count(m.plan)

@@ -29,9 +29,13 @@ const unresolved rel.ColID = -1
 type marker struct {
 	plan    rel.Node
 	counted bool
+	// group is one more than a position in markerGroups if it stands for other markers, and otherwise 0.
+	group int
 }
 
-func (w *Walker) pushMarker(m marker) {
+func (w *Walker) pushMarker(m marker) { w.stack = append(w.stack, origin{column: w.markerID(m)}) }
+
+func (w *Walker) markerID(m marker) rel.ColID {
 	id, ok := w.markerIDs[m]
 	if !ok {
 		if w.markerIDs == nil {
@@ -41,7 +45,22 @@ func (w *Walker) pushMarker(m marker) {
 		id = unresolved - rel.ColID(len(w.markers))
 		w.markerIDs[m] = id
 	}
-	w.stack = append(w.stack, origin{column: id})
+	return id
+}
+
+// groupMarkers puts one marker in place of many, in a sorted set. Each read of a routine's variable brings its own, and they pile up from call to call.
+func (w *Walker) groupMarkers(set []origin) []origin {
+	const most = 32
+	if len(set) <= most || set[most].column >= unresolved {
+		return set
+	}
+	count := 0
+	for count < len(set) && set[count].column < unresolved {
+		count++
+	}
+	w.markerGroups = append(w.markerGroups, slices.Clone(set[:count]))
+	set[count-1] = origin{column: w.markerID(marker{group: len(w.markerGroups)})}
+	return set[:copy(set, set[count-1:])]
 }
 
 func (w *Walker) marker(id rel.ColID) marker { return w.markers[unresolved-id-1] }
@@ -125,7 +144,7 @@ func (w *Walker) normalise(set []origin) []origin {
 	if len(set) < 2 {
 		return set
 	}
-	set = sorted(set)
+	set = w.groupMarkers(sorted(set))
 	if len(set) <= maxWays {
 		return set
 	}

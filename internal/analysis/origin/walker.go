@@ -59,12 +59,13 @@ type Walker struct {
 	// stack holds the origins of the expressions being walked; each operator changes its own part in place.
 	stack []origin
 	// arena backs the remembered sets.
-	arena     []origin
-	sources   slab.Of[facts.Source]
-	texts     interner
-	markers   []marker
-	markerIDs map[marker]rel.ColID
-	recursion map[*rel.CTE]*recursion
+	arena        []origin
+	sources      slab.Of[facts.Source]
+	texts        interner
+	markers      []marker
+	markerGroups [][]origin
+	markerIDs    map[marker]rel.ColID
+	recursion    map[*rel.CTE]*recursion
 }
 
 // columnState says what defines a column, and holds its origins once they are known.

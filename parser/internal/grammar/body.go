@@ -61,11 +61,32 @@ func (b *body) variableFor(name string) string {
 
 // variable makes the read of a variable, or of its fields. PL/pgSQL rejects a name that is also a column's.
 func (p *parser) variable(start int, parts []ast.Ident) ast.Expr {
-	var e ast.Expr = &ast.Parameter{Span: parts[0].Span, Name: p.body.variables[parts[0].Name]}
-	for _, field := range parts[1:] {
+	return p.fieldsOf(start, &ast.Parameter{Span: parts[0].Span, Name: p.body.variables[parts[0].Name]}, parts[1:])
+}
+
+func (p *parser) fieldsOf(start int, e ast.Expr, fields []ast.Ident) ast.Expr {
+	for _, field := range fields {
 		e = &ast.Field{Span: p.since(start), Base: e, Name: field}
 	}
 	return e
+}
+
+// qualifiedParameter gives the variable that routine.parameter means. It gives "" for any other name, and where a table may have the routine's name.
+func (p *parser) qualifiedParameter(parts []ast.Ident) string {
+	if p.body == nil || p.body.routine == nil || len(parts) < 2 || parts[0].Name != p.body.routine.Name.Name {
+		return ""
+	}
+	for i := p.first; p.kindAt(i) != lex.EOF; i++ {
+		if strings.EqualFold(strings.Trim(p.textAt(i), `"`), parts[0].Name) && p.kindAt(i+1) != lex.Dot {
+			return ""
+		}
+	}
+	for _, parameter := range p.body.routine.Parameters {
+		if parameter.Name == parts[1].Name {
+			return parameter.Variable
+		}
+	}
+	return ""
 }
 
 // standardControl is control for the dialects whose blocks lie in strings.

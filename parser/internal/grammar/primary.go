@@ -183,6 +183,8 @@ func (p *parser) named() ast.Expr {
 		return p.call(start, p.builtinName(parts))
 	case p.body != nil && p.body.variables[parts[0].Name] != "":
 		return p.variable(start, parts)
+	case p.qualifiedParameter(parts) != "":
+		return p.fieldsOf(start, &ast.Parameter{Span: p.since(start), Name: p.qualifiedParameter(parts)}, parts[2:])
 	case p.kind == lex.Dot:
 		p.next()
 		return p.star(start, parts)

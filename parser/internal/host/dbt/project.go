@@ -138,10 +138,7 @@ func (p *project) loadPackages(layout dbtproject.Layout) {
 			folders = append(folders, path.Join(installed, name))
 		}
 	}
-	var wanted []value
-	for _, file := range []string{"packages.yml", "dependencies.yml"} {
-		wanted = append(wanted, listAt(p.yamlIfThere(file), "packages")...)
-	}
+	wanted := p.packagesWantedIn("")
 	for _, entry := range wanted {
 		if local := textAt(entry, "local"); local != "" {
 			folders = append(folders, path.Clean(local))
@@ -152,8 +149,17 @@ func (p *project) loadPackages(layout dbtproject.Layout) {
 		if p.packageNamed(cmp.Or(textAt(config, "name"), path.Base(folder))) == nil {
 			p.addPackage(folder, config)
 		}
+		// A package's own packages come with it. Where its local ones lie is known only from its folder.
+		wanted = append(wanted, slices.DeleteFunc(p.packagesWantedIn(folder), func(entry value) bool { return textAt(entry, "local") != "" })...)
 	}
 	p.lacksPackages = slices.ContainsFunc(wanted, p.mayHaveNodes)
+}
+
+func (p *project) packagesWantedIn(folder string) (entries []value) {
+	for _, file := range []string{"packages.yml", "dependencies.yml"} {
+		entries = append(entries, listAt(p.yamlIfThere(path.Join(folder, file)), "packages")...)
+	}
+	return entries
 }
 
 func (p *project) addPackage(folder string, config value) *pkg {
