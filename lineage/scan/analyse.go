@@ -96,7 +96,8 @@ func (s *scanner) analyseFile(f *file) (a analysis) {
 
 // takesValues reports whether other files or the configuration may put text into a file's SQL.
 func (s *scanner) takesValues(name string, content []byte, parsed *parser.Script) bool {
-	if !load.Tree(parsed).Plain || s.contexts[name].RunBy != nil {
+	isFound := func(included ast.Inclusion) bool { return included.Text != "" }
+	if slices.ContainsFunc(load.Tree(parsed).Inclusions, isFound) || s.contexts[name].RunBy != nil {
 		return true
 	}
 	for variable, value := range s.config.For(name).Vars {
