@@ -8,6 +8,7 @@ import (
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/gate/signature"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 	"github.com/bloodline-sql/bloodline/internal/sql/keypath"
 )
 
@@ -30,16 +31,16 @@ func crossed(w *write) (moves []move) {
 	for i := range w.Columns {
 		column := &w.Columns[i]
 		for _, value := range w.signed[i].values {
-			name := impliedName(column, value)
+			name := w.impliedName(column, value)
 			if name == column.Name || w.find(name) < 0 {
 				continue
 			}
 			other, meant := &w.Columns[w.find(name)], w.column(name).values
-			if !slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) != name }) {
+			if !slices.ContainsFunc(meant, func(v signature.Value) bool { return w.impliedName(other, v) != name }) {
 				continue
 			}
 			// A name that is only implied, as that of sum(fee), counts if the two are swapped.
-			if isNamed(value) && value.Parameter == "" || slices.ContainsFunc(meant, func(v signature.Value) bool { return impliedName(other, v) == column.Name }) {
+			if name == value.Name || slices.ContainsFunc(meant, func(v signature.Value) bool { return w.impliedName(other, v) == column.Name }) {
 				moves = append(moves, move{value: value, column: column, from: name})
 			}
 		}
@@ -47,9 +48,9 @@ func crossed(w *write) (moves []move) {
 	return moves
 }
 
-// impliedName gives the name of the parameter that a value is, or its own or, if it has none, that of its only source.
-func impliedName(column *facts.Column, value signature.Value) string {
-	if isNamed(value) || value.Parameter != "" {
+// impliedName gives the name of the parameter that a value is, or its own or, if that is no column's, that of its only source.
+func (w *write) impliedName(column *facts.Column, value signature.Value) string {
+	if isNamed(value) && w.find(value.Name) >= 0 || value.Parameter != "" {
 		return cmp.Or(value.Parameter, value.Name)
 	}
 	name := ""
@@ -61,6 +62,27 @@ func impliedName(column *facts.Column, value signature.Value) string {
 		}
 	}
 	return name
+}
+
+// crossedInGuess is newlyCrossed for a positional write to a name such as ${db}.totals, which only one declared table fits.
+func (c *comparison) crossedInGuess(p pair) (moves []move) {
+	order := p.head.Order
+	if !catalog.Unresolved(p.target) || catalog.CouldBeAnything(p.target) || p.base != nil && slices.Equal(p.base.Order, order) {
+		return nil
+	}
+	declared := slices.DeleteFunc(slices.Clone(c.head.graph.TablesFor(p.target)), func(table string) bool { return c.head.graph.Lookup(table) == nil })
+	if len(declared) != 1 {
+		return nil
+	}
+	columns := c.head.graph.Lookup(declared[0]).ColumnNames()
+	for i, name := range order[:min(len(order), len(columns))] {
+		if at := p.head.find(name); name != columns[i] && at >= 0 && slices.Contains(columns, name) && slices.Contains(order, columns[i]) {
+			into := p.head.Columns[at]
+			into.Name = columns[i]
+			moves = append(moves, move{value: signature.Value{Name: name}, column: &into, from: name})
+		}
+	}
+	return moves
 }
 
 // swappedKeys finds two keys of a column that have taken each other's sources, as the fields of a struct do that is stored by position.

@@ -32,7 +32,7 @@ func (c *comparison) findShifts() (list []fault) {
 		isUpdate := p.head.Kind == rel.WriteUpdate // it names each column, and so may well mean it
 		if len(moves) > 0 {
 			list = append(list, c.shift(p, moves, "values shift in", isUpdate))
-		} else if crossed := newlyCrossed(p); len(crossed) > 0 && !isUpdate {
+		} else if crossed := append(newlyCrossed(p), c.crossedInGuess(p)...); len(crossed) > 0 && !isUpdate {
 			list = append(list, c.shift(p, crossed, "names are crossed in", true))
 		} else if len(renamed) > 0 {
 			list = append(list, c.shift(p, renamed, "values change places, under each other's names, in", true))
