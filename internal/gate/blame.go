@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -45,9 +44,9 @@ func (c *comparison) blame(victim Place, tables ...string) Place {
 // Of several, it takes one that shares a name with the file's text.
 func (c *comparison) changedInput(file string) (Place, bool) {
 	callers := c.callers()[file]
-	inputs := c.head.included(file)
+	inputs := c.head.included.Get(file)
 	for _, caller := range callers {
-		inputs = slices.Concat(inputs, c.head.included(caller))
+		inputs = slices.Concat(inputs, c.head.included.Get(caller))
 	}
 	var first Place
 	for _, input := range slices.Concat(inputs, callers) {
@@ -64,31 +63,6 @@ func (c *comparison) changedInput(file string) (Place, bool) {
 		}
 	}
 	return first, first.File != ""
-}
-
-// findCallers lists, by file, those that run it.
-func (s *side) findCallers() map[string][]string {
-	callers := map[string][]string{}
-	for _, caller := range slices.Sorted(maps.Keys(s.links)) {
-		for _, link := range s.links[caller] {
-			for _, file := range link.Files {
-				if !slices.Contains(callers[file], caller) {
-					callers[file] = append(callers[file], caller)
-				}
-			}
-		}
-	}
-	return callers
-}
-
-// included lists the files that one sources or imports, at any depth.
-func (s *side) included(file string) (names []string) {
-	for _, want := range s.reading.Wants[file] {
-		if !want.Table {
-			names = append(names, namesOf(s.reading.Included.Open(want.Wanted))...)
-		}
-	}
-	return names
 }
 
 // editUpstream finds the nearest edit that passes a test: to one of some tables or, where

@@ -2,7 +2,10 @@ package gate
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/governance/tagging"
@@ -38,7 +41,8 @@ type comparison struct {
 	// renamedNames are the tables and columns that seem to have a new name.
 	renamedNames []rename
 	// newNames has the same by the old name, once renamedNode has been called.
-	newNames   map[graph.Node]graph.Node
+	newNames map[graph.Node]graph.Node
+	// editedUDFs is left empty if no tag is barred anywhere.
 	editedUDFs []editedUDF
 	// redeclared holds the tags that are declared or spread otherwise than at the base.
 	redeclared map[string]bool
@@ -49,21 +53,51 @@ type comparison struct {
 	judged []readers
 	dates  *datefilter.Judge
 	// These run, once each, the checks that serve two rules.
-	drops, lostWriters, lostFiles, shapes, shifts, purges, calls func() []fault
-	reinterpretations                                            func() []fault
-	callers, namesakes                                           func() map[string][]string
-	headFiles, settingsFiles, programMigrations                  func() []string
-	removedWords                                                 func() map[string][]Place
-	runFiles                                                     func() map[string]bool
-	parameterisedWrites                                          func() []*write
-	keepsDDLElsewhere                                            func() bool
-	droppedChildren                                              func() map[string][]purge
-	stoppedJobs                                                  func() []jobSwitch
-	sensors                                                      func() map[string][]definedTask
+	drops, lostWriters, lostFiles, shapes, shifts, purges, calls, reinterpretations func() []fault
+
+	// These are worked out on first use, by the methods that newComparison gives them.
+	callers, namesakes                          func() map[string][]string
+	headFiles, settingsFiles, programMigrations func() []string
+	removedWords                                func() map[string][]Place
+	runFiles                                    func() map[string]bool
+	parameterisedWrites                         func() []*write
+	keepsDDLElsewhere                           func() bool
+	droppedChildren                             func() map[string][]purge
+	stoppedJobs                                 func() []jobSwitch
+	sensors                                     func() map[string][]definedTask
 	// misfits remembers the answers of misfitOf, by its tables.
 	misfits graph.Cache[string]
 	// suggestions counts the names for which a similar one was sought.
 	suggestions int
+}
+
+func newComparison(trusted bool) *comparison {
+	c := &comparison{base: &side{}, head: &side{}, dates: datefilter.NewJudge(), trusted: trusted}
+	c.edits.Limit, c.edits.Load = math.MaxInt, c.diff
+	c.misfits.Limit, c.misfits.Load = math.MaxInt, func(tables string) (string, int) { return c.misfitOf(strings.Fields(tables)), 0 }
+
+	c.drops = sync.OnceValue(c.droppedTables)
+	c.lostWriters = sync.OnceValue(c.findLostWriters)
+	c.lostFiles = sync.OnceValue(c.findLostFiles)
+	c.shapes = sync.OnceValue(c.findChangedShapes)
+	c.shifts = sync.OnceValue(c.findShifts)
+	c.purges = sync.OnceValue(c.findPurges)
+	c.calls = sync.OnceValue(c.findBrokenCalls)
+	c.reinterpretations = sync.OnceValue(c.findReinterpreted)
+
+	c.callers = sync.OnceValue(c.head.findCallers)
+	c.namesakes = sync.OnceValue(c.findNamesakes)
+	c.headFiles = sync.OnceValue(c.head.listFiles)
+	c.settingsFiles = sync.OnceValue(c.findSettingsFiles)
+	c.programMigrations = sync.OnceValue(c.findProgramMigrations)
+	c.removedWords = sync.OnceValue(c.findRemovedWords)
+	c.runFiles = sync.OnceValue(c.head.findRunFiles)
+	c.parameterisedWrites = sync.OnceValue(c.findParameterisedWrites)
+	c.keepsDDLElsewhere = sync.OnceValue(c.findDDLElsewhere)
+	c.droppedChildren = sync.OnceValue(c.findDroppedChildren)
+	c.stoppedJobs = sync.OnceValue(c.findStoppedJobs)
+	c.sensors = sync.OnceValue(c.findSensors)
+	return c
 }
 
 // fault is what a rule finds.

@@ -117,7 +117,7 @@ func (c *comparison) pythonModelOf(w graph.Write) string {
 	if path.Base(w.File) != dbtproject.FileName {
 		return ""
 	}
-	for _, file := range c.head.included(w.File) {
+	for _, file := range c.head.included.Get(w.File) {
 		if strings.EqualFold(path.Base(file), bareName(w.Target)+".py") {
 			return file
 		}

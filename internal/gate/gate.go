@@ -10,15 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bloodline-sql/bloodline/internal/analysis/datefilter"
 	"github.com/bloodline-sql/bloodline/internal/base/report"
 	"github.com/bloodline-sql/bloodline/internal/base/source"
 	"github.com/bloodline-sql/bloodline/internal/gate/gittree"
@@ -106,9 +103,7 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	}
 	// The process may be ended before this function returns.
 	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(scratch) })()
-	c := &comparison{base: &side{}, head: &side{}, dates: datefilter.NewJudge(), trusted: opts.Scan.ConfigPath != ""}
-	c.edits.Limit, c.edits.Load = math.MaxInt, c.diff
-	c.misfits.Limit, c.misfits.Load = math.MaxInt, func(tables string) (string, int) { return c.misfitOf(strings.Fields(tables)), 0 }
+	c := newComparison(opts.Scan.ConfigPath != "")
 	defer func() { err = errors.Join(err, c.base.close(), c.head.close(), os.RemoveAll(scratch)) }()
 	if err := c.build(ctx, repository, r.MergeBase, opts, scratch); err != nil {
 		return nil, err
@@ -116,7 +111,6 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 	if err := checkRuleNames(c.head.config); err != nil {
 		return nil, err
 	}
-	c.callers = sync.OnceValue(c.head.findCallers)
 	c.findChangedFiles()
 	if err := c.checkTrees(); err != nil {
 		return nil, err
@@ -132,15 +126,6 @@ func Run(ctx context.Context, opts Options) (r *Report, err error) {
 }
 
 func (c *comparison) judge(r *Report) {
-	c.drops, c.lostWriters, c.lostFiles = sync.OnceValue(c.droppedTables), sync.OnceValue(c.findLostWriters), sync.OnceValue(c.findLostFiles)
-	c.shapes, c.shifts, c.purges = sync.OnceValue(c.findChangedShapes), sync.OnceValue(c.findShifts), sync.OnceValue(c.findPurges)
-	c.calls, c.droppedChildren = sync.OnceValue(c.findBrokenCalls), sync.OnceValue(c.findDroppedChildren)
-	c.stoppedJobs, c.sensors = sync.OnceValue(c.findStoppedJobs), sync.OnceValue(c.findSensors)
-	c.namesakes, c.removedWords = sync.OnceValue(c.findNamesakes), sync.OnceValue(c.findRemovedWords)
-	c.settingsFiles, c.programMigrations = sync.OnceValue(c.findSettingsFiles), sync.OnceValue(c.findProgramMigrations)
-	c.reinterpretations = sync.OnceValue(c.findReinterpreted)
-	c.headFiles, c.runFiles = sync.OnceValue(c.head.listFiles), sync.OnceValue(c.head.findRunFiles)
-	c.keepsDDLElsewhere, c.parameterisedWrites = sync.OnceValue(c.findDDLElsewhere), sync.OnceValue(c.findParameterisedWrites)
 	waivers, backups := c.waivers(), c.findBackups()
 	for _, rule := range Rules {
 		severity := c.severity(rule)

@@ -14,6 +14,9 @@ import (
 // findReinterpreted finds the unedited uses of a removed column that raise no error, since the name now seems to mean something else:
 // a column beside a lateral subquery, a routine's parameter, or a field of a trigger's row. The other checks know only some of those.
 func (c *comparison) findReinterpreted() (list []fault) {
+	if !slices.ContainsFunc(c.changes, func(change Change) bool { return change.Change == Removed }) {
+		return nil
+	}
 	reported := map[Place]bool{}
 	for _, f := range slices.Concat(c.missingColumns(c.head), c.strayedColumns(), c.reboundNames(), c.capturedByAliases()) {
 		reported[c.head.statementStart(f.victim)] = true

@@ -62,6 +62,8 @@ type side struct {
 	scripts  graph.Cache[*rel.Script]
 	outlines graph.Cache[*outline]
 	purges   graph.Cache[[]partitions.Purge]
+	// included lists the files that one sources or imports, at any depth.
+	included graph.Cache[[]string]
 	// atFolder has, by folder, the tables whose files lie there.
 	atFolder graph.Cache[[]string]
 	// declarations has, by table, the place of each column.
@@ -181,6 +183,7 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	s.owners = ownership.New(s.graph, s.config, opts.Dir)
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
+	s.included.Limit, s.included.Load = math.MaxInt, s.loadIncluded
 	s.purges.Limit, s.purges.Load = math.MaxInt, s.loadPurges
 	s.atFolder.Limit, s.atFolder.Load = math.MaxInt, func(folder string) ([]string, int) { return s.graph.TablesAt(folder), 0 }
 	s.hops, s.onward = map[*tagging.Hit][]hop{}, map[arrival][]arrival{}
@@ -259,17 +262,4 @@ func (s *side) listFiles() (names []string) {
 		return nil
 	})
 	return names
-}
-
-// findRunFiles gives the files that another is known to run.
-func (s *side) findRunFiles() map[string]bool {
-	run := map[string]bool{}
-	for _, links := range s.links {
-		for _, link := range links {
-			if len(link.Files) == 1 && !link.Guessed {
-				run[link.Files[0]] = true
-			}
-		}
-	}
-	return run
 }

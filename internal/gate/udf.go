@@ -29,19 +29,18 @@ var (
 
 // definitionAround gives the name of the function or macro that a line lies in, and its first line with any decorator. It gives "" for none.
 func (s *side) definitionAround(at Place) (name, header string) {
-	lines := strings.Split(s.text(at.File), "\n")
-	if at.Line < 1 || at.Line > len(lines) {
-		return "", ""
-	}
-	depth := indentOf(lines[at.Line-1]) + 1
-	for i, line := range slices.Backward(lines[:at.Line]) {
+	const longest = 300 // lines of a function
+	file := s.texts.Get(at.File)
+	depth := indentOf(file.LineText(at.Line)) + 1
+	for number := at.Line; number > max(0, at.Line-longest); number-- {
+		line := file.LineText(number)
 		if strings.TrimSpace(line) == "" || indentOf(line) >= depth && !strings.Contains(line, "macro ") {
 			continue
 		}
 		depth = indentOf(line)
 		if found := definitionLine.FindStringSubmatch(line); found != nil && startsBlock.MatchString(line) {
-			if i > 0 && strings.HasPrefix(strings.TrimSpace(lines[i-1]), "@") {
-				line = lines[i-1] + line
+			if above := file.LineText(number - 1); strings.HasPrefix(strings.TrimSpace(above), "@") {
+				line = above + line
 			}
 			return strings.ToLower(found[1]), line
 		}
@@ -54,12 +53,16 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 // findEditedUDFs goes through the changed lines of files that were there before.
 func (c *comparison) findEditedUDFs() (list []editedUDF) {
 	for _, file := range c.files {
-		if !c.base.has(c.baseName(file)) || !mayDefineUDF(file, c.head.text(file)) {
+		if !c.base.has(c.baseName(file)) || !c.head.has(file) {
+			continue
+		}
+		udfAt := c.udfFinder(file)
+		if udfAt == nil {
 			continue
 		}
 		for _, h := range c.edit(file).hunks {
 			at := Place{File: file, Line: min(h.head, c.edit(file).lastLine)}
-			if name := c.udfAt(at); name != "" {
+			if name := udfAt(at); name != "" {
 				list = append(list, editedUDF{name: name, at: at})
 			}
 		}
@@ -67,27 +70,39 @@ func (c *comparison) findEditedUDFs() (list []editedUDF) {
 	return list
 }
 
-func mayDefineUDF(file, text string) bool {
-	isProgram := slices.Contains(programExtensions, path.Ext(file))
-	return isProgram || strings.Contains(text, "LANGUAGE") || strings.Contains(text, "language")
-}
-
-// udfAt names the UDF that a line belongs to, or gives "".
-func (c *comparison) udfAt(at Place) string {
-	if !slices.Contains(programExtensions, path.Ext(at.File)) {
-		text := c.head.texts.Get(at.File).Slice(c.head.outline(at.File).statementAt(at).Span)
-		if found := createsFunction.FindStringSubmatch(text); found != nil && foreignBody.MatchString(text) {
-			return strings.ToLower(found[1])
+// udfFinder gives a function that names the UDF to which a line of a file belongs, or gives "". It is nil if the file can have none.
+func (c *comparison) udfFinder(file string) func(Place) string {
+	if !slices.Contains(programExtensions, path.Ext(file)) {
+		if text := c.head.text(file); !strings.Contains(text, "LANGUAGE") && !strings.Contains(text, "language") {
+			return nil
+		}
+		return c.head.foreignFunctionAt
+	}
+	var wrappers strings.Builder
+	for _, user := range append(slices.Clip(c.callers()[file]), file) {
+		for line := range strings.Lines(strings.ToLower(c.head.text(user))) {
+			if strings.Contains(line, "udf") {
+				wrappers.WriteString(line)
+			}
+		}
+	}
+	if wrappers.Len() == 0 {
+		return nil
+	}
+	wrapped := wordsOf(wrappers.String())
+	return func(at Place) string {
+		if name, header := c.head.definitionAround(at); wrapped[name] || strings.Contains(strings.ToLower(header), "udf") {
+			return name
 		}
 		return ""
 	}
-	name, header := c.head.definitionAround(at)
-	if name == "" || strings.Contains(strings.ToLower(header), "udf") {
-		return name
-	}
-	wrapped := regexp.MustCompile(`(?i)(?:udf|register)\([^\n]*\b` + name + `\b`)
-	if slices.ContainsFunc(append(slices.Clip(c.callers()[at.File]), at.File), func(file string) bool { return wrapped.MatchString(c.head.text(file)) }) {
-		return name
+}
+
+// foreignFunctionAt names the function that the statement at a place creates in another language, or gives "".
+func (s *side) foreignFunctionAt(at Place) string {
+	text := s.texts.Get(at.File).Slice(s.outline(at.File).statementAt(at).Span)
+	if found := createsFunction.FindStringSubmatch(text); found != nil && foreignBody.MatchString(text) {
+		return strings.ToLower(found[1])
 	}
 	return ""
 }
@@ -120,7 +135,7 @@ func (c *comparison) leaksThroughUDFs() (list []fault) {
 
 // mayCall reports whether the last step to a hit calls a UDF by its name or, as a program may give it any, calls some UDF where that one is at hand.
 func (c *comparison) mayCall(hit *tagging.Hit, udf editedUDF) bool {
-	isAtHand := slices.Contains(programExtensions, path.Ext(udf.at.File)) && (hit.File == udf.at.File || slices.Contains(c.head.included(hit.File), udf.at.File))
+	isAtHand := slices.Contains(programExtensions, path.Ext(udf.at.File)) && (hit.File == udf.at.File || slices.Contains(c.head.included.Get(hit.File), udf.at.File))
 	return slices.ContainsFunc(facts.Functions(c.head.hopsInto(hit)[0].Via), func(called string) bool {
 		return bareName(called) == udf.name || isAtHand && cmp.Or(function.Named(called), function.Unknown) == function.Unknown
 	})

@@ -48,8 +48,8 @@ var (
 // unreadDrops finds the users of what the new lines of such migrations seem to drop or rename.
 func (c *comparison) unreadDrops() (list []fault) {
 	for _, file := range c.programMigrations() {
-		isRewritten := c.touched[file] || !c.base.has(file)
-		if !isRewritten {
+		id := c.head.files.BlobID(file)
+		if id != "" && id == c.base.files.BlobID(file) || id == "" && !c.touched[file] && c.base.has(file) {
 			continue
 		}
 		text := c.head.texts.Get(file)
