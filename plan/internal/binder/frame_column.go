@@ -287,9 +287,25 @@ func (b *binder) frameSet(frame *ast.Frame, input *frameScope) *frameScope {
 	k, e := b.newBlock(input.scope, nil)
 	var items []frameItem
 	var places []int
+	// An item that may or may not take a place is one more choice there, beside what earlier items have put in it.
+	latest, choices := map[int]rel.Expr{}, map[int]*rel.OneOf{}
+	isPlaced := false
 	set := func(place int, it frameItem, isSure bool) {
-		if old := input.cols[place]; !isSure {
-			it.output = output{name: old.name, rest: old.rest, expr: &rel.OneOf{Span: it.span, Choices: []rel.Expr{ref(it.span, old.id), it.expr}}}
+		old := input.cols[place]
+		isPlaced = true
+		switch {
+		case isSure:
+			latest[place], choices[place] = it.expr, nil
+		case choices[place] != nil:
+			choices[place].Choices = append(choices[place].Choices, it.expr)
+			return
+		default:
+			before := latest[place]
+			if before == nil {
+				before = ref(it.span, old.id)
+			}
+			choices[place] = &rel.OneOf{Span: it.span, Choices: []rel.Expr{before, it.expr}}
+			it.output = output{name: old.name, rest: old.rest, expr: choices[place]}
 		}
 		it.passes = nil
 		items, places = append(items, it), append(places, place)
@@ -297,7 +313,8 @@ func (b *binder) frameSet(frame *ast.Frame, input *frameScope) *frameScope {
 	for _, syntax := range frame.Items {
 		inPlace, rests := syntax.Each != nil && syntax.Aliases[0].Name == syntax.Each.Name, 0
 		for _, it := range b.frameItems([]ast.FrameItem{syntax}, e) {
-			before, seenRests := len(items), 0
+			isPlaced = false
+			seenRests := 0
 			for place, c := range input.cols {
 				switch {
 				case c.hidden:
@@ -315,7 +332,7 @@ func (b *binder) frameSet(frame *ast.Frame, input *frameScope) *frameScope {
 			if it.name == catalog.Rest {
 				rests++
 			}
-			if len(items) == before || catalog.Unresolved(it.name) {
+			if !isPlaced || catalog.Unresolved(it.name) {
 				it.passes = nil
 				items, places = append(items, it), append(places, -1)
 			}
