@@ -229,7 +229,11 @@ func (b *builder) plainValue(v *value) ast.Expr {
 	case v.Has(pyeval.Numeric):
 		return &ast.Literal{Span: b.at, Kind: ast.Decimal, Value: v.Str()}
 	case v.Is(pyeval.List) || v.Is(pyeval.Dict):
-		return b.apply("array", b.values(b.flat(v.Items))...)
+		items := b.values(b.flat(v.Items))
+		if v.Rows != nil {
+			items = append(items, b.fromDriver(v.Rows))
+		}
+		return b.apply("array", items...)
 	}
 	if of, isType := pyeval.As[*dataType](v); isType {
 		return b.text(of.String())

@@ -32,7 +32,7 @@ func (b *builder) computed(v *value) *Column {
 
 // withPastedRows adds to an expression the rows of any values in its SQL. A condition stays as it is beside them, so that it still bounds ttl.
 func (b *builder) withPastedRows(expr ast.Expr, sql *value) ast.Expr {
-	rows := b.in.RowsOf(sql)
+	rows := union(b.in.RowsOf(sql), b.rowsOfUDFs(sql.Str()))
 	if rows == nil {
 		return expr
 	}
@@ -202,22 +202,27 @@ func (s *Session) Choosing(sql string, parameters []*value) (rows []pyeval.Data)
 
 // withDriverRows joins each such value in the select lists of some SQL. It also gives the rows of those that choose its rows.
 func (s *Session) withDriverRows(sql text.Text, c *call) (_ text.Text, choosing []pyeval.Data) {
-	if s.rowsOfWord(sql.S) == nil {
+	if s.rowsOfWord(sql.S) == nil && s.rowsOfUDFs(sql.S) == nil {
 		return sql, nil
 	}
 	var result text.Builder
 	done := 0
 	for token, in := range wordsOf(sql.S) {
-		rows := s.rowsOfWord(sql.S[token.Start:token.End])
-		if rows == nil || in == writtenValues {
+		captured := s.rowsOfUDF(sql.S, token)
+		rows := union(s.rowsOfWord(sql.S[token.Start:token.End]), captured)
+		if rows == nil || in == writtenValues && captured == nil {
 			continue
 		}
-		if in == choosingClause || !isOperand(sql.S, token) {
+		if in == choosingClause || captured == nil && !isOperand(sql.S, token) {
 			choosing = union(choosing, rows)
 			continue
 		}
 		view, _ := s.ViewOf(s.opaque(framesIn(rows), s.build(c).idents([]string{"value"}), c).value, c)
 		at := sql.Span(token.Start, token.End)
+		if captured != nil {
+			done = addArgument(&result, &sql, done, token, "(SELECT value FROM "+view+")")
+			continue
+		}
 		result.Copy(&sql, done, int(token.Start))
 		result.Put("concat(", at)
 		result.Copy(&sql, int(token.Start), int(token.End))

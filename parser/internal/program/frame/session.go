@@ -61,6 +61,8 @@ type Session struct {
 	isUsed bool
 	// views has the frame that each temporary view was last made from.
 	views map[string]*Frame
+	// registered has the function of each UDF that SQL may call, by its name in lower case.
+	registered map[string]*value
 	// fetched has the frame of each query that has gone to another engine.
 	fetched map[string]*Frame
 	// spellings gives the names that the program has given to columns, by their lower case.
@@ -207,6 +209,7 @@ func (s *Session) Unknown(c *call) *value {
 	isForeign := receiver.Is(pyeval.Unknown) || receiver.Is(pyeval.None)
 	switch {
 	case c.Method == "register" && len(c.Args) > 1 && strings.Contains(c.Path, "udf"):
+		s.register(c.Args[0].Str(), c.Args[1])
 		return s.newUDF(c.Args[1], c.Args[0].Str(), s.build(c).resultType(c.Arg(2, "returnType")))
 	case c.Method == "setCurrentDatabase" && c.Arg(0, "dbName") != nil:
 		s.found.Add(text.Join(text.At("USE ", c.Span), s.in.Render(c.Arg(0, "dbName"), c.Span)), s.spark, false)

@@ -164,7 +164,10 @@ func (b *builder) pairs(nameKeyword, valueKeyword string) (names, values []*valu
 		}
 		standsForOthers := func(name *value) bool { return name.Has(pyeval.Many) || !name.IsFixed() }
 		if first.Name != "" && !slices.ContainsFunc(names, standsForOthers) && b.call.Method != "fill" && b.call.Method != "fillna" {
-			return append(names, &value{Name: "name"}), append(values, &value{Name: "column"})
+			return append(names, &value{Name: "name"}), append(values, &value{Name: "column", Rows: first.Rows})
+		}
+		if first.Rows != nil {
+			return append(names, &value{Name: "name"}), append(values, &value{Name: "value", Rows: first.Rows})
 		}
 		if first.Name == "" || len(names) > 0 {
 			return names, values
@@ -479,9 +482,12 @@ func (f *Frame) missingValues(b *builder) *Frame {
 		if f.in.JVM {
 			subset, sought = c.Arg(0), c.Arg(1)
 		}
-		if sought.Is(pyeval.Dict) && len(sought.Keys) > 0 {
+		switch {
+		case sought.Is(pyeval.Dict) && sought.Name != "": // its keys may be of any type
+			sought = &value{}
+		case sought.Is(pyeval.Dict) && len(sought.Keys) > 0:
 			sought = f.in.Key(sought, 0, b.at)
-		} else if sought.Is(pyeval.List) && len(sought.Items) > 0 {
+		case sought.Is(pyeval.List) && len(sought.Items) > 0:
 			sought = sought.Items[0]
 		}
 		return f.eachSet(b, f.subset(b, subset, cmp.Or(sought, none)), func(own *builder, _ int, column ast.Expr) ast.Expr {

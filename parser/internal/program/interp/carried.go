@@ -14,14 +14,16 @@ import (
 //
 // the results of convert come from table too.
 
-// takenRows is RowsOf for values that have been taken out of DataFrames. It leaves out the DataFrames themselves, and functions.
+// takenRows is RowsOf for values that have been taken out of DataFrames. It leaves out the DataFrames themselves, and what functions close over.
 func (in *Interpreter) takenRows(values []*value) (rows []pyeval.Data) {
 	for _, v := range values {
 		switch {
-		case v.Is(pyeval.Function) || in.Scope.Accumulates(v):
+		case in.Scope.Accumulates(v):
+		case v.Is(pyeval.Function):
+			rows = append(rows, v.Rows...)
 		case len(v.Items) > 0:
 			in.Enter()
-			rows = append(rows, in.takenRows(v.Items)...)
+			rows = slices.Concat(rows, v.Rows, in.takenRows(v.Items))
 			in.Leave()
 		default:
 			rows = append(rows, in.RowsOf(v)...)
@@ -45,7 +47,7 @@ func (o *instance) carry(values []*value) {
 func (o *instance) Carried() []pyeval.Data { return o.carried }
 
 // Carried implements pyeval.Carrier.
-func (r *record) Carried() []pyeval.Data { return r.in.takenRows(r.in.Current(r.fields).Items) }
+func (r *record) Carried() []pyeval.Data { return r.in.takenRows([]*value{r.in.Current(r.fields)}) }
 
 // Carried implements pyeval.Carrier. It looks at the variables that the function closes over, and at those of the functions among them.
 func (f *Function) Carried() (rows []pyeval.Data) {
@@ -55,6 +57,7 @@ func (f *Function) Carried() (rows []pyeval.Data) {
 	}
 	functions := []*Function{f}
 	for i := 0; i < len(functions); i++ {
+		rows = append(rows, in.takenRows(functions[i].defaultValues())...)
 		for _, name := range in.freeNames(functions[i].node) {
 			values := in.visible(functions[i].scope, name)
 			rows = append(rows, in.takenRows(values)...)
@@ -66,6 +69,19 @@ func (f *Function) Carried() (rows []pyeval.Data) {
 		}
 	}
 	return rows
+}
+
+// defaultValues lists the defaults that are variables, as in "lambda key, rates=rates: ...". It runs no code.
+func (f *Function) defaultValues() (values []*value) {
+	in := f.scope.module.in
+	for _, p := range f.node.Parameters() {
+		if given := f.defaults[p]; given != nil {
+			values = append(values, in.Settled(given))
+		} else if p.Kid(0).Is(syntax.Name) {
+			values = append(values, in.visible(f.scope, p.Kids[0].Name)...)
+		}
+	}
+	return values
 }
 
 // freeNames lists the names in a function that are not its parameters, or those of the functions in it.

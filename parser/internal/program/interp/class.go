@@ -323,17 +323,33 @@ func Fields(v *value) []string {
 	return c.recordFields()
 }
 
+// nextNumber is what auto() gives after some members of an enumeration.
+func nextNumber(values []*value) *value {
+	for _, earlier := range slices.Backward(values) {
+		if earlier.Is(pyeval.Int) {
+			return pyeval.NewInt(earlier.Int + 1)
+		}
+	}
+	return pyeval.NewInt(len(values) + 1)
+}
+
 func (c *class) enumerate() {
-	for i, name := range c.fields {
+	var values []*value
+	for _, name := range c.fields {
 		held := c.in.own(c.body, name)
 		if held == nil || strings.HasPrefix(name, "_") {
 			continue
 		}
-		if held.Is(pyeval.Unknown) && c.extends("StrEnum") { // auto()
+		isAuto := held.Is(pyeval.Unknown) && held.Name == name
+		if generate := c.in.lookUp("_generate_next_value_", c.order); isAuto && generate != nil {
+			spelled := pyeval.NewString(text.Text{S: name})
+			held = c.in.Invoke(generate, &pyeval.Call{Text: name}, spelled, pyeval.NewInt(1), pyeval.NewInt(len(values)), pyeval.NewList(values...))
+		} else if held.Is(pyeval.Unknown) && c.extends("StrEnum") {
 			held = pyeval.NewString(text.Text{S: strings.ToLower(name)})
-		} else if held.Is(pyeval.Unknown) && held.Name == name {
-			held = pyeval.NewInt(i + 1)
+		} else if isAuto {
+			held = nextNumber(values)
 		}
+		values = append(values, held)
 		constant := c.blank()
 		constant.set("name", pyeval.NewString(text.Text{S: name}))
 		constant.set("value", held)

@@ -223,6 +223,9 @@ func (in *Interpreter) bound(f *Function, self *value) *value {
 	if f.node.Has(syntax.Implicit) {
 		v.Traits = pyeval.Implicit
 	}
+	if object, ok := pyeval.As[*instance](self); ok {
+		v.Rows = object.carried
+	}
 	return v
 }
 
@@ -499,6 +502,8 @@ func (in *Interpreter) bind(parameters []*syntax.Node, a *activation) {
 			v = a.function.defaults[p]
 		case p.Kid(0) != nil && named.Name == "":
 			v = in.defaultOf(p, a.function)
+		case in.UnlistedRows(named) != nil:
+			v = &value{Rows: in.UnlistedRows(named)}
 		default:
 			v = in.absent(p)
 		}
@@ -543,7 +548,7 @@ func (in *Interpreter) absent(p *syntax.Node) *value {
 const OfType = "__oftype__"
 
 func otherKeywords(named *value, parameters []*syntax.Node) *value {
-	others := &value{Kind: pyeval.Dict, Name: named.Name}
+	others := &value{Kind: pyeval.Dict, Name: named.Name, Rows: named.Rows}
 	for i, key := range named.Keys {
 		if !slices.ContainsFunc(parameters, func(p *syntax.Node) bool { return p.Name == key && !p.Has(syntax.Keywords|syntax.Variadic) }) {
 			others.Keys, others.Items = append(others.Keys, key), append(others.Items, named.Items[i])

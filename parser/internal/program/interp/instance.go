@@ -187,11 +187,10 @@ func (c *class) baseArguments(base int) *pyeval.Call {
 func (o *instance) fill(call *pyeval.Call) {
 	in := o.class.in
 	for i, name := range o.class.recordFields() {
-		switch {
-		case call == nil, call.Arg(i, name) == nil && call.Named.Name != "":
+		if call == nil {
 			o.set(name, &value{Name: name, Outside: true})
-		case call.Arg(i, name) != nil:
-			o.set(name, in.Named(name, call.Arg(i, name).One()))
+		} else if given := in.fieldArgument(call, i, name); given != nil {
+			o.set(name, in.Named(name, given))
 		}
 	}
 	if o.class.extends("BaseSettings") { // the environment wins over the defaults
@@ -200,6 +199,21 @@ func (o *instance) fill(call *pyeval.Call) {
 	if after := o.find("__post_init__", o.class.order, true); after != nil {
 		in.Invoke(after, &pyeval.Call{})
 	}
+}
+
+// fieldArgument gives what a call has for a field of a record, or nil if it surely has nothing.
+// The field may be among arguments that are not known, as in Zone(*row) or Zone(**row).
+func (in *Interpreter) fieldArgument(call *pyeval.Call, position int, name string) *value {
+	spread := slices.IndexFunc(call.Args, func(arg *value) bool { return arg.Has(pyeval.Many) })
+	switch {
+	case 0 <= spread && spread < position && call.Named.Get(name) == nil:
+		return &value{Name: name, Rows: in.RowsOf(call.Args[spread:]...)}
+	case call.Arg(position, name) != nil:
+		return call.Arg(position, name).One()
+	case call.Named.Name != "":
+		return &value{Name: name, Outside: true, Rows: in.UnlistedRows(call.Named)}
+	}
+	return nil
 }
 
 // update sets the fields that a dictionary has. If that is not all known, it may replace any other.
@@ -401,6 +415,8 @@ func (o *instance) isA(name string) *value {
 	return pyeval.NewBool(false)
 }
 
+var equalityOperators = []string{"==", "!=", "is", "is not", "in", "not in"}
+
 var constantOperators = strings.Fields("+ - * < <= > >=")
 
 // constantMethod calls a method of a member of an enumeration. One that is also a string has a string's.
@@ -411,6 +427,8 @@ func (o *instance) constantMethod(call *pyeval.Call) *value {
 	case call.Method == "equals" && isConstant:
 		return pyeval.NewBool(other == o)
 	case !o.class.extends("str", "StrEnum", "int", "IntEnum") || held == nil || call.Method == "__bool__":
+		return nil
+	case slices.Contains(equalityOperators, call.Method): // the evaluator then asks for equals
 		return nil
 	case call.Method == pyeval.Show:
 		return pyeval.NewString(in.Render(held, call.Span))

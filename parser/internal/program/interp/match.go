@@ -255,7 +255,9 @@ func (in *Interpreter) isA(v *value, name string) rundate.Test {
 	case v.Has(pyeval.Numeric):
 		return rundate.Decided(name == "float" || name == "Double")
 	case in.IsUnknown(v) && !v.Is(pyeval.String), v.Is(pyeval.Never):
-	case known && (kind != pyeval.List || v.Kind != kind || name != "tuple" && name != "set" || v.Has(pyeval.Unique)):
+	case v.Has(pyeval.Tuple|pyeval.Unique) && (name == "list" || name == "tuple" || name == "set"):
+		return rundate.Decided(name == "tuple" && v.Has(pyeval.Tuple) || name == "set" && v.Has(pyeval.Unique))
+	case known && (kind != pyeval.List || v.Kind != kind || name != "tuple" && name != "set"):
 		return rundate.Decided(v.Kind == kind)
 	case name == "float" || name == "Double":
 		return rundate.Decided(false)

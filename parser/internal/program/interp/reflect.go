@@ -98,6 +98,8 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 	first, name := call.Arg(0), call.Arg(1)
 	object, isInstance := pyeval.As[*instance](first)
 	c, isClass := pyeval.As[*class](first)
+	imported, _ := pyeval.As[*namespace](first)
+	isModule := imported != nil && imported.module != nil
 	switch {
 	case call.Method == "super":
 		return in.super()
@@ -132,6 +134,14 @@ func (in *Interpreter) reflection(call *pyeval.Call) *value {
 		return in.host.Intercept(call.Send(first, pyeval.Store, name, call.Args[2]))
 	case call.Method == "vars" && first.Is(pyeval.Dict): // argparse's
 		return first
+	case call.Library == "inspect.getmembers":
+		return in.members(first, call)
+	case strings.HasPrefix(call.Library, "inspect.is"):
+		return inspected(first, call.Method)
+	case call.Method == "vars" && isModule:
+		return imported.variables()
+	case call.Method == "dir" && isModule:
+		return in.Send(call.Send(nil, "sorted", imported.variables()))
 	case call.Method == "vars" && isClass:
 		return c.variables()
 	case call.Method == "dir" && isClass:
@@ -239,7 +249,7 @@ func (in *Interpreter) construction(call *pyeval.Call) *value {
 			return list
 		}
 	case "SimpleNamespace", "Namespace":
-		return in.record(call.Named.Keys, call.Named.Items...)
+		return pyeval.NewObject(&record{in: in, fields: new(*call.Named)})
 	case "namedtuple":
 		return in.namedTuple(call.Arg(1, "field_names"), cmp.Or(call.Named.Get("defaults"), none).Items)
 	case "signature", "getfullargspec":
@@ -287,7 +297,7 @@ func (in *Interpreter) namedTuple(fields *value, defaults []*value) *value {
 			if at := i - len(names) + len(defaults); at >= 0 {
 				absent = defaults[at]
 			}
-			values[i] = cmp.Or(call.Arg(i, name), absent).One()
+			values[i] = cmp.Or(in.fieldArgument(call, i, name), absent).One()
 		}
 		return in.record(names, values...)
 	})
@@ -303,6 +313,7 @@ func (in *Interpreter) partial(outer *pyeval.Call) *value {
 		return in.Apply(target, call)
 	})
 	partial.Object = target.Object
+	partial.Rows = slices.Concat(target.Rows, in.takenRows(outer.All()[1:]))
 	return partial
 }
 

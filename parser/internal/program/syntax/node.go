@@ -83,6 +83,7 @@ const (
 	Annotated                       // Assign: it gives a type in Python, other than ClassVar
 	Nonlocal                        // Global: the names are an outer function's
 	Curried                         // Parameter: it starts a later list of a class, other than the implicit one
+	Tuple                           // List: it is one of Python's tuples
 )
 
 // Constructor is the Name of a constructor, in any language.

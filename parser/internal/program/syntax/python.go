@@ -99,7 +99,7 @@ func (v *pythonConverter) values(c *concrete) *Node {
 	if parts := c.parts(); len(parts) == 1 {
 		return v.expr(parts[0])
 	}
-	return v.node(List, c, each(c.parts(), v.expr)...)
+	return flagged(Tuple, v.node(List, c, each(c.parts(), v.expr)...))
 }
 
 func (v *pythonConverter) imports(c *concrete) *Node {
@@ -342,7 +342,9 @@ func (v *pythonConverter) collection(c *concrete) *Node {
 		return v.node(Dict, c, each(c.parts(), v.expr)...)
 	case "set":
 		return flagged(Unique, v.node(List, c, each(c.parts(), v.expr)...))
-	case "list", "tuple", "expression_list", "pattern_list", "tuple_pattern", "list_pattern":
+	case "tuple", "expression_list":
+		return flagged(Tuple, v.node(List, c, each(c.parts(), v.expr)...))
+	case "list", "pattern_list", "tuple_pattern", "list_pattern":
 		return v.node(List, c, each(c.parts(), v.expr)...)
 	}
 	return v.node(Other, c, each(c.parts(), v.expr)...)

@@ -64,11 +64,15 @@ var (
 
 // BoundMethod gives a method that has been read, and not called, as a function.
 func (e *Evaluator) BoundMethod(read *Call) *Value {
-	return NewFunction(func(call *Call) *Value {
+	bound := NewFunction(func(call *Call) *Value {
 		sent := *call
 		sent.Path, sent.Method, sent.Receiver = read.Path, read.Method, e.Current(read.Receiver)
 		return e.Send(&sent)
 	})
+	if !read.Receiver.Is(Hosted) { // as in udf(rates.get)
+		bound.Rows = e.RowsOf(e.Current(read.Receiver))
+	}
+	return bound
 }
 
 func (e *Evaluator) ownAttribute(of *Value, name string, c Site) *Value {
@@ -162,7 +166,7 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 	case of.Is(Unknown) && key.Is(List) && e.Program != nil: // its items may be SQL
 		e.Program.Intercept((&Call{Span: c.span, Text: c.text}).Send(of, Subscript, key))
 	case !isFixed(key) && !key.Is(Hosted) && !key.Is(List), of.Is(List):
-		return e.anyItem(of.Items, c, of)
+		return e.anyItem(of.Items, c, of, key)
 	}
 	name := e.keyOf(key, c.span)
 	if of.Is(Unknown) && e.Program != nil && strings.HasSuffix(of.Name, "s()") {
@@ -182,7 +186,7 @@ func (e *Evaluator) subscript(of, key *Value, path string, c Site) *Value {
 		return made
 	}
 	if of.Is(Dict) && of.Name != "" {
-		return e.anyItem(slices.DeleteFunc(slices.Clone(of.Items), func(v *Value) bool { return !v.Has(Many) }), c)
+		return e.anyItem(slices.DeleteFunc(slices.Clone(of.Items), func(v *Value) bool { return !v.Has(Many) }), c, &Value{Rows: e.UnlistedRows(of)})
 	}
 	if key.Is(String) && of.Is(Unknown) {
 		return &Value{Name: name, Outside: of.isOutside(), Rows: of.Rows}
@@ -267,5 +271,5 @@ func (e *Evaluator) slice(of, from, to *Value, c Site) *Value {
 	case of.Is(String) && !vars.HasMark(of.Text.S):
 		return NewString(of.Text.Slice(start, end))
 	}
-	return unknown(c)
+	return e.unknownFrom(c, of, from, to)
 }

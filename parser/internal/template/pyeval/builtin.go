@@ -64,7 +64,7 @@ func (e *Evaluator) conversion(call *Call) *Value {
 	case "dict", "OrderedDict":
 		return e.Updated(e.Updated(&Value{Kind: Dict}, cmp.Or(e.asDict(first, call.Span), noKeywords)), call.Named)
 	case "defaultdict":
-		dict := &Value{Kind: Dict}
+		dict := e.Updated(e.Updated(&Value{Kind: Dict}, cmp.Or(e.asDict(call.Arg(1), call.Span), noKeywords)), call.Named)
 		e.factories[dict] = first
 		return dict
 	case "Counter":

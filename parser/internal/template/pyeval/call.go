@@ -51,8 +51,12 @@ func (e *Evaluator) argumentsFor(n *syntax.Node, callee *Value) *Call {
 		case arg.Is(syntax.Spread) && arg.Has(syntax.Keywords):
 			more := e.Evaluate(arg.Kids[0])
 			name := call.Named.Name + more.Name
-			if more.Is(Dict) {
-				call.Named = call.Named.With(more)
+			if !more.Is(Dict) {
+				more = &Value{Kind: Dict, Rows: e.RowsOf(more)}
+			}
+			call.Named = call.Named.With(more)
+			if call.Named.Rows != nil {
+				name = cmp.Or(name, "more")
 			}
 			call.Named.Name = name
 		case arg.Is(syntax.Spread):
@@ -137,7 +141,7 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 		if result := function.Call(call); result != nil {
 			return result
 		}
-		return e.unknownFrom(call.Site(), call.All()...)
+		return e.unknownFrom(call.Site(), call.inputs(nil)...)
 	case function.Is(Unknown):
 		if function.Call != nil {
 			if result := function.Call(call); result != nil {
@@ -153,7 +157,7 @@ func (e *Evaluator) Apply(function *Value, call *Call) *Value {
 			call.Path = call.Method
 		}
 		call.Receiver, call.Library = nil, function.Library
-		return e.derived(e.Send(call), append(call.All(), function)...)
+		return e.derived(e.Send(call), call.inputs(function)...)
 	case e.JVM && len(call.Args) == 1 && function.Has(Unique):
 		return tested(e.contains(function, call.Args[0]), call.Site())
 	case e.JVM && len(call.Args) == 1 && !function.Is(Hosted):
@@ -193,7 +197,7 @@ func (e *Evaluator) Send(call *Call) *Value {
 		result = e.OnCall(call)
 	}
 	if result == nil {
-		return e.estimateCall(e.unknownFrom(call.Site(), append(call.All(), receiver)...), call)
+		return e.estimateCall(e.unknownFrom(call.Site(), call.inputs(receiver)...), call)
 	}
 	return result
 }

@@ -225,8 +225,8 @@ func (e *Evaluator) entries(dict *Value, span source.Span) *Value {
 	for i, item := range dict.Items {
 		list.Items = append(list.Items, NewList(e.Key(dict, i, span).One(), item.One()).WithTraits(item.Traits&Many))
 	}
-	if dict.Name != "" && len(dict.Items) == 0 {
-		list.Items = append(list.Items, &Value{Traits: Many})
+	if dict.Name != "" && len(dict.Items) == 0 || dict.Rows != nil {
+		list.Items = append(list.Items, &Value{Traits: Many, Rows: dict.Rows})
 	}
 	return list
 }
@@ -303,10 +303,15 @@ func (e *Evaluator) collectionMethod(call *Call, c Site) *Value {
 	case v.Is(Dict) && (method == "items" || method == "iteritems" || method == "entrySet"):
 		return e.entries(v, call.Span)
 	case v.Is(Dict) && (method == "keys" || method == "keySet"):
-		keys, _ := e.Items(v, call.Span)
+		keys, known := e.Items(v, call.Span)
+		if !known {
+			keys = []*Value{{Traits: Many, Rows: v.Rows}}
+		}
 		return NewList(keys...)
 	case method == "values" && v.Name != "" && len(v.Items) == 0:
 		return nil
+	case method == "values" && v.Rows != nil:
+		return NewList(v.Items...).With(NewList(&Value{Traits: Many, Rows: v.Rows}))
 	case method == "values":
 		return NewList(v.Items...)
 	case method == "get" && v.Is(Dict) && first != nil && !e.JVM:
@@ -397,7 +402,7 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 	case call.Method == "clear":
 		return &Value{Kind: Dict}, nil
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && hasKey:
-		result = cmp.Or(e.get(v, path, call, c), unknown(c))
+		result = cmp.Or(e.get(v, path, call, c), &Value{Name: c.text, Rows: e.UnlistedRows(v)})
 		return v.With(&Value{Keys: []string{first.Str()}, Items: []*Value{result}}), result
 	case (call.Method == "setdefault" || call.Method == "getOrElseUpdate") && len(call.Args) == 2 && first.Kind != Hosted && !isFixed(first) && e.RowsOf(first) != nil:
 		entry := &Value{Kind: Dict, Name: "more", Keys: []string{e.keyOf(first, c.span)}, Items: []*Value{call.Args[1].WithTraits(Many)}}
@@ -415,13 +420,13 @@ func (e *Evaluator) changedDict(call *Call, path string, c Site) (changed, resul
 		}
 		return others.With(entry), nil
 	case (call.Method == "pop" || call.Method == "remove") && hasKey:
-		changed = &Value{Kind: Dict, Name: v.Name}
+		changed = &Value{Kind: Dict, Name: v.Name, Rows: v.Rows}
 		for i, key := range v.Keys {
 			if key != first.Str() {
 				changed.Keys, changed.Items = append(changed.Keys, key), append(changed.Items, v.Items[i])
 			}
 		}
-		return changed, cmp.Or(e.get(v, path, call, c), unknown(c))
+		return changed, cmp.Or(e.get(v, path, call, c), &Value{Name: c.text, Rows: e.UnlistedRows(v)})
 	}
 	return nil, nil
 }
@@ -434,7 +439,9 @@ func (e *Evaluator) isFalse(argument *Value) bool {
 }
 
 func (v *Value) withoutEntry(at int) *Value {
-	return &Value{Kind: Dict, Name: v.Name, Keys: slices.Concat(v.Keys[:at], v.Keys[at+1:]), Items: slices.Concat(v.Items[:at], v.Items[at+1:])}
+	rest := v.withItems(slices.Concat(v.Items[:at], v.Items[at+1:]))
+	rest.Keys = slices.Concat(v.Keys[:at], v.Keys[at+1:])
+	return rest
 }
 
 // changedOrder is changedList for the methods that put items elsewhere than at the end. It returns nil if their place is not known.

@@ -266,7 +266,7 @@ func (e *Evaluator) list(n *syntax.Node) *Value {
 		case item.Has(syntax.Keywords):
 			more := e.Evaluate(item.Kids[0])
 			if !more.Is(Dict) || more.Name != "" {
-				list.Items = append(list.Items, &Value{Name: more.Name})
+				list.Items = append(list.Items, &Value{Name: more.Name, Rows: e.UnlistedRows(more)})
 			}
 			if more.Is(Dict) {
 				list.Items = append(list.Items, e.entries(more, e.Span(item)).Items...)
@@ -277,6 +277,8 @@ func (e *Evaluator) list(n *syntax.Node) *Value {
 	}
 	if n.Has(syntax.Unique) {
 		list = e.distinct(list)
+	} else if n.Has(syntax.Tuple) {
+		list.Traits = Tuple
 	}
 	return e.born(list)
 }

@@ -193,7 +193,7 @@ func (e *Evaluator) named(arguments *Value, field Code) *Value {
 		return e.Eval(field)
 	}
 	if value == nil {
-		value = &Value{}
+		value = &Value{Rows: e.UnlistedRows(arguments)}
 	}
 	return e.within(e.nameAfter(name, e.preferred(name, value, field.Span())), field.From(1))
 }

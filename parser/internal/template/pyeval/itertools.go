@@ -146,6 +146,9 @@ func (e *Evaluator) selections(items []*Value, size *Value, inAnyOrder bool) *Va
 	rows := NewList()
 	for i, item := range items {
 		others := items[i+1:]
+		if item.Has(Many) { // it may be taken again
+			others = items[i:]
+		}
 		if inAnyOrder {
 			others = slices.Concat(items[:i], others)
 		}

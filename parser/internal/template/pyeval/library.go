@@ -115,7 +115,7 @@ func pathPart(whole *Value, call *Call) *Value {
 func (e *Evaluator) get(of *Value, path string, call *Call, c Site) *Value {
 	key, fallback := e.keyOf(call.Arg(0), call.Span), call.Arg(1, "default", "default_var")
 	if of.Is(Dict) && (!e.Env.IsKnown(key) || vars.HasMark(key) && of.Get(key) == nil) {
-		return e.anyItem(slices.Concat(of.Items, []*Value{cmp.Or(fallback, &Value{Kind: None})}), c)
+		return e.anyItem(slices.Concat(of.Items, []*Value{cmp.Or(fallback, &Value{Kind: None})}), c, of, call.Arg(0))
 	}
 	if value := e.entry(of, path, key, c); value != nil {
 		return value
@@ -126,7 +126,7 @@ func (e *Evaluator) get(of *Value, path string, call *Call, c Site) *Value {
 	case fallback == nil && !e.Jinja:
 		return nil
 	}
-	return e.OrDefault(&Value{Name: key, Outside: of.isOutside(), Rows: of.Rows}, fallback)
+	return e.OrDefault(&Value{Name: key, Outside: of.isOutside(), Rows: e.UnlistedRows(of)}, fallback)
 }
 
 func numberRange(call *Call) *Value {
@@ -160,7 +160,7 @@ func overlongRange() *Value { return NewList(&Value{Traits: Many | TooMany}) }
 func (e *Evaluator) method(call *Call, c Site) *Value {
 	switch v := call.Receiver; v.Kind {
 	case String:
-		return e.stringMethod(call, c)
+		return e.derived(e.stringMethod(call, c), call.inputs(v)...)
 	case Date:
 		if e.JVM {
 			return e.javaDateMethod(call)
@@ -261,8 +261,12 @@ func (e *Evaluator) substitute(t text.Text, call *Call) *Value {
 	if call.Arg(0).Is(Dict) {
 		values = call.Arg(0).With(values)
 	}
+	rows := e.RowsOf(&Value{Rows: e.UnlistedRows(call.Arg(0))}, &Value{Rows: call.Named.Rows})
 	return NewString(e.Env.Substitute(&t, func(name string) (text.Text, bool) {
 		value := values.Get(name)
+		if value == nil && rows != nil {
+			value = &Value{Rows: rows}
+		}
 		if value == nil {
 			return text.Text{}, false
 		}

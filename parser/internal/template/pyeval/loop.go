@@ -18,6 +18,9 @@ func (e *Evaluator) Items(v *Value, span source.Span) ([]*Value, bool) {
 		for i := range keys {
 			keys[i] = e.Key(v, i, span)
 		}
+		if v.Rows != nil {
+			keys = append(keys, &Value{Traits: Many, Rows: v.Rows})
+		}
 		return keys, true
 	case v.Is(Hosted):
 		list := e.Current(v.Object.Method((&Call{Span: span}).Send(v, Iterate)))

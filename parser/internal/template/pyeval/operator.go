@@ -37,7 +37,10 @@ func (e *Evaluator) unary(n *syntax.Node) *Value {
 
 // derived lets a result that is not known have the rows of its operands.
 func (e *Evaluator) derived(result *Value, operands ...*Value) *Value {
-	if rows := e.RowsOf(operands...); rows != nil && result.Is(Unknown) {
+	if !result.Is(Unknown) {
+		return result
+	}
+	if rows := e.RowsOf(operands...); rows != nil {
 		return &Value{Name: result.Name, Outside: result.Outside, Object: result.Object, Rows: rows, date: result.date}
 	}
 	return result
@@ -250,9 +253,9 @@ func (e *Evaluator) Binary(op string, left, right *Value, c Site) *Value {
 	case comparisons[op] != "":
 		return e.derived(tested(e.relation(comparisons[op], left, right), c), left, right)
 	case op == "in":
-		return tested(e.contains(right, left), c)
+		return e.derived(tested(e.contains(right, left), c), left, right)
 	case op == "not in":
-		return tested(e.contains(right, left).Not(), c)
+		return e.derived(tested(e.contains(right, left).Not(), c), left, right)
 	case op == "+" && e.JVM && (e.isText(left) || e.isText(right)):
 		op = "~"
 	case op == "/" && e.JVM && left.Is(Int) && right.Is(Int):

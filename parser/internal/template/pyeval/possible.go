@@ -76,11 +76,12 @@ func (e *Evaluator) OrDefault(unknown, fallback *Value) *Value {
 
 // Updated gives a dictionary with the entries of another. If those are not known, any entry may have been replaced.
 func (e *Evaluator) Updated(dict, more *Value) *Value {
-	result := &Value{Kind: Dict, Name: dict.Name, Keys: dict.Keys, Items: dict.Items}
+	result := &Value{Kind: Dict, Name: dict.Name, Keys: dict.Keys, Items: dict.Items, Rows: dict.Rows}
 	if !more.Is(Dict) || more.Name != "" {
+		rows := e.UnlistedRows(more)
 		result.Name, result.Items = cmp.Or(more.Name, "more"), slices.Clone(dict.Items)
 		for i, item := range dict.Items {
-			unknown := &Value{Name: dict.Keys[i]}
+			unknown := &Value{Name: dict.Keys[i], Rows: rows}
 			if either, ok := e.either(dict.Keys[i], unknown, item); ok {
 				result.Items[i] = either
 			} else if e.Scope.MayBound(item) {
@@ -91,7 +92,26 @@ func (e *Evaluator) Updated(dict, more *Value) *Value {
 	if more.Is(Dict) {
 		return result.With(more)
 	}
+	result.Rows = e.RowsOf(&Value{Rows: dict.Rows}, more)
 	return result
+}
+
+// UnlistedRows gives the rows that an entry may have come from, if a dictionary is not known to have its key.
+// After zones = dict(cities.collect()), those of zones["Paris"] are the cities.
+func (e *Evaluator) UnlistedRows(dict *Value) []Data {
+	switch {
+	case !dict.Is(Dict):
+		return e.RowsOf(dict)
+	case !e.HasRows || dict.Name == "":
+		return nil
+	}
+	unlisted := &Value{Rows: dict.Rows}
+	for i, item := range dict.Items {
+		if item.Has(Many) || vars.HasMark(dict.Keys[i]) {
+			unlisted.Keys, unlisted.Items = append(unlisted.Keys, dict.Keys[i]), append(unlisted.Items, item)
+		}
+	}
+	return e.RowsOf(unlisted)
 }
 
 // Restrict limits the dates in a value to the run dates on which the script gets to where it now is.

@@ -64,7 +64,8 @@ type Value struct {
 	Library string
 	// Origin is the expression that an Unknown was first named by, if a variable has since lent it its name.
 	Origin string
-	// Rows are the Data that an Unknown may have been worked out from.
+	// Rows are the Data that an Unknown may have been worked out from, or the entries of a Dict that are not among its Keys.
+	// A Function has those of the object or the arguments that are bound to it.
 	Rows []Data
 }
 
@@ -77,7 +78,7 @@ func (v *Value) Date() ast.RunDate {
 }
 
 // Traits say more of a value.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -97,6 +98,8 @@ const (
 	TooMany
 	// Bare marks an Unknown that is a name which nothing has set, and so may be one of the library's functions.
 	Bare
+	// Tuple marks a List that is written as one of Python's tuples. One without it may still be a tuple.
+	Tuple
 )
 
 // Has reports whether there is a value, and it has a trait.
@@ -211,6 +214,15 @@ func (c *Call) All() []*Value {
 	return slices.Concat(c.Args, c.Named.Items)
 }
 
+// inputs lists the arguments and one more value, with the rows of any keywords that are not known.
+func (c *Call) inputs(more *Value) []*Value {
+	inputs := append(c.All(), more)
+	if c.Named != nil && c.Named.Rows != nil {
+		inputs = append(inputs, &Value{Rows: c.Named.Rows})
+	}
+	return inputs
+}
+
 // Send makes another call at the place of this one.
 func (c *Call) Send(receiver *Value, method string, args ...*Value) *Call {
 	return &Call{Path: method, Method: method, Receiver: receiver, Args: args, Named: noKeywords, Span: c.Span, Text: c.Text}
@@ -297,6 +309,11 @@ func (v *Value) item(i int) *Value {
 // With returns the value with the items of a List, or the entries of a Dict, added. An entry takes the place of one with its key.
 func (v *Value) With(more *Value) *Value {
 	joined := *v
+	for _, data := range more.Rows {
+		if !slices.Contains(joined.Rows, data) {
+			joined.Rows = append(slices.Clip(joined.Rows), data)
+		}
+	}
 	if more.Keys == nil {
 		joined.Items = slices.Concat(v.Items, more.Items)
 		return &joined
