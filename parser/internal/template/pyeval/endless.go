@@ -1,6 +1,10 @@
 package pyeval
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/bloodline-sql/bloodline/parser/internal/template/branch"
+)
 
 // endlessRange is the whole numbers from some start, as Iterator.from and itertools.count give them.
 type endlessRange struct {
@@ -8,15 +12,49 @@ type endlessRange struct {
 	start *Value
 	// taken is a List with an item for each number that next has given.
 	taken *Value
+	// functions are those that Scala's map has put each number through.
+	functions []*Value
 }
 
 func (*endlessRange) Attribute(*Call) *Value { return nil }
 
 func (r *endlessRange) Method(call *Call) *Value {
-	if call.Method == "take" && call.Arg(0).Is(Int) {
-		return r.first(call.Args[0].Int)
+	switch first := call.Arg(0); {
+	case call.Method == "take" && first.Is(Int):
+		return r.first(first.Int)
+	case call.Method == "map" && first.Is(Function):
+		mapped := *r
+		mapped.functions = append(slices.Clip(r.functions), first)
+		return NewObject(&mapped)
+	case call.Method == "takeWhile" && first.Is(Function):
+		return r.takeWhile(first, call)
 	}
 	return nil
+}
+
+// through gives what the functions make of a number.
+func (r *endlessRange) through(number *Value) *Value {
+	for _, function := range r.functions {
+		number = r.Invoke(function, &Call{}, number)
+	}
+	return number
+}
+
+// takeWhile returns nil if it cannot be told where the items end.
+func (r *endlessRange) takeWhile(test *Value, call *Call) *Value {
+	list := NewList()
+	for i := range branch.MaxRoundsOfLoop {
+		item := r.through(NewInt(r.start.Int + i))
+		goesOn, known := r.Test(r.Invoke(test, call, item)).Truth()
+		if !known {
+			return nil
+		}
+		if !goesOn {
+			return list
+		}
+		list.Items = append(list.Items, item)
+	}
+	return overlongRange()
 }
 
 // next is not known in a loop whose rounds are not counted, or after one.
@@ -27,11 +65,15 @@ func (r *endlessRange) next(call *Call) *Value {
 	if !after.IsCounted() {
 		return unknown(call.Site())
 	}
-	return NewInt(r.start.Int + len(before.Items))
+	return r.through(NewInt(r.start.Int + len(before.Items)))
 }
 
 func (r *endlessRange) first(count int) *Value {
-	return numberRange(&Call{Args: []*Value{r.start, NewInt(r.start.Int + count)}})
+	numbers := numberRange(&Call{Args: []*Value{r.start, NewInt(r.start.Int + count)}})
+	if r.functions == nil {
+		return numbers
+	}
+	return r.mapped(numbers.Items, r.through)
 }
 
 // newEndlessRange returns nil unless a call has only a start that is known, or none.
