@@ -141,7 +141,11 @@ func (s *Session) function(c *call, owner string) *value {
 		}
 		return pyeval.NewFunction(func(inner *call) *value { return s.newUDF(inner.Arg(0), "", b.resultType(c.Arg(0, "returnType"))) })
 	case "call_udf", "callUDF", "call_function":
-		return b.done(b.apply(strings.ToLower(b.spelled(first)), b.columns(b.rest(1))...))
+		name, operands := strings.ToLower(b.spelled(first)), b.columns(b.rest(1))
+		if rows := s.in.RowsOf(s.registered[name]); rows != nil {
+			operands = append(operands, b.fromDriver(rows))
+		}
+		return b.done(b.apply(name, operands...))
 	}
 	return b.done(b.sqlFunction())
 }

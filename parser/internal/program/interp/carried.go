@@ -47,6 +47,9 @@ func (o *instance) carry(values []*value) {
 func (o *instance) Carried() []pyeval.Data { return o.carried }
 
 // Carried implements pyeval.Carrier.
+func (c *class) Carried() []pyeval.Data { return c.carried }
+
+// Carried implements pyeval.Carrier.
 func (r *record) Carried() []pyeval.Data { return r.in.takenRows([]*value{r.in.Current(r.fields)}) }
 
 // Carried implements pyeval.Carrier. It looks at the variables that the function closes over, and at those of the functions among them.

@@ -33,6 +33,8 @@ type class struct {
 	// constants are the members of one of Python's enumerations.
 	constants  []*value
 	subclasses []*value
+	// carried are the collected rows that have been put into its variables.
+	carried []pyeval.Data
 }
 
 func (in *Interpreter) newClass(n *syntax.Node) *class {
@@ -453,6 +455,7 @@ func (c *class) Method(call *pyeval.Call) *value {
 	case pyeval.Store:
 		if c.variablesScope() != nil {
 			in.Scope.Set(c.body.key(call.Args[0].Str()), call.Args[1])
+			c.carried = in.RowsOf(&value{Rows: c.carried}, &value{Rows: in.takenRows(call.Args[1:])})
 			return none
 		} else if c.holder() != nil {
 			return c.holder().singleton().Method(call)

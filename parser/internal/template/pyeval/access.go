@@ -69,7 +69,7 @@ func (e *Evaluator) BoundMethod(read *Call) *Value {
 		sent.Path, sent.Method, sent.Receiver = read.Path, read.Method, e.Current(read.Receiver)
 		return e.Send(&sent)
 	})
-	if !read.Receiver.Is(Hosted) { // as in udf(rates.get)
+	if _, isData := As[Data](read.Receiver); !isData { // as in udf(rates.get)
 		bound.Rows = e.RowsOf(e.Current(read.Receiver))
 	}
 	return bound

@@ -386,9 +386,25 @@ func (e *Evaluator) AssignTo(target *syntax.Node, declares bool, value *Value) {
 }
 
 // absorb lets a variable that holds an unknown collection have the rows of what is put into it.
+// If that is an entry, as in zones[row.city].append(row.zone), the dictionary around it takes them.
 func (e *Evaluator) absorb(variable *syntax.Node, of *Value, values ...*Value) {
-	if of.Is(Unknown) && of.Library == "" && variable.Is(syntax.Name) && e.RowsOf(values...) != nil {
-		e.set(variable.Name, false, e.derived(of, append(values, of)...))
+	if !of.Is(Unknown) || of.Library != "" || e.RowsOf(values...) == nil {
+		return
+	}
+	rows := e.RowsOf(append(slices.Clip(values), of)...)
+	holder := variable
+	for holder.Is(syntax.Index) {
+		holder = holder.Kids[0]
+	}
+	isField := holder.Is(syntax.Attribute) && holder.Kids[0].Is(syntax.Name)
+	if holder != variable && (holder.Is(syntax.Name) || isField) {
+		of = e.Evaluate(holder)
+	}
+	switch {
+	case of.Is(Dict):
+		e.change(of, e.Updated(of, &Value{Rows: rows}))
+	case of.Is(Unknown) && of.Library == "" && holder.Is(syntax.Name):
+		e.set(holder.Name, false, e.derived(of, of, &Value{Rows: rows}))
 	}
 }
 
