@@ -84,7 +84,7 @@ func (c *comparison) explainMissing(f *fault, m facts.Missing, w *facts.Write) {
 			return
 		}
 	}
-	if table := c.misfits.Get(strings.Join(m.Tables, " ")); table != "" {
+	if table := c.misfits.Get(strings.Join(m.Tables, " ")); table != "" && (!removed || c.hasOtherDefinition(table)) {
 		f.warnOnly("the definition of " + table + " already lacked several columns that are used, so it may not be the real one")
 	}
 }

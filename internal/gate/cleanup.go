@@ -10,6 +10,7 @@ import (
 	"github.com/bloodline-sql/bloodline/internal/analysis/facts"
 	"github.com/bloodline-sql/bloodline/internal/graph"
 	"github.com/bloodline-sql/bloodline/internal/project/load"
+	"github.com/bloodline-sql/bloodline/internal/sql/catalog"
 )
 
 // doubtingCleanups makes the users of a dropped table unsure if the DROP may only tidy up, or clear the way for the table's definition.
@@ -18,7 +19,7 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 	if len(users) == 0 || c.head.isMigration(drop.File) {
 		return users
 	}
-	if held != nil && held.View == nil && held.File != drop.File && c.runFiles()[held.File] && c.head.outline(held.File).declares[table].replaces {
+	if held != nil && held.File != drop.File && c.isMadeAtEachRun(held, users) {
 		for i := range users {
 			if !c.head.runsInOrder(Place{File: held.File}, drop, users[i].victim) {
 				users[i].doubt("a script makes it afresh at each run, by " + held.File)
@@ -63,6 +64,14 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 		}
 	}
 	return users
+}
+
+// isMadeAtEachRun reports whether a script replaces a table and goes on to use it. One that only runs DDL may run just once.
+func (c *comparison) isMadeAtEachRun(table *catalog.Table, users []fault) bool {
+	if table.View != nil || !c.runFiles()[table.File] || !c.head.outline(table.File).declares[table.Name].replaces {
+		return false
+	}
+	return slices.ContainsFunc(users, func(f fault) bool { return c.head.runsInOrder(Place{File: table.File}, f.victim) })
 }
 
 // doubtingSpentInput is for a table without DDL that a script drops after it has run a user, as it does with what is loaded for each run.

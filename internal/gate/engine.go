@@ -33,7 +33,7 @@ func (s *side) acrossWarehouses(cause, victim Place) string {
 	if victim.File == "" || cause.File == victim.File {
 		return ""
 	}
-	one, other := s.dialectAt(cause), s.dialectAt(victim)
+	one, other := s.dialectAt(cause), dialect.Of(s.outline(victim.File).statementAt(victim).dialect)
 	if !one.OwnTables || !other.OwnTables || one.Family == other.Family {
 		return ""
 	}

@@ -167,11 +167,12 @@ func (c *comparison) judge(r *Report) {
 
 // soften makes a warning of an error whose victim may be no job, or may use another table of the same name.
 func (c *comparison) soften(f *fault, backups map[string]string) {
-	reason := c.whyNoJob(*f, backups)
-	if reason == "" && f.path == nil {
-		reason = c.head.acrossWarehouses(f.at, f.victim)
+	if reason := c.whyNoJob(*f, backups); reason != "" {
+		f.warnOnly(reason)
+		return
 	}
-	if reason != "" {
+	reason := c.head.acrossWarehouses(f.at, f.victim)
+	if reason != "" && f.path == nil && !slices.ContainsFunc(c.lostFiles(), func(lost fault) bool { return lost.key == f.key }) {
 		f.warnOnly(reason)
 	}
 }

@@ -57,6 +57,12 @@ func (c *comparison) misfitOf(tables []string) string {
 	return ""
 }
 
+// hasOtherDefinition reports whether a table's definition now comes from another file, while the old one is still there.
+func (c *comparison) hasOtherDefinition(table string) bool {
+	was, now := c.base.graph.Lookup(table), c.head.graph.Lookup(table)
+	return was != nil && now != nil && was.File != now.File && c.head.outline(was.File).declares[table].defined
+}
+
 // adderOf finds a job that adds a column, which another drops when it is done, or other dynamic SQL than the victim that names it and its table.
 // It gives "" for none.
 func (c *comparison) adderOf(column graph.Node, victim Place) string {
