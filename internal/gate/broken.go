@@ -195,7 +195,7 @@ func (c *comparison) wrongCounts(s *side) (list []fault) {
 			found := fault{key: "count for " + w.Target, victim: victim, message: fmt.Sprintf("%s, at %s", d.Message, victim)}
 			if s == c.head {
 				found.at = c.blameShape(victim, w)
-				if table := c.namesakeDefinedAt(found.at); table != "" && found.at.File != file {
+				if table := c.namesakeDefinedIn(found.at.File); table != "" && found.at.File != file {
 					found.warnOnly("other files define " + table + " too, and its variable may have another value there")
 				}
 			}
@@ -205,13 +205,11 @@ func (c *comparison) wrongCounts(s *side) (list []fault) {
 	return list
 }
 
-// namesakeDefinedAt gives the table that a statement defines, if its name holds a variable and has other definitions. It gives "" for none.
-func (c *comparison) namesakeDefinedAt(at Place) string {
-	outline := c.head.outline(at.File)
-	statement := outline.statementAt(at)
-	for _, table := range slices.Sorted(maps.Keys(outline.declares)) {
-		line := outline.declares[table].line
-		if statement.first <= line && line <= statement.last && catalog.Unresolved(table) && len(c.head.graph.Mentioning(table, facts.Declares)) > 1 {
+// namesakeDefinedIn gives a table that a file defines, if its name holds a variable and has other definitions. It gives "" for none.
+func (c *comparison) namesakeDefinedIn(file string) string {
+	declares := c.head.outline(file).declares
+	for _, table := range slices.Sorted(maps.Keys(declares)) {
+		if declares[table].defined && catalog.Unresolved(table) && len(c.head.graph.Mentioning(table, facts.Declares)) > 1 {
 			return table
 		}
 	}

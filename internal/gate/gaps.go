@@ -42,6 +42,9 @@ func (c *comparison) unanalyzable() []fault {
 		f.at, f.message = c.blame(f.victim), fmt.Sprintf("the statement at %s cannot be analysed: %s", f.victim, f.message)
 		c.doubtIfReadInPart(f, f.victim)
 		f.warnsOnly = f.warnsOnly || c.isForOtherEngine(f.victim.File)
+		if !f.warnsOnly && c.hasSoundWay(f.victim) {
+			f.warnOnly("it can be with other arms of its template, and these may never be taken together")
+		}
 		if isLimit := strings.HasPrefix(f.key, source.CodeLimit+" "); isLimit && !f.warnsOnly && c.base.readsInPart(c.baseName(f.victim.File)) {
 			f.warnOnly("the file was too large to analyse whole before, too")
 		}

@@ -31,6 +31,9 @@ func (c *comparison) excuseMissing(m facts.Missing, victim Place) string {
 	if file := c.outgrewDefinition(m); file != "" {
 		return file + " used it before, so the table may have more than its job's CREATE says"
 	}
+	if c.isUnderCondition(victim) {
+		return "that is in an arm of a template, which may not be taken"
+	}
 	if c.wasHiddenByGap(m, victim) {
 		return "the statement named it before too, when it could not be analysed"
 	}
