@@ -71,10 +71,10 @@ func (c *comparison) mistypedUses(retyped []string) (list []fault) {
 	files = slices.Compact(files)
 	c.outlineFiles(files)
 	for _, file := range files {
-		before := map[usage.Role][]usage.Use{}
 		if slices.EqualFunc(c.base.outline(c.baseName(file)).Uses, c.head.outline(file).Uses, usage.SameTypes) {
 			continue
 		}
+		before := make(map[usage.Role][]usage.Use, len(c.base.outline(c.baseName(file)).Uses))
 		for _, use := range c.base.outline(c.baseName(file)).Uses {
 			before[use.Role] = append(before[use.Role], use)
 		}

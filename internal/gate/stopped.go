@@ -71,8 +71,8 @@ func (s *side) jobSwitches(file string) (list []jobSwitch) {
 // findStoppedJobs lists the new statements that stop a job. It leaves out a job that the change also defines or resumes, which may happen later.
 func (c *comparison) findStoppedJobs() []jobSwitch {
 	mayStop := func(file string) bool {
-		words := c.head.words.Get(file)
-		return words["drop"] || words["alter"] || words["unschedule"]
+		text := strings.ToLower(c.head.text(file))
+		return strings.Contains(text, "drop") || strings.Contains(text, "alter") || strings.Contains(text, "unschedule")
 	}
 	var stops, starts []jobSwitch
 	for _, file := range c.files {
