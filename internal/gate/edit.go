@@ -30,18 +30,20 @@ func (c *comparison) diff(name string) (*edit, int) {
 
 // squeezedLines gives the lines of a text without their spaces, up to the last that has anything else.
 func squeezedLines(text string) []string {
-	kept := make([]byte, 0, len(text))
+	var kept strings.Builder
+	kept.Grow(len(text))
 	for i, r := range text {
 		switch {
+		case r == ' ':
 		case r > ' ' && r < utf8.RuneSelf, r == '\n':
-			kept = append(kept, byte(r))
+			kept.WriteByte(byte(r))
 		case r == '\r' && !strings.HasPrefix(text[i:], "\r\n"):
-			kept = append(kept, '\n')
+			kept.WriteByte('\n')
 		case !unicode.IsSpace(r):
-			kept = utf8.AppendRune(kept, r)
+			kept.WriteRune(r)
 		}
 	}
-	return strings.Split(strings.TrimRight(string(kept), "\n"), "\n")
+	return strings.Split(strings.TrimRight(kept.String(), "\n"), "\n")
 }
 
 func diffLines(before, after string) *edit {

@@ -91,12 +91,9 @@ func (c *comparison) writersOfChanged(differs func(was, now catalog.Column) bool
 		if base == nil || head == nil {
 			continue
 		}
-		before := make(map[string]catalog.Column, len(base.Columns))
-		for _, column := range base.Columns {
-			before[column.Name] = column
-		}
-		for _, column := range head.Columns {
-			if differs(before[column.Name], column) {
+		before := inPlaceOf(head.Columns, base.Columns)
+		for i, column := range head.Columns {
+			if differs(before[i], column) {
 				columns[graph.Node{Table: name, Column: column.Name}] = true
 				files = append(files, c.head.graph.Mentioning(name, facts.Writes)...)
 			}
@@ -104,4 +101,20 @@ func (c *comparison) writersOfChanged(differs func(was, now catalog.Column) bool
 	}
 	slices.Sort(files)
 	return slices.Compact(files), columns
+}
+
+// inPlaceOf gives, for each of some columns, the old one of its name, or the zero Column. Most are where they were.
+func inPlaceOf(now, was []catalog.Column) []catalog.Column {
+	if slices.EqualFunc(now, was, func(a, b catalog.Column) bool { return a.Name == b.Name }) {
+		return was
+	}
+	byName := make(map[string]catalog.Column, len(was))
+	for _, column := range was {
+		byName[column.Name] = column
+	}
+	old := make([]catalog.Column, len(now))
+	for i, column := range now {
+		old[i] = byName[column.Name]
+	}
+	return old
 }

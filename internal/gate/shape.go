@@ -71,14 +71,18 @@ func (c *comparison) mistypedUses(retyped []string) (list []fault) {
 	files = slices.Compact(files)
 	c.outlineFiles(files)
 	for _, file := range files {
-		if slices.EqualFunc(c.base.outline(c.baseName(file)).Uses, c.head.outline(file).Uses, usage.SameTypes) {
-			continue
+		old := c.base.outline(c.baseName(file)).Uses
+		changed := usage.Differing(old, c.head.outline(file).Uses)
+		before := make(map[usage.Role][]usage.Use, len(changed))
+		for _, use := range changed {
+			before[use.Role] = nil
 		}
-		before := make(map[usage.Role][]usage.Use, len(c.base.outline(c.baseName(file)).Uses))
-		for _, use := range c.base.outline(c.baseName(file)).Uses {
-			before[use.Role] = append(before[use.Role], use)
+		for _, use := range old {
+			if alike, isWanted := before[use.Role]; isWanted {
+				before[use.Role] = append(alike, use)
+			}
 		}
-		for _, now := range c.head.outline(file).Uses {
+		for _, now := range changed {
 			was, harm := leastHarm(before[now.Role], now)
 			if harm != usage.Harmless {
 				delete(before, now.Role) // once is enough

@@ -168,8 +168,19 @@ func jsonFamily(name string) string {
 	}
 }
 
-// SameTypes is a quick test that two uses are of one value, with the same simple types.
-func SameTypes(was, now Use) bool {
+// Differing gives a file's uses without those at its start and its end that are as they were.
+func Differing(was, now []Use) []Use {
+	for len(was) > 0 && len(now) > 0 && sameTypes(was[0], now[0]) {
+		was, now = was[1:], now[1:]
+	}
+	for len(was) > 0 && len(now) > 0 && sameTypes(was[len(was)-1], now[len(now)-1]) {
+		was, now = was[:len(was)-1], now[:len(now)-1]
+	}
+	return now
+}
+
+// sameTypes is a quick test that two uses are of one value, with the same simple types.
+func sameTypes(was, now Use) bool {
 	same := func(a, b *ast.Type) bool {
 		return a == b || a != nil && b != nil && a.Name == b.Name && a.Params == b.Params && !a.Complex()
 	}
