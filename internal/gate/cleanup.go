@@ -34,10 +34,10 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 		return inDoubt(users, "this may run only on a database for tests")
 	}
 	writers := c.head.graph.Mentioning(table, facts.Writes)
-	if held == nil && c.base.graph.Lookup(table) == nil && slices.Contains(writers, drop.File) {
-		return inDoubt(users, "it has no DDL, and this file fills it, which may make it again")
-	}
 	if held == nil && c.base.graph.Lookup(table) == nil {
+		if slices.Contains(writers, drop.File) {
+			return inDoubt(users, "it has no DDL, and this file fills it, which may make it again")
+		}
 		return c.doubtingSpentInput(users, drop)
 	}
 	if held == nil || held.File == drop.File {
@@ -48,7 +48,7 @@ func (c *comparison) doubtingCleanups(users []fault, table string, drop Place) [
 		return inDoubt(users, held.File+" makes it again")
 	}
 	for _, script := range slices.Sorted(maps.Keys(c.head.links)) {
-		order := c.head.runOrder(script)
+		order := c.head.runOrders.Get(script)
 		made, dropped := slices.Index(order, held.File), slices.Index(order, drop.File)
 		if made < 0 {
 			continue
@@ -94,7 +94,7 @@ func (s *side) runsInOrder(places ...Place) bool {
 		if !slices.ContainsFunc(links, func(link load.Link) bool { return len(link.Files) > 0 }) {
 			continue
 		}
-		order := s.runOrder(script)
+		order := s.runOrders.Get(script)
 		if slices.ContainsFunc(places, func(at Place) bool { return !slices.Contains(order, at.File) }) {
 			continue
 		}
@@ -115,8 +115,7 @@ func (s *side) runsInOrder(places ...Place) bool {
 	return false
 }
 
-// runOrder lists a script and the files that it runs, at any depth, in the order in which it names them.
-func (s *side) runOrder(script string) (order []string) {
+func (s *side) loadRunOrder(script string) (order []string, weight int) {
 	seen := graph.NewSearch[string]()
 	var visit func(file string)
 	visit = func(file string) {
@@ -132,7 +131,7 @@ func (s *side) runOrder(script string) (order []string) {
 		}
 	}
 	visit(script)
-	return order
+	return order, len(order)
 }
 
 func isTeardown(file string) bool {

@@ -98,7 +98,6 @@ func (s *side) readsInPart(file string) bool {
 
 // failsTheGate gives a test for the places in statements that fail it already: new ones that cannot be analysed, and those that lack a column.
 func (c *comparison) failsTheGate() func(Place) bool {
-	statementOf := c.head.statementStart
 	waivers, files, failed := c.waivers(), map[string]bool{}, map[Place]bool{}
 	add := func(rule string, faults []fault) {
 		if level := c.head.config.Gate.Rules[rule]; level != "" && level != "error" {
@@ -106,13 +105,13 @@ func (c *comparison) failsTheGate() func(Place) bool {
 		}
 		for _, f := range faults {
 			if !f.warnsOnly && waivers.reason(rule, f) == "" {
-				files[f.victim.File], failed[statementOf(f.victim)] = true, true
+				files[f.victim.File], failed[c.head.statementStart(f.victim)] = true, true
 			}
 		}
 	}
 	add(ruleUnanalyzable, c.unanalyzable())
 	add(ruleBroken, c.lostColumns())
-	return func(at Place) bool { return files[at.File] && failed[statementOf(at)] }
+	return func(at Place) bool { return files[at.File] && failed[c.head.statementStart(at)] }
 }
 
 // hasLostColumn reports whether an unedited statement names a column that is gone. That name stands for no other column, so no tag passes by it.

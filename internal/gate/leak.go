@@ -249,15 +249,14 @@ func (c *comparison) tagLeaks() (list []fault) {
 			if isOld || i > 0 {
 				f.key += " from " + f.origins[0]
 			}
-			isMild := f.warnsOnly
-			f.warnsOnly = hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
-			if f.warnsOnly && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) && c.hasLostColumn(hop.Place) }) {
+			failsAlready := hit.Gap != "" && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) })
+			if failsAlready && slices.ContainsFunc(f.path, func(hop Hop) bool { return failsTheGate()(hop.Place) && c.hasLostColumn(hop.Place) }) {
 				continue
 			}
 			if hit.Gap != "" && slices.ContainsFunc(f.path, c.isReinterpreted) { // a name that is gone stands for no other column
 				continue
 			}
-			f.warnsOnly = f.warnsOnly || isMild
+			f.warnsOnly = f.warnsOnly || failsAlready
 			if doubt := c.oldDoubt(hit, &f); doubt != "" {
 				f.warnOnly(doubt)
 			}

@@ -64,6 +64,8 @@ type side struct {
 	purges   graph.Cache[[]partitions.Purge]
 	// included lists the files that one sources or imports, at any depth.
 	included graph.Cache[[]string]
+	// runOrders lists a script and the files that it runs, at any depth, in the order in which it names them.
+	runOrders graph.Cache[[]string]
 	// atFolder has, by folder, the tables whose files lie there.
 	atFolder graph.Cache[[]string]
 	// declarations has, by table, the place of each column.
@@ -184,6 +186,7 @@ func (s *side) scan(ctx context.Context, opts scan.Options) error {
 	s.scripts.Limit, s.scripts.Load = 2<<20, s.bind
 	s.words.Limit, s.words.Load = 64<<20, func(file string) (map[string]bool, int) { return wordsOf(s.text(file)), len(s.text(file)) }
 	s.included.Limit, s.included.Load = math.MaxInt, s.loadIncluded
+	s.runOrders.Limit, s.runOrders.Load = 400_000, s.loadRunOrder
 	s.purges.Limit, s.purges.Load = math.MaxInt, s.loadPurges
 	s.atFolder.Limit, s.atFolder.Load = math.MaxInt, func(folder string) ([]string, int) { return s.graph.TablesAt(folder), 0 }
 	s.hops, s.onward = map[*tagging.Hit][]hop{}, map[arrival][]arrival{}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -137,6 +136,6 @@ func (c *comparison) leaksThroughUDFs() (list []fault) {
 func (c *comparison) mayCall(hit *tagging.Hit, udf editedUDF) bool {
 	isAtHand := slices.Contains(programExtensions, path.Ext(udf.at.File)) && (hit.File == udf.at.File || slices.Contains(c.head.included.Get(hit.File), udf.at.File))
 	return slices.ContainsFunc(facts.Functions(c.head.hopsInto(hit)[0].Via), func(called string) bool {
-		return bareName(called) == udf.name || isAtHand && cmp.Or(function.Named(called), function.Unknown) == function.Unknown
+		return bareName(called) == udf.name || isAtHand && function.Named(called) == function.Unknown
 	})
 }

@@ -104,10 +104,7 @@ func New(store Store) *Graph {
 	g.vague = newVagueIndex(g)
 	g.namesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.namesFor}
 	g.tablesFor = Cache[[]string]{Limit: 400_000, Load: g.vague.tablesFor}
-	g.filledNames = Cache[[]string]{Limit: 400_000, Load: func(table string) ([]string, int) {
-		names := g.vague.filledNamesFor(table)
-		return names, len(names)
-	}}
+	g.filledNames = Cache[[]string]{Limit: 400_000, Load: g.vague.filledNamesFor}
 	g.linksFrom = Cache[[]*Link]{Limit: 400_000, Load: g.loadLinksFrom}
 	g.linksTo = Cache[[]*Link]{Limit: 400_000, Load: g.loadLinksTo}
 	g.renames = Cache[[]Rename]{Limit: 400_000, Load: g.loadRenames}

@@ -86,7 +86,10 @@ func (x *vagueIndex) namesFor(table string) (names []string, weight int) {
 }
 
 // filledNamesFor is NamesFor without the unresolved names that are only read.
-func (x *vagueIndex) filledNamesFor(table string) []string { return x.namesAmong(x.filled, table) }
+func (x *vagueIndex) filledNamesFor(table string) (names []string, weight int) {
+	names = x.namesAmong(x.filled, table)
+	return names, len(names)
+}
 
 func (x *vagueIndex) namesAmong(unresolved variableNames, table string) (names []string) {
 	name := x.g.Names().Identify(table)

@@ -144,12 +144,12 @@ func (links Links) Contexts() map[string]Context {
 			if link.Guessed && open(run).Kind == ast.RunsSQL {
 				run, into = doubted(run), guessed
 			}
-			key, _ := json.Marshal(run) // plain data, which cannot fail
+			key := keyOf(open(run))
 			for _, file := range link.Files {
 				if into[file] == nil {
 					into[file] = runSet{}
 				}
-				into[file][string(key)] = run
+				into[file][key] = run
 				// A call of a module's function is read alike, whether or not the module is too, and so is a dbt project.
 				if compiled := open(run).Compiled; open(run).Functions == nil && (compiled == nil || !compiled.FromSource) {
 					followed[run.Path()] = true
